@@ -1,0 +1,1 @@
+"""One submission in, named numbers out."""

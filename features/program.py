@@ -1,0 +1,80 @@
+"""A program's text, compiled once and shared by every extractor."""
+
+import ast
+import warnings
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from misstep.features.lexer import Token, lex
+
+MAX_CHARACTERS = 200_000
+"""Longer programs are not analysed. The longest of 51,006 real submissions is a third of this."""
+
+
+@dataclass(frozen=True)
+class CompileFailure:
+    """Why CPython would not compile a program."""
+
+    exception: str
+    message: str
+    line: int | None = None
+    column: int | None = None
+
+
+class Program:
+    """Source text with its syntax tree, or the reason that it has none. Nothing here runs the code.
+
+    `tree` is None exactly when `failure` is set. It is shared, so never change it.
+    """
+
+    def __init__(self, source: str) -> None:
+        self.source = source
+        self.tree: ast.Module | None = None
+        self.failure: CompileFailure | None = None
+        self.syntax_warnings: tuple[CompileFailure, ...] = ()
+        if len(source) > MAX_CHARACTERS:
+            self.failure = CompileFailure("MemoryError", f"the program is longer than {MAX_CHARACTERS:,} characters")
+        else:
+            self._compile()
+
+    def _compile(self) -> None:
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
+            try:
+                tree = ast.parse(self.source)
+                # The parser alone accepts a top-level `return`; judges compile.
+                compile(tree, "<submission>", "exec", dont_inherit=True)
+            except SyntaxError as error:
+                self.failure = CompileFailure(type(error).__name__, error.msg, error.lineno, error.offset)
+            except ValueError as error:  # NUL bytes and lone surrogates, which a judge reports as syntax errors
+                self.failure = CompileFailure("SyntaxError", str(error))
+            except (MemoryError, RecursionError) as error:
+                self.failure = CompileFailure(type(error).__name__, "the program is nested too deeply to compile")
+            else:
+                self.tree = tree
+        # Bad escapes became SyntaxWarnings in 3.12; leaving them out keeps all versions alike.
+        self.syntax_warnings = tuple(
+            CompileFailure("SyntaxWarning", str(warning.message), warning.lineno)
+            for warning in caught
+            if warning.category is SyntaxWarning and "escape sequence" not in str(warning.message)
+        )
+
+    @property
+    def beyond_limits(self) -> bool:
+        """Whether the program is too long or too deeply nested to be judged at all."""
+        return self.failure is not None and self.failure.exception in ("MemoryError", "RecursionError")
+
+    @cached_property
+    def tokens(self) -> list[Token]:
+        return lex(self.source[:MAX_CHARACTERS])
+
+    @cached_property
+    def lines(self) -> list[str]:
+        """The lines as CPython numbers them; `str.splitlines` also breaks at form feeds and the like."""
+        return self.source.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+
+
+@lru_cache(maxsize=64)
+def parse(source: str) -> Program:
+    """The shared Program for this text."""
+    return Program(source)

@@ -1,0 +1,1 @@
+"""Read, split, fit, score and render."""

@@ -1,0 +1,71 @@
+"""Submissions in the one shape that the rest of misstep reads."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+import pandas as pd
+
+from misstep.features.submission import Case, Exercise, Submission
+from misstep.pipelines.taxonomy import PYMETA, Taxonomy
+
+COLUMNS = (
+    "id",  # the row's own id, else its number or its file's path
+    "code",
+    "problem",
+    "group",  # the data set's own name for a problem and its variants
+    "student",
+    "statement",
+    "reference",
+    "starter",
+    "judge_output",  # plain text, never a raw outcome
+    "label",  # a leaf of the taxonomy
+    "errors",  # every error in order, as leaves joined by "|", where that is known
+    "split",  # the official side: train, dev or test
+    "time",  # ISO 8601
+    "source",  # where a corpus took the row from
+)
+
+
+@dataclass(frozen=True)
+class Problem:
+    """An exercise with all its tests. Only the examples, which are in `exercise` too, may reach a model."""
+
+    id: str
+    exercise: Exercise
+    tests: tuple[Case, ...] = ()
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """Rows that can be used. `frame` has every one of COLUMNS, as text, with "" for what is not known."""
+
+    name: str
+    frame: pd.DataFrame
+    problems: Mapping[str, Problem] = field(default_factory=dict)
+    taxonomy: Taxonomy = PYMETA
+    skipped: Mapping[str, int] = field(default_factory=dict)
+    """How many rows could not be used, by reason."""
+    notes: tuple[str, ...] = ()
+    """What else a reader of the results should know about the data."""
+    synthetic: bool = False
+
+    def submissions(self) -> list[Submission]:
+        """What extractors see of each row. A row's own statement, reference and starter outrank its problem's."""
+        exercises: dict[tuple[str, ...], Exercise] = {}
+        submissions = []
+        columns = ("code", "judge_output", "problem", "statement", "reference", "starter")
+        for code, judge_output, *context in zip(*(self.frame[name].tolist() for name in columns), strict=True):
+            key = tuple(context)
+            if key not in exercises:
+                exercises[key] = self._exercise(*key)
+            submissions.append(Submission(code, exercises[key], judge_output))
+        return submissions
+
+    def _exercise(self, problem: str, statement: str, reference: str, starter: str) -> Exercise:
+        known = self.problems[problem].exercise if problem in self.problems else Exercise()
+        return replace(
+            known,
+            statement=statement or known.statement,
+            reference=reference or known.reference,
+            starter=starter or known.starter,
+        )

@@ -1,0 +1,68 @@
+"""Progress and notices on stderr. The library is silent until the command line calls `show`."""
+
+import re
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from rich.console import Console
+from rich.markup import escape
+from rich.progress import MofNCompleteColumn, Progress
+
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_SECONDS_BETWEEN_LINES = 10
+_shown = False
+_busy = False
+
+
+def show(shown: bool = True) -> None:
+    global _shown
+    _shown = shown
+
+
+def printable(text: str) -> str:
+    """Text with its control characters spelt out, so that it cannot act on a terminal."""
+    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def say(message: str) -> None:
+    if _shown:
+        print(printable(message), file=sys.stderr, flush=True)
+
+
+@contextmanager
+def task(description: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
+    """Yield a function that counts finished work: a bar on a terminal, and a line now and then in a log.
+
+    A task inside another stays silent.
+    """
+    global _busy
+    if not _shown or _busy:
+        yield lambda _: None
+        return
+    _busy = True
+    try:
+        if sys.stderr.isatty():
+            columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+            with Progress(*columns, console=Console(stderr=True), redirect_stdout=False) as bar:
+                handle = bar.add_task(escape(printable(description)), total=total)
+                yield lambda count: bar.advance(handle, count)
+        else:
+            say(f"{description}...")
+            yield _log_counter(description, total)
+    finally:
+        _busy = False
+
+
+def _log_counter(description: str, total: int | None) -> Callable[[int], None]:
+    done, last_line = 0, time.monotonic()
+
+    def advance(count: int) -> None:
+        nonlocal done, last_line
+        done += count
+        if time.monotonic() - last_line >= _SECONDS_BETWEEN_LINES:
+            last_line = time.monotonic()
+            say(f"{description}: {done:,}" + (f" of {total:,}" if total else ""))
+
+    return advance
