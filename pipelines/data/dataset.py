@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 import pandas as pd
 
@@ -23,6 +24,7 @@ COLUMNS = (
     "split",  # the official side: train, dev or test
     "time",  # ISO 8601
     "source",  # where a corpus took the row from
+    "passed",  # the platform's own verdict: "true" or "false"
 )
 
 
@@ -33,6 +35,9 @@ class Problem:
     id: str
     exercise: Exercise
     tests: tuple[Case, ...] = ()
+    group: str = ""
+    aliases: tuple[str, ...] = ()
+    """Other names or numbers by which a row may refer to it."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +53,12 @@ class Dataset:
     notes: tuple[str, ...] = ()
     """What else a reader of the results should know about the data."""
     synthetic: bool = False
+    folder: Path | None = None
+    """The folder of a built corpus, which may hold more than its rows."""
+    release: str | None = None
+    """PyMETA's release, "v1.0" or "v2.0", if the files have its published counts."""
+    names: Mapping[str, str] = field(default_factory=dict)
+    """Who each pseudonym in `student` is. Empty unless the reader was asked for names."""
 
     def submissions(self) -> list[Submission]:
         """What extractors see of each row. A row's own statement, reference and starter outrank its problem's."""

@@ -1,0 +1,108 @@
+"""Rows gathered into a Dataset, with their labels settled and the rows that were left out counted."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from misstep.pipelines.data import labels
+from misstep.pipelines.data.columns import squashed
+from misstep.pipelines.data.dataset import COLUMNS, Dataset
+from misstep.pipelines.data.rows import Record
+from misstep.pipelines.data.tables import Skip
+from misstep.pipelines.errors import InputError
+from misstep.pipelines.taxonomy import NO_ERROR, Taxonomy
+
+_REFUSALS_NAMED = 20
+_COLUMN_INDEX = pd.Index(COLUMNS)
+_ID, _LABEL, _ERRORS, _PASSED = map(COLUMNS.index, ("id", "label", "errors", "passed"))
+
+
+@dataclass
+class Batch:
+    origin: str
+    labelled: bool = False
+    """Whether a row needs a label, and a label must be a known one."""
+    rows: list[list[str]] = field(default_factory=list)
+    skipped: Counter[str] = field(default_factory=Counter)
+    notes: list[str] = field(default_factory=list)
+    _judged: list[tuple[str, str, bool]] = field(default_factory=list)
+    _refused: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    _damaged: int = 0
+
+    def add(self, record: Record | Skip) -> None:
+        if isinstance(record, Skip):
+            self.skipped[record.reason] += 1
+            if record.name and len(self._refused[record.reason]) < _REFUSALS_NAMED:
+                self._refused[record.reason].append(record.name)
+            return
+        self.rows.append([record.values[name] for name in COLUMNS])
+        self._judged.append((record.label_header, record.outcome.label, record.outcome.platform_failed))
+        self._damaged += record.outcome.damaged
+
+    def dataset(self, name: str) -> Dataset:
+        """Call once, when every row has been added."""
+        taxonomy = labels.taxonomy_of(Counter(row[_LABEL][:200] for row in self.rows))
+        self._settle_labels(taxonomy)
+        self._settle_error_sets(taxonomy)
+        if self._damaged:
+            self.notes.append(f"Judge outcomes that did not parse and were read as text: {self._damaged:,}.")
+        for reason, names in self._refused.items():
+            more = self.skipped[reason] - len(names)
+            self.notes.append(f"Refused because {reason}: {', '.join(names)}{f' and {more:,} more' if more else ''}.")
+        cells = np.array(self.rows, dtype=object).reshape(-1, len(COLUMNS))
+        frame = pd.DataFrame(cells, columns=_COLUMN_INDEX, dtype=object, copy=False)
+        return Dataset(name, frame, taxonomy=taxonomy, skipped=dict(self.skipped), notes=tuple(self.notes))
+
+    def _settle_labels(self, taxonomy: Taxonomy) -> None:
+        leaves: dict[tuple[str, str], str | None] = {}
+        unknown: Counter[str] = Counter()
+        kept = []
+        for row, (header, derived, platform_failed) in zip(self.rows, self._judged, strict=True):
+            typed = row[_LABEL]
+            if (typed, header) not in leaves:
+                leaves[typed, header] = labels.leaf_of(typed, header, taxonomy) if typed else ""
+            leaf = leaves[typed, header]
+            derived = derived if derived in taxonomy.leaves else ""
+            if leaf is None and not (labels.is_coarse(typed) and (derived or platform_failed)):
+                if self.labelled:
+                    raise self._unknown_label(row, header, taxonomy)
+                if squashed(header) != "errorcategory":
+                    unknown[typed[:40]] += 1
+            row[_LABEL] = "" if platform_failed else leaf or derived
+            if derived and not row[_PASSED]:
+                row[_PASSED] = "true" if derived == NO_ERROR else "false"
+            if row[_LABEL] or not self.labelled:
+                kept.append(row)
+            else:
+                self.skipped[_why_unlabelled(row, platform_failed)] += 1
+        self.rows = kept
+        if unknown:
+            self.notes.append(f"Unknown labels, such as {next(iter(unknown))!r}, were left out: {unknown.total():,}.")
+
+    def _settle_error_sets(self, taxonomy: Taxonomy) -> None:
+        sets = {typed: labels.error_set(typed, taxonomy) for typed in {row[_ERRORS] for row in self.rows} if typed}
+        if unknown := sorted(typed for typed, leaves in sets.items() if leaves is None):
+            self.notes.append(
+                f"Cells under errors that are not lists of labels, such as {unknown[0][:40]!r}, were ignored."
+            )
+        for row in self.rows:
+            row[_ERRORS] = sets.get(row[_ERRORS]) or ""
+
+    def _unknown_label(self, row: list[str], header: str, taxonomy: Taxonomy) -> InputError:
+        if labels.is_coarse(row[_LABEL]):
+            return InputError(
+                f"{self.origin} says only {row[_LABEL][:40]!r} under {header.strip()}, not which error; name a column that "
+                "does with --column label=HEADER, or make labels with `misstep label`."
+            )
+        return InputError(
+            f"{self.origin} gives row {row[_ID][:40]} the unknown label {row[_LABEL][:40]!r}; "
+            f"use one of {', '.join(taxonomy.leaves)}."
+        )
+
+
+def _why_unlabelled(row: list[str], platform_failed: bool) -> str:
+    if platform_failed:
+        return "the platform failed to run it"
+    return "it failed, but the error is not recorded" if row[_PASSED] == "false" else "no label"

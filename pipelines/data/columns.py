@@ -1,0 +1,89 @@
+"""Which header holds what."""
+
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+
+from misstep.pipelines.errors import InputError
+
+HEADERS = {
+    "id": ("attemptstepid", "submissionid", "id", "answerid"),
+    "code": ("studentanswer", "code", "sourcecode", "studentcode", "program", "submission", "answer", "response"),
+    "problem": ("questionid", "problemid", "problem", "exerciseid", "exercise", "taskid", "task", "assignment"),
+    "problem_name": ("qname", "questionname", "problemname", "exercisename"),
+    "group": ("problemgroup", "group"),
+    "student": (
+        "userid",
+        "studentid",
+        "subjectid",
+        "student",
+        "user",
+        "hashedemail",
+        "email",
+        "emailaddress",
+        "username",
+        "studentname",
+    ),
+    "student_name": ("studentname", "fullname"),
+    "statement": ("question", "statement", "questiontext", "problemstatement", "questionsummary", "description"),
+    "reference": ("exceptedanswer", "expectedanswer", "reference", "referencesolution", "modelanswer"),
+    "starter": ("answerpreload", "starter", "startercode"),
+    "judge_output": ("testoutcome", "judgeoutput", "traceback"),
+    "label": ("allerrortype2", "label", "errortype", "errorcategory"),
+    "errors": ("errors",),
+    "split": ("split",),
+    "time": ("time", "timestamp", "submittedat", "submitted", "datetime", "date", "timecreated", "createdat"),
+    "source": ("source",),
+    "passed": ("passed", "correct", "iscorrect"),
+}
+"""Our columns, each with the headers that mean it, best first."""
+_HEADERS_SHOWN = 12
+
+
+@lru_cache(maxsize=1024)
+def squashed(header: str) -> str:
+    """A header without its case, spacing and punctuation."""
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", header)).casefold()
+
+
+def positions(header: Sequence[str], chosen: Mapping[str, str], origin: str) -> dict[str, int]:
+    """Where each of our columns is, for those that are there. `chosen` outranks HEADERS; "" in it means none."""
+    if unknown := [name for name in chosen if name not in HEADERS]:
+        raise InputError(f"--column cannot set {unknown[0]!r}; choose from {', '.join(HEADERS)}.")
+    spelt = [squashed(cell) for cell in header]
+    found = {name: _position_of(wanted, header, origin) for name, wanted in chosen.items() if wanted}
+    free = ["" if position in found.values() else cell for position, cell in enumerate(spelt)]
+    for name, spellings in HEADERS.items():
+        spelling = next((spelling for spelling in spellings if spelling in free), None)
+        if spelling and name not in chosen:
+            found[name] = free.index(spelling)
+            if free.count(spelling) > 1:
+                raise InputError(f"{origin} has two columns called {header[found[name]].strip()!r}; rename one.")
+    if "code" not in found:
+        raise missing(origin, "code", header)
+    return found
+
+
+def missing(origin: str, name: str, header: Sequence[str]) -> InputError:
+    return InputError(
+        f"{origin} has no {name} column, such as {'studentAnswer' if name == 'code' else 'all_errortype2'}, "
+        f"among {listed(header)}; name it with --column {name}=HEADER"
+        + (", or make labels with `misstep label`." if name == "label" else ".")
+    )
+
+
+def listed(names: Sequence[str]) -> str:
+    shown = ", ".join(repr(name[:40]) for name in names[:_HEADERS_SHOWN]) or "none"
+    return shown + (f" and {len(names) - _HEADERS_SHOWN:,} more" if len(names) > _HEADERS_SHOWN else "")
+
+
+def _position_of(wanted: str, header: Sequence[str], origin: str) -> int:
+    matches = [position for position, cell in enumerate(header) if cell == wanted] or [
+        position for position, cell in enumerate(header) if squashed(cell) == (squashed(wanted) or None)
+    ]
+    if not matches:
+        raise InputError(f"{origin} has no column {wanted!r}; choose from {listed(header)}.")
+    if len(matches) > 1:
+        raise InputError(f"{origin} has two columns called {wanted!r}; rename one.")
+    return matches[0]

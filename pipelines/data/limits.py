@@ -1,0 +1,23 @@
+"""How much the readers take. Each limit is far above anything that a course produces."""
+
+from misstep.features.program import MAX_CHARACTERS
+from misstep.pipelines.errors import InputError
+
+PROGRAM_CHARACTERS = MAX_CHARACTERS
+PROGRAM_BYTES = 4 * PROGRAM_CHARACTERS + 4  # in the widest encoding, with a byte-order mark
+CELL_CHARACTERS = 5_000_000
+LINE_CHARACTERS = 50_000_000
+"""Past this, in one line or cell, the next row cannot be found without holding all of it, so the file is refused."""
+UNPACKED_BYTES = 4_000_000_000
+
+LONG_PROGRAM = f"the program is over {PROGRAM_CHARACTERS:,} characters"
+LONG_CELL = f"a cell is over {CELL_CHARACTERS:,} characters"
+
+
+class TooLargeError(InputError):
+    """A whole file is past a limit. Other files in the same batch can still be read."""
+
+
+def check_unpacked(name: str, size: int) -> None:
+    if size > UNPACKED_BYTES:
+        raise TooLargeError(f"{name} unpacks to over {UNPACKED_BYTES / 1e9:g} GB; unpack it yourself or split it.")

@@ -1,0 +1,206 @@
+"""The way in: every command and the Python API get their submissions here."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import groupby
+from pathlib import Path
+
+import pandas as pd
+
+from misstep.pipelines import progress
+from misstep.pipelines.data.batch import Batch
+from misstep.pipelines.data.cells import text_of
+from misstep.pipelines.data.columns import missing, squashed
+from misstep.pipelines.data.dataset import Dataset, Problem
+from misstep.pipelines.data.limits import TooLargeError
+from misstep.pipelines.data.opening import File, existing
+from misstep.pipelines.data.options import DEFAULTS, ReadOptions
+from misstep.pipelines.data.privacy import without_addresses
+from misstep.pipelines.data.problems import read_problems
+from misstep.pipelines.data.programs import STDIN, table_of_programs
+from misstep.pipelines.data.rows import Record, RowReader
+from misstep.pipelines.data.sources import Source, is_named, is_program, open_source
+from misstep.pipelines.data.tables import Skip, Table
+from misstep.pipelines.errors import InputError
+
+_UNIQUE_IDS = ("attemptstepid", "submissionid")
+
+
+def load(data: str | Path, options: ReadOptions = DEFAULTS, *, labelled: bool = True) -> Dataset:
+    """All of DATA. If `labelled`, rows without a label are left out and counted, and an unknown label is an error."""
+    return _whole(open_source(data, options), options, labelled, None)
+
+
+def load_with_rows(data: str | Path, options: ReadOptions = DEFAULTS) -> tuple[Dataset, pd.DataFrame]:
+    """DATA, labelled or not, and row for row beside it the input's own columns as text, to be written back."""
+    originals: list[dict[str, str]] = []
+    dataset = _whole(open_source(data, options), options, False, originals)
+    return dataset, pd.DataFrame(originals, dtype=object).fillna("")
+
+
+def stream(inputs: Sequence[str | Path], options: ReadOptions = DEFAULTS, batch_rows: int = 5000) -> Iterator[Dataset]:
+    """The rows of DATA, `.py` files and `-`, in order, in batches that are never empty.
+
+    A batch's `skipped` and `notes` are its own share: add them up for the whole.
+    """
+    held: Dataset | None = None  # so that what is said about rows that were refused has a batch to travel with
+    for batch in _batches(inputs, options, batch_rows):
+        if held is not None and len(held.frame) and len(batch.frame):
+            yield held
+            held = None
+        held = batch if held is None else _joined(held, batch)
+    if held is None or not len(held.frame):
+        raise _no_rows(", ".join(map(str, inputs[:3])) or "The input", held)
+    yield held
+
+
+def from_frame(frame: pd.DataFrame, problems: Mapping[str, Problem] | str | Path | None = None) -> Dataset:
+    """Every row of a DataFrame, whose columns are recognised as a file's are."""
+    known = read_problems(problems) if isinstance(problems, str | Path) else problems or {}
+    rows = ([text_of(value) for value in row] for row in frame.to_numpy(dtype=object))
+    table = Table("The DataFrame", [str(name) for name in frame.columns], rows)
+    batch = Batch(table.origin)
+    for record in RowReader(known, DEFAULTS, keep_all=True).records(table):
+        batch.add(record)
+    return replace(batch.dataset("frame"), problems=known)
+
+
+def _reader(source: Source, options: ReadOptions) -> RowReader:
+    file = options.problems or source.problems
+    return RowReader(read_problems(file) if file else {}, options)
+
+
+def _whole(source: Source, options: ReadOptions, labelled: bool, originals: list[dict[str, str]] | None) -> Dataset:
+    reader, batch = _reader(source, options), Batch(source.origin, labelled)
+    seen: set[tuple[str, str]] = set()
+    with progress.task(f"Reading {source.origin}") as advance:
+        for table in source.tables:
+            layout = reader.layout(table)
+            if labelled and not layout.keys() & {"label", "judge_output"}:
+                raise _no_labels(table)
+            unique = originals is None and "id" in layout and squashed(table.header[layout["id"]]) in _UNIQUE_IDS
+            header = _distinct(table.header)
+            batch.notes += table.notes
+            for record in reader.records(table):
+                advance(1)
+                batch.add(_once(record, seen) if unique else record)
+                if originals is not None and isinstance(record, Record):
+                    originals.append(dict(zip(header, record.cells, strict=True)))
+    reader.check_questions(source.origin)
+    batch.notes += _unmatched_note(reader, len(batch.rows), options)
+    dataset = _finished(batch, reader, source, options)
+    if not len(dataset.frame):
+        raise (
+            _no_labels(table)
+            if "no label" in dataset.skipped and "label" not in layout
+            else _no_rows(source.origin, dataset)
+        )
+    return _with_sound_groups(dataset if options.names else _anonymous(dataset))
+
+
+def _once(record: Record | Skip, seen: set[tuple[str, str]]) -> Record | Skip:
+    if isinstance(record, Record):
+        key = (record.values["id"], record.values["code"])
+        if key in seen:
+            return Skip("a repeat of an earlier row")
+        seen.add(key)
+    return record
+
+
+def _distinct(header: list[str]) -> list[str]:
+    """Headers with repeats numbered, as pandas does it."""
+    return [f"{name}.{count}" if (count := header[:at].count(name)) else name for at, name in enumerate(header)]
+
+
+def _anonymous(dataset: Dataset) -> Dataset:
+    """Without the addresses that ids and paths can hold."""
+    ids = [
+        name if (clean := without_addresses(name)) == name else f"{clean} ({number})"
+        for number, name in enumerate(dataset.frame["id"].tolist(), 1)
+    ]
+    frame = dataset.frame.assign(id=pd.Series(ids, dtype=object))
+    return replace(dataset, frame=frame, notes=tuple(map(without_addresses, dataset.notes)))
+
+
+def _with_sound_groups(dataset: Dataset) -> Dataset:
+    """A column called "group" may be the students' class; taken for groups of problems, it would fuse them all."""
+    pairs = dataset.frame[["problem", "group"]].drop_duplicates()
+    pairs = pairs[(pairs["problem"] != "") & (pairs["group"] != "")]
+    if pairs["problem"].duplicated(keep=False).sum() <= len(pairs) / 2:
+        return dataset
+    note = "The group column was ignored, since it does not keep each problem in one group."
+    frame = dataset.frame.assign(group=pd.Series("", dataset.frame.index, dtype=object))
+    return replace(dataset, frame=frame, notes=(*dataset.notes, note))
+
+
+def _finished(batch: Batch, reader: RowReader, source: Source, options: ReadOptions) -> Dataset:
+    batch.notes += reader.take_notes()
+    return replace(
+        batch.dataset(source.name),
+        problems=reader.problems,
+        synthetic=source.synthetic,
+        folder=source.folder,
+        names=dict(reader.pseudonyms.names) if options.names else {},
+    )
+
+
+def _unmatched_note(reader: RowReader, rows: int, options: ReadOptions) -> list[str]:
+    if not (reader.problems and reader.unmatched):
+        return []
+    file = Path(options.problems).name if options.problems else "problems.jsonl"
+    if reader.unmatched >= rows:
+        return [f"No row matches a problem in {file}: a row's question id or name must be a problem's id or name."]
+    return [f"Rows that match no problem in {file}: {reader.unmatched:,}."]
+
+
+def _no_labels(table: Table) -> InputError:
+    if table.of_files:
+        return InputError(f"{table.origin} holds programs without labels; make labels with `misstep label`.")
+    return missing(table.origin, "label", table.header)
+
+
+def _no_rows(origin: str, dataset: Dataset | None) -> InputError:
+    if dataset is None or not dataset.skipped:
+        return InputError(f"{origin} has no rows; give at least one submission.")
+    reasons = "; ".join(f"{reason}: {count:,}" for reason, count in dataset.skipped.items())
+    return InputError(f"{origin} has no row that can be used ({reasons}); check the file and the options.")
+
+
+def _batches(inputs: Sequence[str | Path], options: ReadOptions, batch_rows: int) -> Iterator[Dataset]:
+    for data in inputs:
+        if str(data) != STDIN and not is_named(data):
+            existing(Path(data))
+    for are_programs, run in groupby(inputs, lambda data: str(data) == STDIN or is_program(Path(data))):
+        if are_programs:
+            files = [File(Path(data)) for data in run]
+            table = table_of_programs(str(files[0]), files, options.encoding)
+            yield from _source_batches(Source("programs", table.origin, [table]), options, batch_rows)
+            continue
+        for data in run:
+            try:
+                yield from _source_batches(open_source(data, options), options, batch_rows)
+            except TooLargeError as error:
+                if len(inputs) == 1:
+                    raise
+                yield Batch(str(data), skipped=Counter(["the file is too large"]), notes=[str(error)]).dataset("")
+
+
+def _source_batches(source: Source, options: ReadOptions, batch_rows: int) -> Iterator[Dataset]:
+    reader, batch, rows = _reader(source, options), Batch(source.origin), 0
+    for table in source.tables:
+        batch.notes += table.notes
+        for record in reader.records(table):
+            batch.add(record)
+            rows += isinstance(record, Record)
+            if len(batch.rows) >= batch_rows:
+                yield _finished(batch, reader, source, options)
+                batch = Batch(source.origin)
+    batch.notes += _unmatched_note(reader, rows, options)
+    yield _finished(batch, reader, source, options)
+
+
+def _joined(first: Dataset, second: Dataset) -> Dataset:
+    """Two batches as one, where at least one has no rows."""
+    skipped = Counter(first.skipped) + Counter(second.skipped)
+    return replace(first if len(first.frame) else second, skipped=dict(skipped), notes=first.notes + second.notes)

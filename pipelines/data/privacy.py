@@ -1,0 +1,29 @@
+"""Keeps who a student is out of the data."""
+
+import re
+
+# Bounded, so that a long run of letters costs no more than its length.
+_ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]{1,200}+@[\w-]{1,63}+(?:\.[\w-]{1,63})+")
+_PLAIN_ID = re.compile(r"[A-Za-z]{0,8}[_-]?\d{1,20}")
+
+
+def without_addresses(text: str) -> str:
+    return _ADDRESS.sub("[e-mail]", text) if "@" in text else text
+
+
+class Pseudonyms:
+    """Numbers people as they appear. A hash would not do: a class list is enough to undo one."""
+
+    def __init__(self) -> None:
+        self._by_identity: dict[str, str] = {}
+        self.names: dict[str, str] = {}
+
+    def of(self, identity: str, name: str = "", *, is_id: bool = False) -> str:
+        """What to call a student. A value from a column of ids stays as typed, unless it is an address or a name."""
+        if not identity:
+            return ""
+        if identity not in self._by_identity:
+            kept = _PLAIN_ID.fullmatch(identity) or (is_id and not re.search(r"[@\s]", identity))
+            self._by_identity[identity] = identity if kept else f"student {len(self._by_identity) + 1}"
+            self.names[self._by_identity[identity]] = name or identity
+        return self._by_identity[identity]

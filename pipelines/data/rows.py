@@ -1,0 +1,174 @@
+"""From a table's rows to ours: the columns picked, the rows chosen, and what must not be kept taken out."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import PurePath
+
+from misstep.pipelines.data import limits
+from misstep.pipelines.data.cells import iso_time, verdict
+from misstep.pipelines.data.columns import HEADERS, listed, positions, squashed
+from misstep.pipelines.data.dataset import Problem
+from misstep.pipelines.data.options import ReadOptions
+from misstep.pipelines.data.outcomes import Outcome, read_outcome
+from misstep.pipelines.data.privacy import Pseudonyms
+from misstep.pipelines.data.problems import by_every_name, folded
+from misstep.pipelines.data.sources import SPLITS
+from misstep.pipelines.data.tables import Skip, Table
+from misstep.pipelines.errors import InputError
+
+_EMPTY = dict.fromkeys(HEADERS, "")
+_TRIMMED = ("id", "problem", "problem_name", "group", "student", "label", "errors", "split", "time", "source")
+_REPEATING = ("problem", "group", "statement", "reference", "starter", "label", "source")
+_LONGEST_NAME = 80
+
+
+@dataclass(slots=True)
+class Record:
+    """A row in our columns, whose label is still as it was typed."""
+
+    values: dict[str, str]
+    outcome: Outcome
+    label_header: str
+    cells: list[str]
+    """The row as it was in its table."""
+
+
+class RowReader:
+    """Reads the tables of one source, and remembers what the user should be told about them."""
+
+    def __init__(self, problems: Mapping[str, Problem], options: ReadOptions, *, keep_all: bool = False) -> None:
+        self.problems = problems
+        self.pseudonyms = Pseudonyms()
+        self.unmatched = 0
+        self.count = 0
+        self._options = options
+        self._keep_all = keep_all
+        self._by_name = by_every_name(problems)
+        self._questions = {folded(question): question for question in options.questions}
+        self._questions_seen: Counter[str] = Counter()
+        self._questions_found: set[str] = set()
+        self._odd_time = ""
+        self._outcome = lru_cache(maxsize=256)(read_outcome)
+
+    def layout(self, table: Table) -> dict[str, int]:
+        return positions(table.header, self._options.columns if table.columns is None else table.columns, table.origin)
+
+    def records(self, table: Table) -> Iterator[Record | Skip]:
+        layout = self.layout(table)
+        headers = {name: table.header[position] for name, position in layout.items()}
+        for row in table.rows:
+            self.count += 1
+            if isinstance(row, Skip):
+                yield row
+                continue
+            values = _EMPTY | {name: row[position] for name, position in layout.items()}
+            for name in _TRIMMED:
+                values[name] = values[name].strip()
+            values["id"] = values["id"] or str(self.count)
+            yield self._refusal(values) or self._record(values, row, table, headers)
+
+    def take_notes(self) -> list[str]:
+        """What was noticed since the last call."""
+        notes = [f"Times such as {self._odd_time!r} were not read; write them as 2024-01-31."] if self._odd_time else []
+        self._odd_time = ""
+        return notes
+
+    def check_questions(self, origin: str) -> None:
+        """Call when every row has been read."""
+        for key, question in self._questions.items():
+            if key not in self._questions_found:
+                known = listed(sorted(filter(None, self._questions_seen)))
+                raise InputError(f"{origin} has no question {question!r}; choose from {known}.")
+
+    def _refusal(self, values: dict[str, str]) -> Skip | None:
+        if not self._keep_all:
+            if len(values["code"]) > limits.PROGRAM_CHARACTERS:
+                return Skip(limits.LONG_PROGRAM, values["id"][:200])
+            if max(map(len, values.values())) > limits.CELL_CHARACTERS:
+                return Skip(limits.LONG_CELL, values["id"][:200])
+        return None
+
+    def _record(self, values: dict[str, str], row: list[str], table: Table, headers: dict[str, str]) -> Record | Skip:
+        names = self._names_of_problem(values, table)
+        key = self._match(names)
+        values["problem"] = key or ("" if table.of_files else values["problem"] or next(iter(names), ""))
+        if not self._is_chosen_question(values["problem"], names):
+            return Skip("another question was chosen")
+        values["time"] = self._time(values, table.origin)
+        if not self._is_in_period(values["time"]):
+            return Skip("outside the chosen dates" if values["time"] else "no date")
+        outcome = self._outcome(values["judge_output"])
+        if outcome.precheck and not (self._options.prechecks or self._keep_all):
+            return Skip("a precheck")
+        if key:
+            values["group"] = values["group"] or self.problems[key].group
+        self.unmatched += not key
+        is_id = squashed(headers.get("student", "")).endswith("id")
+        values["student"] = self.pseudonyms.of(values["student"], values["student_name"].strip(), is_id=is_id)
+        values["judge_output"] = outcome.text
+        values["split"] = SPLITS.get(values["split"].lower(), values["split"]) or table.split
+        values["passed"] = verdict(values["passed"])
+        for name in _REPEATING:
+            values[name] = _shared(values[name])
+        return Record(values, outcome, headers.get("label", ""), row)
+
+    def _names_of_problem(self, values: dict[str, str], table: Table) -> list[str]:
+        """What the row's problem may be called, best first."""
+        if table.of_files:
+            path = PurePath(values["id"])
+            names = [path.stem, *reversed(path.parent.parts)]
+            if self._match(names):
+                return names
+            return self._default_problem() or names
+        if names := [name for name in (values["problem"], values["problem_name"]) if name]:
+            return names
+        # A column called "question" may hold a name such as Q1 rather than a statement.
+        name = values["statement"].strip()
+        return [name] if 0 < len(name) <= _LONGEST_NAME and "\n" not in name else self._default_problem()
+
+    def _default_problem(self) -> list[str]:
+        """For a row that names none: the only problem that was given or chosen."""
+        for names in (self._options.questions, self.problems):
+            if len(names) == 1 and self._match(list(names)):
+                return list(names)
+        return []
+
+    def _match(self, names: list[str]) -> str:
+        for name in names:
+            if key := name if name in self.problems else self._by_name.get(folded(name)):
+                return key
+        return ""
+
+    def _is_chosen_question(self, problem: str, names: list[str]) -> bool:
+        if not self._questions:
+            return True
+        aliases = self.problems[problem].aliases if problem in self.problems else ()
+        found = self._questions.keys() & map(folded, (problem, *names, *aliases))
+        self._questions_seen[problem] += 1
+        self._questions_found |= found
+        return bool(found)
+
+    def _time(self, values: dict[str, str], origin: str) -> str:
+        time = iso_time(values["time"]) if values["time"] else ""
+        if time is None and (self._options.since or self._options.until):
+            raise InputError(
+                f"{origin} gives row {values['id']} the time {values['time'][:40]!r}, which is unclear; "
+                "write dates as 2024-01-31 to choose rows by them."
+            )
+        if time is None:
+            self._odd_time = self._odd_time or values["time"][:40]
+        return time or ""
+
+    def _is_in_period(self, time: str) -> bool:
+        since, until = self._options.since, self._options.until
+        if not (since or until):
+            return True
+        return bool(time) and str(since or "")[:10] <= time[:10] <= str(until or "9999-12-31")[:10]
+
+
+@lru_cache(maxsize=8192)
+def _shared(text: str) -> str:
+    """One copy of a text that many rows repeat. `sys.intern` would keep every text for ever on Python 3.12."""
+    return text

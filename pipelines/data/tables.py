@@ -1,0 +1,272 @@
+"""CSV, TSV, JSON Lines, Parquet and xlsx, each as a header and rows of text that are read as they are needed."""
+
+import csv
+import json
+import warnings
+import zipfile
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Any
+
+from misstep.pipelines.data import limits
+from misstep.pipelines.data.cells import text_of
+from misstep.pipelines.data.columns import HEADERS, squashed
+from misstep.pipelines.data.opening import File, unreadable
+from misstep.pipelines.data.options import ReadOptions
+from misstep.pipelines.data.writing import MARK, unescaped
+from misstep.pipelines.errors import InputError
+
+SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson", ".parquet", ".xlsx")
+_SEPARATORS = ",\t;|"
+_ROWS_ABOVE_HEADER = 30
+_KNOWN_HEADERS = frozenset(
+    (*(spelling for spellings in HEADERS.values() for spelling in spellings), "qasdname", "eventtype", "codestateid")
+)
+_OTHER_FORMATS = {b"\xd0\xcf\x11\xe0": "an old or password-protected Excel file", b"%PDF": "a PDF"}
+
+
+@dataclass(frozen=True)
+class Skip:
+    """Stands in for a row that cannot be used. One with a `name` is a refusal, and the user is told which it was."""
+
+    reason: str
+    name: str = ""
+
+
+Row = list[str] | Skip
+
+
+@dataclass(frozen=True)
+class Table:
+    origin: str
+    header: list[str]
+    rows: Iterable[Row]
+    """Each as long as the header. They can be gone through once."""
+    notes: tuple[str, ...] = ()
+    split: str = ""
+    columns: Mapping[str, str] | None = None
+    """Set by a reader that made the header itself, so that the user's --column does not apply."""
+    of_files: bool = False
+    """Whether its ids are the paths of programs."""
+
+    def has(self, *headers: str) -> bool:
+        return set(headers) <= set(map(squashed, self.header))
+
+    def records(self) -> Iterator[dict[str, str] | Skip]:
+        """Its rows by squashed header."""
+        keys = [squashed(cell) for cell in self.header]
+        for row in self.rows:
+            yield row if isinstance(row, Skip) else dict(zip(keys, row, strict=True))
+
+
+def read_table(file: File, options: ReadOptions) -> Table:
+    """The table in a file, whose format is told from its content."""
+    start = file.start(8)
+    known = _KNOWN_HEADERS | {squashed(header) for header in options.columns.values()} - {""}
+    for magic, kind in _OTHER_FORMATS.items():
+        if start.startswith(magic):
+            raise InputError(f"{file} is {kind}; save the table as xlsx or CSV.")
+    if start.startswith(b"PAR1"):
+        table = _parquet(file)
+    elif start.startswith(b"PK\x03\x04"):
+        table = _workbook(file, known)
+    else:
+        table = _text_table(file, options.encoding, known)
+    return _without_escapes(table) if table.has(squashed(MARK)) else table
+
+
+def _text_table(file: File, given_encoding: str | None, known: frozenset[str]) -> Table:
+    encoding = file.encoding(given_encoding)
+    with closing(file.lines(encoding)) as lines:
+        first = next((line.strip() for line in lines if line.strip()), "")
+    if not first:
+        raise InputError(f"{file} is empty; give a table with a header and a row for each submission.")
+    if (file.plain_name.suffix == ".json" and first.startswith("[")) or first == "{":
+        raise InputError(f"{file} is one JSON document; save it as JSON Lines, with one submission on each line.")
+    if first.startswith(("<?xml", "<quiz")):
+        raise InputError(f"{file} is XML, not a table of submissions; question XML goes after --problems.")
+    is_json = first.startswith("{") or file.plain_name.suffix in (".jsonl", ".ndjson")
+    table = _json_lines(file, encoding) if is_json else _separated(file, encoding, known)
+    if given_encoding or encoding.startswith("utf"):
+        return table
+    return replace(
+        table, notes=(f"{file.plain_name} is not UTF-8 and was read as {encoding}; --encoding overrides that.",)
+    )
+
+
+def _header_among(rows: Sequence[list[str]], known: frozenset[str]) -> tuple[int, int]:
+    """The position of the row that is most like a header, and how many of its cells are known headers."""
+    scores = [
+        (len({squashed(cell) for cell in row if len(cell) < 200} & known), bool("".join(row).strip())) for row in rows
+    ]
+    best = max(scores, default=(0, False))
+    return (scores.index(best) if scores else 0), best[0]
+
+
+def _shaped(origin: str, header: list[str], rows: Iterable[list[str]], first_number: int) -> Table:
+    """A table from a grid in which rows may be empty, or longer or shorter than the header."""
+    while len(header) > 1 and not header[-1].strip():
+        header = header[:-1]
+    width = len(header)
+
+    def fitted() -> Iterator[Row]:
+        for number, row in enumerate(rows, first_number):
+            # In a table of one column, an empty cell is an empty program.
+            if row == header or not (any(map(str.strip, row)) or len(row) == width == 1):
+                continue
+            if any(map(str.strip, row[width:])):
+                yield Skip("the row has more cells than the header", f"{origin} row {number}")
+            elif len(row) < width:
+                yield Skip("the row has fewer cells than the header", f"{origin} row {number}")
+            else:
+                yield row[:width]
+
+    return Table(origin, header, fitted())
+
+
+def _separated(file: File, encoding: str, known: frozenset[str]) -> Table:
+    csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_CHARACTERS))
+    candidates = []
+    for separator in _SEPARATORS:
+        top: list[list[str]] = []
+        with closing(file.lines(encoding)) as lines, suppress(csv.Error):
+            top.extend(csv.reader(islice(lines, _ROWS_ABOVE_HEADER), delimiter=separator))
+        position, score = _header_among(top, known)
+        header = top[position] if top else []
+        candidates.append((score, len(header), separator, position, header))
+    *_, separator, position, header = max(candidates, key=lambda candidate: candidate[:2])
+    return _shaped(str(file), header, _csv_rows(file, encoding, separator, position + 1), position + 2)
+
+
+def _csv_rows(file: File, encoding: str, separator: str, rows_above: int) -> Iterator[list[str]]:
+    lines = file.lines(encoding)
+    above = csv.reader(lines, delimiter=separator)
+    reader = csv.reader(lines, delimiter=separator, strict=True)
+    last_good_line = 0
+    try:
+        list(islice(above, rows_above))
+        for row in reader:
+            last_good_line = reader.line_num
+            yield row
+    except csv.Error as error:
+        line = above.line_num + last_good_line + 1
+        if "field limit" in str(error):
+            raise limits.TooLargeError(
+                f"{file} has a cell of over {limits.LINE_CHARACTERS:,} characters at line {line}; remove that row."
+            ) from None
+        raise InputError(
+            f"{file} is cut short or has a stray quotation mark in the row that starts at line {line}; "
+            "mend that row or export the file again."
+        ) from None
+
+
+def json_objects(file: File, encoding: str) -> Iterator[tuple[int, dict[str, Any] | None]]:
+    """Each line's number and its object, or None if it holds no object. Numbers stay as they were typed."""
+    decoder = json.JSONDecoder(parse_int=str, parse_float=str, strict=False)
+    for number, line in enumerate(file.lines(encoding), 1):
+        if line := line.strip().lstrip("\ufeff"):
+            try:
+                value = decoder.decode(line)
+            except (ValueError, RecursionError):
+                value = None
+            yield number, value if isinstance(value, dict) else None
+
+
+def _json_lines(file: File, encoding: str) -> Table:
+    header = list({key: None for _, record in json_objects(file, encoding) for key in record or ()})
+    if not header:
+        raise InputError(f"{file} has no line that is a JSON object; write one submission on each line.")
+
+    def rows() -> Iterator[Row]:
+        for number, record in json_objects(file, encoding):
+            row: Row = Skip("the line is not a JSON object", f"{file} line {number}")
+            if record is not None:
+                with suppress(RecursionError):
+                    row = [text_of(record.get(key)) for key in header]
+            yield row
+
+    return Table(str(file), header, rows())
+
+
+@contextmanager
+def _library_errors(file: File) -> Iterator[None]:
+    """pyarrow and openpyxl raise errors of almost any kind over a damaged file."""
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:
+        raise unreadable(file, error) from error
+
+
+def _parquet(file: File) -> Table:
+    import pyarrow.parquet
+
+    with _library_errors(file), file.open() as stream:
+        parquet = pyarrow.parquet.ParquetFile(stream)
+        header, groups = parquet.schema_arrow.names, range(parquet.num_row_groups)
+        limits.check_unpacked(str(file), sum(parquet.metadata.row_group(group).total_byte_size for group in groups))
+
+    def rows() -> Iterator[Row]:
+        with _library_errors(file), file.open() as stream:
+            parquet = pyarrow.parquet.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
+            for batch in parquet.iter_batches(batch_size=1000, use_threads=False):
+                for values in zip(*(column.to_pylist() for column in batch.columns), strict=True):
+                    if any(row := [text_of(value) for value in values]) or len(row) == 1:
+                        yield row
+
+    return Table(str(file), header, rows())
+
+
+def _workbook(file: File, known: frozenset[str]) -> Table:
+    with _opened_workbook(file) as book:
+        tops = {sheet.title: list(islice(_sheet_rows(sheet), _ROWS_ABOVE_HEADER)) for sheet in book.worksheets}
+    found = {title: _header_among(top, known) for title, top in tops.items() if top}
+    if not found:
+        raise InputError(f"{file} is empty; give a table with a header and a row for each submission.")
+    title = max(found, key=lambda title: found[title][1])
+    position = found[title][0]
+    header = tops[title][position]
+
+    def rows() -> Iterator[list[str]]:
+        with _opened_workbook(file) as book:
+            for row in islice(_sheet_rows(book[title]), position + 1, None):
+                if row:
+                    yield row + [""] * (len(header) - len(row))
+
+    notes = (f"Only the sheet {title!r} of {file.plain_name} was read.",) if len(found) > 1 else ()
+    return replace(_shaped(str(file), header, rows(), position + 2), notes=notes)
+
+
+@contextmanager
+def _opened_workbook(file: File) -> Iterator[Any]:
+    import openpyxl
+
+    with _library_errors(file), file.open() as stream:
+        limits.check_unpacked(str(file), sum(member.file_size for member in zipfile.ZipFile(stream).infolist()))
+        with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which are not read
+            book = openpyxl.load_workbook(stream, read_only=True, data_only=True)
+        with closing(book):
+            yield book
+
+
+def _sheet_rows(sheet: Any) -> Iterator[list[str]]:
+    from openpyxl.utils.escape import unescape
+
+    sheet.reset_dimensions()  # some exporters state them wrongly
+    for values in sheet.iter_rows(values_only=True):
+        yield [unescape(text_of(value)) for value in values]  # Excel stores a carriage return as _x000D_
+
+
+def _without_escapes(table: Table) -> Table:
+    """A table that we wrote, as it was before its cells were made safe for spreadsheets."""
+    mark = [squashed(cell) for cell in table.header].index(squashed(MARK))
+
+    def restored(row: list[str]) -> list[str]:
+        cells = row[:mark] + row[mark + 1 :]
+        return [unescaped(cell) for cell in cells] if row[mark].strip() else cells
+
+    rows = (row if isinstance(row, Skip) else restored(row) for row in table.rows)
+    return replace(table, header=restored(table.header), rows=rows)

@@ -1,0 +1,66 @@
+"""CSV whose cells cannot become formulas in a spreadsheet, and that reads back exactly.
+
+A cell that could be a formula gets a leading apostrophe. A program may start with one too, so a last column, MARK,
+says which rows were changed; the reader takes apostrophes off in those rows only.
+"""
+
+import csv
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TextIO
+
+import pandas as pd
+
+from misstep.pipelines import files, progress
+from misstep.pipelines.data.cells import text_of
+
+MARK = "misstep_escaped"
+_FORMULA = re.compile(r"'*+(?:[\t\r]|\s*+[=+\-@＝＋－＠])")
+_NUMBER = re.compile(r"-\d+(\.\d+)?(e[+-]?\d+)?")
+
+
+class CsvWriter:
+    """Writes rows as they come, to a stream opened with `newline=""`. The header is written at once."""
+
+    def __init__(self, sink: TextIO, header: Sequence[str], *, marked: bool = True) -> None:
+        self._writer = csv.writer(sink)
+        self._marked = marked
+        self._on_terminal = sink.isatty()
+        self._write([_escaped(name) for name in header], MARK)
+
+    def write(self, row: Iterable[object]) -> None:
+        cells = [text_of(value) for value in row]
+        safe = [_escaped(cell) for cell in cells]
+        self._write(safe, "" if safe == cells else "yes")
+
+    def _write(self, cells: list[str], mark: str) -> None:
+        if self._on_terminal:
+            cells = [progress.printable(cell) for cell in cells]
+        self._writer.writerow([*cells, mark] if self._marked else cells)
+
+
+def write_csv(path: Path, table: pd.DataFrame) -> None:
+    """Write a whole table, or leave `path` as it was. It gets the MARK column only if some cell needs it."""
+    header, rows = [str(name) for name in table.columns], table.to_numpy(dtype=object)
+    marked = any(_is_risky(text_of(value)) for row in (header, *rows) for value in row)
+    with (
+        files.replacing(path) as scratch,
+        scratch.open("w", encoding="utf-8", errors="backslashreplace", newline="") as sink,
+    ):
+        writer = CsvWriter(sink, header, marked=marked)
+        for row in rows:
+            writer.write(row)
+
+
+def unescaped(cell: str) -> str:
+    """What a cell held before an apostrophe was put in front to keep it from being a formula."""
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def _is_risky(cell: str) -> bool:
+    return bool(_FORMULA.match(cell)) and not _NUMBER.fullmatch(cell)
+
+
+def _escaped(cell: str) -> str:
+    return f"'{cell}" if _is_risky(cell) else cell
