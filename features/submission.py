@@ -1,4 +1,4 @@
-"""What an extractor may see. Labels, ids and hidden tests have no field here, so no feature can read them."""
+"""What an extractor may see. Labels and hidden tests have no field here, so no feature can read them."""
 
 from dataclasses import dataclass
 
@@ -27,11 +27,15 @@ class Exercise:
 
 @dataclass(frozen=True)
 class Submission:
-    """A student's program and its exercise. `judge_output` is empty unless the evidence is `judged`."""
+    """A student's program and its exercise.
+
+    Only `judged` evidence reads `judge_output`. `student` serves only to keep a student's own work out of comparisons.
+    """
 
     code: str
     exercise: Exercise = Exercise()
     judge_output: str = ""
+    student: str = ""
 
     @property
     def program(self) -> Program:

@@ -1,0 +1,22 @@
+"""Runs of one to three token types, which exist also for code that does not parse."""
+
+from collections import Counter
+from collections.abc import Mapping
+from itertools import pairwise
+
+from misstep.features.base import Extractor
+from misstep.features.submission import Submission
+
+
+class TokenNgrams(Extractor):
+    family = "tokens"
+
+    def __init__(self, max_columns: int = 300, min_rows: int = 3) -> None:
+        super().__init__(max_columns, min_rows)
+
+    def measure(self, submission: Submission) -> Mapping[str, float]:
+        kinds = [kind for kind, _ in submission.program.tokens if kind != "COMMENT"]
+        counts = Counter(kinds)
+        counts.update(map(" ".join, pairwise(kinds)))
+        counts.update(map(" ".join, zip(kinds, kinds[1:], kinds[2:], strict=False)))
+        return counts

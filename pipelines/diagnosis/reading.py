@@ -1,0 +1,42 @@
+"""A model's verdict on a program, joined to the finding that bears it out."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from misstep.features.findings import Finding
+from misstep.features.submission import Submission
+from misstep.pipelines.model.boosting import Floats
+from misstep.pipelines.model.classifier import ErrorClassifier
+from misstep.pipelines.model.measured import Measured, measure_with_findings
+from misstep.pipelines.taxonomy import class_of_exception
+
+_MOST_DIRECT_FIRST = {"parse": 0, "judge": 1, "dry run": 2}
+
+
+@dataclass(frozen=True)
+class Reading:
+    submission: Submission
+    probabilities: Floats
+    label: str
+    findings: tuple[tuple[str, Finding], ...]
+    """Each with the class that it speaks for, most telling first."""
+
+    @property
+    def finding(self) -> Finding | None:
+        return next((finding for leaf, finding in self.findings if leaf == self.label), None)
+
+
+def read(model: ErrorClassifier, submissions: Sequence[Submission]) -> tuple[list[Reading], Measured]:
+    measured, findings = measure_with_findings(submissions, model.extractors_)
+    readings = [
+        Reading(submission, row, model.taxonomy.leaves[row.argmax()], _ranked(found))
+        for submission, row, found in zip(submissions, model.predict_proba(measured), findings, strict=True)
+    ]
+    return readings, measured
+
+
+def _ranked(by_family: Mapping[str, Sequence[Finding]]) -> tuple[tuple[str, Finding], ...]:
+    families = sorted(by_family, key=lambda family: _MOST_DIRECT_FIRST.get(family, len(_MOST_DIRECT_FIRST)))
+    return tuple(
+        (class_of_exception(finding.exception), finding) for family in families for finding in by_family[family]
+    )

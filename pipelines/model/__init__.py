@@ -1,0 +1,1 @@
+"""Features in, calibrated class probabilities out."""

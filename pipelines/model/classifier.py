@@ -1,0 +1,182 @@
+"""The estimator that users fit, save and load."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any, Self
+
+import joblib
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.utils.validation import check_is_fitted
+
+from misstep.features.base import Extractor
+from misstep.features.parsing import ParseOutcome
+from misstep.features.submission import Submission
+from misstep.pipelines import progress
+from misstep.pipelines.data.dataset import Dataset
+from misstep.pipelines.errors import InputError
+from misstep.pipelines.files import replacing
+from misstep.pipelines.model.boosting import Examples, Floats
+from misstep.pipelines.model.families import default_extractors
+from misstep.pipelines.model.inputs import as_submissions, default_groups, leaf_ids
+from misstep.pipelines.model.measured import Measured, measure, measure_for_training
+from misstep.pipelines.model.provenance import provenance
+from misstep.pipelines.model.training import fit_hierarchy
+from misstep.pipelines.taxonomy import PYMETA, Evidence, Taxonomy
+
+Programs = Iterable[str | Submission] | pd.DataFrame | Dataset | Measured
+
+_ENOUGH_TO_LEARN = 20
+_TRUST_IN_COMPILER = 0.99
+
+
+class ErrorClassifier(ClassifierMixin, BaseEstimator):
+    """Names the error in a program: one XGBoost model for each level of a taxonomy, decoded together.
+
+    X is a list of programs or Submissions, a DataFrame with a table's columns, or a Dataset.
+
+    evidence: "static", "dry-run" or "judged"; it chooses the extractors unless `extractors` lists them.
+    quick: fit only the finest level, briefly. For comparing feature sets, not for use.
+    """
+
+    def __init__(
+        self,
+        evidence: Evidence | str = "dry-run",
+        taxonomy: Taxonomy = PYMETA,
+        extractors: Sequence[Extractor] | None = None,
+        seed: int = 0,
+        quick: bool = False,
+    ) -> None:
+        self.evidence = evidence
+        self.taxonomy = taxonomy
+        self.extractors = extractors
+        self.seed = seed
+        self.quick = quick
+
+    def fit(self, X: Programs, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        """Validation sets whole `groups` aside; by default, a problem and its variants are one group."""
+        extractors = self._new_extractors()
+        leaves = leaf_ids(y, self.taxonomy)
+        if not isinstance(X, Measured | Dataset | pd.DataFrame):
+            X = as_submissions(X)
+        group_ids = pd.factorize(np.asarray(default_groups(X) if groups is None else groups), use_na_sentinel=False)[0]
+        measured = X if isinstance(X, Measured) else measure_for_training(self.submissions(X), extractors)
+        if not len(measured) == len(leaves) == len(group_ids):
+            raise InputError(
+                f"{len(measured)} programs, {len(leaves)} labels and {len(group_ids)} groups do not line up."
+            )
+
+        rows = np.concatenate([np.arange(len(measured)), measured.originals])
+        with progress.task(f"Boosting the {self.evidence} model") as advance:
+            matrix = _side_by_side([e.fit_transform(measured.with_copies(e.family), leaves[rows]) for e in extractors])
+            examples = Examples(matrix, leaves[rows], np.ones(len(rows)))
+            self.hierarchy_ = fit_hierarchy(
+                examples, group_ids[rows], len(measured), self.taxonomy, self.seed, self.quick, advance
+            )
+        self.extractors_ = extractors
+        self.provenance_ = provenance(examples, len(measured), str(self.evidence), self.seed)
+        return self
+
+    @property
+    def classes_(self) -> NDArray[np.object_]:
+        """The columns of `predict_proba`: every leaf of the taxonomy, in its order."""
+        check_is_fitted(self)
+        return np.array(self.taxonomy.leaves, dtype=object)
+
+    @property
+    def unsure_below_(self) -> float:
+        return self.hierarchy_.unsure_below
+
+    @property
+    def rebalancing_(self) -> str:
+        return self.hierarchy_.rebalancing
+
+    def predict(self, X: Programs, level: str | None = None) -> NDArray[np.object_]:
+        """The likeliest leaf or, at a coarser level, the class that holds it."""
+        names = np.array([self.taxonomy.ancestor(leaf, level) for leaf in self.taxonomy.leaves], dtype=object)
+        return names[self.predict_proba(X).argmax(axis=1)]
+
+    def predict_proba(self, X: Programs, level: str | None = None) -> Floats:
+        """A column for each of `taxonomy.classes(level)`."""
+        membership = np.eye(len(self.taxonomy.classes(level)))[self.taxonomy.class_ids(level)]
+        check_is_fitted(self)
+        measured = X if isinstance(X, Measured) else measure(self.submissions(X), self.extractors_)
+        probabilities = self.hierarchy_.probabilities(self.feature_matrix(measured), self.taxonomy)
+        self._defer_to_compiler(probabilities, measured)
+        result: Floats = probabilities @ membership
+        return result
+
+    def score(self, X: Programs, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """Accuracy, with labels spelt in any way that `fit` takes."""
+        leaves = [self.taxonomy.leaves[i] for i in leaf_ids(y, self.taxonomy, at_least=1)]
+        return float(super().score(X, leaves, sample_weight))
+
+    def feature_matrix(self, measured: Measured) -> sparse.csr_matrix:
+        return _side_by_side([e.transform(measured.families[e.family]) for e in self.extractors_])
+
+    def get_feature_names_out(self) -> NDArray[np.object_]:
+        return np.concatenate([extractor.get_feature_names_out() for extractor in self.extractors_])
+
+    def feature_importances(self) -> dict[str, float]:
+        """Each feature's share of the finest level's gain, largest first."""
+        booster = self.hierarchy_.levels[self.taxonomy.levels[-1]].booster
+        gains: dict[str, Any] = booster.get_score(importance_type="total_gain") if booster else {}
+        names, total = self.get_feature_names_out(), sum(gains.values())
+        return {names[int(key[1:])]: gains[key] / total for key in sorted(gains, key=lambda key: -gains[key])}
+
+    def submissions(self, X: Iterable[str | Submission] | pd.DataFrame | Dataset) -> list[Submission]:
+        submissions = as_submissions(X)
+        if self.evidence == Evidence.JUDGED and submissions and not any(s.judge_output for s in submissions):
+            raise InputError(
+                "A judged model needs the judge's output; add a testOutcome column, or use other evidence."
+            )
+        return submissions
+
+    def save(self, path: Path | str) -> None:
+        with replacing(Path(path)) as scratch:
+            joblib.dump(self, scratch, compress=("zlib", 3))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        from misstep.pipelines import stored  # it imports this module
+
+        return stored.restore_model, (stored.plain_state(self),)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "hierarchy_")
+
+    def _new_extractors(self) -> list[Extractor]:
+        if self.extractors is None:
+            return default_extractors(self.evidence, self.taxonomy)
+        families = [extractor.family for extractor in self.extractors]
+        if not families or len(set(families)) < len(families):
+            raise InputError(f"Give at least one extractor, each with a `family` of its own, not {families}.")
+        if "judge" in families and self.evidence != Evidence.JUDGED:
+            raise InputError('Only evidence="judged" may read the judge\'s output.')
+        if "dry run" in families and self.evidence != Evidence.DRY_RUN:
+            raise InputError('Only evidence="dry-run" may run programs.')
+        return [clone(extractor) for extractor in self.extractors]
+
+    def _defer_to_compiler(self, probabilities: Floats, measured: Measured) -> None:
+        """A course with two Tab Errors cannot teach the class, yet the compiler names it outright."""
+        if not any(isinstance(extractor, ParseOutcome) for extractor in self.extractors_):
+            return
+        parsed = measured.families[ParseOutcome.family]
+        for exception in ("SyntaxError", "IndentationError", "TabError"):
+            leaf, column = self.taxonomy.find(exception), ParseOutcome.failure_column(exception)
+            if leaf and column in parsed.names:
+                position = self.taxonomy.leaves.index(leaf)
+                if self.hierarchy_.class_sizes[position] < _ENOUGH_TO_LEARN:
+                    rows = parsed.select({column: 0}).nonzero()[0]
+                    probabilities[rows] *= 1 - _TRUST_IN_COMPILER
+                    probabilities[rows, position] += _TRUST_IN_COMPILER
+
+
+def _side_by_side(blocks: list[sparse.csr_matrix]) -> sparse.csr_matrix:
+    matrix = sparse.hstack(blocks, format="csr", dtype=np.float32)
+    if not matrix.shape[1]:
+        raise InputError("No feature occurs in enough training rows; give more programs.")
+    matrix.sort_indices()
+    return matrix

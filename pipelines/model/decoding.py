@@ -1,0 +1,73 @@
+"""Pools the levels' opinions into one calibrated distribution over leaves, so that they cannot contradict each other."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import optimize, special
+
+from misstep.pipelines.model.boosting import Floats, Ids
+
+_TILTS = (0.0, 0.1, 0.2, 0.3, 0.4, 0.5)
+_CALIBRATION_ALLOWANCE = 0.02
+_SURE_ACCURACY = 0.9
+_PRIOR_ROWS = 20  # how many validation rows it takes to outweigh the starting weights
+
+
+@dataclass(frozen=True)
+class Decoder:
+    """A leaf's score is a weighted sum of each level's log probability for its ancestor, plus an offset."""
+
+    weights: list[float]
+    offsets: list[float]
+
+    def probabilities(self, opinions: Floats) -> Floats:
+        """`opinions` is indexed by row, leaf and level."""
+        result: Floats = special.softmax((opinions * self.weights).sum(axis=2) + self.offsets, axis=1)
+        return result
+
+
+def fit_decoder(opinions: Floats, leaves: Ids, class_sizes: Ids) -> Decoder:
+    """Fits the weights by likelihood, then favours rare classes as far as that helps macro F1 and stays calibrated."""
+    log_share = np.log(class_sizes.clip(1) / class_sizes.max())
+    rarity = np.where(class_sizes > 0, -log_share, 0)
+    terms = np.dstack([opinions, np.broadcast_to(log_share, opinions.shape[:2])])
+    known = np.flatnonzero(class_sizes[leaves] > 0)
+    terms, truth = terms[known], terms[known, leaves[known]]
+    start = np.array([*np.zeros(opinions.shape[2] - 1), 1, 0.4])  # the leaf level alone, with its rebalancing undone
+
+    def loss(weights: Floats) -> tuple[float, Floats]:
+        scores, pull = terms @ weights, weights - start
+        expected = np.einsum("rl,rlt->t", special.softmax(scores, axis=1), terms)
+        value = special.logsumexp(scores, axis=1).sum() - (truth @ weights).sum() + _PRIOR_ROWS * pull @ pull / 2
+        return value, expected - truth.sum(axis=0) + _PRIOR_ROWS * pull
+
+    bounds = [(0, 2)] * (len(start) - 2) + [(0.3, 2), (-1, 1)]
+    fitted = optimize.minimize(loss, start, jac=True, bounds=bounds).x
+    plain = Decoder(fitted[:-1].tolist(), (fitted[-1] * log_share).tolist())
+    tilted = [replace(plain, offsets=(plain.offsets + tilt * rarity).tolist()) for tilt in _TILTS]
+    allowed = max(_CALIBRATION_ALLOWANCE, _calibration_error(plain.probabilities(opinions), leaves))
+    return max(
+        (decoder for decoder in tilted if _calibration_error(decoder.probabilities(opinions), leaves) <= allowed),
+        key=lambda decoder: macro_f1(leaves, decoder.probabilities(opinions).argmax(axis=1)),
+    )
+
+
+def unsure_threshold(probabilities: Floats, leaves: Ids) -> float:
+    """The lowest confidence, from 0.5 to 0.9, above which nine validation answers in ten are right."""
+    confidence, right = probabilities.max(axis=1), probabilities.argmax(axis=1) == leaves
+    for threshold in (0.5, 0.55, 0.6, 0.65, 0.7, 0.75, 0.8, 0.85):
+        sure = confidence >= threshold
+        if sure.any() and right[sure].mean() >= _SURE_ACCURACY:
+            return threshold
+    return 0.9
+
+
+def macro_f1(leaves: Ids, guesses: Ids) -> float:
+    from sklearn.metrics import f1_score  # slow to import, and prediction never needs it
+
+    return float(f1_score(leaves, guesses, labels=np.unique(leaves), average="macro", zero_division=0))
+
+
+def _calibration_error(probabilities: Floats, leaves: Ids) -> float:
+    confidence, right = probabilities.max(axis=1), probabilities.argmax(axis=1) == leaves
+    return float(np.abs(np.bincount((confidence * 10).astype(int).clip(max=9), right - confidence)).sum() / len(leaves))

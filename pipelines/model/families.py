@@ -1,0 +1,45 @@
+"""Which feature families each kind of evidence may use."""
+
+from misstep.features.base import Extractor
+from misstep.features.difference import Difference
+from misstep.features.neighbours import Neighbours
+from misstep.features.ngrams import TokenNgrams
+from misstep.features.parsing import ParseOutcome
+from misstep.features.shape import TreeShape
+from misstep.features.tfidf import CodeTfidf, JudgeTfidf
+from misstep.pipelines.errors import InputError
+from misstep.pipelines.taxonomy import PYMETA, Evidence, Taxonomy
+
+_ANY_CODE: tuple[type[Extractor], ...] = (ParseOutcome, TreeShape, TokenNgrams, CodeTfidf)
+_STATIC = (*_ANY_CODE, Difference, Neighbours)
+_BY_EVIDENCE: dict[Evidence, tuple[type[Extractor], ...]] = {
+    Evidence.STATIC: _STATIC,
+    Evidence.DRY_RUN: (*_STATIC,),
+    Evidence.JUDGED: (*_STATIC, JudgeTfidf),
+}
+_SNIPPETS = (*_ANY_CODE,)
+
+BUILT_IN = {kind.family: kind for kinds in (*_BY_EVIDENCE.values(), _SNIPPETS) for kind in kinds}
+"""Model files name extractors by these keys, so a released key stays."""
+
+CACHED = frozenset({"flow", "dry run"})
+"""The families that cost more to measure than to look up."""
+
+
+def is_built_in(extractor: Extractor) -> bool:
+    return BUILT_IN.get(extractor.family) is type(extractor)
+
+
+def default_evidences(taxonomy: Taxonomy) -> list[Evidence]:
+    """Snippets come with no exercise to run them on and no judge."""
+    return list(Evidence) if taxonomy == PYMETA else [Evidence.STATIC]
+
+
+def default_extractors(evidence: Evidence | str, taxonomy: Taxonomy = PYMETA) -> list[Extractor]:
+    """New extractors for this evidence, from the simplest to the deepest."""
+    allowed = default_evidences(taxonomy)
+    if evidence not in allowed:
+        raise InputError(
+            f"The {taxonomy.name} classes have no {str(evidence)!r} evidence; choose {' or '.join(allowed)}."
+        )
+    return [kind() for kind in (_BY_EVIDENCE[Evidence(evidence)] if taxonomy == PYMETA else _SNIPPETS)]
