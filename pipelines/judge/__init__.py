@@ -1,0 +1,1 @@
+"""Labels submissions by running them in CPython against their tests."""

@@ -1,0 +1,185 @@
+"""A fork server: one fresh process for each test.
+
+The server never reads a program, its input or its output. It only passes their descriptors on, so no later fork can
+find them in its memory. In the sandbox it is process 1, which nothing inside can signal to death, and whose end takes
+every other process with it. It ends as soon as the judge's side of the socket closes.
+"""
+
+
+# ruff: noqa: PTH108, PTH109, PTH112, PTH116, PTH208
+# No pathlib, since each import makes every fork slower.
+
+import gc
+import importlib
+import json
+import marshal
+import math
+import os
+import resource
+import select
+import shutil
+import signal
+import site
+import socket
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, NoReturn
+
+from .harness import PROGRAM, STDIN, Harness
+from .syscalls import prepare_filter
+
+THREADS = 32
+_OPEN_FILES = 64
+_SPARE_MEMORY = 64 << 20
+_REPORT, _STARTED = 3, 4
+_READY = b"ready"
+_PRELOADED = ("ast", "bisect", "collections", "copy", "functools", "heapq", "itertools", "math", "re", "typing")
+_exit = os._exit
+
+
+def serve(settings: dict[str, Any]) -> None:
+    scratch = os.getcwd()
+    try:
+        _Server(settings, scratch).serve()
+    finally:
+        if not settings["confined"]:
+            shutil.rmtree(scratch, ignore_errors=True)
+
+
+class _Server:
+    def __init__(self, settings: dict[str, Any], scratch: str) -> None:
+        self._settings = settings
+        self._scratch = scratch
+        self._scratch_mode = os.stat(scratch).st_mode
+        self._judge = socket.socket(fileno=os.dup(0))
+        self._null = os.open(os.devnull, os.O_RDWR)
+        self._wakeups, wake = os.pipe()
+        os.set_blocking(self._wakeups, False)
+        os.set_blocking(wake, False)
+        signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
+        signal.signal(signal.SIGCHLD, lambda *_: None)
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # process 1 gets only the signals that it handles
+        _prepare_interpreter(scratch, settings["packages"])
+        if settings["user"] is not None:
+            _become(settings["user"])
+        self._confine: Callable[[], None] | None = prepare_filter() if settings["confined"] else None
+        gc.freeze()
+
+    def serve(self) -> None:
+        with suppress(ConnectionError):
+            while descriptors := socket.recv_fds(self._judge, 1, 3)[1]:
+                self._judge.sendall(json.dumps(self._run(descriptors)).encode() + b"\n")
+
+    def _run(self, descriptors: list[int]) -> dict[str, Any]:
+        hear, tell = os.pipe()
+        child = os.fork()
+        if not child:
+            self._be_program(*descriptors, started=tell)
+        for descriptor in (*descriptors, tell):
+            os.close(descriptor)
+        status, cpu, overdue = self._wait(child)
+        word = os.read(hear, 500) if select.select([hear], [], [], 0)[0] else b""
+        os.close(hear)
+        return {
+            "failure": None if word == _READY else word.decode(errors="replace") or "the run did not start",
+            "signal": os.WTERMSIG(status) if os.WIFSIGNALED(status) else None,
+            "cpu": cpu,
+            "overdue": overdue,
+            "clean": self._tidy(),
+        }
+
+    def _wait(self, child: int) -> tuple[int, float, bool]:
+        deadline = time.monotonic() + self._settings["wall_limit"]
+        try:
+            while (left := deadline - time.monotonic()) > 0:
+                judge = self._judge.fileno()
+                if judge in select.select([self._wakeups, judge], [], [], left)[0]:
+                    raise ConnectionError("the judge has gone")
+                with suppress(BlockingIOError):
+                    os.read(self._wakeups, 4096)
+                ended, status, usage = os.wait4(child, os.WNOHANG)
+                if ended:
+                    return status, usage.ru_utime + usage.ru_stime, False
+            os.kill(child, signal.SIGKILL)
+            _, status, usage = os.wait4(child, 0)
+            return status, usage.ru_utime + usage.ru_stime, True
+        finally:
+            with suppress(OSError):
+                os.killpg(child, signal.SIGKILL)
+
+    def _tidy(self) -> bool:
+        """Whether the scratch folder is as new. If not, the judge discards it with the whole sandbox."""
+        try:
+            os.unlink(PROGRAM)
+            os.unlink(STDIN)
+            return not os.listdir(self._scratch) and os.stat(self._scratch).st_mode == self._scratch_mode
+        except OSError:
+            return False
+
+    def _be_program(self, request: int, output: int, report: int, *, started: int) -> NoReturn:
+        try:
+            try:
+                os.setpgid(0, 0)
+                signal.set_wakeup_fd(-1)
+                harness = Harness(marshal.loads(os.pread(request, os.fstat(request).st_size, 0)))
+                harness.write_files()
+                for source, target in ((output, 1), (self._null, 2), (report, _REPORT), (started, _STARTED)):
+                    os.dup2(source, target)
+                started = _STARTED
+                os.closerange(_STARTED + 1, 256)
+                self._limit()
+                harness.prepare()
+            except BaseException as error:
+                os.write(started, f"{type(error).__name__} before the program began: {error}".encode()[:500])
+                raise
+            # Closed before the student's code runs, so a program cannot pass for a failure of the judge.
+            os.write(started, _READY)
+            os.close(started)
+            harness.run(_REPORT)
+        finally:
+            _exit(0)
+
+    def _limit(self) -> None:
+        seconds, memory = self._settings["time_limit"], self._settings["memory_limit"]
+        _lower(resource.RLIMIT_CPU, math.ceil(seconds) + 1)  # behind the timer, which a program can stop
+        _lower(resource.RLIMIT_FSIZE, self._settings["output_limit"])
+        _lower(resource.RLIMIT_NOFILE, _OPEN_FILES)
+        _lower(resource.RLIMIT_CORE, 0)
+        if sys.platform == "linux":
+            _lower(resource.RLIMIT_AS, memory, spare=_SPARE_MEMORY)
+        for number in (signal.SIGCHLD, signal.SIGXFSZ, signal.SIGPROF):
+            signal.signal(number, signal.SIG_DFL)
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        if self._confine:
+            _lower(resource.RLIMIT_NPROC, THREADS)
+            self._confine()
+        signal.setitimer(signal.ITIMER_PROF, seconds)
+
+
+def _lower(kind: int, limit: int, spare: int = 0) -> None:
+    _, most = resource.getrlimit(kind)
+    hard = limit + spare if most == resource.RLIM_INFINITY else min(limit + spare, most)
+    resource.setrlimit(kind, (min(limit, hard), hard))
+
+
+def _prepare_interpreter(scratch: str, packages: list[str]) -> None:
+    """What `site` would do, without running the .pth files that reach into the user's projects."""
+    for name in _PRELOADED:
+        importlib.import_module(name)
+    sys.path[:] = [scratch, *sys.path[1:], *packages]
+    site.setquit()
+    site.setcopyright()
+    site.sethelper()
+    compile("pass", PROGRAM, "exec")  # the first call builds the syntax tree's types
+
+
+def _become(user: int) -> None:
+    """Stop being root, on whom the kernel sets no limit of threads."""
+    os.setgroups([])
+    os.setgid(user)
+    os.setuid(user)
+    for folder in sys.path:
+        if os.path.isdir(folder) and not os.access(folder, os.R_OK | os.X_OK):
+            sys.exit("only root can read this Python's libraries, and programs never run as root")
