@@ -6,8 +6,7 @@ import unicodedata
 from misstep.features.findings import Finding
 from misstep.features.program import CompileFailure, Program
 
-_LOOK_ALIKES = {"“": '"', "”": '"', "‘": "'", "’": "'", "。": ".", "、": ",", "【": "[", "】": "]", "《": "<", "》": ">",
-                "−": "-", "–": "-", "—": "-", "×": "*", "÷": "/", "≤": "<=", "≥": ">=", "≠": "!="}  # fmt: skip
+_LOOK_ALIKES = dict(zip("“”‘’。、【】《》−–—×÷≤≥≠", [*"\"\"''.,[]<>---*/", "<=", ">=", "!="], strict=True))
 
 # The compiler's message, the cause, and the advice, which may use the pattern's groups. The first match wins.
 _BY_MESSAGE = (
@@ -36,21 +35,21 @@ _BY_MESSAGE = (
     ("'(break|continue)' (outside|not properly)", "outside-loop", r"uses `\1` outside a loop: check its indentation"),
     ("leading zeros", "leading-zero", "writes a number with a leading zero: remove the zero, or use quotes"),
     (r"invalid \w+ literal", "number-joined-to-name", "runs a number into letters: add an operator such as `*`"),
-    ("cannot assign to|illegal expression for", "bad-target", "assigns to something that is no variable: put a name left of `=`"),
+    ("cannot assign to|illegal expression for", "bad-target", "assigns to a value: put a variable left of `=`"),
     ("expected 'except' or 'finally'", "try-without-except", "follows a `try` block that has no `except`: add one"),
     ("line continuation", "stray-backslash", "has a `\\\\` outside a string: remove it, or divide with `/`"),
-)  # fmt: skip
+)
 
 # When the compiler says only "invalid syntax", the line itself often tells.
 _BY_LINE = (
     (r"^\s*else\s+if\b", "else-if", "says `else if`: Python spells it `elif`"),
     (r"^\s*else\s+[^:\s]", "else-with-condition", "gives `else` a condition: use `elif`, or drop the condition"),
-    (r"^\s*(else|elif)\b.*:\s*(#.*)?$", "branch-without-if", r"has an `\1` that Python cannot attach: line it up with its `if`"),
+    (r"^\s*else\s*:", "else-without-if", "has an `else` with no `if` above it: line it up with its `if`"),
     (r"&&|\|\||!(?!=)", "foreign-operator", "uses another language's operator: write `and`, `or` or `not`"),
     (r"\w(\+\+|--)\s*$", "foreign-operator", r"uses `\1`, which Python lacks: write `+= 1` or `-= 1`"),
     (r"=[<>]|<>|[<>=!] =", "misspelt-comparison", "misspells a comparison: write `<=`, `>=`, `==` or `!=`"),
-    (r"^\s*(if|elif|else|for|while|def)\b[^:]*$", "missing-colon", "opens a block but has no colon: finish it with `:`"),
-)  # fmt: skip
+    (r"^\s*(if|elif|else|for|while|def)\b[^:]*$", "missing-colon", "opens a block but has no colon: add `:`"),
+)
 
 
 def plain_spelling(character: str) -> str:

@@ -1,9 +1,13 @@
 """Where misstep keeps files, and how it writes them without ever leaving half of one."""
 
+import hashlib
+import importlib
 import os
+import sys
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 
 import platformdirs
@@ -19,10 +23,10 @@ def cache_folder() -> Path:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Give a scratch path to write to, which takes the place of `path` only if the block succeeds."""
+    if path.exists() and not path.is_file():
+        raise InputError(f"{path} is a folder or a device; give the name of a file to write.")
     scratch = path.with_name(f".{uuid.uuid4().hex[:8]}-{path.name}")
     try:
-        if path.is_dir():
-            raise InputError(f"{path} is a folder; give the name of a file to write.")
         path.parent.mkdir(parents=True, exist_ok=True)
         scratch.touch()  # so that a path that cannot be written fails before any long work
         yield scratch
@@ -38,6 +42,30 @@ def replacing(path: Path) -> Iterator[Path]:
             scratch.unlink()
 
 
+def check_writable(path: Path, inputs: Iterable[Path | str | None] = ()) -> None:
+    """Fails now rather than after long work, and never lets an output take the place of an input."""
+    if path.exists() and any(given and Path(given).exists() and path.samefile(given) for given in inputs):
+        raise InputError(f"{path} is one of the inputs, and would be overwritten; choose another name.")
+    with suppress(_OnlyTrying), replacing(path):
+        raise _OnlyTrying
+
+
+class _OnlyTrying(Exception):
+    pass
+
+
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as scratch:
         scratch.write_text(text, encoding="utf-8", errors="backslashreplace", newline="")
+
+
+@cache
+def source_digest(*patterns: str) -> str:
+    """A hash of the installed files that match, such as "features/**/*", and of the Python version that reads them."""
+    digest = hashlib.blake2b(repr(sys.version_info[:2]).encode(), digest_size=8)
+    for pattern in patterns:
+        package, _, rest = pattern.partition("/")
+        for path in sorted(Path(importlib.import_module(f"misstep.{package}").__path__[0]).glob(rest)):
+            if path.is_file() and path.suffix != ".pyc":
+                digest.update(path.read_bytes())
+    return digest.hexdigest()

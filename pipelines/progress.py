@@ -3,7 +3,7 @@
 import re
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 
 from rich.console import Console
@@ -31,8 +31,15 @@ def say(message: str) -> None:
         print(printable(message), file=sys.stderr, flush=True)
 
 
+def say_about_data(skipped: Mapping[str, int], notes: Iterable[str]) -> None:
+    for reason, count in skipped.items():
+        say(f"Left out {count:,} {'row' if count == 1 else 'rows'}: {reason}.")
+    for note in notes:
+        say(note)
+
+
 @contextmanager
-def task(description: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
+def task(description: str, total: int | None = None, bar: bool = True) -> Iterator[Callable[[int], None]]:
     """Yield a function that counts finished work: a bar on a terminal, and a line now and then in a log.
 
     A task inside another stays silent.
@@ -43,11 +50,13 @@ def task(description: str, total: int | None = None) -> Iterator[Callable[[int],
         return
     _busy = True
     try:
-        if sys.stderr.isatty():
+        if not bar:
+            yield lambda _: None
+        elif sys.stderr.isatty():
             columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-            with Progress(*columns, console=Console(stderr=True), redirect_stdout=False) as bar:
-                handle = bar.add_task(escape(printable(description)), total=total)
-                yield lambda count: bar.advance(handle, count)
+            with Progress(*columns, console=Console(stderr=True), redirect_stdout=False, transient=True) as display:
+                handle = display.add_task(escape(printable(description)), total=total)
+                yield lambda count: display.advance(handle, count)
         else:
             say(f"{description}...")
             yield _log_counter(description, total)

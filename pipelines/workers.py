@@ -1,17 +1,37 @@
-"""Spreads chunks of submissions over this machine's cores."""
+"""Spreads chunks of submissions over this machine's cores, or over a Dask cluster."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TypeVar
 
 import joblib
 
 from misstep.features.submission import Exercise, Submission
+from misstep.pipelines.errors import InputError
 
 Result = TypeVar("Result")
 
 _CHUNK_ROWS = 500
 _WORTH_STARTING_WORKERS = 1_500
+
+
+@contextmanager
+def using(scheduler: str | None) -> Iterator[None]:
+    """Within this block, chunks go to the Dask scheduler at this address, if one is given."""
+    if scheduler is None:
+        yield
+        return
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise InputError("--scheduler needs Dask; install misstep with its `dask` extra.") from error
+    try:
+        client = Client(scheduler, timeout=10)  # type: ignore[no-untyped-call]
+    except (OSError, ValueError) as error:
+        raise InputError(f"No Dask scheduler answers at {scheduler} ({error}); start one there.") from error
+    with client, joblib.parallel_config(backend="dask"):
+        yield
 
 
 def by_exercise(submissions: Sequence[Submission]) -> list[int]:

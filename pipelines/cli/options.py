@@ -11,6 +11,12 @@ from misstep.pipelines.errors import InputError
 
 _PANEL = "Reading"
 
+DATA_HELP = "A table, a folder, or one of pymeta, pymeta-v1, starter and defects."
+
+SchedulerOption = Annotated[
+    str | None,
+    typer.Option("--scheduler", metavar="ADDRESS", help="Spread the work over the Dask cluster at this address."),
+]
 ProblemsOption = Annotated[
     Path | None,
     typer.Option("--problems", metavar="FILE", help="The exercises: problems.jsonl or Moodle question XML."),

@@ -64,12 +64,12 @@ class Dataset:
         """What extractors see of each row. A row's own statement, reference and starter outrank its problem's."""
         exercises: dict[tuple[str, ...], Exercise] = {}
         submissions = []
-        columns = ("code", "judge_output", "problem", "statement", "reference", "starter")
-        for code, judge_output, *context in zip(*(self.frame[name].tolist() for name in columns), strict=True):
+        columns = ("code", "judge_output", "student", "problem", "statement", "reference", "starter")
+        for code, judge_output, student, *context in zip(*(self.frame[name].tolist() for name in columns), strict=True):
             key = tuple(context)
             if key not in exercises:
                 exercises[key] = self._exercise(*key)
-            submissions.append(Submission(code, exercises[key], judge_output))
+            submissions.append(Submission(code, exercises[key], judge_output, student))
         return submissions
 
     def _exercise(self, problem: str, statement: str, reference: str, starter: str) -> Exercise:

@@ -42,7 +42,7 @@ class Examples:
 
 @dataclass(frozen=True)
 class LevelModel:
-    """`seen` lists the classes that had training rows; the booster knows them by position, as XGBoost allows no gaps."""
+    """`seen` lists the classes that had training rows; the booster knows them by position, without gaps."""
 
     booster: xgboost.Booster | None
     seen: list[int]

@@ -1,19 +1,15 @@
 """Measurements kept on disk between training runs, by content and by the analysers' own source."""
 
 import hashlib
-import importlib.metadata
 import json
 import sqlite3
-import sys
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
-from functools import cache, lru_cache
-from pathlib import Path
+from functools import lru_cache
 
-from misstep import features
 from misstep.features.submission import Exercise, Submission
-from misstep.pipelines.files import cache_folder
+from misstep.pipelines.files import cache_folder, source_digest
 
 Values = Mapping[str, float]
 
@@ -23,7 +19,8 @@ class FeatureCache:
 
     def __init__(self, family: str) -> None:
         self._stem = family.replace(" ", "")
-        self._path = cache_folder() / "features" / f"{self._stem}-{_version(self._stem)}.sqlite"
+        version = source_digest("features/*.py", f"features/{self._stem}/**/*")
+        self._path = cache_folder() / "features" / f"{self._stem}-{version}.sqlite"
 
     def find(self, submissions: Sequence[Submission]) -> dict[Submission, Values]:
         found = {}
@@ -57,19 +54,6 @@ class FeatureCache:
             yield
         except (OSError, sqlite3.Error) as error:
             warnings.warn(f"Working without the feature cache {self._path} ({error}).", stacklevel=1)
-
-
-@cache
-def _version(package: str) -> str:
-    """Changes with the family's source, the modules that it shares, and the interpreters that it relies on."""
-    root = Path(features.__file__).parent
-    digest = hashlib.blake2b(repr(sys.version_info[:2]).encode(), digest_size=8)
-    with suppress(importlib.metadata.PackageNotFoundError):
-        digest.update(importlib.metadata.version("pydantic-monty").encode())
-    for path in sorted([*root.glob("*.py"), *(root / package).rglob("*")]):
-        if path.is_file() and path.suffix != ".pyc":
-            digest.update(path.read_bytes())
-    return digest.hexdigest()
 
 
 @lru_cache(maxsize=256)

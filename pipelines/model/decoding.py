@@ -1,4 +1,4 @@
-"""Pools the levels' opinions into one calibrated distribution over leaves, so that they cannot contradict each other."""
+"""Pools the levels' opinions into one calibrated distribution over leaves, so that they always agree."""
 
 from dataclasses import dataclass, replace
 

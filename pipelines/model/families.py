@@ -35,6 +35,10 @@ def default_evidences(taxonomy: Taxonomy) -> list[Evidence]:
     return list(Evidence) if taxonomy == PYMETA else [Evidence.STATIC]
 
 
+def usual_evidence(taxonomy: Taxonomy) -> Evidence:
+    return Evidence.DRY_RUN if Evidence.DRY_RUN in default_evidences(taxonomy) else Evidence.STATIC
+
+
 def default_extractors(evidence: Evidence | str, taxonomy: Taxonomy = PYMETA) -> list[Extractor]:
     """New extractors for this evidence, from the simplest to the deepest."""
     allowed = default_evidences(taxonomy)

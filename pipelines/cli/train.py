@@ -1,0 +1,47 @@
+"""misstep train"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from misstep.pipelines import progress
+from misstep.pipelines.cli import options
+from misstep.pipelines.environment import require_xgboost
+from misstep.pipelines.errors import InputError
+from misstep.pipelines.files import check_writable
+from misstep.pipelines.taxonomy import Evidence
+
+
+def train(
+    data: Annotated[str, typer.Argument(metavar="DATA", help=options.DATA_HELP)],
+    model: Annotated[Path, typer.Option(metavar="FILE.joblib", help="Where to save the model.")],
+    evidence: Annotated[Evidence | None, typer.Option(help="What the model may see.", show_default="dry-run")] = None,
+    problems: options.ProblemsOption = None,
+    seed: Annotated[int, typer.Option(min=0, max=2**31, help="The same seed gives the same model.")] = 0,
+    scheduler: options.SchedulerOption = None,
+    column: options.ColumnOption = None,
+    since: options.SinceOption = None,
+    until: options.UntilOption = None,
+    question: options.QuestionOption = None,
+    encoding: options.EncodingOption = None,
+    prechecks: options.PrechecksOption = False,
+) -> None:
+    """Train a model on all of some labelled submissions."""
+    reading = options.read_options(problems, column, since, until, question, encoding, prechecks)
+    check_writable(model, inputs=[data, problems])
+    require_xgboost()
+    from misstep.pipelines import workers
+    from misstep.pipelines.data.load import load
+    from misstep.pipelines.model import default
+
+    dataset = load(data, reading)
+    progress.say_about_data(dataset.skipped, dataset.notes)
+    with workers.using(scheduler):
+        try:
+            trained = default.train(dataset, evidence, seed)
+        except InputError as error:
+            raise InputError(f"{data}: {error}") from error
+    trained.save(model)
+    rows = f"{len(dataset.frame):,} {'synthetic ' * dataset.synthetic}rows"
+    print(progress.printable(f"Saved {model}: {trained.evidence} evidence, trained on {rows} of {dataset.name}."))

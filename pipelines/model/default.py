@@ -1,0 +1,40 @@
+"""Training on a whole data set, and the model for people who have trained none."""
+
+from contextlib import suppress
+
+from misstep.pipelines import progress, stored
+from misstep.pipelines.data.dataset import Dataset
+from misstep.pipelines.data.load import load
+from misstep.pipelines.errors import InputError
+from misstep.pipelines.files import cache_folder, source_digest
+from misstep.pipelines.model.classifier import ErrorClassifier
+from misstep.pipelines.model.families import usual_evidence
+from misstep.pipelines.taxonomy import PYMETA, Evidence
+
+
+def train(dataset: Dataset, evidence: Evidence | None = None, seed: int = 0) -> ErrorClassifier:
+    model = ErrorClassifier(evidence or usual_evidence(dataset.taxonomy), dataset.taxonomy, seed=seed)
+    return model.fit(dataset, dataset.frame["label"])
+
+
+def default_model() -> ErrorClassifier:
+    """Trained on the starter corpus at first use, and again whenever that corpus or the code behind it changes."""
+    evidence = usual_evidence(PYMETA)
+    version = source_digest("features/**/*", "pipelines/model/*", "pipelines/corpus/starter/built/*")
+    path = cache_folder() / "models" / f"starter-{evidence}-{version}.joblib"
+    progress.say(f"Using the {evidence} model trained on the synthetic starter corpus ({path}).")
+    if path.exists():
+        try:
+            return stored.load(path)
+        except InputError as error:
+            progress.say(str(error))
+    progress.say("Building it now, which takes a minute or two; later runs reuse it.")
+    model = train(load("starter"), evidence)
+    try:
+        model.save(path)
+    except InputError as error:
+        progress.say(f"{error} Set MISSTEP_CACHE to a folder where the model can be kept.")
+    for outdated in set(path.parent.glob(f"starter-{evidence}-*")) - {path}:
+        with suppress(OSError):
+            outdated.unlink()
+    return model
