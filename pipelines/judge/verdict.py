@@ -13,6 +13,7 @@ from misstep.pipelines.judge.sandbox import package_folders
 from misstep.pipelines.judge.worker import Crash, JudgeFailure, Worker
 from misstep.pipelines.taxonomy import LOGIC_ERROR, NO_ERROR, OTHER_ERRORS, class_of_exception
 
+JUDGE_FAILED = "the judge failed"
 _CHARACTERS_SHOWN = 300
 _ADDRESS = re.compile(r"(?<= at 0x)[0-9a-f]{6,16}\b")
 
@@ -39,7 +40,7 @@ def decide(worker: Worker, code: str, problem: Problem) -> Verdict:
         try:
             run = worker.run(code, problem.exercise.prelude, case)
         except JudgeFailure as failure:
-            return Verdict(None, output=f"the judge failed ({_portable(str(failure))})")
+            return Verdict(None, output=f"{JUDGE_FAILED} ({_portable(str(failure))})")
         outputs.append(run.stdout)
         if run.crash:
             return _crashed(run.crash, code, tuple(outputs))

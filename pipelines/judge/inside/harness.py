@@ -77,7 +77,8 @@ class Harness:
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always")
             try:
-                compiled = compile(self._code, PROGRAM, "exec")
+                # As text, since a coding line describes a file that has been decoded already.
+                compiled = compile(self._code.decode("utf-8-sig"), PROGRAM, "exec")
             except ValueError as error:  # NUL bytes and undecodable text
                 raise SyntaxError(str(error)) from None
         if self._request["syntax_warnings"]:

@@ -1,0 +1,53 @@
+"""`misstep label`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from misstep.pipelines import progress
+from misstep.pipelines.cli import options
+
+
+def label(
+    data: Annotated[str, typer.Argument(metavar="DATA", help="The submissions: a table, or a folder of programs.")],
+    out: Annotated[Path, typer.Option(metavar="FILE.csv", help="Where to write the rows with their labels.")],
+    problems: options.ProblemsOption = None,
+    time_limit: Annotated[float, typer.Option(metavar="SECONDS", help="CPU time for each test.")] = 1.0,
+    syntax_warnings: Annotated[
+        bool, typer.Option("--syntax-warnings", help="Count a SyntaxWarning as an error, as PyMETA does.")
+    ] = False,
+    trusted: Annotated[
+        bool, typer.Option("--trusted", help="Use no sandbox: programs can reach your files and the network.")
+    ] = False,
+    workers: Annotated[
+        int | None, typer.Option(metavar="N", help="Programs to run at once; one for each core if not given.")
+    ] = None,
+    column: options.ColumnOption = None,
+    since: options.SinceOption = None,
+    until: options.UntilOption = None,
+    question: options.QuestionOption = None,
+    encoding: options.EncodingOption = None,
+    prechecks: options.PrechecksOption = False,
+) -> None:
+    """Label submissions by running them against their tests, in a sandbox. Run it again to resume."""
+    from misstep.pipelines.judge.labelling import label_table
+    from misstep.pipelines.judge.runner import Judge
+
+    reading = options.read_options(problems, column, since, until, question, encoding, prechecks)
+    judge = Judge(time_limit=time_limit, syntax_warnings=syntax_warnings, trusted=trusted, workers=workers)
+    try:
+        summary = label_table(data, reading, out, judge)
+    except KeyboardInterrupt:
+        progress.say("Interrupted; run the same command again to go on from here.")
+        raise typer.Exit(130) from None
+    for note in summary.notes:
+        progress.say(note)
+    for reason, count in summary.skipped.most_common():
+        progress.say(f"Rows left out ({reason}): {count:,}.")
+    for reason, count in summary.unjudged.most_common():
+        progress.say(f"Rows written without a label, since {reason}: {count:,}.")
+    for name, count in summary.labels.most_common():
+        print(f"{count:>9,}  {name}")
+    rows = summary.labels.total() + summary.unjudged.total()
+    print(progress.printable(f"Labelled {summary.labels.total():,} of {rows:,} rows in {out}"))
