@@ -9,6 +9,7 @@ import pandas as pd
 from misstep.pipelines.data import labels
 from misstep.pipelines.data.columns import squashed
 from misstep.pipelines.data.dataset import COLUMNS, Dataset
+from misstep.pipelines.data.outcomes import Outcome
 from misstep.pipelines.data.rows import Record
 from misstep.pipelines.data.tables import Skip
 from misstep.pipelines.errors import InputError
@@ -27,7 +28,7 @@ class Batch:
     rows: list[list[str]] = field(default_factory=list)
     skipped: Counter[str] = field(default_factory=Counter)
     notes: list[str] = field(default_factory=list)
-    _judged: list[tuple[str, str, bool]] = field(default_factory=list)
+    _judged: list[tuple[str, Outcome]] = field(default_factory=list)
     _refused: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     _damaged: int = 0
 
@@ -38,7 +39,7 @@ class Batch:
                 self._refused[record.reason].append(record.name)
             return
         self.rows.append([record.values[name] for name in COLUMNS])
-        self._judged.append((record.label_header, record.outcome.label, record.outcome.platform_failed))
+        self._judged.append((record.label_header, record.outcome))
         self._damaged += record.outcome.damaged
 
     def dataset(self, name: str) -> Dataset:
@@ -59,24 +60,26 @@ class Batch:
         leaves: dict[tuple[str, str], str | None] = {}
         unknown: Counter[str] = Counter()
         kept = []
-        for row, (header, derived, platform_failed) in zip(self.rows, self._judged, strict=True):
+        for row, (header, outcome) in zip(self.rows, self._judged, strict=True):
             typed = row[_LABEL]
             if (typed, header) not in leaves:
                 leaves[typed, header] = labels.leaf_of(typed, header, taxonomy) if typed else ""
             leaf = leaves[typed, header]
-            derived = derived if derived in taxonomy.leaves else ""
-            if leaf is None and not (labels.is_coarse(typed) and (derived or platform_failed)):
+            derived = outcome.label if outcome.label in taxonomy.leaves else ""
+            if leaf is None and not (
+                labels.is_coarse(typed) and (derived or outcome.platform_failed or outcome.precheck)
+            ):
                 if self.labelled:
                     raise self._unknown_label(row, header, taxonomy)
                 if squashed(header) != "errorcategory":
                     unknown[typed[:40]] += 1
-            row[_LABEL] = "" if platform_failed else leaf or derived
+            row[_LABEL] = "" if outcome.platform_failed else leaf or derived
             if derived and not row[_PASSED]:
                 row[_PASSED] = "true" if derived == NO_ERROR else "false"
             if row[_LABEL] or not self.labelled:
                 kept.append(row)
             else:
-                self.skipped[_why_unlabelled(row, platform_failed)] += 1
+                self.skipped[_why_unlabelled(row, outcome)] += 1
         self.rows = kept
         if unknown:
             self.notes.append(f"Unknown labels, such as {next(iter(unknown))!r}, were left out: {unknown.total():,}.")
@@ -93,8 +96,8 @@ class Batch:
     def _unknown_label(self, row: list[str], header: str, taxonomy: Taxonomy) -> InputError:
         if labels.is_coarse(row[_LABEL]):
             return InputError(
-                f"{self.origin} says only {row[_LABEL][:40]!r} under {header.strip()}, not which error; name a column that "
-                "does with --column label=HEADER, or make labels with `misstep label`."
+                f"{self.origin} says only {row[_LABEL][:40]!r} under {header.strip()}, not which error; "
+                "name a column that does with --column label=HEADER, or make labels with `misstep label`."
             )
         return InputError(
             f"{self.origin} gives row {row[_ID][:40]} the unknown label {row[_LABEL][:40]!r}; "
@@ -102,7 +105,9 @@ class Batch:
         )
 
 
-def _why_unlabelled(row: list[str], platform_failed: bool) -> str:
-    if platform_failed:
+def _why_unlabelled(row: list[str], outcome: Outcome) -> str:
+    if outcome.precheck:
+        return "a precheck"
+    if outcome.platform_failed:
         return "the platform failed to run it"
     return "it failed, but the error is not recorded" if row[_PASSED] == "false" else "no label"

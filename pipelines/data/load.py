@@ -9,6 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from misstep.pipelines import progress
+from misstep.pipelines.data import pymeta
 from misstep.pipelines.data.batch import Batch
 from misstep.pipelines.data.cells import text_of
 from misstep.pipelines.data.columns import missing, squashed
@@ -72,7 +73,7 @@ def _reader(source: Source, options: ReadOptions) -> RowReader:
 
 
 def _whole(source: Source, options: ReadOptions, labelled: bool, originals: list[dict[str, str]] | None) -> Dataset:
-    reader, batch = _reader(source, options), Batch(source.origin, labelled)
+    reader, batch, tally = _reader(source, options), Batch(source.origin, labelled), pymeta.Tally()
     seen: set[tuple[str, str]] = set()
     with progress.task(f"Reading {source.origin}") as advance:
         for table in source.tables:
@@ -80,23 +81,34 @@ def _whole(source: Source, options: ReadOptions, labelled: bool, originals: list
             if labelled and not layout.keys() & {"label", "judge_output"}:
                 raise _no_labels(table)
             unique = originals is None and "id" in layout and squashed(table.header[layout["id"]]) in _UNIQUE_IDS
-            header = _distinct(table.header)
             batch.notes += table.notes
-            for record in reader.records(table):
+            for record in reader.records(tally.watching(table, layout)):
                 advance(1)
                 batch.add(_once(record, seen) if unique else record)
                 if originals is not None and isinstance(record, Record):
-                    originals.append(dict(zip(header, record.cells, strict=True)))
+                    originals.append(_original(record, table, layout))
     reader.check_questions(source.origin)
-    batch.notes += _unmatched_note(reader, len(batch.rows), options)
+    batch.notes += _unmatched_note(reader, options)
     dataset = _finished(batch, reader, source, options)
     if not len(dataset.frame):
-        raise (
-            _no_labels(table)
-            if "no label" in dataset.skipped and "label" not in layout
-            else _no_rows(source.origin, dataset)
-        )
-    return _with_sound_groups(dataset if options.names else _anonymous(dataset))
+        unlabelled = "no label" in dataset.skipped and "label" not in layout
+        raise _no_labels(table) if unlabelled else _no_rows(source.origin, dataset)
+    dataset = pymeta.completed(_with_sound_groups(dataset), tally, source.files, source.downloaded)
+    return dataset if options.names else _anonymous(dataset)
+
+
+def _original(record: Record, table: Table, layout: Mapping[str, int]) -> dict[str, str]:
+    """A row as its table has it, but for a raw outcome, and for who wrote it if we made the table from an export."""
+    cells = list(record.cells)
+    replaced = ("judge_output",) if table.columns is None else ("judge_output", "student", "student_name")
+    for name in layout.keys() & replaced:
+        cells[layout[name]] = "" if name == "student_name" else record.values[name]
+    row: dict[str, str] = {}
+    for header, cell in zip(table.header, cells, strict=True):
+        while header in row:
+            header += "_"
+        row[header] = cell
+    return row
 
 
 def _once(record: Record | Skip, seen: set[tuple[str, str]]) -> Record | Skip:
@@ -106,11 +118,6 @@ def _once(record: Record | Skip, seen: set[tuple[str, str]]) -> Record | Skip:
             return Skip("a repeat of an earlier row")
         seen.add(key)
     return record
-
-
-def _distinct(header: list[str]) -> list[str]:
-    """Headers with repeats numbered, as pandas does it."""
-    return [f"{name}.{count}" if (count := header[:at].count(name)) else name for at, name in enumerate(header)]
 
 
 def _anonymous(dataset: Dataset) -> Dataset:
@@ -145,11 +152,11 @@ def _finished(batch: Batch, reader: RowReader, source: Source, options: ReadOpti
     )
 
 
-def _unmatched_note(reader: RowReader, rows: int, options: ReadOptions) -> list[str]:
+def _unmatched_note(reader: RowReader, options: ReadOptions) -> list[str]:
     if not (reader.problems and reader.unmatched):
         return []
     file = Path(options.problems).name if options.problems else "problems.jsonl"
-    if reader.unmatched >= rows:
+    if not reader.matched:
         return [f"No row matches a problem in {file}: a row's question id or name must be a problem's id or name."]
     return [f"Rows that match no problem in {file}: {reader.unmatched:,}."]
 
@@ -187,16 +194,17 @@ def _batches(inputs: Sequence[str | Path], options: ReadOptions, batch_rows: int
 
 
 def _source_batches(source: Source, options: ReadOptions, batch_rows: int) -> Iterator[Dataset]:
-    reader, batch, rows = _reader(source, options), Batch(source.origin), 0
+    reader, batch = _reader(source, options), Batch(source.origin)
     for table in source.tables:
         batch.notes += table.notes
         for record in reader.records(table):
             batch.add(record)
-            rows += isinstance(record, Record)
             if len(batch.rows) >= batch_rows:
                 yield _finished(batch, reader, source, options)
                 batch = Batch(source.origin)
-    batch.notes += _unmatched_note(reader, rows, options)
+    batch.notes += _unmatched_note(reader, options)
+    if reader.absent_questions():
+        batch.notes.append(f"{source.origin} has no question {reader.absent_questions()[0]!r}.")
     yield _finished(batch, reader, source, options)
 
 

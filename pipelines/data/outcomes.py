@@ -5,6 +5,7 @@ Only the fields named here are copied out of an outcome, so `sandboxinfo`, which
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import phpserialize
@@ -12,8 +13,8 @@ import phpserialize
 from misstep.pipelines.data.privacy import without_addresses
 from misstep.pipelines.taxonomy import LOGIC_ERROR, NO_ERROR, class_of_exception
 
-_SERIALIZED = re.compile(r'\A\s*[Oa]:\d+:["{]|qtype_coderunner_\w*outcome|s:\d+:\\?"+sandboxinfo')
-_SANDBOX_DETAILS = re.compile(r"sandboxinfo|jobeapikey", re.IGNORECASE)
+_SERIALIZED = re.compile(r'\s*[Oa]:\d+:["{]')
+_SANDBOX_DETAILS = ("sandboxinfo", "jobeapikey")
 _FIELD = re.compile(
     r's:\d+:"(status|errorcount|errormessage|isprecheck|actualmark|maxpossmark|expected|got|iscorrect)";'
     r'(?:[ibd]:([^;]{0,40});|s:\d+:"(.*?)(?:";(?=s:\d+:"|\}|\Z)|(?=sandboxinfo)|\Z))',
@@ -37,9 +38,11 @@ class Outcome:
     """It did not parse, and its fields were picked out of its text."""
 
 
+@lru_cache(maxsize=2)  # a Moodle export's reader looks at each outcome just before its row is read
 def read_outcome(raw: str) -> Outcome:
-    if not _SERIALIZED.search(raw):
-        return Outcome(without_addresses(_SANDBOX_DETAILS.split(raw, maxsplit=1)[0]))
+    if not (_SERIALIZED.match(raw) or "qtype_coderunner_" in raw):
+        starts = [start for word in _SANDBOX_DETAILS if (start := raw.find(word)) >= 0]
+        return Outcome(without_addresses(raw[: min(starts, default=None)]))
     # Its lengths count bytes, so a tool that changed the file's line ends broke them.
     fields = _parsed(raw) or ("\r\n" in raw and _parsed(raw.replace("\r\n", "\n")))
     return _outcome(fields or _picked_out(raw), damaged=not fields)

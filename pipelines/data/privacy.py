@@ -4,7 +4,7 @@ import re
 
 # Bounded, so that a long run of letters costs no more than its length.
 _ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]{1,200}+@[\w-]{1,63}+(?:\.[\w-]{1,63})+")
-_PLAIN_ID = re.compile(r"[A-Za-z]{0,8}[_-]?\d{1,20}")
+_PLAIN_ID = re.compile(r"(?:[a-z]{0,2}|student|user)[ _-]?\d{1,20}", re.IGNORECASE)
 
 
 def without_addresses(text: str) -> str:
@@ -24,6 +24,6 @@ class Pseudonyms:
             return ""
         if identity not in self._by_identity:
             kept = _PLAIN_ID.fullmatch(identity) or (is_id and not re.search(r"[@\s]", identity))
-            self._by_identity[identity] = identity if kept else f"student {len(self._by_identity) + 1}"
+            self._by_identity[identity] = identity if kept else f"person {len(self._by_identity) + 1}"
             self.names[self._by_identity[identity]] = name or identity
         return self._by_identity[identity]

@@ -1,8 +1,7 @@
 """From a table's rows to ours: the columns picked, the rows chosen, and what must not be kept taken out."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import PurePath
 
@@ -41,16 +40,15 @@ class RowReader:
     def __init__(self, problems: Mapping[str, Problem], options: ReadOptions, *, keep_all: bool = False) -> None:
         self.problems = problems
         self.pseudonyms = Pseudonyms()
-        self.unmatched = 0
+        self.matched = self.unmatched = 0
         self.count = 0
         self._options = options
         self._keep_all = keep_all
         self._by_name = by_every_name(problems)
         self._questions = {folded(question): question for question in options.questions}
-        self._questions_seen: Counter[str] = Counter()
+        self._questions_seen: set[str] = set()
         self._questions_found: set[str] = set()
         self._odd_time = ""
-        self._outcome = lru_cache(maxsize=256)(read_outcome)
 
     def layout(self, table: Table) -> dict[str, int]:
         return positions(table.header, self._options.columns if table.columns is None else table.columns, table.origin)
@@ -75,12 +73,14 @@ class RowReader:
         self._odd_time = ""
         return notes
 
+    def absent_questions(self) -> list[str]:
+        """The chosen questions that no row so far belongs to."""
+        return [question for key, question in self._questions.items() if key not in self._questions_found]
+
     def check_questions(self, origin: str) -> None:
-        """Call when every row has been read."""
-        for key, question in self._questions.items():
-            if key not in self._questions_found:
-                known = listed(sorted(filter(None, self._questions_seen)))
-                raise InputError(f"{origin} has no question {question!r}; choose from {known}.")
+        if absent := self.absent_questions():
+            known = listed(sorted(self._questions_seen - {""}))
+            raise InputError(f"{origin} has no question {absent[0]!r}; choose from {known}.")
 
     def _refusal(self, values: dict[str, str]) -> Skip | None:
         if not self._keep_all:
@@ -99,11 +99,12 @@ class RowReader:
         values["time"] = self._time(values, table.origin)
         if not self._is_in_period(values["time"]):
             return Skip("outside the chosen dates" if values["time"] else "no date")
-        outcome = self._outcome(values["judge_output"])
-        if outcome.precheck and not (self._options.prechecks or self._keep_all):
-            return Skip("a precheck")
+        outcome = read_outcome(values["judge_output"])
+        if outcome.precheck and not self._options.prechecks:
+            outcome = replace(outcome, label="")  # it ran only some of the tests
         if key:
             values["group"] = values["group"] or self.problems[key].group
+        self.matched += bool(key)
         self.unmatched += not key
         is_id = squashed(headers.get("student", "")).endswith("id")
         values["student"] = self.pseudonyms.of(values["student"], values["student_name"].strip(), is_id=is_id)
@@ -146,7 +147,7 @@ class RowReader:
             return True
         aliases = self.problems[problem].aliases if problem in self.problems else ()
         found = self._questions.keys() & map(folded, (problem, *names, *aliases))
-        self._questions_seen[problem] += 1
+        self._questions_seen.add(problem)
         self._questions_found |= found
         return bool(found)
 

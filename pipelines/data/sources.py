@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
-from misstep.pipelines.data import limits
+from misstep.pipelines.data import limits, moodle, progsnap, pymeta
 from misstep.pipelines.data.columns import listed
 from misstep.pipelines.data.opening import DAMAGE, File, existing, unreadable
 from misstep.pipelines.data.options import ReadOptions
@@ -30,17 +30,21 @@ class Source:
     """Everything in its folder or archive."""
     folder: Path | None = None
     synthetic: bool = False
+    downloaded: str | None = None
+    """The name of the PyMETA release that it should be."""
 
 
 def is_named(data: str | Path) -> bool:
     """Whether DATA is one of our names. A file or folder of the same name is given as ./NAME."""
-    return isinstance(data, str) and data in BUILT_IN
+    return isinstance(data, str) and (data in BUILT_IN or data in pymeta.RELEASES)
 
 
 def open_source(data: str | Path, options: ReadOptions) -> Source:
     if is_named(data):
         name = str(data)
-        return replace(open_source(BUILT_IN[name], options), name=name, origin=name)
+        if name in BUILT_IN:
+            return replace(open_source(BUILT_IN[name], options), name=name, origin=name)
+        return replace(open_source(pymeta.download(name), options), name=name, origin=name, downloaded=name)
     path = existing(Path(data))
     if path.is_dir():
         source = _collection(path, list(_files_in_folder(path)), options)
@@ -52,7 +56,7 @@ def open_source(data: str | Path, options: ReadOptions) -> Source:
         return Source(path.stem, str(path), [table_of_programs(str(path), [File(path)], options.encoding)])
     if (members := _files_in_archive(path)) is not None:
         return _collection(path, members, options)
-    return Source(_name_of(path), str(path), _tables([File(path)], [], options))
+    return Source(_name_of(path), str(path), _tables([File(path)], _neighbours(path), options))
 
 
 def is_program(path: Path) -> bool:
@@ -79,6 +83,12 @@ def _files_in_folder(folder: Path) -> Iterator[File]:
         folders[:] = [name for name in folders if not _is_hidden(name)]
         paths = (Path(parent, name) for name in names if not _is_hidden(name))
         yield from (File(path) for path in paths if path.is_file())
+
+
+def _neighbours(path: Path) -> Iterator[File]:
+    """Where a ProgSnap2 main table's code may be."""
+    for folder in ("CodeStates", "LinkTables", "."):
+        yield from map(File, sorted((path.parent / folder).glob("*")))
 
 
 def _files_in_archive(path: Path) -> list[File] | None:
@@ -134,7 +144,12 @@ def _known_by_name(tables: list[File]) -> list[File]:
     return []
 
 
-def _tables(chosen: list[File], beside: list[File], options: ReadOptions) -> Iterator[Table]:
+def _tables(chosen: list[File], beside: Iterable[File], options: ReadOptions) -> Iterator[Table]:
     for file in chosen:
         table = read_table(file, options)
+        moodle.refuse_responses_report(table, options)
+        if moodle.is_attempts_export(table):
+            table = moodle.submissions(table, options)
+        elif progsnap.is_main_table(table):
+            table = progsnap.submissions(file, table, beside, options)
         yield replace(table, split=SPLITS.get(file.plain_name.stem, "") if len(chosen) > 1 else "")
