@@ -1,0 +1,145 @@
+"""Walks a program in the setting that its exercise gives: prelude, input shapes and the tests' calls."""
+
+import ast
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+# Importing these registers their rules.
+from misstep.features.flow import branches, loops  # noqa: F401
+from misstep.features.flow.calls import apply, enter_blind
+from misstep.features.flow.expressions import cut_to_edge
+from misstep.features.flow.machine import Grade, Machine, OutOfBudget, Stdin
+from misstep.features.flow.parameters import Entry, entries_of
+from misstep.features.flow.shapes import mask_of, output_kind
+from misstep.features.flow.values import ANY, PLAIN, Value, constant_of
+from misstep.features.program import Program
+from misstep.features.submission import Case, comparable_output
+
+Edge = tuple[int, int]
+_GUESSED_MASKS = {"int": "9", "float": "9.9"}
+_MOST_LINES = 200
+
+
+@dataclass
+class Setting:
+    """What an exercise tells about how its programs are run, and how its reference fares."""
+
+    prelude: ast.Module | None = None
+    call: ast.Module | None = None
+    entries: tuple[Entry, ...] = ()
+    stdin: Stdin = field(default_factory=Stdin)
+    line_count: int | None = None
+    expected: tuple[str, ...] | None = None
+    expected_kinds: frozenset[str] = frozenset()
+    reference: Machine | None = None
+    reference_text: str = ""
+    edges: dict[Edge, frozenset[str]] = field(default_factory=dict)
+    """The shortest arguments that the reference copes with, and what it may return for them."""
+
+
+@lru_cache(maxsize=1024)
+def setting_of(reference: str, prelude: str, example: Case | None) -> Setting:
+    setting = Setting(prelude=Program(prelude).tree if prelude else None, reference_text=reference)
+    if example is not None:
+        _use_example(setting, example)
+    program = Program(reference)
+    if program.tree is None or not program.tree.body:
+        return setting
+    walked = walk(program, setting)
+    if example is None:
+        if not walked.prints and not walked.read_depths:
+            setting.entries = entries_of(program.tree)
+            walked = walk(program, setting)
+        setting.stdin = _guess_stdin(walked)
+    setting.reference = walked
+    count = walked.edge_literals
+    for edge in [(-1, 0), *((i, 0) for i in range(min(count, 3)) if count > 1), (-1, 1)] if count else []:
+        cut = walk(program, setting, edge)
+        if all(fault.grade == Grade.RISK for fault in cut.faults):
+            setting.edges[edge] = results_of(cut)
+    return setting
+
+
+def _use_example(setting: Setting, example: Case) -> None:
+    lines = example.stdin.replace("\r\n", "\n").split("\n")
+    if not lines[-1]:
+        lines.pop()
+    setting.line_count = len(lines)
+    setting.stdin = Stdin(tuple(map(mask_of, lines[:_MOST_LINES])), len(lines) <= _MOST_LINES)
+    setting.call = Program(example.call).tree if example.call.strip() else None
+    if expected := comparable_output(example.expected):
+        setting.expected = tuple(expected.split("\n"))
+        setting.expected_kinds = frozenset(map(output_kind, setting.expected[:_MOST_LINES]))
+
+
+def _guess_stdin(reference: Machine) -> Stdin:
+    """Input lines as the reference's conversions suggest them."""
+    masks = []
+    for line in range(min(reference.reads, _MOST_LINES)):
+        use = reference.uses.get(line, "")
+        separator = use.removeprefix("split")
+        masks.append(f"9{separator}9" if use.startswith("split") and len(separator) == 1 else _GUESSED_MASKS.get(use))
+    straight = reference.cursor_known and not reference.exhausted and "reads all input" not in reference.counts
+    return Stdin(tuple(masks), straight and len(masks) == reference.reads, guessed=True)
+
+
+def results_of(m: Machine) -> frozenset[str]:
+    """What the tested function may return: a literal where it is known, else a kind."""
+    results = set()
+    for value in m.entered:
+        literal = constant_of(value) if value.kind == "int" else value.const if value.kind in ("bool", "str") else None
+        results.add(value.kind if literal is None else f"{value.kind} {literal}")
+    return frozenset(results)
+
+
+def walk(program: Program, setting: Setting, edge: Edge | None = None) -> Machine:
+    """Walk a program that compiles. With `edge`, the example's sequences are cut short and branches are decided."""
+    assert program.tree is not None
+    m = Machine(program.tree, ":=" in program.source or "yield" in program.source, setting.stdin)
+    m.edge = edge
+    try:
+        if setting.prelude is not None:
+            m.foreign = True
+            m.block(setting.prelude.body)
+            m.faults.clear()
+            m.foreign = False
+        if m.block(program.tree.body):
+            _call_as_tests_do(m, setting)
+        if edge is None:
+            _walk_uncalled(m)
+    except OutOfBudget:
+        m.exhausted = True
+    return m
+
+
+def _call_as_tests_do(m: Machine, setting: Setting) -> None:
+    m.foreign = m.calling = True
+    if setting.call is not None:
+        m.block(setting.call.body)
+    # Without an example, the call and its arguments are a guess.
+    m.unsure_loops += 1
+    for entry in setting.entries:
+        call = ast.Call(ast.Name(entry.name, lineno=0), [], [], lineno=0)
+        arguments = [cut_to_edge(m, _some(kind)) for kind in entry.kinds]
+        function = m.value(call.func)
+        if function.kind == "function":
+            apply(m, function, arguments, {}, call)
+    m.unsure_loops -= 1
+    m.foreign = m.calling = False
+
+
+def _some(kind: str) -> Value:
+    return PLAIN[kind] if kind in ("int", "any") else Value(kind, ANY)
+
+
+def _walk_uncalled(m: Machine) -> None:
+    # In a file of nothing but definitions, the functions are the program.
+    only_definitions = not (m.prints or m.read_depths or m.entered or m.faults)
+    m.uncalled, m.depth = not only_definitions, 0
+    m.unsure_loops += 1
+    for function in m.functions:
+        if not function.results and not function.foreign:
+            if not isinstance(function.node, ast.Lambda):
+                m.count("functions never called")
+            enter_blind(m, function)
+            m.depth = 0

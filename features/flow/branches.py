@@ -1,0 +1,220 @@
+"""Statements that choose a path or leave it."""
+
+import ast
+from typing import Any
+
+from misstep.features.flow.assignments import assign
+from misstep.features.flow.conditions import assume, test
+from misstep.features.flow.machine import STATEMENTS, Machine, handles
+from misstep.features.flow.names import store
+from misstep.features.flow.scopes import captured
+from misstep.features.flow.values import ANY, CALLABLE, NEVER, NONE, Variables, merge
+
+
+class Paths:
+    """Alternative paths from one point, merged as each of them ends."""
+
+    __slots__ = ("depth", "exits", "merged", "reads", "start")
+
+    def __init__(self, m: Machine) -> None:
+        self.depth, self.exits = m.depth, m.exits
+        self.merged: Variables | None = None
+        self.reads = self.start = m.reads
+
+    def follow(self, m: Machine, body: list[ast.stmt], variables: Variables, why: str = "branch") -> None:
+        m.frame.variables = variables
+        self.start = m.reads
+        if not body or m.block(body):
+            if self.merged is None:
+                self.merged, self.reads = m.frame.variables, m.reads
+            else:
+                merge(self.merged, m.frame.variables, why)
+                if m.reads != self.reads:
+                    self.reads, m.cursor_known = min(self.reads, m.reads), False
+        m.reads = self.start
+
+    def finish(self, m: Machine, decided: bool = False) -> bool:
+        if not decided:
+            m.depth = self.depth + (m.exits > self.exits)
+        if self.merged is None:
+            return False
+        m.frame.variables, m.reads = self.merged, self.reads
+        return True
+
+
+@handles(STATEMENTS, ast.If)
+def _if(m: Machine, node: ast.If) -> bool:
+    paths = Paths(m)
+    decided = True
+    # An elif chain is a loop here, since students write hundreds of them.
+    while True:
+        truth, yes, no = test(m, node.test)
+        if truth is None and _is_main_guard(node.test):
+            truth = True
+        variables = m.frame.variables
+        if truth:
+            paths.follow(m, node.body, variables)
+            break
+        if truth is None:
+            decided = False
+            if _looks_up_answer(node):
+                m.count("answers looked up")
+            taken = variables.copy()
+            assume(taken, yes)
+            m.depth = paths.depth + 1
+            paths.follow(m, node.body, taken)
+            m.depth = paths.depth + 1
+            m.frame.variables = variables
+            assume(variables, no)
+        rest = node.orelse
+        if len(rest) != 1 or type(rest[0]) is not ast.If:
+            paths.follow(m, rest, variables, "branch" if rest else "if")
+            break
+        node = rest[0]
+    return paths.finish(m, decided)
+
+
+def _is_main_guard(condition: Any) -> bool:
+    if type(condition) is not ast.Compare or getattr(condition.left, "id", "") != "__name__":
+        return False
+    return type(condition.ops[0]) is ast.Eq and getattr(condition.comparators[0], "value", "") == "__main__"
+
+
+def _looks_up_answer(node: Any) -> bool:
+    """Whether this is `if x == literal: print(literal)`."""
+    call = getattr(node.body[0], "value", None)
+    if type(call) is not ast.Call or getattr(call.func, "id", "") != "print" or not call.args:
+        return False
+    condition = node.test.values[0] if type(node.test) is ast.BoolOp else node.test
+    literals = (ast.Constant, ast.List, ast.UnaryOp)
+    return (
+        type(call.args[0]) in literals
+        and type(condition) is ast.Compare
+        and type(condition.ops[0]) is ast.Eq
+        and type(condition.left) is not ast.BinOp
+        and type(condition.comparators[0]) in literals
+    )
+
+
+@handles(STATEMENTS, ast.Match)
+def _match(m: Machine, node: ast.Match) -> bool:
+    m.value(node.subject)
+    paths, variables = Paths(m), m.frame.variables
+    if isinstance(node.subject, ast.Name) and node.subject.id in variables:
+        variables[node.subject.id] = ANY
+    for case in node.cases:
+        m.depth = paths.depth + 1
+        m.frame.variables = {**variables, **dict.fromkeys(captured(case.pattern), ANY)}
+        if case.guard is not None:
+            test(m, case.guard)
+        paths.follow(m, case.body, m.frame.variables)
+    last = node.cases[-1]
+    if last.guard or not isinstance(last.pattern, ast.MatchAs) or last.pattern.pattern:
+        paths.follow(m, [], variables, "if")
+    return paths.finish(m)
+
+
+@handles(STATEMENTS, ast.Try, ast.TryStar)
+def _try(m: Machine, node: ast.Try | ast.TryStar) -> bool:
+    paths, caught = Paths(m), len(m.caught)
+    interrupted = m.frame.variables.copy()
+    for name in m.changes(node.body).assigned:
+        if name not in m.volatile:
+            interrupted[name] = ANY
+    for handler in node.handlers:
+        kinds = handler.type.elts if isinstance(handler.type, ast.Tuple) else [handler.type]
+        m.caught += [getattr(kind, "id", "BaseException") for kind in kinds]
+    alive = m.block(node.body)
+    del m.caught[caught:]
+    if alive:
+        paths.follow(m, node.orelse, m.frame.variables)
+    for handler in node.handlers:
+        m.count("exception handlers")
+        m.depth = paths.depth + 1
+        m.frame.variables = interrupted.copy()
+        if handler.name:
+            store(m, handler.name, ANY)
+        paths.follow(m, handler.body, m.frame.variables)
+    alive = paths.finish(m)
+    if not alive:
+        m.frame.variables = interrupted
+    return m.block(node.finalbody) and alive
+
+
+@handles(STATEMENTS, ast.With, ast.AsyncWith)
+def _with(m: Machine, node: ast.With | ast.AsyncWith) -> bool:
+    caught = len(m.caught)
+    for item in node.items:
+        m.value(item.context_expr)
+        if item.optional_vars is not None:
+            assign(m, item.optional_vars, ANY)
+        function = getattr(item.context_expr, "func", None)
+        name = getattr(function, "attr", None) or getattr(function, "id", "")
+        if name == "suppress" or "raises" in name.lower():
+            m.caught.append("BaseException")
+    alive = m.block(node.body) or len(m.caught) > caught
+    del m.caught[caught:]
+    return alive
+
+
+@handles(STATEMENTS, ast.Expr)
+def _expression(m: Machine, node: ast.Expr) -> bool:
+    value = m.value(node.value)
+    kind = type(node.value)
+    if kind is ast.Call:
+        if value.kind in ("str", "list", "int", "float", "bool") and value.line is None:
+            if getattr(getattr(node.value, "func", None), "attr", "") != "pop":
+                m.count("results thrown away")
+    elif value.kind in CALLABLE:
+        m.risk(None, node, "function-not-called", "names a function without calling it: add ()")
+    elif kind is ast.Compare or kind is ast.BinOp:
+        m.risk(None, node, "no-effect", "works out a value and does nothing with it: to assign, use a single =")
+    return value is not NEVER
+
+
+@handles(STATEMENTS, ast.Return)
+def _return(m: Machine, node: ast.Return) -> bool:
+    m.frame.returns.append(NONE if node.value is None else m.value(node.value))
+    m.exits += 1
+    m.returns += 1
+    return False
+
+
+@handles(STATEMENTS, ast.Raise)
+def _raise(m: Machine, node: ast.Raise) -> bool:
+    if node.exc is not None:
+        m.value(node.exc)
+        name = getattr(getattr(node.exc, "func", node.exc), "id", "")
+        if name.endswith(("Error", "Exception")):
+            (m.risk if m.depth or m.uncalled else m.fail)(
+                name, node, "raises", f"raises {name}, and nothing catches it"
+            )
+    m.exits += 1
+    m.halts += 1
+    return False
+
+
+@handles(STATEMENTS, ast.Assert)
+def _assert(m: Machine, node: ast.Assert) -> bool:
+    m.count("assertions")
+    assume(m.frame.variables, test(m, node.test)[1])
+    return True
+
+
+@handles(STATEMENTS, ast.Break, ast.Continue)
+def _jump(m: Machine, node: ast.Break | ast.Continue) -> bool:
+    loop = m.loops[-1]
+    (loop.breaks if type(node) is ast.Break else loop.continues).append(m.frame.variables.copy())
+    m.exits += 1
+    return False
+
+
+@handles(STATEMENTS, ast.Pass, ast.Global, ast.Nonlocal)
+def _nothing(m: Machine, node: ast.stmt) -> bool:
+    return True
+
+
+@handles(STATEMENTS, getattr(ast, "TypeAlias", None))
+def _type_alias(m: Machine, node: Any) -> bool:
+    store(m, node.name.id, ANY)
+    return True

@@ -1,0 +1,288 @@
+"""Comparisons, and what a condition tells about the variables in it."""
+
+import ast
+from typing import Any
+
+from misstep.features.flow.machine import EXPRESSIONS, Machine, handles, quoted
+from misstep.features.flow.operators import maybe_none
+from misstep.features.flow.values import (
+    ANY,
+    BOOL,
+    FALSE,
+    KNOWN,
+    NUMBERS,
+    SCALARS,
+    SHARED,
+    SIZED,
+    TRUE,
+    Bound,
+    Value,
+    Variables,
+    in_words,
+    join,
+    shifted,
+    whole,
+)  # fmt: skip
+
+Facts = tuple[tuple[str, Value], ...]
+Outcome = tuple[bool | None, Facts, Facts]
+"""A condition's truth, if known, with the narrower variables for when it holds and when it does not."""
+
+_SIGNS: dict[type, str] = {
+    ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!=", ast.Is: "==",
+    ast.IsNot: "!=", ast.In: "in", ast.NotIn: "in",
+}  # fmt: skip
+_OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
+_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
+_HOLDS_WHEN = {"<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1), "==": (0,), "!=": (-1, 1)}
+_COMPARABLE = frozenset({"str", "list", "tuple", "set", "view", "sequence"})
+_UNKNOWN: Outcome = (None, (), ())
+
+
+def test(m: Machine, node: ast.expr) -> Outcome:
+    was_testing, m.testing = m.testing, True
+    outcome = _test(m, node, 0)
+    m.testing = was_testing
+    return outcome
+
+
+def _test(m: Machine, node: Any, level: int) -> Outcome:
+    kind = type(node)
+    if kind is ast.Compare:
+        m.steps += 1
+        return _compare(m, node, True)
+    if level < 8:
+        if kind is ast.BoolOp:
+            return _test_each(m, node, level)
+        if kind is ast.UnaryOp and type(node.op) is ast.Not:
+            truth, yes, no = _test(m, node.operand, level + 1)
+            return (None if truth is None else not truth), no, yes
+    value = m.value(node)
+    if kind is ast.Constant:
+        return bool(node.value), (), ()
+    if value.kind in ("function", "method"):
+        m.risk(None, node, "function-as-condition", "tests a function instead of calling it: add ()")
+    if m.edge is not None and (truth := _truth(value)) is not None:
+        return truth, (), ()
+    mark_tested(value)
+    if kind is ast.Name and value.kind in ("optional", "none"):
+        return None, ((node.id, ANY),), ()
+    if kind is ast.Name and value.kind == "int":
+        return None, ((node.id, _narrowed(value, "!=", (0, 0))),), ()
+    if kind is ast.Call and type(node.func) is ast.Name and node.args and type(node.args[0]) is ast.Name:
+        if node.func.id in ("isinstance", "hasattr"):
+            return None, ((node.args[0].id, ANY),), ((node.args[0].id, ANY),)
+    return _UNKNOWN
+
+
+def _truth(value: Value) -> bool | None:
+    amount = value.size if value.kind in SIZED else value.exact
+    if amount is not None and amount[0] == 0:
+        return amount[1] != 0
+    return False if value.kind == "none" else value.const if value.kind == "bool" else None
+
+
+def mark_tested(value: Value) -> None:
+    """The program looks at this value's length, so it may cope with any."""
+    if value.kind in SIZED and value.note != SHARED:
+        value.note = value.note or "tested"
+        value.sample = value.empty_at = None
+
+
+def _test_each(m: Machine, node: ast.BoolOp, level: int) -> Outcome:
+    going_on = type(node.op) is ast.And
+    frame, depth = m.frame, m.depth
+    facts: Facts = ()
+    replaced: Variables = {}
+    truth: bool | None = going_on
+    for operand in node.values:
+        if type(operand) is ast.Constant and not going_on and type(operand.value) is not bool:
+            m.risk(None, operand, "constant-in-or", "has a bare value after `or`: repeat the comparison for each value")
+        result, yes, no = _test(m, operand, level + 1)
+        if result is None:
+            truth, m.depth = None, depth + 1
+        elif result != going_on:
+            truth = result
+            break
+        for name, value in yes if going_on else no:
+            if name in frame.variables and len(facts) < 32:
+                replaced.setdefault(name, frame.variables[name])
+                frame.variables[name] = value
+                facts += ((name, value),)
+    frame.variables.update(replaced)
+    m.depth = depth
+    return (truth, facts, ()) if going_on else (truth, (), facts)
+
+
+def assume(variables: Variables, facts: Facts) -> None:
+    for name, value in facts:
+        if name in variables:
+            variables[name] = value
+
+
+@handles(EXPRESSIONS, ast.Compare)
+def _comparison(m: Machine, node: ast.Compare) -> Value:
+    truth = _compare(m, node, False)[0]
+    return BOOL if truth is None else TRUE if truth else FALSE
+
+
+def _compare(m: Machine, node: ast.Compare, narrow: bool) -> Outcome:
+    left: Any = node.left
+    a = m.value(left)
+    truth: bool | None = None
+    yes: Facts = ()
+    no: Facts = ()
+    for position, right in enumerate(node.comparators):
+        b = m.value(right)
+        sign = _SIGNS[type(node.ops[position])]
+        if sign == "in":
+            _check_membership(m, a, b, right)
+        elif a.kind == "int" and b.kind == "int":
+            if m.edge is not None:
+                truth = _decide(sign, a.exact, b.exact)
+            if narrow:
+                for side, value, other, way in ((left, a, b, sign), (right, b, a, _MIRRORED[sign])):
+                    if type(side) is ast.Name or type(side) is ast.BinOp:
+                        holds, fails = _narrow(m, side, other, way)
+                        yes, no = yes + holds, no + fails
+        elif sign == "==" or sign == "!=":
+            truth, holds, fails = _equality(m, left, a, b)
+            if sign == "!=":
+                truth, holds, fails = (None if truth is None else not truth), fails, holds
+            yes, no = yes + holds, no + fails
+        else:
+            _check_order(m, a, b, left, right)
+        left, a = right, b
+    return (truth, yes, no) if len(node.ops) == 1 else (None, yes, ())
+
+
+def _decide(sign: str, a: Bound | None, b: Bound | None) -> bool | None:
+    if a is None or b is None or a[0] != b[0]:
+        return None
+    return (a[1] > b[1]) - (a[1] < b[1]) in _HOLDS_WHEN[sign]
+
+
+def _narrow(m: Machine, side: Any, other: Value, sign: str) -> tuple[Facts, Facts]:
+    limit = other.exact if other.high is None or sign in ("==", "!=") else other.high
+    if type(side) is ast.BinOp:
+        if type(side.right) is not ast.Constant or type(side.right.value) is not int:
+            return (), ()
+        if type(side.op) not in (ast.Add, ast.Sub):
+            return (), ()
+        limit = shifted(limit, side.right.value if type(side.op) is ast.Sub else -side.right.value)
+        side = side.left
+    value = m.frame.variables.get(side.id) if type(side) is ast.Name else None
+    if value is None or value.kind != "int":
+        return (), ()
+    if value.low is None and value.high is None and not value.note and (limit is None or limit[0] == 0):
+        if value.source is not None or limit is None or limit[1] > 1:
+            return (), ()
+    return ((side.id, _narrowed(value, sign, limit)),), ((side.id, _narrowed(value, _OPPOSITE[sign], limit)),)
+
+
+def _narrowed(value: Value, sign: str, limit: Bound | None) -> Value:
+    low, high, exact, note = value.low, value.high, value.exact, value.note
+    if sign == "<" or sign == "<=":
+        limit = shifted(limit, -1) if sign == "<" else limit
+        if limit is None or high is None or high[0] != limit[0]:
+            high, note = limit, "ranged" if note == "counter" else note
+        else:
+            high = min(high, limit)
+    elif sign == ">" or sign == ">=":
+        low = shifted(limit, 1) if sign == ">" else limit
+    elif sign == "==":
+        low = high = None
+        note = ""
+    elif limit is not None:
+        if high is not None and high[0] != limit[0] and limit[0]:
+            high = None
+        high = shifted(limit, -1) if high == limit or (note == "counter" and limit[0]) else high
+        low = shifted(low, 1) if low == limit else low
+    narrowed = whole(fresh_if_constant(exact), low, high, note)
+    narrowed.source = value.source or value
+    return narrowed
+
+
+def fresh_if_constant(exact: Bound | None) -> Bound | None:
+    """A tested constant may be in a branch that never runs, so it is no longer relied on."""
+    return None if exact is not None and exact[0] == 0 else exact
+
+
+def _equality(m: Machine, left: Any, a: Value, b: Value) -> Outcome:
+    x, y = a.kind, b.kind
+    if y == "none":
+        if m.edge is not None and x in KNOWN:
+            return x == "none", (), ()
+        return (None, (), ((left.id, ANY),)) if type(left) is ast.Name and x in ("optional", "none") else _UNKNOWN
+    if y == "builtin" and type(left) is ast.Call and left.args and type(left.args[0]) is ast.Name:
+        return None, ((left.args[0].id, ANY),), ((left.args[0].id, ANY),)
+    if x != y and x in KNOWN and y in KNOWN and x != "none":
+        if not (x in NUMBERS and y in NUMBERS) and "sequence" not in (x, y) and "view" not in (x, y):
+            message = f"compares {in_words(a)} with {in_words(b)}, which are never equal: convert one of them"
+            m.risk(None, left, "never-equal", message)
+            return (False, (), ()) if m.edge is not None else _UNKNOWN
+    elif x in SIZED and b.size == (0, 0):
+        if m.edge is not None and (truth := _decide("==", a.size, b.size)) is not None:
+            return truth, (), ()
+        mark_tested(a)
+    return _UNKNOWN
+
+
+def _check_order(m: Machine, a: Value, b: Value, left: ast.expr, right: ast.expr) -> None:
+    x, y = a.kind, b.kind
+    if x not in KNOWN or y not in KNOWN:
+        if x == "optional" or y == "optional":
+            maybe_none(m, left if x == "optional" else right)
+        return
+    if x in NUMBERS and y in NUMBERS:
+        return
+    if x in _COMPARABLE and y in _COMPARABLE and (x == y or {x, y} & {"view", "sequence"}):
+        if x == "str" and a.masks and b.masks and "99" in a.masks[0] + b.masks[0]:
+            m.count("orders digits as text")
+        return
+    if "str" in (x, y) and (x in NUMBERS or y in NUMBERS):
+        message = f"compares text with a number: convert {quoted(left if x == 'str' else right, 'the text')} with int()"
+        m.fail("TypeError", left, "text-compared-with-number", message)
+    else:
+        message = f"asks which is larger of {in_words(a)} and {in_words(b)}: compare two values of one kind"
+        m.fail("TypeError", left, "bad-comparison", message)
+
+
+def _check_membership(m: Machine, item: Value, container: Value, node: ast.expr) -> None:
+    if container.kind in SCALARS:
+        message = f"looks inside {quoted(node)}, which is {in_words(container)}: `in` needs a list or text"
+        m.fail("TypeError", node, "not-iterable", message)
+    elif container.kind == "str" and item.kind in KNOWN and item.kind not in ("str", "sequence"):
+        m.fail("TypeError", node, "bad-comparison", f"looks for {in_words(item)} in text: convert it with str()")
+    else:
+        mark_tested(container)
+
+
+@handles(EXPRESSIONS, ast.BoolOp)
+def _either(m: Machine, node: ast.BoolOp) -> Value:
+    if all(type(operand) in (ast.Compare, ast.BoolOp, ast.UnaryOp) for operand in node.values):
+        truth = test(m, node)[0]
+        if all(type(operand) is ast.Compare for operand in node.values):
+            return BOOL if truth is None else TRUE if truth else FALSE
+        return ANY
+    test(m, node)
+    return ANY
+
+
+@handles(EXPRESSIONS, ast.IfExp)
+def _choice(m: Machine, node: ast.IfExp) -> Value:
+    truth, yes, no = test(m, node.test)
+    if truth is not None:
+        return m.value(node.body if truth else node.orelse)
+    variables, reads = m.frame.variables, m.reads
+    results = []
+    m.depth += 1
+    for arm, facts in ((node.body, yes), (node.orelse, no)):
+        before = tuple((name, variables[name]) for name, _ in facts if name in variables)
+        assume(variables, facts)
+        results.append(m.value(arm))
+        assume(variables, before)
+        if m.reads != reads:
+            m.reads, m.cursor_known = reads, False
+    m.depth -= 1
+    return join(*results)

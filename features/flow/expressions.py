@@ -1,0 +1,123 @@
+"""Literals, displays and the expressions that need no module of their own."""
+
+import ast
+
+from misstep.features.flow.indexing import check_hashable
+from misstep.features.flow.machine import EXPRESSIONS, Machine, handles
+from misstep.features.flow.methods import check_layout
+from misstep.features.flow.names import store
+from misstep.features.flow.operators import element_of
+from misstep.features.flow.shapes import shape_of
+from misstep.features.flow.values import (
+    ANY,
+    EMPTY,
+    FALSE,
+    NONE,
+    STR,
+    TRUE,
+    Value,
+    collection,
+    escape,
+    integer,
+    join_all,
+)  # fmt: skip
+
+
+@handles(EXPRESSIONS, ast.Constant)
+def _constant(m: Machine, node: ast.Constant) -> Value:
+    if m.foreign:
+        return _example(m, node)
+    literal = node.value
+    if type(literal) is int:
+        return integer(literal)
+    if type(literal) is str:
+        return Value("str", None, (0, len(literal)), literal)
+    if type(literal) is float:
+        return Value("float", const=literal)
+    return TRUE if literal is True else FALSE if literal is False else NONE if literal is None else ANY
+
+
+def _example(m: Machine, node: ast.expr) -> Value:
+    """A literal in the exercise's own code stands for any value of its shape."""
+    return cut_to_edge(m, shape_of(node))
+
+
+def cut_to_edge(m: Machine, value: Value) -> Value:
+    if value.kind in ("list", "str", "sequence") and m.calling:
+        if m.edge is not None and m.edge[0] in (-1, m.edge_literals):
+            value = Value(value.kind, value.item, (0, m.edge[1]))
+        m.edge_literals += 1
+    return value
+
+
+@handles(EXPRESSIONS, ast.List, ast.Tuple, ast.Set)
+def _display(m: Machine, node: ast.List | ast.Tuple | ast.Set) -> Value:
+    elements = node.elts
+    if m.foreign and all(isinstance(e, ast.Constant | ast.UnaryOp | ast.List | ast.Tuple) for e in elements):
+        return _example(m, node)
+    kind = "list" if type(node) is ast.List else "tuple" if type(node) is ast.Tuple else "set"
+    if not elements:
+        return Value(kind, None, EMPTY)
+    m.steps += len(elements) >> 3
+    parts = [m.value(element) for element in elements]
+    if any(type(element) is ast.Starred for element in elements):
+        return Value(kind, ANY)
+    return collection(kind, parts)
+
+
+@handles(EXPRESSIONS, ast.Dict)
+def _dictionary(m: Machine, node: ast.Dict) -> Value:
+    keys = [ANY if key is None else m.value(key) for key in node.keys]
+    items = [m.value(item) for item in node.values]
+    m.steps += len(keys) >> 3
+    for key in keys:
+        check_hashable(m, key, node)
+    value = Value("dict", ANY if None in node.keys else join_all(items), None if keys else EMPTY)
+    value.key = join_all(keys)
+    if keys and all(key.kind == "str" and key.const is not None for key in keys):
+        value.const = frozenset(key.const for key in keys)
+    return value
+
+
+@handles(EXPRESSIONS, ast.JoinedStr)
+def _formatted(m: Machine, node: ast.JoinedStr) -> Value:
+    for part in node.values:
+        if isinstance(part, ast.FormattedValue):
+            value = m.value(part.value)
+            layout = part.format_spec
+            if isinstance(layout, ast.JoinedStr) and layout.values:
+                m.value(layout)
+                if isinstance(last := layout.values[-1], ast.Constant) and part.conversion == -1:
+                    check_layout(m, value, str(last.value), node)
+    return STR
+
+
+@handles(EXPRESSIONS, ast.NamedExpr)
+def _walrus(m: Machine, node: ast.NamedExpr) -> Value:
+    value = m.value(node.value)
+    store(m, node.target.id, value)
+    return value
+
+
+@handles(EXPRESSIONS, ast.Starred)
+def _starred(m: Machine, node: ast.Starred) -> Value:
+    element_of(m, m.value(node.value), node.value)
+    return ANY
+
+
+@handles(EXPRESSIONS, ast.Await, ast.Yield, ast.YieldFrom)
+def _handed_over(m: Machine, node: ast.Await | ast.Yield | ast.YieldFrom) -> Value:
+    if node.value is not None:
+        escape(m.value(node.value))
+    # Whoever drives a generator may stop here.
+    m.exits += 1
+    m.returns += 1
+    return ANY
+
+
+@handles(EXPRESSIONS, ast.Slice)
+def _inner_slice(m: Machine, node: ast.Slice) -> Value:
+    for limit in (node.lower, node.upper, node.step):
+        if limit is not None:
+            m.value(limit)
+    return ANY

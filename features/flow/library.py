@@ -1,0 +1,329 @@
+"""Built-in functions and a few standard modules."""
+
+import ast
+import importlib
+from collections.abc import Callable
+from functools import cache
+
+from misstep.features.flow.conditions import mark_tested
+from misstep.features.flow.conversions import evaluate, read_line, to_number
+from misstep.features.flow.indexing import check_hashable, is_empty
+from misstep.features.flow.machine import Machine, Printed, handles, quoted
+from misstep.features.flow.operators import element_of, maybe_none, need_whole
+from misstep.features.flow.values import (
+    ANY,
+    BOOL,
+    EMPTY,
+    FLOAT,
+    INT,
+    ITERABLE,
+    KNOWN,
+    NEVER,
+    NONE,
+    NUMBER,
+    NUMBERS,
+    PLAIN,
+    SCALARS,
+    STR,
+    WHOLE,
+    Value,
+    collection,
+    constant_of,
+    copied,
+    escape,
+    in_words,
+    join_all,
+    length_of,
+    shifted,
+    whole,
+    widened,
+)  # fmt: skip
+
+Arguments = list[Value]
+FUNCTIONS: dict[str, Callable[[Machine, str, Arguments, ast.Call], Value]] = {}
+
+_MODULES = frozenset(
+    {
+        "ast", "bisect", "cmath", "collections", "copy", "decimal", "fractions", "functools", "heapq", "itertools",
+        "json", "math", "operator", "random", "re", "statistics", "string", "time", "typing",
+    }
+)  # fmt: skip
+"""The only modules that are ever imported to list their names."""
+
+_ARITY = {
+    **dict.fromkeys(("len", "abs", "ord", "chr", "bin", "hex", "oct", "repr", "reversed", "sorted", "any", "all"), (1, 1)),
+    **dict.fromkeys(("list", "tuple", "set", "float", "bool", "input", "dict"), (0, 1)),
+    **dict.fromkeys(("sum", "round", "enumerate", "format", "math.log"), (1, 2)),
+    **dict.fromkeys(("divmod", "filter", "isinstance", "math.pow"), (2, 2)),
+    **dict.fromkeys(("math.sqrt", "math.floor", "math.ceil", "math.factorial", "ast.literal_eval", "json.loads"), (1, 1)),
+    "int": (0, 2), "str": (0, 3), "range": (1, 3), "pow": (2, 3), "eval": (1, 3), "max": (1, 9999), "min": (1, 9999),
+    "map": (2, 9999),
+}  # fmt: skip
+_KEYWORDS = {
+    "print": ("sep", "end", "file", "flush"), "sorted": ("key", "reverse"), "max": ("key", "default"),
+    "min": ("key", "default"), "input": (), "len": (), "range": (), "list": (),
+}  # fmt: skip
+_RESULTS = {
+    **dict.fromkeys(("repr", "format"), STR),
+    **dict.fromkeys(("bool", "isinstance", "callable", "hasattr"), BOOL),
+    **dict.fromkeys(("type", "id", "hash", "copy.copy", "copy.deepcopy"), ANY),
+    **dict.fromkeys(("exit", "quit", "sys.exit"), NEVER),
+}
+
+
+@cache
+def module_names(name: str) -> frozenset[str] | None:
+    return frozenset(dir(importlib.import_module(name))) if name in _MODULES else None
+
+
+def module_member(module: str, name: str) -> Value:
+    path = f"{module}.{name}"
+    if path in FUNCTIONS or path in _RESULTS:
+        return Value("builtin", const=path)
+    if path == "sys.stdin":
+        return Value("any", const=path)
+    return FLOAT if path in ("math.pi", "math.e") else ANY
+
+
+def is_followed(module: str) -> bool:
+    return module in _MODULES or module == "sys"
+
+
+def call_builtin(m: Machine, name: str, arguments: Arguments, node: ast.Call) -> Value:
+    limits = _ARITY.get(name)
+    if limits is not None and not limits[0] <= len(arguments) <= limits[1]:
+        if node.keywords and len(arguments) < limits[0]:
+            return ANY
+        amount = "few" if len(arguments) < limits[0] else "many"
+        return m.fail(
+            "TypeError", node, "argument-count", f"gives too {amount} arguments to {name}(): check the brackets"
+        )
+    for keyword in node.keywords:
+        if name in _KEYWORDS and keyword.arg not in _KEYWORDS[name]:
+            m.fail("TypeError", node, "unknown-keyword", f"gives {name}() `{keyword.arg}=`, which it does not take")
+    rule = FUNCTIONS.get(name)
+    if rule is not None:
+        return rule(m, name, arguments, node)
+    if name in ("exec", "globals", "locals", "vars"):
+        m.open_names = True
+    elif name not in _RESULTS:
+        for argument in arguments:
+            escape(argument)
+    return _RESULTS.get(name, ANY)
+
+
+def _first(node: ast.Call) -> ast.expr:
+    return node.args[0] if node.args else node
+
+
+@handles(FUNCTIONS, "print", "sys.stdout.write")
+def _print(m: Machine, name: str, arguments: Arguments, node: ast.Call) -> Value:
+    if not (m.repeating or m.uncalled):
+        ends_line = not any(keyword.arg == "end" for keyword in node.keywords)
+        m.prints.append(Printed(arguments, ends_line, len(m.loops), m.depth, None if m.foreign else node.lineno))
+    return NONE
+
+
+@handles(FUNCTIONS, "input")
+def _input(m: Machine, name: str, arguments: Arguments, node: ast.Call) -> Value:
+    if arguments and arguments[0].const != "":
+        m.count("input prompts")
+    return read_line(m, node)
+
+
+@handles(FUNCTIONS, "sys.stdin.readline")
+def _readline(m: Machine, name: str, arguments: Arguments, node: ast.Call) -> Value:
+    return read_line(m, node, "\n")
+
+
+@handles(FUNCTIONS, "int", "float")
+def _number(m: Machine, name: str, arguments: Arguments, node: ast.Call) -> Value:
+    if len(arguments) == 1 and not node.keywords:
+        return to_number(m, arguments[0], name, node)
+    if len(arguments) == 2 and arguments[0].kind in NUMBERS:
+        m.fail("TypeError", node, "bad-conversion", "gives int() a base with a number: a base only goes with text")
+    return PLAIN[name]
+
+
+@handles(FUNCTIONS, "str")
+def _str(m: Machine, name: str, arguments: Arguments, node: ast.Call) -> Value:
+    if arguments and arguments[0].kind == "str":
+        return arguments[0]
+    return Value("str", note=f"of {arguments[0].kind}" if arguments else "")
+
+
+@handles(FUNCTIONS, "eval", "ast.literal_eval", "json.loads")
+def _eval(m: Machine, name: str, arguments: Arguments, node: ast.Call) -> Value:
+    return evaluate(m, arguments[0], node, name.rpartition(".")[2])
+
+
+@handles(FUNCTIONS, "len")
+def _len(m: Machine, name: str, arguments: Arguments, node: ast.Call) -> Value:
+    value = arguments[0]
+    if value.kind in SCALARS or value.kind == "iterator":
+        advice = "convert it with str() to count its digits" if value.kind in NUMBERS else "it has no length"
+        m.fail(
+            "TypeError",
+            node,
+            "no-length",
+            f"takes len() of {quoted(_first(node))}, which is {in_words(value)}: {advice}",
+        )
+        return INT
+    if value.kind == "optional":
+        maybe_none(m, _first(node))
+    if m.testing:
+        mark_tested(value)
+    return whole(length_of(value))
+
+
+@handles(FUNCTIONS, "range")
+def _range(m: Machine, name: str, arguments: Arguments, node: ast.Call) -> Value:
+    for argument in arguments:
+        if argument.kind != "int":
+            need_whole(m, argument, node, "in range()")
+    start, stop = (None, arguments[0]) if len(arguments) == 1 else arguments[:2]
+    step = constant_of(arguments[2]) if len(arguments) == 3 else 1
+    first = (0, 0) if start is None else start.exact
+    last = stop.high if stop.note == "ranged" else stop.exact
+    if step == 0:
+        m.fail("ValueError", node, "zero-step", "gives range() a step of 0: use another step")
+    size = None
+    if step is None or step == 0:
+        item = whole(None, note="ranged")
+    elif step > 0:
+        low = first if start is None or start.low is None else start.low
+        item = whole(None, low, shifted(last, -step), "ranged")
+        if first is not None and stop.exact is not None and first[0] in (0, stop.exact[0]):
+            span = stop.exact[1] - first[1]
+            size = (
+                (0, max(0, -(-span // step)))
+                if first[0] == stop.exact[0]
+                else (stop.exact[0], span)
+                if step == 1
+                else None
+            )
+    else:
+        item = whole(None, shifted(stop.exact, -step), (start and start.high) or first, "ranged")
+        if first is not None and stop.exact is not None and first[0] == stop.exact[0]:
+            size = (0, max(0, -((stop.exact[1] - first[1]) // -step)))
+    return Value("range", item, size)
+
+
+@handles(FUNCTIONS, "list", "tuple", "sorted", "reversed", "set", "frozenset")
+def _collect(m: Machine, name: str, arguments: Arguments, node: ast.Call) -> Value:
+    if name == "frozenset":
+        return ANY
+    kind = {"sorted": "list", "reversed": "iterator"}.get(name, name)
+    if not arguments:
+        return Value(kind, None, EMPTY)
+    source = arguments[0]
+    item = element_of(m, source, _first(node))
+    if kind == "set":
+        check_hashable(m, item, node)
+        return Value(kind, item, EMPTY if source.size == EMPTY else None)
+    if name == "sorted" and item.masks and "99" in item.masks and not node.keywords:
+        m.count("orders digits as text")
+    result = copied(kind, source, item)
+    if name == kind:
+        result.parts = source.parts
+    return result
+
+
+@handles(FUNCTIONS, "dict")
+def _dict(m: Machine, name: str, arguments: Arguments, node: ast.Call) -> Value:
+    result = Value("dict", None, EMPTY)
+    if arguments or node.keywords:
+        escape(result)
+    return result
+
+
+@handles(FUNCTIONS, "enumerate", "zip")
+def _pairs(m: Machine, name: str, arguments: Arguments, node: ast.Call) -> Value:
+    if name == "zip":
+        parts = [element_of(m, argument, node) for argument in arguments]
+        return Value("iterator", collection("tuple", parts))
+    source = arguments[0]
+    from_zero = len(arguments) == 1 and not node.keywords
+    index = whole(None, (0, 0), shifted(length_of(source), -1), "ranged") if from_zero else INT
+    pair = Value("tuple", ANY, (0, 2))
+    pair.parts = (index, element_of(m, source, _first(node)))
+    return copied("iterator", source, pair)
+
+
+@handles(FUNCTIONS, "max", "min")
+def _extreme(m: Machine, name: str, arguments: Arguments, node: ast.Call) -> Value:
+    if len(arguments) > 1:
+        kinds = {"number" if argument.kind in NUMBERS else argument.kind for argument in arguments}
+        if "number" in kinds and kinds & {"str", "list", "none", "tuple"} and not node.keywords:
+            return m.fail(
+                "TypeError", node, "bad-comparison", f"gives {name}() a number and something else: convert it"
+            )
+        return widened(join_all([PLAIN.get(argument.kind, ANY) for argument in arguments]) or ANY)
+    source = arguments[0]
+    item = element_of(m, source, _first(node))
+    if any(keyword.arg == "default" for keyword in node.keywords):
+        return ANY
+    if is_empty(m, source):
+        m.fail("ValueError", node, "empty-sequence", f"takes {name}() of something empty: check its length first")
+    elif source.note == "grown":
+        m.risk(
+            "ValueError", node, "may-be-empty", f"takes {name}() of a list that may be empty: check its length first"
+        )
+    if item.masks and "99" in item.masks and not node.keywords:
+        m.count("orders digits as text")
+    return PLAIN.get(item.kind, item)
+
+
+@handles(FUNCTIONS, "sum", "any", "all")
+def _sum(m: Machine, name: str, arguments: Arguments, node: ast.Call) -> Value:
+    source = arguments[0]
+    item = element_of(m, source, _first(node))
+    if name != "sum":
+        return BOOL
+    if len(arguments) > 1 or node.keywords:
+        return ANY
+    if item.kind in ITERABLE and source.size != EMPTY:
+        return m.fail(
+            "TypeError", node, "bad-operands", f"sums items that are each {in_words(item)}: convert them to numbers"
+        )
+    return INT if item.kind in WHOLE else PLAIN[item.kind] if item.kind in NUMBERS else ANY
+
+
+_WHOLE_RESULT = ("math.floor", "math.ceil", "math.factorial", "math.gcd", "math.isqrt", "math.comb", "math.trunc")
+_FLOAT_RESULT = ("math.sqrt", "math.pow", "math.log", "math.log2", "math.log10", "math.fabs", "math.sin", "math.cos")
+
+
+@handles(FUNCTIONS, "abs", "round", "pow", "divmod", *_WHOLE_RESULT, *_FLOAT_RESULT)
+def _numeric(m: Machine, name: str, arguments: Arguments, node: ast.Call) -> Value:
+    for argument in arguments:
+        if argument.kind in KNOWN and argument.kind not in NUMBERS and argument.kind != "none":
+            return m.fail(
+                "TypeError", node, "number-needed", f"gives {in_words(argument)} to {name}(): convert it to a number"
+            )
+    if name in _FLOAT_RESULT:
+        if name.startswith(("math.sqrt", "math.log")):
+            m.count("root or logarithm")
+        return FLOAT
+    if name in _WHOLE_RESULT:
+        return INT
+    kinds = {argument.kind for argument in arguments}
+    if not kinds <= NUMBERS:
+        return ANY
+    if name == "round" and len(arguments) == 1 and not node.keywords:
+        return INT
+    result = INT if kinds <= WHOLE else FLOAT if "float" in kinds else NUMBER
+    return collection("tuple", [result, result]) if name == "divmod" else result
+
+
+@handles(FUNCTIONS, "chr", "bin", "hex", "oct")
+def _from_whole(m: Machine, name: str, arguments: Arguments, node: ast.Call) -> Value:
+    need_whole(m, arguments[0], node, f"in {name}()")
+    return STR
+
+
+@handles(FUNCTIONS, "ord")
+def _ord(m: Machine, name: str, arguments: Arguments, node: ast.Call) -> Value:
+    value = arguments[0]
+    if (value.kind in KNOWN and value.kind not in ("str", "sequence")) or (value.sample or 1) > 1:
+        m.fail("TypeError", node, "bad-conversion", "gives ord() something other than one character")
+    return INT

@@ -1,0 +1,328 @@
+"""Loops and comprehensions. One walk of the body stands for every pass, so what the body changes is forgotten first."""
+
+import ast
+from typing import Any
+
+from misstep.features.flow.assignments import assign
+from misstep.features.flow.conditions import assume, test
+from misstep.features.flow.machine import EXPRESSIONS, STATEMENTS, Loop, Machine, handles
+from misstep.features.flow.names import BUILTINS, peek
+from misstep.features.flow.operators import element_of
+from misstep.features.flow.scopes import Changes
+from misstep.features.flow.values import (
+    ANY,
+    EMPTY,
+    ITERABLE,
+    KNOWN,
+    MUTABLE,
+    NUMBERS,
+    PLAIN,
+    Value,
+    Variables,
+    copied,
+    fresh,
+    merge,
+    resize,
+    whole,
+    widened,
+)  # fmt: skip
+
+
+def _forget(m: Machine, changes: Changes) -> None:
+    variables = m.frame.variables
+    for name, step in changes.assigned.items():
+        value = variables.get(name)
+        if value is None:
+            continue
+        if value.kind == "int":
+            start = value.exact
+            low, high = (start, None) if step > 0 else (None, value.high or start) if step < 0 else (None, None)
+            variables[name] = whole(fresh(), low, high, "counter" if step > 0 else "")
+        elif value.kind != "none" or m.edge is None:
+            wider = widened(value)
+            variables[name] = Value(wider.kind) if wider.kind == "str" else wider
+    for name in (*changes.resized, *changes.stored):
+        value = peek(m, name)
+        if value is not None and value.kind in MUTABLE:
+            _forget_contents(m, value, name in changes.resized)
+
+
+def _forget_contents(m: Machine, value: Value, resized: bool) -> None:
+    if value.size == EMPTY:
+        resize(value)
+        value.empty_at = m.depth
+    elif value.kind == "dict":
+        resize(value)
+    elif resized:
+        value.former_size = value.size or value.former_size
+        resize(value)
+    value.parts = None
+    item = value.item
+    if item is not None:
+        if item.kind in MUTABLE:
+            if resized or item.kind == "dict":
+                resize(item)
+            item.parts = None
+        elif item.masks is None or resized:
+            value.item = ANY if item.kind == "none" else PLAIN.get(item.kind, item)
+
+
+def _enter(m: Machine, changes: Changes | None, sure: bool) -> Loop:
+    loop = Loop(changes, m.depth, m.reads, sure)
+    m.loops.append(loop)
+    m.unsure_loops += not sure
+    return loop
+
+
+def _leave(m: Machine, passes: int | None) -> None:
+    loop = m.loops.pop()
+    m.unsure_loops -= not loop.sure
+    each = m.reads - loop.reads
+    if each and passes is not None and not loop.breaks:
+        m.reads = loop.reads + each * passes
+    elif each:
+        m.cursor_known = False
+        if not m.loops and loop.reads < len(m.stdin.masks):
+            m.looped_reads = each
+
+
+def _passes(value: Value) -> int | None:
+    return max(value.size[1], 0) if value.size is not None and value.size[0] == 0 else None
+
+
+@handles(STATEMENTS, ast.For, ast.AsyncFor)
+def _for(m: Machine, node: ast.For | ast.AsyncFor) -> bool:
+    source = m.value(node.iter)
+    item = element_of(m, source, node.iter)
+    passes = _passes(source)
+    if passes == 0 and (m.edge is not None or source.kind == "range"):
+        return m.block(node.orelse)
+    if source.const == "sys.stdin":
+        m.cursor_known = False
+        m.count("reads all input")
+        item = PLAIN["str"]
+    if passes == 1 and m.edge is not None and item.low is not None and item.low == item.high:
+        item = whole(item.low)
+    changes = m.changes(node.body)
+    if isinstance(node.iter, ast.Name) and node.iter.id in changes.resized:
+        m.count("changes what it loops over")
+    if isinstance(node.target, ast.Name):
+        if node.target.id in changes.assigned:
+            m.count("assigns its loop variable")
+        changes.assigned[node.target.id] = 0
+    sure = bool(passes or source.sample)
+    before = m.frame.variables.copy()
+    _forget(m, changes)
+    skipped = None if passes else m.frame.variables.copy()
+    loop = _enter(m, changes, sure)
+    loop.limit = item.high[0] if source.kind == "range" and item.high and item.low == (0, 0) else None
+    jumps = (m.exits, m.returns + m.halts)
+    assign(m, node.target, item)
+    alive = _body(m, node, loop)
+    if alive and passes != 1 and _kinds_changed(m, changes, before):
+        _second_pass(m, node, loop, item)
+    if loop.shrunk is not None and not loop.breaks and m.returns + m.halts == jumps[1]:
+        message = "shortens a list while counting up to its old length: build a new list instead"
+        m.risk("IndexError", loop.shrunk, "shrinks-while-indexed", message)
+    _leave(m, passes)
+    if skipped is not None:
+        m.frame.variables = merge(m.frame.variables, skipped, "loop") if alive else skipped
+    return _finish(m, node, loop, alive or skipped is not None, jumps)
+
+
+def _body(m: Machine, node: ast.For | ast.AsyncFor | ast.While, loop: Loop) -> bool:
+    """Walk the body, and say whether it can go round again."""
+    alive = m.block(node.body)
+    for variables in loop.continues:
+        m.frame.variables = merge(m.frame.variables, variables, "branch") if alive else variables
+        alive = True
+    loop.continues.clear()
+    if not alive:
+        m.risk(
+            None,
+            node,
+            "loop-runs-once",
+            "starts a loop that always ends on its first pass: check what is indented in it",
+        )
+    return alive
+
+
+def _kinds_changed(m: Machine, changes: Changes, before: Variables) -> bool:
+    if m.repeating:
+        return False
+    variables = m.frame.variables
+    for name in changes.assigned:
+        old, new = before.get(name) or BUILTINS.get(name), variables.get(name)
+        if old is not None and new is not None and old.kind != new.kind and old.kind in KNOWN and new.kind in KNOWN:
+            if old.kind != "none" and name in m.loaded and (new.kind == "float" or {old.kind, new.kind} - NUMBERS):
+                return True
+    return False
+
+
+def _second_pass(m: Machine, node: ast.For | ast.AsyncFor | ast.While, loop: Loop, item: Value) -> None:
+    """Walk the body again for the type errors that come from what the first pass left behind."""
+    after, faults = m.frame.variables.copy(), len(m.faults)
+    m.repeating, m.depth = True, loop.depth
+    m.unsure_loops += 1
+    if isinstance(node, ast.While):
+        test(m, node.test)
+    else:
+        assign(m, node.target, item)
+    m.block(node.body)
+    m.faults[faults:] = [fault for fault in m.faults[faults:] if fault.exception in ("TypeError", "AttributeError")]
+    m.unsure_loops -= 1
+    m.repeating, m.frame.variables = False, after
+
+
+def _finish(
+    m: Machine, node: ast.For | ast.AsyncFor | ast.While, loop: Loop, ends: bool, jumps: tuple[int, int]
+) -> bool:
+    """Go on after a loop. `ends` says whether it can run out, and `jumps` are the counts from before it."""
+    escapes = m.returns + m.halts - jumps[1]
+    m.exits = jumps[0] + escapes
+    m.depth = loop.depth + bool(escapes or (node.orelse and loop.breaks))
+    exits = m.exits
+    alive = ends and (not node.orelse or m.block(node.orelse))
+    for variables in loop.breaks:
+        m.frame.variables = merge(m.frame.variables, variables, "loop") if alive else variables
+        alive = True
+    m.depth = loop.depth + bool(escapes or m.exits > exits)
+    if loop.changes is not None:
+        variables = m.frame.variables
+        for name in loop.changes.assigned:
+            value = variables.get(name)
+            if value is not None and value.kind == "int" and value.exact is not None and value.exact[0] == 0:
+                variables[name] = whole(fresh())
+        for name in (*loop.changes.resized, *loop.changes.stored):
+            if (value := peek(m, name)) is not None and value.empty_at is not None:
+                value.empty_at = None
+    return alive
+
+
+@handles(STATEMENTS, ast.While)
+def _while(m: Machine, node: ast.While) -> bool:
+    first = test(m, node.test)[0] if m.edge is not None else None
+    if first is False:
+        return m.block(node.orelse)
+    changes = m.changes(node.body)
+    before = m.frame.variables.copy()
+    _forget(m, changes)
+    truth, yes, _ = test(m, node.test)
+    endless = truth is True and isinstance(node.test, ast.Constant)
+    skipped = None if endless else m.frame.variables.copy()
+    loop = _enter(m, changes, endless or bool(first))
+    jumps, reads = (m.exits, m.returns + m.halts), len(m.read_depths)
+    assume(m.frame.variables, yes)
+    alive = _body(m, node, loop)
+    if alive and not loop.breaks and m.returns + m.halts == jumps[1]:
+        _check_progress(m, node, changes, len(m.read_depths) > reads)
+    if alive and _kinds_changed(m, changes, before):
+        _second_pass(m, node, loop, ANY)
+    _leave(m, None)
+    if skipped is not None:
+        m.frame.variables = merge(m.frame.variables, skipped, "loop") if alive else skipped
+    return _finish(m, node, loop, not endless, jumps) or (endless and bool(m.caught))
+
+
+def _check_progress(m: Machine, node: ast.While, changes: Changes, reads: bool) -> None:
+    """For a loop with no jump out of it: can its condition ever change?"""
+    names = _plain_names(m, node.test)
+    if names is None or m.caught:
+        return
+    changed = [name for name in names if name in changes.assigned or name in changes.resized or name in changes.stored]
+    if changed:
+        if not _always_assigns(node.body, changed, 0) and all(name in changes.assigned for name in changed):
+            m.risk(None, node, "loop-may-stall", "starts a loop whose condition only changes on some passes")
+    elif reads:
+        m.fail("EOFError", node, "reads-for-ever", "starts a loop that reads input and never stops: add a way out")
+    else:
+        m.fail(
+            None,
+            node,
+            "endless-loop",
+            "starts a loop whose condition never changes: update it inside the loop",
+            not names,
+        )
+
+
+def _plain_names(m: Machine, condition: ast.expr) -> list[str] | None:
+    """The variables in a condition, or None if it can change while they are not assigned."""
+    names = []
+    pending: list[Any] = [condition]
+    while pending:
+        node = pending.pop()
+        kind = type(node)
+        if kind is ast.Name:
+            if node.id in m.volatile or node.id in m.shared:
+                return None
+            names.append(node.id)
+        elif kind is ast.Compare:
+            pending += (node.left, *node.comparators)
+        elif kind is ast.BinOp:
+            pending += (node.left, node.right)
+        elif kind is ast.BoolOp:
+            pending += node.values
+        elif kind is ast.UnaryOp:
+            pending.append(node.operand)
+        elif kind is ast.Subscript:
+            pending += (node.value, node.slice)
+        elif kind is ast.Call and getattr(node.func, "id", "") == "len":
+            pending += node.args
+        elif kind is not ast.Constant:
+            return None
+    return names
+
+
+def _always_assigns(body: list[ast.stmt], names: list[str], level: int) -> bool:
+    for node in body:
+        if isinstance(node, ast.If):
+            if level > 8 or all(_always_assigns(arm, names, level + 1) for arm in (node.body, node.orelse)):
+                return True
+        elif isinstance(node, ast.AugAssign):
+            if getattr(node.target, "id", None) in names:
+                return True
+        elif isinstance(node, ast.Assign):
+            if any(getattr(target, "id", None) in names or type(target) is ast.Tuple for target in node.targets):
+                return True
+    return False
+
+
+@handles(EXPRESSIONS, ast.ListComp, ast.SetComp, ast.GeneratorExp, ast.DictComp)
+def _comprehension(m: Machine, node: ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp) -> Value:
+    variables, depth = m.frame.variables, m.depth
+    outer = variables.copy()
+    sources = []
+    for generator in node.generators:
+        source = m.value(generator.iter)
+        item = element_of(m, source, generator.iter)
+        sources.append(source)
+        m.depth += source.size == EMPTY
+        _enter(m, None, bool(_passes(source) or source.sample))
+        assign(m, generator.target, item)
+        for condition in generator.ifs:
+            assume(variables, test(m, condition)[1])
+            m.depth += 1
+    faults = len(m.faults)
+    key = m.value(node.key) if isinstance(node, ast.DictComp) else None
+    item = m.value(node.value if isinstance(node, ast.DictComp) else node.elt)
+    if m.edge is not None and sources[0].size == EMPTY:
+        del m.faults[faults:]
+    for source in reversed(sources):
+        _leave(m, _passes(source))
+    m.depth = depth
+    walrus = dict.fromkeys(m.changes([ast.Expr(node)]).assigned, ANY) if m.thorough else {}
+    variables.clear()
+    variables.update(outer, **walrus)
+    if item.kind == "int" or (item.masks and depth != m.depth) or (item.masks and node.generators[-1].ifs):
+        item = PLAIN[item.kind]
+    kind = {ast.ListComp: "list", ast.SetComp: "set", ast.DictComp: "dict"}.get(type(node), "iterator")
+    if (
+        kind in ("list", "iterator")
+        and len(sources) == 1
+        and not node.generators[0].ifs
+        and sources[0].kind in ITERABLE
+    ):
+        return copied(kind, sources[0], item)
+    result = Value(kind, item, note="grown" if node.generators[0].ifs else "")
+    result.key = key
+    return result

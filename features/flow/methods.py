@@ -1,0 +1,266 @@
+"""Attributes, and the methods of text, lists, dictionaries and sets."""
+
+import ast
+import re
+
+from misstep.features.flow.conditions import mark_tested
+from misstep.features.flow.conversions import split, trimmed
+from misstep.features.flow.indexing import check_hashable, is_empty
+from misstep.features.flow.library import module_member, module_names
+from misstep.features.flow.machine import EXPRESSIONS, Machine, handles, quoted
+from misstep.features.flow.operators import element_of, need_whole
+from misstep.features.flow.values import (
+    ANY,
+    BOOL,
+    INT,
+    KNOWN,
+    NONE,
+    NUMBERS,
+    PLAIN,
+    STR,
+    Value,
+    add_item,
+    copied,
+    escape,
+    in_words,
+    join,
+    length_of,
+    resize,
+    shifted,
+    whole,
+)  # fmt: skip
+
+_NUMBER_NAMES = frozenset(dir(int)) | frozenset(dir(float))
+_ATTRIBUTES = {
+    **{kind.__name__: frozenset(dir(kind)) for kind in (str, list, tuple, dict, set, range)},
+    **dict.fromkeys(NUMBERS, _NUMBER_NAMES),
+    "none": frozenset(dir(None)),
+    "view": frozenset({*dir({}.keys()), "mapping"}),
+    "iterator": frozenset({*dir(iter(())), "send", "close", "throw"}),
+    "sequence": frozenset({*dir(str), *dir(list), *dir(dict), *dir(set)}),
+}
+_ARITY = {
+    **dict.fromkeys(("append", "extend", "remove", "add", "discard", "join", "zfill"), (1, 1)),
+    **dict.fromkeys(("sort", "reverse", "clear", "copy", "keys", "values", "items", "lower", "upper"), (0, 0)),
+    **dict.fromkeys(("isdigit", "isalpha", "isupper", "islower", "__len__"), (0, 0)),
+    **dict.fromkeys(("strip", "lstrip", "rstrip"), (0, 1)),
+    **dict.fromkeys(("index", "find", "rfind", "count", "startswith", "endswith"), (1, 3)),
+    "insert": (2, 2), "replace": (2, 3), "split": (0, 2), "get": (1, 2), "setdefault": (1, 2), "pop": (0, 2),
+}  # fmt: skip
+_TAKES_TEXT = frozenset({"split", "strip", "lstrip", "rstrip", "replace", "find", "rfind", "index", "count"})
+_GIVES_TEXT = frozenset(
+    {"lower", "upper", "title", "capitalize", "swapcase", "zfill", "center", "ljust", "rjust", "format", "join"}
+)
+_FIELD = re.compile(r"\{(\d{0,4})(?::([^{}]*))?\}")
+
+
+@handles(EXPRESSIONS, ast.Attribute)
+def _attribute(m: Machine, node: ast.Attribute) -> Value:
+    return attribute(m, m.value(node.value), node)
+
+
+def attribute(m: Machine, owner: Value, node: ast.Attribute) -> Value:
+    kind, name = owner.kind, node.attr
+    if kind in _ATTRIBUTES:
+        if name in _ATTRIBUTES[kind]:
+            return (
+                ANY
+                if kind in NUMBERS or kind == "range" or name in ("__class__", "__doc__")
+                else Value("method", owner, None, name)
+            )
+        advice = "methods such as append() and sort() return None" if kind == "none" else "check the name and the value"
+        message = f"uses `.{name}` on {quoted(node.value)}, which is {in_words(owner)} and has none: {advice}"
+        return m.fail("AttributeError", node, "attribute-of-none" if kind == "none" else "no-such-attribute", message)
+    if kind == "module":
+        names = module_names(owner.const)
+        if names is not None and name not in names and name != "abc":
+            message = f"uses `{owner.const}.{name}`, which does not exist: check its spelling"
+            return m.fail("AttributeError", node, "no-such-attribute", message)
+        return module_member(owner.const, name)
+    if kind == "instance" or kind == "class":
+        return _member(m, owner, node)
+    if kind == "builtin" and owner.const in ("input", "print", "len", "sorted", "max", "min", "sum") and name[0] != "_":
+        message = f"uses `.{name}` on the function `{owner.const}` itself: call it first, with ()"
+        return m.fail("AttributeError", node, "no-such-attribute", message)
+    if kind == "optional":
+        m.risk("AttributeError", node, "maybe-none", f"uses `.{name}` on {quoted(node.value)}, which may be None")
+    elif kind == "any" and owner.const == "sys.stdin":
+        if name == "readline":
+            return Value("builtin", const="sys.stdin.readline")
+        m.cursor_known = False
+        m.count("reads all input")
+    return ANY
+
+
+def _member(m: Machine, owner: Value, node: ast.Attribute) -> Value:
+    member: Value | None = owner.const.get(node.attr)
+    if member is None:
+        if node.attr[0] != "_" and "__getattr__" not in owner.const and node.attr not in _stored_attributes(m):
+            message = f"uses `.{node.attr}`, which the class never defines: check its spelling"
+            m.fail("AttributeError", node, "no-such-attribute", message, False)
+        return ANY
+    if member.kind != "function":
+        escape(member)
+        return ANY
+    return Value("function", owner, None, member.const) if owner.kind == "instance" else member
+
+
+def _stored_attributes(m: Machine) -> set[str]:
+    if m.attributes is None:
+        m.attributes = {"mro"}
+        for node in ast.walk(m.tree):
+            if isinstance(node, ast.Attribute) and type(node.ctx) is ast.Store:
+                m.attributes.add(node.attr)
+    return m.attributes
+
+
+def call_method(m: Machine, owner: Value, name: str, arguments: list[Value], node: ast.Call) -> Value:
+    limits = _ARITY.get(name)
+    if limits is not None and not limits[0] <= len(arguments) <= limits[1]:
+        escape(owner)
+        if node.keywords and len(arguments) < limits[0]:
+            return ANY
+        amount = "few" if len(arguments) < limits[0] else "many"
+        return m.fail(
+            "TypeError", node, "argument-count", f"gives too {amount} arguments to {name}(): check the brackets"
+        )
+    if name == "__len__":
+        if m.testing:
+            mark_tested(owner)
+        return whole(length_of(owner))
+    if owner.kind == "str":
+        return _of_text(m, owner, name, arguments, node)
+    if owner.kind == "dict":
+        return _of_dict(m, owner, name, arguments)
+    if owner.kind in ("list", "set", "tuple"):
+        return _of_collection(m, owner, name, arguments, node)
+    return ANY
+
+
+def _of_text(m: Machine, string: Value, name: str, arguments: list[Value], node: ast.Call) -> Value:
+    if name in _TAKES_TEXT:
+        for argument in arguments[: 2 if name == "replace" else 1]:
+            if argument.kind in KNOWN and argument.kind not in ("str", "none", "sequence"):
+                return m.fail(
+                    "TypeError", node, "text-needed", f"gives {in_words(argument)} to {name}(): convert it with str()"
+                )
+        if name == "split":
+            return Value("list", STR) if node.keywords else split(m, string, arguments, node)
+        if name == "index" and string.note != "tested":
+            m.count("unchecked search")
+        return trimmed(string, name, arguments) if name.endswith(("strip", "replace")) else INT
+    if name == "join" and arguments:
+        item = element_of(m, arguments[0], node.args[0])
+        if item.kind in KNOWN and item.kind not in ("str", "sequence"):
+            m.fail(
+                "TypeError",
+                node,
+                "joins-non-text",
+                f"joins items that are each {in_words(item)}: convert each with str()",
+            )
+    elif name == "format" and string.const is not None and "{{" not in string.const:
+        for position, (number, layout) in enumerate(_FIELD.findall(string.const)):
+            index = int(number) if number else position
+            if index >= len(arguments):
+                m.fail("IndexError", node, "bad-format", "has more {} than values to put in them: make them match")
+                break
+            check_layout(m, arguments[index], layout, node)
+    if name in _GIVES_TEXT:
+        return STR
+    return BOOL if name.startswith("is") or name.endswith("swith") else ANY
+
+
+def check_layout(m: Machine, value: Value, layout: str, node: ast.expr) -> None:
+    """A format specification, such as ".2f", against the value that it is given."""
+    code = layout[-1:]
+    if code and ((value.kind == "str" and code in "dfeg%") or (value.kind == "float" and code in "dbx")):
+        m.fail("ValueError", node, "bad-format", f"formats {in_words(value)} with `{code}`: convert it first")
+
+
+def _of_collection(m: Machine, owner: Value, name: str, arguments: list[Value], node: ast.Call) -> Value:
+    if name in ("append", "add", "insert"):
+        if name == "insert":
+            need_whole(m, arguments[0], node, "as a position")
+        elif name == "add":
+            check_hashable(m, arguments[0], node)
+        _grow(m, owner, name != "add")
+        item = arguments[-1]
+        add_item(owner, INT if item.kind == "int" else STR if item.kind == "str" and m.in_loop_branch else item)
+        return NONE
+    if name == "extend":
+        item = element_of(m, arguments[0], node.args[0])
+        resize(owner)
+        add_item(owner, item)
+        return NONE
+    if name in ("pop", "remove", "index"):
+        return _take(m, owner, name, arguments, node)
+    if name in ("sort", "reverse"):
+        if name == "sort" and owner.item and owner.item.masks and "99" in owner.item.masks and not node.keywords:
+            m.count("orders digits as text")
+        owner.parts = None
+        return NONE
+    if name == "count":
+        mark_tested(owner)
+        return INT
+    if name == "copy":
+        return copied(owner.kind, owner, owner.item or ANY)
+    escape(owner)
+    return NONE if name in ("clear", "discard", "update") else ANY
+
+
+def _grow(m: Machine, owner: Value, by_one: bool) -> None:
+    size = owner.size
+    if size == (0, 0) or owner.empty_at is not None:
+        owner.note = owner.note or ("grown" if m.in_loop_branch else "")
+    resize(owner)
+    if by_one and size is not None and not m.loops and not m.depth:
+        owner.size = shifted(size, 1)
+
+
+def _take(m: Machine, owner: Value, name: str, arguments: list[Value], node: ast.Call) -> Value:
+    item = owner.item or ANY
+    exception = "KeyError" if owner.kind == "set" else "IndexError" if name == "pop" else "ValueError"
+    if is_empty(m, owner):
+        m.fail(exception, node, "empty-sequence", f"uses {name}() on something empty: check its length first")
+    elif name == "pop":
+        if arguments:
+            need_whole(m, arguments[0], node, "as a position")
+        if owner.note != "tested":
+            m.count("unchecked pop")
+    elif {item.kind, arguments[0].kind} == {"str", "int"}:
+        message = f"looks for {in_words(arguments[0])} among items that are each {in_words(item)}: convert it"
+        m.fail(exception, node, "item-of-wrong-kind", message)
+    elif owner.note != "tested":
+        m.count("unchecked search")
+    if name == "index":
+        return INT
+    note_shrinking(m, owner, node)
+    resize(owner)
+    if item.masks:
+        owner.item = item = STR
+    return item if name == "pop" else NONE
+
+
+def note_shrinking(m: Machine, owner: Value, node: ast.expr) -> None:
+    for loop in m.loops:
+        if owner.former_size is not None and loop.limit == owner.former_size[0]:
+            loop.shrunk = loop.shrunk or node
+
+
+def _of_dict(m: Machine, mapping: Value, name: str, arguments: list[Value]) -> Value:
+    if name in ("keys", "values", "items"):
+        if m.testing:
+            mark_tested(mapping)
+        key, item = mapping.key or ANY, mapping.item or ANY
+        pair = Value("tuple", ANY, (0, 2))
+        pair.parts = (key, item)
+        return Value("view", key if name == "keys" else item if name == "values" else pair)
+    if name == "get":
+        mark_tested(mapping)
+        if len(arguments) == 2 and mapping.item is not None and mapping.item.kind in PLAIN:
+            return join(PLAIN[mapping.item.kind], arguments[1])
+        return ANY
+    escape(mapping)
+    for argument in arguments:
+        escape(argument)
+    return ANY

@@ -1,0 +1,133 @@
+"""Reading and assigning variables."""
+
+import ast
+import builtins
+
+from rapidfuzz.distance import OSA
+
+from misstep.features.flow.library import module_member, module_names
+from misstep.features.flow.machine import EXPRESSIONS, Frame, Machine, handles
+from misstep.features.flow.values import ANY, MUTABLE, SHARED, STR, Value, escape, fresh, whole
+
+# The site module, notebooks and newer Pythons add names; fixing those keeps results alike everywhere.
+_NOT_EVERYWHERE = {"_", "display", "get_ipython", "PythonFinalizationError", "WindowsError"}
+_SITE = {"exit", "quit", "help", "copyright", "credits", "license"}
+BUILTINS = {
+    name: Value("builtin", const=name, note=SHARED) if name.islower() else ANY
+    for name in sorted({*dir(builtins), *_SITE} - _NOT_EVERYWHERE)
+    if name.isidentifier() and (name[0] not in "_@" or name.endswith("__"))
+}
+BUILTINS.update({name: ANY for name in BUILTINS if name.startswith("__")})
+BUILTINS.update(dict.fromkeys(("__file__", "__builtins__", "__class__", "__annotations__", "__module__"), ANY))
+BUILTINS["__name__"] = Value("str", const="__main__", note=SHARED)
+_MODULES = frozenset({"math", "sys", "re", "random", "collections", "itertools", "functools", "heapq", "ast", "os"})
+
+
+@handles(EXPRESSIONS, ast.Name)
+def load(m: Machine, node: ast.Name) -> Value:
+    name = node.id
+    m.loaded.add(name)
+    frame = m.frame
+    value = frame.variables.get(name)
+    if value is None:
+        changes = frame.changes
+        if changes is not None and name in changes.assigned and name not in changes.declared:
+            return _unbound(m, node, "UnboundLocalError")
+        outer = frame.parent
+        while outer is not None:
+            value = outer.variables.get(name)
+            if value is not None:
+                break
+            if outer.changes is not None and name in outer.changes.assigned:
+                return ANY
+            outer = outer.parent
+        else:
+            return BUILTINS.get(name) or _unbound(m, node, "NameError")
+        frame = outer
+    return _partly_bound(m, node, value, frame) if value.kind == "partial" else value
+
+
+def _partly_bound(m: Machine, node: ast.Name, value: Value, frame: Frame) -> Value:
+    name = node.id
+    held = value.item or ANY
+    if frame.changes is None and (name in BUILTINS or m.open_names):
+        held = ANY
+    else:
+        exception = "NameError" if frame.changes is None else "UnboundLocalError"
+        where = "inside a loop that may not run" if value.note == "loop" else "on some paths"
+        message = f"uses `{name}`, which only gets a value {where}: give it a starting value first"
+        m.risk(exception, node, f"assigned-only-in-{value.note}", message)
+    frame.variables[name] = held
+    return held
+
+
+def _unbound(m: Machine, node: ast.Name, exception: str) -> Value:
+    name = node.id
+    for module in m.star_modules:
+        if exception == "NameError" and name in (module_names(module) or ()):
+            return module_member(module, name)
+    if exception == "NameError" and (m.open_names or (name in m.volatile and (m.depth or m.uncalled))):
+        return ANY
+    for loop in m.loops:
+        if loop.changes is not None and name in loop.changes.assigned and m.depth > loop.depth:
+            if not any(fault.line == node.lineno for fault in m.faults[-3:]):
+                message = f"uses `{name}`, which has no value until later in the loop: give it a starting value"
+                m.risk(exception, node, "assigned-later-in-loop", message)
+            return ANY
+    if exception == "UnboundLocalError":
+        if name in m.module.variables:
+            message = (
+                f"uses `{name}`, which is local because the function assigns it: pass it in, or add `global {name}`"
+            )
+            m.fail(exception, node, "global-assigned-in-function", message)
+        else:
+            m.fail(
+                exception, node, "local-before-assignment", f"uses `{name}` before giving it a value: assign it first"
+            )
+    elif m.foreign:
+        m.fail(exception, node, "missing-definition", f"does not define `{name}`, which the tests use: check its name")
+    elif name in m.changes(m.tree.body).assigned:
+        if not m.uncalled:
+            m.fail(exception, node, "used-before-definition", f"uses `{name}` before it is defined: define it first")
+    else:
+        m.fail(exception, node, "undefined-name", f"uses `{name}`, which is not defined: {_advice(m, name)}")
+    m.steps += 20
+    m.frame.variables[name] = ANY
+    return ANY
+
+
+def _advice(m: Machine, name: str) -> str:
+    if name in _MODULES:
+        return f"add `import {name}`"
+    for known in (*m.frame.variables, *m.module.variables, *BUILTINS):
+        if known.lower() == name.lower() or (len(name) > 3 and OSA.distance(name, known, score_cutoff=1) <= 1):
+            return f"did you mean `{known}`?"
+    return "check its spelling, or give it a value first"
+
+
+def store(m: Machine, name: str, value: Value) -> None:
+    frame = m.frame
+    if name in m.volatile:
+        escape(value)
+        value = ANY
+        if frame.changes is not None and name in frame.changes.declared:
+            m.module.variables.setdefault(name, ANY)
+            return
+    elif value.kind == "int":
+        if value.exact is None:
+            value = whole(fresh(), value.low, value.high, "" if value.note == SHARED else value.note)
+    elif value is STR or value is ANY:
+        value = Value(value.kind)
+    elif name in m.shared and value.kind in MUTABLE:
+        escape(value)
+    frame.variables[name] = value
+
+
+def peek(m: Machine, name: str) -> Value | None:
+    """A variable's value, without counting as a use of it."""
+    frame: Frame | None = m.frame
+    while frame is not None:
+        if (value := frame.variables.get(name)) is not None:
+            return value.item if value.kind == "partial" else value
+        frame = frame.parent
+    return None

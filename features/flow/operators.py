@@ -1,0 +1,222 @@
+"""Arithmetic, and what may be looped over or used as a whole number."""
+
+import ast
+import re
+
+from misstep.features.flow.machine import EXPRESSIONS, Machine, handles, quoted
+from misstep.features.flow.shapes import text
+from misstep.features.flow.values import (
+    ANY,
+    BOOL,
+    FLOAT,
+    INT,
+    KNOWN,
+    NUMBER,
+    NUMBERS,
+    SCALARS,
+    STR,
+    WHOLE,
+    Bound,
+    Value,
+    constant_of,
+    in_words,
+    integer,
+    join,
+    shifted,
+    whole,
+)  # fmt: skip
+
+_SIGNS: dict[type, str] = {
+    ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.FloorDiv: "//", ast.Mod: "%", ast.Pow: "**",
+    ast.BitAnd: "&", ast.BitOr: "|", ast.BitXor: "^", ast.LShift: "<<", ast.RShift: ">>", ast.MatMult: "@",
+}  # fmt: skip
+_DIVISIONS = frozenset({"/", "//", "%"})
+_BITWISE = frozenset({"&", "|", "^", "<<", ">>"})
+_REPEATABLE = frozenset({"str", "list", "tuple", "sequence"})
+_PLACEHOLDER = re.compile(r"%[-+ #0]{0,5}\d{0,9}(?:\.\d{0,9})?(.?)", re.DOTALL)
+
+
+def element_of(m: Machine, value: Value, node: ast.expr) -> Value:
+    """What looping over the value gives."""
+    kind = value.kind
+    if kind == "str":
+        if value.masks is None or value.note == "guessed":
+            return Value("str", None, (0, 1))
+        character = text(tuple(dict.fromkeys("".join(value.masks))) or None)
+        character.size = (0, 1)
+        return character
+    if kind in SCALARS:
+        advice = "to count up to it, use range()" if kind in WHOLE else "a list, text or range is needed"
+        return m.fail(
+            "TypeError", node, "not-iterable", f"goes through {quoted(node)}, which is {in_words(value)}: {advice}"
+        )
+    if kind == "optional":
+        maybe_none(m, node)
+    return (value.key if kind == "dict" else value.item) or ANY
+
+
+def need_whole(m: Machine, value: Value, node: ast.expr, purpose: str) -> None:
+    kind = value.kind
+    if kind == "number":
+        m.risk("TypeError", node, "maybe-decimal", f"may use a decimal number {purpose}: divide with // or use int()")
+    elif kind in KNOWN and kind not in WHOLE:
+        advice = {"float": "divide with // or use int()", "str": "convert it with int()"}.get(
+            kind, "use a whole number"
+        )
+        m.fail("TypeError", node, "whole-number-needed", f"uses {in_words(value)} {purpose}: {advice}")
+
+
+def maybe_none(m: Machine, node: ast.expr) -> None:
+    m.risk("TypeError", node, "maybe-none", f"uses {quoted(node)}, which may be None: give it a value on every path")
+
+
+@handles(EXPRESSIONS, ast.BinOp)
+def _binary(m: Machine, node: ast.BinOp) -> Value:
+    return operate(m, node.op, m.value(node.left), m.value(node.right), node.left, node.right)
+
+
+def operate(m: Machine, operator: ast.operator, a: Value, b: Value, left: ast.expr, right: ast.expr) -> Value:
+    sign = _SIGNS[type(operator)]
+    x, y = a.kind, b.kind
+    if x in NUMBERS and y in NUMBERS:
+        if sign in _DIVISIONS:
+            _check_divisor(m, b, right)
+            if sign == "/":
+                return FLOAT
+        if x in WHOLE and y in WHOLE:
+            return _whole_result(m, sign, a, b)
+        if sign in _BITWISE and "float" in (x, y):
+            advice = "for a power, write **" if sign == "^" else "to join conditions, write `and` or `or`"
+            return m.fail("TypeError", left, "bad-operands", f"applies {sign} to a decimal number: {advice}")
+        return FLOAT if x == "float" or y == "float" else NUMBER
+    if x == "str" and sign == "%":
+        return _format(m, a, b, left)
+    if x not in KNOWN or y not in KNOWN:
+        return _with_unknown(m, sign, a, b, left if x == "optional" else right)
+    result = _combine(sign, a, b)
+    if result is not None:
+        return result
+    if sign == "+" and "str" in (x, y) and (x in NUMBERS or y in NUMBERS):
+        number, words = (left, right) if y == "str" else (right, left)
+        if isinstance(number, ast.Constant) or (y == "str" and b.const is None):
+            advice = f"convert {quoted(words, 'the text')} with int(), or {quoted(number, 'the number')} with str()"
+        else:
+            advice = f"convert {quoted(number, 'the number')} with str()"
+        return m.fail("TypeError", left, "text-plus-number", f"joins text and a number: {advice}")
+    if "none" in (x, y):
+        advice = f"give {quoted(left if x == 'none' else right, 'it')} a value first"
+    elif "str" in (x, y) and sign != "+":
+        advice = "convert text with int() or float() first"
+    elif x == "list" and sign == "+":
+        advice = "to add one item, use append()"
+    else:
+        advice = "check what each side holds"
+    return m.fail("TypeError", left, "bad-operands", f"applies {sign} to {in_words(a)} and {in_words(b)}: {advice}")
+
+
+def _check_divisor(m: Machine, divisor: Value, node: ast.expr) -> None:
+    if divisor.exact == (0, 0):
+        m.fail(
+            "ZeroDivisionError", node, "division-by-zero", f"divides by zero: check {quoted(node, 'the divisor')} first"
+        )
+    elif divisor.low == (0, 0) and divisor.note == "ranged" and not m.in_loop_branch:
+        m.fail(
+            "ZeroDivisionError", node, "division-by-zero", f"divides by {quoted(node)}, which starts at 0: start at 1"
+        )
+    elif divisor.low == (0, 0) and divisor.source is None:
+        m.risk("ZeroDivisionError", node, "divisor-may-be-zero", f"divides by {quoted(node)}, which may be 0: check it")
+    elif constant_of(divisor) is None and divisor.const is None and divisor.source is None:
+        m.count("unchecked divisor")
+
+
+def _whole_result(m: Machine, sign: str, a: Value, b: Value) -> Value:
+    if sign != "+" and sign != "-":
+        if sign == "^":
+            m.count("uses ^")
+        return NUMBER if sign == "**" and (constant_of(b) or 0) < 0 else INT
+    amount = constant_of(b)
+    if amount is None and sign == "+":
+        a, b, amount = b, a, constant_of(a)
+    if amount is not None:
+        if sign == "-":
+            amount = -amount
+        if (start := constant_of(a)) is not None:
+            return integer(start + amount)
+        if a is INT:
+            return INT
+        return whole(shifted(a.exact, amount), shifted(a.low, amount), shifted(a.high, amount), a.note)
+    if sign == "-" and a.exact is not None and a.high is None and b.low is not None and b.low[0] == 0:
+        return whole(None, None, shifted(a.exact, -b.low[1]), b.note)
+    return whole(None, note="sum") if a.high is not None or b.high is not None else INT
+
+
+def _with_unknown(m: Machine, sign: str, a: Value, b: Value, node: ast.expr) -> Value:
+    if a.kind == "optional" or b.kind == "optional":
+        maybe_none(m, node)
+    if sign == "+" and (a.kind == "str" or b.kind == "str"):
+        return STR
+    return ANY
+
+
+def _combine(sign: str, a: Value, b: Value) -> Value | None:
+    """The result for operands that are not both numbers, or None if Python refuses them."""
+    x, y = a.kind, b.kind
+    if sign == "+" and x in _REPEATABLE and y in _REPEATABLE:
+        if x != y:
+            return ANY if "sequence" in (x, y) else None
+        if x == "str":
+            return STR
+        return Value(x, join(a.item, b.item) if a.item and b.item else a.item or b.item, _sum(a.size, b.size))
+    if sign == "*":
+        if y in _REPEATABLE:
+            a, b, x, y = b, a, y, x
+        if x in _REPEATABLE and y in NUMBERS and y != "float":
+            return STR if x == "str" else Value(x, a.item, b.exact if a.size == (0, 1) else None)
+    if sign in ("-", "&", "|", "^") and (x == y == "set" or "view" in (x, y)):
+        return Value("set", ANY)
+    if sign == "|" and (x == y == "dict" or "builtin" in (x, y)):
+        return ANY
+    return ANY if sign == "%" and x == "sequence" else None
+
+
+def _sum(a: Bound | None, b: Bound | None) -> Bound | None:
+    return None if a is None or b is None or (a[0] and b[0]) else (a[0] or b[0], a[1] + b[1])
+
+
+def _format(m: Machine, template: Value, values: Value, node: ast.expr) -> Value:
+    if template.const is None:
+        if values.kind in NUMBERS and (template.masks or template.line is not None or template.size == (0, 1)):
+            return m.fail("TypeError", node, "text-modulo", f"applies % to text: convert {quoted(node)} with int()")
+        if values.exact is not None and values.exact[0] == 0:
+            return m.fail(
+                "TypeError", node, "text-modulo", f"applies % to text: convert {quoted(node)} with int()", False
+            )
+        return STR
+    codes = [code for code in _PLACEHOLDER.findall(template.const) if code != "%"]
+    given = values.parts if values.kind == "tuple" else (values,) if values.kind in NUMBERS | {"str"} else None
+    if given is None or "(" in codes or "*" in codes:
+        return STR
+    if any(not code or code not in "diouxXeEfFgGcrsalhL" for code in codes):
+        m.fail("ValueError", node, "bad-format", "has a % with no format letter after it: write %% for a percent sign")
+    elif len(codes) != len(given):
+        m.fail(
+            "TypeError", node, "bad-format", f"has {len(codes)} % placeholders for {len(given)} values: make them match"
+        )
+    elif any(code in "dieEfFgGxXo" and value.kind == "str" for code, value in zip(codes, given, strict=True)):
+        m.fail("TypeError", node, "bad-format", "formats text as a number: convert it with int() or float() first")
+    return STR
+
+
+@handles(EXPRESSIONS, ast.UnaryOp)
+def _unary(m: Machine, node: ast.UnaryOp) -> Value:
+    value = m.value(node.operand)
+    if type(node.op) is ast.Not:
+        return BOOL
+    if value.kind in NUMBERS:
+        number = constant_of(value)
+        if number is not None and type(node.op) is ast.USub:
+            return integer(-number)
+        return INT if value.kind in WHOLE else FLOAT if value.kind == "float" else NUMBER
+    if value.kind in KNOWN:
+        return m.fail("TypeError", node, "bad-operands", f"puts a sign before {in_words(value)}: a number is needed")
+    return ANY

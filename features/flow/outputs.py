@@ -1,0 +1,145 @@
+"""What a program reads, prints and returns, against its example and its reference."""
+
+from misstep.features.flow.analysis import Setting
+from misstep.features.flow.machine import Fault, Grade, Machine, Printed
+from misstep.features.flow.shapes import output_kind
+from misstep.features.flow.values import CALLABLE, KNOWN, NUMBERS
+
+Features = dict[str, float]
+
+
+def describe_input(m: Machine, setting: Setting, features: Features) -> None:
+    depths = m.read_depths
+    features["reads"] = len(depths)
+    features["reads in loops"] = len(depths) - depths.count(0)
+    if setting.line_count is not None and "reads all input" not in m.counts:
+        left = setting.line_count - m.reads
+        if m.cursor_known or left < 0:
+            features["example lines left unread"] = max(left, 0)
+            features["reads beyond the example"] = max(-left, 0)
+        elif m.looped_reads and max(depths) == 1:
+            features["example lines do not fit the reading loop"] = left % m.looped_reads != 0
+    reference = setting.reference
+    if reference is None:
+        return
+    theirs = reference.read_depths
+    if "reads all input" not in m.counts and "reads all input" not in reference.counts:
+        _difference(features, "reads", len(depths), len(theirs))
+        _difference(features, "reads outside loops", depths.count(0), theirs.count(0))
+        _difference(features, "loops around reads", max(depths, default=0), max(theirs, default=0))
+        features["reads as the reference does"] = depths == theirs
+    _difference(features, "prompts", m.counts.get("input prompts", 0), reference.counts.get("input prompts", 0))
+    for line, use in m.uses.items():
+        expected = reference.uses.get(line)
+        if expected is not None and expected != use:
+            mine, other = use[:5], expected[:5]
+            features["splits at another separator" if mine == other else f"{mine} where the reference has {other}"] = 1
+
+
+def _difference(features: Features, what: str, mine: int, theirs: int) -> None:
+    if mine != theirs:
+        features[f"{'more' if mine > theirs else 'fewer'} {what} than the reference"] = abs(mine - theirs)
+
+
+def _printed_kind(printed: Printed) -> str:
+    if len(printed.values) != 1:
+        return "several" if printed.values else "blank"
+    value = printed.values[0]
+    if value.kind == "str":
+        if value.const is not None:
+            return output_kind(value.const)
+        return value.note[3:] if value.note.startswith("of ") and value.note != "of str" else "any"
+    return "dict" if value.kind == "set" else value.kind
+
+
+def describe_output(m: Machine, setting: Setting, features: Features) -> list[Fault]:
+    """Adds features, and returns the signs of wrong output that a student can be told about."""
+    prints = [printed for printed in m.prints if printed.line is not None]
+    faults = []
+    features["prints"] = len(prints)
+    features["prints in loops"] = sum(printed.loops > 0 for printed in prints)
+    features["prints that always run"] = sum(not printed.depth for printed in prints)
+    literal = [p for p in prints if all(v.const is not None or (v.exact or (1,))[0] == 0 for v in p.values)]
+    features["share of prints that are literals"] = len(literal) / len(prints) if prints else 0
+    for printed in prints:
+        for value in printed.values:
+            if value.kind == "none" or value.kind in CALLABLE or value.kind in ("iterator", "view", "range"):
+                advice = (
+                    "None: return a value from the function" if value.kind == "none" else "an object, not its value"
+                )
+                faults.append(Fault(None, printed.line, "prints-no-value", f"prints {advice}", Grade.RISK))
+            elif value.kind == "str" and value.masks and value.line is not None:
+                features["prints an input line"] = 1
+    if setting.call is not None or setting.entries:
+        features["prints in a function exercise"] = len(prints)
+        return faults + _describe_returns(m, setting, features)
+    if not prints and not m.exhausted and (setting.expected or (setting.reference and setting.reference.prints)):
+        faults.append(Fault(None, None, "never-prints", "never prints its answer: use print()", Grade.RISK))
+    if setting.expected is not None:
+        faults += _against_example(prints, setting, features)
+    if setting.reference is not None:
+        _against_reference(prints, setting, setting.reference, features)
+    return faults
+
+
+def _against_example(prints: list[Printed], setting: Setting, features: Features) -> list[Fault]:
+    expected, wanted = setting.expected or (), setting.expected_kinds
+    faults = []
+    kinds = [_printed_kind(printed) if printed.ends_line else "any" for printed in prints]
+    for printed, kind in zip(prints, kinds, strict=True):
+        if kind in wanted or (kind == "number" and wanted & NUMBERS):
+            features["prints of the expected kind"] = features.get("prints of the expected kind", 0) + 1
+        elif kind in KNOWN or (kind == "several" and " " not in expected[0]):
+            features["prints of an unexpected kind" + (" in a branch" if printed.depth else "")] = 1
+            features[f"prints unexpected {kind}"] = 1
+            if not printed.depth:
+                message = "prints something of another form than the example's output: compare the two"
+                faults.append(Fault(None, printed.line, "output-form", message, Grade.RISK))
+    features["no print of the expected kind"] = all(kind in KNOWN and kind not in wanted for kind in kinds)
+    always = [printed for printed in prints if printed.ends_line and not printed.depth]
+    looped = any(printed.loops for printed in prints)
+    features["prints more lines than expected"] = len(always) > len(expected)
+    features["prints fewer lines than expected"] = not looped and len(prints) < len(expected)
+    features["prints in a loop for one expected line"] = len(expected) == 1 and any(p.loops for p in always)
+    return faults
+
+
+def _against_reference(prints: list[Printed], setting: Setting, reference: Machine, features: Features) -> None:
+    theirs = reference.prints
+    _difference(features, "prints", len(prints), len(theirs))
+    _difference(features, "prints that always run", sum(not p.depth for p in prints), sum(not p.depth for p in theirs))
+    deepest = [max((printed.loops for printed in side), default=0) for side in (prints, theirs)]
+    _difference(features, "loops around prints", *deepest)
+    mine, other = ({_printed_kind(printed) for printed in side} for side in (prints, theirs))
+    features["prints a kind that the reference does not"] = "any" not in other and bool(mine - other - {"any"})
+    words, their_words = (
+        {value.const.strip() for p in side for value in p.values if value.kind == "str" and value.const}
+        for side in (prints, theirs)
+    )
+    known = setting.reference_text + "\n".join((setting.expected or ())[:50])
+    features["printed texts not in the reference"] = sum(word not in known for word in words)
+    features["reference's texts never printed"] = len(their_words - words)
+
+
+def _describe_returns(m: Machine, setting: Setting, features: Features) -> list[Fault]:
+    if not m.entered:
+        return []
+    mine = {value.kind for value in m.entered}
+    theirs = {value.kind for value in setting.reference.entered} if setting.reference else set()
+    wanted = theirs | setting.expected_kinds
+    if theirs:
+        features["returns the reference's kinds"] = mine == theirs
+        features["reference may return None, this never"] = bool({"none", "optional"} & theirs) and not (
+            {"none", "optional", "any"} & mine
+        )
+    if not wanted:
+        return []
+    if wanted & {"number", "float"}:
+        wanted |= {"int", "float", "number"}
+    features["returns an unexpected kind"] = bool(mine & KNOWN - wanted - {"number"})
+    features["never returns the expected kind"] = mine <= KNOWN - {"number"} and not mine & wanted
+    if mine == {"none"} and "none" not in setting.expected_kinds and theirs != {"none"}:
+        return [
+            Fault(None, None, "never-returns", "never returns its answer: end the function with return", Grade.RISK)
+        ]
+    return []

@@ -1,0 +1,148 @@
+"""What a block of statements may change, read from its text before it is walked."""
+
+import ast
+from typing import Any
+
+RESIZERS = frozenset(
+    {"append", "extend", "insert", "pop", "remove", "clear", "add", "discard", "update", "setdefault", "popitem"}
+)
+_HARMLESS = frozenset({"print", "len", "int", "str", "max", "min", "sum", "sorted", "range", "list", "set", "abs"})
+
+
+class Changes:
+    """Names that a block assigns (with the step's sign for a counter, else 0), resizes, stores into or declares."""
+
+    __slots__ = ("assigned", "declared", "resized", "stored", "yields")
+
+    def __init__(self) -> None:
+        self.assigned: dict[str, int] = {}
+        self.resized: dict[str, None] = {}
+        self.stored: dict[str, None] = {}
+        self.declared: dict[str, None] = {}
+        self.yields = False
+
+
+def changes_in(body: list[ast.stmt], thorough: bool) -> Changes:
+    """`thorough` looks inside expressions too, which only a program with `:=` or `yield` needs."""
+    changes = Changes()
+    pending: list[Any] = list(body)
+    while pending:
+        node = pending.pop()
+        kind = type(node)
+        if kind is ast.Assign:
+            for target in node.targets:
+                _note_target(changes, target, _step(target, node.value))
+            if type(node.value) is ast.Call:
+                _note_call(changes, node.value)
+        elif kind is ast.Expr or kind is ast.Return:
+            if type(node.value) is ast.Call:
+                _note_call(changes, node.value)
+        elif kind is ast.If or kind is ast.While:
+            pending += node.body
+            pending += node.orelse
+        elif kind is ast.AugAssign:
+            if type(node.target) is ast.Name:
+                _note_target(changes, node.target, _sign(node.op, node.value))
+            if type(node.value) is ast.Call:
+                _note_call(changes, node.value)
+        elif kind is ast.For or kind is ast.AsyncFor:
+            _note_target(changes, node.target, 0)
+            pending += node.body
+            pending += node.orelse
+        else:
+            pending += _note_rare(changes, node)
+    if thorough:
+        _note_expressions(changes, body)
+    return changes
+
+
+def _note_rare(changes: Changes, node: ast.AST) -> list[Any]:
+    """Returns the statements inside."""
+    if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+        changes.assigned[node.name] = 0
+    elif isinstance(node, ast.Global | ast.Nonlocal):
+        changes.declared.update(dict.fromkeys(node.names))
+    elif isinstance(node, ast.Import | ast.ImportFrom):
+        changes.assigned.update((alias.asname or alias.name.partition(".")[0], 0) for alias in node.names)
+    elif isinstance(node, ast.AnnAssign):
+        _note_target(changes, node.target, 0)
+    elif isinstance(node, ast.Delete):
+        for target in node.targets:
+            _note_target(changes, target, 0)
+            if isinstance(target, ast.Subscript) and (name := root_name(target)):
+                changes.resized[name] = None
+    elif isinstance(node, ast.With | ast.AsyncWith):
+        for item in node.items:
+            _note_target(changes, item.optional_vars, 0)
+        return node.body
+    elif isinstance(node, ast.Try | ast.TryStar):
+        changes.assigned.update((handler.name, 0) for handler in node.handlers if handler.name)
+        return [*node.body, *node.orelse, *node.finalbody, *(s for handler in node.handlers for s in handler.body)]
+    elif isinstance(node, ast.Match):
+        changes.assigned.update((name, 0) for case in node.cases for name in captured(case.pattern))
+        return [statement for case in node.cases for statement in case.body]
+    return []
+
+
+def _note_expressions(changes: Changes, body: list[ast.stmt]) -> None:
+    pending: list[ast.AST] = list(body)
+    while pending:
+        node = pending.pop()
+        if isinstance(node, ast.NamedExpr):
+            changes.assigned[node.target.id] = 0
+        elif isinstance(node, ast.Yield | ast.YieldFrom):
+            changes.yields = True
+        if not isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef | ast.Lambda):
+            pending += ast.iter_child_nodes(node)
+
+
+def _note_target(changes: Changes, target: Any, step: int) -> None:
+    kind = type(target)
+    if kind is ast.Name:
+        changes.assigned[target.id] = step if changes.assigned.get(target.id, step) == step else 0
+    elif kind is ast.Subscript:
+        if name := root_name(target):
+            (changes.resized if type(target.slice) is ast.Slice else changes.stored)[name] = None
+    elif kind is ast.Tuple or kind is ast.List:
+        for element in target.elts:
+            _note_target(changes, element, 0)
+    elif kind is ast.Starred:
+        _note_target(changes, target.value, 0)
+
+
+def _note_call(changes: Changes, call: Any) -> None:
+    function = call.func
+    if type(function) is ast.Attribute:
+        if function.attr in RESIZERS:
+            if name := root_name(function.value):
+                changes.resized[name] = None
+            return
+    elif type(function) is ast.Name and function.id in _HARMLESS:
+        return
+    for argument in call.args:
+        if type(argument) is ast.Name:
+            changes.stored[argument.id] = None
+
+
+def _step(target: Any, value: Any) -> int:
+    if type(value) is ast.BinOp and type(value.left) is type(target) is ast.Name and value.left.id == target.id:
+        return _sign(value.op, value.right)
+    return 0
+
+
+def _sign(operator: ast.operator, amount: ast.expr) -> int:
+    if type(amount) is not ast.Constant:
+        return 0
+    return 1 if type(operator) is ast.Add else -1 if type(operator) is ast.Sub else 0
+
+
+def root_name(node: Any) -> str | None:
+    """`a` for `a`, `a[i]` or `a[i][j]`."""
+    while type(node) is ast.Subscript:
+        node = node.value
+    return node.id if type(node) is ast.Name else None
+
+
+def captured(pattern: ast.pattern) -> list[str]:
+    names = (getattr(node, "name", None) or getattr(node, "rest", None) for node in ast.walk(pattern))
+    return [name for name in names if name]
