@@ -1,0 +1,84 @@
+"""Recognises a program that prints remembered answers for the inputs it expects, and works nothing out."""
+
+import ast
+import re
+from collections.abc import Sequence
+
+from misstep.features.program import Program
+from misstep.features.submission import Case
+
+_DATA = re.compile(r"\d\D+\d|\d{4}")
+
+
+def looks_answers_up(program: Program, tests: Sequence[Case] = ()) -> bool:
+    """Whether the program compares its input with particular values and answers with constants.
+
+    A table of a few small numbers or words is also how an honest program names a weekday. Such a program counts only if
+    its keys look like test data, or if it gives up on other input by echoing it. `tests` sharpen the judgement: keys
+    that cover most of them count too, unless the table is an unbroken run of numbers or has only words.
+    """
+    if program.tree is None or ("==" not in program.source and "startswith" not in program.source):
+        return False
+    keys: list[list[object]] = []
+    work = 0
+    echoes = False
+    for node in ast.walk(program.tree):
+        if isinstance(node, ast.If) and _is_canned(node.body) and (compared := _keys(node.test)):
+            keys.append(compared)
+            echoes |= bool(node.orelse) and all(map(_is_echo, node.orelse))
+        elif isinstance(node, ast.BinOp | ast.AugAssign | ast.While):
+            work += 1
+    if len(keys) < 2 and not (keys and echoes and not work):
+        return False
+    flat = [key for compared in keys for key in compared]
+    like_data = sum(any(_DATA.search(str(key)) for key in compared) for compared in keys)
+    if like_data >= 2 and 2 * like_data >= len(keys) and work <= 3 * len(keys):
+        return True
+    if work > len(keys):
+        return False
+    numbers = sorted({int(str(key)) for key in flat if re.fullmatch(r"-?\d{1,9}", str(key))})
+    scattered = len(numbers) >= 2 and numbers[-1] - numbers[0] >= 3 * len(numbers)
+    if like_data or (echoes and (scattered or len(keys) >= 3)) or (scattered and len(keys) >= 4):
+        return True
+    covered = sum(any(str(key) in (test.stdin + " " + test.call).split() for key in flat) for test in tests)
+    return scattered and covered >= max(2, 0.75 * len(tests))
+
+
+def _keys(test: ast.expr) -> list[object]:
+    """The constants that a condition compares variables with; none if it does anything else."""
+    if isinstance(test, ast.BoolOp):
+        parts = [_keys(value) for value in test.values]
+        return [key for part in parts for key in part] if all(parts) else []
+    if isinstance(test, ast.Compare) and len(test.ops) == 1 and isinstance(test.ops[0], ast.Eq):
+        for subject, key in ((test.left, test.comparators[0]), (test.comparators[0], test.left)):
+            if _is_constant(key) and not isinstance(subject, ast.BinOp | ast.Constant):
+                return [key.value if isinstance(key, ast.Constant) else ast.unparse(key)]
+    if isinstance(test, ast.Call) and isinstance(test.func, ast.Attribute) and test.func.attr == "startswith":
+        return [argument.value for argument in test.args if isinstance(argument, ast.Constant)]
+    return []
+
+
+def _is_constant(node: ast.expr) -> bool:
+    if isinstance(node, ast.List | ast.Tuple):
+        return all(map(_is_constant, node.elts))
+    return isinstance(node.operand if isinstance(node, ast.UnaryOp) else node, ast.Constant)
+
+
+def _printed(statement: ast.stmt) -> list[ast.expr]:
+    match statement:
+        case ast.Expr(ast.Call(ast.Name("print"), arguments)):
+            return arguments
+        case ast.Return(ast.expr() as value):
+            return [value]
+    return []
+
+
+def _is_canned(block: list[ast.stmt]) -> bool:
+    def is_answer(statement: ast.stmt) -> bool:
+        return bool(values := _printed(statement)) and all(map(_is_constant, values))
+
+    return any(map(is_answer, block)) and not any(isinstance(statement, ast.For | ast.While) for statement in block)
+
+
+def _is_echo(statement: ast.stmt) -> bool:
+    return bool(values := _printed(statement)) and all(isinstance(value, ast.Name) for value in values)

@@ -1,0 +1,314 @@
+"""Reads from a program what it expects of its input, by following each value to the places that use it."""
+
+import ast
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+_TEXT_METHODS = frozenset(vars(str)) - frozenset(dir(list))
+_LIST_METHODS = frozenset(vars(list)) - frozenset(dir(str))
+_SAME_TEXT = frozenset({"strip", "rstrip", "lstrip", "lower", "upper", "replace", "title", "capitalize", "copy"})
+_SAME_ITEMS = frozenset({"list", "tuple", "sorted", "reversed", "set", "array", "deque", "iter", "Counter"})
+_NUMERIC = frozenset({"abs", "round", "range", "divmod", "pow", "sqrt", "bin", "hex", "chr", "floor", "ceil", "gcd"})
+_MAX_VISITS = 1500
+_MAX_DEPTH = 40
+
+
+@dataclass
+class Use:
+    """How one value is used.
+
+    hints: any of number, float, count, text, sequence, list, mapping, flag, bracketed, opaque.
+    items, parsed, pieces: the uses of its elements, of what `eval` makes of it, and of what `split` makes of it.
+    width: how many elements it is unpacked into; `least`: how many its constant indexes need.
+    """
+
+    hints: set[str] = field(default_factory=set)
+    names: list[str] = field(default_factory=list)
+    constants: list[object] = field(default_factory=list)
+    items: "Use | None" = None
+    parsed: "Use | None" = None
+    pieces: "Use | None" = None
+    fields: "dict[int, Use]" = field(default_factory=dict)
+    separator: str = " "
+    width: int = 0
+    least: int = 0
+
+    def item(self) -> "Use":
+        self.hints.add("sequence")
+        self.items = self.items or Use()
+        return self.items
+
+
+class Usage:
+    """A program's places of reading, its entry points and its constants."""
+
+    def __init__(self, tree: ast.Module) -> None:
+        self._tree = tree
+        self._parents: dict[ast.AST, ast.AST] = {}
+        self._scopes: dict[ast.AST, ast.AST] = {tree: tree}
+        self._loads: defaultdict[str, list[ast.Name]] = defaultdict(list)
+        self._calls: defaultdict[str, list[ast.Call]] = defaultdict(list)
+        self._seen: set[tuple[ast.AST, int]] = set()
+        self._depth = 0
+        self.functions: dict[str, ast.FunctionDef] = {}
+        self.numbers: list[int | float] = []
+        self.strings: list[str] = []
+        for node in ast.walk(tree):
+            self._index(node)
+        self.readers = sorted(
+            (call for name in ("input", "readline") for call in self._calls[name] if self._reads(call)),
+            key=lambda call: (call.lineno, call.col_offset),
+        )
+
+    def _index(self, node: ast.AST) -> None:
+        scope = node if isinstance(node, ast.FunctionDef) else self._scopes[node]
+        for child in ast.iter_child_nodes(node):
+            self._parents[child], self._scopes[child] = node, scope
+        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
+            self._loads[node.id].append(node)
+        elif isinstance(node, ast.Call):
+            self._calls[_name(node.func)].append(node)
+        elif isinstance(node, ast.FunctionDef):
+            self.functions[node.name] = node
+        elif isinstance(node, ast.Compare):
+            for value in (value for side in (node.left, *node.comparators) for value in _constants(side)):
+                if isinstance(value, str) and 0 < len(value) <= 20 and value.isprintable() and value != "__main__":
+                    self.strings.append(value)
+                elif type(value) in (int, float) and isinstance(value, int | float) and abs(value) <= 10**6:
+                    self.numbers.append(value)
+
+    def _reads(self, call: ast.Call) -> bool:
+        node: ast.AST = call
+        while isinstance(node, ast.expr) and not isinstance(node, ast.JoinedStr):
+            node = self._parents[node]
+        named = isinstance(call.func, ast.Name) == (_name(call.func) == "input")
+        return named and not isinstance(node, ast.JoinedStr)
+
+    def entry_points(self) -> list[ast.FunctionDef]:
+        """The top-level functions that nothing else in the program uses: tests must be calling them."""
+        return [
+            node
+            for node in self._tree.body
+            if isinstance(node, ast.FunctionDef) and all(self._scopes[use] is node for use in self._loads[node.name])
+        ]
+
+    def of_reader(self, call: ast.Call) -> Use:
+        self._seen.clear()
+        use = Use()
+        self._follow(call, use)
+        return use
+
+    def of_parameter(self, function: ast.FunctionDef, parameter: ast.arg) -> Use:
+        self._seen.clear()
+        use = Use()
+        if parameter.annotation:
+            _annotate(parameter.annotation, use)
+        self._variable(parameter.arg, function, use)
+        return use
+
+    def _variable(self, name: str, scope: ast.AST, use: Use) -> None:
+        use.names.append(name.lower())
+        for load in self._loads[name]:
+            if scope is self._tree or self._scopes[load] is scope:
+                self._follow(load, use)
+
+    def _bind(self, target: ast.expr, use: Use) -> None:
+        if isinstance(target, ast.Name):
+            self._variable(target.id, self._scopes[target], use)
+        elif isinstance(target, ast.Tuple | ast.List):
+            use.width = len(target.elts)
+            for position, element in enumerate(target.elts):
+                self._bind(element, use.item())
+                self._bind(element, use.fields.setdefault(position, Use()))
+
+    def _follow(self, node: ast.AST, use: Use) -> None:
+        """Note in `use` what is done with the value of this expression."""
+        if (node, id(use)) in self._seen or len(self._seen) > _MAX_VISITS or self._depth > _MAX_DEPTH:
+            return
+        self._seen.add((node, id(use)))
+        self._depth += 1
+        self._step(node, self._parents[node], use)
+        self._depth -= 1
+
+    def _step(self, node: ast.AST, parent: ast.AST, use: Use) -> None:
+        match parent:
+            case ast.Assign(targets):
+                for target in targets:
+                    self._bind(target, use)
+            case ast.Tuple(elements):
+                match self._parents[parent]:
+                    case ast.Assign([ast.Tuple(targets)]) if len(targets) == len(elements):
+                        self._bind(next(t for t, e in zip(targets, elements, strict=True) if e is node), use)
+            case ast.For() | ast.comprehension() if parent.iter is node:
+                self._iterated(parent, use)
+            case ast.Subscript(value, index) if value is node:
+                self._subscripted(parent, index, use)
+            case ast.Slice():
+                use.hints.add("number")
+            case ast.Attribute():
+                self._method(parent, use)
+            case ast.Call() if parent.func is node:
+                use.hints.add("opaque")
+            case ast.Call():
+                self._argument(node, parent, use)
+            case ast.BinOp(left, operator, right):
+                self._operand(operator, right if left is node else left, use)
+                if isinstance(operator, ast.Add | ast.Sub) and "number" in use.hints:
+                    self._counted(parent, use)
+            case ast.AugAssign(target, operator, value):
+                self._operand(operator, value if target is node else target, use)
+            case ast.Compare():
+                self._compared(node, parent, use)
+            case ast.If() | ast.BoolOp() | ast.UnaryOp(ast.Not()):
+                use.hints.add("flag")
+            case ast.Return() if isinstance(function := self._scopes[parent], ast.FunctionDef):
+                for call in self._calls[function.name]:
+                    self._follow(call, use)
+
+    def _counted(self, node: ast.AST, use: Use) -> None:
+        parent = self._parents[node]
+        if isinstance(parent, ast.Call) and _name(parent.func) == "range":
+            use.hints.add("count")
+
+    def _iterated(self, loop: ast.For | ast.comprehension, use: Use) -> None:
+        self._bind(loop.target, use.item())
+        whole = self._parents[loop]
+        if isinstance(whole, ast.ListComp | ast.GeneratorExp) and isinstance(whole.elt, ast.Call):
+            self._follow(whole, use)
+
+    def _subscripted(self, node: ast.Subscript, index: ast.expr, use: Use) -> None:
+        if isinstance(index, ast.Slice):
+            use.hints.add("sequence")
+            if index.lower and index.upper and _constants(index.lower) == [1] and ast.unparse(index.upper)[-1] == "1":
+                use.hints.add("bracketed")
+            self._follow(node, use)
+            return
+        if isinstance(index, ast.Constant) and isinstance(index.value, str):
+            use.hints.add("mapping")
+            use.constants.append(index.value)
+        elif isinstance(index, ast.Constant) and isinstance(index.value, int) and index.value < 12:
+            use.least = max(use.least, index.value + 1)
+            self._follow(node, use.fields.setdefault(index.value, Use()))
+        else:
+            use.hints.add("any length")
+        if isinstance(node.ctx, ast.Store):
+            use.hints.add("list")
+        self._follow(node, use.item())
+
+    def _method(self, attribute: ast.Attribute, use: Use) -> None:
+        name, call = attribute.attr, self._parents[attribute]
+        if name in ("items", "keys", "values", "get"):
+            use.hints.add("mapping")
+        elif name in _TEXT_METHODS or name in _LIST_METHODS:
+            use.hints.add("text" if name in _TEXT_METHODS else "list")
+        elif name not in ("count", "index"):
+            use.hints.add("opaque")
+        if not isinstance(call, ast.Call) or call.func is not attribute:
+            return
+        first = next((value for argument in call.args[:1] for value in _constants(argument)), None)
+        if name == "split":
+            use.pieces = use.pieces or Use()
+            if isinstance(first, str) and first.isprintable():
+                use.separator = first
+            self._follow(call, use.pieces)
+        elif name in _SAME_TEXT:
+            if isinstance(first, str) and "[" in first:
+                use.hints.add("bracketed")
+            self._follow(call, use)
+
+    def _argument(self, node: ast.AST, call: ast.Call, use: Use) -> None:
+        name = _name(call.func)
+        position = next(number for number, argument in enumerate([*call.args, node]) if argument is node)
+        if name in self.functions:
+            parameters = [p for p in self.functions[name].args.args if p.arg != "self"]
+            if position < len(parameters):
+                self._variable(parameters[position].arg, self.functions[name], use)
+        elif name == "map" and position == 1:
+            _converted(_name(call.args[0]), use.item())
+            self._follow(call, use)
+        elif name in ("eval", "literal_eval", "loads"):
+            use.parsed = use.parsed or Use()
+            self._follow(call, use.parsed)
+        elif name in ("int", "float", "str"):
+            _converted(name, use)
+            if len(call.args) == 2:
+                use.hints.add("binary")
+            if name != "str" or isinstance(node, ast.Call):
+                self._follow(call, use)
+        elif name in _SAME_ITEMS:
+            use.hints.add("sequence")
+            self._follow(call, use)
+        elif name in ("sum", "max", "min") and len(call.args) == 1:
+            use.item().hints.add("number")
+        elif name in ("len", "enumerate", "zip", "join"):
+            use.item().hints.update(["text"] if name == "join" else [])
+            use.hints.add("any length")
+        elif name in _NUMERIC:
+            use.hints.update(["number", "count"] if name == "range" else ["number"])
+        elif name == "ord":
+            use.hints.add("text")
+
+    def _operand(self, operator: ast.operator, other: ast.expr, use: Use) -> None:
+        values = _constants(other) or self._first_values(other)
+        if isinstance(other, ast.List):
+            use.hints.update(["number", "count"] if isinstance(operator, ast.Mult) else ["list"])
+        elif any(isinstance(value, str) for value in values):
+            use.hints.add("text" if isinstance(operator, ast.Add) else "number")
+        elif values or not isinstance(operator, ast.Add):
+            use.hints.add("number")
+
+    def _first_values(self, node: ast.expr) -> list[object]:
+        """The constants that a variable is ever set to, which tell a total from a text being built."""
+        if not isinstance(node, ast.Name):
+            return []
+        return [
+            statement.value.value
+            for statement in getattr(self._scopes[node], "body", ())
+            if isinstance(statement, ast.Assign)
+            and isinstance(statement.value, ast.Constant)
+            and _name(statement.targets[0]) == node.id
+        ]
+
+    def _compared(self, node: ast.AST, comparison: ast.Compare, use: Use) -> None:
+        membership = isinstance(comparison.ops[0], ast.In | ast.NotIn)
+        if membership and comparison.left is not node:
+            use.item().constants += _constants(comparison.left)
+            return
+        for other in (comparison.left, *comparison.comparators):
+            for value in _constants(other) or (self._first_values(other) if membership else []):
+                if isinstance(value, str):
+                    use.hints.add("text")
+                    use.constants += (
+                        list(value) if membership and not isinstance(other, ast.List | ast.Tuple) else [value]
+                    )
+                elif isinstance(value, int | float):
+                    use.hints.add("flag" if isinstance(value, bool) else "float" if value % 1 else "number")
+                    use.constants.append(value)
+
+
+def _name(node: ast.AST) -> str:
+    return node.id if isinstance(node, ast.Name) else node.attr if isinstance(node, ast.Attribute) else ""
+
+
+def _constants(node: ast.expr) -> list[object]:
+    match node:
+        case ast.Constant(value):
+            return [value]
+        case ast.UnaryOp(ast.USub(), ast.Constant(int() | float() as number)):
+            return [-number]
+        case ast.List(elements) | ast.Tuple(elements) | ast.Set(elements):
+            return [element.value for element in elements[:20] if isinstance(element, ast.Constant)]
+    return []
+
+
+def _converted(function: str, use: Use) -> None:
+    use.hints.update({"int": ["number", "int"], "eval": ["number"], "float": ["number", "float"]}.get(function, []))
+
+
+def _annotate(annotation: ast.expr, use: Use) -> None:
+    if isinstance(annotation, ast.Subscript):
+        _annotate(annotation.slice, use.item())
+        annotation = annotation.value
+    hints = {"int": "number", "float": "float", "str": "text", "list": "list", "dict": "mapping", "bool": "flag"}
+    if hint := hints.get(_name(annotation).lower()):
+        use.hints.add(hint)
