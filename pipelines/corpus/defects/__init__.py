@@ -1,0 +1,1 @@
+"""The corpus of seven kinds of defect."""

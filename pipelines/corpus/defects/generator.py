@@ -1,0 +1,192 @@
+"""Snippets with one known defect, and their corrected twins, from model-written templates. No code is run."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from random import Random
+from textwrap import indent
+
+from misstep.features.lexer import lex
+from misstep.pipelines.corpus.defects.notation import DEFECT_MARK, Fragment, Input, Speller, read, take_side
+from misstep.pipelines.taxonomy import CORRECT_CODE, DEFECTS
+
+_DEFECTS_PER_TEMPLATE = 16
+_TWINS_PER_TEMPLATE = 9
+_MAX_LINES = 40
+_MAX_DRAWS = 1_000
+
+_LEADING_IMPORTS = re.compile(r"(?:(?:import|from) .*\n|\n)*")
+_DEFINITION = re.compile(r"^(?:def |class |async def |@)", re.MULTILINE)
+_FUNCTION_HEAD = re.compile(r"^def .*:\0?\n(?=    \S)", re.MULTILINE)
+_RESULT = re.compile(r"^( *)=> (.*)$", re.MULTILINE)
+_INDENT = "    "
+
+
+@dataclass(frozen=True)
+class Generated:
+    """One sample. `label` is the template's intent; `template` is shared with the twins, and is the split group."""
+
+    code: str
+    label: str
+    template: str
+    line: int | None
+
+
+def generate(seed: int = 0) -> list[Generated]:
+    """Every template's samples and twins. No two of a template differ in names and literals alone."""
+    samples: list[Generated] = []
+    for label in DEFECTS.leaves:
+        if label == CORRECT_CODE:
+            continue
+        family = label.split()[0].lower()
+        for name, text in read(family).items():
+            template = f"{family}/{name}"
+            samples += _variants(template, text, label, _DEFECTS_PER_TEMPLATE, seed)
+            samples += _variants(template, text, CORRECT_CODE, _TWINS_PER_TEMPLATE, seed)
+    # Two templates can mend to the same few lines.
+    return list({sample.code: sample for sample in samples}.values())
+
+
+def _variants(template: str, text: str, label: str, count: int, seed: int) -> Iterator[Generated]:
+    random = Random(f"{seed} {template} {label}")
+    shapes: set[tuple[str, ...]] = set()
+    for _ in range(_MAX_DRAWS):
+        marked = _Layout(random).sample(text, mended=label == CORRECT_CODE)
+        code = marked.replace(DEFECT_MARK, "")
+        shape = tuple(kind for kind, _ in lex(code))
+        if shape in shapes or code.count("\n") > _MAX_LINES:
+            continue
+        shapes.add(shape)
+        line = None if label == CORRECT_CODE else marked.count("\n", 0, marked.index(DEFECT_MARK)) + 1
+        yield Generated(code, label, template, line)
+        if len(shapes) == count:
+            return
+    raise ValueError(f"The template {template} gives fewer than {count} different samples.")
+
+
+class _Layout:
+    """Sets a template in clean surroundings, drawn without regard to its class."""
+
+    def __init__(self, random: Random) -> None:
+        self._random = random
+        self._speller = Speller(random)
+        # One draw for the whole sample, so that some are bare and some are crowded.
+        self._busyness = random.choice((0.1, 0.4, 1.0, 1.0, 1.5))
+
+    def sample(self, text: str, *, mended: bool) -> str:
+        core = self._speller.fragment(text)
+        code = take_side(core.code, mended=mended)
+        body = code[_LEADING_IMPORTS.match(code).end() :]  # type: ignore[union-attr]
+        imports = code.removesuffix(body).split("\n")
+        if _DEFINITION.search(body):
+            parts = [self._definitions(body)]
+        else:
+            used = tuple(given for given in core.inputs if re.search(rf"\b{given.name}\b", body))
+            place = self._random.choices((self._script, self._function, self._method), (3, 5, 2))[0]
+            parts = [place(self._block(Fragment(body, used)))]
+        for _ in range(2):
+            if self._sometimes(0.2):
+                parts.insert(self._random.randint(0, len(parts)), self._draw("neighbours").code)
+        body = self._random.choice(("\n\n", "\n\n\n")).join(part.strip("\n") for part in parts)
+        code = f"{self._header(imports, body)}{body}\n"
+        return code.replace('"', "'") if "'" not in code and self._random.random() < 0.3 else code
+
+    def _sometimes(self, chance: float) -> bool:
+        return self._random.random() < chance * self._busyness
+
+    def _draw(self, kind: str) -> Fragment:
+        return self._speller.fragment(self._random.choice(read("surroundings")[kind]).rstrip("\n") + "\n")
+
+    def _maybe(self, kind: str, chance: float) -> str:
+        return self._draw(kind).code if self._sometimes(chance) else ""
+
+    def _block(self, core: Fragment) -> Fragment:
+        """The template among other statements, perhaps inside a condition, `try` or `with`."""
+        code, inputs = self._maybe("comments", 0.15) + core.code.rstrip("\n") + "\n", core.inputs
+        head, arrow, result = code.rpartition("\n=> ")
+        if arrow and self._sometimes(0.3):
+            after = self._draw("statements")
+            code, inputs = f"{head}\n{after.code}=> {result}", inputs + after.inputs
+        if self._sometimes(0.2):
+            wrapper = self._draw("wrappers")
+            code, inputs = wrapper.code.replace("    ...\n", indent(code, _INDENT)), inputs + wrapper.inputs
+        for chance in (0.55, 0.3, 0.15):
+            if self._sometimes(chance):
+                before = self._draw("statements")
+                gap = self._random.choice(("", "", "\n"))
+                code, inputs = self._maybe("comments", 0.1) + before.code + gap + code, before.inputs + inputs
+        return Fragment(code, inputs)
+
+    def _hand_on(self, code: str, kind: str) -> str:
+        form = self._draw(kind).code.rstrip("\n")
+        return _RESULT.sub(lambda result: indent(form.replace("...", result[2]), result[1]), code)
+
+    def _script(self, block: Fragment) -> str:
+        code = _assignments(block.inputs) + self._hand_on(block.code, "outputs")
+        return 'if __name__ == "__main__":\n' + indent(code, _INDENT) if self._sometimes(0.1) else code
+
+    def _function(self, block: Fragment) -> str:
+        name = self._speller.text("$fn")
+        code = self._maybe("decorators", 0.08) + self._def(name, block)
+        if self._random.random() < 0.15:
+            code += f"\n\nprint({name}({', '.join(given.value for given in block.inputs)}))\n"
+        return code
+
+    def _method(self, block: Fragment) -> str:
+        held = tuple(given for given in block.inputs if self._random.random() < 0.6)
+        code = block.code
+        for given in held:
+            # Strings without braces match first, so that their words stay as they are.
+            pattern = rf"""("[^"{{\n]*")|(?<![\w.]){given.name}\b(?!=)"""
+            code = re.sub(pattern, lambda match: match[1] or f"self.{match[0]}", code)
+        passed = tuple(given for given in block.inputs if given not in held)
+        method = self._def(self._speller.text("$fn"), Fragment(code, passed), "self")
+        if self._random.random() < 0.5:
+            return method  # as it looks when cut from its class
+        if held:
+            stores = "".join(f"{_INDENT}self.{given.name} = {given.name}\n" for given in held)
+            method = f"def __init__(self, {', '.join(given.name for given in held)}):\n{stores}\n{method}"
+        return self._speller.text("class $cls:\n") + indent(self._maybe("docstrings", 0.3) + method, _INDENT)
+
+    def _def(self, name: str, block: Fragment, *first: str) -> str:
+        hinted = self._random.random() < 0.35
+        parameters = [
+            *first,
+            *(f"{given.name}: {given.annotation}" if hinted else given.name for given in block.inputs),
+        ]
+        if self._sometimes(0.15):
+            parameters.append(self._draw("parameters").code.rstrip("\n"))
+        returns = ""
+        if hinted and self._random.random() < 0.6:
+            returns = " -> Any" if _RESULT.search(block.code) else " -> None"
+        body = self._maybe("docstrings", 0.45) + self._hand_on(block.code, "returns")
+        return f"def {name}({', '.join(parameters)}){returns}:\n{indent(body, _INDENT)}"
+
+    def _definitions(self, code: str) -> str:
+        """A template that brings its own functions or classes, with more in its first function."""
+        opening = self._maybe("docstrings", 0.45)
+        if self._sometimes(0.4):
+            statement = self._draw("statements")
+            opening += _assignments(statement.inputs) + statement.code
+        if not re.search(r"^    (?:global|nonlocal) ", code, re.MULTILINE):
+            code = _FUNCTION_HEAD.sub(lambda head: head[0] + indent(opening, _INDENT), code, count=1)
+        return self._hand_on(code, "outputs")
+
+    def _header(self, imports: list[str], body: str) -> str:
+        setup = "logger = logging.getLogger(__name__)\n\n" if "logger." in body else ""
+        vocabulary = read("vocabulary")
+        code = re.sub(r'"[^"{\n]*"|#.*', "", setup + body)
+        named = set(re.findall(r"(?<![\w.])\w+", code)) - set(
+            re.findall(r"(?<![\w.])\w+\b(?!\.| import)", "\n".join(imports))
+        )
+        dotted = named & set(re.findall(r"(?<![\w.])(\w+)\.\w", code))
+        lines = [f"import {module}" for module in vocabulary["modules"].split() if module in dotted]
+        lines += [line for name, line in vocabulary["imports"].items() if name in named]
+        lines += filter(None, imports)
+        lines.sort(key=lambda line: ("__future__" not in line, line.startswith("from"), line))
+        block = "\n".join(lines) + self._random.choice(("\n", "\n\n", "\n\n\n")) if lines else ""
+        return self._maybe("preambles", 0.06) + block + setup
+
+
+def _assignments(inputs: tuple[Input, ...]) -> str:
+    return "".join(f"{given.name} = {given.value}\n" for given in inputs)
