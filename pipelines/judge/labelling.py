@@ -42,7 +42,8 @@ def label_table(data: str | Path, options: ReadOptions, out: Path, judge: Judge)
     labels = Counter(verdict.label for verdict in verdicts if verdict.label)
     unjudged = Counter(verdict.output for verdict in verdicts if not verdict.label)
     if not labels:
-        journal.path.unlink(missing_ok=True)
+        if not journal.path.stat().st_size:
+            journal.path.unlink()
         raise InputError(f"No row of {data} could be judged, since {unjudged.most_common(1)[0][0]}; check the tests.")
     write_csv(out, _labelled(rows, dataset, verdicts))
     if not any(reason.startswith(JUDGE_FAILED) for reason in unjudged):  # else a second run tries only those rows

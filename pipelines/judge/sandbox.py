@@ -6,7 +6,6 @@ import platform
 import shutil
 import subprocess
 import sys
-import sysconfig
 from contextlib import suppress
 from pathlib import Path
 from typing import IO
@@ -105,19 +104,22 @@ def _map_users(process: int) -> None:
 
 def _isolation() -> list[str]:
     options = ["--unshare-all", "--unshare-user", "--as-pid-1", "--new-session", "--cap-drop", "ALL"]
-    environment = {**ENVIRONMENT, "HOME": "/tmp", "PYTHONHOME": "/python", "LD_LIBRARY_PATH": "/python/lib"}
-    for name, value in environment.items():
+    places = {
+        "HOME": "/tmp",
+        "PYTHONHOME": "/python",
+        "LD_LIBRARY_PATH": "/python/lib",
+        "LD_ORIGIN_PATH": "/python/bin",
+    }
+    for name, value in (ENVIRONMENT | places).items():
         options += ["--setenv", name, value]
     return [*options, "--hostname", "judge"]
 
 
 def _files() -> list[str]:
     """Python's parts go under fixed names, so that no output shows a path of this machine. There is no /proc."""
-    base, library = Path(sys.base_prefix), Path(sysconfig.get_path("stdlib"))
     binds = {name: Path(name) for name in _SYSTEM_LIBRARIES}
     binds["/python/bin/python"] = Path(getattr(sys, "_base_executable", sys.executable))
-    binds[f"/python/{sys.platlibdir}/{library.name}"] = library
-    binds |= {f"/python/lib/{shared.name}": shared for shared in base.glob("lib/*.so*") if base != Path("/usr")}
+    binds |= {f"/python/{name}": Path(sys.base_prefix, name) for name in ("lib", sys.platlibdir)}
     binds |= {name: Path(folder) for folder, name in package_folders().items()}
     binds["/judge/inside"] = INSIDE
     binds = {name: source.resolve() for name, source in binds.items() if source.exists()}
@@ -126,9 +128,9 @@ def _files() -> list[str]:
         options += ["--dir", folder]  # those that bubblewrap makes unasked can be closed to other users
     for name, source in binds.items():
         options += ["--ro-bind", str(source), name]
+    own = INSIDE.resolve().parents[2]  # once installed, it holds the starter corpus with its expected outputs
     for name, source in binds.items():
-        # An installed misstep holds the starter corpus, with its expected outputs.
-        for own in {INSIDE.resolve().parents[2]} & {*source.glob("misstep"), *source.glob("*-packages/misstep")}:
+        if own.is_relative_to(source):
             hidden = f"{name}/{own.relative_to(source)}"
             options += ["--tmpfs", hidden, "--remount-ro", hidden]
     for device in ("/dev/null", "/dev/zero", "/dev/random", "/dev/urandom"):

@@ -18,6 +18,7 @@ from misstep.features.submission import Case
 from misstep.pipelines.judge import sandbox
 
 _BOOT = "import json, sys; sys.path[0] = sys.argv[1]; from inside.server import serve; serve(json.loads(sys.argv[2]))"
+_TRACEBACK_CHARACTERS = 4000
 _PATIENCE = 60
 """Seconds that a server may take over its own work."""
 
@@ -198,5 +199,7 @@ def _crash(reported: bytes) -> Crash | None:
     with suppress(ValueError, RecursionError):
         match json.loads(reported):
             case [str(name), int() | None as line, str(text)] if name.isidentifier():
-                return Crash(name[:100], line, text.encode("utf-8", "backslashreplace").decode())
+                return Crash(
+                    name[:100], line, text[-_TRACEBACK_CHARACTERS:].encode("utf-8", "backslashreplace").decode()
+                )
     return Crash("Exception", None, "Exception\n")

@@ -6,12 +6,12 @@ A program can tamper with all of this, but gains nothing: it could as well raise
 import atexit
 import builtins
 import gc
-import io
+import importlib
 import json
 import os
-import random
 import resource
 import signal
+import site
 import sys
 import traceback
 import types
@@ -20,42 +20,70 @@ from contextlib import suppress
 from typing import Any
 
 PROGRAM, STDIN = "prog.py", ".stdin"
+_PRELOADED = ("ast", "bisect", "collections", "copy", "functools", "heapq", "itertools", "math", "re", "typing")
+_BOM = b"\xef\xbb\xbf"
 _FRAMES_SHOWN = 12
-_CHARACTERS_SHOWN = 4000
 # The program shares these modules, and may rebind their names.
 _write, _dumps, _getpid = os.write, json.dumps, os.getpid
+
+
+def prepare_interpreter(scratch: str, packages: list[str]) -> None:
+    """Done once, in the server. Each page of memory that a fork touches is copied, which is most of a test's cost."""
+    for name in _PRELOADED:
+        importlib.import_module(name)
+    _import_seeded_random()
+    # What `site` would do, without running the .pth files that reach into the user's projects.
+    sys.path[:] = [scratch, *sys.path[1:], *packages]
+    site.setquit()
+    site.setcopyright()
+    site.sethelper()
+    for descriptor, name in enumerate(("stdin", "stdout", "stderr")):
+        errors = "backslashreplace" if name == "stderr" else "strict"
+        mode = "w" if descriptor else "r"
+        stream = open(descriptor, mode, encoding="utf-8", errors=errors, newline="\n", closefd=False)  # noqa: SIM115
+        setattr(sys, name, stream)
+        setattr(sys, f"__{name}__", stream)
+    sys.argv = [PROGRAM]
+    compile("pass", PROGRAM, "exec")  # the first call builds the syntax tree's types
+
+
+def hide_frames(below: int) -> None:
+    """Give the program the recursion depth that it would have alone. `Harness.run` is `below` calls down from here."""
+    # Only 3.11 counts the `exec` that starts the program as a call.
+    depth = sum(1 for _ in traceback.walk_stack(sys._getframe(1))) + below + (sys.version_info < (3, 12))
+    get_limit, set_limit = sys.getrecursionlimit, sys.setrecursionlimit
+
+    def setrecursionlimit(limit: int, /) -> None:
+        set_limit(limit + depth if isinstance(limit, int) and 0 < limit < 2**30 else limit)
+
+    def getrecursionlimit() -> int:
+        return get_limit() - depth if get_limit() < 2**30 else get_limit()
+
+    sys.getrecursionlimit, sys.setrecursionlimit = getrecursionlimit, setrecursionlimit
+    setrecursionlimit(get_limit())
 
 
 class Harness:
     def __init__(self, request: dict[str, Any]) -> None:
         self._request = request
-        self._code: bytes = request["code"].replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        self._code: bytes = request["code"].replace(b"\r\n", b"\n").replace(b"\r", b"\n").removeprefix(_BOM)
         self._last_line = self._code.count(b"\n") + 1
         self._main = types.ModuleType("__main__")
 
     def write_files(self) -> None:
         whole = self._code + b"\n" + self._request["call"] if self._request["call"] else self._code
         for name, content in ((PROGRAM, whole), (STDIN, self._request["stdin"])):
-            with io.FileIO(name, "w") as file:
-                if file.write(content) != len(content):
-                    raise OSError("the test does not fit in the scratch folder")
-        with io.FileIO(STDIN) as file:
-            os.dup2(file.fileno(), 0)
+            file = os.open(name, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o644)
+            if os.write(file, content) != len(content):
+                raise OSError("the test does not fit in the scratch folder")
+        os.dup2(os.open(STDIN, os.O_RDONLY), 0)
 
     def prepare(self) -> None:
         """Everything that comes before the student's code, so that a failure here is not the student's."""
-        for name, descriptor, mode in (("stdin", 0, "r"), ("stdout", 1, "w"), ("stderr", 2, "w")):
-            errors = "backslashreplace" if name == "stderr" else "strict"
-            stream = open(descriptor, mode, encoding="utf-8", errors=errors, newline="\n", closefd=False)  # noqa: SIM115
-            setattr(sys, name, stream)
-            setattr(sys, f"__{name}__", stream)
         vars(self._main).update(__file__=PROGRAM, __builtins__=builtins, __annotations__={}, __cached__=None)
         sys.modules["__main__"] = self._main
-        sys.argv = [PROGRAM]
-        random.seed(0)
-        _hide_own_frames()
         if self._request["prelude"]:
-            exec(compile(self._request["prelude"], "prelude.py", "exec"), vars(self._main))
+            exec(compile(self._request["prelude"].decode(), "prelude.py", "exec"), vars(self._main))
 
     def run(self, report: int) -> None:
         process = _getpid()
@@ -74,35 +102,30 @@ class Harness:
         self._finish()
 
     def _compile(self) -> types.CodeType:
-        with warnings.catch_warnings(record=True) as caught:
-            warnings.simplefilter("always")
-            try:
-                # As text, since a coding line describes a file that has been decoded already.
-                compiled = compile(self._code.decode("utf-8-sig"), PROGRAM, "exec")
-            except ValueError as error:  # NUL bytes and undecodable text
-                raise SyntaxError(str(error)) from None
-        if self._request["syntax_warnings"]:
-            for warning in caught:
-                # Bad escapes became SyntaxWarnings in 3.12; leaving them out keeps all versions alike.
-                if warning.category is SyntaxWarning and "escape sequence" not in str(warning.message):
-                    raise _CompilerWarning(str(warning.message), (PROGRAM, warning.lineno, None, None))
-        return compiled
+        try:
+            # As text, since a coding line describes a file that has been decoded already.
+            source = self._code.decode()
+            if self._request["syntax_warnings"]:
+                _refuse_warnings(source)
+            return compile(source, PROGRAM, "exec")
+        except ValueError as error:  # NUL bytes and lone surrogates
+            raise SyntaxError(str(error)) from None
 
     def _describe(self, error: BaseException) -> tuple[str, int | None, str]:
         _make_room()
         name = type(error).__name__
-        frames = traceback.walk_tb(error.__traceback__)
-        places = [(frame.f_code.co_filename, line) for frame, line in frames if frame.f_code.co_filename != __file__]
-        lines = [line for file, line in places if file == PROGRAM and line and line <= self._last_line]
-        if not places and isinstance(error, SyntaxError) and error.lineno:
-            lines = [error.lineno]
+        steps = _steps(error)
+        own = (step for step in reversed(steps) if step.tb_frame.f_code.co_filename == PROGRAM)
+        line = next((step.tb_lineno for step in own if 0 < (step.tb_lineno or 0) <= self._last_line), None)
+        if not steps and isinstance(error, SyntaxError):
+            line = error.lineno
         try:
-            text = _traceback(error, min(len(places), _FRAMES_SHOWN))
+            text = _traceback(error, steps[-_FRAMES_SHOWN:][0] if steps else None)
         except Exception:  # the program broke something that formatting needs
             text = f"{name}\n"
         if isinstance(error, _CompilerWarning):
             name, text = "SyntaxWarning", f'  File "{PROGRAM}", line {error.lineno}\nSyntaxWarning: {error.msg}\n'
-        return name, lines[-1] if lines else None, text
+        return name, line, text
 
     def _finish(self) -> None:
         """The parts of the interpreter's shutdown that can print."""
@@ -121,38 +144,54 @@ class _CompilerWarning(SyntaxError):
     pass
 
 
-def _traceback(error: BaseException, frames: int) -> str:
-    summary = traceback.TracebackException(type(error), error, error.__traceback__, limit=-frames, compact=True)
+def _refuse_warnings(source: str) -> None:
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        compile(source, PROGRAM, "exec")
+    for warning in caught:
+        # Bad escapes became SyntaxWarnings in 3.12; leaving them out keeps all versions alike.
+        if warning.category is SyntaxWarning and "escape sequence" not in str(warning.message):
+            raise _CompilerWarning(str(warning.message), (PROGRAM, warning.lineno, None, None))
+
+
+def _steps(error: BaseException) -> list[types.TracebackType]:
+    """The traceback without the harness's own frames."""
+    steps, step = [], error.__traceback__
+    while step:
+        if step.tb_frame.f_code.co_filename != __file__:
+            steps.append(step)
+        step = step.tb_next
+    return steps
+
+
+def _traceback(error: BaseException, start: types.TracebackType | None) -> str:
+    summary = traceback.TracebackException(type(error), error, start, limit=_FRAMES_SHOWN, compact=True)
     summary.stack[:] = [frame for frame in summary.stack if frame.filename != __file__]
     parts = (part if len(part) <= 1000 else part[:1000] + "...\n" for part in summary.format(chain=False))
-    return "".join(parts)[-_CHARACTERS_SHOWN:]
+    return "".join(parts)
 
 
-def _hide_own_frames() -> None:
-    """Give the program the depth of recursion that it would have alone."""
-    # This function stands in for the `exec` that starts the program, which only 3.11 counts.
-    depth = sum(1 for _ in traceback.walk_stack(sys._getframe())) - (sys.version_info >= (3, 12))
-    get_limit, set_limit = sys.getrecursionlimit, sys.setrecursionlimit
-
-    def setrecursionlimit(limit: int, /) -> None:
-        set_limit(limit + depth if isinstance(limit, int) and 0 < limit < 2**30 else limit)
-
-    def getrecursionlimit() -> int:
-        return get_limit() - depth if get_limit() < 2**30 else get_limit()
-
-    sys.getrecursionlimit, sys.setrecursionlimit = getrecursionlimit, setrecursionlimit
-    setrecursionlimit(get_limit())
+def _import_seeded_random() -> None:
+    """The same numbers in every run, so that a verdict can be repeated. `random` would reseed itself in each fork."""
+    register, os.register_at_fork = os.register_at_fork, lambda **_: None
+    try:
+        importlib.import_module("random").seed(0)
+    finally:
+        os.register_at_fork = register
 
 
 def _make_room() -> None:
-    """Describing an exception takes time and memory that are not the program's."""
+    """Describing an exception takes time, depth and memory that are not the program's."""
     with suppress(Exception):
         signal.setitimer(signal.ITIMER_PROF, 0)
+        sys.setrecursionlimit(1000)
         _, most = resource.getrlimit(resource.RLIMIT_AS)
         resource.setrlimit(resource.RLIMIT_AS, (most, most))
 
 
 def _flush() -> None:
     for stream in (sys.stdout, sys.__stdout__):
-        with suppress(Exception):
+        try:
             stream.flush()  # type: ignore[union-attr]
+        except Exception:  # the program closed or replaced it
+            continue

@@ -9,17 +9,15 @@ every other process with it. It ends as soon as the judge's side of the socket c
 # ruff: noqa: PTH108, PTH109, PTH112, PTH116, PTH208
 # No pathlib, since each import makes every fork slower.
 
+import _signal  # type: ignore[import-not-found]  # `signal` wraps it in enums, at a cost to every fork
 import gc
-import importlib
 import json
 import marshal
 import math
 import os
 import resource
 import select
-import shutil
 import signal
-import site
 import socket
 import sys
 import time
@@ -27,15 +25,14 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NoReturn
 
-from .harness import PROGRAM, STDIN, Harness
-from .syscalls import prepare_filter
+from .harness import PROGRAM, STDIN, Harness, hide_frames, prepare_interpreter
+from .syscalls import confine_server
 
 THREADS = 32
 _OPEN_FILES = 64
 _SPARE_MEMORY = 64 << 20
 _REPORT, _STARTED = 3, 4
 _READY = b"ready"
-_PRELOADED = ("ast", "bisect", "collections", "copy", "functools", "heapq", "itertools", "math", "re", "typing")
 _exit = os._exit
 
 
@@ -45,6 +42,8 @@ def serve(settings: dict[str, Any]) -> None:
         _Server(settings, scratch).serve()
     finally:
         if not settings["confined"]:
+            import shutil
+
             shutil.rmtree(scratch, ignore_errors=True)
 
 
@@ -54,20 +53,27 @@ class _Server:
         self._scratch = scratch
         self._scratch_mode = os.stat(scratch).st_mode
         self._judge = socket.socket(fileno=os.dup(0))
-        self._null = os.open(os.devnull, os.O_RDWR)
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        self._null = os.open(os.devnull, os.O_WRONLY)
         self._wakeups, wake = os.pipe()
         os.set_blocking(self._wakeups, False)
         os.set_blocking(wake, False)
         signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
         signal.signal(signal.SIGCHLD, lambda *_: None)
-        signal.signal(signal.SIGINT, signal.SIG_DFL)  # process 1 gets only the signals that it handles
-        _prepare_interpreter(scratch, settings["packages"])
+        # Process 1 gets only the signals that it handles, and the other two must end a program.
+        for number in (signal.SIGINT, signal.SIGXFSZ, signal.SIGPROF):
+            signal.signal(number, signal.SIG_DFL)
+        signal.pthread_sigmask(signal.SIG_SETMASK, ())
+        prepare_interpreter(scratch, settings["packages"])
         if settings["user"] is not None:
             _become(settings["user"])
-        self._confine: Callable[[], None] | None = prepare_filter() if settings["confined"] else None
+        self._confine: Callable[[], None] | None = confine_server() if settings["confined"] else None
+        self._limits = _limits(settings)
+        gc.collect()
         gc.freeze()
 
     def serve(self) -> None:
+        hide_frames(below=3)
         with suppress(ConnectionError):
             while descriptors := socket.recv_fds(self._judge, 1, 3)[1]:
                 self._judge.sendall(json.dumps(self._run(descriptors)).encode() + b"\n")
@@ -96,6 +102,7 @@ class _Server:
             while (left := deadline - time.monotonic()) > 0:
                 judge = self._judge.fileno()
                 if judge in select.select([self._wakeups, judge], [], [], left)[0]:
+                    os.kill(child, signal.SIGKILL)
                     raise ConnectionError("the judge has gone")
                 with suppress(BlockingIOError):
                     os.read(self._wakeups, 4096)
@@ -142,37 +149,33 @@ class _Server:
             _exit(0)
 
     def _limit(self) -> None:
-        seconds, memory = self._settings["time_limit"], self._settings["memory_limit"]
-        _lower(resource.RLIMIT_CPU, math.ceil(seconds) + 1)  # behind the timer, which a program can stop
-        _lower(resource.RLIMIT_FSIZE, self._settings["output_limit"])
-        _lower(resource.RLIMIT_NOFILE, _OPEN_FILES)
-        _lower(resource.RLIMIT_CORE, 0)
-        if sys.platform == "linux":
-            _lower(resource.RLIMIT_AS, memory, spare=_SPARE_MEMORY)
-        for number in (signal.SIGCHLD, signal.SIGXFSZ, signal.SIGPROF):
-            signal.signal(number, signal.SIG_DFL)
-        signal.signal(signal.SIGINT, signal.default_int_handler)
+        for kind, limits in self._limits:
+            resource.setrlimit(kind, limits)
+        _signal.signal(_signal.SIGCHLD, _signal.SIG_DFL)
+        _signal.signal(_signal.SIGINT, signal.default_int_handler)
         if self._confine:
-            _lower(resource.RLIMIT_NPROC, THREADS)
             self._confine()
-        signal.setitimer(signal.ITIMER_PROF, seconds)
+        signal.setitimer(signal.ITIMER_PROF, self._settings["time_limit"])
 
 
-def _lower(kind: int, limit: int, spare: int = 0) -> None:
-    _, most = resource.getrlimit(kind)
-    hard = limit + spare if most == resource.RLIM_INFINITY else min(limit + spare, most)
-    resource.setrlimit(kind, (min(limit, hard), hard))
-
-
-def _prepare_interpreter(scratch: str, packages: list[str]) -> None:
-    """What `site` would do, without running the .pth files that reach into the user's projects."""
-    for name in _PRELOADED:
-        importlib.import_module(name)
-    sys.path[:] = [scratch, *sys.path[1:], *packages]
-    site.setquit()
-    site.setcopyright()
-    site.sethelper()
-    compile("pass", PROGRAM, "exec")  # the first call builds the syntax tree's types
+def _limits(settings: dict[str, Any]) -> list[tuple[int, tuple[int, int]]]:
+    wanted = {
+        resource.RLIMIT_CPU: math.ceil(settings["time_limit"]) + 1,  # behind the timer, which a program can stop
+        resource.RLIMIT_FSIZE: settings["output_limit"],
+        resource.RLIMIT_NOFILE: _OPEN_FILES,
+        resource.RLIMIT_CORE: 0,
+    }
+    if sys.platform == "linux":
+        wanted[resource.RLIMIT_AS] = settings["memory_limit"]
+    if settings["confined"]:  # elsewhere it would count all the user's processes
+        wanted[resource.RLIMIT_NPROC] = THREADS
+    limits = []
+    for kind, soft in wanted.items():
+        hard = soft + _SPARE_MEMORY * (kind == resource.RLIMIT_AS)
+        if (most := resource.getrlimit(kind)[1]) != resource.RLIM_INFINITY:
+            hard = min(hard, most)
+        limits.append((kind, (min(soft, hard), hard)))
+    return limits
 
 
 def _become(user: int) -> None:

@@ -1,4 +1,4 @@
-"""The system calls that a program may make, as a seccomp filter.
+"""The system calls that a program may make, as seccomp filters.
 
 Whatever is not listed fails. That leaves no way to start a process, open a network socket, trace or limit the server,
 or make something that outlives the run (shared memory, message queues, keys).
@@ -22,6 +22,7 @@ _X86_64 = """
     getitimer=36 nanosleep=35 clock_nanosleep=230 clock_gettime=228 clock_getres=229 gettimeofday=96 time=201
     times=100 getrusage=98 getrlimit=97 getpid=39 gettid=186 getppid=110 getuid=102 geteuid=107 getgid=104
     getegid=108 uname=63 getrandom=318 exit=60 exit_group=231 clone=56 fcntl=72 ioctl=16 prlimit64=302
+    wait4=61 recvmsg=47 setpgid=109 prctl=157
 """
 _AARCH64 = """
     read=63 write=64 readv=65 writev=66 pread64=67 pwrite64=68 openat=56 close=57 lseek=62 fstat=80 newfstatat=79
@@ -34,6 +35,7 @@ _AARCH64 = """
     clock_gettime=113 clock_getres=114 gettimeofday=169 times=153 getrusage=165 getrlimit=163 getpid=172 gettid=178
     getppid=173 getuid=174 geteuid=175 getgid=176 getegid=177 uname=160 getrandom=278 exit=93 exit_group=94
     clone=220 fcntl=25 ioctl=29 prlimit64=261
+    wait4=260 recvmsg=212 setpgid=154 prctl=167
 """
 MACHINES = {"x86_64": (0xC000003E, _X86_64), "aarch64": (0xC00000B7, _AARCH64)}
 
@@ -42,7 +44,9 @@ _RESTRICTED = {
     "fcntl": (1, (0, 1, 2, 3, 4, 1030), errno.EINVAL),  # duplicates and flags; a lease would stall other sandboxes
     "ioctl": (1, (0x5421, 0x5450, 0x5451), errno.ENOTTY),  # FIONBIO, FIONCLEX, FIOCLEX
     "prlimit64": (0, (0,), errno.EPERM),  # the caller's own limits
+    "socketpair": (0, (1,), errno.EAFNOSUPPORT),  # AF_UNIX, with which asyncio wakes itself
 }
+_SERVER_ONLY = ("wait4", "recvmsg", "setpgid", "prctl")
 _CLONE_THREAD = 0x10000
 _LOAD, _IF_EQUAL, _IF_ANY_BIT, _RETURN = 0x20, 0x15, 0x45, 0x06
 _NUMBER_AT, _MACHINE_AT, _ARGUMENTS_AT = 0, 4, 16
@@ -52,35 +56,54 @@ _PR_SET_DUMPABLE, _PR_SET_SECCOMP, _SECCOMP_MODE_FILTER = 4, 22, 2
 _Instruction = tuple[int, int, int, int]  # operation, steps skipped if true, steps skipped if false, operand
 
 
-def prepare_filter() -> Callable[[], None]:
-    """A function that confines its caller for good. The work is done here, once, so that each run is quick."""
+def confine_server() -> Callable[[], None]:
+    """Confine this process for good, and return the function with which a fork gives up what only the server needs.
+
+    There are two filters because a long one takes the kernel a millisecond to install.
+    """
     prctl = ctypes.CDLL(None, use_errno=True).prctl
     prctl.argtypes = [ctypes.c_int, ctypes.c_ulong, ctypes.c_char_p, ctypes.c_ulong, ctypes.c_ulong]
     prctl(_PR_SET_DUMPABLE, 0, None, 0, 0)  # or a crash would be handed to the machine's crash reporter
-    instructions = _instructions(*MACHINES[os.uname().machine])
-    code = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *step) for step in instructions))
 
-    def confine() -> None:
-        program = struct.pack("HP", len(instructions), ctypes.addressof(code))
-        if prctl(_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, program, 0, 0):
-            raise OSError(ctypes.get_errno(), "the kernel refused the seccomp filter")
+    def installer(steps: list[_Instruction]) -> Callable[[], None]:
+        code = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *step) for step in steps))
 
-    return confine
+        def install() -> None:
+            if prctl(
+                _PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, struct.pack("HP", len(steps), ctypes.addressof(code)), 0, 0
+            ):
+                raise OSError(ctypes.get_errno(), "the kernel refused the seccomp filter")
 
+        return install
 
-def _instructions(machine: int, table: str) -> list[_Instruction]:
+    machine, table = MACHINES[os.uname().machine]
     numbers = {name: int(number) for name, number in (entry.split("=") for entry in table.split())}
-    unknown = (_RETURN, 0, 0, _FAIL | errno.ENOSYS)  # on which the C library tries an older call
-    steps = [(_LOAD, 0, 0, _MACHINE_AT), (_IF_EQUAL, 1, 0, machine), unknown, (_LOAD, 0, 0, _NUMBER_AT)]
-    checks = {"clone": (0, _IF_ANY_BIT, (_CLONE_THREAD,), errno.EAGAIN)} | {
-        name: (position, _IF_EQUAL, values, error) for name, (position, values, error) in _RESTRICTED.items()
-    }
-    for name, (position, test, values, error) in checks.items():
-        check = [(_LOAD, 0, 0, _ARGUMENTS_AT + 8 * position), *_allow(test, values, (_RETURN, 0, 0, _FAIL | error))]
-        steps += [(_IF_EQUAL, 0, len(check), numbers.pop(name)), *check]
-    return steps + _allow(_IF_EQUAL, tuple(numbers.values()), unknown)
+    installer(_server_filter(machine, numbers))()
+    return installer(_program_filter(numbers))
 
 
-def _allow(test: int, values: tuple[int, ...], otherwise: _Instruction) -> list[_Instruction]:
+def _server_filter(machine: int, numbers: dict[str, int]) -> list[_Instruction]:
+    unknown = _FAIL | errno.ENOSYS  # on which the C library tries an older call
+    steps = [(_LOAD, 0, 0, _MACHINE_AT), (_IF_EQUAL, 1, 0, machine), (_RETURN, 0, 0, unknown)]
+    steps.append((_LOAD, 0, 0, _NUMBER_AT))
+    for name, (position, values, error) in _RESTRICTED.items():
+        steps += _by_argument(numbers[name], position, _choice(_IF_EQUAL, values, _ALLOW, _FAIL | error))
+    return steps + _choice(_IF_EQUAL, tuple(numbers.values()), _ALLOW, unknown)
+
+
+def _program_filter(numbers: dict[str, int]) -> list[_Instruction]:
+    threads_only = _choice(_IF_ANY_BIT, (_CLONE_THREAD,), _ALLOW, _FAIL | errno.EAGAIN)
+    return [
+        (_LOAD, 0, 0, _NUMBER_AT),
+        *_by_argument(numbers["clone"], 0, threads_only),
+        *_choice(_IF_EQUAL, tuple(numbers[name] for name in _SERVER_ONLY), _FAIL | errno.EPERM, _ALLOW),
+    ]
+
+
+def _by_argument(number: int, position: int, choice: list[_Instruction]) -> list[_Instruction]:
+    return [(_IF_EQUAL, 0, len(choice) + 1, number), (_LOAD, 0, 0, _ARGUMENTS_AT + 8 * position), *choice]
+
+
+def _choice(test: int, values: tuple[int, ...], if_any: int, otherwise: int) -> list[_Instruction]:
     tests = [(test, len(values) - index, 0, value) for index, value in enumerate(values)]
-    return [*tests, otherwise, (_RETURN, 0, 0, _ALLOW)]
+    return [*tests, (_RETURN, 0, 0, otherwise), (_RETURN, 0, 0, if_any)]
