@@ -11,7 +11,7 @@ HEADERS = {
     "id": ("attemptstepid", "submissionid", "id", "answerid"),
     "code": ("studentanswer", "code", "sourcecode", "studentcode", "program", "submission", "answer", "response"),
     "problem": ("questionid", "problemid", "problem", "exerciseid", "exercise", "taskid", "task", "assignment"),
-    "problem_name": ("qname", "questionname", "problemname", "exercisename"),
+    "problem_name": ("qname", "questionname", "problemname", "exercisename", "moodlequestionid"),
     "group": ("problemgroup", "group"),
     "student": (
         "userid",

@@ -17,15 +17,13 @@ _HEADER = [
     "attemptstepid",
     "student",
     "fullname",
-    "questionId",
-    "qname",
+    "moodleQuestionId",
+    "problem",  # the question's name, which stays the same when an edit changes its id
     "question",
     "time",
     "studentAnswer",
     "testOutcome",
 ]
-# A question's id changes with every edit, and its name does not.
-_COLUMNS = {"problem": "qname", "problem_name": "questionId"}
 _NEEDED = ("attemptstepid", "value")
 _GRADING = ("_testoutcome", "-submit", "-finish", "-_rawfraction")
 _VARIABLES = ("answer", "-precheck", *_GRADING)
@@ -51,7 +49,7 @@ def submissions(table: Table, options: ReadOptions) -> Table:
     for header in _NEEDED:
         if not table.has(header):
             raise InputError(f"{table.origin} is a CodeRunner export without its {header} column; export it again.")
-    return replace(table, header=_HEADER, rows=_rows(table, options.prechecks), columns=_COLUMNS)
+    return replace(table, header=_HEADER, rows=_rows(table, options.prechecks), columns={})
 
 
 def _rows(table: Table, prechecks: bool) -> Iterator[Row]:
@@ -84,8 +82,8 @@ def _about(record: dict[str, str]) -> Step:
         "student": first("email", "hashedemail", "username") or name,
         "fullname": name,
         "slot": first("slot"),
-        "questionId": first("questionid"),
-        "qname": first("qname"),
+        "moodleQuestionId": first("questionid"),
+        "problem": first("qname"),
         "question": record.get("questionsummary", ""),
         # The server's own clock, so that a day means what it did to the class; unless a spreadsheet has rewritten it.
         "time": first("datetime") if re.match(r"\d{4}\D", first("datetime")) else first("timestamp", "datetime"),
@@ -93,7 +91,7 @@ def _about(record: dict[str, str]) -> Step:
 
 
 def _question(step: Step) -> str:
-    return step["questionId"] or step["qname"]
+    return step["moodleQuestionId"] or step["problem"]
 
 
 def _steps(variables: list[Step], escapes_formulas: bool) -> list[Step]:

@@ -5,6 +5,7 @@ import codecs
 import gzip
 import io
 import lzma
+import re
 import zipfile
 import zlib
 from collections.abc import Callable, Generator, Iterator
@@ -27,6 +28,10 @@ _PACKED_SUFFIXES = (".gz", ".xz", ".bz2")
 # zipfile raises RuntimeError for a password, and its subclass NotImplementedError for an unknown method.
 DAMAGE = (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 _CHUNK = 1 << 20
+_BLOCK = 1 << 16
+_HIGH_BYTE = re.compile(rb"[\x80-\xff]")
+# A Chinese character is two high bytes. An accent is one alone, or two letters inside a word, as in größe.
+_ACCENT = re.compile(rb"(?<![\x80-\xff])[\x80-\xff](?![\x80-\xff])|[A-Za-z][\xdf-\xff]{2}[a-z]")
 
 
 @dataclass(frozen=True)
@@ -77,32 +82,37 @@ class File:
                     limits.check_unpacked(str(self), size)
                 yield chunk
 
-    def lines(self, encoding: str, newline: str = "") -> Generator[str]:
+    def lines(self, encoding: str) -> Generator[str]:
         """Its lines, with their own line ends."""
         with self.open() as stream:
-            text = io.TextIOWrapper(stream, encoding=encoding, newline=newline)
+            text = io.TextIOWrapper(stream, encoding=encoding, newline="")
             try:
-                line = text.readline(limits.LINE_CHARACTERS).lstrip("\ufeff")
-                while line:
-                    if len(line) >= limits.LINE_CHARACTERS - 1:
+                block = text.read(_BLOCK).lstrip("\ufeff")
+                while block:  # in blocks, since asking a gzip stream for each line takes twice as long
+                    rest = text.readline(limits.LINE_CHARACTERS)
+                    if len(rest) == limits.LINE_CHARACTERS:
                         raise limits.TooLargeError(
                             f"{self} has a line of over {limits.LINE_CHARACTERS:,} characters; remove it."
                         )
-                    yield line
-                    line = text.readline(limits.LINE_CHARACTERS)
+                    yield from io.StringIO(block + rest, newline="")
+                    block = text.read(_BLOCK)
             except UnicodeError:
                 raise InputError(f"{self} is not all {encoding} text; save it as UTF-8 or give --encoding.") from None
 
     def encoding(self, given: str | None) -> str:
         """The encoding to read it in. The whole file is looked at, since its first accent may be on its last line."""
-        evidence = b""
+        first_beyond_ascii = first_beyond_utf8 = b""
         decoder = codecs.getincrementaldecoder("utf-8")()
         for chunk in self.chunks():
-            if not (evidence or given):
-                try:
-                    decoder.decode(chunk)
-                except UnicodeDecodeError:
-                    evidence = chunk
+            if given or first_beyond_utf8:
+                continue  # only to check its size
+            if not (first_beyond_ascii or chunk.isascii()):
+                first_beyond_ascii = chunk
+            try:
+                decoder.decode(chunk)
+            except UnicodeDecodeError:
+                first_beyond_utf8 = chunk
+        evidence = first_beyond_ascii + first_beyond_utf8 if first_beyond_utf8 else b""
         start = self.start(4096)
         if given:
             return checked_encoding(given)
@@ -158,11 +168,21 @@ def _is_utf8(raw: bytes) -> bool:
 
 def _detected(raw: bytes) -> str | None:
     if _is_wide(raw):
-        candidates = ["utf_16", "utf_32", "utf_16_le", "utf_16_be"]
-    elif _is_utf8(raw):
+        return next(iter(_possible(raw, "utf_16", "utf_32", "utf_16_le", "utf_16_be")), None)
+    if _is_utf8(raw):
         return "utf-8"
-    else:
-        candidates = ["gb18030", "cp1252"]
-    # Code looks like noise to the detector, so it only ranks the candidates and rejects none for being messy.
-    best = charset_normalizer.from_bytes(raw, cp_isolation=candidates, threshold=100).best()
-    return best.encoding if best else None
+    lines = [line for line in raw.splitlines() if not line.isascii()]
+    if raw.startswith(codecs.BOM_UTF8) or sum(map(_is_utf8, lines)) > len(lines) / 2:
+        return None  # UTF-8 with something else pasted in: any one encoding would alter programs
+    sample = b"\n".join(lines)
+    possible = _possible(sample, "gb18030", "cp1252")
+    if len(possible) < 2:
+        return next(iter(possible), None)
+    # Code has too little prose for the detector to choose between these: it takes GBK's （x） for £¨x£©.
+    return "gb18030" if len(_HIGH_BYTE.findall(sample)) > 4 * len(_ACCENT.findall(sample)) else "cp1252"
+
+
+def _possible(raw: bytes, *encodings: str) -> list[str]:
+    """Those that fit, likeliest first. Code looks like noise to the detector, so none is rejected for being messy."""
+    matches = charset_normalizer.from_bytes(raw, cp_isolation=list(encodings), threshold=100)
+    return [match.encoding for match in matches]

@@ -4,7 +4,7 @@ Only the fields named here are copied out of an outcome, so `sandboxinfo`, which
 """
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
@@ -45,7 +45,13 @@ def read_outcome(raw: str) -> Outcome:
         return Outcome(without_addresses(raw[: min(starts, default=None)]))
     # Its lengths count bytes, so a tool that changed the file's line ends broke them.
     fields = _parsed(raw) or ("\r\n" in raw and _parsed(raw.replace("\r\n", "\n")))
-    return _outcome(fields or _picked_out(raw), damaged=not fields)
+    if fields:
+        return _outcome(fields)
+    fields = _picked_out(raw)
+    outcome = replace(_outcome(fields), damaged=True)
+    is_whole = raw.rstrip().endswith((";}", "}}"))
+    is_certain = outcome.label not in (NO_ERROR, LOGIC_ERROR) or _has_every_failure(fields)
+    return outcome if is_whole and is_certain else replace(outcome, label="")
 
 
 def _parsed(raw: str) -> dict[Any, Any] | None:
@@ -74,20 +80,27 @@ def _picked_out(raw: str) -> dict[Any, Any]:
     return {**fields, "testresults": dict(enumerate(tests))}
 
 
-def _outcome(fields: dict[Any, Any], *, damaged: bool) -> Outcome:
+def _has_every_failure(fields: dict[Any, Any]) -> bool:
+    """Whether no failed test was lost, which might have been a crash."""
+    tests = fields["testresults"].values()
+    failures = sum(not _is_true(test.get("iscorrect")) for test in tests)
+    return failures == _number(fields.get("errorcount")) and all({"got", "iscorrect"} <= set(test) for test in tests)
+
+
+def _outcome(fields: dict[Any, Any]) -> Outcome:
     status, precheck = _text(fields.get("status")), _is_true(fields.get("isprecheck"))
     if status in _PLATFORM_FAILED:  # its message is about the server, not the program
-        return Outcome("", platform_failed=True, precheck=precheck, damaged=damaged)
+        return Outcome("", platform_failed=True, precheck=precheck)
     text = label = ""
     if status == _DID_NOT_COMPILE:
         text = _text(fields.get("errormessage"))
         label = class_of_exception(_exception_in(text) or "SyntaxError")
     elif status == _RAN:
-        text, label = _verdict_of_tests(fields, damaged)
-    return Outcome(without_addresses(text), label, precheck=precheck, damaged=damaged)
+        text, label = _verdict_of_tests(fields)
+    return Outcome(without_addresses(text), label, precheck=precheck)
 
 
-def _verdict_of_tests(fields: dict[Any, Any], damaged: bool) -> tuple[str, str]:
+def _verdict_of_tests(fields: dict[Any, Any]) -> tuple[str, str]:
     tests = _tests(fields.get("testresults"))
     failed = [(number, test) for number, test in enumerate(tests, 1) if not _is_true(test.get("iscorrect"))]
     for number, test in failed:
@@ -96,14 +109,13 @@ def _verdict_of_tests(fields: dict[Any, Any], damaged: bool) -> tuple[str, str]:
             return f"Test {number} failed\n{got}", class_of_exception(_exception_in(got[crash.start() :]))
     if failed:
         number, test = failed[0]
-        whole = not damaged or all("iscorrect" in test for test in tests)
         text = f"Test {number} failed\nExpected: {_text(test.get('expected'))}\nGot: {_text(test.get('got'))}"
-        return text, LOGIC_ERROR if whole else ""
+        return text, LOGIC_ERROR
     mark, full_mark = _number(fields.get("actualmark")), _number(fields.get("maxpossmark")) or 1
-    if _is_true(fields.get("errorcount")) or (not tests and mark is not None and mark < full_mark):
+    if _is_true(fields.get("errorcount")) or (not tests and mark is not None and mark < full_mark - 1e-5):
         # With no failed test to look at, a crash cannot be told from wrong output.
         return "Tests failed", ""
-    if (tests and not damaged) or (mark is not None and mark >= full_mark - 1e-6):
+    if tests or mark is not None:
         return "All tests passed", NO_ERROR
     return "", ""
 

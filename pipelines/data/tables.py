@@ -83,7 +83,7 @@ def _text_table(file: File, given_encoding: str | None, known: frozenset[str]) -
         first = next((line.strip() for line in lines if line.strip()), "")
     if not first:
         raise InputError(f"{file} is empty; give a table with a header and a row for each submission.")
-    if (file.plain_name.suffix == ".json" and first.startswith("[")) or first == "{":
+    if first in ("[", "{") or first.startswith("[{"):
         raise InputError(f"{file} is one JSON document; save it as JSON Lines, with one submission on each line.")
     if first.startswith(("<?xml", "<quiz")):
         raise InputError(f"{file} is XML, not a table of submissions; question XML goes after --problems.")
@@ -107,21 +107,24 @@ def _header_among(rows: Sequence[list[str]], known: frozenset[str]) -> tuple[int
 
 def _shaped(origin: str, header: list[str], rows: Iterable[list[str]], first_number: int) -> Table:
     """A table from a grid in which rows may be empty, or longer or shorter than the header."""
+    header = list(header)
     while len(header) > 1 and not header[-1].strip():
-        header = header[:-1]
+        header.pop()
     width = len(header)
+    # Some programs leave empty cells off the end of a row, but a row must reach as far as its code.
+    needed = max((at + 1 for at, cell in enumerate(header) if squashed(cell) in HEADERS["code"]), default=width)
 
     def fitted() -> Iterator[Row]:
         for number, row in enumerate(rows, first_number):
             # In a table of one column, an empty cell is an empty program.
-            if row == header or not (any(map(str.strip, row)) or len(row) == width == 1):
+            if (width > 1 and row[:width] == header) or not (any(map(str.strip, row)) or len(row) == width == 1):
                 continue
             if any(map(str.strip, row[width:])):
                 yield Skip("the row has more cells than the header", f"{origin} row {number}")
-            elif len(row) < width:
+            elif len(row) < needed:
                 yield Skip("the row has fewer cells than the header", f"{origin} row {number}")
             else:
-                yield row[:width]
+                yield row[:width] + [""] * (width - len(row))
 
     return Table(origin, header, fitted())
 
