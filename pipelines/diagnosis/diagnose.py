@@ -16,7 +16,9 @@ from misstep.pipelines.data.dataset import Dataset
 from misstep.pipelines.diagnosis import reasons
 from misstep.pipelines.diagnosis.reading import Reading, read
 from misstep.pipelines.diagnosis.result import Diagnosis
+from misstep.pipelines.diagnosis.sequence import error_sequences
 from misstep.pipelines.model.classifier import ErrorClassifier
+from misstep.pipelines.taxonomy import PYMETA
 from misstep.pipelines.workers import by_exercise, map_chunks
 
 
@@ -49,6 +51,9 @@ class Diagnoser:
             sentences = reasons.statistical(model, model.feature_matrix(measured.take(guessed)), labels)
             for row, sentence in zip(guessed, sentences, strict=True):
                 diagnoses[row] = replace(diagnoses[row], reason=sentence)
+        if model.taxonomy.name == PYMETA.name:
+            sequences = error_sequences(model, readings)
+            diagnoses = [replace(found, errors=errors) for found, errors in zip(diagnoses, sequences, strict=True)]
         return list(map(dict(zip(distinct, diagnoses, strict=True)).__getitem__, submissions))
 
     def __reduce__(self) -> tuple[object, ...]:

@@ -1,20 +1,25 @@
 """Which feature families each kind of evidence may use."""
 
+from collections.abc import Iterable
+
 from misstep.features.base import Extractor
 from misstep.features.difference import Difference
+from misstep.features.dryrun import DryRun, monty_available
+from misstep.features.flow import Flow
 from misstep.features.neighbours import Neighbours
 from misstep.features.ngrams import TokenNgrams
 from misstep.features.parsing import ParseOutcome
 from misstep.features.shape import TreeShape
 from misstep.features.tfidf import CodeTfidf, JudgeTfidf
+from misstep.pipelines import progress
 from misstep.pipelines.errors import InputError
 from misstep.pipelines.taxonomy import PYMETA, Evidence, Taxonomy
 
 _ANY_CODE: tuple[type[Extractor], ...] = (ParseOutcome, TreeShape, TokenNgrams, CodeTfidf)
-_STATIC = (*_ANY_CODE, Difference, Neighbours)
+_STATIC = (*_ANY_CODE, Difference, Flow, Neighbours)
 _BY_EVIDENCE: dict[Evidence, tuple[type[Extractor], ...]] = {
     Evidence.STATIC: _STATIC,
-    Evidence.DRY_RUN: (*_STATIC,),
+    Evidence.DRY_RUN: (*_STATIC, DryRun),
     Evidence.JUDGED: (*_STATIC, JudgeTfidf),
 }
 _SNIPPETS = (*_ANY_CODE,)
@@ -22,8 +27,10 @@ _SNIPPETS = (*_ANY_CODE,)
 BUILT_IN = {kind.family: kind for kinds in (*_BY_EVIDENCE.values(), _SNIPPETS) for kind in kinds}
 """Model files name extractors by these keys, so a released key stays."""
 
-CACHED = frozenset({"flow", "dry run"})
+CACHED = frozenset({Flow.family, DryRun.family})
 """The families that cost more to measure than to look up."""
+
+_NO_MONTY = "The dry run needs pydantic-monty, which is not installed (Windows on Arm has none); use static evidence."
 
 
 def is_built_in(extractor: Extractor) -> bool:
@@ -32,7 +39,17 @@ def is_built_in(extractor: Extractor) -> bool:
 
 def default_evidences(taxonomy: Taxonomy) -> list[Evidence]:
     """Snippets come with no exercise to run them on and no judge."""
-    return list(Evidence) if taxonomy == PYMETA else [Evidence.STATIC]
+    if taxonomy != PYMETA:
+        return [Evidence.STATIC]
+    if not monty_available():
+        progress.say(_NO_MONTY)
+        return [Evidence.STATIC, Evidence.JUDGED]
+    return list(Evidence)
+
+
+def require_runnable(extractors: Iterable[Extractor]) -> None:
+    if any(isinstance(extractor, DryRun) for extractor in extractors) and not monty_available():
+        raise InputError(_NO_MONTY)
 
 
 def usual_evidence(taxonomy: Taxonomy) -> Evidence:
@@ -41,7 +58,7 @@ def usual_evidence(taxonomy: Taxonomy) -> Evidence:
 
 def default_extractors(evidence: Evidence | str, taxonomy: Taxonomy = PYMETA) -> list[Extractor]:
     """New extractors for this evidence, from the simplest to the deepest."""
-    allowed = default_evidences(taxonomy)
+    allowed = list(Evidence) if taxonomy == PYMETA else [Evidence.STATIC]
     if evidence not in allowed:
         raise InputError(
             f"The {taxonomy.name} classes have no {str(evidence)!r} evidence; choose {' or '.join(allowed)}."

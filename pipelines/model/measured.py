@@ -17,7 +17,7 @@ from misstep.features.submission import Exercise, Submission
 from misstep.pipelines import progress
 from misstep.pipelines.data.dataset import Dataset
 from misstep.pipelines.model.cache import FeatureCache, Values
-from misstep.pipelines.model.families import CACHED, default_extractors, is_built_in
+from misstep.pipelines.model.families import CACHED, default_extractors, is_built_in, require_runnable
 from misstep.pipelines.taxonomy import Evidence
 from misstep.pipelines.workers import by_exercise, map_chunks
 
@@ -79,6 +79,7 @@ def measure_for_training(submissions: Sequence[Submission], extractors: Sequence
 
 def measure(submissions: Sequence[Submission], extractors: Sequence[Extractor], cached: bool = False) -> Measured:
     """On every core, with progress."""
+    require_runnable(extractors)
     order = by_exercise(submissions)
     work = partial(_measure_chunk, extractors=extractors, cached=cached)
     with progress.task("Measuring programs", len(submissions)) as advance:
@@ -91,6 +92,7 @@ def measure_with_findings(
     submissions: Sequence[Submission], extractors: Sequence[Extractor]
 ) -> tuple[Measured, list[dict[str, tuple[Finding, ...]]]]:
     """In this process, keeping each row's findings by family."""
+    require_runnable(extractors)
     rows = [{e.family: _guarded(e, submission) for e in extractors} for submission in submissions]
     findings = [{family: m.findings for family, m in row.items() if isinstance(m, Measurement)} for row in rows]
     return Measured({e.family: Counts.pack(row[e.family] for row in rows) for e in extractors}), findings

@@ -1,0 +1,111 @@
+"""The errors behind the first: repair it or step past it, classify again, and so on."""
+
+from collections.abc import Generator, Sequence
+from dataclasses import replace
+from itertools import islice
+
+from misstep.features.program import Program
+from misstep.pipelines.diagnosis import runtime_repairs, syntax_repairs
+from misstep.pipelines.diagnosis.reading import Reading, read
+from misstep.pipelines.model.classifier import ErrorClassifier
+from misstep.pipelines.taxonomy import LOGIC_ERROR, NO_ERROR, class_of_exception
+
+_MOST_REPAIRS = 4
+_CHOICES_PER_REPAIR = 4
+_LONGEST_REPAIRED = 5_000  # characters; every edit that is tried compiles the whole program
+_LIKELY = 0.6
+
+Inquiry = Generator[list[str], list[Reading], None]
+"""Asks for edited programs to be classified, and is sent the results."""
+
+
+def error_sequences(model: ErrorClassifier, readings: Sequence[Reading]) -> list[tuple[str, ...]]:
+    """For PyMETA's classes. All the programs advance together, since a model is much faster on a batch."""
+    errors = [[] if reading.label == NO_ERROR else [reading.label] for reading in readings]
+    inquiries = {row: _inquire(reading, errors[row]) for row, reading in enumerate(readings) if _hides_more(reading)}
+    asked = {row: next(inquiry, []) for row, inquiry in inquiries.items()}
+    while asked := {row: codes for row, codes in asked.items() if codes}:
+        edited = [replace(readings[row].submission, code=code) for row, codes in asked.items() for code in codes]
+        answers = iter(read(model, edited)[0])
+        for row, codes in asked.items():
+            try:
+                asked[row] = inquiries[row].send(list(islice(answers, len(codes))))
+            except StopIteration:
+                asked[row] = []
+    return [tuple(dict.fromkeys(found)) for found in errors]
+
+
+def _hides_more(reading: Reading) -> bool:
+    return (
+        reading.label not in (NO_ERROR, LOGIC_ERROR)
+        and reading.finding is not None
+        and len(reading.submission.code) <= _LONGEST_REPAIRED
+    )
+
+
+def _inquire(reading: Reading, errors: list[str]) -> Inquiry:
+    """Appends to `errors`. Once a line has been dropped, wrong output proves nothing about the student's logic."""
+    faithful, spoilt, wrong_output = True, set[str](), False
+    for _ in range(_MOST_REPAIRS):
+        finding = reading.finding
+        assert finding is not None
+        wrong_output |= faithful and _shows_wrong_output(reading)
+        if reading.submission.program.failure:
+            mended = syntax_repairs.mend(reading.submission.program)
+            errors += map(class_of_exception, mended.exceptions)
+            if not mended.faithful:
+                faithful, spoilt = False, _words_of_dropped_lines(reading.submission.program, mended.choices)
+            after = max((yield mended.choices), key=_promise)
+        else:
+            site = runtime_repairs.Site(reading.submission, finding.line or 0)
+            choices = list(islice(runtime_repairs.repairs(site, finding), _CHOICES_PER_REPAIR))
+            cured = [answer for answer in ((yield choices) if choices else []) if not _fails_alike(answer, reading)]
+            if cured:
+                after = max(cured, key=_promise)
+            else:
+                code, lost = runtime_repairs.stepped_past(site)
+                faithful, spoilt = False, spoilt | lost
+                [after] = yield [code]
+        if after.label == NO_ERROR:
+            return
+        if after.label == LOGIC_ERROR:
+            wrong_output |= faithful and (after.finding is not None or after.probabilities.max() >= _LIKELY)
+            break
+        if after.finding is None or (not faithful and _may_be_our_doing(after, spoilt)):
+            break
+        errors.append(after.label)
+        reading = after
+    if wrong_output:
+        errors.append(LOGIC_ERROR)
+
+
+def _promise(reading: Reading) -> float:
+    """The likeliest repair is the one that leaves least wrong."""
+    return float(2 * reading.probabilities[0] + reading.probabilities[1])
+
+
+def _shows_wrong_output(reading: Reading) -> bool:
+    return any(leaf == LOGIC_ERROR and finding.actual is not None for leaf, finding in reading.findings)
+
+
+def _failing_line(reading: Reading) -> int | None:
+    """Counted from the end, as a repair adds lines only above the failure."""
+    line = reading.finding and reading.finding.line
+    return len(reading.submission.program.lines) - line if line else None
+
+
+def _fails_alike(after: Reading, before: Reading) -> bool:
+    return after.label not in (NO_ERROR, LOGIC_ERROR) and _failing_line(after) == _failing_line(before)
+
+
+def _may_be_our_doing(reading: Reading, spoilt: set[str]) -> bool:
+    line = reading.finding and reading.finding.line
+    if not line or line > len(reading.submission.program.lines) or reading.submission.program.failure:
+        return True
+    return any(name.id in spoilt for name in runtime_repairs.Site(reading.submission, line).read_here)
+
+
+def _words_of_dropped_lines(program: Program, choices: list[str]) -> set[str]:
+    kept = {line.strip() for choice in choices[:1] for line in choice.split("\n")}
+    dropped = "\n".join(line for line in program.lines if line.strip() not in kept)
+    return {text for kind, text in Program(dropped).tokens if kind == "NAME"}
