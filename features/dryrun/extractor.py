@@ -21,6 +21,7 @@ _ORDINARY = (*_EXAMPLES, Source.VARIATION, Source.MADE_UP, Source.SPECIAL, _OWN)
 _NAMED = frozenset(
     f"{name}Error" for name in ("Name", "Type", "UnboundLocal", "Key", "Index", "EOF", "Recursion", "Value", "Syntax")
 )
+_DEEP = 100
 _BUDGET = EXAMPLE_STEPS // 2
 
 
@@ -104,6 +105,8 @@ def _exceptions(trials: Sequence[_Trial]) -> dict[str, float]:
         values[name] = values.get(name, 0) + 1 / len(trials)
     if any(trial.run.end is End.CANNOT_RUN for trial in trials):
         values["cannot be run"] = 1
+    if any(trial.run.depth > _DEEP for trial in trials):
+        values["stopped deep in recursion"] = 1
     return values
 
 

@@ -7,6 +7,7 @@ import decimal
 import importlib
 import re
 import sys
+from functools import lru_cache
 
 from misstep.features.dryrun import shims
 
@@ -42,6 +43,7 @@ def module_exists(name: str) -> bool:
     return name in sys.stdlib_module_names or name in _COURSE_LIBRARIES
 
 
+@lru_cache(maxsize=64)
 def public_names(module: str) -> frozenset[str] | None:
     """What CPython's module offers. A student's text chooses the name, so only known modules are imported."""
     if module not in NATIVE_MODULES and module not in shims.MODULES:

@@ -33,7 +33,10 @@ _METHODS = {
     - {"fromkeys", "maketrans", "from_bytes", "fromhex", "real", "imag", "numerator", "denominator"}
 }
 # Only lines that match this have their expressions walked.
-_NEEDS_A_LOOK = re.compile(r"""\.[a-z_]+\b(?!\()|\.__|(?:str|list|dict|set)\.|set\([^)]|\"\"\"|'''|\\\n""")
+_NEEDS_A_LOOK = re.compile(
+    r"""\]\s*\*|in range\(.*\)\s*\]|"""
+    r"""\.[a-z_]+\b(?!\()|\.__|(?:str|list|dict|set)\.|set\([^)]|\"\"\"|'''|\\\n"""
+)
 _WORD = re.compile(r"[^\W\d]\w*")
 _STEP = "_m_next(_m_fuel)"
 _BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")
@@ -130,7 +133,7 @@ class _Editor:
             hints = [hint for hint in (node.returns, *(argument.annotation for argument in node.args.args)) if hint]
             names = [part.id for hint in hints for part in ast.walk(hint) if isinstance(part, ast.Name)]
             if names and "__future__" not in self.words:
-                self._precede(node, f"[{', '.join(names)}]")
+                self._precede(node, f"_m_hints = [{', '.join(names)}]")
 
     def _mark_branches(self, node: ast.AST) -> None:
         if isinstance(node, ast.If | ast.For | ast.While | ast.ExceptHandler):
@@ -154,8 +157,16 @@ class _Editor:
                 on_type = isinstance(node.value, ast.Name) and node.value.id in _METHODS[node.attr]
                 if node not in called or on_type or node.attr in _SPECIAL_METHODS:
                     self._method_as_value(node)
+            elif isinstance(node, ast.comprehension) and isinstance(node.iter, ast.Call):
+                self._weigh(node.iter)
+            elif isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult) and isinstance(node.left, ast.List):
+                self._weigh(node.right)
             elif isinstance(node, ast.Constant | ast.JoinedStr):
                 self.verbatim.update(range(node.lineno + 1, _end(node)[0] + 1))
+
+    def _weigh(self, size: ast.expr) -> None:
+        self._wrap(size, " _m_weighed(", ")")
+        self.words.add("_m_weighed")
 
     def _order_set(self, call: ast.Call) -> None:
         if not isinstance(call.args[0], ast.GeneratorExp):

@@ -43,6 +43,7 @@ class Run:
     exception: str = ""
     message: str = ""
     line: int | None = None
+    depth: int = 0
     steps: int = 0
     unread: int = 0
     branches: frozenset[str] = frozenset()
@@ -123,7 +124,7 @@ def _interpreted(result: sandbox.Result, script: Script, offset: int) -> Run:
     if branches:
         run.branches = frozenset(branches[1:-1].split(", "))
     if ending == sandbox.OUT_OF_STEPS:
-        run.end, run.line = End.UNFINISHED, _line(frames, script, offset, "")
+        run.end, run.line, run.depth = End.UNFINISHED, _line(frames, script, offset, ""), len(frames)
     elif ending:
         run.end = End.CANNOT_RUN if gaps.is_gap(ending, message, script.program.source) else End.RAISED
         run.exception, run.message = _CPYTHON_NAMES.get(ending, ending), message.replace("_m_", "")

@@ -25,10 +25,11 @@ OUT_OF_STEPS, OUT_OF_RESOURCES, REFUSED = "out of steps", "out of resources", "r
 
 MAX_OUTPUT_BYTES = 1 << 20
 _MAX_TRACES = 3
+_STEPS_TO_FIND_A_LOOP = 3000
 # Counted steps end nearly every long run. The clock is for work that takes no steps, and only Linux has a CPU clock.
 _CPU_CLOCK = sys.platform == "linux"
 _LIMITS: "ResourceLimits" = {
-    "max_feed_duration_secs": 0.25 if _CPU_CLOCK else 2.0,
+    "max_feed_duration_secs": 0.2 if _CPU_CLOCK else 2.0,
     "max_memory": 64 << 20,
     "max_suspensions": 200,
 }
@@ -102,11 +103,12 @@ def _add_tracebacks(session: "MontySession", results: Sequence[Result]) -> None:
             first.setdefault(fields[0], number)
     stuck = [number for number, (_, fields, _) in enumerate(results) if fields[0] == OUT_OF_STEPS]
     for number in [*first.values(), *stuck[:1]][:_MAX_TRACES]:
+        repeat = f"_m_trace({number}, {_STEPS_TO_FIND_A_LOOP if number in stuck else 10**9})"
         try:
-            session.feed_run(f"_m_trace({number})", print_callback=monty.CollectStreams(max_bytes=MAX_OUTPUT_BYTES))
+            session.feed_run(repeat, print_callback=monty.CollectStreams(max_bytes=MAX_OUTPUT_BYTES))
         except (monty.MontyRuntimeError, monty.MontySyntaxError) as error:
             frames = error.traceback()
-            results[number][2].extend((frame.filename, frame.line, frame.function_name or "") for frame in frames[-12:])
+            results[number][2].extend((frame.filename, frame.line, frame.function_name or "") for frame in frames)
             if not frames:  # a limit was reached, and the session is lost
                 return
         except monty.MontyCrashedError:

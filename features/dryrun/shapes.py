@@ -109,6 +109,8 @@ def _value_shape(use: Use) -> Shape:
         return Shape("list", _value_shape(replace(item, names=[])), least=use.least)
     if hints == {"flag"}:
         return Shape("bool")
+    if not hints and _LIST_NAME.fullmatch(name):
+        return _INTS
     if not hints and _TEXT_NAME.fullmatch(name):
         return Shape("letter") if re.search("char|lett", name) else _WORD
     return _scalar(use)

@@ -26,9 +26,10 @@ def input(prompt=''):
     if not _m_lines:
         raise EOFError('EOF when reading a line')
     return _m_lines.pop()
-def _m_trace(number):
-    global _m_lines, _m_steps, _m_fuel, _m_stuck, _m_hits, _m_log
+def _m_trace(number, most):
+    global _m_lines, _m_steps, _m_fuel, _m_stuck, _m_hits, _m_log, _m_load
     lines, call, limit = _m_jobs[number]
+    limit, _m_load = min(limit, most), 0
     _m_lines, _m_steps, _m_stuck, _m_hits, _m_log = lines[::-1], iter(range(1, limit)), False, set(), []
     _m_fuel = _m_chain(_m_steps, map(_m_stop, _m_repeat(0)))
     _m_main(call)
@@ -36,7 +37,7 @@ def _m_run(budget):
     for number in range(len(_m_jobs)):
         end = message = ''
         try:
-            _m_trace(number)
+            _m_trace(number, 10 ** 9)
         except SystemExit:
             pass
         except BaseException as error:
@@ -44,7 +45,7 @@ def _m_run(budget):
         steps = next(_m_steps, _m_jobs[number][2])
         print({RECORD!r} + ({OUT_OF_STEPS!r} if _m_stuck else end), message, steps, len(_m_lines), _m_hits or '',
               '\\n'.join(_m_log), sep={FIELD!r}, end={RECORD!r})
-        budget -= steps
+        budget -= steps + _m_load
         if budget < 0:
             break
 """
@@ -115,6 +116,15 @@ def _m_reader(place, end):
         _m_log.append(supply[len(_m_log) % len(supply)])
         return _m_log[-1] + end
     return read
+""",
+    # Building a large table takes no steps, but it must count, or it would be built again for every input.
+    "_m_weighed": """\
+def _m_weighed(size):
+    global _m_load
+    _m_load += size // 40 if type(size) is int else len(size) // 2 if type(size) is range else 0
+    if _m_load > 100_000:
+        _m_stop(None)
+    return size
 """,
     "_m_seed": "from random import seed as _m_seed\n",
     ABSENT_MODULE: f"class {ABSENT_MODULE}:\n    pass\n",

@@ -94,6 +94,9 @@ def _unchecked(exercise: Exercise, given: list[Probe], doubt: str) -> Suite:
         if fitting and sample.labelled and all(fitting[0].split() != probe.case.stdin.split() for probe in probes):
             output = comparable_output(sample.output)
             probes.append(Probe(Case(fitting[0], expected=output), Source.STATEMENT, () if given else (output,)))
+    if probes and not probes[0].case.call:
+        varied = StdinVariations(probes[0].case.stdin, None, Random(probes[0].case.stdin)).ordinary(8)
+        probes += [Probe(Case(text), Source.VARIATION) for text in dict.fromkeys(varied)]
     return Suite(tuple(probes), doubt)
 
 
@@ -185,7 +188,7 @@ class _Builder:
                 edges.append([replace(case, call=call) for call in calls.edges()])
             if case.stdin:
                 texts = StdinVariations(case.stdin, self._usage, self._random)
-                ordinary.append([replace(case, stdin=text) for text in texts.ordinary(36 // len(bases))])
+                ordinary.append([replace(case, stdin=text) for text in texts.ordinary(44 // len(bases))])
                 edges.append([replace(case, stdin=text) for text in texts.edges()])
         sources = dict.fromkeys(islice(_interleaved(edges), 40), Source.EDGE)
         sources |= dict.fromkeys((c for c in _interleaved(ordinary) if c not in sources), Source.VARIATION)

@@ -68,13 +68,19 @@ class CallVariations:
         for place, value in enumerate(values):
             if self._is_paired(place) and len(self._values[place]) in sizes and value is self._values[place]:
                 values[place] = self._like(value, sizes)
+        half = len(values) // 2
+        if half > 1 and len({type(value) for value in values}) == 1 and random.random() < 0.4:
+            # Two dates, points or intervals, given part by part, that agree in most parts.
+            for place in random.sample(range(half), random.randint(half - 1, half)):
+                values[place + half] = values[place]
+            return values
         # Searches and comparisons turn on one argument being equal to another, or to a part of it.
         place = random.randrange(len(values))
         kin = [
             part
             for other in (*values[:place], *values[place + 1 :])
             for part in (other, *(other if isinstance(other, list | tuple | dict) else ()))
-            if type(part) is type(values[place])
+            if _kind(part) == _kind(values[place])
         ]
         if kin and random.random() < 0.5:
             values[place] = part = random.choice(kin)
@@ -98,6 +104,8 @@ class CallVariations:
         if not isinstance(value, list) or not value:
             return value
         size = sizes.setdefault(len(value), random.randint(2, min(len(value) + 2, _MAX_ITEMS)))
+        if is_permutation(value):
+            return in_the_order_of(value, random.sample(range(min(value), min(value) + size), size))
         items = [random.choice(value) for _ in range(size)]
         items = [self._like(item, sizes) if isinstance(item, list) or random.random() < 0.5 else item for item in items]
         return in_the_order_of(value, items)
@@ -145,6 +153,17 @@ def in_the_order_of(example: Sequence[Any], items: list[Any]) -> list[Any]:
             if list(example) == sorted(example, reverse=reverse):
                 return sorted(items, reverse=reverse)
     return items
+
+
+def is_permutation(items: Sequence[Any]) -> bool:
+    """Whether these are the positions of a list, from 0 or 1, out of order."""
+    if len(items) < 3 or any(type(item) is not int for item in items) or list(items) == sorted(items):
+        return False
+    return min(items) in (0, 1) and sorted(items) == list(range(min(items), min(items) + len(items)))
+
+
+def _kind(value: Any) -> tuple[type, ...]:
+    return (type(value), *map(type, value[:1])) if isinstance(value, list | tuple) else (type(value),)
 
 
 def _edges(value: Any) -> list[Any]:

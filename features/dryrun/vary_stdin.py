@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from random import Random
 
 from misstep.features.dryrun.usage import Usage
-from misstep.features.dryrun.vary_calls import in_the_order_of, nearby, respelt
+from misstep.features.dryrun.vary_calls import in_the_order_of, is_permutation, nearby, respelt
 
 _TOKEN = re.compile(r"((?<![\w.])-?\d{1,18}\.\d{1,9}(?![\w.])|(?<![\w.])-?(?:0|[1-9]\d{0,17})(?![\w.])|\w+)")
 _INTEGER = re.compile(r"-?(?:0|[1-9]\d{0,17})")
@@ -78,6 +78,7 @@ class StdinVariations:
                 yield 0, column
 
     def ordinary(self, count: int) -> Iterator[str]:
+        """Inputs near the example. Most of those that break a pattern in it, which the task may promise, are left out."""
         for _ in range(count if self._free else 0):
             lines = list(self._lines)
             for _ in range(self._random.choice((1, 1, 2, 3))):
@@ -91,7 +92,8 @@ class StdinVariations:
                     tokens = list(lines[row].tokens)
                     tokens[column] = self._like(tokens[column], row)
                     self._put(lines, row, tokens)
-            yield _text(lines)
+            if all(map(_keeps_pattern, self._lines, lines)):
+                yield _text(lines)
 
     def edges(self) -> Iterator[str]:
         rows = list(dict.fromkeys(row for row, _ in self._free))
@@ -101,6 +103,8 @@ class StdinVariations:
                 lines = list(self._lines)
                 self._resize(lines, row, 1)
                 yield _text(lines)
+                if lines[row].gaps == ("[", "]") and row not in self._lengths:
+                    yield _text([*lines[:row], _Line((), ("[]",)), *lines[row + 1 :]])
             column = self._random.choice([column for free_row, column in self._free if free_row == row])
             token = tokens[column]
             others: list[Token] = [token[0], token[0] * len(token)] if isinstance(token, str) else [1, 0, -token]
@@ -123,6 +127,9 @@ class StdinVariations:
             tokens.pop(self._random.randrange(len(tokens)))
         while len(tokens) < size:
             tokens.insert(self._random.randint(0, len(tokens)), self._like(self._random.choice(tokens), row))
+        if is_permutation(example := self._lines[row].tokens):
+            first = 0 if 0 in example else 1
+            tokens = list(self._random.sample(range(first, first + size), size))
         self._put(lines, row, tokens)
         if row in self._lengths:
             above, column = self._lengths[row]
@@ -149,7 +156,26 @@ class StdinVariations:
         peers = [peer for peer in line.tokens if isinstance(peer, int)]
         if len(peers) > 3 and random.random() < 0.8:
             return random.randint(min(peers), max(peers))
+        alike = [other for other in self._lines[1:] if len(other.tokens) == len(line.tokens) > 1]
+        peers = [peer for other in alike for peer in other.tokens if isinstance(peer, int)]
+        if row and len(alike) > 1 and peers:
+            return random.randint(min(peers), max(peers))
+        if len(line.tokens) == 1 and random.random() < 0.2:
+            return token * random.randint(2, 9) + random.randint(0, 9)
         return int(nearby(token, self._constants, random))
+
+
+def _keeps_pattern(example: _Line, line: _Line) -> bool:
+    old, new = example.tokens, line.tokens
+    if old == new or not all(isinstance(token, int) for token in (*old, *new)):
+        return True
+    if is_permutation(old):
+        return sorted(new) == list(range(int(min(old)), int(min(old)) + len(new)))
+    if len(old) == 2:
+        return (int(old[0]) < int(old[1])) == (int(new[0]) < int(new[1]))
+    if len(old) > 2 and set(old) <= {0, 1}:
+        return set(new) <= {0, 1}
+    return len(old) < 4 or len(set(old)) < len(old) or len(set(new)) == len(new)
 
 
 def _text(lines: list[_Line]) -> str:
