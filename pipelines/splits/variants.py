@@ -8,7 +8,6 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 from scipy.cluster.hierarchy import DisjointSet
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -69,11 +68,6 @@ def problem_groups(dataset: Dataset) -> NDArray[np.intp]:
     return groups
 
 
-def student_groups(dataset: Dataset) -> NDArray[np.intp]:
-    """A number for each row's student. Rows with none share one, since they may all be one person's."""
-    return pd.factorize(dataset.frame["student"])[0]
-
-
 def code_shape(code: str) -> tuple[str, ...]:
     """A program's tokens without its comments, its constants or its author's choice of names."""
     names: dict[str, int] = {}
@@ -90,6 +84,7 @@ def code_shape(code: str) -> tuple[str, ...]:
 def _setting(dataset: Dataset, problem: str, group: str, statement: str, reference: str) -> _Setting:
     if known := dataset.problems.get(problem):
         statement, reference = statement or known.exercise.statement, reference or known.exercise.reference
+        group = group or known.group
     wording = _wording(statement)
     tokens = tuple(text if text.strip() else kind for kind, text in lex(reference) if kind != "COMMENT")
     is_trivial = len(tokens) < _TOKENS_FOR_EQUAL_REFERENCES

@@ -1,0 +1,73 @@
+"""misstep baseline"""
+
+import shlex
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from misstep.pipelines import progress
+from misstep.pipelines.cli import options
+from misstep.pipelines.environment import require_xgboost
+from misstep.pipelines.taxonomy import Evidence
+
+
+class Split(StrEnum):
+    PROBLEM = "problem"
+    STUDENT = "student"
+    OFFICIAL = "official"
+    RANDOM = "random"
+
+
+def baseline(
+    data: Annotated[str, typer.Argument(metavar="[DATA]", help=options.DATA_HELP)] = "starter",
+    problems: options.ProblemsOption = None,
+    split: Annotated[Split, typer.Option(help="What to keep on one side.")] = Split.PROBLEM,
+    evidence: Annotated[
+        list[Evidence] | None, typer.Option(help="What a model may see. Repeatable.", show_default="all that apply")
+    ] = None,
+    seed: Annotated[int, typer.Option(min=0, max=2**31, help="The same seed gives the same figures.")] = 0,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where models/ and reports/ go.")] = Path(),
+    scheduler: options.SchedulerOption = None,
+    column: options.ColumnOption = None,
+    since: options.SinceOption = None,
+    until: options.UntilOption = None,
+    question: options.QuestionOption = None,
+    encoding: options.EncodingOption = None,
+    prechecks: options.PrechecksOption = False,
+) -> None:
+    """Split labelled submissions, train and score a model for each evidence, and write the report."""
+    reading = options.read_options(problems, column, since, until, question, encoding, prechecks)
+    require_xgboost()
+    from misstep.pipelines import workers
+    from misstep.pipelines.data.load import load
+    from misstep.pipelines.evaluation.baseline import run_baseline
+    from misstep.pipelines.evaluation.lining_up import sample_indices
+    from misstep.pipelines.evaluation.outputs import Destination, check_folders, write_together
+    from misstep.pipelines.report import headline_text, report_files
+
+    check_folders(out / "models", out / "reports")
+    dataset = load(data, reading)
+    progress.say_about_data(dataset.skipped, dataset.notes)
+    to = Destination(out, dataset.name)
+    check_folders(to.models, to.reports)
+    # Others' predictions count the test file's unlabelled rows too, and ours must line up with theirs.
+    test_ids = (
+        sample_indices(load(data, reading, labelled=False)) if split == Split.OFFICIAL and dataset.skipped else []
+    )
+    with workers.using(scheduler):
+        run = run_baseline(dataset, split.value, evidence or (), seed, command=shlex.join(["misstep", *sys.argv[1:]]))
+    progress.say("Writing the models and the report...")
+    write_together(
+        to.report_files(run.results, report_files(run.results))
+        | to.prediction_files(run.predictions.values(), test_ids)
+        | {to.models / f"{name}.joblib": model.save for name, model in run.models.items()}
+    )
+    print(
+        progress.printable(f"{headline_text(run.results)}\n\nModels: {to.models}\nReport: {to.reports / 'index.html'}")
+    )
+    if data == "starter":
+        print("\nThat was synthetic data. For the baseline on PyMETA, which it downloads:\n")
+        print("    make baseline DATA=pymeta    (or: misstep baseline pymeta)")

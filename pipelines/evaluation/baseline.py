@@ -1,0 +1,144 @@
+"""The baseline from end to end: split, extract, fit and score. It writes nothing."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from misstep.pipelines import progress
+from misstep.pipelines.data.dataset import Dataset
+from misstep.pipelines.errors import InputError
+from misstep.pipelines.evaluation.cautions import with_cautions
+from misstep.pipelines.evaluation.diagnoses import ErrorSetTest
+from misstep.pipelines.evaluation.experiments import Experiments
+from misstep.pipelines.evaluation.leakage import overlaps
+from misstep.pipelines.evaluation.metrics import paired_differences, score_model
+from misstep.pipelines.evaluation.predictions import Predictions
+from misstep.pipelines.evaluation.published import PYMETA_SCORES
+from misstep.pipelines.evaluation.results import Leakage, ModelResults, Results
+from misstep.pipelines.evaluation.study import Study
+from misstep.pipelines.evaluation.summaries import Stopwatch, summarise_data, summarise_split
+from misstep.pipelines.model.classifier import ErrorClassifier
+from misstep.pipelines.model.families import default_evidences
+from misstep.pipelines.model.measured import measure_dataset
+from misstep.pipelines.splits import plan_split, problem_groups
+from misstep.pipelines.taxonomy import DEFECTS, Evidence
+
+_FEATURES_SHOWN = 15
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """A run's figures; and, by evidence, its held-out predictions and the models to keep."""
+
+    results: Results
+    predictions: Mapping[str, Predictions]
+    models: Mapping[str, ErrorClassifier]
+
+
+def run_baseline(
+    dataset: Dataset,
+    split: str = "problem",
+    evidences: Sequence[str] = (),
+    seed: int = 0,
+    sample_rows: int | None = None,
+    command: str = "",
+) -> Baseline:
+    """Train and score one model for each evidence; by default, for each that the data allows.
+
+    `sample_rows` bounds the training rows of the side experiments. `command` is only recorded.
+    """
+    stopwatch = Stopwatch()
+    dataset, chosen = _choose_evidences(_labelled(dataset), evidences)
+    with stopwatch.timing("split"):
+        problems = problem_groups(dataset)
+        plan = plan_split(dataset, split, seed, problems)
+    progress.say(summarise_split(plan, problems).description)
+    with stopwatch.timing("extract features"):
+        study = Study(dataset, problems, plan, measure_dataset(dataset, chosen, problems), seed)
+
+    error_sets = ErrorSetTest(study)
+    scores, predictions, models = zip(*(_evaluate(study, one, error_sets, stopwatch) for one in chosen), strict=True)
+    with stopwatch.timing("side experiments"):
+        experiments = Experiments(study, chosen, sample_rows or _affordable_sample(study, chosen))
+        ablation = experiments.ablation()
+        leakage = Leakage(tuple(overlaps(dataset.frame, problems, plan)), *experiments.split_gaps())
+
+    fair = [one for one in predictions if one.evidence != Evidence.JUDGED]
+    results = Results(
+        data=summarise_data(dataset, problems),
+        split=summarise_split(plan, problems, error_sets.description),
+        run=stopwatch.summary(command, seed),
+        models=scores,
+        differences=tuple(gap for one in fair[1:] for gap in paired_differences(one, fair[0], seed)),
+        ablation=ablation,
+        leakage=leakage,
+        published=PYMETA_SCORES if dataset.release else (),
+    )
+    names = [evidence.value for evidence in chosen]
+    return Baseline(
+        with_cautions(results), dict(zip(names, predictions, strict=True)), dict(zip(names, models, strict=True))
+    )
+
+
+def _labelled(dataset: Dataset) -> Dataset:
+    labelled = dataset.frame["label"] != ""
+    if labelled.all():
+        return dataset
+    if not labelled.any():
+        raise InputError(f"{dataset.name} has no labels; add an all_errortype2 column, or run `misstep label` first.")
+    skipped = {**dataset.skipped, "no label": dataset.skipped.get("no label", 0) + int((~labelled).sum())}
+    return replace(dataset, frame=dataset.frame[labelled].reset_index(drop=True), skipped=skipped)
+
+
+def _choose_evidences(dataset: Dataset, asked: Sequence[str]) -> tuple[Dataset, list[Evidence]]:
+    """The evidences to run, and the data with a note of any that was left out."""
+    allowed = default_evidences(dataset.taxonomy)
+    if unknown := set(asked) - set(allowed):
+        raise InputError(f"{dataset.name} cannot have {min(unknown)} evidence; choose from {', '.join(allowed)}.")
+    chosen = [evidence for evidence in allowed if evidence in (asked or allowed)]
+    if Evidence.JUDGED in chosen and (dataset.frame["judge_output"] == "").all():
+        if asked:
+            raise InputError(
+                f"{dataset.name} has no judge output; add a testOutcome column, or leave out --evidence judged."
+            )
+        chosen.remove(Evidence.JUDGED)
+        note = "The judged evidence is left out, as the data has no judge output."
+        progress.say(note)
+        dataset = replace(dataset, notes=(*dataset.notes, note))
+    return dataset, chosen
+
+
+def _evaluate(
+    study: Study, evidence: Evidence, error_sets: ErrorSetTest, stopwatch: Stopwatch
+) -> tuple[ModelResults, Predictions, ErrorClassifier]:
+    plan = study.plan
+    training_sides = [fold.train for fold in plan.folds]
+    if plan.cross_validated:
+        training_sides.append(np.arange(len(study.rows)))
+    models = []
+    with stopwatch.timing(f"fit {evidence}"):
+        for number, rows in enumerate(training_sides, 1):
+            progress.say(f"Model {number} of {len(training_sides)} for {evidence}, on {len(rows):,} rows")
+            models.append(study.fit(evidence, rows, plan.groups))
+    fold_models, kept = models[: len(plan.folds)], models[-1]
+
+    with stopwatch.timing("predict and score"):
+        answers = [study.answers(model, fold.test) for model, fold in zip(fold_models, plan.folds, strict=True)]
+        predictions = study.predictions(evidence.value, pd.concat(answers).sort_index(), evidence.value)
+        scores = score_model(predictions, study.seed)
+    with stopwatch.timing("error sets"):
+        set_scores = error_sets.score(evidence, fold_models)
+    ranked = sorted(kept.feature_importances().items(), key=lambda item: (-item[1], item[0]))
+    importances = {name: float(share) for name, share in ranked[:_FEATURES_SHOWN]}
+    scores = replace(scores, error_sets=set_scores, importances=importances, rebalancing=kept.rebalancing_)
+    return scores, predictions, kept
+
+
+def _affordable_sample(study: Study, evidences: Sequence[Evidence]) -> int:
+    """A sample that keeps the side experiments to about a fifth of the run."""
+    if study.dataset.taxonomy == DEFECTS:
+        return 20_000  # there, the scores under both splits are a main result
+    rows_fitted = len(evidences) * sum(len(fold.train) for fold in study.plan.folds)
+    return int(np.clip(round(rows_fitted / 24, -2), 1_500, 6_000))

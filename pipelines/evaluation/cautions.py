@@ -1,0 +1,48 @@
+"""The doubts that a careful reader would raise about a run, raised first."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from misstep.pipelines.evaluation.leakage import PROBLEMS
+from misstep.pipelines.evaluation.results import Results
+
+_FEW_ROWS = 15
+_FEW_UNITS = 20
+_POOR_CALIBRATION = 0.05
+
+
+def with_cautions(results: Results) -> Results:
+    return replace(results, cautions=(*_of_split(results), *_of_classes(results), *_of_models(results)))
+
+
+def _of_split(results: Results) -> Iterator[str]:
+    for overlap in results.leakage.overlaps if results.leakage else ():
+        if overlap.kind == PROBLEMS and overlap.on_both_sides:
+            yield (
+                f"{overlap.share_of_rows:.0%} of the scored rows answer a problem that is in training too, "
+                "so these scores do not tell how a model does on new problems."
+            )
+    split = results.split
+    if split.units < _FEW_UNITS:
+        yield f"Only {split.units} of the {split.resampled} could be resampled, so even the intervals are rough."
+    if skipped := sum(results.data.skipped.values()):
+        yield f"{skipped:,} of the rows could not be used; the last section gives the reasons."
+
+
+def _of_classes(results: Results) -> Iterator[str]:
+    classes = results.models[0].finest.classes
+    if rare := [f"{scores.name} ({scores.support})" for scores in classes if 0 < scores.support < _FEW_ROWS]:
+        yield f"Macro F1 gives full weight to classes with under {_FEW_ROWS} scored rows: {', '.join(rare)}."
+    if absent := [scores.name for scores in classes if not scores.support]:
+        yield f"No scored row is labelled {', '.join(absent)}, so macro F1 is not over all {len(classes)} classes."
+
+
+def _of_models(results: Results) -> Iterator[str]:
+    for model in results.models:
+        scores = model.finest
+        commonest = max(scores.classes, key=lambda one: one.support)
+        if scores.accuracy.value <= commonest.support / results.split.scored_rows:
+            yield f"{model.name} is no more accurate than always answering {commonest.name}."
+        if model.confidence and model.confidence.calibration_error > _POOR_CALIBRATION:
+            error = 100 * model.confidence.calibration_error
+            yield f"The confidence of {model.name} is off by {error:.1f} points on average; do not read it as a chance."

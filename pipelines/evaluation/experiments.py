@@ -1,0 +1,151 @@
+"""Side experiments, by quick fits on a sample: what each feature family adds, and what a random split would claim."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pandas as pd
+from sklearn.feature_extraction.text import TfidfVectorizer
+from xgboost import XGBClassifier
+
+from misstep.features.base import Extractor
+from misstep.pipelines import progress
+from misstep.pipelines.errors import InputError
+from misstep.pipelines.evaluation.metrics import score_trial
+from misstep.pipelines.evaluation.results import Ablation, SplitGap, Trial
+from misstep.pipelines.evaluation.study import Study
+from misstep.pipelines.model.families import default_extractors
+from misstep.pipelines.splits.plans import Fold, Indices, Plan, plan_split
+from misstep.pipelines.taxonomy import Evidence
+
+MAJORITY = "Majority class"
+TF_IDF = "Default TF-IDF + XGBoost"
+_ROWS_KEPT_OF_EACH_CLASS = 20
+
+
+@dataclass
+class _Bench:
+    """One training sample and one held-out side, on which recipes are tried. No recipe is fitted twice."""
+
+    study: Study
+    fold: Fold
+    groups: Indices
+    _trials: dict[tuple[str, ...], Trial] = field(default_factory=dict)
+
+    def majority(self) -> Trial:
+        return self._scored(MAJORITY, self.study.rows["label"].iloc[self.fold.train].mode()[0])
+
+    def tf_idf(self) -> Trial:
+        if () not in self._trials:
+            self._trials[()] = self._fit_tf_idf()
+        return self._trials[()]
+
+    def families(self, name: str, evidence: Evidence, extractors: Sequence[Extractor]) -> Trial:
+        key = tuple(extractor.family for extractor in extractors)
+        if key not in self._trials:
+            model = self.study.fit(evidence, self.fold.train, self.groups, extractors, quick=True)
+            self._trials[key] = self._scored(name, model.predict(self.study.measured.take(self.fold.test)))
+        return replace(self._trials[key], name=name)
+
+    def _fit_tf_idf(self) -> Trial:
+        train, test = self.study.rows.iloc[self.fold.train], self.study.rows.iloc[self.fold.test]
+        words = TfidfVectorizer()
+        if not any(map(words.build_analyzer(), train["code"])):
+            return replace(self.majority(), name=TF_IDF)  # with no word to split on, that is all it could learn
+        ids, classes = pd.factorize(train["label"])
+        model = XGBClassifier(random_state=self.study.seed).fit(words.fit_transform(train["code"]), ids)
+        return self._scored(TF_IDF, classes.to_numpy()[model.predict(words.transform(test["code"]))])
+
+    def _scored(self, name: str, predicted: str | np.ndarray) -> Trial:
+        answers = self.study.rows.iloc[self.fold.test].assign(predicted=predicted)
+        return score_trial(self.study.predictions(name, answers), self.study.seed)
+
+
+class Experiments:
+    """Each model here learns from at most `sample_rows` rows."""
+
+    def __init__(self, study: Study, evidences: Sequence[Evidence], sample_rows: int) -> None:
+        self._study = study
+        self._sample_rows = sample_rows
+        self._recipes = {
+            evidence: default_extractors(evidence, study.dataset.taxonomy)
+            for evidence in Evidence
+            if evidence in evidences
+        }
+        self._main = self._bench(study.plan)
+
+    def ablation(self) -> Ablation:
+        steps = [self._main.majority()]
+        reached: dict[tuple[str, ...], Trial] = {}
+        with progress.task("Adding feature families one by one") as advance:
+            steps.append(_after(steps[0], self._main.tf_idf()))
+            reached[()] = steps[-1]
+            for evidence, extractors in self._recipes.items():
+                families = tuple(extractor.family for extractor in extractors)
+                first_new = True
+                for count in range(1, len(families) + 1):
+                    if families[:count] not in reached:
+                        name = _step_name(families[:count], branches=first_new and len(reached) > 1)
+                        trial = self._main.families(name, evidence, extractors[:count])
+                        reached[families[:count]] = _after(reached[families[: count - 1]], trial)
+                        steps.append(reached[families[:count]])
+                        first_new = False
+                        advance(1)
+        side = "first fold" if self._study.plan.cross_validated else "held-out side"
+        fold = self._main.fold
+        sample = (
+            f"Quick fits on {len(fold.train):,} training rows, scored on the {len(fold.test):,} rows of the {side}."
+        )
+        return Ablation(sample, tuple(steps))
+
+    def split_gaps(self) -> tuple[str, tuple[SplitGap, ...]]:
+        """How the comparison was made, and each recipe's scores on unseen problems and on random rows."""
+        study = self._study
+        grouped = self._main
+        if study.plan.kind != "problem":
+            try:
+                grouped = self._bench(plan_split(study.dataset, "problem", study.seed, study.problems))
+            except InputError:
+                return "These rows cannot be split by problem, so there is no grouped score to compare.", ()
+        train_rows, test_rows = len(grouped.fold.train), len(grouped.fold.test)
+        shuffled = np.random.default_rng(study.seed).permutation(len(study.rows))
+        fold = Fold(self._sample(shuffled[test_rows:]), np.sort(shuffled[:test_rows]))
+        random = _Bench(study, fold, np.arange(len(study.rows)))
+        with progress.task("Comparing a random split with a grouped one", len(self._recipes) + 1) as advance:
+            gaps = [_gap(grouped.tf_idf(), random.tf_idf())]
+            advance(1)
+            for evidence, extractors in self._recipes.items():
+                gaps.append(
+                    _gap(*(bench.families(evidence.value, evidence, extractors) for bench in (grouped, random)))
+                )
+                advance(1)
+        sample = f"Quick fits; under either split, {train_rows:,} rows to learn from and {test_rows:,} to score."
+        if train_rows + test_rows < len(study.rows):
+            sample += " A sample holds fewer copies of held-out programs than the whole, so it understates the gap."
+        return sample, tuple(gaps)
+
+    def _bench(self, plan: Plan) -> _Bench:
+        fold = plan.folds[0]
+        return _Bench(self._study, Fold(self._sample(fold.train), fold.test), plan.groups)
+
+    def _sample(self, rows: Indices) -> Indices:
+        """A random sample in which rare classes survive."""
+        shuffled = np.random.default_rng(self._study.seed).permutation(rows)
+        turn_in_class = self._study.rows.iloc[shuffled].groupby("label").cumcount().to_numpy()
+        order = np.argsort(np.minimum(turn_in_class, _ROWS_KEPT_OF_EACH_CLASS), kind="stable")
+        return np.sort(shuffled[order[: self._sample_rows]])
+
+
+def _step_name(families: tuple[str, ...], branches: bool) -> str:
+    """Each evidence starts again from the families that it shares with an earlier one, so its first step says where."""
+    if len(families) == 1:
+        return f"{families[0]} alone"
+    return f"+ {families[-1]} (after {families[-2]})" if branches else f"+ {families[-1]}"
+
+
+def _after(before: Trial, trial: Trial) -> Trial:
+    return replace(trial, gain=trial.macro_f1.value - before.macro_f1.value)
+
+
+def _gap(grouped: Trial, random: Trial) -> SplitGap:
+    return SplitGap(grouped.name, grouped, random, random.macro_f1.value - grouped.macro_f1.value)

@@ -1,0 +1,142 @@
+"""Single-label scores. Each works on a stack of confusion matrices: the observed one, then its resamples."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from misstep.pipelines.evaluation.bootstrap import Floats, estimate, resampled_counts
+from misstep.pipelines.evaluation.confidence import confidence_scores
+from misstep.pipelines.evaluation.predictions import Predictions
+from misstep.pipelines.evaluation.results import (
+    ClassScores,
+    Difference,
+    LevelScores,
+    Mistake,
+    ModelResults,
+    Overprediction,
+    Trial,
+)
+from misstep.pipelines.taxonomy import LOGIC_ERROR, PYMETA, Taxonomy
+
+_MISTAKES_SHOWN = 8
+_MOST_SOURCES = 12
+
+
+def score_model(predictions: Predictions, seed: int = 0) -> ModelResults:
+    """Every figure that one model's held-out predictions give."""
+    has_confidence = "confidence" in predictions.rows
+    return ModelResults(
+        name=predictions.name,
+        evidence=predictions.evidence,
+        levels=tuple(_level_scores(predictions, level, seed) for level in predictions.taxonomy.levels),
+        overprediction=_overprediction(predictions, seed),
+        confidence=confidence_scores(predictions) if has_confidence else None,
+        mistakes=_mistakes(predictions) if has_confidence else (),
+        by_source=_by_source(predictions, seed),
+    )
+
+
+def score_trial(predictions: Predictions, seed: int = 0) -> Trial:
+    stack = _confusions(predictions, None, seed)
+    return Trial(predictions.name, len(predictions.rows), estimate(_accuracy(stack)), estimate(_macro_f1(stack)))
+
+
+def paired_differences(model: Predictions, other: Predictions, seed: int = 0) -> Iterator[Difference]:
+    """How far `model` is ahead of `other` at the finest level. Both must hold the same rows in the same order."""
+    ours, theirs = _confusions(model, None, seed), _confusions(other, None, seed)
+    measures: dict[str, Callable[[Floats], Floats]] = {"Macro F1": _macro_f1, "Accuracy": _accuracy}
+    for name, measure in measures.items():
+        yield difference(model.name, other.name, name, measure(ours) - measure(theirs))
+
+
+def difference(model: str, other: str, measure: str, figures: Floats) -> Difference:
+    gap = estimate(figures)
+    clear = gap.low is not None and gap.high is not None and (gap.low > 0 or gap.high < 0)
+    return Difference(model, other, measure, gap, clear)
+
+
+def _confusions(predictions: Predictions, level: str | None, seed: int) -> Floats:
+    size = len(predictions.taxonomy.classes(level))
+    cells = predictions.class_ids("label", level) * size + predictions.class_ids("predicted", level)
+    return resampled_counts(cells, size * size, predictions.groups, seed).reshape(-1, size, size)
+
+
+def _ratio(part: Floats, whole: Floats) -> Floats:
+    """NaN where the whole is zero."""
+    return np.asarray(part / np.where(whole > 0, whole, np.nan))
+
+
+def _mean_of_known(figures: Floats) -> Floats:
+    return _ratio(np.nansum(figures, axis=-1), (~np.isnan(figures)).sum(axis=-1))
+
+
+def _hits(stack: Floats) -> Floats:
+    return np.diagonal(stack, axis1=-2, axis2=-1)
+
+
+def _accuracy(stack: Floats) -> Floats:
+    return _ratio(_hits(stack).sum(axis=-1), stack.sum(axis=(-2, -1)))
+
+
+def _f1(stack: Floats) -> Floats:
+    return _ratio(2 * _hits(stack), stack.sum(axis=-1) + stack.sum(axis=-2))
+
+
+def _macro_f1(stack: Floats) -> Floats:
+    """As in scikit-learn: the mean over the classes that occur or are predicted."""
+    return _mean_of_known(_f1(stack))
+
+
+def _level_scores(predictions: Predictions, level: str, seed: int) -> LevelScores:
+    stack = _confusions(predictions, level, seed)
+    observed = stack[0]
+    support, f1 = observed.sum(axis=1), _f1(observed)
+    precision, recall = _ratio(_hits(observed), observed.sum(axis=0)), _ratio(_hits(observed), support)
+    return LevelScores(
+        level=level,
+        title=_title(predictions.taxonomy, level),
+        accuracy=estimate(_accuracy(stack)),
+        macro_f1=estimate(_macro_f1(stack)),
+        weighted_f1=float(np.nansum(f1 * support) / support.sum()),
+        classes=tuple(
+            ClassScores(name, _known(precision[i]), _known(recall[i]), _known(f1[i]), int(support[i]))
+            for i, name in enumerate(predictions.taxonomy.classes(level))
+        ),
+        confusion=tuple(map(tuple, observed.astype(int).tolist())),
+    )
+
+
+def _known(figure: float) -> float | None:
+    return None if np.isnan(figure) else float(figure)
+
+
+def _title(taxonomy: Taxonomy, level: str) -> str:
+    return f"{'Task' if taxonomy == PYMETA else 'Level'} {level.upper()}"
+
+
+def _overprediction(predictions: Predictions, seed: int) -> Overprediction | None:
+    leaves = predictions.taxonomy.leaves
+    if LOGIC_ERROR not in leaves or (predictions.rows["label"] == LOGIC_ERROR).all():
+        return None
+    stack, logic = _confusions(predictions, None, seed), leaves.index(LOGIC_ERROR)
+    shares = _ratio(stack[:, :, logic], stack.sum(axis=-1))
+    shares[:, logic] = np.nan
+    by_class = {leaf: float(share) for leaf, share in zip(leaves, shares[0], strict=True) if not np.isnan(share)}
+    return Overprediction(estimate(_mean_of_known(shares)), by_class)
+
+
+def _mistakes(predictions: Predictions) -> tuple[Mistake, ...]:
+    # One problem's resubmissions would otherwise fill the list.
+    rows = predictions.confident_mistakes().drop_duplicates(["group", "label", "predicted"]).head(_MISTAKES_SHOWN)
+    columns = ["id", "problem", "label", "predicted", "confidence", "code"]
+    return tuple(Mistake(*row) for row in rows[columns].itertuples(index=False))
+
+
+def _by_source(predictions: Predictions, seed: int) -> tuple[Trial, ...]:
+    sources = predictions.rows.groupby("source")
+    if not 2 <= sources.ngroups <= _MOST_SOURCES:
+        return ()
+    return tuple(
+        score_trial(replace(predictions, name=str(name) or "not known", rows=rows), seed) for name, rows in sources
+    )

@@ -1,0 +1,102 @@
+"""Where a run's files go, and writing all of them or none."""
+
+import os
+import tempfile
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from misstep.pipelines.data.writing import write_csv
+from misstep.pipelines.errors import InputError
+from misstep.pipelines.evaluation.confidence import review_queue
+from misstep.pipelines.evaluation.metrics_file import metrics_json
+from misstep.pipelines.evaluation.predictions import Predictions
+from misstep.pipelines.evaluation.results import Results
+from misstep.pipelines.files import replacing, write_text
+
+Content = str | pd.DataFrame | Callable[[Path], object]
+"""Text, a table, or a function that writes the file."""
+
+
+@dataclass(frozen=True)
+class Destination:
+    """The folders under `out` for the run of this name."""
+
+    out: Path
+    name: str
+
+    @property
+    def reports(self) -> Path:
+        return self.out / "reports" / self.name
+
+    @property
+    def models(self) -> Path:
+        return self.out / "models" / self.name
+
+    def report_files(self, results: Results, rendered: Mapping[str, str]) -> dict[Path, Content]:
+        texts = {**rendered, "metrics.json": metrics_json(results)}
+        return {self.reports / name: text for name, text in texts.items()}
+
+    def prediction_files(
+        self, all_predictions: Iterable[Predictions], test_ids: Sequence[str] = ()
+    ) -> dict[Path, Content]:
+        """Sample_Index counts through the scored rows or, if they are given, through the ids of a test file."""
+        files: dict[Path, Content] = {}
+        for predictions in all_predictions:
+            files[self.reports / f"predictions-{predictions.name}.csv"] = _in_published_layout(predictions, test_ids)
+            files[self.reports / f"rows-{predictions.name}.csv"] = _for_reading(_by_id(predictions))
+            files[self.reports / f"review-{predictions.name}.csv"] = _for_reading(review_queue(predictions))
+        return files
+
+
+def check_folders(*folders: Path) -> None:
+    """Fail now rather than after the long work, and leave no empty folder behind."""
+    for folder in folders:
+        try:
+            nearest = next(path for path in (folder.absolute(), *folder.absolute().parents) if os.path.lexists(path))
+            with tempfile.NamedTemporaryFile(dir=nearest):
+                pass
+        except OSError as error:
+            raise InputError(f"Cannot write to {folder} ({error.strerror}); choose another --out.") from error
+
+
+def write_together(contents: Mapping[Path, Content]) -> None:
+    """No file replaces an earlier one until all have been written."""
+    with ExitStack() as stack:
+        scratches = [stack.enter_context(replacing(path)) for path in contents]
+        for scratch, content in zip(scratches, contents.values(), strict=True):
+            if isinstance(content, str):
+                write_text(scratch, content)
+            elif isinstance(content, pd.DataFrame):
+                write_csv(scratch, content)
+            else:
+                content(scratch)
+
+
+def _in_published_layout(predictions: Predictions, test_ids: Sequence[str]) -> pd.DataFrame:
+    rows, test = predictions.rows, pd.Index(test_ids)
+    return pd.DataFrame(
+        {
+            "Sample_Index": test.get_indexer(pd.Index(rows["id"]))
+            if len(test) and test.is_unique
+            else range(len(rows)),
+            "true_label": rows["label"],
+            "true_label_num": predictions.class_ids("label"),
+            "predicted_label_num": predictions.class_ids("predicted"),
+            "predicted_label_name": rows["predicted"],
+        }
+    )
+
+
+def _by_id(predictions: Predictions) -> pd.DataFrame:
+    columns = ["id", "problem", "group", "label", "predicted", "confidence", "entropy"]
+    return predictions.rows[columns].assign(evidence=predictions.evidence)
+
+
+def _for_reading(table: pd.DataFrame) -> pd.DataFrame:
+    return table.rename(
+        columns={"group": "problem_group", "label": "true_label", "predicted": "predicted_label"}
+    ).round(6)

@@ -1,0 +1,39 @@
+"""One model's answers for the scored rows, before any figure is drawn from them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from misstep.pipelines.taxonomy import Taxonomy
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """`rows` has the text columns id, problem, code, source, label and predicted, and an integer `group`: the unit
+    that intervals resample. Where they are known it also has `confidence`, `entropy` and `unsure_below`.
+    """
+
+    name: str
+    taxonomy: Taxonomy
+    rows: pd.DataFrame
+    evidence: str | None = None
+
+    @cached_property
+    def groups(self) -> NDArray[np.intp]:
+        return pd.factorize(self.rows["group"])[0]
+
+    @cached_property
+    def correct(self) -> NDArray[np.bool_]:
+        return (self.rows["label"] == self.rows["predicted"]).to_numpy(dtype=bool)
+
+    def class_ids(self, column: str, level: str | None = None) -> NDArray[np.intp]:
+        """The position among the level's classes of each row's `label`, or of its `predicted` class."""
+        ids = dict(zip(self.taxonomy.leaves, self.taxonomy.class_ids(level), strict=True))
+        return np.array([ids[leaf] for leaf in self.rows[column].tolist()], dtype=np.intp)
+
+    def confident_mistakes(self) -> pd.DataFrame:
+        """The rows that disagree with their label, most confident first."""
+        return self.rows[~self.correct].sort_values("confidence", ascending=False, kind="stable")

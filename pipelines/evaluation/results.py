@@ -1,0 +1,270 @@
+"""What a run found, as frozen plain data. Scores are shares between 0 and 1.
+
+metrics.json mirrors these types and must open in every later release: never rename or remove a field, and give a new
+one a default.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A figure and its 95% interval. There is no interval when there is only one unit to resample."""
+
+    value: float
+    low: float | None = None
+    high: float | None = None
+
+
+@dataclass(frozen=True)
+class ClassScores:
+    """Precision is None for a class never predicted, recall for one that never occurs, and F1 when both are."""
+
+    name: str
+    precision: float | None
+    recall: float | None
+    f1: float | None
+    support: int
+
+
+@dataclass(frozen=True)
+class LevelScores:
+    """One level of the taxonomy. In `confusion`, rows are true and columns predicted, in the order of `classes`."""
+
+    level: str
+    title: str
+    accuracy: Estimate
+    macro_f1: Estimate
+    weighted_f1: float
+    classes: tuple[ClassScores, ...]
+    confusion: tuple[tuple[int, ...], ...]
+
+
+@dataclass(frozen=True)
+class Overprediction:
+    """The share of each other class that was called Logic Error, and the mean of those shares."""
+
+    mean: Estimate
+    by_class: Mapping[str, float]
+
+
+@dataclass(frozen=True)
+class Band:
+    """The predictions whose confidence, or entropy, lies between two bounds."""
+
+    low: float
+    high: float
+    rows: int
+    mean: float
+    accuracy: float
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """The share of rows answered with at least this confidence, and the accuracy on them."""
+
+    threshold: float
+    coverage: float
+    accuracy: float
+
+
+@dataclass(frozen=True)
+class ConfidenceScores:
+    """`sure` is what the model's own threshold keeps; under cross-validation its threshold is the folds' mean."""
+
+    calibration_error: float
+    by_confidence: tuple[Band, ...]
+    by_entropy: tuple[Band, ...]
+    coverage: tuple[Coverage, ...]
+    sure: Coverage | None = None
+
+
+@dataclass(frozen=True)
+class SetScores:
+    """One way of naming all of a program's errors, on some of the rows whose errors are all known."""
+
+    method: str
+    programs: str
+    rows: int
+    exact_match: Estimate
+    sample_f1: float
+    micro_f1: float
+    macro_f1: float
+    contains: float
+    false_logic_error: float | None
+
+
+@dataclass(frozen=True)
+class Mistake:
+    id: str
+    problem: str
+    label: str
+    predicted: str
+    confidence: float
+    code: str = field(default="", metadata={"private": True})
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A side experiment's scores at the finest level. `gain` is the macro F1 that it adds to the step before."""
+
+    name: str
+    rows: int
+    accuracy: Estimate
+    macro_f1: Estimate
+    gain: float | None = None
+
+
+@dataclass(frozen=True)
+class ModelResults:
+    """One model's scores, coarsest level first. `evidence` is None for predictions that do not name theirs."""
+
+    name: str
+    evidence: str | None
+    levels: tuple[LevelScores, ...]
+    overprediction: Overprediction | None = None
+    confidence: ConfidenceScores | None = None
+    mistakes: tuple[Mistake, ...] = ()
+    by_source: tuple[Trial, ...] = ()
+    error_sets: tuple[SetScores, ...] = ()
+    importances: Mapping[str, float] = field(default_factory=dict)
+    rebalancing: str | None = None
+
+    @property
+    def finest(self) -> LevelScores:
+        return self.levels[-1]
+
+    @property
+    def reads_the_answer(self) -> bool:
+        return self.evidence == "judged"
+
+
+@dataclass(frozen=True)
+class Difference:
+    """`model` minus `other` on the same rows, with a paired interval; `clear` if that interval leaves out zero."""
+
+    model: str
+    other: str
+    measure: str
+    difference: Estimate
+    clear: bool
+
+
+@dataclass(frozen=True)
+class Ablation:
+    """Two trivial baselines, then one feature family added at a time. `sample` says on which rows."""
+
+    sample: str
+    steps: tuple[Trial, ...]
+
+
+@dataclass(frozen=True)
+class Overlap:
+    """How many distinct things of a kind were held out, how many are in training too, and the share of rows hit."""
+
+    kind: str
+    held_out: int
+    on_both_sides: int
+    share_of_rows: float
+
+
+@dataclass(frozen=True)
+class SplitGap:
+    """The same recipe under both splits. `gap` is the macro F1 that the random one adds."""
+
+    name: str
+    grouped: Trial
+    random: Trial
+    gap: float
+
+
+@dataclass(frozen=True)
+class Leakage:
+    overlaps: tuple[Overlap, ...]
+    sample: str
+    gaps: tuple[SplitGap, ...]
+
+
+@dataclass(frozen=True)
+class PublishedScore:
+    model: str
+    split: str
+    accuracy: float
+    macro_f1: float
+    overprediction: float | None = None
+    exact_match: float | None = None
+
+
+@dataclass(frozen=True)
+class DataSummary:
+    """`problems` counts ids, and `problem_groups` what is left once variants are joined. Zero means not known."""
+
+    name: str
+    taxonomy: str
+    synthetic: bool
+    rows: int
+    classes: Mapping[str, int]
+    problems: int = 0
+    problem_groups: int = 0
+    students: int = 0
+    skipped: Mapping[str, int] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+    release: str | None = None
+
+
+@dataclass(frozen=True)
+class SplitSummary:
+    """`resampled` names the units that intervals resample, and `units` counts those among the scored rows."""
+
+    kind: str
+    description: str
+    scored_rows: int
+    resampled: str
+    units: int
+    folds: int = 1
+    saved_models: str = ""
+    error_sets: str = ""
+
+
+@dataclass(frozen=True)
+class RunSummary:
+    command: str
+    seed: int
+    hardware: str
+    versions: Mapping[str, str]
+    seconds: Mapping[str, float]
+
+
+@dataclass(frozen=True)
+class Table:
+    """Whole numbers are shown as counts, and other numbers as percentages."""
+
+    caption: str
+    columns: tuple[str, ...]
+    rows: tuple[tuple[str | int | float | None, ...], ...]
+
+
+@dataclass(frozen=True)
+class Section:
+    """A further section of the report, for figures that need no template of their own."""
+
+    title: str
+    text: str
+    tables: tuple[Table, ...] = ()
+
+
+@dataclass(frozen=True)
+class Results:
+    """Everything in a report. `cautions` are the run's own doubts about its figures."""
+
+    data: DataSummary
+    split: SplitSummary
+    run: RunSummary
+    models: tuple[ModelResults, ...]
+    cautions: tuple[str, ...] = ()
+    differences: tuple[Difference, ...] = ()
+    ablation: Ablation | None = None
+    leakage: Leakage | None = None
+    published: tuple[PublishedScore, ...] = ()
+    sections: tuple[Section, ...] = ()

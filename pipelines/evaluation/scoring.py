@@ -1,0 +1,134 @@
+"""Scores predictions made elsewhere with the baseline's own metrics, and compares them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+from misstep.pipelines.data.dataset import Dataset
+from misstep.pipelines.evaluation.cautions import with_cautions
+from misstep.pipelines.evaluation.error_sets import KnownErrors
+from misstep.pipelines.evaluation.lining_up import lined_up, truth
+from misstep.pipelines.evaluation.metrics import difference, paired_differences, score_model
+from misstep.pipelines.evaluation.prediction_files import PredictionFile, read_predictions, taxonomy_in
+from misstep.pipelines.evaluation.predictions import Predictions
+from misstep.pipelines.evaluation.published import PYMETA_SCORES
+from misstep.pipelines.evaluation.results import DataSummary, Difference, ModelResults, Results, SplitSummary
+from misstep.pipelines.evaluation.summaries import Stopwatch
+from misstep.pipelines.taxonomy import Evidence, Taxonomy
+
+_HIGHEST = {"confidence": 1.0, "entropy": 100.0}
+
+
+def score_files(
+    paths: Sequence[Path],
+    dataset: Dataset | None = None,
+    subset: bool = False,
+    seed: int = 0,
+    encoding: str | None = None,
+    command: str = "",
+) -> Results:
+    """Score each file, and compare the first with each of the others.
+
+    True labels come from `dataset` or from the files. With a dataset, the files must cover all of it, its test or dev
+    side, or its rows with error sets, unless `subset` is set.
+    """
+    stopwatch = Stopwatch()
+    read = [read_predictions(path, encoding) for path in paths]
+    files = lined_up(read, dataset)
+    taxonomy = dataset.taxonomy if dataset else taxonomy_in(files)
+    rows = truth(files, taxonomy, dataset, subset)
+    names = _names(paths)
+
+    predictions = [_predictions(name, file, rows, taxonomy) for name, file in zip(names, files, strict=True)]
+    models = [score_model(one, seed) for one in predictions]
+    differences = [gap for other in predictions[1:] for gap in paired_differences(predictions[0], other, seed)]
+    with_sets = int((rows["errors"] != "").sum())
+    if with_sets:
+        models, set_differences = _with_error_sets(models, predictions, files, seed)
+        differences += set_differences
+
+    unlabelled = max(len(file.cells) for file in read) - len(rows)
+    data = _summary(" and ".join(names), rows, taxonomy, dataset, unlabelled)
+    results = Results(
+        data=replace(data, notes=(*data.notes, *_unused_columns(files, predictions))),
+        split=SplitSummary(
+            kind="given rows",
+            description=f"Predictions for {len(rows):,} rows, whose training data is not known here.",
+            scored_rows=len(rows),
+            resampled="problems" if data.problem_groups else "rows",
+            units=rows["group"].nunique(),
+            error_sets=f"Scored on the {with_sets:,} rows whose errors are all known." if with_sets else "",
+        ),
+        run=stopwatch.summary(command, seed),
+        models=tuple(models),
+        differences=tuple(differences),
+        published=PYMETA_SCORES if data.release else (),
+    )
+    return with_cautions(results)
+
+
+def _names(paths: Sequence[Path]) -> list[str]:
+    """The shortest names that tell the files apart."""
+    for names in ([path.stem for path in paths], [f"{path.parent.name}/{path.name}" for path in paths]):
+        if len(set(names)) == len(names):
+            return names
+    return [f"{path.stem} ({number})" for number, path in enumerate(paths, 1)]
+
+
+def _predictions(name: str, file: PredictionFile, rows: pd.DataFrame, taxonomy: Taxonomy) -> Predictions:
+    answers = rows.assign(predicted=file.predicted_labels(taxonomy))
+    for column, highest in _HIGHEST.items():
+        if (numbers := file.numbers(column, highest)) is not None:
+            answers[column] = numbers
+    named = set(file.cells.get("evidence", ()))
+    evidence = next((one.value for one in reversed(Evidence) if one in named), None)
+    return Predictions(name, taxonomy, answers, evidence)
+
+
+def _unused_columns(files: Sequence[PredictionFile], predictions: Sequence[Predictions]) -> list[str]:
+    return [
+        f"The {column} column of {one.name} is not used, as not every row has a number from 0 to {highest:g}."
+        for file, one in zip(files, predictions, strict=True)
+        for column, highest in _HIGHEST.items()
+        if file.has(column) and column not in one.rows
+    ]
+
+
+def _with_error_sets(
+    models: Sequence[ModelResults], predictions: Sequence[Predictions], files: Sequence[PredictionFile], seed: int
+) -> tuple[list[ModelResults], list[Difference]]:
+    first = predictions[0]
+    has_set = (first.rows["errors"] != "").to_numpy()
+    rows = first.rows[has_set]
+    errors = [tuple(text.split("|")) for text in rows["errors"]]
+    known = KnownErrors(first.taxonomy, errors, rows["label"].tolist(), first.groups[has_set])
+    scored, matches = [], []
+    for model, one, file in zip(models, predictions, files, strict=True):
+        sets = replace(file, cells=file.cells[has_set]).predicted_sets(one.taxonomy)
+        scored.append(replace(model, error_sets=known.score(sets, one.rows.loc[has_set, "predicted"].tolist(), seed)))
+        matches.append(known.exact_matches(sets, seed))
+    others = zip(models[1:], matches[1:], strict=True)
+    return scored, [
+        difference(first.name, other.name, "Exact error set", matches[0] - theirs) for other, theirs in others
+    ]
+
+
+def _summary(
+    name: str, rows: pd.DataFrame, taxonomy: Taxonomy, dataset: Dataset | None, unlabelled: int
+) -> DataSummary:
+    counts = rows["label"].value_counts()
+    summary = DataSummary(
+        name=name,
+        taxonomy=taxonomy.name,
+        synthetic=False,
+        rows=len(rows),
+        classes={leaf: int(counts.get(leaf, 0)) for leaf in taxonomy.leaves},
+        problems=len(set(rows["problem"]) - {""}),
+        problem_groups=0 if (rows["group"] == rows["id"]).all() else rows["group"].nunique(),
+        skipped={"no true label": unlabelled} if unlabelled else {},
+    )
+    if dataset is None:
+        return summary
+    return replace(summary, name=dataset.name, synthetic=dataset.synthetic, release=dataset.release)

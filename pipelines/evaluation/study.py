@@ -1,0 +1,61 @@
+"""Labelled rows with their features measured once, ready for any number of fits."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy.stats import entropy
+
+from misstep.features.base import Extractor
+from misstep.pipelines.data.dataset import Dataset
+from misstep.pipelines.evaluation.predictions import Predictions
+from misstep.pipelines.model.classifier import ErrorClassifier
+from misstep.pipelines.model.measured import Measured
+from misstep.pipelines.splits.plans import Indices, Plan
+from misstep.pipelines.taxonomy import Evidence
+
+
+@dataclass(frozen=True)
+class Study:
+    """`problems` numbers each row's problem with its variants; `plan` is the split that the headline uses."""
+
+    dataset: Dataset
+    problems: Indices
+    plan: Plan
+    measured: Measured
+    seed: int = 0
+
+    @cached_property
+    def rows(self) -> pd.DataFrame:
+        """What is known of each row before any prediction, indexed by position."""
+        known = self.dataset.frame[["id", "problem", "code", "source", "label"]]
+        return known.reset_index(drop=True).assign(group=self.problems)
+
+    def fit(
+        self,
+        evidence: Evidence,
+        rows: Indices,
+        groups: Indices,
+        extractors: Sequence[Extractor] | None = None,
+        quick: bool = False,
+    ) -> ErrorClassifier:
+        """A model that has seen only these rows. `groups` covers the whole data."""
+        model = ErrorClassifier(evidence, self.dataset.taxonomy, extractors, seed=self.seed, quick=quick)
+        return model.fit(self.measured.take(rows), self.rows["label"].iloc[rows].tolist(), groups=groups[rows])
+
+    def answers(self, model: ErrorClassifier, rows: Indices) -> pd.DataFrame:
+        """These rows with the model's answer for each, and how sure it is."""
+        measured = self.measured.take(rows)
+        predicted, probabilities = model.predict(measured), model.predict_proba(measured)
+        chosen = pd.Index(model.classes_).get_indexer(pd.Index(predicted))
+        return self.rows.iloc[rows].assign(
+            predicted=predicted,
+            confidence=probabilities[np.arange(len(rows)), chosen].astype(float),
+            entropy=entropy(probabilities.astype(float), axis=1),
+            unsure_below=model.unsure_below_,
+        )
+
+    def predictions(self, name: str, answers: pd.DataFrame, evidence: str | None = None) -> Predictions:
+        return Predictions(name, self.dataset.taxonomy, answers, evidence)

@@ -1,0 +1,35 @@
+"""How figures are written, the same in the page, the terminal and LaTeX."""
+
+from misstep.pipelines.evaluation.results import Estimate, ModelResults
+
+UNDEFINED = "–"
+
+
+def percent(share: float | None) -> str:
+    return UNDEFINED if share is None else f"{100 * share:.1f}"
+
+
+def points(share: float | None) -> str:
+    """A difference between percentages, with its sign."""
+    return UNDEFINED if share is None else f"{100 * share:+z.1f}".replace("-", "−")
+
+
+def count(number: int) -> str:
+    return f"{number:,}"
+
+
+def cell(value: str | int | float | None) -> str:
+    if isinstance(value, str):
+        return value
+    return count(value) if isinstance(value, int) else percent(value)
+
+
+def with_interval(figure: Estimate | None) -> str:
+    if figure is None:
+        return ""
+    interval = "" if figure.low is None else f" [{percent(figure.low)}, {percent(figure.high)}]"
+    return percent(figure.value) + interval
+
+
+def marked_name(model: ModelResults) -> str:
+    return f"{model.name} (reads the answer)" if model.reads_the_answer else model.name

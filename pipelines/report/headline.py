@@ -1,0 +1,108 @@
+"""The headline table for a terminal, a spreadsheet and a paper. Each says where its figures came from."""
+
+import csv
+import io
+import textwrap
+
+from misstep.pipelines.evaluation.results import Estimate, ModelResults, Results
+from misstep.pipelines.report.formats import marked_name, percent, points, with_interval
+
+_LATEX = str.maketrans(
+    {character: f"\\{character}" for character in "&%$#_{}"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "\n": " ", "\r": " "}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
+)
+
+
+def headline_text(results: Results) -> str:
+    """Plain ASCII around the names, for any console."""
+    finest = results.models[0].finest.title
+    table = [[finest, "macro F1", "accuracy"]]
+    table += [
+        [marked_name(model), with_interval(model.finest.macro_f1), with_interval(model.finest.accuracy)]
+        for model in results.models
+    ]
+    if any(model.error_sets for model in results.models):
+        table[0].append("exact error set")
+        for row, model in zip(table[1:], results.models, strict=True):
+            row.append(with_interval(model.error_sets[0].exact_match) if model.error_sets else "")
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    lines = [textwrap.fill(_caption(results), 100), ""]
+    lines += ["   ".join(map(str.ljust, row, widths)).rstrip() for row in table]
+    if results.differences:
+        lines.append("")
+    for one in results.differences:
+        gap = one.difference
+        interval = "" if gap.low is None else f" [{points(gap.low)}, {points(gap.high)}]"
+        lines.append(f"{one.measure}, {one.model} minus {one.other}: {points(gap.value)}{interval}".replace("−", "-"))
+    lines += ["", *(textwrap.fill(f"Note: {text}", 100, subsequent_indent="  ") for text in results.cautions)]
+    return "\n".join(lines).rstrip()
+
+
+def headline_csv(results: Results) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(
+        ["model", "measure", "percent", "low", "high", "data", "split", "rows", "seed", "command", "hardware"]
+    )
+    run = results.run
+    origin = [_data_name(results), results.split.kind, results.split.scored_rows, run.seed, run.command, run.hardware]
+    for model in results.models:
+        for measure, figure in _measures(model).items():
+            figures = ["" if share is None else percent(share) for share in (figure.value, figure.low, figure.high)]
+            writer.writerow([marked_name(model), measure, *figures, *origin])
+    return text.getvalue()
+
+
+def headline_latex(results: Results) -> str:
+    """A row for each measure and a column for each model, which fits the width of a page."""
+    columns = [_measures(model) for model in results.models]
+    header = ["", *map(marked_name, results.models)]
+    rows = [[measure, *(with_interval(column.get(measure)) for column in columns)] for measure in columns[0]]
+    command = _latex(results.run.command).replace("--", "-{}-")
+    made_by = rf" Made by \texttt{{{command}}}." if command else ""
+    lines = [
+        r"% Needs \usepackage{booktabs}.",
+        r"\begin{table}",
+        r"\centering\small",
+        rf"\caption{{{_latex(_caption(results))}{made_by} Seed {results.run.seed}; {_latex(results.run.hardware)}.}}",
+        rf"\begin{{tabular}}{{l{'r' * len(columns)}}}",
+        r"\toprule",
+        _latex_row(header),
+        r"\midrule",
+        *map(_latex_row, rows),
+        r"\bottomrule",
+        r"\end{tabular}",
+        r"\end{table}",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _measures(model: ModelResults) -> dict[str, Estimate]:
+    measures = {}
+    for level in model.levels:
+        measures |= {f"{level.title} macro F1": level.macro_f1, f"{level.title} accuracy": level.accuracy}
+    if model.overprediction:
+        measures["Logic Error over-prediction"] = model.overprediction.mean
+    if model.error_sets:
+        measures["Exact error set"] = model.error_sets[0].exact_match
+    return measures
+
+
+def _data_name(results: Results) -> str:
+    return f"{results.data.name} (synthetic)" if results.data.synthetic else results.data.name
+
+
+def _caption(results: Results) -> str:
+    split = results.split
+    return (
+        f"{_data_name(results)}. {split.description} Percentages, with 95% intervals from resampling {split.resampled}."
+    )
+
+
+def _latex(text: str) -> str:
+    return text.translate(_LATEX)
+
+
+def _latex_row(cells: list[str]) -> str:
+    return " & ".join(map(_latex, cells)) + r" \\"
