@@ -15,16 +15,20 @@ _TWINS_PER_TEMPLATE = 9
 _MAX_LINES = 40
 _MAX_DRAWS = 1_000
 
-_LEADING_IMPORTS = re.compile(r"(?:(?:import|from) .*\n|\n)*")
+_LEADING_IMPORTS = re.compile(r"\A(?:(?:import|from) (?!=).*\n|\n)*")
 _DEFINITION = re.compile(r"^(?:def |class |async def |@)", re.MULTILINE)
-_FUNCTION_HEAD = re.compile(r"^def .*:\0?\n(?=    \S)", re.MULTILINE)
+_FUNCTION_HEAD = re.compile(r"^(?:async )?def .*\n", re.MULTILINE)
 _RESULT = re.compile(r"^( *)=> (.*)$", re.MULTILINE)
+_WORD_OR_PROSE = re.compile(r"""f?"[^"\n]*"|#.*|(?<![\w.])\w+\b(?!=)""")
 _INDENT = "    "
 
 
 @dataclass(frozen=True)
 class Generated:
-    """One sample. `label` is the template's intent; `template` is shared with the twins, and is the split group."""
+    """One sample. `label` is the template's intent; `template` is shared with the twins, and is the split group.
+
+    `line` is where the mend begins, which is not always where a failure would show. A twin has none.
+    """
 
     code: str
     label: str
@@ -76,7 +80,7 @@ class _Layout:
     def sample(self, text: str, *, mended: bool) -> str:
         core = self._speller.fragment(text)
         code = take_side(core.code, mended=mended)
-        body = code[_LEADING_IMPORTS.match(code).end() :]  # type: ignore[union-attr]
+        body = _LEADING_IMPORTS.sub("", code)
         imports = code.removesuffix(body).split("\n")
         if _DEFINITION.search(body):
             parts = [self._definitions(body)]
@@ -134,11 +138,7 @@ class _Layout:
 
     def _method(self, block: Fragment) -> str:
         held = tuple(given for given in block.inputs if self._random.random() < 0.6)
-        code = block.code
-        for given in held:
-            # Strings without braces match first, so that their words stay as they are.
-            pattern = rf"""("[^"{{\n]*")|(?<![\w.]){given.name}\b(?!=)"""
-            code = re.sub(pattern, lambda match: match[1] or f"self.{match[0]}", code)
+        code = _on_self(block.code, {given.name for given in held})
         passed = tuple(given for given in block.inputs if given not in held)
         method = self._def(self._speller.text("$fn"), Fragment(code, passed), "self")
         if self._random.random() < 0.5:
@@ -168,25 +168,42 @@ class _Layout:
         if self._sometimes(0.4):
             statement = self._draw("statements")
             opening += _assignments(statement.inputs) + statement.code
-        if not re.search(r"^    (?:global|nonlocal) ", code, re.MULTILINE):
-            code = _FUNCTION_HEAD.sub(lambda head: head[0] + indent(opening, _INDENT), code, count=1)
+        code = _FUNCTION_HEAD.sub(lambda head: head[0] + indent(opening, _INDENT), code, count=1)
         return self._hand_on(code, "outputs")
 
     def _header(self, imports: list[str], body: str) -> str:
         setup = "logger = logging.getLogger(__name__)\n\n" if "logger." in body else ""
-        vocabulary = read("vocabulary")
-        code = re.sub(r'"[^"{\n]*"|#.*', "", setup + body)
-        named = set(re.findall(r"(?<![\w.])\w+", code)) - set(
-            re.findall(r"(?<![\w.])\w+\b(?!\.| import)", "\n".join(imports))
-        )
-        dotted = named & set(re.findall(r"(?<![\w.])(\w+)\.\w", code))
-        lines = [f"import {module}" for module in vocabulary["modules"].split() if module in dotted]
-        lines += [line for name, line in vocabulary["imports"].items() if name in named]
+        # A template's own import, such as `import collections.abc`, replaces the usual one.
+        lines = [line for line in _needed_imports(setup + body) if not any(_binds(own, line) for own in imports)]
         lines += filter(None, imports)
-        lines.sort(key=lambda line: ("__future__" not in line, line.startswith("from"), line))
+        lines.sort(key=lambda line: (line.startswith("from"), line))
         block = "\n".join(lines) + self._random.choice(("\n", "\n\n", "\n\n\n")) if lines else ""
         return self._maybe("preambles", 0.06) + block + setup
 
 
 def _assignments(inputs: tuple[Input, ...]) -> str:
     return "".join(f"{given.name} = {given.value}\n" for given in inputs)
+
+
+def _on_self(code: str, names: set[str]) -> str:
+    """The code with these names read from `self`."""
+
+    def move(match: re.Match[str]) -> str:
+        if match[0].startswith('f"'):
+            return re.sub(r"{.*?}", lambda field: _on_self(field[0], names), match[0])
+        return f"self.{match[0]}" if match[0] in names else match[0]
+
+    return _WORD_OR_PROSE.sub(move, code)
+
+
+def _needed_imports(code: str) -> list[str]:
+    vocabulary = read("vocabulary")
+    words = {(word[0], code.startswith(".", word.end())) for word in _WORD_OR_PROSE.finditer(code)}
+    modules = [f"import {module}" for module in vocabulary["modules"].split() if (module, True) in words]
+    return modules + [line for name, line in vocabulary["imports"].items() if words & {(name, True), (name, False)}]
+
+
+def _binds(own: str, usual: str) -> bool:
+    """Whether a template's import already binds the module that the usual import would."""
+    module = usual.split()[-1]
+    return re.match(rf"import (?:\w+ as )?{module}\b", own) is not None
