@@ -24,7 +24,7 @@ def _of_split(results: Results) -> Iterator[str]:
             )
     split = results.split
     if split.units < _FEW_UNITS:
-        yield f"Only {split.units} of the {split.resampled} could be resampled, so even the intervals are rough."
+        yield f"The scored {split.resampled} number only {split.units}, so even the intervals are rough."
     if skipped := sum(results.data.skipped.values()):
         yield f"{skipped:,} of the rows could not be used; the last section gives the reasons."
 

@@ -9,6 +9,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from xgboost import XGBClassifier
 
 from misstep.features.base import Extractor
+from misstep.features.tfidf import JudgeTfidf
 from misstep.pipelines import progress
 from misstep.pipelines.errors import InputError
 from misstep.pipelines.evaluation.metrics import score_trial
@@ -75,21 +76,17 @@ class Experiments:
         self._main = self._bench(study.plan)
 
     def ablation(self) -> Ablation:
-        steps = [self._main.majority()]
-        reached: dict[tuple[str, ...], Trial] = {}
+        reached: dict[tuple[str, ...], Trial] = {(): self._main.majority()}
         with progress.task("Adding feature families one by one") as advance:
-            steps.append(_after(steps[0], self._main.tf_idf()))
-            reached[()] = steps[-1]
+            steps = [reached[()], _after(reached[()], self._main.tf_idf())]
             for evidence, extractors in self._recipes.items():
-                families = tuple(extractor.family for extractor in extractors)
-                first_new = True
-                for count in range(1, len(families) + 1):
-                    if families[:count] not in reached:
-                        name = _step_name(families[:count], branches=first_new and len(reached) > 1)
-                        trial = self._main.families(name, evidence, extractors[:count])
-                        reached[families[:count]] = _after(reached[families[: count - 1]], trial)
-                        steps.append(reached[families[:count]])
-                        first_new = False
+                for count in range(1, len(extractors) + 1):
+                    families = tuple(extractor.family for extractor in extractors[:count])
+                    if families not in reached:
+                        before = reached[families[:-1]]
+                        name = _step_name(families, follows=before is steps[-1])
+                        reached[families] = _after(before, self._main.families(name, evidence, extractors[:count]))
+                        steps.append(reached[families])
                         advance(1)
         side = "first fold" if self._study.plan.cross_validated else "held-out side"
         fold = self._main.fold
@@ -136,11 +133,12 @@ class Experiments:
         return np.sort(shuffled[order[: self._sample_rows]])
 
 
-def _step_name(families: tuple[str, ...], branches: bool) -> str:
-    """Each evidence starts again from the families that it shares with an earlier one, so its first step says where."""
+def _step_name(families: tuple[str, ...], follows: bool) -> str:
+    """An evidence builds on the families that it shares with an earlier one, which may not be the step just above."""
     if len(families) == 1:
         return f"{families[0]} alone"
-    return f"+ {families[-1]} (after {families[-2]})" if branches else f"+ {families[-1]}"
+    name = f"+ {families[-1]}" if follows else f"+ {families[-1]}, after {families[-2]}"
+    return f"{name} (reads the answer)" if families[-1] == JudgeTfidf.family else name
 
 
 def _after(before: Trial, trial: Trial) -> Trial:

@@ -15,6 +15,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from misstep.pipelines.evaluation.results import ConfidenceScores, LevelScores, ModelResults
+from misstep.pipelines.report.formats import marked_name
 
 _Curve = list[tuple[float, float]]
 
@@ -38,16 +39,15 @@ _STYLE = {
 
 
 def confusion_plot(level: LevelScores) -> str:
-    """Counts, shaded by their share of the true class."""
-    names = [scores.name for scores in level.classes]
-    places = range(len(names))
-    shades = [
-        [n / (scores.support or 1) for n in row] for row, scores in zip(level.confusion, level.classes, strict=True)
-    ]
-    side = 1.9 + 0.36 * len(names)
+    """Counts, shaded by their share of the true class. Classes that neither occur nor are predicted are left out."""
+    shown = [i for i, scores in enumerate(level.classes) if scores.f1 is not None]
+    names, places = [level.classes[i].name for i in shown], range(len(shown))
+    counts = [[level.confusion[true][predicted] for predicted in shown] for true in shown]
+    shades = [[rows / (sum(row) or 1) for rows in row] for row in counts]
+    side = 1.7 + 0.32 * len(names)
     with _axes(side + 0.2, side - 0.2) as axes:
         axes.pcolormesh(places, places, shades, cmap=_SHADES, vmin=0, vmax=1, edgecolor="#eef1f5", linewidth=0.5)
-        for true, row in enumerate(level.confusion):
+        for true, row in enumerate(counts):
             for predicted, rows in enumerate(row):
                 if rows:
                     colour = "white" if shades[true][predicted] > 0.7 else _INK
@@ -88,11 +88,11 @@ def _draw(
     for model, colour, marker in zip(models, cycle(_COLOURS), cycle(_MARKERS)):
         if model.confidence and (curve := curve_of(model.confidence)):
             x, y = zip(*curve, strict=True)
-            axes.plot(x, y, color=colour, marker=marker, markersize=3.5, linewidth=1.3, label=model.name)
+            axes.plot(x, y, color=colour, marker=marker, markersize=3.5, linewidth=1.3, label=marked_name(model))
     axes.set(xlabel=label, ylabel="Accuracy", ylim=(-0.02, 1.03))
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.grid(color="#eef1f5")
-    axes.legend(frameon=False)
+    axes.legend(frameon=False, fontsize=8)
 
 
 @contextmanager

@@ -1,0 +1,111 @@
+import csv
+import os
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from misstep.pipelines.evaluation.metrics_file import read_metrics
+from misstep.pipelines.evaluation.results import Mistake, Section, Table
+from misstep.pipelines.report import render_page, report_files
+
+pytestmark = pytest.mark.xdist_group("report")
+
+MARKUP = '</code></pre><script>document.title = "ran"</script><img src=x> {{ 7 * 7 }} $x_$'
+
+
+@pytest.fixture(scope="module")
+def results():
+    stored = read_metrics(Path(__file__).parents[1] / "evaluation" / "metrics-format-1.json")
+    mistake = Mistake(MARKUP, MARKUP, "No Error", "Logic Error", 0.99, f"{MARKUP}\r\n\u202e\ud800{'x' * 9000}")
+    first, *others = stored.models
+    return replace(
+        stored,
+        data=replace(stored.data, name="R&D_100%", synthetic=True, notes=(MARKUP,)),
+        models=(replace(first, mistakes=(mistake,), importances={MARKUP: 1.0}), *others),
+        sections=(
+            Section(f"Funnel {MARKUP}", "", (Table("Kept", ("Source", "Rows", "Share"), (("web", 1200, 0.5),)),)),
+        ),
+    )
+
+
+@pytest.fixture(scope="module")
+def files(results):
+    return report_files(results)
+
+
+@pytest.fixture(scope="module")
+def opened(files, tmp_path_factory):
+    """The report in Chromium with every part unfolded, and the addresses that it asked for."""
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    if not chromium:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed")
+    from playwright.sync_api import sync_playwright
+
+    path = tmp_path_factory.mktemp("report") / "index.html"
+    path.write_text(files["index.html"], encoding="utf-8")
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium) as browser:
+        page, requests = browser.new_page(), []
+        page.on("request", lambda request: requests.append(request.url))
+        page.goto(path.as_uri())
+        page.evaluate("document.querySelectorAll('details').forEach(part => part.open = true)")
+        yield page, [url for url in requests if url != path.as_uri()]
+
+
+def test_the_page_stands_alone(opened):
+    page, requests = opened
+    assert [url for url in requests if not url.startswith("data:")] == []
+    widths = page.evaluate("[...document.images].map(image => image.naturalWidth)")
+    assert len(widths) == 2 * 3 + 3 and all(widths)
+    assert page.locator("nav a").all_inner_texts() == page.locator("h2").all_inner_texts()
+
+
+def test_students_code_stays_text(opened):
+    page, _ = opened
+    assert page.locator("script").count() == 0
+    assert page.locator("pre").first.inner_text().startswith(f"{MARKUP}\n‹U+202E›‹U+D800›")
+    assert page.locator("pre").first.inner_text().endswith("more characters")
+
+
+def test_the_page_shows_the_results_figures(opened, results):
+    page, _ = opened
+    static, judged = page.locator(".headline tbody tr").all_inner_texts()
+    assert f"{100 * results.models[0].finest.macro_f1.value:.1f}" in static
+    assert "reads the answer" in judged and "reads the answer" not in static
+    assert "synthetic" in page.locator("h1").inner_text()
+    cells = page.locator(".matrix").first.locator("td").all_inner_texts()
+    assert list(map(int, cells)) == [rows for row in results.models[0].finest.confusion for rows in row]
+    assert page.locator("table", has_text="Kept").locator("td").all_inner_texts() == ["web", "1,200", "50.0"]
+
+
+@pytest.mark.parametrize("width", [360, 1280])
+def test_the_page_fits_the_screen(opened, width):
+    page, _ = opened
+    page.set_viewport_size({"width": width, "height": 800})
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
+def test_no_table_is_cut_off_on_a_desktop(opened):
+    page, _ = opened
+    page.set_viewport_size({"width": 1280, "height": 800})
+    cut = "parts => parts.filter(part => part.scrollWidth > part.clientWidth).map(part => part.innerText)"
+    assert page.locator(".scroll").evaluate_all(cut) == []
+
+
+def test_the_same_results_give_the_same_page(results, files):
+    assert render_page(results) == files["index.html"]
+
+
+def test_the_headline_tables_say_where_they_came_from(results, files):
+    rows = {(row["model"], row["measure"]): row for row in csv.DictReader(files["headline.csv"].splitlines())}
+    row = rows["static", "Task C macro F1"]
+    assert float(row["percent"]) == pytest.approx(100 * results.models[0].finest.macro_f1.value, abs=0.05)
+    assert (row["data"], row["command"], row["hardware"]) == (
+        "R&D_100% (synthetic)",
+        results.run.command,
+        results.run.hardware,
+    )
+    latex = files["headline.tex"]
+    assert f"Task C macro F1 & {row['percent']} [{row['low']}, {row['high']}] & " in latex
+    assert r"R\&D\_100\% (synthetic)" in latex and "-{}-evidence" in latex and "judged (reads the answer)" in latex
