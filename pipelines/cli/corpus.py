@@ -1,0 +1,22 @@
+"""`misstep corpus`: rebuild the corpora that ship with misstep."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+corpus = typer.Typer(help="Rebuild a built-in corpus.", no_args_is_help=True)
+
+
+@corpus.command()
+def starter(
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write the corpus in.")],
+    seed: Annotated[int, typer.Option(help="Seed 0 gives the corpus that ships with misstep.")] = 0,
+) -> None:
+    """Rebuild the synthetic starter corpus. It runs some 13,000 programs in the judge's sandbox, for some minutes."""
+    from misstep.pipelines.corpus.starter.build import build_starter
+
+    counts = build_starter(out, seed)
+    for label, count in counts.most_common():
+        print(f"{count:>6,}  {label}")
+    print(f"Wrote {counts.total():,} programs to {out}")

@@ -1,0 +1,1 @@
+"""The corpora that ship with misstep, and the code that builds them."""

@@ -1,0 +1,28 @@
+"""The mistakes that beginners make. None names a class of error: only the judge knows what a mistake leads to."""
+
+import tomllib
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from misstep.pipelines.corpus.starter.mistakes import names, structure, text, whole
+from misstep.pipelines.corpus.starter.mistakes.kind import Context, Mistake
+from misstep.pipelines.corpus.starter.patterns import Rule
+from misstep.pipelines.corpus.starter.source import Edit, Source
+
+__all__ = ["Context", "Mistake", "all_mistakes"]
+
+
+def all_mistakes() -> list[Mistake]:
+    tables = tomllib.loads(Path(__file__).with_name("rewrites.toml").read_text(encoding="utf-8"))
+    found = [_by_rules(name, table["uses"], [*map(Rule, table["rules"])]) for name, table in tables.items()]
+    for module in (names, structure, text, whole):
+        found += [value for value in vars(module).values() if isinstance(value, Mistake)]
+    return found
+
+
+def _by_rules(name: str, uses: int, rules: Sequence[Rule]) -> Mistake:
+    def find(source: Source, _: Context) -> Iterator[Edit]:
+        for rule in rules:
+            yield from rule.edits(source)
+
+    return Mistake(name, uses, find)

@@ -1,0 +1,219 @@
+"""Mistakes in what a program does and when: missing cases, misplaced statements, loops and recursion."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import libcst as cst
+
+from misstep.pipelines.corpus.starter.mistakes.kind import Context, mistake
+from misstep.pipelines.corpus.starter.source import Edit, Source
+
+
+def _loops(source: Source) -> list[cst.For | cst.While]:
+    return [*source.find(cst.For), *source.find(cst.While)]
+
+
+def _ifs(source: Source, within: cst.CSTNode | None = None) -> list[cst.If]:
+    """Each `if`, but no `elif`."""
+    return [node for node in source.find(cst.If, within=within) if node in source.statements]
+
+
+def _only(source: Source, statement: cst.CSTNode, branch: cst.BaseSuite) -> Edit:
+    """The statement replaced by one of its branches."""
+    lines = source.moved(source.rows(branch), source.margin(branch), source.margin(statement))
+    return source.replace_rows(source.rows(statement), lines)
+
+
+def _without_test(source: Source, node: cst.If) -> Iterator[Edit]:
+    """The ways to forget a case."""
+    if node.orelse is None:
+        leaves = source.find(cst.Return, cst.Continue, cst.Break, within=node)
+        yield source.remove(node) if leaves else _only(source, node, node.body)
+    elif isinstance(node.orelse, cst.Else):
+        yield _only(source, node, node.body)
+        yield _only(source, node, node.orelse.body)
+    else:
+        rows = range(source.rows(node).start, source.rows(node.orelse).start + 1)
+        yield source.replace_rows(rows, [source.line(rows[-1]).replace("elif", "if", 1)])
+
+
+def _recursive(source: Source) -> Iterator[tuple[cst.FunctionDef, list[cst.Call]]]:
+    for function in source.find(cst.FunctionDef):
+        if calls := source.calls(function.name.value, within=function):
+            yield function, calls
+
+
+@mistake(130)
+def case_forgotten(source: Source, _: Context) -> Iterator[Edit]:
+    for node in _ifs(source):
+        yield from _without_test(source, node)
+
+
+@mistake(170)
+def empty_or_zero_forgotten(source: Source, _: Context) -> Iterator[Edit]:
+    for node in _ifs(source):
+        test = source.code(node.test).replace(" ", "").strip("()")
+        if isinstance(node.test, cst.Name | cst.UnaryOperation) or "len(" in test or test.endswith(("=0", ">0", "[]")):
+            yield from _without_test(source, node)
+
+
+@mistake(130)
+def membership_not_checked(source: Source, _: Context) -> Iterator[Edit]:
+    for node in _ifs(source):
+        if source.find(cst.In, cst.NotIn, within=node.test) and source.find(cst.Subscript, within=source.module):
+            yield source.remove(node) if " not " in source.code(node.test) else _only(source, node, node.body)
+
+
+@mistake(70)
+def else_forgotten(source: Source, _: Context) -> Iterator[Edit]:
+    for node in source.find(cst.Else):
+        yield source.remove(node)
+
+
+@mistake(35)
+def if_for_elif(source: Source, _: Context) -> Iterator[Edit]:
+    for node in source.find(cst.If):
+        if isinstance(node.orelse, cst.If):
+            row = source.rows(node.orelse).start
+            yield source.replace_rows(range(row, row + 1), [source.line(row).replace("elif", "if", 1)])
+
+
+@mistake(25)
+def if_for_while(source: Source, _: Context) -> Iterator[Edit]:
+    for node in source.find(cst.While):
+        row = source.rows(node).start
+        yield source.replace_rows(range(row, row + 1), [source.line(row).replace("while", "if", 1)])
+
+
+@mistake(90)
+def statement_forgotten(source: Source, _: Context) -> Iterator[Edit]:
+    for block in source.blocks:
+        if len(block) > 1:
+            yield from (source.remove(node) for node in block if isinstance(node, cst.SimpleStatementLine))
+
+
+@mistake(70)
+def statements_in_wrong_order(source: Source, _: Context) -> Iterator[Edit]:
+    for block in source.blocks:
+        for first, second in pairwise(block):
+            rows = range(source.rows(first).start, source.rows(second).stop)
+            yield source.replace_rows(rows, map(source.line, [*source.rows(second), *source.rows(first)]))
+
+
+@mistake(90)
+def indented_into_the_block_above(source: Source, _: Context) -> Iterator[Edit]:
+    for block in source.blocks:
+        for first, second in pairwise(block):
+            if isinstance(first, cst.BaseCompoundStatement):
+                yield source.shift(second, source.margin(second) + source.indent)
+
+
+@mistake(60)
+def left_out_of_its_block(source: Source, _: Context) -> Iterator[Edit]:
+    for block in source.blocks[1:]:
+        if len(block) > 1:
+            yield source.shift(block[-1], source.margin(block[-1]).removesuffix(source.indent))
+
+
+@mistake(50)
+def restarted_inside_the_loop(source: Source, _: Context) -> Iterator[Edit]:
+    for block in source.blocks:
+        for first, loop in pairwise(block):
+            if isinstance(first, cst.SimpleStatementLine) and isinstance(loop, cst.For):
+                line = source.line(source.rows(first).start).strip()
+                yield source.remove(first) + source.insert_before(loop.body, line)
+
+
+@mistake(35)
+def decides_on_the_first_item(source: Source, _: Context) -> Iterator[Edit]:
+    for loop in _loops(source):
+        last = loop.body.body[-1]
+        if isinstance(last, cst.If) and last.orelse is None:
+            margin = source.margin(last)
+            ending = "return True" if source.find(cst.Return, within=last) else "break"
+            yield source.insert(source.rows(last).stop, f"{margin}else:", f"{margin}{source.indent}{ending}")
+
+
+@mistake(90)
+def debugging_print_left_in(source: Source, _: Context) -> Iterator[Edit]:
+    for name in source.bindings:
+        for statement in source.find(cst.SimpleStatementLine):
+            if source.holds(statement, name):
+                yield source.insert(source.rows(statement).stop, f"{source.margin(statement)}print({name.value})")
+
+
+@mistake(80)
+def reads_once_too_often(source: Source, context: Context) -> Iterator[Edit]:
+    for statement in source.find(cst.SimpleStatementLine):
+        if source.calls("input", within=statement):
+            yield source.insert_before(statement, source.line(source.rows(statement).start).strip())
+    if context.task.reads_stdin:
+        pause = context.rng.choice(["input()", "input('Press Enter to finish')"])
+        yield source.insert(source.text.count("\n"), pause)
+
+
+@mistake(30)
+def reads_for_ever(source: Source, context: Context) -> Iterator[Edit]:
+    """Written for a judge that sends many cases."""
+    if context.task.reads_stdin and not source.find(cst.FunctionDef, cst.ImportFrom):
+        rows = range(source.text.count("\n"))
+        header = context.rng.choice(["while True:", "while 1:", "for case in range(2):"])
+        yield source.replace_rows(rows, [header, *source.moved(rows, "", source.indent)])
+
+
+@mistake(70)
+def function_reads_its_arguments(source: Source, context: Context) -> Iterator[Edit]:
+    if context.task.reads_stdin:
+        return
+    read = context.rng.choice(["input()", "int(input())", "eval(input())", "input('Enter a value: ')"])
+    for function in source.find(cst.FunctionDef):
+        names = [parameter.name.value for parameter in function.params.params]
+        if names and "self" not in names:
+            reads = [f"{name} = {read}" for name in names]
+            yield source.insert_before(function.body, "\n".join(reads))
+            yield source.insert(source.text.count("\n"), *reads, f"print({function.name.value}({', '.join(names)}))")
+
+
+@mistake(45)
+def own_test_left_in(source: Source, context: Context) -> Iterator[Edit]:
+    if call := context.task.problem.tests[0].call:
+        end = source.text.count("\n")
+        yield source.insert(end, "", call)
+        yield source.insert(end, "", call.removeprefix("print"))
+        for function in source.find(cst.FunctionDef):
+            yield source.insert(end, f"{function.name.value}({source.code(function.params)})")
+
+
+@mistake(130)
+def base_case_forgotten(source: Source, _: Context) -> Iterator[Edit]:
+    for function, _calls in _recursive(source):
+        for node in _ifs(source, function)[:2]:
+            yield from _without_test(source, node)
+
+
+@mistake(80)
+def base_case_missed(source: Source, _: Context) -> Iterator[Edit]:
+    for function, _calls in _recursive(source):
+        for node in _ifs(source, function)[:1]:
+            for test in source.find(cst.Comparison, within=node.test):
+                for value in ("0", "1", "2"):
+                    yield source.replace(test, f"{source.code(test.left)} == {value}")
+
+
+@mistake(190)
+def recursion_makes_no_progress(source: Source, _: Context) -> Iterator[Edit]:
+    for function, calls in _recursive(source):
+        for call in calls:
+            for argument, parameter in zip(call.args, function.params.params, strict=False):
+                yield source.replace(argument.value, parameter.name.value)
+                for minus in source.find(cst.Subtract, within=argument):
+                    yield source.replace(minus, "+")
+
+
+@mistake(45)
+def function_returns_itself(source: Source, _: Context) -> Iterator[Edit]:
+    """As in mathematics, where f(x) stands for the result."""
+    for function in source.find(cst.FunctionDef):
+        names = ", ".join(parameter.name.value for parameter in function.params.params)
+        for node in source.find(cst.Return, within=function)[-1:]:
+            yield source.replace(node, f"return {function.name.value}({names})")
