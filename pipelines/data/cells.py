@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from collections.abc import Iterable
 from datetime import UTC, date, datetime
 
 import numpy as np
@@ -11,8 +12,12 @@ _VERDICTS = {
     **dict.fromkeys(("true", "1", "1.0", "yes", "y", "pass", "passed", "correct"), "true"),
     **dict.fromkeys(("false", "0", "0.0", "no", "n", "fail", "failed", "incorrect"), "false"),
 }
+_YEAR_LAST = re.compile(r"\A(\d\d?)[-/.](\d\d?)[-/.](\d{4})\b", re.ASCII)
 _UNIX_TIME = re.compile(r"(\d{9,10})(\d{3}|\.\d+)?", re.ASCII)
-_YEAR_FIRST_OR_MONTH_NAMED = re.compile(r"\d{4}[-/.]\d\d?[-/.]\d|(?=.*\b\d{4}\b).*\b[A-Za-z]{3}")
+_YEAR_FIRST_OR_MONTH_NAMED = re.compile(
+    r"\d{4}[-/.](0?[1-9]|1[0-2])[-/.]\d|(?=.*\b\d{4}\b).*\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)",
+    re.IGNORECASE,
+)
 
 
 def text_of(value: object) -> str:
@@ -36,14 +41,26 @@ def verdict(cell: str) -> str:
     return _VERDICTS.get(cell.strip().lower(), "")
 
 
-def iso_time(cell: str) -> str | None:
-    """A time in ISO 8601; None unless it can be read in just one way, which 01/02/2024 cannot."""
+def is_day_first(cells: Iterable[str]) -> bool | None:
+    """Whether a column writes 31/01/2024 or 01/31/2024; None if no cell shows which, or it writes neither."""
+    for cell in filter(None, map(str.strip, cells)):
+        if not (match := _YEAR_LAST.match(cell)):
+            break
+        if max(int(match[1]), int(match[2])) > 12:
+            return int(match[1]) > 12
+    return None
+
+
+def iso_time(cell: str, day_first: bool | None = None) -> str | None:
+    """A time in ISO 8601; None unless it can be read in just one way, which 01/02/2024 by itself cannot."""
+    if day_first is not None:
+        cell = _YEAR_LAST.sub(r"\3/\2/\1" if day_first else r"\3/\1/\2", cell)
     try:
         if unix := _UNIX_TIME.fullmatch(cell):
             return datetime.fromtimestamp(int(unix[1]), UTC).isoformat()
         return datetime.fromisoformat(cell).isoformat()
     except ValueError:
-        if len(cell) > 60 or not _YEAR_FIRST_OR_MONTH_NAMED.match(cell) or re.match(r"\d\d?[-/.]\d", cell):
+        if len(cell) > 60 or not _YEAR_FIRST_OR_MONTH_NAMED.match(cell):
             return None
     try:
         with warnings.catch_warnings(action="ignore"):

@@ -31,6 +31,7 @@ HEADERS = {
     "starter": ("answerpreload", "starter", "startercode"),
     "judge_output": ("testoutcome", "judgeoutput", "traceback"),
     "label": ("allerrortype2", "label", "errortype", "errorcategory"),
+    "status": ("status",),
     "errors": ("errors",),
     "split": ("split",),
     "time": ("time", "timestamp", "submittedat", "submitted", "datetime", "date", "timecreated", "createdat"),

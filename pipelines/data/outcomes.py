@@ -17,15 +17,15 @@ _SERIALIZED = re.compile(r'\s*[Oa]:\d+:["{]')
 _SANDBOX_DETAILS = ("sandboxinfo", "jobeapikey")
 _FIELD = re.compile(
     r's:\d+:"(status|errorcount|errormessage|isprecheck|actualmark|maxpossmark|expected|got|iscorrect)";'
-    r'(?:[ibd]:([^;]{0,40});|s:\d+:"(.*?)(?:";(?=s:\d+:"|\}|\Z)|(?=sandboxinfo)|\Z))',
+    r'(?:[ibd]:([^;]{0,40});|s:(\d{1,9}):"(.*?)(?:(";)(?=s:\d+:"|\}|\Z)|(?=sandboxinfo|jobeapikey)|\Z))',
     re.DOTALL,
 )
 _TEST_FIELDS = ("expected", "got", "iscorrect")
 _CRASH = re.compile(r"\*\*\*(?:Run ?(?:time )?error|Error)\*\*\*|Traceback \(most recent call last\)", re.IGNORECASE)
-_EXCEPTION_AFTER_FRAME = re.compile(r'^ +File ".*", line \d+.*\n(?:[ \t].*\n)*+([A-Za-z_][\w.]*)(?::|$)', re.MULTILINE)
+_NAME_THEN_MESSAGE = re.compile(r"([A-Za-z_][\w.]*+)(?::|$)")
 _EXCEPTION = re.compile(r"(?<![\w.])([\w.]*(?:Error|Exception|Warning))(?::|$)", re.MULTILINE)
 _RAN, _DID_NOT_COMPILE = "1", "2"
-_PLATFORM_FAILED = ("3", "4", "5", "6")
+PLATFORM_FAILED = ("3", "4", "5", "6")
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,11 @@ def _parsed(raw: str) -> dict[Any, Any] | None:
 def _picked_out(raw: str) -> dict[Any, Any]:
     fields: dict[Any, Any] = {}
     tests: list[dict[str, str]] = []
-    for name, number, text in _FIELD.findall(raw):
+    sandbox_start = raw.rfind("sandboxinfo")
+    for match in _FIELD.finditer(raw):
+        name, number, length, text, closed = match.groups("")
+        if closed and match.end() > sandbox_start and not _has_length(text, int(length)):
+            continue  # a piece is missing, so this may run on into the key
         if name not in _TEST_FIELDS:
             fields.setdefault(name, number or text)
             continue
@@ -78,6 +82,11 @@ def _picked_out(raw: str) -> dict[Any, Any]:
             tests.append({})
         tests[-1][name] = number or text
     return {**fields, "testresults": dict(enumerate(tests))}
+
+
+def _has_length(text: str, length: int) -> bool:
+    """Whether it has this many bytes, give or take changed line ends."""
+    return abs(len(text.encode("utf-8", "replace")) - length) <= text.count("\n")
 
 
 def _has_every_failure(fields: dict[Any, Any]) -> bool:
@@ -89,7 +98,7 @@ def _has_every_failure(fields: dict[Any, Any]) -> bool:
 
 def _outcome(fields: dict[Any, Any]) -> Outcome:
     status, precheck = _text(fields.get("status")), _is_true(fields.get("isprecheck"))
-    if status in _PLATFORM_FAILED:  # its message is about the server, not the program
+    if status in PLATFORM_FAILED:  # its message is about the server, not the program
         return Outcome("", platform_failed=True, precheck=precheck)
     text = label = ""
     if status == _DID_NOT_COMPILE:
@@ -133,8 +142,15 @@ def _tests(results: object) -> list[dict[Any, Any]]:
 
 def _exception_in(message: str) -> str | None:
     """The exception that ended a traceback. Its own message may name others."""
-    names = _EXCEPTION_AFTER_FRAME.findall(message) or _EXCEPTION.findall(message)[:1]
-    return str(names[-1]) if names else None
+    name, in_frames = None, False
+    for line in message.split("\n"):
+        if line.startswith((" ", "\t")):
+            in_frames = in_frames or line.lstrip().startswith('File "')
+            continue
+        if in_frames and (match := _NAME_THEN_MESSAGE.match(line)):
+            name = match[1]
+        in_frames = False
+    return name or next(iter(_EXCEPTION.findall(message)), None)
 
 
 def _text(value: object) -> str:

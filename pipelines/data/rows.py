@@ -3,14 +3,15 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import islice, tee
 from pathlib import PurePath
 
 from misstep.pipelines.data import limits
-from misstep.pipelines.data.cells import iso_time, verdict
+from misstep.pipelines.data.cells import is_day_first, iso_time, verdict
 from misstep.pipelines.data.columns import HEADERS, listed, positions, squashed
 from misstep.pipelines.data.dataset import Problem
 from misstep.pipelines.data.options import ReadOptions
-from misstep.pipelines.data.outcomes import Outcome, read_outcome
+from misstep.pipelines.data.outcomes import PLATFORM_FAILED, Outcome, read_outcome
 from misstep.pipelines.data.privacy import Pseudonyms
 from misstep.pipelines.data.problems import by_every_name, folded
 from misstep.pipelines.data.sources import SPLITS
@@ -21,6 +22,7 @@ _EMPTY = dict.fromkeys(HEADERS, "")
 _TRIMMED = ("id", "problem", "problem_name", "group", "student", "label", "errors", "split", "time", "source")
 _REPEATING = ("problem", "group", "statement", "reference", "starter", "label", "source")
 _LONGEST_NAME = 80
+_ROWS_AHEAD = 20_000
 
 
 @dataclass(slots=True)
@@ -49,6 +51,7 @@ class RowReader:
         self._questions_seen: set[str] = set()
         self._questions_found: set[str] = set()
         self._odd_time = ""
+        self._day_first: bool | None = None
 
     def layout(self, table: Table) -> dict[str, int]:
         return positions(table.header, self._options.columns if table.columns is None else table.columns, table.origin)
@@ -56,7 +59,13 @@ class RowReader:
     def records(self, table: Table) -> Iterator[Record | Skip]:
         layout = self.layout(table)
         headers = {name: table.header[position] for name, position in layout.items()}
-        for row in table.rows:
+        rows = iter(table.rows)
+        if "time" in layout:
+            rows, ahead = tee(rows)
+            times = (row[layout["time"]] for row in islice(ahead, _ROWS_AHEAD) if not isinstance(row, Skip))
+            self._day_first = is_day_first(times)
+            del ahead, times  # or every row would be kept for them
+        for row in rows:
             self.count += 1
             if isinstance(row, Skip):
                 yield row
@@ -102,6 +111,8 @@ class RowReader:
         outcome = read_outcome(values["judge_output"])
         if outcome.precheck and not self._options.prechecks:
             outcome = replace(outcome, label="")  # it ran only some of the tests
+        if values["status"].strip() in PLATFORM_FAILED and squashed(headers.get("label", "")) == "allerrortype2":
+            outcome = replace(outcome, platform_failed=True)  # PyMETA repeats the outcome's status in a column
         if key:
             values["group"] = values["group"] or self.problems[key].group
         self.matched += bool(key)
@@ -152,7 +163,7 @@ class RowReader:
         return bool(found)
 
     def _time(self, values: dict[str, str], origin: str) -> str:
-        time = iso_time(values["time"]) if values["time"] else ""
+        time = iso_time(values["time"], self._day_first) if values["time"] else ""
         if time is None and (self._options.since or self._options.until):
             raise InputError(
                 f"{origin} gives row {values['id']} the time {values['time'][:40]!r}, which is unclear; "

@@ -138,9 +138,22 @@ def _separated(file: File, encoding: str, known: frozenset[str]) -> Table:
             top.extend(csv.reader(islice(lines, _ROWS_ABOVE_HEADER), delimiter=separator))
         position, score = _header_among(top, known)
         header = top[position] if top else []
-        candidates.append((score, len(header), separator, position, header))
-    *_, separator, position, header = max(candidates, key=lambda candidate: candidate[:2])
+        candidates.append((score, len(header), separator, position, header, top))
+    *_, separator, position, header, top = max(candidates, key=lambda candidate: candidate[:2])
+    if _is_padded(top[position : position + 2]):
+        raise InputError(
+            f"{file} has a space after every {separator!r}, which cannot be told from a program's indentation; "
+            "save it without those spaces."
+        )
     return _shaped(str(file), header, _csv_rows(file, encoding, separator, position + 1), position + 2)
+
+
+def _is_padded(header_and_row: list[list[str]]) -> bool:
+    if len(header_and_row) < 2:
+        return False
+    header, row = header_and_row
+    has_later_code = any(squashed(cell) in HEADERS["code"] for cell in header[1:])
+    return has_later_code and len(row) > 1 and all(cell.startswith(" ") for cell in header[1:] + row[1 : len(header)])
 
 
 def _csv_rows(file: File, encoding: str, separator: str, rows_above: int) -> Iterator[list[str]]:

@@ -151,6 +151,19 @@ def test_an_unclear_date_is_never_guessed(save, time):
         ids(path, until=date(2024, 2, 1))
 
 
+@pytest.mark.parametrize("times", [["01/02/2024 10:00", "13.02.2024"], ["2/1/2024 10:00 AM", "2/13/2024"]])
+def test_one_clear_date_settles_a_columns_order(save, times):
+    frame = load(save([["code", "date"], *(["x", time] for time in times)]), labelled=False).frame
+    assert frame["time"].tolist() == ["2024-02-01T10:00:00", "2024-02-13T00:00:00"]
+
+
+def test_pymetas_status_column_marks_rows_that_never_ran(save):
+    dataset = load(
+        save([["studentAnswer", "status", "all_errortype2"], ["a", "4", "No error"], ["b", "1", "No error"]])
+    )
+    assert (dataset.frame["code"].tolist(), dataset.skipped) == (["b"], {"the platform failed to run it": 1})
+
+
 def test_a_submission_counts_once(save):
     dataset = load(save([["attemptstepid", "code"], ["1", "x"], ["2", "x"], ["1", "x"]]), labelled=False)
     assert (dataset.frame["id"].tolist(), dataset.skipped) == (["1", "2"], {"a repeat of an earlier row": 1})

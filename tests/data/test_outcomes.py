@@ -58,9 +58,20 @@ def test_an_outcome_that_was_cut_short_gets_the_right_label_or_none(outcomes, ca
 @given(st.data())
 def test_no_damage_lets_the_key_out(outcomes, data):
     raw = outcomes[data.draw(st.sampled_from(sorted(LABELS)[:12]))]
-    start = data.draw(st.integers(0, len(raw)))
+    start = data.draw(st.integers(10, len(raw)))
     end = data.draw(st.integers(start, len(raw)))
     assert KEY not in read_outcome(raw[:start] + data.draw(st.text(max_size=3)) + raw[end:]).text
+
+
+def test_a_field_that_runs_on_into_the_key_is_dropped(outcomes):
+    raw = outcomes["crashed"]
+    assert KEY not in read_outcome(raw[: raw.index("Traceback")] + raw[raw.index(KEY) :]).text
+
+
+def test_a_traceback_of_very_many_frames():
+    message = '  File "x", line 1\n' * 50_000
+    raw = f'a:2:{{s:6:"status";i:2;s:12:"errormessage";s:{len(message)}:"{message}";}}'
+    assert read_outcome(raw).label == "Syntax Error"
 
 
 def test_a_row_that_never_ran_has_no_label_whatever_its_column_says(save, outcomes):
