@@ -10,8 +10,8 @@ from misstep.features.lexer import lex
 from misstep.pipelines.corpus.defects.notation import DEFECT_MARK, Fragment, Input, Speller, read, take_side
 from misstep.pipelines.taxonomy import CORRECT_CODE, DEFECTS
 
-_DEFECTS_PER_TEMPLATE = 16
-_TWINS_PER_TEMPLATE = 9
+_DEFECTS_PER_TEMPLATE = 13
+_TWINS_PER_TEMPLATE = 7
 _MAX_LINES = 40
 _MAX_DRAWS = 1_000
 
@@ -20,6 +20,7 @@ _DEFINITION = re.compile(r"^(?:def |class |async def |@)", re.MULTILINE)
 _FUNCTION_HEAD = re.compile(r"^(?:async )?def .*\n", re.MULTILINE)
 _RESULT = re.compile(r"^( *)=> (.*)$", re.MULTILINE)
 _WORD_OR_PROSE = re.compile(r"""f?"[^"\n]*"|#.*|(?<![\w.])\w+\b(?!=)""")
+_PYTHON_3_ONLY = re.compile(r'\bf"|->|: (?:int|str|Optional)\b|async |yield from|\) from |^\*, |end=')
 _INDENT = "    "
 
 
@@ -55,7 +56,7 @@ def _variants(template: str, text: str, label: str, count: int, seed: int) -> It
     random = Random(f"{seed} {template} {label}")
     shapes: set[tuple[str, ...]] = set()
     for _ in range(_MAX_DRAWS):
-        marked = _Layout(random).sample(text, mended=label == CORRECT_CODE)
+        marked = _Layout(random, python2="/python2-" in template).sample(text, mended=label == CORRECT_CODE)
         code = marked.replace(DEFECT_MARK, "")
         shape = tuple(kind for kind, _ in lex(code))
         if shape in shapes or code.count("\n") > _MAX_LINES:
@@ -71,7 +72,9 @@ def _variants(template: str, text: str, label: str, count: int, seed: int) -> It
 class _Layout:
     """Sets a template in clean surroundings, drawn without regard to its class."""
 
-    def __init__(self, random: Random) -> None:
+    def __init__(self, random: Random, *, python2: bool) -> None:
+        self._python2 = python2
+        self._drawn: set[str] = set()
         self._random = random
         self._speller = Speller(random)
         # One draw for the whole sample, so that some are bare and some are crowded.
@@ -99,7 +102,13 @@ class _Layout:
         return self._random.random() < chance * self._busyness
 
     def _draw(self, kind: str) -> Fragment:
-        return self._speller.fragment(self._random.choice(read("surroundings")[kind]).rstrip("\n") + "\n")
+        while True:
+            text = self._random.choice(read("surroundings")[kind])
+            if text not in self._drawn and not (self._python2 and _PYTHON_3_ONLY.search(text)):
+                break
+        if kind == "neighbours":  # a second copy could redefine the first
+            self._drawn.add(text)
+        return self._speller.fragment(text + "\n")
 
     def _maybe(self, kind: str, chance: float) -> str:
         return self._draw(kind).code if self._sometimes(chance) else ""
@@ -149,7 +158,7 @@ class _Layout:
         return self._speller.text("class $cls:\n") + indent(self._maybe("docstrings", 0.3) + method, _INDENT)
 
     def _def(self, name: str, block: Fragment, *first: str) -> str:
-        hinted = self._random.random() < 0.35
+        hinted = not self._python2 and self._random.random() < 0.35
         parameters = [
             *first,
             *(f"{given.name}: {given.annotation}" if hinted else given.name for given in block.inputs),
