@@ -108,7 +108,7 @@ def _original(record: Record, table: Table, layout: Mapping[str, int]) -> dict[s
         while header in row:
             header += "_"
         row[header] = cell
-    return row | {"problem": record.values["problem"]} if table.of_files else row
+    return row
 
 
 def _once(record: Record | Skip, seen: set[tuple[str, str]]) -> Record | Skip:
