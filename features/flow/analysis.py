@@ -8,14 +8,13 @@ from functools import lru_cache
 from misstep.features.flow import branches, loops  # noqa: F401
 from misstep.features.flow.calls import apply, enter_blind
 from misstep.features.flow.expressions import cut_to_edge
-from misstep.features.flow.machine import Grade, Machine, OutOfBudget, Stdin
+from misstep.features.flow.machine import Edge, Grade, Machine, OutOfBudget, Stdin
 from misstep.features.flow.parameters import Entry, entries_of
 from misstep.features.flow.shapes import mask_of, output_kind
-from misstep.features.flow.values import ANY, PLAIN, Value, constant_of
+from misstep.features.flow.values import ANY, PLAIN, Value, constant_of, escape
 from misstep.features.program import Program
 from misstep.features.submission import Case, comparable_output
 
-Edge = tuple[int, int]
 _GUESSED_MASKS = {"int": "9", "float": "9.9"}
 _MOST_LINES = 200
 
@@ -29,12 +28,13 @@ class Setting:
     entries: tuple[Entry, ...] = ()
     stdin: Stdin = field(default_factory=Stdin)
     line_count: int | None = None
+    spare_spaces: bool = False
     expected: tuple[str, ...] | None = None
     expected_kinds: frozenset[str] = frozenset()
     reference: Machine | None = None
     reference_text: str = ""
     edges: dict[Edge, frozenset[str]] = field(default_factory=dict)
-    """The shortest arguments that the reference copes with, and what it may return for them."""
+    """The lengths of argument that the reference copes with, and what it may return for them."""
 
 
 @lru_cache(maxsize=1024)
@@ -52,12 +52,19 @@ def setting_of(reference: str, prelude: str, example: Case | None) -> Setting:
             walked = walk(program, setting)
         setting.stdin = _guess_stdin(walked)
     setting.reference = walked
-    count = walked.edge_literals
-    for edge in [(-1, 0), *((i, 0) for i in range(min(count, 3)) if count > 1), (-1, 1)] if count else []:
+    for edge in _edges(walked.argument_lengths):
         cut = walk(program, setting, edge)
         if all(fault.grade == Grade.RISK for fault in cut.faults):
             setting.edges[edge] = results_of(cut)
     return setting
+
+
+def _edges(lengths: list[int | None]) -> list[Edge]:
+    if not lengths:
+        return []
+    # Sequences of one length in the example probably go together.
+    alone = [Edge(0, i) for i, length in enumerate(lengths[:3]) if len(lengths) > 1 and lengths.count(length) == 1]
+    return [*([Edge(None)] if any(lengths) else []), Edge(0), *alone, Edge(1)]
 
 
 def _use_example(setting: Setting, example: Case) -> None:
@@ -65,6 +72,7 @@ def _use_example(setting: Setting, example: Case) -> None:
     if not lines[-1]:
         lines.pop()
     setting.line_count = len(lines)
+    setting.spare_spaces = any("" in line.split(" ") for line in lines if line)
     setting.stdin = Stdin(tuple(map(mask_of, lines[:_MOST_LINES])), len(lines) <= _MOST_LINES)
     setting.call = Program(example.call).tree if example.call.strip() else None
     if expected := comparable_output(example.expected):
@@ -93,7 +101,7 @@ def results_of(m: Machine) -> frozenset[str]:
 
 
 def walk(program: Program, setting: Setting, edge: Edge | None = None) -> Machine:
-    """Walk a program that compiles. With `edge`, the example's sequences are cut short and branches are decided."""
+    """Walk a program that compiles. With `edge`, lengths are fixed, and decide branches."""
     assert program.tree is not None
     m = Machine(program.tree, ":=" in program.source or "yield" in program.source, setting.stdin)
     m.edge = edge
@@ -137,6 +145,8 @@ def _walk_uncalled(m: Machine) -> None:
     only_definitions = not (m.prints or m.read_depths or m.entered or m.faults)
     m.uncalled, m.depth = not only_definitions, 0
     m.unsure_loops += 1
+    for value in m.module.variables.values():
+        escape(value)
     for function in m.functions:
         if not function.results and not function.foreign:
             if not isinstance(function.node, ast.Lambda):

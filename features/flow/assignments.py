@@ -3,6 +3,8 @@
 import ast
 from typing import Any
 
+from rapidfuzz.distance import OSA
+
 from misstep.features.flow.conversions import check_unpacking
 from misstep.features.flow.indexing import read_item, write_item
 from misstep.features.flow.library import is_followed, module_member, module_names
@@ -125,12 +127,19 @@ def _delete_item(m: Machine, target: ast.Subscript) -> None:
             container.item = STR
 
 
+def _check_spelling(m: Machine, module: str, node: ast.stmt) -> None:
+    """Any other module may be installed, but one spelt almost like a common one is probably a slip."""
+    for known in ("collections", "itertools", "functools", "random", "math"):
+        if 0 < OSA.distance(module, known, score_cutoff=2) <= len(known) // 4 and module != "cmath":
+            m.risk("ModuleNotFoundError", node, "misspelt-module", f"imports `{module}`: did you mean `{known}`?")
+
+
 @handles(STATEMENTS, ast.Import)
 def _import(m: Machine, node: ast.Import) -> bool:
     for alias in node.names:
         followed = is_followed(alias.name)
         if not followed:
-            m.count("imports another module")
+            _check_spelling(m, alias.name, node)
         store(m, alias.asname or alias.name.partition(".")[0], Value("module", const=alias.name) if followed else ANY)
     return True
 
@@ -138,7 +147,9 @@ def _import(m: Machine, node: ast.Import) -> bool:
 @handles(STATEMENTS, ast.ImportFrom)
 def _import_from(m: Machine, node: ast.ImportFrom) -> bool:
     module = "" if node.level else node.module or ""
-    names = module_names(module) if is_followed(module) else None
+    names = module_names(module)
+    if names is None:
+        _check_spelling(m, module, node)
     for alias in node.names:
         if module == "__future__" and alias.name == "annotations":
             m.lazy_annotations = True

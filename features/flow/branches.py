@@ -8,7 +8,7 @@ from misstep.features.flow.conditions import assume, test
 from misstep.features.flow.machine import STATEMENTS, Machine, handles
 from misstep.features.flow.names import store
 from misstep.features.flow.scopes import captured
-from misstep.features.flow.values import ANY, CALLABLE, NEVER, NONE, Variables, merge
+from misstep.features.flow.values import ANY, CALLABLE, NEVER, NONE, Value, Variables, merge
 
 
 class Paths:
@@ -120,7 +120,7 @@ def _try(m: Machine, node: ast.Try | ast.TryStar) -> bool:
     interrupted = m.frame.variables.copy()
     for name in m.changes(node.body).assigned:
         if name not in m.volatile:
-            interrupted[name] = ANY
+            interrupted[name] = ANY if name in interrupted else Value("partial", ANY, note="try")
     for handler in node.handlers:
         kinds = handler.type.elts if isinstance(handler.type, ast.Tuple) else [handler.type]
         m.caught += [getattr(kind, "id", "BaseException") for kind in kinds]
@@ -162,9 +162,10 @@ def _expression(m: Machine, node: ast.Expr) -> bool:
     value = m.value(node.value)
     kind = type(node.value)
     if kind is ast.Call:
-        if value.kind in ("str", "list", "int", "float", "bool") and value.line is None:
-            if getattr(getattr(node.value, "func", None), "attr", "") != "pop":
-                m.count("results thrown away")
+        function = getattr(node.value, "func", None)
+        consumes = getattr(function, "attr", "") == "pop" or getattr(function, "id", "") == "input"
+        if value.kind in ("str", "list", "int", "float", "bool") and not consumes:
+            m.count("results thrown away")
     elif value.kind in CALLABLE:
         m.risk(None, node, "function-not-called", "names a function without calling it: add ()")
     elif kind is ast.Compare or kind is ast.BinOp:
@@ -186,7 +187,7 @@ def _raise(m: Machine, node: ast.Raise) -> bool:
         m.value(node.exc)
         name = getattr(getattr(node.exc, "func", node.exc), "id", "")
         if name.endswith(("Error", "Exception")):
-            (m.risk if m.depth or m.uncalled else m.fail)(
+            (m.risk if m.depth or m.frame is not m.module else m.fail)(
                 name, node, "raises", f"raises {name}, and nothing catches it"
             )
     m.exits += 1

@@ -16,6 +16,7 @@ from misstep.features.flow.values import (
     MUTABLE,
     NEVER,
     NONE,
+    NUMBERS,
     PLAIN,
     Value,
     Variables,
@@ -247,8 +248,8 @@ def _bind(function: Function, arguments: list[Value], keywords: Variables) -> Va
 
 def _check_recursion(m: Machine, function: Function, frame: Frame, arguments: list[Value], node: ast.Call) -> None:
     m.count("recursive calls")
-    name = getattr(function.node, "name", "the function")
-    if function.changes.yields:
+    name, changes = getattr(function.node, "name", "the function"), function.changes
+    if changes.yields:
         return
     if m.depth == frame.depth and len(m.loops) == frame.loops:
         m.fail(
@@ -257,16 +258,38 @@ def _check_recursion(m: Machine, function: Function, frame: Frame, arguments: li
             "no-base-case",
             f"calls `{name}` again with no way to stop: add a base case before it",
         )
-    elif frame is m.frame and arguments and len(arguments) == len(frame.arguments):
-        same = all((new.source or new) is old for new, old in zip(arguments, frame.arguments, strict=True))
-        if same and not (function.changes.resized or function.changes.stored or function.changes.declared):
-            message = f"calls `{name}` again with the same arguments: move towards the base case"
-            if any(argument.kind == "instance" for argument in arguments):
-                m.risk("RecursionError", node, "same-arguments", message)
-            else:
-                m.fail("RecursionError", node, "same-arguments", message)
-        elif not frame.returns:
-            m.count("recursion before any return")
+        return
+    if frame is not m.frame or not arguments or len(arguments) != len(frame.arguments):
+        return
+    pairs = list(zip(arguments, frame.arguments, strict=True))
+    if all((new.source or new) is old for new, old in pairs) and all(type(given) is ast.Name for given in node.args):
+        unchanged = all((peek(m, stored) or ANY).kind in (*NUMBERS, "str") for stored in changes.stored)
+        if unchanged and not (changes.resized or changes.declared):
+            report = m.risk if any(argument.kind == "instance" for argument in arguments) else m.fail
+            report(
+                "RecursionError",
+                node,
+                "same-arguments",
+                f"calls `{name}` with the same arguments: move towards the base case",
+            )
+    elif len(pairs) == 1 and (new := arguments[0]).exact and (old := pairs[0][1].exact) and new.exact[0] == old[0]:
+        _check_step(m, new, new.exact[1] - old[1], len(frame.returns), node)
+    elif not frame.returns:
+        m.count("recursion before any return")
+
+
+def _check_step(m: Machine, argument: Value, step: int, base_cases: int, node: ast.Call) -> None:
+    """For a function of one number, which calls itself with that number plus `step`."""
+    if step > 0 and argument.high is None:
+        m.risk(
+            "RecursionError", node, "recursion-grows", "calls itself with a larger number: move towards the base case"
+        )
+    elif step < 0 and argument.low is None:
+        m.count("recursion that stops only at exact values")
+        if -step > base_cases > 0:
+            m.risk(
+                "RecursionError", node, "steps-past-base-case", "may step past its base case: test it with <=, not =="
+            )
 
 
 def enter_blind(m: Machine, function: Function) -> None:

@@ -11,6 +11,7 @@ from misstep.features.flow.values import (
     FALSE,
     KNOWN,
     NUMBERS,
+    PLAIN,
     SCALARS,
     SHARED,
     SIZED,
@@ -49,8 +50,7 @@ def test(m: Machine, node: ast.expr) -> Outcome:
 def _test(m: Machine, node: Any, level: int) -> Outcome:
     kind = type(node)
     if kind is ast.Compare:
-        m.steps += 1
-        return _compare(m, node, True)
+        return _compare(m, node, [m.value(node.left), *map(m.value, node.comparators)], True)
     if level < 8:
         if kind is ast.BoolOp:
             return _test_each(m, node, level)
@@ -69,10 +69,15 @@ def _test(m: Machine, node: Any, level: int) -> Outcome:
         return None, ((node.id, ANY),), ()
     if kind is ast.Name and value.kind == "int":
         return None, ((node.id, _narrowed(value, "!=", (0, 0))),), ()
-    if kind is ast.Call and type(node.func) is ast.Name and node.args and type(node.args[0]) is ast.Name:
-        if node.func.id in ("isinstance", "hasattr"):
-            return None, ((node.args[0].id, ANY),), ((node.args[0].id, ANY),)
+    if kind is ast.Call and getattr(node.func, "id", "") in ("isinstance", "hasattr", "callable"):
+        return _type_test(node)
     return _UNKNOWN
+
+
+def _type_test(call: ast.Call) -> Outcome:
+    """A program that asks for a variable's type expects several."""
+    facts = tuple((argument.id, ANY) for argument in call.args[:1] if isinstance(argument, ast.Name))
+    return None, facts, facts
 
 
 def _truth(value: Value) -> bool | None:
@@ -84,8 +89,8 @@ def _truth(value: Value) -> bool | None:
 
 def mark_tested(value: Value) -> None:
     """The program looks at this value's length, so it may cope with any."""
-    if value.kind in SIZED and value.note != SHARED:
-        value.note = value.note or "tested"
+    if (value.kind in SIZED or value.kind == "any") and value.note != SHARED:
+        value.note = "guessed" if value.note == "guessed" else "tested"
         value.sample = value.empty_at = None
 
 
@@ -96,7 +101,12 @@ def _test_each(m: Machine, node: ast.BoolOp, level: int) -> Outcome:
     replaced: Variables = {}
     truth: bool | None = going_on
     for operand in node.values:
-        if type(operand) is ast.Constant and not going_on and type(operand.value) is not bool:
+        if (
+            type(operand) is ast.Constant
+            and not going_on
+            and type(operand.value) is not bool
+            and _after_comparison(node)
+        ):
             m.risk(None, operand, "constant-in-or", "has a bare value after `or`: repeat the comparison for each value")
         result, yes, no = _test(m, operand, level + 1)
         if result is None:
@@ -114,6 +124,10 @@ def _test_each(m: Machine, node: ast.BoolOp, level: int) -> Outcome:
     return (truth, facts, ()) if going_on else (truth, (), facts)
 
 
+def _after_comparison(node: ast.BoolOp) -> bool:
+    return type(node.values[0]) is ast.Compare
+
+
 def assume(variables: Variables, facts: Facts) -> None:
     for name, value in facts:
         if name in variables:
@@ -122,26 +136,33 @@ def assume(variables: Variables, facts: Facts) -> None:
 
 @handles(EXPRESSIONS, ast.Compare)
 def _comparison(m: Machine, node: ast.Compare) -> Value:
-    truth = _compare(m, node, False)[0]
+    operands = [m.value(operand) for operand in (node.left, *node.comparators)]
+    truth = _compare(m, node, operands, False)[0]
+    # An array compares item by item, and gives an array.
+    if any(operand.kind not in KNOWN for operand in operands):
+        return ANY
     return BOOL if truth is None else TRUE if truth else FALSE
 
 
-def _compare(m: Machine, node: ast.Compare, narrow: bool) -> Outcome:
+def _compare(m: Machine, node: ast.Compare, operands: list[Value], narrow: bool) -> Outcome:
     left: Any = node.left
-    a = m.value(left)
+    a = operands[0]
     truth: bool | None = None
     yes: Facts = ()
     no: Facts = ()
     for position, right in enumerate(node.comparators):
-        b = m.value(right)
+        b = operands[position + 1]
         sign = _SIGNS[type(node.ops[position])]
         if sign == "in":
             _check_membership(m, a, b, right)
+            if b.kind == "dict" and type(left) is ast.Name and len(operands) == 2:
+                absent = ((left.id, _absent_from(b, a)),)
+                yes, no = ((), absent) if type(node.ops[0]) is ast.In else (absent, ())
         elif a.kind == "int" and b.kind == "int":
             if m.edge is not None:
                 truth = _decide(sign, a.exact, b.exact)
-            if narrow:
-                for side, value, other, way in ((left, a, b, sign), (right, b, a, _MIRRORED[sign])):
+            if narrow and truth is None:
+                for side, other, way in ((left, b, sign), (right, a, _MIRRORED[sign])):
                     if type(side) is ast.Name or type(side) is ast.BinOp:
                         holds, fails = _narrow(m, side, other, way)
                         yes, no = yes + holds, no + fails
@@ -154,6 +175,12 @@ def _compare(m: Machine, node: ast.Compare, narrow: bool) -> Outcome:
             _check_order(m, a, b, left, right)
         left, a = right, b
     return (truth, yes, no) if len(node.ops) == 1 else (None, yes, ())
+
+
+def _absent_from(mapping: Value, key: Value) -> Value:
+    absent = Value(key.kind if key.kind in PLAIN else "any", note="absent")
+    absent.key, absent.source = mapping, key.source or key
+    return absent
 
 
 def _decide(sign: str, a: Bound | None, b: Bound | None) -> bool | None:
@@ -174,9 +201,9 @@ def _narrow(m: Machine, side: Any, other: Value, sign: str) -> tuple[Facts, Fact
     value = m.frame.variables.get(side.id) if type(side) is ast.Name else None
     if value is None or value.kind != "int":
         return (), ()
-    if value.low is None and value.high is None and not value.note and (limit is None or limit[0] == 0):
-        if value.source is not None or limit is None or limit[1] > 1:
-            return (), ()
+    unbounded = value.low is None and value.high is None and not value.note
+    if unbounded and sign in ("==", "!=") and (limit is None or value.source is not None or limit[1] > 1):
+        return (), ()
     return ((side.id, _narrowed(value, sign, limit)),), ((side.id, _narrowed(value, _OPPOSITE[sign], limit)),)
 
 
@@ -198,14 +225,12 @@ def _narrowed(value: Value, sign: str, limit: Bound | None) -> Value:
             high = None
         high = shifted(limit, -1) if high == limit or (note == "counter" and limit[0]) else high
         low = shifted(low, 1) if low == limit else low
-    narrowed = whole(fresh_if_constant(exact), low, high, note)
+    # A tested constant may be in a branch that never runs, so it is no longer relied on.
+    if exact is not None and exact[0] == 0:
+        exact = None
+    narrowed = whole(exact, low, high, note)
     narrowed.source = value.source or value
     return narrowed
-
-
-def fresh_if_constant(exact: Bound | None) -> Bound | None:
-    """A tested constant may be in a branch that never runs, so it is no longer relied on."""
-    return None if exact is not None and exact[0] == 0 else exact
 
 
 def _equality(m: Machine, left: Any, a: Value, b: Value) -> Outcome:
@@ -214,10 +239,10 @@ def _equality(m: Machine, left: Any, a: Value, b: Value) -> Outcome:
         if m.edge is not None and x in KNOWN:
             return x == "none", (), ()
         return (None, (), ((left.id, ANY),)) if type(left) is ast.Name and x in ("optional", "none") else _UNKNOWN
-    if y == "builtin" and type(left) is ast.Call and left.args and type(left.args[0]) is ast.Name:
-        return None, ((left.args[0].id, ANY),), ((left.args[0].id, ANY),)
-    if x != y and x in KNOWN and y in KNOWN and x != "none":
-        if not (x in NUMBERS and y in NUMBERS) and "sequence" not in (x, y) and "view" not in (x, y):
+    if type(left) is ast.Call and getattr(left.func, "id", "") == "type":
+        return _type_test(left)
+    if x != y and x in KNOWN and y in KNOWN and x not in ("none", "sequence"):
+        if not (x in NUMBERS and y in NUMBERS) and y != "sequence" and "view" not in (x, y):
             message = f"compares {in_words(a)} with {in_words(b)}, which are never equal: convert one of them"
             m.risk(None, left, "never-equal", message)
             return (False, (), ()) if m.edge is not None else _UNKNOWN
@@ -232,7 +257,7 @@ def _check_order(m: Machine, a: Value, b: Value, left: ast.expr, right: ast.expr
     x, y = a.kind, b.kind
     if x not in KNOWN or y not in KNOWN:
         if x == "optional" or y == "optional":
-            maybe_none(m, left if x == "optional" else right)
+            maybe_none(m, *((a, left) if x == "optional" else (b, right)))
         return
     if x in NUMBERS and y in NUMBERS:
         return
@@ -260,12 +285,9 @@ def _check_membership(m: Machine, item: Value, container: Value, node: ast.expr)
 
 @handles(EXPRESSIONS, ast.BoolOp)
 def _either(m: Machine, node: ast.BoolOp) -> Value:
-    if all(type(operand) in (ast.Compare, ast.BoolOp, ast.UnaryOp) for operand in node.values):
-        truth = test(m, node)[0]
-        if all(type(operand) is ast.Compare for operand in node.values):
-            return BOOL if truth is None else TRUE if truth else FALSE
-        return ANY
-    test(m, node)
+    truth = test(m, node)[0]
+    if all(type(operand) is ast.Compare for operand in node.values):
+        return BOOL if truth is None else TRUE if truth else FALSE
     return ANY
 
 
@@ -285,4 +307,4 @@ def _choice(m: Machine, node: ast.IfExp) -> Value:
         if m.reads != reads:
             m.reads, m.cursor_known = reads, False
     m.depth -= 1
-    return join(*results)
+    return join(results[0], results[1])

@@ -36,7 +36,7 @@ def to_number(m: Machine, value: Value, kind: str, node: ast.expr) -> Value:
     """`int(value)` or `float(value)`."""
     if value.kind == "str":
         note_use(m, value, kind)
-        masks = value.masks if value.const is None else (mask_of(value.const) or "",)
+        masks = value.masks if value.const is None else (mask_of(value.const.lower()) or "9",)
         if masks and (bad := [mask for mask in masks if not converts(mask, kind)]):
             _blame(m, value, len(bad) == len(masks), "ValueError", node, *_why_not(bad[0], kind))
     elif value.kind in KNOWN and value.kind not in NUMBERS and value.kind != "sequence":
@@ -63,8 +63,10 @@ def _why_not(mask: str, kind: str) -> tuple[str, str]:
 
 
 def _blame(m: Machine, value: Value, always: bool, exception: str, node: ast.expr, cause: str, message: str) -> None:
-    if always or not (value.note == "picked" or m.in_loop_branch):
-        m.fail(exception, node, cause, message, value.note != "guessed")
+    if value.const is not None:
+        m.fail(exception, node, cause, message)
+    elif always or not (value.note == "picked" or m.in_loop_branch):
+        m.misfit(exception, node, cause, message, value.note != "guessed")
     else:
         m.risk(exception, node, "converts-unchecked-text", message)
 
@@ -110,6 +112,8 @@ def split(m: Machine, string: Value, arguments: list[Value], node: ast.expr) -> 
         m.fail("ValueError", node, "empty-separator", "splits at an empty separator: for the characters, use list()")
         return Value("list", STR)
     note_use(m, string, f"split{separator if isinstance(separator, str) else ' '}")
+    if separator == " ":
+        m.count("splits at single spaces")
     masks = string.masks
     if not masks or len(arguments) > 1 or (arguments and not _punctuation(arguments[0])):
         return Value("list", STR)
@@ -123,12 +127,15 @@ def trimmed(string: Value, method: str, arguments: list[Value]) -> Value:
     """The result of strip, lstrip, rstrip or replace."""
     result = Value("str")
     literals = [argument.const for argument in arguments]
-    if string.masks and all(map(_punctuation, arguments)):
-        if method != "replace" or (len(literals) == 2 and literals[0] and len(literals[1]) <= len(literals[0])):
-            result = text(tuple(getattr(mask, method)(*literals) for mask in string.masks), string.note)
+    if string.masks and all(map(_punctuation, arguments)) and (method != "replace" or _shortens(literals)):
+        result = text(tuple(getattr(mask, method)(*literals) for mask in string.masks), string.note)
     if not arguments:
         result.line = string.line
     return result
+
+
+def _shortens(replacement: list[str]) -> bool:
+    return len(replacement) == 2 and len(replacement[1]) <= len(replacement[0]) > 0
 
 
 def check_unpacking(m: Machine, value: Value, wanted: int, node: ast.expr, source: ast.expr | None) -> None:
@@ -136,6 +143,6 @@ def check_unpacking(m: Machine, value: Value, wanted: int, node: ast.expr, sourc
     length = size[1] if size is not None and size[0] == 0 and value.note != "tested" else value.sample
     if length is not None and length != wanted:
         message = f"unpacks {quoted(source, 'a value')} of length {length} into {wanted} variables: make them match"
-        m.fail("ValueError", node, "unpack-count", message)
+        (m.misfit if length == value.sample else m.fail)("ValueError", node, "unpack-count", message)
     elif length is None and value.kind == "list":
         m.count("unchecked unpacking")

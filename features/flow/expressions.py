@@ -44,9 +44,11 @@ def _example(m: Machine, node: ast.expr) -> Value:
 
 def cut_to_edge(m: Machine, value: Value) -> Value:
     if value.kind in ("list", "str", "sequence") and m.calling:
-        if m.edge is not None and m.edge[0] in (-1, m.edge_literals):
-            value = Value(value.kind, value.item, (0, m.edge[1]))
-        m.edge_literals += 1
+        if m.edge is not None and m.edge.argument in (None, len(m.argument_lengths)):
+            length = value.sample if m.edge.length is None else m.edge.length
+            if length is not None:
+                value = Value(value.kind, value.item, (0, length))
+        m.argument_lengths.append(value.sample)
     return value
 
 
@@ -58,7 +60,6 @@ def _display(m: Machine, node: ast.List | ast.Tuple | ast.Set) -> Value:
     kind = "list" if type(node) is ast.List else "tuple" if type(node) is ast.Tuple else "set"
     if not elements:
         return Value(kind, None, EMPTY)
-    m.steps += len(elements) >> 3
     parts = [m.value(element) for element in elements]
     if any(type(element) is ast.Starred for element in elements):
         return Value(kind, ANY)
@@ -69,7 +70,6 @@ def _display(m: Machine, node: ast.List | ast.Tuple | ast.Set) -> Value:
 def _dictionary(m: Machine, node: ast.Dict) -> Value:
     keys = [ANY if key is None else m.value(key) for key in node.keys]
     items = [m.value(item) for item in node.values]
-    m.steps += len(keys) >> 3
     for key in keys:
         check_hashable(m, key, node)
     value = Value("dict", ANY if None in node.keys else join_all(items), None if keys else EMPTY)

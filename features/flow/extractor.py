@@ -3,7 +3,7 @@
 from misstep.features.base import Extractor
 from misstep.features.findings import Finding, Measurement
 from misstep.features.flow.analysis import Setting, results_of, setting_of, walk
-from misstep.features.flow.machine import Fault, Grade, Machine
+from misstep.features.flow.machine import Edge, Fault, Grade, Machine
 from misstep.features.flow.outputs import Features, describe_input, describe_output
 from misstep.features.program import Program
 from misstep.features.submission import Submission
@@ -45,22 +45,28 @@ class Flow(Extractor):
         setting = setting_of(exercise.reference, exercise.prelude, next(iter(exercise.examples), None))
         m = walk(program, setting)
         features: Features = {"analysed": 1, "too long to finish": m.exhausted, **m.counts}
-        faults = m.faults + _at_edges(program, setting, features)
+        faults = _with_edges(program, setting, m.faults, features)
         faults += describe_output(m, setting, features)
         describe_input(m, setting, features)
         _describe_habits(m, setting, features)
         faults = _ranked(faults)
-        _describe_faults(faults, setting, features)
+        # What is also found in the reference, which passes, is a false alarm or needs an input that never comes.
+        harmless = {fault.cause for fault in setting.reference.faults} if setting.reference else set()
+        _describe_faults(faults, harmless, features)
+        faults = [fault for fault in faults if fault.grade < Grade.RISK or fault.cause not in harmless]
         findings = (Finding(*fault[:4], certain=fault.grade == Grade.SURE) for fault in faults[:_MOST_FINDINGS])
         return Measurement({name: float(value) for name, value in features.items() if value}, findings)
 
 
-def _at_edges(program: Program, setting: Setting, features: Features) -> list[Fault]:
-    """Faults on empty and one-item arguments that the reference copes with."""
-    faults = []
+def _with_edges(program: Program, setting: Setting, found: list[Fault], features: Features) -> list[Fault]:
+    """Adds the faults that show once the arguments' lengths are fixed: as in the example, empty, or of one item."""
+    faults = list(found)
     for edge, expected in setting.edges.items():
         m = walk(program, setting, edge)
-        size = "a one-item" if edge[1] else "an empty"
+        if edge.length is None:
+            faults[:0] = [fault for fault in m.faults if fault.grade <= Grade.LOOP]
+            continue
+        size = "a one-item" if edge.length else "an empty"
         failures = [fault for fault in m.faults if fault.grade < Grade.EDGE]
         if failures:
             first = failures[0]
@@ -88,9 +94,7 @@ def _family(fault: Fault) -> str:
     )
 
 
-def _describe_faults(faults: list[Fault], setting: Setting, features: Features) -> None:
-    # What is also found in the reference, which passes, is a false alarm or an input that never comes.
-    harmless = {fault.cause for fault in setting.reference.faults} if setting.reference else set()
+def _describe_faults(faults: list[Fault], harmless: set[str], features: Features) -> None:
     for fault in faults:
         names = [f"{_family(fault)} {_GRADES[fault.grade]}"]
         if fault.grade != Grade.UNCALLED:
@@ -118,9 +122,11 @@ def _describe_habits(m: Machine, setting: Setting, features: Features) -> None:
             for name in (*(parameter.arg for parameter in function.node.args.args), *function.changes.assigned):
                 if name not in m.loaded and name not in ("self", "_"):
                     features["unused locals and parameters"] = features.get("unused locals and parameters", 0) + 1
+    if empty := setting.edges.get(Edge(0)):
+        features["reference has a special result for an empty argument"] = empty != setting.edges.get(Edge(1))
     if setting.reference is not None:
         theirs = setting.reference.counts
         features["reference looks answers up"] = theirs.get("answers looked up", 0)
         for name, count in m.counts.items():
-            if name.startswith(("unchecked", "index")) and name not in theirs:
+            if name.startswith(("unchecked", "index", "recursion")) and name not in theirs:
                 features[f"{name}, unlike the reference"] = count

@@ -14,7 +14,9 @@ from misstep.features.flow.values import (
     MUTABLE,
     NUMBERS,
     ORDERED,
+    SHARED,
     STR,
+    Bound,
     Value,
     add_item,
     constant_of,
@@ -49,6 +51,8 @@ def read_item(m: Machine, container: Value, index: Value, node: ast.Subscript) -
         _check_key(m, container, index, node)
         return container.item or ANY
     if kind not in ORDERED:
+        if index.kind == "str" and container.note not in ("tested", SHARED):
+            m.count("unchecked key")
         return _not_indexable(m, container, node)
     if index.kind != "int":
         need_whole(m, index, node, "as an index")
@@ -83,7 +87,9 @@ def _character(m: Machine, string: Value, index: Value, position: int | None, no
 
 def _not_indexable(m: Machine, value: Value, node: ast.Subscript) -> Value:
     if value.kind == "optional":
-        maybe_none(m, node.value)
+        maybe_none(m, value, node.value)
+    if value.kind == "builtin" and value.const == "list" and isinstance(node.slice, ast.Constant | ast.BinOp):
+        m.risk("TypeError", node, "indexes-a-type", "uses [ ] on `list` itself: use the name of your own list")
     if value.kind not in KNOWN or (value.kind == "builtin" and value.const in _GENERIC):
         return ANY
     if value.kind in CALLABLE:
@@ -97,43 +103,81 @@ def _not_indexable(m: Machine, value: Value, node: ast.Subscript) -> Value:
 
 
 def _check_index(m: Machine, container: Value, index: Value, node: ast.Subscript) -> None:
-    size, position, high = container.size, constant_of(index), index.high
+    size, high, exact = container.size, index.high, index.exact
     if (size == EMPTY or container.empty_at is not None) and is_empty(m, container):
         advice = "add items with append()" if type(node.ctx) is ast.Store else "check its length first"
         m.fail("IndexError", node, "index-into-empty", f"indexes {quoted(node.value)}, which is empty: {advice}")
-    elif position is not None:
-        length = size[1] if size is not None and size[0] == 0 else container.sample
-        if length is None or (container.note == "tested" and m.edge is None):
-            if container.note != "tested":
-                m.count("unchecked first or last index" if position in (0, -1) else "unchecked constant index")
-        elif not -length <= position < length and length:
-            message = f"asks for index {position} of {quoted(node.value)}, whose length is {length}: indexes start at 0"
-            m.fail("IndexError", node, "index-past-end", message)
-    elif size is not None and (top := high if high and high[0] == size[0] else index.exact) and top[0] == size[0]:
+    elif size == EMPTY and container.note != "tested":
+        _may_be_empty(m, node)
+    elif index.key is container:
+        message = f"uses an item of {quoted(node.value)} as an index into it: the loop variable is already the item"
+        m.risk("IndexError", node, "item-as-index", message)
+    elif exact is not None and exact[0] == 0:
+        _check_position(m, container, exact[1], node)
+    elif size is not None and (top := high if high and high[0] == size[0] else exact) and top[0] == size[0]:
         if top[1] >= size[1] and size != EMPTY:
             message = f"goes past the end of {quoted(node.value)}: its last index is its length minus 1"
-            m.fail("IndexError", node, "index-reaches-length", message, index.source is None)
-    elif high is None:
-        if index.note == "counter":
-            message = f"indexes {quoted(node.value)} with a counter that has not been checked against its length"
-            m.risk("IndexError", node, "unchecked-counter", message)
+            if index.note == "stride":
+                m.risk("IndexError", node, "stride-reaches-length", message)
+            elif top is exact:
+                m.fail("IndexError", node, "index-is-length", message)
+            else:
+                m.misfit("IndexError", node, "index-reaches-length", message, index.source is None)
+        elif top is exact and container.note == "grown":
+            _may_be_empty(m, node)
+    elif high is not None:
+        _check_other_bound(m, container, index, high, node)
+    elif index.note == "counter":
+        message = f"indexes {quoted(node.value)} with a counter that has not been checked against its length"
+        m.risk("IndexError", node, "unchecked-counter-in-test" if m.testing else "unchecked-counter", message)
+    elif exact is not None and exact[0] in m.counted and exact[1] >= (size[1] if size else 0):
+        m.risk("IndexError", node, "index-is-count", f"may go past the end of {quoted(node.value)}: indexes start at 0")
+    else:
+        m.count({"sum": "index is a sum", "element": "index is an item of a list"}.get(index.note, "index from data"))
+
+
+def _may_be_empty(m: Machine, node: ast.Subscript) -> None:
+    m.risk(
+        "IndexError", node, "index-may-be-empty", f"indexes {quoted(node.value)}, which may be empty: check its length"
+    )
+
+
+def _check_position(m: Machine, container: Value, position: int, node: ast.Subscript) -> None:
+    size = container.size
+    length = size[1] if size is not None and size[0] == 0 else container.sample
+    if container.note == "tested" and m.edge is None:
+        return
+    if length is None:
+        if container.note == "grown":
+            _may_be_empty(m, node)
         else:
-            m.count("index is a sum" if index.note == "sum" else "index from data")
+            m.count("unchecked first or last index" if position in (0, -1) else "unchecked constant index")
+    elif not -length <= position < length and length:
+        message = f"asks for index {position} of {quoted(node.value)}, whose length is {length}: indexes start at 0"
+        m.misfit("IndexError", node, "index-past-end", message)
+
+
+def _check_other_bound(m: Machine, container: Value, index: Value, high: Bound, node: ast.Subscript) -> None:
+    """For an index that goes up to something other than this container's length."""
+    size = container.size
+    length = size[1] if size is not None and size[0] == 0 else container.sample
+    base = 0 if high[0] == 0 else m.samples.get(high[0])
+    if length and base is not None and base + high[1] >= length and index.note == "ranged" and index.source is None:
+        m.misfit("IndexError", node, "index-past-end", f"goes past the end of {quoted(node.value)}: loop to its length")
     elif high[0] == 0:
-        if container.sample is not None and high[1] >= container.sample and index.source is None:
-            m.fail(
-                "IndexError", node, "index-past-end", f"goes past the end of {quoted(node.value)}: loop to its length"
-            )
-        else:
-            m.count("index bounded by a constant")
+        m.count("index bounded by a constant")
     elif size is not None and size[0] == 0:
-        m.count("index into a fixed length")
+        m.count("index into a fixed length" if size[1] > 2 else "index into a very short list")
     elif high[1] >= (size[1] if size else 0) and index.note == "ranged":
         m.risk(
             "IndexError", node, "index-reaches-count", f"may go past the end of {quoted(node.value)}: check the range"
         )
-    else:
+    elif container.note == "grown":
+        m.count("index into a filtered list")
+    elif high[0] < 0:
         m.count("index bounded by another length")
+    else:
+        m.count("index bounded by another count" if size and size[0] > 0 else "index bounded by a count")
 
 
 def check_hashable(m: Machine, key: Value, node: ast.expr) -> None:
@@ -144,9 +188,11 @@ def check_hashable(m: Machine, key: Value, node: ast.expr) -> None:
 def _check_key(m: Machine, mapping: Value, key: Value, node: ast.Subscript) -> None:
     check_hashable(m, key, node)
     name, held = quoted(node.value, "the dictionary"), mapping.key
-    if mapping.note == "tested":
+    if key.note == "absent" and key.key is mapping:
+        m.fail("KeyError", node, "key-known-missing", f"reads a key just found missing from {name}: store it first")
+    elif mapping.note == "tested":
         return
-    if is_empty(m, mapping):
+    elif is_empty(m, mapping):
         m.fail(
             "KeyError",
             node,
@@ -174,10 +220,10 @@ def _slice(m: Machine, container: Value, node: ast.Subscript, limits: ast.Slice)
             fixed = fixed and ends[-1] is not None
             if kind in ORDERED and value.kind != "optional":
                 need_whole(m, value, node, "in a slice")
-            if limit is limits.upper and ends[-1] is None and value.exact and container.size:
-                if value.exact[0] == container.size[0] and value.exact[1] <= container.size[1]:
-                    ends[-1] = value.exact[1] - container.size[1] or None
-                    fixed = limits.lower is None or ends[0] is not None
+            exact, size = value.exact, container.size
+            if limit is limits.upper and exact and size and exact[0] == size[0] != 0 and exact[1] <= size[1]:
+                ends[-1] = exact[1] - size[1] or None
+                fixed = limits.lower is None or ends[0] is not None
     if kind not in ORDERED:
         return ANY if kind == "dict" else _not_indexable(m, container, node)
     fixed = fixed and ends[2] != 0 and container.note != "guessed"
@@ -225,6 +271,8 @@ def write_item(m: Machine, node: ast.Subscript, value: Value, converted: bool = 
     elif kind == "dict":
         check_hashable(m, index, node)
         resize(container)
+        if index.note == "absent":
+            index.key = None
         add_item(container, value)
         container.key = index if container.key is None else join(container.key, index)
     else:

@@ -51,11 +51,12 @@ _MODULES = frozenset(
 """The only modules that are ever imported to list their names."""
 
 _ARITY = {
-    **dict.fromkeys(("len", "abs", "ord", "chr", "bin", "hex", "oct", "repr", "reversed", "sorted", "any", "all"), (1, 1)),
+    **dict.fromkeys(("len", "abs", "ord", "chr", "bin", "hex", "oct", "repr", "reversed", "sorted"), (1, 1)),
+    **dict.fromkeys(("any", "all", "ast.literal_eval", "json.loads"), (1, 1)),
     **dict.fromkeys(("list", "tuple", "set", "float", "bool", "input", "dict"), (0, 1)),
     **dict.fromkeys(("sum", "round", "enumerate", "format", "math.log"), (1, 2)),
     **dict.fromkeys(("divmod", "filter", "isinstance", "math.pow"), (2, 2)),
-    **dict.fromkeys(("math.sqrt", "math.floor", "math.ceil", "math.factorial", "ast.literal_eval", "json.loads"), (1, 1)),
+    **dict.fromkeys(("math.sqrt", "math.floor", "math.ceil", "math.factorial"), (1, 1)),
     "int": (0, 2), "str": (0, 3), "range": (1, 3), "pow": (2, 3), "eval": (1, 3), "max": (1, 9999), "min": (1, 9999),
     "map": (2, 9999),
 }  # fmt: skip
@@ -106,7 +107,7 @@ def call_builtin(m: Machine, name: str, arguments: Arguments, node: ast.Call) ->
         return rule(m, name, arguments, node)
     if name in ("exec", "globals", "locals", "vars"):
         m.open_names = True
-    elif name not in _RESULTS:
+    if name not in _RESULTS:
         for argument in arguments:
             escape(argument)
     return _RESULTS.get(name, ANY)
@@ -128,6 +129,7 @@ def _print(m: Machine, name: str, arguments: Arguments, node: ast.Call) -> Value
 def _input(m: Machine, name: str, arguments: Arguments, node: ast.Call) -> Value:
     if arguments and arguments[0].const != "":
         m.count("input prompts")
+        m.prompt_line = m.prompt_line or (None if m.foreign else node.lineno)
     return read_line(m, node)
 
 
@@ -170,10 +172,19 @@ def _len(m: Machine, name: str, arguments: Arguments, node: ast.Call) -> Value:
         )
         return INT
     if value.kind == "optional":
-        maybe_none(m, _first(node))
+        maybe_none(m, value, _first(node))
+    return measure_length(m, value)
+
+
+def measure_length(m: Machine, value: Value) -> Value:
+    size = length_of(value)
     if m.testing:
         mark_tested(value)
-    return whole(length_of(value))
+    elif value.sample is not None and size[0] < 0:
+        m.samples[size[0]] = value.sample - size[1]
+    if value.empty_at is not None:
+        value.empty_at = None
+    return whole(size)
 
 
 @handles(FUNCTIONS, "range")
@@ -187,12 +198,14 @@ def _range(m: Machine, name: str, arguments: Arguments, node: ast.Call) -> Value
     last = stop.high if stop.note == "ranged" else stop.exact
     if step == 0:
         m.fail("ValueError", node, "zero-step", "gives range() a step of 0: use another step")
+    if stop.exact is not None and stop.exact[1] == 0 and first == (0, 0):
+        m.counted.add(stop.exact[0])
     size = None
     if step is None or step == 0:
         item = whole(None, note="ranged")
     elif step > 0:
         low = first if start is None or start.low is None else start.low
-        item = whole(None, low, shifted(last, -step), "ranged")
+        item = whole(None, low, shifted(last, -1), "ranged" if step == 1 else "stride")
         if first is not None and stop.exact is not None and first[0] in (0, stop.exact[0]):
             span = stop.exact[1] - first[1]
             size = (
@@ -313,6 +326,18 @@ def _numeric(m: Machine, name: str, arguments: Arguments, node: ast.Call) -> Val
         return INT
     result = INT if kinds <= WHOLE else FLOAT if "float" in kinds else NUMBER
     return collection("tuple", [result, result]) if name == "divmod" else result
+
+
+@handles(FUNCTIONS, "re.findall", "re.split")
+def _matches(m: Machine, name: str, arguments: Arguments, node: ast.Call) -> Value:
+    pattern = arguments[0].const if arguments else None
+    return Value("list", STR if isinstance(pattern, str) and "(" not in pattern else ANY)
+
+
+@handles(FUNCTIONS, "itertools.permutations", "itertools.combinations")
+def _arrangements(m: Machine, name: str, arguments: Arguments, node: ast.Call) -> Value:
+    item = element_of(m, arguments[0], _first(node)) if arguments else ANY
+    return Value("iterator", Value("tuple", PLAIN.get(item.kind, ANY)))
 
 
 @handles(FUNCTIONS, "chr", "bin", "hex", "oct")

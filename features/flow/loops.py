@@ -8,7 +8,7 @@ from misstep.features.flow.conditions import assume, test
 from misstep.features.flow.machine import EXPRESSIONS, STATEMENTS, Loop, Machine, handles
 from misstep.features.flow.names import BUILTINS, peek
 from misstep.features.flow.operators import element_of
-from misstep.features.flow.scopes import Changes
+from misstep.features.flow.scopes import Changes, root_name
 from misstep.features.flow.values import (
     ANY,
     EMPTY,
@@ -16,16 +16,20 @@ from misstep.features.flow.values import (
     KNOWN,
     MUTABLE,
     NUMBERS,
+    OPTIONAL,
     PLAIN,
     Value,
     Variables,
     copied,
     fresh,
+    length_of,
     merge,
     resize,
     whole,
     widened,
 )  # fmt: skip
+
+_MOST_READS = 1_000_000
 
 
 def _forget(m: Machine, changes: Changes) -> None:
@@ -37,8 +41,12 @@ def _forget(m: Machine, changes: Changes) -> None:
         if value.kind == "int":
             start = value.exact
             low, high = (start, None) if step > 0 else (None, value.high or start) if step < 0 else (None, None)
-            variables[name] = whole(fresh(), low, high, "counter" if step > 0 else "")
-        elif value.kind != "none" or m.edge is None:
+            variables[name] = whole(fresh(), low, high, ("", "counter", "stride")[max(step, 0)])
+        elif value.kind == "none":
+            if name in changes.started:
+                variables[name] = unset = Value("optional")
+                unset.empty_at = m.depth
+        else:
             wider = widened(value)
             variables[name] = Value(wider.kind) if wider.kind == "str" else wider
     for name in (*changes.resized, *changes.stored):
@@ -79,11 +87,11 @@ def _leave(m: Machine, passes: int | None) -> None:
     m.unsure_loops -= not loop.sure
     each = m.reads - loop.reads
     if each and passes is not None and not loop.breaks:
-        m.reads = loop.reads + each * passes
+        m.reads = min(loop.reads + each * passes, _MOST_READS)
     elif each:
+        if not m.loops and m.cursor_known:
+            m.reading_loop = (loop.reads, each)
         m.cursor_known = False
-        if not m.loops and loop.reads < len(m.stdin.masks):
-            m.looped_reads = each
 
 
 def _passes(value: Value) -> int | None:
@@ -103,13 +111,16 @@ def _for(m: Machine, node: ast.For | ast.AsyncFor) -> bool:
         item = PLAIN["str"]
     if passes == 1 and m.edge is not None and item.low is not None and item.low == item.high:
         item = whole(item.low)
+    elif source.kind == "list" and item.kind == "int":
+        item = whole(fresh(), note="element")
+        item.key = source
     changes = m.changes(node.body)
     if isinstance(node.iter, ast.Name) and node.iter.id in changes.resized:
         m.count("changes what it loops over")
     if isinstance(node.target, ast.Name):
         if node.target.id in changes.assigned:
             m.count("assigns its loop variable")
-        changes.assigned[node.target.id] = 0
+        changes.start(node.target.id)
     sure = bool(passes or source.sample)
     before = m.frame.variables.copy()
     _forget(m, changes)
@@ -125,9 +136,22 @@ def _for(m: Machine, node: ast.For | ast.AsyncFor) -> bool:
         message = "shortens a list while counting up to its old length: build a new list instead"
         m.risk("IndexError", loop.shrunk, "shrinks-while-indexed", message)
     _leave(m, passes)
+    _after_counted_loop(m, loop, source, alive and not loop.breaks)
     if skipped is not None:
         m.frame.variables = merge(m.frame.variables, skipped, "loop") if alive else skipped
     return _finish(m, node, loop, alive or skipped is not None, jumps)
+
+
+def _after_counted_loop(m: Machine, loop: Loop, source: Value, whole_run: bool) -> None:
+    size = source.size
+    if m.reads > loop.reads and source.kind == "range" and size is not None and size[0] > 0:
+        m.read_offsets.append(size[1])
+    if m.loops:
+        m.loops[-1].appends += [(owner, False) for owner, _ in loop.appends[:8]]
+    if whole_run and source.kind in ITERABLE and len(loop.appends) <= 8:
+        for owner, each_pass in loop.appends:
+            if each_pass and sum(other is owner for other, _ in loop.appends) == 1:
+                owner.size, owner.sample = length_of(source), source.sample
 
 
 def _body(m: Machine, node: ast.For | ast.AsyncFor | ast.While, loop: Loop) -> bool:
@@ -153,9 +177,10 @@ def _kinds_changed(m: Machine, changes: Changes, before: Variables) -> bool:
     variables = m.frame.variables
     for name in changes.assigned:
         old, new = before.get(name) or BUILTINS.get(name), variables.get(name)
-        if old is not None and new is not None and old.kind != new.kind and old.kind in KNOWN and new.kind in KNOWN:
-            if old.kind != "none" and name in m.loaded and (new.kind == "float" or {old.kind, new.kind} - NUMBERS):
-                return True
+        if old is None or new is None or old.kind == new.kind or old.kind == "none" or name not in m.loaded:
+            continue
+        if old.kind in KNOWN and new.kind in KNOWN and (new.kind == "float" or {old.kind, new.kind} - NUMBERS):
+            return True
     return False
 
 
@@ -193,6 +218,8 @@ def _finish(
             value = variables.get(name)
             if value is not None and value.kind == "int" and value.exact is not None and value.exact[0] == 0:
                 variables[name] = whole(fresh())
+            elif value is not None and value.kind == "optional":
+                variables[name] = OPTIONAL
         for name in (*loop.changes.resized, *loop.changes.stored):
             if (value := peek(m, name)) is not None and value.empty_at is not None:
                 value.empty_at = None
@@ -233,16 +260,25 @@ def _check_progress(m: Machine, node: ast.While, changes: Changes, reads: bool) 
     if changed:
         if not _always_assigns(node.body, changed, 0) and all(name in changes.assigned for name in changed):
             m.risk(None, node, "loop-may-stall", "starts a loop whose condition only changes on some passes")
+    elif _touches(node.body, names):
+        return
     elif reads:
-        m.fail("EOFError", node, "reads-for-ever", "starts a loop that reads input and never stops: add a way out")
-    else:
         m.fail(
-            None,
-            node,
-            "endless-loop",
-            "starts a loop whose condition never changes: update it inside the loop",
-            not names,
+            "EOFError", node, "reads-for-ever", "starts a loop that reads input and never stops: add a way out", False
         )
+    else:
+        # A call in the body may yet end the program, so this is never certain.
+        advice = "update it inside the loop" if names else "add a break"
+        m.fail(None, node, "endless-loop", f"starts a loop whose condition never changes: {advice}", False)
+
+
+def _touches(body: list[ast.stmt], names: list[str]) -> bool:
+    """Whether a method call anywhere in the body may change what one of the names holds."""
+    return any(
+        isinstance(node, ast.Attribute) and node.attr not in dir(str) and root_name(node.value) in names
+        for statement in body
+        for node in ast.walk(statement)
+    )
 
 
 def _plain_names(m: Machine, condition: ast.expr) -> list[str] | None:
@@ -278,11 +314,9 @@ def _always_assigns(body: list[ast.stmt], names: list[str], level: int) -> bool:
         if isinstance(node, ast.If):
             if level > 8 or all(_always_assigns(arm, names, level + 1) for arm in (node.body, node.orelse)):
                 return True
-        elif isinstance(node, ast.AugAssign):
-            if getattr(node.target, "id", None) in names:
-                return True
-        elif isinstance(node, ast.Assign):
-            if any(getattr(target, "id", None) in names or type(target) is ast.Tuple for target in node.targets):
+        elif isinstance(node, ast.Assign | ast.AugAssign):
+            targets = node.targets if isinstance(node, ast.Assign) else [node.target]
+            if any(getattr(target, "id", None) in names or type(target) is ast.Tuple for target in targets):
                 return True
     return False
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 from misstep.features.flow.scopes import Changes, changes_in
 from misstep.features.flow.values import ANY, Value, Variables
 
-MAX_STEPS = 4000
+MAX_STEPS = 8000
 MAX_NESTING = 70
 
 Rule = TypeVar("Rule", bound=Callable[..., object])
@@ -60,6 +60,13 @@ class Printed(NamedTuple):
     line: int | None
 
 
+class Edge(NamedTuple):
+    """Fixes the length of one sequence in the example call, or of all. With no length, it is the example's own."""
+
+    length: int | None
+    argument: int | None = None
+
+
 @dataclass(frozen=True)
 class Stdin:
     """The mask of each input line (None if unknown), and whether there are no more lines than these."""
@@ -102,7 +109,7 @@ class Function:
 
 
 class Loop:
-    __slots__ = ("breaks", "changes", "continues", "depth", "limit", "reads", "shrunk", "sure")
+    __slots__ = ("appends", "breaks", "changes", "continues", "depth", "limit", "reads", "shrunk", "sure")
 
     def __init__(self, changes: Changes | None, depth: int, reads: int, sure: bool) -> None:
         self.changes = changes
@@ -111,6 +118,7 @@ class Loop:
         self.sure = sure
         self.limit: int | None = None  # the symbol of the length that it counts up to
         self.shrunk: ast.expr | None = None  # where that list is shortened
+        self.appends: list[tuple[Value, bool]] = []  # each list that grows, and whether on every pass
         self.breaks: list[Variables] = []
         self.continues: list[Variables] = []
 
@@ -128,45 +136,11 @@ class Machine:
     """Walks each statement about once, in the order of execution, and goes on past every fault."""
 
     __slots__ = (
-        "attributes",
-        "calling",
-        "caught",
-        "counts",
-        "cursor_known",
-        "depth",
-        "edge",
-        "edge_literals",
-        "entered",
-        "exhausted",
-        "exits",
-        "faults",
-        "foreign",
-        "frame",
-        "functions",
-        "halts",
-        "lazy_annotations",
-        "loaded",
-        "looped_reads",
-        "loops",
-        "module",
-        "nesting",
-        "open_names",
-        "prints",
-        "read_depths",
-        "reads",
-        "repeating",
-        "returns",
-        "shared",
-        "star_modules",
-        "stdin",
-        "steps",
-        "testing",
-        "thorough",
-        "tree",
-        "uncalled",
-        "unsure_loops",
-        "uses",
-        "volatile",
+        "argument_lengths", "attributes", "calling", "caught", "counted", "counts", "cursor_known", "depth", "edge",
+        "entered", "exhausted", "exits", "faults", "foreign", "frame", "functions", "halts", "lazy_annotations",
+        "loaded", "loops", "module", "nesting", "open_names", "prints", "prompt_line", "read_depths", "read_offsets",
+        "reading_loop", "reads", "repeating", "returns", "samples", "shared", "star_modules", "stdin", "steps",
+        "testing", "thorough", "tree", "uncalled", "unsure_loops", "uses", "volatile",
     )  # fmt: skip
 
     def __init__(self, tree: ast.Module, thorough: bool, stdin: Stdin) -> None:
@@ -187,8 +161,8 @@ class Machine:
         self.uncalled = False
         self.repeating = False  # on a loop's second pass
         self.testing = False  # in a condition
-        self.edge: tuple[int, int] | None = None  # which example argument (-1 for all) is cut to what length
-        self.edge_literals = 0
+        self.edge: Edge | None = None
+        self.argument_lengths: list[int | None] = []  # of the sequences in the example call
 
         self.open_names = False  # a star import or exec may have defined anything
         self.volatile: set[str] = set()  # names that functions rebind
@@ -201,7 +175,11 @@ class Machine:
         self.stdin = stdin
         self.reads = 0  # lines read so far, at the least
         self.cursor_known = True
-        self.looped_reads = 0  # lines read on each pass of the last reading loop
+        self.samples: dict[int, int] = {}  # the lengths on the example, by symbol
+        self.counted: set[int] = set()  # symbols that a range counts up to
+        self.reading_loop: tuple[int, int] | None = None  # its first line, and the lines read on each pass
+        self.read_offsets: list[int] = []  # passes of each reading loop, less the count that it was given
+        self.prompt_line: int | None = None
         self.read_depths: list[int] = []  # how many loops surround each read
         self.uses: dict[int, str] = {}  # how each input line is first converted
 
@@ -212,9 +190,9 @@ class Machine:
 
     def value(self, node: ast.expr) -> Value:
         kind = type(node)
+        self.steps += 1
         if kind is ast.Name or kind is ast.Constant:
             return EXPRESSIONS[kind](self, node)
-        self.steps += 1
         self.nesting += 1
         if self.nesting > MAX_NESTING or self.steps > MAX_STEPS:
             raise OutOfBudget
@@ -226,7 +204,7 @@ class Machine:
     def block(self, body: list[ast.stmt]) -> bool:
         """Walk the statements; say whether their end can be reached."""
         # Branches copy the variables, so a program with very many pays for them.
-        self.steps += len(body) + (len(self.frame.variables) >> 5)
+        self.steps += len(self.frame.variables) >> 5
         self.nesting += 1
         if self.nesting > MAX_NESTING:
             raise OutOfBudget
@@ -235,14 +213,17 @@ class Machine:
             if not alive:
                 self.count("unreachable code")
                 break
-            if self.steps > MAX_STEPS + len(body):
+            self.steps += 1
+            if self.steps > MAX_STEPS:
                 raise OutOfBudget
             alive = STATEMENTS[type(statement)](self, statement)
         self.nesting -= 1
         return alive
 
     def changes(self, body: list[ast.stmt]) -> Changes:
-        return changes_in(body, self.thorough)
+        changes = changes_in(body, self.thorough)
+        self.steps += changes.size >> 3
+        return changes
 
     def count(self, name: str) -> None:
         if not (self.foreign or self.repeating):
@@ -263,6 +244,13 @@ class Machine:
         """Record a fault that needs particular data."""
         if not self.uncalled:
             self._record(exception, node, cause, message, Grade.RISK)
+
+    def misfit(self, exception: str, node: Any, cause: str, message: str, sure: bool = True) -> None:
+        """Record a fault that only some values cause, so that any condition on the way may be guarding it."""
+        if self.depth and self.edge is None:
+            self.risk(exception, node, f"{cause}-in-branch", message)
+        else:
+            self.fail(exception, node, cause, message, sure)
 
     def _record(self, exception: str | None, node: Any, cause: str, message: str, grade: Grade) -> None:
         names = (exception, _PARENTS.get(exception or ""), "Exception", "BaseException")

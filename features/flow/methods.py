@@ -6,7 +6,7 @@ import re
 from misstep.features.flow.conditions import mark_tested
 from misstep.features.flow.conversions import split, trimmed
 from misstep.features.flow.indexing import check_hashable, is_empty
-from misstep.features.flow.library import module_member, module_names
+from misstep.features.flow.library import measure_length, module_member, module_names
 from misstep.features.flow.machine import EXPRESSIONS, Machine, handles, quoted
 from misstep.features.flow.operators import element_of, need_whole
 from misstep.features.flow.values import (
@@ -24,10 +24,8 @@ from misstep.features.flow.values import (
     escape,
     in_words,
     join,
-    length_of,
     resize,
     shifted,
-    whole,
 )  # fmt: skip
 
 _NUMBER_NAMES = frozenset(dir(int)) | frozenset(dir(float))
@@ -51,6 +49,8 @@ _TAKES_TEXT = frozenset({"split", "strip", "lstrip", "rstrip", "replace", "find"
 _GIVES_TEXT = frozenset(
     {"lower", "upper", "title", "capitalize", "swapcase", "zfill", "center", "ljust", "rjust", "format", "join"}
 )
+_FUNCTIONS = ("input", "print", "len", "sorted", "max", "min", "sum")
+_POSITIONAL_ONLY = ("get", "append", "pop", "index", "count", "insert", "remove", "join", "strip", "find")
 _FIELD = re.compile(r"\{(\d{0,4})(?::([^{}]*))?\}")
 
 
@@ -79,7 +79,7 @@ def attribute(m: Machine, owner: Value, node: ast.Attribute) -> Value:
         return module_member(owner.const, name)
     if kind == "instance" or kind == "class":
         return _member(m, owner, node)
-    if kind == "builtin" and owner.const in ("input", "print", "len", "sorted", "max", "min", "sum") and name[0] != "_":
+    if (kind == "method" or (kind == "builtin" and owner.const in _FUNCTIONS)) and name[0] != "_":
         message = f"uses `.{name}` on the function `{owner.const}` itself: call it first, with ()"
         return m.fail("AttributeError", node, "no-such-attribute", message)
     if kind == "optional":
@@ -124,10 +124,10 @@ def call_method(m: Machine, owner: Value, name: str, arguments: list[Value], nod
         return m.fail(
             "TypeError", node, "argument-count", f"gives too {amount} arguments to {name}(): check the brackets"
         )
+    if node.keywords and name in _POSITIONAL_ONLY:
+        return m.fail("TypeError", node, "unknown-keyword", f"names an argument of {name}(), which takes none by name")
     if name == "__len__":
-        if m.testing:
-            mark_tested(owner)
-        return whole(length_of(owner))
+        return measure_length(m, owner)
     if owner.kind == "str":
         return _of_text(m, owner, name, arguments, node)
     if owner.kind == "dict":
@@ -190,6 +190,7 @@ def _of_collection(m: Machine, owner: Value, name: str, arguments: list[Value], 
     if name == "extend":
         item = element_of(m, arguments[0], node.args[0])
         resize(owner)
+        owner.note = "tested"
         add_item(owner, item)
         return NONE
     if name in ("pop", "remove", "index"):
@@ -210,8 +211,12 @@ def _of_collection(m: Machine, owner: Value, name: str, arguments: list[Value], 
 
 def _grow(m: Machine, owner: Value, by_one: bool) -> None:
     size = owner.size
-    if size == (0, 0) or owner.empty_at is not None:
-        owner.note = owner.note or ("grown" if m.in_loop_branch else "")
+    if (size == (0, 0) or owner.empty_at is not None) and m.in_loop_branch:
+        owner.note = "grown"
+    elif owner.note == "grown" and not m.in_loop_branch:
+        owner.note = ""
+    if m.loops:
+        m.loops[-1].appends.append((owner, by_one and owner.empty_at == m.depth))
     resize(owner)
     if by_one and size is not None and not m.loops and not m.depth:
         owner.size = shifted(size, 1)
@@ -243,6 +248,7 @@ def _take(m: Machine, owner: Value, name: str, arguments: list[Value], node: ast
 
 def note_shrinking(m: Machine, owner: Value, node: ast.expr) -> None:
     for loop in m.loops:
+        loop.appends.append((owner, False))
         if owner.former_size is not None and loop.limit == owner.former_size[0]:
             loop.shrunk = loop.shrunk or node
 
@@ -263,4 +269,6 @@ def _of_dict(m: Machine, mapping: Value, name: str, arguments: list[Value]) -> V
     escape(mapping)
     for argument in arguments:
         escape(argument)
+        if argument.note == "absent":
+            argument.key = None
     return ANY

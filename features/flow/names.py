@@ -69,7 +69,7 @@ def _unbound(m: Machine, node: ast.Name, exception: str) -> Value:
     if exception == "NameError" and (m.open_names or (name in m.volatile and (m.depth or m.uncalled))):
         return ANY
     for loop in m.loops:
-        if loop.changes is not None and name in loop.changes.assigned and m.depth > loop.depth:
+        if loop.changes is not None and name in loop.changes.started and m.depth > loop.depth:
             if not any(fault.line == node.lineno for fault in m.faults[-3:]):
                 message = f"uses `{name}`, which has no value until later in the loop: give it a starting value"
                 m.risk(exception, node, "assigned-later-in-loop", message)

@@ -51,7 +51,7 @@ def element_of(m: Machine, value: Value, node: ast.expr) -> Value:
             "TypeError", node, "not-iterable", f"goes through {quoted(node)}, which is {in_words(value)}: {advice}"
         )
     if kind == "optional":
-        maybe_none(m, node)
+        maybe_none(m, value, node)
     return (value.key if kind == "dict" else value.item) or ANY
 
 
@@ -66,7 +66,12 @@ def need_whole(m: Machine, value: Value, node: ast.expr, purpose: str) -> None:
         m.fail("TypeError", node, "whole-number-needed", f"uses {in_words(value)} {purpose}: {advice}")
 
 
-def maybe_none(m: Machine, node: ast.expr) -> None:
+def maybe_none(m: Machine, value: Value, node: ast.expr) -> None:
+    if value.empty_at == m.depth:
+        m.fail(
+            "TypeError", node, "none-on-first-pass", f"uses {quoted(node)}, which is still None: start it at a value"
+        )
+        return
     m.risk("TypeError", node, "maybe-none", f"uses {quoted(node)}, which may be None: give it a value on every path")
 
 
@@ -152,7 +157,7 @@ def _whole_result(m: Machine, sign: str, a: Value, b: Value) -> Value:
 
 def _with_unknown(m: Machine, sign: str, a: Value, b: Value, node: ast.expr) -> Value:
     if a.kind == "optional" or b.kind == "optional":
-        maybe_none(m, node)
+        maybe_none(m, a if a.kind == "optional" else b, node)
     if sign == "+" and (a.kind == "str" or b.kind == "str"):
         return STR
     return ANY

@@ -2,7 +2,7 @@
 
 from misstep.features.flow.analysis import Setting
 from misstep.features.flow.machine import Fault, Grade, Machine, Printed
-from misstep.features.flow.shapes import output_kind
+from misstep.features.flow.shapes import converts, output_kind
 from misstep.features.flow.values import CALLABLE, KNOWN, NUMBERS
 
 Features = dict[str, float]
@@ -16,9 +16,12 @@ def describe_input(m: Machine, setting: Setting, features: Features) -> None:
         left = setting.line_count - m.reads
         if m.cursor_known or left < 0:
             features["example lines left unread"] = max(left, 0)
-            features["reads beyond the example"] = max(-left, 0)
-        elif m.looped_reads and max(depths) == 1:
-            features["example lines do not fit the reading loop"] = left % m.looped_reads != 0
+            features["reads beyond the example"] = min(max(-left, 0), 100)
+        elif m.reading_loop is not None and max(depths) == 1:
+            _against_later_lines(m, *m.reading_loop, left, features)
+    if "splits at single spaces" in m.counts:
+        features["splits at single spaces, and the example has spare ones"] = setting.spare_spaces
+    features["reading loop goes beyond its count"] = max(m.read_offsets, default=0) > 0
     reference = setting.reference
     if reference is None:
         return
@@ -27,6 +30,9 @@ def describe_input(m: Machine, setting: Setting, features: Features) -> None:
         _difference(features, "reads", len(depths), len(theirs))
         _difference(features, "reads outside loops", depths.count(0), theirs.count(0))
         _difference(features, "loops around reads", max(depths, default=0), max(theirs, default=0))
+        _difference(features, "reads in loops", len(depths) - depths.count(0), len(theirs) - theirs.count(0))
+        if m.read_offsets and reference.read_offsets:
+            _difference(features, "reading passes", max(m.read_offsets), max(reference.read_offsets))
         features["reads as the reference does"] = depths == theirs
     _difference(features, "prompts", m.counts.get("input prompts", 0), reference.counts.get("input prompts", 0))
     for line, use in m.uses.items():
@@ -34,6 +40,20 @@ def describe_input(m: Machine, setting: Setting, features: Features) -> None:
         if expected is not None and expected != use:
             mine, other = use[:5], expected[:5]
             features["splits at another separator" if mine == other else f"{mine} where the reference has {other}"] = 1
+
+
+def _against_later_lines(m: Machine, start: int, each: int, left: int, features: Features) -> None:
+    """The walk saw a reading loop's first pass. Do the example's other lines suit its later ones?"""
+    features["example lines do not fit the reading loop"] = left % each != 0
+    features["example has lines for one pass only"] = left < each
+    masks = m.stdin.masks
+    for line in range(start, start + each if left >= each else start):
+        first, second = masks[line : line + 1], masks[line + each : line + each + 1]
+        if first and second and first[0] and second[0]:
+            if m.uses.get(line) == "int" and not converts(second[0], "int"):
+                features["second pass converts a line that is no number"] = 1
+            elif m.uses.get(line) == "split " and len(first[0].split()) != len(second[0].split()):
+                features["second pass splits a line of another length"] = 1
 
 
 def _difference(features: Features, what: str, mine: int, theirs: int) -> None:
@@ -75,7 +95,12 @@ def describe_output(m: Machine, setting: Setting, features: Features) -> list[Fa
         return faults + _describe_returns(m, setting, features)
     if not prints and not m.exhausted and (setting.expected or (setting.reference and setting.reference.prints)):
         faults.append(Fault(None, None, "never-prints", "never prints its answer: use print()", Grade.RISK))
-    if setting.expected is not None:
+    prompts = setting.reference is not None and setting.reference.prompt_line is not None
+    if m.prompt_line is not None and setting.reference is not None and not prompts:
+        message = "prints a prompt, which a judge may count as output: use input() with nothing in the brackets"
+        faults.append(Fault(None, m.prompt_line, "unexpected-prompt", message, Grade.RISK))
+    # Prompts may be part of the expected output, whose lines then say nothing about the prints.
+    if setting.expected is not None and not prompts and (m.prompt_line is None or setting.reference is not None):
         faults += _against_example(prints, setting, features)
     if setting.reference is not None:
         _against_reference(prints, setting, setting.reference, features)

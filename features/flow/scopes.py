@@ -10,16 +10,26 @@ _HARMLESS = frozenset({"print", "len", "int", "str", "max", "min", "sum", "sorte
 
 
 class Changes:
-    """Names that a block assigns (with the step's sign for a counter, else 0), resizes, stores into or declares."""
+    """Names that a block assigns, resizes, stores into or declares.
 
-    __slots__ = ("assigned", "declared", "resized", "stored", "yields")
+    An assigned name maps to its step if it is a counter (1, or 2 for any longer stride, with its sign), else to 0.
+    """
+
+    __slots__ = ("assigned", "declared", "resized", "size", "started", "stored", "yields")
 
     def __init__(self) -> None:
         self.assigned: dict[str, int] = {}
+        self.started: set[str] = set()  # assigned other than from their own value, as `total += x` is
         self.resized: dict[str, None] = {}
         self.stored: dict[str, None] = {}
         self.declared: dict[str, None] = {}
         self.yields = False
+        self.size = 0  # nodes read, for the step budget
+
+    def start(self, *names: str) -> None:
+        for name in names:
+            self.assigned[name] = 0
+            self.started.add(name)
 
 
 def changes_in(body: list[ast.stmt], thorough: bool) -> Changes:
@@ -28,10 +38,19 @@ def changes_in(body: list[ast.stmt], thorough: bool) -> Changes:
     pending: list[Any] = list(body)
     while pending:
         node = pending.pop()
+        changes.size += 1
         kind = type(node)
         if kind is ast.Assign:
+            value = node.value
             for target in node.targets:
-                _note_target(changes, target, _step(target, node.value))
+                if (
+                    type(value) is ast.BinOp
+                    and type(value.left) is type(target) is ast.Name
+                    and value.left.id == target.id
+                ):
+                    _note_update(changes, target, value.op, value.right)
+                else:
+                    _note_target(changes, target)
             if type(node.value) is ast.Call:
                 _note_call(changes, node.value)
         elif kind is ast.Expr or kind is ast.Return:
@@ -41,12 +60,11 @@ def changes_in(body: list[ast.stmt], thorough: bool) -> Changes:
             pending += node.body
             pending += node.orelse
         elif kind is ast.AugAssign:
-            if type(node.target) is ast.Name:
-                _note_target(changes, node.target, _sign(node.op, node.value))
+            _note_update(changes, node.target, node.op, node.value)
             if type(node.value) is ast.Call:
                 _note_call(changes, node.value)
         elif kind is ast.For or kind is ast.AsyncFor:
-            _note_target(changes, node.target, 0)
+            _note_target(changes, node.target)
             pending += node.body
             pending += node.orelse
         else:
@@ -59,27 +77,27 @@ def changes_in(body: list[ast.stmt], thorough: bool) -> Changes:
 def _note_rare(changes: Changes, node: ast.AST) -> list[Any]:
     """Returns the statements inside."""
     if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
-        changes.assigned[node.name] = 0
+        changes.start(node.name)
     elif isinstance(node, ast.Global | ast.Nonlocal):
         changes.declared.update(dict.fromkeys(node.names))
     elif isinstance(node, ast.Import | ast.ImportFrom):
-        changes.assigned.update((alias.asname or alias.name.partition(".")[0], 0) for alias in node.names)
+        changes.start(*(alias.asname or alias.name.partition(".")[0] for alias in node.names))
     elif isinstance(node, ast.AnnAssign):
-        _note_target(changes, node.target, 0)
+        _note_target(changes, node.target)
     elif isinstance(node, ast.Delete):
         for target in node.targets:
-            _note_target(changes, target, 0)
+            _note_target(changes, target)
             if isinstance(target, ast.Subscript) and (name := root_name(target)):
                 changes.resized[name] = None
     elif isinstance(node, ast.With | ast.AsyncWith):
         for item in node.items:
-            _note_target(changes, item.optional_vars, 0)
+            _note_target(changes, item.optional_vars)
         return node.body
     elif isinstance(node, ast.Try | ast.TryStar):
-        changes.assigned.update((handler.name, 0) for handler in node.handlers if handler.name)
+        changes.start(*(handler.name for handler in node.handlers if handler.name))
         return [*node.body, *node.orelse, *node.finalbody, *(s for handler in node.handlers for s in handler.body)]
     elif isinstance(node, ast.Match):
-        changes.assigned.update((name, 0) for case in node.cases for name in captured(case.pattern))
+        changes.start(*(name for case in node.cases for name in captured(case.pattern)))
         return [statement for case in node.cases for statement in case.body]
     return []
 
@@ -88,30 +106,43 @@ def _note_expressions(changes: Changes, body: list[ast.stmt]) -> None:
     pending: list[ast.AST] = list(body)
     while pending:
         node = pending.pop()
+        changes.size += 1
         if isinstance(node, ast.NamedExpr):
-            changes.assigned[node.target.id] = 0
+            changes.start(node.target.id)
         elif isinstance(node, ast.Yield | ast.YieldFrom):
             changes.yields = True
         if not isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef | ast.Lambda):
             pending += ast.iter_child_nodes(node)
 
 
-def _note_target(changes: Changes, target: Any, step: int) -> None:
+def _note_update(changes: Changes, target: Any, operator: ast.operator, amount: ast.expr) -> None:
+    if type(target) is not ast.Name:
+        _note_target(changes, target)
+        return
+    stride = 0 if type(amount) is not ast.Constant else 1 if amount.value == 1 else 2
+    step = stride if type(operator) is ast.Add else -stride if type(operator) is ast.Sub else 0
+    changes.assigned[target.id] = step if changes.assigned.get(target.id, step) == step else 0
+
+
+def _note_target(changes: Changes, target: Any) -> None:
     kind = type(target)
     if kind is ast.Name:
-        changes.assigned[target.id] = step if changes.assigned.get(target.id, step) == step else 0
+        changes.start(target.id)
     elif kind is ast.Subscript:
         if name := root_name(target):
             (changes.resized if type(target.slice) is ast.Slice else changes.stored)[name] = None
     elif kind is ast.Tuple or kind is ast.List:
         for element in target.elts:
-            _note_target(changes, element, 0)
+            _note_target(changes, element)
     elif kind is ast.Starred:
-        _note_target(changes, target.value, 0)
+        _note_target(changes, target.value)
 
 
 def _note_call(changes: Changes, call: Any) -> None:
     function = call.func
+    for argument in call.args:
+        if type(argument) is ast.Call and type(argument.func) is ast.Attribute and argument.func.attr == "pop":
+            changes.resized[root_name(argument.func.value) or ""] = None
     if type(function) is ast.Attribute:
         if function.attr in RESIZERS:
             if name := root_name(function.value):
@@ -122,18 +153,6 @@ def _note_call(changes: Changes, call: Any) -> None:
     for argument in call.args:
         if type(argument) is ast.Name:
             changes.stored[argument.id] = None
-
-
-def _step(target: Any, value: Any) -> int:
-    if type(value) is ast.BinOp and type(value.left) is type(target) is ast.Name and value.left.id == target.id:
-        return _sign(value.op, value.right)
-    return 0
-
-
-def _sign(operator: ast.operator, amount: ast.expr) -> int:
-    if type(amount) is not ast.Constant:
-        return 0
-    return 1 if type(operator) is ast.Add else -1 if type(operator) is ast.Sub else 0
 
 
 def root_name(node: Any) -> str | None:

@@ -4,7 +4,8 @@ from itertools import count
 from typing import Any
 
 Bound = tuple[int, int]
-"""A symbol plus an offset, such as `len(a) - 1`. Symbol 0 stands for zero, so (0, 5) is the number 5."""
+"""A symbol plus an offset, such as `len(a) - 1`. Symbol 0 stands for zero, so (0, 5) is the number 5.
+A negative symbol is the length of something, and a positive one is any other number."""
 
 NUMBERS = frozenset({"int", "float", "bool", "number"})
 WHOLE = frozenset({"int", "bool"})
@@ -38,6 +39,7 @@ class Value:
 
     const: the literal that it came from, or what a function, class or module stands for.
     item, key: any one element (a dictionary's value), and any one key. None until something is put in.
+      For a number or text, `key` is instead the list that it came from, or a dictionary that lacks it.
     parts: each element, where they are few and known.
     size, sample: the length on every input, and the length on the example.
     masks: the shapes that this text takes on the example (see `shapes`).
@@ -50,8 +52,8 @@ class Value:
     """
 
     __slots__ = (
-        "const", "empty_at", "exact", "former_size", "high", "item", "key", "kind", "line", "low", "masks", "note", "parts",
-        "sample", "size", "source",
+        "const", "empty_at", "exact", "former_size", "high", "item", "key", "kind", "line", "low", "masks", "note",
+        "parts", "sample", "size", "source",
     )  # fmt: skip
 
     def __init__(
@@ -126,8 +128,8 @@ def length_of(value: Value) -> Bound:
     """The value's length, which is given a symbol the first time that it is asked for."""
     size = value.size
     if size is None:
-        size = fresh()
-        if value.note != SHARED:
+        size = (-next(_symbols), 0)
+        if value.note != SHARED and value.kind not in SCALARS:
             value.size = size
     return size
 
@@ -147,6 +149,8 @@ def copied(kind: str, original: Value, item: Value) -> Value:
         return Value(kind, item)
     value = Value(kind, item, length_of(original))
     value.sample = original.sample
+    if original.note in ("tested", "grown"):
+        value.note = original.note
     return value
 
 
