@@ -8,6 +8,7 @@ from misstep.features.base import Extractor
 from misstep.features.dryrun.alone import own_attempts
 from misstep.features.dryrun.differences import ADVICE, LAYOUT, difference
 from misstep.features.dryrun.explain import explain
+from misstep.features.dryrun.lookup import answers_looked_up
 from misstep.features.dryrun.rewrite import rewrite
 from misstep.features.dryrun.runner import End, Run, run
 from misstep.features.dryrun.suite import EXAMPLE_STEPS, Source, suite_for
@@ -61,6 +62,7 @@ class DryRun(Extractor):
         except RecursionError:  # an expression too deeply nested to rewrite
             trials = [_Trial(_OWN, Case(), Run(End.CANNOT_RUN), False, False)]
         values = _shares(trials) | _exceptions(trials) | _outputs(trials)
+        values["answers looked up"] = answers_looked_up(program)
         if suite.doubt:
             values[suite.doubt] = 1
         return Measurement(values, _findings(program, trials))
@@ -119,6 +121,7 @@ def _outputs(trials: Sequence[_Trial]) -> dict[str, float]:
     wrong = [trial for trial in checked if trial.wrong]
     finished = [trial.run for trial in trials if trial.run.end is End.FINISHED]
     values: dict[str, float] = {"inputs that agree": len(checked) - len(wrong)}
+    values["examples that agree"] = sum(trial.source in _EXAMPLES and not trial.wrong for trial in checked)
     if wrong:
         cause = difference(wrong[0].case.expected.rstrip(), wrong[0].run.output)
         values[f"first difference is {cause}"] = 1

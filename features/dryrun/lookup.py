@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from misstep.features.program import Program
 from misstep.features.submission import Case
 
+_BY_VALUE = re.compile(r"==|startswith")
 _DATA = re.compile(r"\d\D+\d|\d{4}")
 
 
@@ -17,30 +18,40 @@ def looks_answers_up(program: Program, tests: Sequence[Case] = ()) -> bool:
     its keys look like test data, or if it gives up on other input by echoing it. `tests` sharpen the judgement: keys
     that cover most of them count too, unless the table is an unbroken run of numbers or has only words.
     """
-    if program.tree is None or ("==" not in program.source and "startswith" not in program.source):
-        return False
+    return answers_looked_up(program, tests) > 0
+
+
+def answers_looked_up(program: Program, tests: Sequence[Case] = ()) -> int:
+    """How many inputs such a program knows the answer to; 0 for any other program."""
+    if program.tree is None or not _BY_VALUE.search(program.source):
+        return 0
     keys: list[list[object]] = []
-    work = 0
     echoes = False
-    for node in ast.walk(program.tree):
-        if isinstance(node, ast.If) and _is_canned(node.body) and (compared := _keys(node.test)):
+    pending: list[ast.stmt] = list(program.tree.body)
+    while pending:
+        node = pending.pop()
+        if isinstance(node, ast.If) and (compared := _keys(node.test)) and _is_canned(node.body):
             keys.append(compared)
             echoes |= bool(node.orelse) and all(map(_is_echo, node.orelse))
-        elif isinstance(node, ast.BinOp | ast.AugAssign | ast.While):
-            work += 1
-    if len(keys) < 2 and not (keys and echoes and not work):
-        return False
-    flat = [key for compared in keys for key in compared]
+        pending += [*getattr(node, "body", ()), *getattr(node, "orelse", ())]
+    if len(keys) < (1 if echoes else 2):
+        return 0
+    work = sum(isinstance(node, ast.BinOp | ast.AugAssign | ast.While) for node in ast.walk(program.tree))
+    return len(keys) if _is_a_table(keys, echoes, work, tests) else 0
+
+
+def _is_a_table(keys: list[list[object]], echoes: bool, work: int, tests: Sequence[Case]) -> bool:
+    flat = [str(key) for compared in keys for key in compared]
     like_data = sum(any(_DATA.search(str(key)) for key in compared) for compared in keys)
     if like_data >= 2 and 2 * like_data >= len(keys) and work <= 3 * len(keys):
         return True
     if work > len(keys):
         return False
-    numbers = sorted({int(str(key)) for key in flat if re.fullmatch(r"-?\d{1,9}", str(key))})
+    numbers = sorted({int(key) for key in flat if re.fullmatch(r"-?\d{1,9}", key)})
     scattered = len(numbers) >= 2 and numbers[-1] - numbers[0] >= 3 * len(numbers)
     if like_data or (echoes and (scattered or len(keys) >= 3)) or (scattered and len(keys) >= 4):
         return True
-    covered = sum(any(str(key) in (test.stdin + " " + test.call).split() for key in flat) for test in tests)
+    covered = sum(not set(flat).isdisjoint(re.findall(r"-?\w+", f"{test.stdin} {test.call}")) for test in tests)
     return scattered and covered >= max(2, 0.75 * len(tests))
 
 

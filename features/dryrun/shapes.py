@@ -11,6 +11,7 @@ WORDS = (
     *("apple", "level", "banana", "python", "hello", "abba", "stream", "idea", "committee", "rhythm"),
     *("strength", "queue", "cat", "noon", "abc", "orange", "aab", "you", "test", "go"),
 )
+_MAX_NESTING = 2
 _LIST_NAME = re.compile(r"l|li?ste?.*|.*list|l\d|arr.*|vec.*|tab.*|[a-z_]{3,}s\d?")
 _TEXT_NAME = re.compile(r"s\d?|ch|.*(str|text|word|name|sentence|phrase|char|letter|mot|chaine|lettre|nom$).*")
 
@@ -87,17 +88,22 @@ def _strings(use: Use | None) -> tuple[str, ...]:
 
 def _text(use: Use) -> Shape:
     letters = Shape("letter", constants=_strings(use.items))
+    if use.items and "key" in use.items.hints and letters.constants:
+        return Shape("row", letters, separator="")
     if use.items and "int" in use.items.hints:
         return Shape("digits")
     return Shape("sentence" if use.pieces or " " in letters.constants else "word", letters, constants=_strings(use))
 
 
-def _value_shape(use: Use) -> Shape:
+def _value_shape(use: Use, depth: int = 0) -> Shape:
     hints, name = use.hints, use.names[0] if use.names else ""
+    if depth >= _MAX_NESTING:
+        return _scalar(use)
     if "mapping" in hints:
-        return Shape("dict", _value_shape(use.items or Use()), constants=_strings(use))
+        return Shape("dict", _value_shape(use.items or Use(), depth + 1), constants=_strings(use))
     if use.width:
-        return Shape("tuple", fields=tuple(_value_shape(use.fields[position]) for position in range(use.width)))
+        fields = tuple(_value_shape(use.fields[position], depth + 1) for position in range(use.width))
+        return Shape("list" if depth else "tuple", fields=fields)
     if "list" in hints or "sequence" in hints:
         item = use.items or Use()
         of_letters = "text" in item.hints and all(len(constant) <= 1 for constant in _strings(item))
@@ -106,7 +112,10 @@ def _value_shape(use: Use) -> Shape:
         textual = "text" in hints or (of_letters and not named_list) or (named_text and "number" not in item.hints)
         if textual and "list" not in hints:
             return _text(use)
-        return Shape("list", _value_shape(replace(item, names=[])), least=use.least)
+        if use.least > 1 and "any length" not in hints:
+            fields = tuple(_value_shape(use.fields.get(place, item), depth + 1) for place in range(use.least))
+            return Shape("list", fields=fields)
+        return Shape("list", _value_shape(replace(item, names=[]), depth + 1), least=use.least)
     if hints == {"flag"}:
         return Shape("bool")
     if not hints and _LIST_NAME.fullmatch(name):
@@ -121,7 +130,7 @@ class Maker:
 
     def __init__(self, random: Random, size: int, edge: bool = False) -> None:
         self._random, self._size, self._edge = random, size, edge
-        self._top = random.choice((max(size, 2), 9, 9, 30, 100))
+        self._top = random.choice((max(size, 2), 9, 9, 12, 30, 60))
         self._order = random.choice((0, 0, 1, 1, -1))
         self._sign = random.choice((0, -1, None)) if edge else 1
         self._numbers: list[int] = []
@@ -153,6 +162,8 @@ class Maker:
                 return random.choice(shape.constants or "".join(self._words) or "aelo")
             case "sentence":
                 return " ".join(self._word(shape) for _ in range(self._size))
+            case "row":
+                return self.line(shape)
             case "list":
                 return self._items(shape)
             case "tuple":

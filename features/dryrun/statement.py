@@ -3,6 +3,7 @@
 import ast
 import html
 import re
+from itertools import takewhile
 from typing import NamedTuple
 
 _MAX_LENGTH = 20_000
@@ -23,19 +24,24 @@ _PROSE = re.compile(r"[\u4e00-\u9fff].*[，。：≤]|[\u4e00-\u9fff]{8}")
 
 
 class Sample(NamedTuple):
-    """Ways to read one example's input, likeliest first; the text after it; whether both were labelled as such."""
+    """Ways to read one example's input, likeliest first; the text after it; whether that looks like its output."""
 
     readings: tuple[str, ...]
     output: str
-    labelled: bool
+    paired: bool
 
 
 def samples(statement: str) -> list[Sample]:
     blocks = _blocks(statement)
-    found = []
+    found: list[Sample] = []
+    answered = False
     for (role, text), (next_role, following) in zip(blocks, [*blocks[1:], ("", "")], strict=False):
         if role in ("input", "code") and len(text) < 1000 and not _PROSE.search(text):
-            found.append(Sample(_readings(text), following, (role, next_role) == ("input", "output")))
+            fenced_pair = role == next_role == "code" and not answered and not _PROSE.search(following)
+            answered = fenced_pair or (role, next_role) == ("input", "output")
+            found.append(Sample(_readings(text), following.strip(), answered))
+        else:
+            answered = False
     return found[:16]
 
 
@@ -68,9 +74,8 @@ def _blocks(statement: str) -> list[tuple[str, str]]:
         part = html.unescape(part).replace("\xa0", " ")
         position = 0
         for label in [*_LABEL.finditer(part), None]:
-            if content := part[position : label.start() if label else None].strip():
-                if role and number % 2 == 0:
-                    content = content.split("\n\n")[0]
+            if content := part[position : label.start() if label else None].lstrip():
+                content = _without_prose(content) if role and number % 2 == 0 else content.rstrip("\n")
                 blocks.append((role or ("code" if number % 2 else ""), content))
                 role = ""
             if label:
@@ -78,9 +83,15 @@ def _blocks(statement: str) -> list[tuple[str, str]]:
     return blocks
 
 
+def _without_prose(text: str) -> str:
+    """Unfenced, each line of an example may be a paragraph, and the example ends where sentences begin."""
+    first, *others = re.split(r"\n\s*\n", text.rstrip())
+    return "\n".join([first, *takewhile(lambda part: not re.search(r"[\u4e00-\u9fff]|[a-z]+ [a-z]+ ", part), others)])
+
+
 def _readings(text: str) -> tuple[str, ...]:
     """As it stands; then as values alone, for examples written like `nums = [1, 2], k = "a"`."""
-    lines = [line.strip().strip("`") for line in text.split("\n")]
+    lines = [line.lstrip().strip("`") for line in text.split("\n")]  # tests often keep a stray space at the end
     exact = "\n".join(lines)
     values = "\n".join(value for line in lines for value in _ASSIGNMENT.split(line) if value.strip()).rstrip(",，。")
     unquoted = re.sub(r'(?m)^"(.*)"$', r"\1", values)

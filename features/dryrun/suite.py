@@ -52,15 +52,14 @@ class Probe:
     @property
     def steps(self) -> int:
         """How long a submission may take: far longer than the reference did."""
-        if self.reference is None:
-            return EXAMPLE_STEPS if self.source in (Source.GIVEN, Source.STATEMENT) else _LEAST_STEPS
-        least = EXAMPLE_STEPS // 2 if self.source is Source.GIVEN else _LEAST_STEPS
-        return least + min(10 * self.reference.steps, EXAMPLE_STEPS)
+        least = 2 * _LEAST_STEPS if self.source is Source.GIVEN else _LEAST_STEPS
+        taken = self.reference.steps if self.reference else 0
+        return least + taken + min(10 * taken, _LEAST_STEPS)
 
 
 @dataclass(frozen=True)
 class Suite:
-    """`doubt` says why the reference gave no expected outputs, if it gave none."""
+    """`doubt` says why the reference was of little or no use, if so."""
 
     probes: tuple[Probe, ...]
     doubt: str = ""
@@ -89,11 +88,12 @@ def _unchecked(exercise: Exercise, given: list[Probe], doubt: str) -> Suite:
     layouts = {_layout(probe.case.stdin) for probe in given}
     for sample in statement.samples(exercise.statement):
         fitting = [text for text in sample.readings if _layout(text) in layouts]
-        if not given and sample.labelled and len(sample.readings) == 1 and re.search(r"\d|^\S+$", sample.readings[0]):
+        if not given and sample.paired and len(sample.readings) == 1 and re.search(r"\d|^\S+$", sample.readings[0]):
             fitting = list(sample.readings)
-        if fitting and sample.labelled and all(fitting[0].split() != probe.case.stdin.split() for probe in probes):
+        if fitting and sample.paired and all(fitting[0].split() != probe.case.stdin.split() for probe in probes):
             output = comparable_output(sample.output)
-            probes.append(Probe(Case(fitting[0], expected=output), Source.STATEMENT, () if given else (output,)))
+            outputs = (output,) if len(sample.readings) == 1 else ()
+            probes.append(Probe(Case(fitting[0], expected=output), Source.STATEMENT, outputs))
     if probes and not probes[0].case.call:
         varied = StdinVariations(probes[0].case.stdin, None, Random(probes[0].case.stdin)).ordinary(8)
         probes += [Probe(Case(text), Source.VARIATION) for text in dict.fromkeys(varied)]
@@ -125,7 +125,8 @@ class _Builder:
         others = self._variations(examples_run) if examples else self._made_up()
         if not examples and not others:
             return _unchecked(self._exercise, [], "reference cannot run")
-        return Suite((*examples, *_chosen(examples_run, others)))
+        slow = any(done.end is End.UNFINISHED for done in runs)
+        return Suite((*examples, *_chosen(examples_run, others)), "reference is slow" if slow else "")
 
     def _run(self, cases: Sequence[Case], steps: int) -> list[Run]:
         jobs = [job(case.stdin, case.call, steps) for case in cases]
@@ -148,33 +149,27 @@ class _Builder:
             return [_probe(c, Source.STATEMENT, r) for c, r in zip(cases, runs, strict=False) if r.end is End.FINISHED]
         if any(probe.case.call for probe in given):
             return []
-        samples = statement.samples(text)
-        readings = [(sample, reading) for sample in samples for reading in sample.readings]
+        readings = [(sample, reading) for sample in statement.samples(text) for reading in sample.readings]
         runs = self._run([Case(reading) for _, reading in readings], EXAMPLE_STEPS // 2)
-        layouts = {_layout(probe.case.stdin) for probe in given}
-        seen = {tuple(probe.case.stdin.split()) for probe in given}
-        confirmed: dict[statement.Sample, Probe] = {}
-        plausible: dict[statement.Sample, Probe] = {}
-        for (sample, reading), done in zip(readings, runs, strict=False):
-            if done.end is not End.FINISHED or not done.output or tuple(reading.split()) in seen:
-                continue
-            fits = _layout(reading) in layouts
-            exact = reading.split() == sample.readings[0].split() and len(sample.readings) == 1
-            if _essence(done.output) == _essence(sample.output) and (fits or exact or not given):
-                confirmed.setdefault(sample, _probe(Case(reading), Source.STATEMENT, done))
-            elif sample.labelled and not done.unread and (fits or (not given and exact and " " not in sample.output)):
-                plausible.setdefault(sample, _probe(Case(reading), Source.VARIATION, done))
-        found = [*confirmed.values(), *(probe for sample, probe in plausible.items() if sample not in confirmed)]
-        if not given:
-            found = self._best_laid_out(found, confirmed)
-        return list({probe.case.stdin: probe for probe in found}.values())
-
-    @staticmethod
-    def _best_laid_out(found: list[Probe], confirmed: dict[statement.Sample, Probe]) -> list[Probe]:
-        """Examples that can be read in only one way show how the others are to be read."""
-        plain = [probe for sample, probe in confirmed.items() if len(sample.readings) == 1]
-        layouts = {_layout(probe.case.stdin) for probe in plain}
-        return [probe for probe in found if not layouts or _layout(probe.case.stdin) in layouts]
+        tried = [
+            (sample, reading, done, _essence(done.output) == _essence(sample.output))
+            for (sample, reading), done in zip(readings, runs, strict=False)
+            if done.end is End.FINISHED and done.output
+        ]
+        # Given examples, and those that can be read in only one way, show how the others are to be read.
+        layouts = {_layout(probe.case.stdin) for probe in given} or {
+            _layout(reading) for sample, reading, _, confirmed in tried if confirmed and len(sample.readings) == 1
+        }
+        found: dict[statement.Sample, Probe] = {}
+        for sample, reading, done, confirmed in sorted(tried, key=lambda row: not row[3]):
+            fits, plain = _layout(reading) in layouts, len(sample.readings) == 1
+            if confirmed and (fits or plain or not layouts):
+                found.setdefault(sample, _probe(Case(reading), Source.STATEMENT, done))
+            elif sample.paired and not done.unread and (fits or (plain and not layouts and " " not in sample.output)):
+                found.setdefault(sample, _probe(Case(reading), Source.VARIATION, done))
+        known = {probe.case.stdin.rstrip("\r\n") for probe in given}
+        probes = {probe.case.stdin.rstrip("\n"): probe for probe in found.values()}
+        return [probe for stdin, probe in probes.items() if stdin not in known]
 
     def _variations(self, examples: list[Probe]) -> list[Probe]:
         ordinary: list[Iterable[Case]] = []

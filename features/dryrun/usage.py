@@ -11,13 +11,14 @@ _SAME_ITEMS = frozenset({"list", "tuple", "sorted", "reversed", "set", "array", 
 _NUMERIC = frozenset({"abs", "round", "range", "divmod", "pow", "sqrt", "bin", "hex", "chr", "floor", "ceil", "gcd"})
 _MAX_VISITS = 1500
 _MAX_DEPTH = 40
+_MAX_WIDTH = 12
 
 
 @dataclass
 class Use:
     """How one value is used.
 
-    hints: any of number, float, count, text, sequence, list, mapping, flag, bracketed, opaque.
+    hints: any of number, float, count, text, sequence, list, mapping, flag, key, bracketed, opaque, any length.
     items, parsed, pieces: the uses of its elements, of what `eval` makes of it, and of what `split` makes of it.
     width: how many elements it is unpacked into; `least`: how many its constant indexes need.
     """
@@ -49,6 +50,7 @@ class Usage:
         self._loads: defaultdict[str, list[ast.Name]] = defaultdict(list)
         self._calls: defaultdict[str, list[ast.Call]] = defaultdict(list)
         self._seen: set[tuple[ast.AST, int]] = set()
+        self._tables: dict[str, ast.expr] = {}
         self._depth = 0
         self.functions: dict[str, ast.FunctionDef] = {}
         self.numbers: list[int | float] = []
@@ -68,6 +70,8 @@ class Usage:
             self._loads[node.id].append(node)
         elif isinstance(node, ast.Call):
             self._calls[_name(node.func)].append(node)
+        elif isinstance(node, ast.Assign) and isinstance(node.value, ast.Dict | ast.List | ast.Tuple | ast.Set):
+            self._tables[_name(node.targets[0])] = node.value
         elif isinstance(node, ast.FunctionDef):
             self.functions[node.name] = node
         elif isinstance(node, ast.Compare):
@@ -116,8 +120,8 @@ class Usage:
         if isinstance(target, ast.Name):
             self._variable(target.id, self._scopes[target], use)
         elif isinstance(target, ast.Tuple | ast.List):
-            use.width = len(target.elts)
-            for position, element in enumerate(target.elts):
+            use.width = min(len(target.elts), _MAX_WIDTH)
+            for position, element in enumerate(target.elts[:_MAX_WIDTH]):
                 self._bind(element, use.item())
                 self._bind(element, use.fields.setdefault(position, Use()))
 
@@ -143,6 +147,8 @@ class Usage:
                 self._iterated(parent, use)
             case ast.Subscript(value, index) if value is node:
                 self._subscripted(parent, index, use)
+            case ast.Subscript(table):
+                self._looked_up(table, use)
             case ast.Slice():
                 use.hints.add("number")
             case ast.Attribute():
@@ -172,6 +178,7 @@ class Usage:
 
     def _iterated(self, loop: ast.For | ast.comprehension, use: Use) -> None:
         self._bind(loop.target, use.item())
+        use.hints.add("any length")
         whole = self._parents[loop]
         if isinstance(whole, ast.ListComp | ast.GeneratorExp) and isinstance(whole.elt, ast.Call):
             self._follow(whole, use)
@@ -186,7 +193,7 @@ class Usage:
         if isinstance(index, ast.Constant) and isinstance(index.value, str):
             use.hints.add("mapping")
             use.constants.append(index.value)
-        elif isinstance(index, ast.Constant) and isinstance(index.value, int) and index.value < 12:
+        elif isinstance(index, ast.Constant) and isinstance(index.value, int) and index.value < _MAX_WIDTH:
             use.least = max(use.least, index.value + 1)
             self._follow(node, use.fields.setdefault(index.value, Use()))
         else:
@@ -219,9 +226,11 @@ class Usage:
     def _argument(self, node: ast.AST, call: ast.Call, use: Use) -> None:
         name = _name(call.func)
         position = next(number for number, argument in enumerate([*call.args, node]) if argument is node)
-        if name in self.functions:
+        if name in ("index", "get") and isinstance(call.func, ast.Attribute) and position == 0:
+            self._looked_up(call.func.value, use)
+        elif name in self.functions:
             parameters = [p for p in self.functions[name].args.args if p.arg != "self"]
-            if position < len(parameters):
+            if position < len(parameters) and self._scopes[call] is not self.functions[name]:
                 self._variable(parameters[position].arg, self.functions[name], use)
         elif name == "map" and position == 1:
             _converted(_name(call.args[0]), use.item())
@@ -240,6 +249,7 @@ class Usage:
             self._follow(call, use)
         elif name in ("sum", "max", "min") and len(call.args) == 1:
             use.item().hints.add("number")
+            use.hints.add("any length")
         elif name in ("len", "enumerate", "zip", "join"):
             use.item().hints.update(["text"] if name == "join" else [])
             use.hints.add("any length")
@@ -256,6 +266,17 @@ class Usage:
             use.hints.add("text" if isinstance(operator, ast.Add) else "number")
         elif values or not isinstance(operator, ast.Add):
             use.hints.add("number")
+
+    def _looked_up(self, table: ast.expr, use: Use) -> None:
+        """A value that is looked up in a constant table should be one of its keys."""
+        literal = self._tables.get(table.id) if isinstance(table, ast.Name) else table
+        entries = literal.keys if isinstance(literal, ast.Dict) else getattr(literal, "elts", [])
+        keys = [entry.value for entry in entries[:40] if isinstance(entry, ast.Constant)]
+        by_position = isinstance(self._parents[table], ast.Subscript) and not isinstance(literal, ast.Dict)
+        if keys and not by_position:
+            use.hints.add("text" if isinstance(keys[0], str) else "number")
+            use.hints.add("key")
+            use.constants += keys
 
     def _first_values(self, node: ast.expr) -> list[object]:
         """The constants that a variable is ever set to, which tell a total from a text being built."""
@@ -274,6 +295,8 @@ class Usage:
         if membership and comparison.left is not node:
             use.item().constants += _constants(comparison.left)
             return
+        if membership and isinstance(comparison.comparators[0], ast.Name | ast.Dict):
+            self._looked_up(comparison.comparators[0], use)
         for other in (comparison.left, *comparison.comparators):
             for value in _constants(other) or (self._first_values(other) if membership else []):
                 if isinstance(value, str):
