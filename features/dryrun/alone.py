@@ -12,6 +12,7 @@ from misstep.features.program import Program
 
 _INPUTS = 6
 _MAX_FUNCTIONS = 3
+_FILLED_TABLE = re.compile(r"""\{\s*["'\d]|dict\([^)]|\.index\(""")
 _ABOUT_THE_INPUT = re.compile(r"invalid literal|could not convert|values to unpack|malformed")
 
 
@@ -26,14 +27,14 @@ def own_attempts(program: Program, prelude: str) -> list[Attempt]:
     for function in functions:
         inventor = Inventor(program, usage, prelude, function)
         attempts = inventor.attempts(_INPUTS, 0, traced=True)
-        always = all(attempt.run.end is not End.FINISHED for attempt in attempts)
+        always = not inventor.opaque and all(attempt.run.end is not End.FINISHED for attempt in attempts)
         guessed = bool(usage.readers or "input" in program.source or "stdin" in program.source)
         kept += [
             attempt
             for attempt in attempts
             if attempt.run.end in (End.FINISHED, End.CANNOT_RUN)
             or not (guessed or (function and function.args.args))
-            or (not inventor.opaque and _is_to_blame(program, attempt.run, always))
+            or _is_to_blame(program, attempt.run, always)
         ]
     return kept
 
@@ -46,4 +47,6 @@ def _is_to_blame(program: Program, run: Run, always: bool) -> bool:
     if run.exception in ("EOFError", "SyntaxError") or _ABOUT_THE_INPUT.search(run.message):
         quoted = re.search(r": '(.+)'$", run.message)
         return always and quoted is not None and quoted[1] not in run.supplied and quoted[1] in program.source
+    if run.exception == "KeyError" or "not in list" in run.message:
+        return always and not _FILLED_TABLE.search(program.source)  # real input may keep to the table's keys
     return always

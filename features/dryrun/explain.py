@@ -284,7 +284,7 @@ _RULES: dict[str, list[tuple[str, Callable[[_Scene], Explanation]]]] = {
             r"",
             _says(
                 "reads-too-much",
-                "reads a line after the input has ended: call input() once for each line, and split() values that share one",
+                "reads after the input has ended: call input() once a line, and split() values that share one",
             ),
         )
     ],

@@ -16,7 +16,7 @@ _STEPS = 3000
 _BUDGET = 20_000
 _SIZES = (3, 2, 4, 5, 3, 6, 4, 2)
 _TRIALS = 4
-_MAX_FORMS = 14
+_MAX_FORMS = 18
 _MAX_PLACES = 24
 
 Form = Sequence[Shape]
@@ -40,13 +40,13 @@ class Inventor:
         uses = [usage.of_reader(call) for call in readers]
         self._options = [line_shapes(use, counts=place < len(uses) - 1) for place, use in enumerate(uses)]
         self._readers = len(readers)
-        self.opaque = False
-        """Whether the function wants something that cannot be made up, such as an object or another function."""
+        self.opaque = "stdin" in self._script.words and not readers
+        """Whether it wants something that is not made up here: a whole file of input, an object or a function."""
         if function:
             parameters = function.args.args[: len(function.args.args) - len(function.args.defaults)]
             uses = [usage.of_parameter(function, parameter) for parameter in parameters[:_MAX_PLACES]]
             self._options += map(value_shapes, uses)
-            self.opaque = any("opaque" in use.hints for use in uses)
+            self.opaque |= any("opaque" in use.hints for use in uses)
 
     def attempts(self, ordinary: int, edges: int, traced: bool = False) -> list[Attempt]:
         """Runs on inputs of the likeliest form, or of another if the program accepts too few of those."""
@@ -54,7 +54,7 @@ class Inventor:
             ordinary, edges = 1, 0
         likeliest = [options[0] for options in self._options]
         attempts = self._attempt([likeliest], ordinary, edges, traced)
-        if _acceptance(attempts) >= 0.5 or not attempts or attempts[0].run.end is End.CANNOT_RUN:
+        if _acceptance(attempts) >= 0.25 or not attempts or attempts[0].run.end is End.CANNOT_RUN:
             return attempts
         forms = self._other_forms(likeliest)
         trials = self._attempt(forms, _TRIALS, 0, False)
@@ -74,7 +74,11 @@ class Inventor:
     def _attempt(self, forms: Sequence[Form], ordinary: int, edges: int, traced: bool) -> list[Attempt]:
         plans = [(_SIZES[number % len(_SIZES)], False) for number in range(ordinary)]
         plans += [((1, 0 if self._function else 2, 3, 4)[number % 4], True) for number in range(edges)]
-        jobs = [self._job(form, Maker(self._random, size, edge)) for form in forms for size, edge in plans]
+        jobs = [
+            self._job(form, Maker(self._random, size, edge, small=number % 4 == 0))
+            for form in forms
+            for number, (size, edge) in enumerate(plans)
+        ]
         runs = run(self._script, jobs, _BUDGET, self._prelude, traced) if jobs else []
         return [
             Attempt(Case(done.supplied + "\n" if done.supplied else "", job.call, done.output), done, edge)
@@ -85,9 +89,9 @@ class Inventor:
         depth = 7 if self._readers > 1 else 5
         supplies = [[maker.line(shape) for _ in range(depth)] for shape in form[: self._readers]]
         if self._function is None:
-            return Job(supplies, "", _STEPS)
+            return Job([], "", _STEPS, supplies)
         arguments = ", ".join(repr(maker.value(shape)) for shape in form[self._readers :])
-        return Job(supplies, shown(self._function)(f"{self._function.name}({arguments})"), _STEPS)
+        return Job([], shown(self._function)(f"{self._function.name}({arguments})"), _STEPS, supplies)
 
 
 def shown(function: ast.FunctionDef) -> Callable[[str], str]:

@@ -27,11 +27,12 @@ class End(Enum):
 
 
 class Job(NamedTuple):
-    """One run. `lines` is stdin or, for a script with readers, each reader's supply."""
+    """One run. `lines` is stdin; a script with readers takes lines from each reader's supply."""
 
-    lines: Sequence[str] | Sequence[Sequence[str]]
+    lines: Sequence[str]
     call: str
     steps: int
+    supplies: Sequence[Sequence[str]] = ()
 
 
 @dataclass(slots=True)
@@ -72,7 +73,7 @@ def run(script: Script, jobs: Sequence[Job], budget: int, prelude: str = "", tra
     numbers = {call: number for number, call in enumerate(calls)}
     results = sandbox.execute(
         f"{opening}{script.text}{after.text}_m_run(_m_budget)\n",
-        [(job.lines, numbers[job.call], job.steps) for job in jobs],
+        [(job.lines, numbers[job.call], job.steps, job.supplies) for job in jobs],
         budget,
         traced,
     )
@@ -124,35 +125,31 @@ def _interpreted(result: sandbox.Result, script: Script, offset: int) -> Run:
     if branches:
         run.branches = frozenset(branches[1:-1].split(", "))
     if ending == sandbox.OUT_OF_STEPS:
-        run.end, run.line, run.depth = End.UNFINISHED, _line(frames, script, offset, ""), len(frames)
+        run.end, run.line, run.depth = End.UNFINISHED, _line(frames, script, offset), len(frames)
     elif ending:
         run.end = End.CANNOT_RUN if gaps.is_gap(ending, message, script.program.source) else End.RAISED
         run.exception, run.message = _CPYTHON_NAMES.get(ending, ending), message.replace("_m_", "")
-        run.line = _line(frames, script, offset, message)
+        if frames:
+            run.line = _line_of_unbound(script.program, _line(frames, script, offset), message)
         if ending == "UnboundLocalError" and not _is_a_local(script.program, message, frames):
             run.exception = "NameError"
     return run
 
 
-def _line(frames: sandbox.Frames, script: Script, offset: int, message: str) -> int | None:
-    for file, line, function in reversed(frames):
+def _line(frames: sandbox.Frames, script: Script, offset: int) -> int | None:
+    for file, line, _ in reversed(frames):
         if file.startswith("<python-input-0") and 0 <= line - offset < len(script.origins):
             return script.origins[line - offset]
-        if not file.startswith("<") and (found := _line_of_update(script.program, function, message)):
-            return found
     return None
 
 
-def _line_of_update(program: Program, function: str, message: str) -> int | None:
-    """Monty loses the position when `x += 1` finds no x."""
-    assert program.tree is not None
-    scopes = [node for node in ast.walk(program.tree) if isinstance(node, ast.FunctionDef) and node.name == function]
-    lines = [
-        node.lineno
-        for node in ast.walk(scopes[-1] if scopes else program.tree)
-        if isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Name) and f"'{node.target.id}'" in message
-    ]
-    return min(lines, default=None)
+def _line_of_unbound(program: Program, line: int | None, message: str) -> int | None:
+    """When `x += 1` finds no x, Monty names the position before it."""
+    name = re.search(r"variable '(\w+)'", message)
+    if name is None or re.search(rf"\b{name[1]}\b", program.lines[line - 1] if line else ""):
+        return line
+    updates = [number for number, text in enumerate(program.lines, 1) if re.search(rf"\b{name[1]}\s*\S\S?=", text)]
+    return next((number for number in updates if number > (line or 0)), line)
 
 
 def _is_a_local(program: Program, message: str, frames: sandbox.Frames) -> bool:

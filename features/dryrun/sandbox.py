@@ -16,7 +16,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from pydantic_monty import Monty, MontySession, OSPolicy, ResourceLimits
+    from pydantic_monty import MontySession, OSPolicy, ResourceLimits
 
 RECORD, FIELD = "\x1e\x02", "\x1f\x02"
 """What the driver in shims.py prints around and between the fields of each run's result."""
@@ -56,7 +56,7 @@ class _Pool:
         from pydantic_monty import Monty
 
         self._resources = ExitStack()
-        self._monty: Monty = self._resources.enter_context(
+        self._monty = self._resources.enter_context(
             Monty(execution_clock="cpu" if _CPU_CLOCK else "wall", request_timeout=60, feed_duration_limit_grace=0.25)
         )
 

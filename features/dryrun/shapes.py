@@ -18,7 +18,10 @@ _TEXT_NAME = re.compile(r"s\d?|ch|.*(str|text|word|name|sentence|phrase|char|let
 
 @dataclass(frozen=True)
 class Shape:
-    """kind: int, count, float, bool, word, letter, sentence, digits, bits, list, tuple, dict, or row (text with separators)."""
+    """kind: int, count, float, bool, word, letter, sentence, digits, bits, list, tuple, dict, literal, or row.
+
+    A row is text: items with a separator between them. A literal is a value written as in Python.
+    """
 
     kind: str
     item: "Shape | None" = None
@@ -128,9 +131,10 @@ def _value_shape(use: Use, depth: int = 0) -> Shape:
 class Maker:
     """Makes the values of one input. They share a size, and often repeat each other, as those of real tests do."""
 
-    def __init__(self, random: Random, size: int, edge: bool = False) -> None:
+    def __init__(self, random: Random, size: int, edge: bool, small: bool) -> None:
+        """`small` keeps numbers within the size, so that they can serve as positions."""
         self._random, self._size, self._edge = random, size, edge
-        self._top = random.choice((max(size, 2), 9, 9, 12, 30, 60))
+        self._top = max(size - 1, 1) if small else random.choice((9, 9, 12, 30, 60))
         self._order = random.choice((0, 0, 1, 1, -1))
         self._sign = random.choice((0, -1, None)) if edge else 1
         self._numbers: list[int] = []

@@ -27,8 +27,8 @@ def input(prompt=''):
         raise EOFError('EOF when reading a line')
     return _m_lines.pop()
 def _m_trace(number, most):
-    global _m_lines, _m_steps, _m_fuel, _m_stuck, _m_hits, _m_log, _m_load
-    lines, call, limit = _m_jobs[number]
+    global _m_lines, _m_steps, _m_fuel, _m_stuck, _m_hits, _m_log, _m_load, _m_supplies
+    lines, call, limit, _m_supplies = _m_jobs[number]
     limit, _m_load = min(limit, most), 0
     _m_lines, _m_steps, _m_stuck, _m_hits, _m_log = lines[::-1], iter(range(1, limit)), False, set(), []
     _m_fuel = _m_chain(_m_steps, map(_m_stop, _m_repeat(0)))
@@ -110,7 +110,7 @@ def _m_method(owner, name, kinds, call):
 def _m_reader(place, end):
     def read(prompt=''):
         print(prompt, end='')
-        supply = _m_lines[-1 - place]
+        supply = _m_supplies[place]
         if len(_m_log) >= 40:
             raise EOFError('EOF when reading a line')
         _m_log.append(supply[len(_m_log) % len(supply)])
@@ -178,6 +178,11 @@ class _m_string:
     hexdigits = '0123456789abcdefABCDEF'
     whitespace = ' \\t\\n\\r\\x0b\\x0c'
     punctuation = ''.join([chr(code) for code in range(33, 127) if not chr(code).isalnum()])
+""",
+    "calendar": """\
+class _m_calendar:
+    def isleap(self, year):
+        return year % 4 == 0 and (year % 100 != 0 or year % 400 == 0)
 """,
     # A sorted list is a valid heap.
     "heapq": """\

@@ -1,4 +1,4 @@
-"""The inputs for an exercise, made once: examples, their variations, edge cases, or inputs made up from the reference."""
+"""The inputs for an exercise, made once: examples, their variations and edge cases, or else made-up ones."""
 
 import ast
 import re
@@ -83,7 +83,7 @@ def suite_for(exercise: Exercise) -> Suite:
 
 
 def _unchecked(exercise: Exercise, given: list[Probe], doubt: str) -> Suite:
-    """With no reference to vouch for them, a statement's examples count only if they are laid out like the given ones."""
+    """With no reference to vouch for them, a statement's examples must be laid out like the given ones."""
     probes = list(given)
     layouts = {_layout(probe.case.stdin) for probe in given}
     for sample in statement.samples(exercise.statement):

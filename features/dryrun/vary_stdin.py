@@ -78,7 +78,7 @@ class StdinVariations:
                 yield 0, column
 
     def ordinary(self, count: int) -> Iterator[str]:
-        """Inputs near the example. Most of those that break a pattern in it, which the task may promise, are left out."""
+        """Inputs near the example, without those that break a pattern in it which the task may promise."""
         for _ in range(count if self._free else 0):
             lines = list(self._lines)
             for _ in range(self._random.choice((1, 1, 2, 3))):
