@@ -88,7 +88,7 @@ def _guess_stdin(reference: Machine) -> Stdin:
         separator = use.removeprefix("split")
         masks.append(f"9{separator}9" if use.startswith("split") and len(separator) == 1 else _GUESSED_MASKS.get(use))
     straight = reference.cursor_known and not reference.exhausted and "reads all input" not in reference.counts
-    return Stdin(tuple(masks), straight and len(masks) == reference.reads, guessed=True)
+    return Stdin(tuple(masks), straight and 0 < len(masks) == reference.reads, guessed=True)
 
 
 def results_of(m: Machine) -> frozenset[str]:
@@ -145,8 +145,11 @@ def _walk_uncalled(m: Machine) -> None:
     only_definitions = not (m.prints or m.read_depths or m.entered or m.faults)
     m.uncalled, m.depth = not only_definitions, 0
     m.unsure_loops += 1
-    for value in m.module.variables.values():
+    # By the time that they are called, a container may have been filled and a None replaced.
+    for name, value in m.module.variables.items():
         escape(value)
+        if value.kind == "none":
+            m.module.variables[name] = ANY
     for function in m.functions:
         if not function.results and not function.foreign:
             if not isinstance(function.node, ast.Lambda):

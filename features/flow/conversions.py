@@ -117,6 +117,8 @@ def split(m: Machine, string: Value, arguments: list[Value], node: ast.expr) -> 
     masks = string.masks
     if not masks or len(arguments) > 1 or (arguments and not _punctuation(arguments[0])):
         return Value("list", STR)
+    if string.note == "guessed" and separator and separator != separator.strip() != "":
+        return Value("list", STR)  # a guess does not know whether spaces follow the commas
     if len(masks) == 1:
         return fields(masks[0].split(separator), string.note)
     pieces = tuple(dict.fromkeys(piece for mask in masks for piece in mask.split(separator)))

@@ -100,7 +100,7 @@ def call_builtin(m: Machine, name: str, arguments: Arguments, node: ast.Call) ->
             "TypeError", node, "argument-count", f"gives too {amount} arguments to {name}(): check the brackets"
         )
     for keyword in node.keywords:
-        if name in _KEYWORDS and keyword.arg not in _KEYWORDS[name]:
+        if keyword.arg and name in _KEYWORDS and keyword.arg not in _KEYWORDS[name]:
             m.fail("TypeError", node, "unknown-keyword", f"gives {name}() `{keyword.arg}=`, which it does not take")
     rule = FUNCTIONS.get(name)
     if rule is not None:
@@ -178,7 +178,7 @@ def _len(m: Machine, name: str, arguments: Arguments, node: ast.Call) -> Value:
 
 def measure_length(m: Machine, value: Value) -> Value:
     size = length_of(value)
-    if m.testing:
+    if m.testing or size == EMPTY:
         mark_tested(value)
     elif value.sample is not None and size[0] < 0:
         m.samples[size[0]] = value.sample - size[1]

@@ -97,7 +97,7 @@ def operate(m: Machine, operator: ast.operator, a: Value, b: Value, left: ast.ex
     if x == "str" and sign == "%":
         return _format(m, a, b, left)
     if x not in KNOWN or y not in KNOWN:
-        return _with_unknown(m, sign, a, b, left if x == "optional" else right)
+        return _with_unknown(m, a, b, left if x == "optional" else right)
     result = _combine(sign, a, b)
     if result is not None:
         return result
@@ -138,6 +138,13 @@ def _whole_result(m: Machine, sign: str, a: Value, b: Value) -> Value:
     if sign != "+" and sign != "-":
         if sign == "^":
             m.count("uses ^")
+        if (
+            m.edge is not None
+            and sign in ("//", "%")
+            and (top := constant_of(a)) is not None
+            and (by := constant_of(b))
+        ):
+            return integer(top // by if sign == "//" else top % by)
         return NUMBER if sign == "**" and (constant_of(b) or 0) < 0 else INT
     amount = constant_of(b)
     if amount is None and sign == "+":
@@ -155,11 +162,9 @@ def _whole_result(m: Machine, sign: str, a: Value, b: Value) -> Value:
     return whole(None, note="sum") if a.high is not None or b.high is not None else INT
 
 
-def _with_unknown(m: Machine, sign: str, a: Value, b: Value, node: ast.expr) -> Value:
+def _with_unknown(m: Machine, a: Value, b: Value, node: ast.expr) -> Value:
     if a.kind == "optional" or b.kind == "optional":
         maybe_none(m, a if a.kind == "optional" else b, node)
-    if sign == "+" and (a.kind == "str" or b.kind == "str"):
-        return STR
     return ANY
 
 

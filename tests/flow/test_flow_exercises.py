@@ -123,3 +123,13 @@ def test_signs_of_wrong_output(code, feature):
 def test_prompts_that_the_exercise_asks_for_are_no_fault():
     code = "print(int(input('Number: ')) * 2)"
     assert causes(code, code, Case("4\n", expected="Number: 8\n")) == []
+
+
+@pytest.mark.parametrize("reference", ["print(7)", "print(input().split(','))"])
+def test_guessed_input_claims_no_more_than_the_reference_shows(reference):
+    assert causes("print([int(x) for x in input().split(', ')])", reference) == []
+
+
+def test_lengths_decide_arithmetic_on_them():
+    code = "def largest(a):\n    for i in range(len(a) // 2):\n        a[i]\n    return max(a) if a else None"
+    assert causes(code, LARGEST, CALL) == []

@@ -99,6 +99,9 @@ POSSIBLE = [
     ("print([2, 1].sort())", None, 1, "prints-no-value"),
 ]
 CORRECT = [
+    "import pandas as pd\nprint(('Dr ' + pd.Series(['a'])).tolist())",
+    "def show(**options):\n    print(1, **options)\nshow(end='')",
+    "hook = None\ndef run():\n    if hook:\n        hook()",
     "name = input('Name? ')\nage = int(input('Age? '))\nprint(f'{name}: {age:d}', '%s %.1f%%' % (name, age))",
     "import numpy as np\na = np.zeros((2, 2))\na[0, 1] = 2\nprint((a > 0).sum(), a @ a, [1] * a, sum(a).shape)",
     "from numpy import *\nprint(sum(array([1]), axis=0), zeros(3))",

@@ -14,40 +14,19 @@ from hypothesis import strategies as st
 from misstep.features.flow import Flow
 from misstep.features.submission import Case, Exercise, Submission
 
-ATOMS = "a b f x 0 1 -1 2.5 '' ',' '%d' '{}' None True [] {} () input() int list math".split()  # noqa: SIM905
+ATOMS = [
+    "a", "b", "f", "x", "0", "1", "-1", "2.5", "''", "','", "'%d'", "'{}'", "None", "True", "[]", "{}", "()", "input()",
+    "int", "list", "math",
+]  # fmt: skip
 CALLEES = [
-    "f",
-    "C",
-    "int",
-    "float",
-    "str",
-    "len",
-    "range",
-    "list",
-    "set",
-    "dict",
-    "sorted",
-    "sum",
-    "max",
-    "min",
-    "map",
-    "filter",
-    "zip",
-    "enumerate",
-    "eval",
-    "print",
-    "abs",
-    "round",
-    "ord",
-    "chr",
-    "divmod",
-    "reversed",
-    "input",
-    "exit",
-    "math.sqrt",
-    "re.findall",
-]
-METHODS = "append pop split strip replace join format get items index remove sort insert extend count add g".split()  # noqa: SIM905
+    "f", "C", "int", "float", "str", "len", "range", "list", "set", "dict", "sorted", "sum", "max", "min", "map", "zip",
+    "filter", "enumerate", "eval", "print", "abs", "round", "ord", "chr", "divmod", "reversed", "input", "exit",
+    "math.sqrt", "re.findall",
+]  # fmt: skip
+METHODS = [
+    "append", "pop", "split", "strip", "replace", "join", "format", "get", "items", "index", "remove", "sort", "insert",
+    "extend", "count", "add", "g",
+]  # fmt: skip
 EXPRESSIONS = [
     "(E + E)", "(E - E)", "(E * E)", "(E / E)", "(E % E)", "(E ** E)", "(E < E)", "(E == E)", "(E in E)", "(not E)",
     "(E and E)", "(E or E)", "(E if E else E)", "(E)[E]", "(E)[E:E]", "(E)[::E]", "[E, E]", "(E, *E)", "{E: E}",
