@@ -25,6 +25,8 @@ def _of_split(results: Results) -> Iterator[str]:
     split = results.split
     if split.units < _FEW_UNITS:
         yield f"The scored {split.resampled} number only {split.units}, so even the intervals are rough."
+    if split.resampled == "rows":
+        yield "The rows' problems are not known, so the intervals treat rows as independent and are too narrow."
     if skipped := sum(results.data.skipped.values()):
         yield f"{skipped:,} of the rows could not be used; the last section gives the reasons."
 

@@ -107,7 +107,7 @@ class Mistake:
 
 @dataclass(frozen=True)
 class Trial:
-    """A side experiment's scores at the finest level. `gain` is the macro F1 that it adds to the step that it builds on."""
+    """A side experiment's scores at the finest level. `gain` is in macro F1, over the step that it builds on."""
 
     name: str
     rows: int

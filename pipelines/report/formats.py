@@ -5,8 +5,8 @@ from misstep.pipelines.evaluation.results import Estimate, ModelResults
 UNDEFINED = "–"
 
 
-def percent(share: float | None) -> str:
-    return UNDEFINED if share is None else f"{100 * share:.1f}"
+def percent(share: float | None, digits: int = 1) -> str:
+    return UNDEFINED if share is None else f"{100 * share:.{digits}f}"
 
 
 def points(share: float | None) -> str:
@@ -24,11 +24,11 @@ def cell(value: str | int | float | None) -> str:
     return count(value) if isinstance(value, int) else percent(value)
 
 
-def with_interval(figure: Estimate | None) -> str:
+def with_interval(figure: Estimate | None, digits: int = 1) -> str:
     if figure is None:
         return ""
     interval = "" if figure.low is None else f" [{percent(figure.low)}, {percent(figure.high)}]"
-    return percent(figure.value) + interval
+    return percent(figure.value, digits) + interval
 
 
 def marked_name(model: ModelResults) -> str:

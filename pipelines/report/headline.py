@@ -3,10 +3,13 @@
 import csv
 import io
 import textwrap
+from dataclasses import astuple
 
 from misstep.pipelines.evaluation.results import Estimate, ModelResults, Results
 from misstep.pipelines.report.formats import marked_name, percent, points, with_interval
 
+_OVERPREDICTION = "Logic Error over-prediction"
+_EXACT_SET = "Exact error set"
 _LATEX = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "\n": " ", "\r": " "}
@@ -17,15 +20,13 @@ _LATEX = str.maketrans(
 def headline_text(results: Results) -> str:
     """Plain ASCII around the names, for any console."""
     finest = results.models[0].finest.title
-    table = [[finest, "macro F1", "accuracy"]]
-    table += [
-        [marked_name(model), with_interval(model.finest.macro_f1), with_interval(model.finest.accuracy)]
-        for model in results.models
+    columns = [_measures(model) for model in results.models]
+    shown = [
+        name for name in (f"{finest} macro F1", f"{finest} accuracy", _OVERPREDICTION, _EXACT_SET) if name in columns[0]
     ]
-    if any(model.error_sets for model in results.models):
-        table[0].append("exact error set")
-        for row, model in zip(table[1:], results.models, strict=True):
-            row.append(with_interval(model.error_sets[0].exact_match) if model.error_sets else "")
+    table = [["", *(name.removeprefix("Logic Error ") for name in shown)]]
+    for model, measures in zip(results.models, columns, strict=True):
+        table.append([marked_name(model), *(with_interval(measures.get(name), _digits(name)) for name in shown)])
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     lines = [textwrap.fill(_caption(results), 100), ""]
     lines += ["   ".join(map(str.ljust, row, widths)).rstrip() for row in table]
@@ -49,7 +50,7 @@ def headline_csv(results: Results) -> str:
     origin = [_data_name(results), results.split.kind, results.split.scored_rows, run.seed, run.command, run.hardware]
     for model in results.models:
         for measure, figure in _measures(model).items():
-            figures = ["" if share is None else percent(share) for share in (figure.value, figure.low, figure.high)]
+            figures = ["" if share is None else percent(share, _digits(measure)) for share in astuple(figure)]
             writer.writerow([marked_name(model), measure, *figures, *origin])
     return text.getvalue()
 
@@ -58,7 +59,10 @@ def headline_latex(results: Results) -> str:
     """A row for each measure and a column for each model, which fits the width of a page."""
     columns = [_measures(model) for model in results.models]
     header = ["", *map(marked_name, results.models)]
-    rows = [[measure, *(with_interval(column.get(measure)) for column in columns)] for measure in columns[0]]
+    rows = [
+        [measure, *(with_interval(column.get(measure), _digits(measure)) for column in columns)]
+        for measure in columns[0]
+    ]
     command = _latex(results.run.command).replace("--", "-{}-")
     made_by = rf" Made by \texttt{{{command}}}." if command else ""
     lines = [
@@ -79,14 +83,19 @@ def headline_latex(results: Results) -> str:
 
 
 def _measures(model: ModelResults) -> dict[str, Estimate]:
-    measures = {}
+    measures: dict[str, Estimate] = {}
     for level in model.levels:
         measures |= {f"{level.title} macro F1": level.macro_f1, f"{level.title} accuracy": level.accuracy}
     if model.overprediction:
-        measures["Logic Error over-prediction"] = model.overprediction.mean
+        measures[_OVERPREDICTION] = model.overprediction.mean
     if model.error_sets:
-        measures["Exact error set"] = model.error_sets[0].exact_match
+        measures[_EXACT_SET] = model.error_sets[0].exact_match
     return measures
+
+
+def _digits(measure: str) -> int:
+    """As many as PyMETA's authors give."""
+    return 2 if measure == _OVERPREDICTION else 1
 
 
 def _data_name(results: Results) -> str:

@@ -27,7 +27,8 @@ def render_page(results: Results) -> str:
         percent=formats.percent, points=formats.points, count=formats.count, cell=formats.cell, listing=_listing
     )
     fair = [model for model in results.models if not model.reads_the_answer] or results.models
-    context = {**vars(results), "lead": fair[-1], "plots": plots}
+    # The lead model's parts start unfolded: a baseline's best fair evidence, or the first file that was scored.
+    context = {**vars(results), "lead": fair[-1 if results.split.saved_models else 0], "plots": plots}
     names = environment.list_templates(filter_func=lambda name: name.startswith("sections/") and name.endswith(".html"))
     body = "".join(environment.get_template(name).render(context) for name in names)
     return environment.get_template("page.html").render(context, body=body, contents=_HEADING.findall(body))

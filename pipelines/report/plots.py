@@ -50,8 +50,9 @@ def confusion_plot(level: LevelScores) -> str:
         for true, row in enumerate(counts):
             for predicted, rows in enumerate(row):
                 if rows:
+                    size = min(8, 30 / len(str(rows)))
                     colour = "white" if shades[true][predicted] > 0.7 else _INK
-                    axes.text(predicted, true, str(rows), ha="center", va="center", color=colour, fontsize=8)
+                    axes.text(predicted, true, str(rows), ha="center", va="center", color=colour, fontsize=size)
         axes.set_xticks(places, names, rotation=40, ha="right", rotation_mode="anchor")
         axes.set_yticks(places, names)
         axes.set(xlabel="Predicted", ylabel="True")

@@ -129,7 +129,7 @@ def test_the_command_writes_a_report_that_reads_back(tmp_path):
     (tmp_path / "llm.csv").write_text(PUBLISHED, encoding="utf-8")
     done = misstep("score", "llm.csv", cwd=tmp_path)
     assert done.returncode == 0, done.stderr
-    assert "66.7" in done.stdout
+    assert "66.7" in done.stdout and "50.00" in done.stdout
     stored = tmp_path / "reports" / "score-llm" / "metrics.json"
     assert "66.7" in stored.with_name("index.html").read_text(encoding="utf-8")
     assert metrics_json(read_metrics(stored)) == stored.read_text(encoding="utf-8")
