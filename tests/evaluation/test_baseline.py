@@ -144,12 +144,13 @@ def test_scarce_error_sets_get_a_model_that_never_saw_them(tmp_path, monkeypatch
 
 
 def test_seven_classes_by_cross_validation(tmp_path):
-    rows = [(f"g{n % 3}", code.format(n), label) for n in range(15) for label, code in SNIPPETS.items()]
-    run = run_baseline(loaded(pd.DataFrame(rows, columns=["group", "code", "label"]), tmp_path))
+    rows = [(f"g{n % 3}", code.format(n), label, label) for n in range(15) for label, code in SNIPPETS.items()]
+    run = run_baseline(loaded(pd.DataFrame(rows, columns=["group", "code", "label", "errors"]), tmp_path))
     (model,) = run.results.models
     assert (run.results.split.folds, run.results.split.scored_rows) == (3, 45)
     assert [len(level.classes) for level in model.levels] == [2, 7]
     assert model.finest.accuracy.value > 0.9
+    assert (model.error_sets[0].rows, model.error_sets[0].contains) == (45, model.finest.accuracy.value)
     assert "trained on all 45 rows" in run.results.split.saved_models
     assert "Logic Error" not in render_page(run.results)
 
