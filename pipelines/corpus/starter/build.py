@@ -105,7 +105,7 @@ def _row(attempt: Attempt, verdicts: Verdicts, errors: Sequence[str] = ()) -> Ro
         "errors": "|".join(errors),
         "mistakes": "|".join(slip.name for slip in attempt.slips),
     }
-    return {key: value for key, value in row.items() if value}
+    return {key: value for key, value in row.items() if value or key == "code"}
 
 
 def _record(problem: Problem) -> dict[str, object]:

@@ -182,7 +182,9 @@ def _comments(source: Source, task: Task, student: Student, rng: random.Random) 
 
 def _with_main(text: str, rng: random.Random) -> str:
     """The closing statements moved into a function, or under a guard where other functions may need their names."""
-    head = re.match(r"(?:(?:import|from) .*\n|\n|(?:def|class) .*\n(?:[ \n].*\n|\n)*?(?=\S))*", text)
+    if "__main__" in text:
+        return text
+    head = re.match(r"(?:(?:import |from |def |class | |#).*\n|\n)*", text)
     top = head[0] if head else ""
     body = re.sub(r"(?m)^(?=.)", "    ", text[len(top) :])
     if "def " in text:

@@ -60,7 +60,7 @@ def empty_or_zero_forgotten(source: Source, _: Context) -> Iterator[Edit]:
 @mistake(130)
 def membership_not_checked(source: Source, _: Context) -> Iterator[Edit]:
     for node in _ifs(source):
-        if source.find(cst.In, cst.NotIn, within=node.test) and source.find(cst.Subscript, within=source.module):
+        if " in " in source.code(node.test) and "[" in source.text:
             yield source.remove(node) if " not " in source.code(node.test) else _only(source, node, node.body)
 
 

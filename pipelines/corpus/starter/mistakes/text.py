@@ -74,8 +74,8 @@ def keyword_misused(source: Source, _: Context) -> Iterator[Edit]:
 
 @mistake(40)
 def line_left_unfinished(source: Source, _: Context) -> Iterator[Edit]:
-    for node in [*source.find(cst.Assign), *source.find(cst.AugAssign)]:
-        yield source.replace(node.value, "")
+    for assignment in source.find(cst.Assign):
+        yield source.replace(assignment.value, "")
     for operation in source.find(cst.BinaryOperation):
         yield source.replace(operation.right, "")
 
