@@ -63,6 +63,8 @@ def is_gap(exception: str, message: str, source: str) -> bool:
         case "RuntimeError":
             return "changed size" not in message and exception not in source
         case "NameError" | "UnboundLocalError":
+            if "exec(" in source:  # names that it defines do not reach a function's locals, as ours are
+                return True
             name = re.search(r"'(\w+)'", message)
             return name is not None and name[1] not in BUILTINS and hasattr(builtins, name[1])
         case "AttributeError":

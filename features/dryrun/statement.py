@@ -91,7 +91,8 @@ def _without_prose(text: str) -> str:
 
 def _readings(text: str) -> tuple[str, ...]:
     """As it stands; then as values alone, for examples written like `nums = [1, 2], k = "a"`."""
-    lines = [line.lstrip().strip("`") for line in text.split("\n")]  # tests often keep a stray space at the end
+    # A stray space after numbers is often in the tests too, where it trips up split(" ").
+    lines = [re.sub(r"(?<![\d ]) +$", "", line.lstrip().strip("`")) for line in text.split("\n")]
     exact = "\n".join(lines)
     values = "\n".join(value for line in lines for value in _ASSIGNMENT.split(line) if value.strip()).rstrip(",，。")
     unquoted = re.sub(r'(?m)^"(.*)"$', r"\1", values)

@@ -88,11 +88,12 @@ def _unchecked(exercise: Exercise, given: list[Probe], doubt: str) -> Suite:
     layouts = {_layout(probe.case.stdin) for probe in given}
     for sample in statement.samples(exercise.statement):
         fitting = [text for text in sample.readings if _layout(text) in layouts]
-        if not given and sample.paired and len(sample.readings) == 1 and re.search(r"\d|^\S+$", sample.readings[0]):
+        if not given and len(sample.readings) == 1 and re.search(r"\d|^\S+$", sample.readings[0]):
             fitting = list(sample.readings)
         if fitting and sample.paired and all(fitting[0].split() != probe.case.stdin.split() for probe in probes):
             output = comparable_output(sample.output)
-            outputs = (output,) if len(sample.readings) == 1 else ()
+            # Statements are loose about capitals, quotes and brackets, but not about numbers.
+            outputs = (output,) if not given or re.fullmatch(r"[-\d\s]+", output) else ()
             probes.append(Probe(Case(fitting[0], expected=output), Source.STATEMENT, outputs))
     if probes and not probes[0].case.call:
         varied = StdinVariations(probes[0].case.stdin, None, Random(probes[0].case.stdin)).ordinary(8)
@@ -240,11 +241,11 @@ def _chosen(examples: list[Probe], candidates: list[Probe]) -> list[Probe]:
     ordinary_branches = frozenset().union(*(done.branches for done in usual))
     groups: dict[Source, dict[object, list[Probe]]] = {}
     for probe in candidates:
-        assert probe.reference is not None
-        if probe.source is Source.EDGE and not probe.reference.branches <= ordinary_branches:
+        done = probe.reference
+        assert done is not None
+        if probe.source is Source.EDGE and not done.branches <= ordinary_branches:
             probe = replace(probe, source=Source.SPECIAL)
-            assert probe.reference is not None
-        path = (probe.reference.branches, probe.reference.output if probe.reference.output.isalpha() else "")
+        path = (done.branches, done.output if done.output.isalpha() else "")
         groups.setdefault(probe.source, {}).setdefault(path, []).append(probe)
     calls = any(probe.case.call for probe in candidates)
     chosen = []

@@ -79,6 +79,7 @@ class StdinVariations:
 
     def ordinary(self, count: int) -> Iterator[str]:
         """Inputs near the example, without those that break a pattern in it which the task may promise."""
+        yield from self._regrouped()
         for _ in range(count if self._free else 0):
             lines = list(self._lines)
             for _ in range(self._random.choice((1, 1, 2, 3))):
@@ -94,6 +95,20 @@ class StdinVariations:
                     self._put(lines, row, tokens)
             if all(map(_keeps_pattern, self._lines, lines)):
                 yield _text(lines)
+
+    def _regrouped(self) -> Iterator[str]:
+        """When the first line counts the groups of lines below it: one group fewer, and one more."""
+        head, *rest = self._lines
+        count = head.tokens[0] if len(head.tokens) == 1 else 0
+        if not isinstance(count, int) or not 0 < count <= len(rest) or len(rest) % count:
+            return
+        size = len(rest) // count
+        if size == 1 and count > 1 and all(len(line.tokens) == count for line in rest):  # a square
+            yield _text([head.holding([count - 1]), *(line.holding(list(line.tokens[:-1])) for line in rest[:-1])])
+        elif 1 not in self._lengths or self._lengths[1] != (0, 0):
+            if count > 1:
+                yield _text([head.holding([count - 1]), *rest[:-size]])
+            yield _text([head.holding([count + 1]), *rest, *rest[:size]])
 
     def edges(self) -> Iterator[str]:
         rows = list(dict.fromkeys(row for row, _ in self._free))

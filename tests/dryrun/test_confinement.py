@@ -125,6 +125,6 @@ def outlives(pid):
 
 def test_the_package_imports_without_monty():
     code = "import sys\nsys.modules['pydantic_monty'] = None\n"
-        "import misstep.features.dryrun as d\nprint(d.monty_available())"
+    code += "import misstep.features.dryrun as d\nprint(d.monty_available())"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, encoding="utf-8").stdout == "False\n"
     assert monty_available()
