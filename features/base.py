@@ -36,13 +36,12 @@ class Extractor(TransformerMixin, BaseEstimator):
     def fit(self, X: Rows, y: object = None) -> Self:
         counts = self._counts(X)
         rows_with = np.bincount(counts.matrix.indices, minlength=len(counts.names))
-        ranked = sorted((-rows_with[i], counts.names[i]) for i in np.flatnonzero(rows_with >= self.min_rows))
+        ranked = sorted((-rows_with[i], counts.names[i]) for i in np.flatnonzero(rows_with >= self.min_rows).tolist())
         self._set_columns(sorted(name for _, name in ranked[: self.max_columns]))
         return self
 
     def transform(self, X: Rows) -> sparse.csr_matrix:
-        if not hasattr(self, "vocabulary_"):
-            check_is_fitted(self)
+        self._require_fitted()
         return self._counts(X).select(self.vocabulary_)
 
     def fit_transform(self, X: Rows, y: object = None) -> sparse.csr_matrix:
@@ -59,6 +58,10 @@ class Extractor(TransformerMixin, BaseEstimator):
     def restore(self, state: Mapping[str, Any]) -> Self:
         self._set_columns(state["columns"])
         return self
+
+    def _require_fitted(self) -> None:
+        if not hasattr(self, "vocabulary_"):  # scikit-learn's own check costs as much as measuring a program
+            check_is_fitted(self)
 
     def _set_columns(self, names: Iterable[str]) -> None:
         self.vocabulary_ = {name: column for column, name in enumerate(names)}

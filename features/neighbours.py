@@ -82,6 +82,7 @@ class Neighbours(Extractor):
         )
 
     def transform(self, X: Rows) -> sparse.csr_matrix:
+        self._require_fitted()
         counts = self._counts(X)
         values = np.zeros((counts.matrix.shape[0], len(self.vocabulary_)), dtype=np.float32)
         for number, row in _unpack(counts):

@@ -18,6 +18,7 @@ from misstep.pipelines.model.boosting import LevelModel
 from misstep.pipelines.model.classifier import ErrorClassifier
 from misstep.pipelines.model.decoding import Decoder
 from misstep.pipelines.model.families import BUILT_IN, is_built_in
+from misstep.pipelines.model.prior import Prior
 from misstep.pipelines.model.training import Hierarchy
 from misstep.pipelines.taxonomy import Taxonomy
 
@@ -48,12 +49,12 @@ def load(path: Path | str) -> ErrorClassifier:
 
 
 def plain_state(model: ErrorClassifier) -> State:
-    state = {
+    chosen = None if model.extractors is None else [_plain_extractor(e, fitted=False) for e in model.extractors]
+    state: State = {
         "format": FORMAT,
         "evidence": str(model.evidence),
         "taxonomy": asdict(model.taxonomy),
-        "extractors": model.extractors
-        and [_plain_extractor(extractor, fitted=False) for extractor in model.extractors],
+        "extractors": chosen,
         "seed": model.seed,
         "quick": model.quick,
     }
@@ -61,11 +62,11 @@ def plain_state(model: ErrorClassifier) -> State:
         hierarchy = model.hierarchy_
         state["fitted"] = {
             "extractors": [_plain_extractor(extractor, fitted=True) for extractor in model.extractors_],
+            "prior": asdict(hierarchy.prior),
             "levels": {level: _plain_level(fitted) for level, fitted in hierarchy.levels.items()},
             "decoder": asdict(hierarchy.decoder),
             "unsure_below": hierarchy.unsure_below,
             "rebalancing": hierarchy.rebalancing,
-            "class_sizes": hierarchy.class_sizes,
             "provenance": model.provenance_,
         }
     return state
@@ -81,11 +82,11 @@ def restore_model(state: State) -> ErrorClassifier:
     if fitted := state.get("fitted"):
         model.extractors_ = [_restore_extractor(extractor) for extractor in fitted["extractors"]]
         model.hierarchy_ = Hierarchy(
+            Prior(**fitted["prior"]),
             {level: _restore_level(plain) for level, plain in fitted["levels"].items()},
             Decoder(**fitted["decoder"]),
             fitted["unsure_below"],
             fitted["rebalancing"],
-            fitted["class_sizes"],
         )
         model.provenance_ = fitted["provenance"]
         if (version := model.provenance_["feature_version"]) != FEATURE_VERSION:
@@ -112,9 +113,9 @@ def _restore_extractor(plain: State | Extractor) -> Extractor:
 
 def _plain_level(level: LevelModel) -> State:
     booster = level.booster and bytes(level.booster.save_raw("ubj"))
-    return {"booster": booster, "seen": level.seen, "class_count": level.class_count}
+    return {"booster": booster, "seen": level.seen}
 
 
 def _restore_level(plain: State) -> LevelModel:
     booster = plain["booster"] and xgboost.Booster(model_file=bytearray(plain["booster"]))
-    return LevelModel(booster, plain["seen"], plain["class_count"])
+    return LevelModel(booster, plain["seen"])

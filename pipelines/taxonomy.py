@@ -48,6 +48,13 @@ class Taxonomy:
             return OTHER_ERRORS
         return None
 
+    def leaf_of_finding(self, family: str, exception: str | None) -> str | None:
+        """The leaf that a finding of this feature family speaks for, if there is one."""
+        if self.name == DEFECTS.name:
+            return _DEFECT_BY_FAMILY.get(family, "Runtime Error" if exception else "Logical Error")
+        leaf = class_of_exception(exception)
+        return leaf if leaf in self.leaves else None
+
     @cached_property
     def _by_spelling(self) -> dict[str, str]:
         return {_squashed(leaf): leaf for leaf in self.leaves}
@@ -114,6 +121,14 @@ _DEFECTS = (
     "Performance Issue",
     "Compatibility Issue",
 )
+_DEFECT_BY_FAMILY = {
+    "parse": "Syntax Error",
+    "runtime": "Runtime Error",
+    "logic": "Logical Error",
+    "security": "Security Issue",
+    "performance": "Performance Issue",
+    "compatibility": "Compatibility Issue",
+}
 DEFECTS = Taxonomy("defects", ("a", "b"), (("Correct", CORRECT_CODE), *(("Defect", leaf) for leaf in _DEFECTS)))
 
 

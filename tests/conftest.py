@@ -2,12 +2,33 @@ import os
 
 import pytest
 from hypothesis import settings
+from small_course import course
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+# Test processes run side by side, and XGBoost's threads would only fight over the cores.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 
 @pytest.fixture(scope="session", autouse=True)
 def private_cache(tmp_path_factory):
     """Keeps the tests out of the user's cache folder."""
     os.environ["MISSTEP_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
+def _trained(evidence):
+    from misstep.pipelines import ErrorClassifier
+
+    table = course()
+    return ErrorClassifier(evidence).fit(table, table["all_errortype2"])
+
+
+@pytest.fixture(scope="session")
+def static_model(private_cache):
+    return _trained("static")
+
+
+@pytest.fixture(scope="session")
+def dry_run_model(private_cache):
+    return _trained("dry-run")

@@ -1,8 +1,12 @@
 """The `misstep` command."""
 
 import importlib
+import io
 import pkgutil
+import signal
 import sys
+import warnings
+from concurrent.futures import BrokenExecutor
 
 import typer
 
@@ -32,8 +36,20 @@ for _module in pkgutil.iter_modules(cli.__path__):
 
 
 def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # a cp1252 console cannot show every program
+    warnings.formatwarning = lambda message, *_, **__: f"Warning: {progress.printable(str(message))}\n"
+    # Unwinding, unlike the default, removes half-written files and stops the workers.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         app()
     except InputError as error:
-        print(progress.printable(str(error)), file=sys.stderr)
-        sys.exit(2)
+        _fail(str(error), 2)
+    except BrokenExecutor:
+        _fail("A worker process was killed, perhaps for want of memory; earlier outputs are as they were.", 1)
+
+
+def _fail(message: str, status: int) -> None:
+    print(progress.printable(message), file=sys.stderr)
+    sys.exit(status)

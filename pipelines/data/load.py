@@ -67,13 +67,17 @@ def from_frame(frame: pd.DataFrame, problems: Mapping[str, Problem] | str | Path
     return replace(batch.dataset("frame"), problems=known)
 
 
-def _reader(source: Source, options: ReadOptions) -> RowReader:
+def _reader(source: Source, options: ReadOptions, keep_all: bool = False) -> RowReader:
     file = options.problems or source.problems
-    return RowReader(read_problems(file) if file else {}, options)
+    return RowReader(read_problems(file) if file else {}, options, keep_all=keep_all)
 
 
 def _whole(source: Source, options: ReadOptions, labelled: bool, originals: list[dict[str, str]] | None) -> Dataset:
-    reader, batch, tally = _reader(source, options), Batch(source.origin, labelled), pymeta.Tally()
+    reader, batch, tally = (
+        _reader(source, options, keep_all=originals is not None),
+        Batch(source.origin, labelled),
+        pymeta.Tally(),
+    )
     seen: set[tuple[str, str]] = set()
     with progress.task(f"Reading {source.origin}") as advance:
         for table in source.tables:

@@ -8,9 +8,9 @@ from misstep.features.submission import Submission
 from misstep.pipelines.model.boosting import Floats
 from misstep.pipelines.model.classifier import ErrorClassifier
 from misstep.pipelines.model.measured import Measured, measure_with_findings
-from misstep.pipelines.taxonomy import class_of_exception
+from misstep.pipelines.taxonomy import Taxonomy
 
-_MOST_DIRECT_FIRST = {"parse": 0, "judge": 1, "dry run": 2}
+_MOST_DIRECT_FIRST = {"parse": 0, "dry run": 1}
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class Reading:
     submission: Submission
     probabilities: Floats
     label: str
-    findings: tuple[tuple[str, Finding], ...]
+    findings: tuple[tuple[str | None, Finding], ...]
     """Each with the class that it speaks for, most telling first."""
 
     @property
@@ -29,14 +29,12 @@ class Reading:
 def read(model: ErrorClassifier, submissions: Sequence[Submission]) -> tuple[list[Reading], Measured]:
     measured, findings = measure_with_findings(submissions, model.extractors_)
     readings = [
-        Reading(submission, row, model.taxonomy.leaves[row.argmax()], _ranked(found))
+        Reading(submission, row, model.taxonomy.leaves[row.argmax()], _ranked(found, model.taxonomy))
         for submission, row, found in zip(submissions, model.predict_proba(measured), findings, strict=True)
     ]
     return readings, measured
 
 
-def _ranked(by_family: Mapping[str, Sequence[Finding]]) -> tuple[tuple[str, Finding], ...]:
+def _ranked(by_family: Mapping[str, Sequence[Finding]], taxonomy: Taxonomy) -> tuple[tuple[str | None, Finding], ...]:
     families = sorted(by_family, key=lambda family: _MOST_DIRECT_FIRST.get(family, len(_MOST_DIRECT_FIRST)))
-    return tuple(
-        (class_of_exception(finding.exception), finding) for family in families for finding in by_family[family]
-    )
+    return tuple((taxonomy.leaf_of_finding(f, found.exception), found) for f in families for found in by_family[f])

@@ -49,8 +49,7 @@ def _drivers(model: ErrorClassifier, matrix: sparse.csr_matrix, label: str) -> l
     if level.booster is None or wanted not in level.seen:
         return [[] for _ in range(matrix.shape[0])]
     shares = level.booster.predict(xgboost.DMatrix(matrix), pred_contribs=True, approx_contribs=True)
-    position = level.seen.index(wanted)
-    shares = shares[:, position] if shares.ndim == 3 else shares * (1 if position else -1)
+    shares = shares[:, level.seen.index(wanted)]
     columns, drivers = model.get_feature_names_out(), []
     for row, start, end in zip(shares, matrix.indptr, matrix.indptr[1:], strict=False):
         present = matrix.indices[start:end]

@@ -29,7 +29,7 @@ class Site:
     def __init__(self, submission: Submission, line: int) -> None:
         self.program, self.reference, self.line = submission.program, submission.exercise.reference, line
         self.nodes = list(ast.walk(self.program.tree)) if self.program.tree else []
-        self.here = [node for node in self.nodes if getattr(node, "lineno", 0) == line]
+        self.here = [node for node in self.nodes if getattr(node, "lineno", None) == line]
 
     @cached_property
     def bound(self) -> list[str]:
@@ -128,7 +128,7 @@ def _nearest(name: str, known: list[str]) -> list[str]:
 
 
 def _undefined_name(site: Site) -> Iterator[str]:
-    if site.line > len(site.program.lines) or not site.here:
+    if not site.here:
         yield from _misnamed_function(site)
     for name in dict.fromkeys(n.id for n in site.read_here if n.id not in site.bound and n.id not in _BUILTINS):
         if name in _FOREIGN_NAMES:
@@ -196,7 +196,8 @@ def _wrong_type(site: Site) -> Iterator[str]:
     sums = [n for n in site.here if isinstance(n, ast.BinOp) and isinstance(n.op, ast.Add)]
     terms = [side for n in sums for side in (n.left, n.right) if side not in sums]
     terms += [n.value for n in site.here if isinstance(n, ast.AugAssign)]
-    for kind in ("str", "int"):
+    builds_text = any(isinstance(n, ast.AugAssign) or isinstance(getattr(n, "value", None), str) for n in site.here)
+    for kind in ("str", "int") if builds_text else ("int",):
         yield site.replaced(*((term, f"{kind}({{}})") for term in terms))
     yield from (site.replaced((name, "int({})")) for name in site.read_here if name.id not in called)
 

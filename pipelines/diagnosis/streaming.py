@@ -1,5 +1,6 @@
 """Diagnoses any amount of input a batch at a time, so that memory does not grow with it."""
 
+import io
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -50,6 +51,8 @@ def write_predictions(model: ErrorClassifier, batches: Iterable[Dataset], format
 @contextmanager
 def _opened(out: Path | None) -> Iterator[TextIO]:
     if out is None:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(newline="")  # or Windows doubles the line ends of CSV
         yield sys.stdout
         return
     with replacing(out) as scratch, scratch.open("w", encoding="utf-8", errors="backslashreplace", newline="") as sink:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import xgboost
@@ -11,7 +12,14 @@ from scipy import sparse, special
 Floats = NDArray[np.float64]
 Ids = NDArray[np.intp]
 
-_UNSEEN_CLASS = np.log(1e-6)
+_PARAMETERS: dict[str, Any] = {
+    "objective": "multi:softprob",
+    "base_score": 0,
+    "max_depth": 6,
+    "max_bin": 32,
+    "max_delta_step": 2,
+    "colsample_bytree": 0.5,
+}
 
 
 @dataclass(frozen=True)
@@ -35,9 +43,21 @@ class Examples:
     def take(self, rows: Ids) -> "Examples":
         return Examples(self.matrix[rows], self.classes[rows], self.weights[rows])
 
-    def merged(self, class_ids: list[int]) -> "Examples":
-        """The same rows, labelled at a coarser level."""
-        return Examples(self.matrix, np.array(class_ids)[self.classes], self.weights)
+
+@dataclass(frozen=True)
+class Level:
+    """A level of the hierarchy: each leaf's class there, and the leaves' log probabilities before any tree."""
+
+    class_ids: list[int]
+    prior: Callable[[sparse.csr_matrix], Floats]
+
+
+def merged(leaf_scores: Floats, class_ids: list[int]) -> Floats:
+    """Log probabilities of leaves, as those of a coarser level."""
+    shares = np.zeros((len(leaf_scores), max(class_ids) + 1))
+    for column, class_id in zip(np.exp(leaf_scores).T, class_ids, strict=True):
+        shares[:, class_id] += column
+    return np.log(shares)
 
 
 @dataclass(frozen=True)
@@ -46,17 +66,14 @@ class LevelModel:
 
     booster: xgboost.Booster | None
     seen: list[int]
-    class_count: int
 
-    def log_probabilities(self, matrix: sparse.csr_matrix) -> Floats:
-        result = np.full((matrix.shape[0], self.class_count), _UNSEEN_CLASS)
-        if self.booster is None or not len(result):
-            result[:, self.seen] = 0
-            return result
-        margins = self.booster.inplace_predict(matrix, predict_type="margin").reshape(len(result), -1)
-        if len(self.seen) == 2:
-            margins = np.hstack([np.zeros_like(margins), margins])
-        result[:, self.seen] = special.log_softmax(margins.astype(np.float64), axis=1)
+    def log_probabilities(self, matrix: sparse.csr_matrix, starting_scores: Floats) -> Floats:
+        scores = starting_scores.copy()
+        if self.booster is not None and len(scores):
+            # With a base score of zero, the margins are the trees' own share.
+            margins = self.booster.inplace_predict(matrix, predict_type="margin").reshape(len(scores), -1)
+            scores[:, self.seen] += margins
+        result: Floats = special.log_softmax(scores, axis=1)
         return result
 
     @property
@@ -76,39 +93,35 @@ class _Ticker(xgboost.callback.TrainingCallback):
 def fit_level(
     training: Examples,
     validation: Examples | None,
-    class_count: int,
+    level: Level,
     effort: Effort,
     seed: int,
     advance: Callable[[int], None],
 ) -> LevelModel:
     """With `validation`, stops at the round that suits it best."""
-    seen = np.unique(training.classes)
+    class_of = np.array(level.class_ids)
+    seen = np.unique(class_of[training.classes])
     if len(seen) < 2:
-        return LevelModel(None, seen.tolist(), class_count)
+        return LevelModel(None, seen.tolist())
 
     def as_matrix(examples: Examples, reference: xgboost.DMatrix | None = None) -> xgboost.DMatrix:
-        known = examples.take(np.flatnonzero(np.isin(examples.classes, seen)))
-        labels = np.searchsorted(seen, known.classes)
-        return xgboost.QuantileDMatrix(known.matrix, labels, weight=known.weights, max_bin=32, ref=reference)
+        known = np.isin(class_of[examples.classes], seen)
+        rows = examples if known.all() else examples.take(np.flatnonzero(known))
+        return xgboost.QuantileDMatrix(
+            rows.matrix,
+            np.searchsorted(seen, class_of[rows.classes]),
+            weight=rows.weights,
+            base_margin=merged(level.prior(rows.matrix), level.class_ids)[:, seen],
+            max_bin=_PARAMETERS["max_bin"],
+            ref=reference,
+        )
 
-    objective = (
-        {"objective": "multi:softprob", "num_class": len(seen)} if len(seen) > 2 else {"objective": "binary:logistic"}
-    )
-    parameters = {
-        **objective,
-        "learning_rate": effort.learning_rate,
-        "max_depth": 6,
-        "max_bin": 32,
-        "min_child_weight": 1,
-        "max_delta_step": 3,
-        "colsample_bytree": 0.5,
-        "seed": seed,
-    }
+    parameters = {**_PARAMETERS, "num_class": len(seen), "learning_rate": effort.learning_rate, "seed": seed}
     matrix = as_matrix(training)
     callbacks: list[xgboost.callback.TrainingCallback] = [_Ticker(advance)]
     watched = []
-    if validation is not None and np.isin(validation.classes, seen).any():
+    if validation is not None and np.isin(class_of[validation.classes], seen).any():
         watched.append((as_matrix(validation, matrix), "validation"))
         callbacks.append(xgboost.callback.EarlyStopping(rounds=effort.patience, min_delta=2e-4, save_best=True))
     booster = xgboost.train(parameters, matrix, effort.rounds, evals=watched, callbacks=callbacks, verbose_eval=False)
-    return LevelModel(booster, seen.tolist(), class_count)
+    return LevelModel(booster, seen.tolist())

@@ -13,7 +13,6 @@ from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.utils.validation import check_is_fitted
 
 from misstep.features.base import Extractor
-from misstep.features.parsing import ParseOutcome
 from misstep.features.submission import Submission
 from misstep.pipelines import progress
 from misstep.pipelines.data.dataset import Dataset
@@ -23,14 +22,12 @@ from misstep.pipelines.model.boosting import Examples, Floats
 from misstep.pipelines.model.families import default_extractors
 from misstep.pipelines.model.inputs import as_submissions, default_groups, leaf_ids
 from misstep.pipelines.model.measured import Measured, measure, measure_for_training
+from misstep.pipelines.model.prior import vote_columns, vote_kinds, vote_names
 from misstep.pipelines.model.provenance import provenance
 from misstep.pipelines.model.training import fit_hierarchy
 from misstep.pipelines.taxonomy import PYMETA, Evidence, Taxonomy
 
 Programs = Iterable[str | Submission] | pd.DataFrame | Dataset | Measured
-
-_ENOUGH_TO_LEARN = 20
-_TRUST_IN_COMPILER = 0.99
 
 
 class ErrorClassifier(ClassifierMixin, BaseEstimator):
@@ -71,10 +68,14 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
 
         rows = np.concatenate([np.arange(len(measured)), measured.originals])
         with progress.task(f"Boosting the {self.evidence} model") as advance:
-            matrix = _side_by_side([e.fit_transform(measured.with_copies(e.family), leaves[rows]) for e in extractors])
-            examples = Examples(matrix, leaves[rows], np.ones(len(rows)))
+            families = {e.family: measured.with_copies(e.family) for e in extractors}
+            kinds = vote_kinds(families)
+            votes = vote_columns(families, kinds, self.taxonomy)
+            blocks = [e.fit_transform(families.pop(e.family), leaves[rows]) for e in extractors]
+            examples = Examples(_side_by_side([*blocks, votes]), leaves[rows], np.ones(len(rows)))
+            del blocks
             self.hierarchy_ = fit_hierarchy(
-                examples, group_ids[rows], len(measured), self.taxonomy, self.seed, self.quick, advance
+                examples, group_ids[rows], kinds, self.taxonomy, self.seed, self.quick, advance
             )
         self.extractors_ = extractors
         self.provenance_ = provenance(examples, len(measured), str(self.evidence), self.seed)
@@ -97,7 +98,7 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
     def predict(self, X: Programs, level: str | None = None) -> NDArray[np.object_]:
         """The likeliest leaf or, at a coarser level, the class that holds it."""
         names = np.array([self.taxonomy.ancestor(leaf, level) for leaf in self.taxonomy.leaves], dtype=object)
-        return names[self.predict_proba(X).argmax(axis=1)]
+        return np.take(names, self.predict_proba(X).argmax(axis=1))
 
     def predict_proba(self, X: Programs, level: str | None = None) -> Floats:
         """A column for each of `taxonomy.classes(level)`."""
@@ -105,8 +106,7 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         measured = X if isinstance(X, Measured) else measure(self.submissions(X), self.extractors_)
         probabilities = self.hierarchy_.probabilities(self.feature_matrix(measured), self.taxonomy)
-        self._defer_to_compiler(probabilities, measured)
-        result: Floats = probabilities @ membership
+        result: Floats = (probabilities[:, :, None] * membership).sum(axis=1)
         return result
 
     def score(self, X: Programs, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
@@ -115,13 +115,15 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
         return float(super().score(X, leaves, sample_weight))
 
     def feature_matrix(self, measured: Measured) -> sparse.csr_matrix:
-        return _side_by_side([e.transform(measured.families[e.family]) for e in self.extractors_])
+        votes = vote_columns(measured.families, self.hierarchy_.prior.kinds, self.taxonomy)
+        return _side_by_side([*(e.transform(measured.families[e.family]) for e in self.extractors_), votes])
 
     def get_feature_names_out(self) -> NDArray[np.object_]:
-        return np.concatenate([extractor.get_feature_names_out() for extractor in self.extractors_])
+        votes = np.array(vote_names(self.hierarchy_.prior.kinds, self.taxonomy), dtype=object)
+        return np.concatenate([*(extractor.get_feature_names_out() for extractor in self.extractors_), votes])
 
     def feature_importances(self) -> dict[str, float]:
-        """Each feature's share of the finest level's gain, largest first."""
+        """Each feature's share of the gain in the finest level's trees, largest first."""
         booster = self.hierarchy_.levels[self.taxonomy.levels[-1]].booster
         gains: dict[str, Any] = booster.get_score(importance_type="total_gain") if booster else {}
         names, total = self.get_feature_names_out(), sum(gains.values())
@@ -158,20 +160,6 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
         if "dry run" in families and self.evidence != Evidence.DRY_RUN:
             raise InputError('Only evidence="dry-run" may run programs.')
         return [clone(extractor) for extractor in self.extractors]
-
-    def _defer_to_compiler(self, probabilities: Floats, measured: Measured) -> None:
-        """A course with two Tab Errors cannot teach the class, yet the compiler names it outright."""
-        if not any(isinstance(extractor, ParseOutcome) for extractor in self.extractors_):
-            return
-        parsed = measured.families[ParseOutcome.family]
-        for exception in ("SyntaxError", "IndentationError", "TabError"):
-            leaf, column = self.taxonomy.find(exception), ParseOutcome.failure_column(exception)
-            if leaf and column in parsed.names:
-                position = self.taxonomy.leaves.index(leaf)
-                if self.hierarchy_.class_sizes[position] < _ENOUGH_TO_LEARN:
-                    rows = parsed.select({column: 0}).nonzero()[0]
-                    probabilities[rows] *= 1 - _TRUST_IN_COMPILER
-                    probabilities[rows, position] += _TRUST_IN_COMPILER
 
 
 def _side_by_side(blocks: list[sparse.csr_matrix]) -> sparse.csr_matrix:

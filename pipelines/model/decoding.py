@@ -1,5 +1,6 @@
 """Pools the levels' opinions into one calibrated distribution over leaves, so that they always agree."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,7 +11,7 @@ from misstep.pipelines.model.boosting import Floats, Ids
 _TILTS = (0.0, 0.1, 0.2, 0.3, 0.4, 0.5)
 _CALIBRATION_ALLOWANCE = 0.02
 _SURE_ACCURACY = 0.9
-_PRIOR_ROWS = 20  # how many validation rows it takes to outweigh the starting weights
+_STIFFNESS = 20
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,9 @@ class Decoder:
 
     def probabilities(self, opinions: Floats) -> Floats:
         """`opinions` is indexed by row, leaf and level."""
-        result: Floats = special.softmax((opinions * self.weights).sum(axis=2) + self.offsets, axis=1)
+        # In row order, or a sum's last bit would depend on the size of the batch.
+        scores = np.ascontiguousarray(opinions * self.weights).sum(axis=2) + self.offsets
+        result: Floats = special.softmax(scores, axis=1)
         return result
 
 
@@ -32,17 +35,9 @@ def fit_decoder(opinions: Floats, leaves: Ids, class_sizes: Ids) -> Decoder:
     rarity = np.where(class_sizes > 0, -log_share, 0)
     terms = np.dstack([opinions, np.broadcast_to(log_share, opinions.shape[:2])])
     known = np.flatnonzero(class_sizes[leaves] > 0)
-    terms, truth = terms[known], terms[known, leaves[known]]
     start = np.array([*np.zeros(opinions.shape[2] - 1), 1, 0.4])  # the leaf level alone, with its rebalancing undone
-
-    def loss(weights: Floats) -> tuple[float, Floats]:
-        scores, pull = terms @ weights, weights - start
-        expected = np.einsum("rl,rlt->t", special.softmax(scores, axis=1), terms)
-        value = special.logsumexp(scores, axis=1).sum() - (truth @ weights).sum() + _PRIOR_ROWS * pull @ pull / 2
-        return value, expected - truth.sum(axis=0) + _PRIOR_ROWS * pull
-
     bounds = [(0, 2)] * (len(start) - 2) + [(0.3, 2), (-1, 1)]
-    fitted = optimize.minimize(loss, start, jac=True, bounds=bounds).x
+    fitted = fit_weights(terms[known], leaves[known], np.ones(len(known)), start, _STIFFNESS, bounds)
     plain = Decoder(fitted[:-1].tolist(), (fitted[-1] * log_share).tolist())
     tilted = [replace(plain, offsets=(plain.offsets + tilt * rarity).tolist()) for tilt in _TILTS]
     allowed = max(_CALIBRATION_ALLOWANCE, _calibration_error(plain.probabilities(opinions), leaves))
@@ -50,6 +45,31 @@ def fit_decoder(opinions: Floats, leaves: Ids, class_sizes: Ids) -> Decoder:
         (decoder for decoder in tilted if _calibration_error(decoder.probabilities(opinions), leaves) <= allowed),
         key=lambda decoder: macro_f1(leaves, decoder.probabilities(opinions).argmax(axis=1)),
     )
+
+
+def fit_weights(
+    terms: Floats,
+    leaves: Ids,
+    row_weights: Floats,
+    start: Floats,
+    stiffness: float,
+    bounds: Sequence[tuple[float, float]],
+) -> Floats:
+    """The weights under which softmax(terms @ weights) best fits the leaves, pulled towards `start`.
+
+    `terms` is indexed by row, leaf and term. Each weight serves all leaves, which LogisticRegression cannot express.
+    """
+    observed = row_weights @ terms[np.arange(len(leaves)), leaves]
+
+    def loss(weights: Floats) -> tuple[float, Floats]:
+        scores, pull = terms @ weights, weights - start
+        totals = special.logsumexp(scores, axis=1)
+        expected = np.tensordot(np.exp(scores - totals[:, None]) * row_weights[:, None], terms, 2)
+        value = row_weights @ totals - observed @ weights + stiffness * pull @ pull / 2
+        return value, expected - observed + stiffness * pull
+
+    # Rounded, so that the last bits of a threaded sum cannot change the model.
+    return np.round(np.asarray(optimize.minimize(loss, start, jac=True, bounds=bounds).x, dtype=np.float64), 3)
 
 
 def unsure_threshold(probabilities: Floats, leaves: Ids) -> float:

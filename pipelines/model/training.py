@@ -8,13 +8,25 @@ from scipy import sparse
 
 from misstep.pipelines.errors import InputError
 from misstep.pipelines.model import rebalancing
-from misstep.pipelines.model.boosting import FULL, QUICK, TRIAL, Examples, Floats, Ids, LevelModel, fit_level
+from misstep.pipelines.model.boosting import (
+    FULL,
+    QUICK,
+    TRIAL,
+    Examples,
+    Floats,
+    Ids,
+    Level,
+    LevelModel,
+    fit_level,
+    merged,
+)
 from misstep.pipelines.model.decoding import Decoder, fit_decoder, macro_f1, unsure_threshold
+from misstep.pipelines.model.prior import Prior, fit_prior
 from misstep.pipelines.taxonomy import Taxonomy
 
 _VALIDATION_SHARE = 0.15
 _SMALL_VALIDATION_SHARE = 0.25
-_SMALL = 6_000  # with fewer rows, the validation rows are too precious to leave out, and refitting is cheap
+_SMALL = 7_000  # with fewer rows, the validation rows are too precious to leave out, and refitting is cheap
 _TRIAL_ROWS = 6_000
 
 
@@ -22,52 +34,55 @@ _TRIAL_ROWS = 6_000
 class Hierarchy:
     """Everything learnt from the feature matrix."""
 
+    prior: Prior
     levels: dict[str, LevelModel]
     decoder: Decoder
     unsure_below: float
     rebalancing: str
-    class_sizes: list[int]
 
     def probabilities(self, matrix: sparse.csr_matrix, taxonomy: Taxonomy) -> Floats:
-        return self.decoder.probabilities(_opinions(self.levels, matrix, taxonomy))
+        return self.decoder.probabilities(_opinions(self.prior, self.levels, matrix, taxonomy))
 
 
 def fit_hierarchy(
     examples: Examples,
     groups: Ids,
-    real_rows: int,
+    vote_kinds: list[str],
     taxonomy: Taxonomy,
     seed: int,
     quick: bool,
     advance: Callable[[int], None],
 ) -> Hierarchy:
-    """Rows from `real_rows` on are copies with context withheld."""
-    small = real_rows < _SMALL and not quick
+    small = len(groups) < _SMALL and not quick
     held = _validation_rows(examples.classes, groups, _SMALL_VALIDATION_SHARE if small else _VALIDATION_SHARE, seed)
     training, validation = examples.take(np.flatnonzero(~held)), examples.take(np.flatnonzero(held))
-    method = "class weights" if quick else _best_rebalancing(training, validation, taxonomy, seed)
+    weights = rebalancing.weigh(training, seed).weights
+    prior = fit_prior(training.matrix, training.classes, weights, vote_kinds, len(taxonomy.leaves))
+    names = taxonomy.levels[-1:] if quick else taxonomy.levels
+    levels = {name: Level(taxonomy.class_ids(name), prior.log_probabilities) for name in names}
+
+    method = "class weights" if quick else _best_rebalancing(training, validation, levels[names[-1]], seed)
     balanced, watched = rebalancing.METHODS[method](training, seed), rebalancing.weigh(validation, seed)
+    effort = QUICK if quick else FULL
+    models = {name: fit_level(balanced, watched, level, effort, seed, advance) for name, level in levels.items()}
 
-    effort, levels = QUICK if quick else FULL, {}
-    for level in taxonomy.levels[-1:] if quick else taxonomy.levels:
-        ids, count = taxonomy.class_ids(level), len(taxonomy.classes(level))
-        levels[level] = fit_level(balanced.merged(ids), watched.merged(ids), count, effort, seed, advance)
-
-    opinions = _opinions(levels, validation.matrix, taxonomy)
+    opinions = _opinions(prior, models, validation.matrix, taxonomy)
     decoder = fit_decoder(opinions, validation.classes, np.bincount(training.classes, minlength=len(taxonomy.leaves)))
     threshold = unsure_threshold(decoder.probabilities(opinions), validation.classes)
     if small:
         balanced = rebalancing.METHODS[method](examples, seed)
-        for level, model in levels.items():
-            settled = replace(effort, rounds=max(model.rounds, effort.patience))
-            merged = balanced.merged(taxonomy.class_ids(level))
-            levels[level] = fit_level(merged, None, model.class_count, settled, seed, advance)
-    sizes = np.bincount(examples.classes[:real_rows], minlength=len(taxonomy.leaves))
-    return Hierarchy(levels, decoder, threshold, method, sizes.tolist())
+        for name, level in levels.items():
+            settled = replace(effort, rounds=max(models[name].rounds, 1))
+            models[name] = fit_level(balanced, None, level, settled, seed, advance)
+    return Hierarchy(prior, models, decoder, threshold, method)
 
 
-def _opinions(levels: dict[str, LevelModel], matrix: sparse.csr_matrix, taxonomy: Taxonomy) -> Floats:
-    return np.dstack([model.log_probabilities(matrix)[:, taxonomy.class_ids(level)] for level, model in levels.items()])
+def _opinions(prior: Prior, models: dict[str, LevelModel], matrix: sparse.csr_matrix, taxonomy: Taxonomy) -> Floats:
+    start, opinions = prior.log_probabilities(matrix), []
+    for name, model in models.items():
+        class_ids = taxonomy.class_ids(name)
+        opinions.append(model.log_probabilities(matrix, merged(start, class_ids))[:, class_ids])
+    return np.dstack(opinions)
 
 
 def _validation_rows(classes: Ids, groups: Ids, share: float, seed: int) -> np.typing.NDArray[np.bool_]:
@@ -85,12 +100,13 @@ def _validation_rows(classes: Ids, groups: Ids, share: float, seed: int) -> np.t
     return np.isin(groups, chosen or [sizes.sum(axis=1).argmin()])
 
 
-def _best_rebalancing(training: Examples, validation: Examples, taxonomy: Taxonomy, seed: int) -> str:
+def _best_rebalancing(training: Examples, validation: Examples, level: Level, seed: int) -> str:
     sample = training.take(np.sort(np.random.default_rng(seed).permutation(len(training.classes))[:_TRIAL_ROWS]))
+    start = level.prior(validation.matrix)
 
     def score(method: str) -> float:
         balanced = rebalancing.METHODS[method](sample, seed)
-        model = fit_level(balanced, None, len(taxonomy.leaves), TRIAL, seed, lambda _: None)
-        return macro_f1(validation.classes, model.log_probabilities(validation.matrix).argmax(axis=1))
+        model = fit_level(balanced, None, level, TRIAL, seed, lambda _: None)
+        return macro_f1(validation.classes, model.log_probabilities(validation.matrix, start).argmax(axis=1))
 
     return max(rebalancing.METHODS, key=score)

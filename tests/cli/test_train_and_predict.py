@@ -1,0 +1,87 @@
+import csv
+import io
+import json
+
+import pytest
+from command import misstep
+from small_course import READ, course
+
+pytestmark = pytest.mark.xdist_group("train and predict")
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("course")
+    table = course()
+    table.loc[0, "all_errortype2"] = table.loc[0, "testOutcome"] = ""
+    table.to_csv(folder / "course.csv", index=False)
+    done = misstep("train", "course.csv", "--model", "model.joblib", cwd=folder)
+    assert "dry-run evidence, trained on 251 rows" in done.stdout
+    assert "Left out 1 row: no label" in done.stderr
+    return folder
+
+
+def predict(folder, *arguments, **options):
+    return misstep("predict", *arguments, "--model", "model.joblib", cwd=folder, **options)
+
+
+def test_jsonl_follows_the_contract(folder):
+    rows = [json.loads(line) for line in predict(folder, "course.csv", "--format", "jsonl").stdout.splitlines()]
+    assert [row["id"] for row in rows] == list(course()["attemptstepid"])
+    assert rows[0]["errors"] == []
+    misspelt = rows[4]
+    assert 0.5 < misspelt.pop("confidence") <= 1
+    assert misspelt.pop("entropy") > 0
+    assert "answr" in misspelt.pop("reason")
+    assert misspelt == {
+        "id": "s4",
+        "evidence": "dry-run",
+        "task_a": "Error",
+        "task_b": "Explicit Error",
+        "task_c": "Name Error",
+        "unsure": False,
+        "line": 3,
+        "errors": ["Name Error"],
+    }
+
+
+def test_the_terminal_view_marks_the_line_and_defuses_the_code(folder):
+    (folder / "homework.py").write_text("# \x1b[2J 总 [bold]\nprint(total)\n", encoding="utf-8")
+    shown = predict(folder, "homework.py", env={"PYTHONIOENCODING": "cp1252"}).stdout
+    assert shown.startswith("homework.py: Name Error")
+    assert ">   2 | print(total)" in shown
+    assert r"# \x1b[2J \u603b [bold]" in shown
+
+
+def test_a_reference_shows_a_logic_error_in_a_program_on_stdin(folder):
+    (folder / "right.py").write_text(f"{READ}print(n * 2)")
+    shown = predict(folder, "-", "--reference", "right.py", stdin=f"{READ}print(n * 2 + 1)").stdout
+    assert shown.startswith("-: Logic Error")
+    assert "expected" in shown
+
+
+def test_csv_cells_cannot_be_formulas(folder):
+    (folder / "=1+1.py").write_text("print(x)")
+    assert predict(folder, "=1+1.py", "--out", "out.csv").stdout == ""
+    [row] = csv.DictReader(io.StringIO((folder / "out.csv").read_text(encoding="utf-8")))
+    assert (row["id"], row["task_c"]) == ("'=1+1.py", "Name Error")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("train absent.csv --model model.joblib", "absent.csv"),
+        ("train course.csv --question q1 --model model.joblib", "course.csv: All the training rows belong to one"),
+        ("train course.csv --model course.csv", "would be overwritten"),
+        ("predict course.csv --model course.csv", "course.csv is damaged or is no model"),
+        ("predict course.csv --model model.joblib --out .", "is a folder"),
+        ("predict course.csv --model model.joblib --reference absent.py", "absent.py is no .py file"),
+    ],
+)
+def test_bad_input_gets_one_sentence_and_nothing_is_lost(folder, arguments, message):
+    before = {path: path.read_bytes() for path in folder.iterdir()}
+    done = misstep(*arguments.split(), cwd=folder)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert message in done.stderr.splitlines()[-1]
+    assert "Traceback" not in done.stderr
+    assert {path: path.read_bytes() for path in folder.iterdir()} == before
