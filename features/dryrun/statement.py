@@ -29,6 +29,8 @@ class Sample(NamedTuple):
     readings: tuple[str, ...]
     output: str
     paired: bool
+    verbatim: bool
+    """Whether the first reading is the text as it stands, and looks like data rather than a description of it."""
 
 
 def samples(statement: str) -> list[Sample]:
@@ -39,7 +41,8 @@ def samples(statement: str) -> list[Sample]:
         if role in ("input", "code") and len(text) < 1000 and not _PROSE.search(text):
             fenced_pair = role == next_role == "code" and not answered and not _PROSE.search(following)
             answered = fenced_pair or (role, next_role) == ("input", "output")
-            found.append(Sample(_readings(text), following.strip(), answered))
+            verbatim = not _ASSIGNMENT.search(text) and bool(re.search(r"\d|^[!-~]+\s*$", text, re.MULTILINE))
+            found.append(Sample(_readings(text), following.strip(), answered, verbatim))
         else:
             answered = False
     return found[:16]

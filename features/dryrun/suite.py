@@ -88,7 +88,7 @@ def _unchecked(exercise: Exercise, given: list[Probe], doubt: str) -> Suite:
     layouts = {_layout(probe.case.stdin) for probe in given}
     for sample in statement.samples(exercise.statement):
         fitting = [text for text in sample.readings if _layout(text) in layouts]
-        if not given and len(sample.readings) == 1 and re.search(r"\d|^\S+$", sample.readings[0]):
+        if not given and sample.verbatim:
             fitting = list(sample.readings)
         if fitting and sample.paired and all(fitting[0].split() != probe.case.stdin.split() for probe in probes):
             output = comparable_output(sample.output)
@@ -124,8 +124,9 @@ class _Builder:
         examples = given + self._from_statement(given)
         examples_run = [probe for probe in examples if probe.reference]
         others = self._variations(examples_run) if examples else self._made_up()
-        if not examples and not others:
-            return _unchecked(self._exercise, [], "reference cannot run")
+        if not examples and not any(probe.reference for probe in others):
+            unchecked = _unchecked(self._exercise, [], "reference cannot run")
+            return unchecked if unchecked.probes else replace(unchecked, probes=tuple(others))
         slow = any(done.end is End.UNFINISHED for done in runs)
         return Suite((*examples, *_chosen(examples_run, others)), "reference is slow" if slow else "")
 
@@ -166,7 +167,7 @@ class _Builder:
             fits, plain = _layout(reading) in layouts, len(sample.readings) == 1
             if confirmed and (fits or plain or not layouts):
                 found.setdefault(sample, _probe(Case(reading), Source.STATEMENT, done))
-            elif sample.paired and not done.unread and (fits or (plain and not layouts and " " not in sample.output)):
+            elif sample.paired and not done.unread and (fits or (sample.verbatim and not layouts)):
                 found.setdefault(sample, _probe(Case(reading), Source.VARIATION, done))
         known = {probe.case.stdin.rstrip("\r\n") for probe in given}
         probes = {probe.case.stdin.rstrip("\n"): probe for probe in found.values()}
@@ -210,7 +211,12 @@ class _Builder:
             if attempt.run.end is End.FINISHED and attempt.run.output:
                 source = Source.EDGE if attempt.edge else Source.MADE_UP
                 probes.setdefault(attempt.case, _probe(attempt.case, source, attempt.run))
-        return list(probes.values())
+        if probes:
+            return list(probes.values())
+        # A reference that Monty gives up on, as at a call of numpy, may have shown by then what it reads.
+        read = [a.case for a in attempts if a.run.end is End.CANNOT_RUN and not a.edge and not a.case.call]
+        whole = [case for case in read if case.stdin.count("\n") >= max(len(self._usage.readers), 1)]
+        return [Probe(Case(case.stdin), Source.MADE_UP) for case in whole[:6]]
 
 
 def is_library(tree: ast.Module) -> bool:

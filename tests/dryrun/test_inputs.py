@@ -128,3 +128,11 @@ def test_tests_expose_a_short_table():
 )
 def test_differences_are_named(expected, actual, cause):
     assert difference(expected, actual) == cause
+
+
+def test_a_reference_that_needs_numpy_still_shows_what_is_read():
+    reference = "import numpy as np\nvalues = list(map(int, input().split(',')))\nprint(np.sum(values))"
+    assert measure("print(int(input()))", reference=reference).findings[0].exception == "ValueError"
+    right = measure("print(sum(map(int, input().split(','))))", reference=reference)
+    assert right["reference cannot run"] == 1
+    assert right.findings == ()
