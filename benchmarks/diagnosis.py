@@ -15,8 +15,7 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from misstep.features.program import Program
-from misstep.pipelines import ErrorClassifier, diagnose, load, progress
-from misstep.pipelines.data.load import load as load_data
+from misstep.pipelines import ErrorClassifier, diagnose, load, load_data, progress
 from misstep.pipelines.taxonomy import LOGIC_ERROR, NO_ERROR
 
 SMALL_FIX = 10  # characters

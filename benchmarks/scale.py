@@ -60,9 +60,8 @@ def main():
         predict = ["--model", options.model, "--format", "jsonl", "--out"]
         for copies in (1, 10):
             repeat(options.table, copies, scratch / f"{copies}.csv")
-            measure(
-                f"predict x{copies}", scratch, "predict", scratch / f"{copies}.csv", *predict, scratch / f"{copies}"
-            )
+            table = scratch / f"{copies}.csv"
+            measure(f"predict x{copies}", scratch, "predict", table, *predict, scratch / f"{copies}")
         if options.dask:
             from distributed import LocalCluster
 

@@ -17,7 +17,9 @@ _HOMES = {
     "default_extractors": "misstep.pipelines.model.families",
     "diagnose": "misstep.pipelines.diagnosis.diagnose",
     "load": "misstep.pipelines.stored",
+    "load_data": "misstep.pipelines.data.load",
     "problem_groups": "misstep.pipelines.splits",
+    "read_metrics": "misstep.pipelines.evaluation.metrics_file",
 }
 __all__ = list(_HOMES)
 

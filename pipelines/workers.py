@@ -1,5 +1,9 @@
 """Spreads chunks of submissions over this machine's cores, or over a Dask cluster."""
 
+import os
+import signal
+import threading
+import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -50,8 +54,27 @@ def map_chunks(
     if len(submissions) < _WORTH_STARTING_WORKERS:
         results = map(work, chunks)
     else:
-        jobs = joblib.parallel.get_active_backend()[1] or -1
-        results = joblib.Parallel(jobs, return_as="generator", batch_size=1)(map(joblib.delayed(work), chunks))
+        results = _parallel()(map(joblib.delayed(work), chunks))
     for chunk, result in zip(chunks, results, strict=True):
         advance(len(chunk))
         yield result
+
+
+def _parallel() -> joblib.Parallel:
+    backend, jobs = joblib.parallel.get_active_backend()
+    is_local = isinstance(backend, joblib.parallel.LokyBackend)
+    local = {"initializer": _follow, "initargs": (os.getpid(),)} if is_local else {}
+    return joblib.Parallel(jobs or -1, return_as="generator", batch_size=1, **local)
+
+
+def _follow(parent: int) -> None:
+    """A worker leaves Ctrl-C to its parent, and ends when the parent does, however that happens."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if os.name == "posix":  # on Windows, a launcher can stand between the two
+        threading.Thread(target=watch, daemon=True).start()

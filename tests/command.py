@@ -5,10 +5,12 @@ import subprocess
 import sysconfig
 from pathlib import Path
 
+COMMAND = Path(sysconfig.get_path("scripts"), "misstep")
+
 
 def misstep(*arguments, stdin=None, cwd=None, env=None):
     return subprocess.run(
-        [Path(sysconfig.get_path("scripts"), "misstep"), *map(str, arguments)],
+        [COMMAND, *map(str, arguments)],
         input=stdin,
         cwd=cwd,
         env={**os.environ, **(env or {})},

@@ -33,6 +33,11 @@ def load(data: str | Path, options: ReadOptions = DEFAULTS, *, labelled: bool = 
     return _whole(open_source(data, options), options, labelled, None)
 
 
+def load_data(data: str | Path, problems: str | Path | None = None, *, labelled: bool = True) -> Dataset:
+    """DATA as the commands read it. If `labelled`, rows without a label are left out and counted in `skipped`."""
+    return load(data, ReadOptions(problems=None if problems is None else Path(problems)), labelled=labelled)
+
+
 def load_with_rows(data: str | Path, options: ReadOptions = DEFAULTS) -> tuple[Dataset, pd.DataFrame]:
     """DATA, labelled or not, and row for row beside it the input's own columns as text, to be written back."""
     originals: list[dict[str, str]] = []
@@ -73,11 +78,8 @@ def _reader(source: Source, options: ReadOptions, keep_all: bool = False) -> Row
 
 
 def _whole(source: Source, options: ReadOptions, labelled: bool, originals: list[dict[str, str]] | None) -> Dataset:
-    reader, batch, tally = (
-        _reader(source, options, keep_all=originals is not None),
-        Batch(source.origin, labelled),
-        pymeta.Tally(),
-    )
+    reader = _reader(source, options, keep_all=originals is not None)
+    batch, tally = Batch(source.origin, labelled), pymeta.Tally()
     seen: set[tuple[str, str]] = set()
     with progress.task(f"Reading {source.origin}") as advance:
         for table in source.tables:

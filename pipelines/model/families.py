@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from misstep.features.base import Extractor
+from misstep.features.defects import Compatibility, Logic, Performance, Runtime, Security
 from misstep.features.difference import Difference
 from misstep.features.dryrun import DryRun, monty_available
 from misstep.features.flow import Flow
@@ -22,7 +23,7 @@ _BY_EVIDENCE: dict[Evidence, tuple[type[Extractor], ...]] = {
     Evidence.DRY_RUN: (*_STATIC, DryRun),
     Evidence.JUDGED: (*_STATIC, JudgeTfidf),
 }
-_SNIPPETS = (*_ANY_CODE,)
+_SNIPPETS = (*_ANY_CODE, Compatibility, Security, Runtime, Logic, Performance)
 
 BUILT_IN = {kind.family: kind for kinds in (*_BY_EVIDENCE.values(), _SNIPPETS) for kind in kinds}
 """Model files name extractors by these keys, so a released key stays."""
