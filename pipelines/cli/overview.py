@@ -1,0 +1,56 @@
+"""misstep overview"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from misstep.pipelines import progress
+from misstep.pipelines.cli import options
+from misstep.pipelines.environment import require_xgboost
+from misstep.pipelines.files import check_writable, write_text
+
+
+def overview(
+    data: Annotated[str, typer.Argument(metavar="DATA", help=options.DATA_HELP)],
+    out: Annotated[Path, typer.Option(metavar="FILE.html", help="Where to write the page.")],
+    problems: options.ProblemsOption = None,
+    model: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE.joblib",
+            help="A model that you trust, for what neither the records nor the tests tell.",
+            show_default="the starter corpus's",
+        ),
+    ] = None,
+    names: Annotated[
+        bool, typer.Option("--names", help="Say who is stuck, and show programs with their comments.")
+    ] = False,
+    scheduler: options.SchedulerOption = None,
+    column: options.ColumnOption = None,
+    since: options.SinceOption = None,
+    until: options.UntilOption = None,
+    question: options.QuestionOption = None,
+    encoding: options.EncodingOption = None,
+    prechecks: options.PrechecksOption = False,
+) -> None:
+    """Write one page for the lecturer: each problem's mistakes, and how many students are stuck."""
+    # Names are always read, so that they can be hidden where students typed them.
+    reading = options.read_options(problems, column, since, until, question, encoding, prechecks, names=True)
+    check_writable(out, inputs=[data, model, problems])
+    require_xgboost()
+    from misstep.pipelines import stored, workers
+    from misstep.pipelines.data.load import load
+    from misstep.pipelines.data.privacy import without_addresses
+    from misstep.pipelines.model.default import default_model
+    from misstep.pipelines.overview.summary import summarise
+    from misstep.pipelines.report.overview import render_overview
+
+    dataset = load(data, reading, labelled=False)
+    given = stored.load(model) if model else None
+    model_name = model.name if model else "the model trained on the synthetic starter corpus"
+    with workers.using(scheduler):
+        results = summarise(dataset, lambda: given or default_model(), model_name, names=names)
+    write_text(out, render_overview(results))
+    progress.say_about_data(dataset.skipped, (*map(without_addresses, dataset.notes), *results.gaps))
+    print(progress.printable(str(out)))

@@ -1,0 +1,1 @@
+"""The class at a glance: what went wrong in each problem, and for how many students."""

@@ -1,0 +1,127 @@
+"""One problem's failures, gathered into mistakes."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+
+from misstep.features.findings import Finding
+from misstep.pipelines.overview.attempts import Attempt, outcomes, reach, still_stuck, students_of, tally
+from misstep.pipelines.overview.quoting import Quoter
+from misstep.pipelines.overview.results import Mismatch, Mistake, Symptom
+from misstep.pipelines.overview.verdicts import Fault
+
+_FEWEST_FOR_A_FLAG = 3
+EXAMPLE_LINES = 14
+_SYMPTOMS_SHOWN = 4
+# These causes say only that the answer is wrong. Programs that give the same wrong answer tend to share a mistake.
+_VAGUE = ("wrong-value", "off-by-one")
+_NO_FINDING = "fails, but nothing found shows where or why"
+
+
+def grouped(attempts: Iterable[Attempt]) -> list[list[Attempt]]:
+    """The failures by their input if it is special, else by a wrong answer that students share, else by cause."""
+    failures = [attempt for attempt in attempts if attempt.verdict.fault]
+    general = _ranked((attempt for attempt in failures if not _fault(attempt).special), _symptom)
+    shared = {_symptom(_fault(group[0])) for group in general if students_of(group) > 1}
+
+    def key(fault: Fault) -> Hashable:
+        if fault.special:
+            return fault.test
+        if _symptom(fault) in shared:
+            return _symptom(fault)
+        return _VAGUE if _cause(fault) in _VAGUE else _cause(fault)
+
+    return _ranked(failures, key)
+
+
+def mistake(group: Sequence[Attempt], quoter: Quoter) -> Mistake:
+    faults = [_fault(attempt) for attempt in group]
+    symptoms = _ranked(group, _symptom)
+    shown = tuple(
+        _described(alike, quoter, 1 if position else EXAMPLE_LINES)
+        for position, alike in enumerate(symptoms[:_SYMPTOMS_SHOWN])
+    )
+    one_input = faults[0].special or len({_input(fault) for fault in faults}) == 1
+    assorted = not faults[0].special and (faults[0].finding is None or len(symptoms) > 1)
+    return Mistake(
+        title=_title(faults[0], assorted),
+        input=shown[0].input if one_input else None,
+        leading=(faults[0].special or _cause(faults[0]) in _VAGUE)
+        and not assorted
+        and 2 * shown[0].students > students_of(group),
+        assorted=assorted,
+        reach=reach(group),
+        labels=tuple(label for label, _ in Counter(fault.label for fault in faults).most_common()),
+        outcomes=outcomes(group),
+        causes=tally(fault.basis for fault in faults),
+        unsure=sum(fault.unsure for fault in faults),
+        symptoms=shown,
+        other_symptoms=len(symptoms) - len(shown),
+        stuck_names=quoter.names(still_stuck(group)),
+    )
+
+
+def shared_mismatch(attempts: Sequence[Attempt], quoter: Quoter) -> Mismatch | None:
+    wrong = [a for a in attempts if (fault := a.verdict.fault) and fault.test and _output(fault) is not None]
+    group = next(iter(_ranked(wrong, lambda fault: (fault.test, _output(fault)))), [])
+    if students_of(group) < _FEWEST_FOR_A_FLAG or 2 * students_of(group) <= students_of(attempts):
+        return None
+    symptom = _described(group, quoter, 0)
+    assert symptom.input is not None and symptom.actual is not None
+    return Mismatch(symptom.input, symptom.actual, reach(group), tally(_fault(attempt).basis for attempt in group))
+
+
+def _fault(attempt: Attempt) -> Fault:
+    assert attempt.verdict.fault is not None
+    return attempt.verdict.fault
+
+
+def _ranked(attempts: Iterable[Attempt], key: Callable[[Fault], Hashable]) -> list[list[Attempt]]:
+    groups: defaultdict[Hashable, list[Attempt]] = defaultdict(list)
+    for attempt in attempts:
+        groups[key(_fault(attempt))].append(attempt)
+    return sorted(groups.values(), key=lambda group: (-students_of(group), -len(still_stuck(group)), -len(group)))
+
+
+def _cause(fault: Fault) -> str:
+    return fault.finding.cause if fault.finding else fault.label
+
+
+def _input(fault: Fault) -> Hashable:
+    return fault.test or (fault.finding and fault.finding.case)
+
+
+def _output(fault: Fault) -> str | None:
+    finding = fault.finding
+    return finding.actual if finding and not finding.exception and finding.cause != "does-not-end" else None
+
+
+def _symptom(fault: Fault) -> Hashable:
+    return (_input(fault), _output(fault)) if _cause(fault) in _VAGUE else _cause(fault)
+
+
+def _title(fault: Fault, assorted: bool) -> str:
+    if fault.special:
+        return f"Fails test {fault.test}"
+    if fault.finding is None:
+        return f"{fault.label}, cause not found"
+    if fault.finding.cause in _VAGUE:
+        return "Assorted wrong answers" if assorted else "Wrong answer"
+    return fault.finding.cause.replace("-", " ").capitalize()
+
+
+def _described(alike: Sequence[Attempt], quoter: Quoter, lines: int) -> Symptom:
+    """By a program of middling length among those with the commonest message; the shortest are often mere stubs."""
+    located = [attempt for attempt in alike if (finding := _fault(attempt).finding) and finding.line]
+    usual = _ranked(located or alike, lambda fault: fault.finding and fault.finding.message)[0]
+    attempt = sorted(usual, key=lambda attempt: len(attempt.code))[(len(usual) - 1) // 2]
+    fault = _fault(attempt)
+    finding = fault.finding or Finding(None, None, "", _NO_FINDING)
+    actual = _output(fault)
+    return Symptom(
+        label=fault.label,
+        message="" if finding.cause in _VAGUE and actual is not None else quoter.text(finding.message),
+        input=quoter.input(fault.test, finding.case),
+        actual=None if actual is None else quoter.text(actual),
+        students=students_of(alike),
+        example=quoter.example(attempt, finding.line, lines),
+    )

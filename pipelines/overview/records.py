@@ -1,0 +1,76 @@
+"""What a judge's output says about a failure: the test, the outputs, the exception and its line."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from misstep.features.program import Program
+from misstep.features.submission import Case, comparable_output
+
+_TEST = re.compile(r"Test (\d{1,6})\b")
+_OUTPUTS = re.compile(r"Test \d+ failed\nExpected: ?(.*?)\nGot: ?(.*)", re.DOTALL)
+_LIMIT = re.compile(
+    r"^(?:Test \d+: |\*\*\*).{0,40}(?:limit|too much|excessive|timed out)", re.IGNORECASE | re.MULTILINE
+)
+_FRAME = re.compile(r'^ +File "([^"\n]*)", line (\d{1,9}).*(?:\n {4}(.*))?', re.MULTILINE)
+_EXCEPTION = re.compile(r"^([A-Za-z_][\w.]*+)(?:: ?(.*))?$", re.MULTILINE)
+_SHORTEST_CUT = 200
+_PASSED = ("Passed all tests", "All tests passed")
+
+
+@dataclass(frozen=True)
+class Record:
+    """`test` counts from 1. `stopped`: the judge ended the run at a limit. `cut`: it kept only part of the outputs."""
+
+    passed: bool | None = None
+    test: int | None = None
+    case: Case | None = None
+    actual: str | None = None
+    exception: str | None = None
+    message: str = ""
+    line: int | None = None
+    stopped: bool = False
+    cut: bool = False
+
+
+def read_record(output: str, program: Program, tests: Sequence[Case]) -> Record:
+    output = output.replace("\r\n", "\n").strip("\n")
+    if output in _PASSED:
+        return Record(passed=True)
+    number = int(match[1]) if (match := _TEST.match(output)) else None
+    case = tests[number - 1] if number and number <= len(tests) else None
+    if outputs := _OUTPUTS.match(output):
+        expected, actual = map(comparable_output, outputs.groups())
+        whole = comparable_output(case.expected) if case else None
+        cut = whole is not None and len(whole) > len(expected) >= _SHORTEST_CUT and whole.startswith(expected)
+        # The test may have been edited since.
+        return Record(False, number, case if cut or whole == expected else Case(expected=expected), actual, cut=cut)
+    frames = list(_FRAME.finditer(output))
+    if frames and (raised := _EXCEPTION.search(output, frames[-1].end())):
+        if not number and (number := _test_that_calls(frames[0], program, tests)):
+            case = tests[number - 1]
+        return Record(False, number, case, None, raised[1], raised[2] or "", _line(frames, program))
+    stopped = bool(_LIMIT.search(output))
+    failed = stopped or output.startswith(("Tests failed", f"Test {number} failed"))
+    return Record(False, number, case, stopped=stopped) if failed else Record()
+
+
+def _test_that_calls(outermost: re.Match[str], program: Program, tests: Sequence[Case]) -> int | None:
+    text = (outermost[3] or "").strip()
+    if not text or text in map(str.strip, program.lines):
+        return None
+    numbers = [number for number, test in enumerate(tests, 1) if text in map(str.strip, test.call.split("\n"))]
+    return numbers[0] if len(numbers) == 1 else None
+
+
+def _line(frames: Sequence[re.Match[str]], program: Program) -> int | None:
+    """The innermost frame in the student's code. It is found by its text, as a judge may put code above the program."""
+    for frame in reversed(frames):
+        number, text = int(frame[2]), (frame[3] or "").strip()
+        if frame[1] != frames[0][1]:
+            continue
+        if not text and 0 < number <= len(program.lines):
+            return number
+        if text and (same := [n for n, line in enumerate(program.lines, 1) if line.strip() == text]):
+            return min(same, key=lambda n: abs(n - number))
+    return None

@@ -1,0 +1,149 @@
+"""What the overview page shows. Its texts already hide who wrote them, unless names were asked for."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Basis(StrEnum):
+    """What a statement about a submission rests on, firmest first."""
+
+    RECORDED = "recorded"
+    COMPILED = "compiled"
+    DRY_RUN = "dry run"
+    PREDICTED = "predicted"
+
+
+Bases = tuple[tuple[Basis, int], ...]
+"""How many submissions rest on each basis."""
+
+
+@dataclass(frozen=True)
+class Reach:
+    """students: ever hit. stuck: hit by their latest submission; None if the data names no students."""
+
+    submissions: int
+    students: int
+    stuck: int | None
+
+
+@dataclass(frozen=True)
+class Input:
+    """`test` counts from 1, and is None for an input that is no test. Either text may be unknown."""
+
+    test: int | None
+    given: str
+    expected: str
+
+
+@dataclass(frozen=True)
+class Example:
+    """Part of one program, as numbered lines. `source` is empty unless names were asked for."""
+
+    lines: tuple[tuple[int, str], ...]
+    length: int
+    marked: int | None
+    source: str
+
+
+@dataclass(frozen=True)
+class Symptom:
+    """One way in which a mistake shows. `message` follows "line 4 ", or "the program " if no line is marked.
+
+    It is empty if it would add nothing to the outputs.
+    """
+
+    label: str
+    message: str
+    input: Input | None
+    actual: str | None
+    students: int
+    example: Example
+
+
+@dataclass(frozen=True)
+class Mistake:
+    """Submissions that fail on one input, whatever they raise, or else for one cause.
+
+    input: set if all of them share it.
+    leading: the title names no cause, and most of the students show the first symptom.
+    assorted: these are what was left over, and may have little in common.
+    outcomes, causes: the bases for saying that they failed, and for putting them in this group.
+    symptoms: the commonest, most students first.
+    """
+
+    title: str
+    input: Input | None
+    leading: bool
+    assorted: bool
+    reach: Reach
+    labels: tuple[str, ...]
+    outcomes: Bases
+    causes: Bases
+    unsure: int
+    symptoms: tuple[Symptom, ...]
+    other_symptoms: int
+    stuck_names: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Mismatch:
+    """One wrong output, on one test, that most of a problem's students gave."""
+
+    input: Input
+    actual: str
+    reach: Reach
+    bases: Bases
+
+
+@dataclass(frozen=True)
+class Lookups:
+    """Passing programs that only look their answers up. `outcomes` is the basis for their passing."""
+
+    reach: Reach
+    outcomes: Bases
+    example: Example
+    names: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class ProblemSummary:
+    """tried: everyone who submitted; its `stuck` are those whose latest submission fails.
+
+    passed: students who ever did. relapsed: those of them who are stuck all the same.
+    """
+
+    name: str
+    statement: str
+    tried: Reach
+    passed: int
+    relapsed: int
+    outcomes: Bases
+    mistakes: tuple[Mistake, ...]
+    other_mistakes: int
+    nobody_passes: bool
+    mismatch: Mismatch | None
+    lookups: Lookups | None
+
+
+@dataclass(frozen=True)
+class Overview:
+    """Without students in the data, each submission counts as one.
+
+    everyone: its `stuck` are the students whose latest submission to some problem fails.
+    problems: those with the most students stuck come first.
+    commonest: positions of a problem and of one of its mistakes, most students first.
+    flagged: positions of the problems with a flag, those that concern the most students first.
+    """
+
+    name: str
+    synthetic: bool
+    everyone: Reach
+    failing: int
+    outcomes: Bases
+    problems: tuple[ProblemSummary, ...]
+    commonest: tuple[tuple[int, int], ...]
+    flagged: tuple[int, ...]
+    model: str | None
+    gaps: tuple[str, ...]
+    notes: tuple[str, ...]
+    shows_names: bool

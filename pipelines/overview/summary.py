@@ -1,0 +1,139 @@
+"""From a data set to its overview."""
+
+import html
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+
+from misstep.features.dryrun import monty_available
+from misstep.pipelines.data.dataset import Dataset
+from misstep.pipelines.model.classifier import ErrorClassifier
+from misstep.pipelines.overview import grouping
+from misstep.pipelines.overview.attempts import Attempt, by_problem, outcomes, reach, still_stuck, students_of
+from misstep.pipelines.overview.quoting import Quoter
+from misstep.pipelines.overview.results import Lookups, Overview, ProblemSummary
+from misstep.pipelines.overview.verdicts import verdicts
+
+_COMMONEST = 6
+# The page's size follows the number of mistakes shown, so each problem shows fewer when there are many.
+_MISTAKES_IN_ALL = 1200
+_FEWEST_MISTAKES, _MOST_MISTAKES = 2, 12
+_MARKUP = re.compile(
+    r"```|(?m:^#+ )|</?(?:p|br|div|span|pre|code|b|i|em|strong|[uo]l|li|h\d|a|img|t[dhr]|table|tbody)\b[^<>]*>"
+)
+
+
+def summarise(
+    dataset: Dataset, get_model: Callable[[], ErrorClassifier], model_name: str, *, names: bool = False
+) -> Overview:
+    """Read `dataset` with `ReadOptions(names=True)` either way: a name must be known to be hidden."""
+    model = cache(get_model)
+    attempts = by_problem(dataset, verdicts(dataset, model))
+    everything = [attempt for some in attempts.values() for attempt in some]
+    quoter = Quoter(dataset, names)
+    shown = min(max(_MISTAKES_IN_ALL // len(attempts), _FEWEST_MISTAKES), _MOST_MISTAKES)
+    problems = sorted(
+        (_problem(dataset, *key, some, quoter, shown) for key, some in attempts.items()),
+        key=lambda problem: (-(problem.tried.stuck or 0), problem.passed - problem.tried.students),
+    )
+    is_one_file = len(everything) == 1 and everything[0].id.lower().endswith(".py")
+    return Overview(
+        name="One program" if is_one_file and not names else quoter.text(dataset.name),
+        synthetic=dataset.synthetic,
+        everyone=reach(everything),
+        failing=sum(attempt.verdict.fault is not None for attempt in everything),
+        outcomes=outcomes(everything),
+        problems=tuple(problems),
+        commonest=_commonest(problems),
+        flagged=tuple(sorted((n for n, p in enumerate(problems) if _flagged(p)), key=lambda n: -_flagged(problems[n]))),
+        model=f"{quoter.text(model_name)}, with {model().evidence} evidence" if model.cache_info().currsize else None,
+        gaps=tuple(_gaps(dataset)),
+        notes=tuple(quoter.text(note, 1000) for note in _notes(dataset, names)),
+        shows_names=names,
+    )
+
+
+def _problem(
+    dataset: Dataset, key: str, statement: str, attempts: Sequence[Attempt], quoter: Quoter, shown: int
+) -> ProblemSummary:
+    groups = grouping.grouped(attempts)
+    passes = [attempt for attempt in attempts if attempt.verdict.fault is None]
+    statement = " ".join(html.unescape(_MARKUP.sub(" ", statement)).split())
+    is_one_problem = bool(key or statement)
+    return ProblemSummary(
+        name=quoter.text(_name(dataset, key) or statement or "No problem named", 60),
+        statement=quoter.text(statement),
+        tried=reach(attempts),
+        passed=students_of(passes),
+        relapsed=len({a.student for a in passes} & {a.student for a in still_stuck(attempts)}),
+        outcomes=outcomes(attempts),
+        mistakes=tuple(grouping.mistake(group, quoter) for group in groups[:shown]),
+        other_mistakes=len(groups[shown:]),
+        nobody_passes=is_one_problem and not passes,
+        mismatch=grouping.shared_mismatch(attempts, quoter) if is_one_problem else None,
+        lookups=_lookups([attempt for attempt in passes if attempt.verdict.looks_up], quoter),
+    )
+
+
+def _name(dataset: Dataset, key: str) -> str:
+    """Its id, with its name or else the function that its tests call, as an id alone may mean nothing to a lecturer."""
+    if key not in dataset.problems:
+        return key
+    problem = dataset.problems[key]
+    called = {name for test in problem.tests for name in re.findall(r"\b(\w+)\(", test.call)}
+    functions = [name for name in re.findall(r"^def (\w+)", problem.exercise.reference, re.MULTILINE) if name in called]
+    names = [alias for alias in problem.aliases if not alias.isdigit()] or functions
+    return f"{names[-1]} ({key})" if names and names[-1] != key and " " not in key else key
+
+
+def _lookups(attempts: Sequence[Attempt], quoter: Quoter) -> Lookups | None:
+    if not attempts:
+        return None
+    example = quoter.example(min(attempts, key=lambda attempt: len(attempt.code)), None, grouping.EXAMPLE_LINES)
+    return Lookups(reach(attempts), outcomes(attempts), example, quoter.names(attempts))
+
+
+def _commonest(problems: Sequence[ProblemSummary]) -> tuple[tuple[int, int], ...]:
+    ranks = {
+        (p, m): (-mistake.reach.students, -(mistake.reach.stuck or 0), mistake.assorted)
+        for p, problem in enumerate(problems)
+        for m, mistake in enumerate(problem.mistakes)
+    }
+    # What was left over is no one mistake, so it only fills the list up.
+    chosen = sorted(ranks, key=lambda at: (ranks[at][-1], ranks[at]))[:_COMMONEST]
+    return tuple(sorted(chosen, key=ranks.__getitem__))
+
+
+def _flagged(problem: ProblemSummary) -> int:
+    """How many students the problem's widest flag concerns."""
+    flags = (
+        problem.tried if problem.nobody_passes else None,
+        *(f.reach for f in (problem.mismatch, problem.lookups) if f),
+    )
+    return max((flag.students for flag in flags if flag), default=0)
+
+
+def _gaps(dataset: Dataset) -> Iterator[str]:
+    frame = dataset.frame
+
+    def lacking(missing: int, what: str) -> str:
+        return f"The data gives no {what}s" if missing == len(frame) else f"{missing:,} of the rows give no {what}"
+
+    if nameless := int((frame["student"] == "").sum()):
+        yield f"{lacking(nameless, 'student')}, so each of those submissions counts by itself, and none as still stuck."
+    if missing := int((frame["problem"] == "").sum()):
+        yield f"{lacking(missing, 'problem')}, so those submissions are taken as one problem unless statements differ."
+    if nameless < len(frame) and (missing := int((frame["time"] == "").sum())):
+        yield f"{lacking(missing, 'time')}, so the order of the rows says which submission is the latest."
+    tested = [key for key, problem in dataset.problems.items() if problem.tests]
+    if missing := int((~frame["problem"].isin(tested)).sum()):
+        yield f"{lacking(missing, 'test')}, so failing inputs may be missing; give the tests with --problems."
+    if tested and not monty_available():
+        yield "No test was dry-run, as pydantic-monty is not installed."
+
+
+def _notes(dataset: Dataset, names: bool) -> Iterator[str]:
+    for reason, count in dataset.skipped.items():
+        yield f"Left out {count:,} {'row' if count == 1 else 'rows'}: {reason}."
+    # A refusal lists ids and paths, whose names the rows that were kept do not give away.
+    yield from (note for note in dataset.notes if names or not note.startswith("Refused because"))

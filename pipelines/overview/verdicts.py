@@ -1,0 +1,188 @@
+"""Whether each submission passed and, if not, why: from the record, else the compiler, a dry run or a model."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TypeVar
+
+from misstep.features.dryrun import looks_answers_up, monty_available
+from misstep.features.dryrun.explain import explain
+from misstep.features.findings import Finding
+from misstep.features.submission import Case, Submission
+from misstep.features.syntax_advice import explain_failure
+from misstep.pipelines import progress
+from misstep.pipelines.data.dataset import Dataset
+from misstep.pipelines.diagnosis.reading import Reading, read
+from misstep.pipelines.model.classifier import ErrorClassifier
+from misstep.pipelines.overview.records import Record, read_record
+from misstep.pipelines.overview.replay import Replay, replay_all, wrong_output
+from misstep.pipelines.overview.results import Basis
+from misstep.pipelines.taxonomy import class_of_exception
+from misstep.pipelines.workers import by_exercise, map_chunks
+
+Result = TypeVar("Result")
+
+_STOPPED = "was stopped at the judge's limit: check that every loop ends, and soon enough"
+
+
+@dataclass(frozen=True)
+class Fault:
+    """finding: None if only the label is known.
+    test: the number of the test that shows it.
+    special: the program gets through other tests, so the failing input says something about the mistake.
+    """
+
+    label: str
+    basis: Basis
+    finding: Finding | None = None
+    test: int | None = None
+    special: bool = False
+    unsure: bool = False
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """`basis` is for passing or failing; a fault has its own. `fault` is None for a pass."""
+
+    basis: Basis
+    fault: Fault | None = None
+    looks_up: bool = False
+
+
+@dataclass(frozen=True)
+class _Row:
+    submission: Submission
+    tests: tuple[Case, ...]
+    label: str
+    passed: bool | None
+    record: Record
+    compile_failure: Finding | None
+
+    def failing(self, fault: Fault) -> Verdict:
+        return Verdict(fault.basis if self.passed is None else Basis.RECORDED, fault)
+
+    def passing(self, basis: Basis) -> Verdict:
+        return Verdict(basis, looks_up=looks_answers_up(self.submission.program, self.tests))
+
+
+def verdicts(dataset: Dataset, get_model: Callable[[], ErrorClassifier]) -> list[Verdict]:
+    """One for each row. The model is fetched only if some row needs it."""
+    rows = _rows(dataset)
+    distinct = list(dict.fromkeys(rows))
+    runnable = [row for row in distinct if row.tests and not row.passed and not row.compile_failure]
+    runnable = runnable if monty_available() else []
+    replays = _spread("Dry-running the tests", replay_all, runnable, _with_every_test)
+    found = {row: verdict for row in distinct if (verdict := _observed(row, replays.get(row, Replay())))}
+    if open_rows := [row for row in distinct if row not in found]:
+        model = get_model()
+        model.submissions([row.submission for row in open_rows])  # refuses a judged model that has nothing to read
+        readings = _spread("Predicting the rest", partial(_read, model), open_rows, lambda row: row.submission)
+        found |= {row: _predicted(row, reading, model) for row, reading in readings.items()}
+    return [found[row] for row in rows]
+
+
+def _rows(dataset: Dataset) -> list[_Row]:
+    rows, correct = [], dataset.taxonomy.leaves[0]
+    columns = (dataset.frame[name].tolist() for name in ("problem", "label", "passed"))
+    with progress.task("Reading the outcomes", len(dataset.frame)) as advance:
+        for submission, problem, label, mark in zip(dataset.submissions(), *columns, strict=True):
+            program, tests = submission.program, dataset.problems[problem].tests if problem in dataset.problems else ()
+            record = read_record(submission.judge_output, program, tests)
+            passed = mark == "true" if mark else label == correct if label else record.passed
+            if not label and record.exception:
+                label = class_of_exception(record.exception)
+            failure = explain_failure(program, program.failure) if program.failure else None
+            rows.append(_Row(submission, tests, "" if label == correct else label, passed, record, failure))
+            advance(1)
+    return rows
+
+
+def _with_every_test(row: _Row) -> Submission:
+    return Submission(row.submission.code, replace(row.submission.exercise, examples=row.tests))
+
+
+def _read(model: ErrorClassifier, submissions: Sequence[Submission]) -> list[Reading]:
+    return read(model, submissions)[0]
+
+
+def _spread(
+    description: str,
+    work: Callable[[Sequence[Submission]], list[Result]],
+    rows: Sequence[_Row],
+    submission_of: Callable[[_Row], Submission],
+) -> dict[_Row, Result]:
+    if not rows:
+        return {}
+    submissions = [submission_of(row) for row in rows]
+    order = by_exercise(submissions)
+    with progress.task(description, len(rows)) as advance:
+        chunks = map_chunks(work, [submissions[number] for number in order], advance)
+        results = [result for chunk in chunks for result in chunk]
+    return {rows[number]: result for number, result in zip(order, results, strict=True)}
+
+
+def _observed(row: _Row, replay: Replay) -> Verdict | None:
+    """None if only a model can say more."""
+    if row.passed:
+        return row.passing(Basis.RECORDED)
+    if fault := _compiled(row) or _recorded(row, replay) or _replayed(row, replay):
+        return row.failing(fault)
+    if row.passed is None and replay.conclusive:
+        return row.passing(Basis.DRY_RUN)
+    return None
+
+
+def _compiled(row: _Row) -> Fault | None:
+    finding = row.compile_failure
+    if finding is None or row.label not in ("", label := class_of_exception(finding.exception)):
+        return None
+    return Fault(label, Basis.RECORDED if row.record.exception == finding.exception else Basis.COMPILED, finding)
+
+
+def _recorded(row: _Row, replay: Replay) -> Fault | None:
+    record, basis = row.record, Basis.RECORDED
+    test = record.test
+    if record.exception:
+        advice = explain(row.submission.program, record.line, record.exception, record.message)
+        finding = Finding(record.exception, record.line, *advice, case=record.case)
+        again = replay.failure
+        # A traceback does not say what was on stdin, but a dry run that fails in the same way does.
+        if not test and again and (again.exception, again.line) == (record.exception, record.line):
+            finding, test, basis = replace(finding, case=again.case), replay.test, Basis.DRY_RUN
+    elif record.case and record.actual is not None:
+        finding = wrong_output(record.case, record.actual, record.cut)
+    elif record.stopped:
+        finding = Finding(None, None, "does-not-end", _STOPPED, case=record.case)
+    else:
+        return None
+    label = row.label or class_of_exception(finding.exception)
+    return Fault(label, basis, finding, test, _is_special(test, row, replay))
+
+
+def _replayed(row: _Row, replay: Replay) -> Fault | None:
+    finding = replay.failure
+    if finding is None or row.label not in ("", label := class_of_exception(finding.exception)):
+        return None
+    if row.record.test not in (None, replay.test):
+        return None
+    return Fault(label, Basis.DRY_RUN, finding, replay.test, _is_special(replay.test, row, replay))
+
+
+def _is_special(test: int | None, row: _Row, replay: Replay) -> bool:
+    """A program that is wrong on every input fails the first test, whatever that test is."""
+    return test is not None and (test > 1 or 2 * len(replay.agreed - {1}) > max(len(row.tests) - 1, 0))
+
+
+def _predicted(row: _Row, reading: Reading, model: ErrorClassifier) -> Verdict:
+    leaves, chances = model.taxonomy.leaves, reading.probabilities
+    if row.passed is None and reading.label == leaves[0]:
+        return row.passing(Basis.PREDICTED)
+    likeliest = 1 + int(chances[1:].argmax())
+    label = row.label or leaves[likeliest]
+    finding = next((finding for leaf, finding in reading.findings if leaf == label), None)
+    if row.label and not finding:
+        return row.failing(Fault(label, Basis.RECORDED))
+    # Once a failure is on record, only the model's choice among the errors matters.
+    confidence = chances[likeliest] / (1 if row.passed is None else max(chances[1:].sum(), 1e-12))
+    unsure = not row.label and bool(confidence < model.unsure_below_)
+    return row.failing(Fault(label, Basis.PREDICTED, finding, unsure=unsure))

@@ -1,0 +1,44 @@
+"""The class at a glance as one HTML file, with no script and nothing to fetch."""
+
+import re
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from misstep.pipelines.overview.results import Overview
+from misstep.pipelines.report import formats
+from misstep.pipelines.report.page import _listing
+
+_PRINTED_CALL = re.compile(r"print\(repr\(([\w.]+\(.*\))\)\)|print\(([\w.]+\(.*\))\)")
+
+
+def render_overview(overview: Overview) -> str:
+    environment = Environment(
+        loader=PackageLoader("misstep.pipelines.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=_visible,
+    )
+    environment.filters.update(percent=formats.percent, count=formats.count, counted=_counted, brief=_brief, bare=_bare)
+    unit = "submission" if overview.everyone.stuck is None else "student"
+    return environment.get_template("overview/page.html").render(vars(overview), unit=unit)
+
+
+def _visible(value: object) -> object:
+    """What a macro returns is a subclass of str, and is finished already."""
+    return _listing(value) if type(value) is str else value
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _bare(given: str) -> str:
+    """A test's call without the print() around it."""
+    return match[1] or match[2] if (match := _PRINTED_CALL.fullmatch(given)) else given
+
+
+def _brief(text: str, most: int = 48) -> str:
+    line = text.replace("\r", "").replace("\n", " ↵ ")
+    return line if len(line) <= most else f"{line[:most]}…"

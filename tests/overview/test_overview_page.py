@@ -1,0 +1,81 @@
+import os
+import shutil
+
+import pytest
+from command import misstep
+
+pytestmark = pytest.mark.xdist_group("overview")
+
+MARKUP = '</code></pre><script>document.title = "ran"</script><img src=x> {{ 7 * 7 }}'
+INDEXES = "def shortest(words):\n    first = words[0]\n    return min(map(len, words))\n"
+ROWS = [
+    *({"student": f"s{n}", "problem": "q1", "code": INDEXES} for n in range(3)),
+    {"student": "s0", "problem": "q1", "code": "def shortest(words):\n    return min(map(len, words), default=None)"},
+    {"student": "s1", "problem": "q2", "code": f"print({MARKUP!r} + 'x' * 500)"},
+    {"student": "s1", "problem": MARKUP, "code": f"{MARKUP}\u202e{'x' * 900}"},
+]
+
+
+@pytest.fixture(scope="module")
+def written(course_folder):
+    folder = course_folder(ROWS)
+    done = misstep("overview", folder, "--out", folder / "class.html", env={"PYTHONHASHSEED": "1"})
+    assert (done.returncode, done.stdout.strip()) == (0, str(folder / "class.html")), done.stderr
+    return folder / "class.html"
+
+
+@pytest.fixture(scope="module")
+def opened(written):
+    """The page in Chromium, and the addresses that it asked for."""
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    if not chromium:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium) as browser:
+        page, requests = browser.new_page(viewport={"width": 1280, "height": 720}), []
+        page.on("request", lambda request: requests.append(request.url))
+        page.goto(written.as_uri())
+        page.evaluate("document.querySelectorAll('details').forEach(part => part.open = true)")
+        yield page, requests
+
+
+def test_the_first_screen_leads_to_the_commonest_mistake(opened):
+    page, _ = opened
+    first = page.locator(".commonest tbody tr").first
+    assert first.locator("td").all_inner_texts() == [
+        "Fails test 3 on shortest([]): Index Error",
+        "3 of 3",
+        "2",
+        "dry run",
+    ]
+    assert page.locator("#flags li").first.bounding_box()["y"] < 720
+    first.locator(".what a").click()
+    assert page.locator(":target mark").inner_text() == "2    first = words[0]"
+
+
+def test_the_page_stands_alone_and_code_stays_text(opened, written):
+    page, requests = opened
+    assert requests == [written.as_uri()]
+    assert page.locator("script, img").count() == 0
+    assert any(f"{MARKUP}‹U+202E›" in text for text in page.locator("pre").all_inner_texts())
+    assert page.evaluate("[...document.links].filter(link => !document.querySelector(link.hash)).length") == 0
+
+
+@pytest.mark.parametrize("width", [360, 1280])
+def test_the_page_fits_the_screen(opened, width):
+    page, _ = opened
+    page.set_viewport_size({"width": width, "height": 720})
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
+def test_every_run_writes_the_same_page(written, overview_of):
+    from misstep.pipelines.report.overview import render_overview
+
+    assert render_overview(overview_of(written.parent)) == written.read_text(encoding="utf-8")
+
+
+def test_the_page_never_replaces_its_data(written):
+    table = written.with_name("submissions.csv")
+    done = misstep("overview", table, "--out", table)
+    assert done.returncode == 2 and "one of the inputs" in done.stderr
