@@ -96,7 +96,7 @@ def _unchecked(exercise: Exercise, given: list[Probe], doubt: str) -> Suite:
             outputs = (output,) if not given or re.fullmatch(r"[-\d\s]+", output) else ()
             probes.append(Probe(Case(fitting[0], expected=output), Source.STATEMENT, outputs))
     if probes and not probes[0].case.call:
-        varied = StdinVariations(probes[0].case.stdin, None, Random(probes[0].case.stdin)).ordinary(8)
+        varied = StdinVariations(probes[0].case.stdin, None, Random(ascii(probes[0].case.stdin))).ordinary(8)
         probes += [Probe(Case(text), Source.VARIATION) for text in dict.fromkeys(varied)]
     return Suite(tuple(probes), doubt)
 
