@@ -81,7 +81,7 @@ def builtin_shadowed(source: Source, context: Context) -> Iterator[Edit]:
             yield source.rename(context.rng.choice(source.variables), builtin)
 
 
-@mistake(55)
+@mistake(35)
 def variable_named_after_its_function(source: Source, _: Context) -> Iterator[Edit]:
     """As in `len = len(items)`."""
     for function in source.find(cst.FunctionDef):

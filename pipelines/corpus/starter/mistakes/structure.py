@@ -64,7 +64,7 @@ def membership_not_checked(source: Source, _: Context) -> Iterator[Edit]:
             yield source.remove(node) if " not " in source.code(node.test) else _only(source, node, node.body)
 
 
-@mistake(70)
+@mistake(100)
 def else_forgotten(source: Source, _: Context) -> Iterator[Edit]:
     for node in source.find(cst.Else):
         yield source.remove(node)
