@@ -10,6 +10,7 @@ from misstep.pipelines import progress
 from misstep.pipelines.data.dataset import Dataset
 from misstep.pipelines.errors import InputError
 from misstep.pipelines.evaluation.cautions import with_cautions
+from misstep.pipelines.evaluation.defects import with_defect_sections
 from misstep.pipelines.evaluation.diagnoses import ErrorSetTest
 from misstep.pipelines.evaluation.experiments import Experiments
 from misstep.pipelines.evaluation.leakage import overlaps
@@ -76,10 +77,12 @@ def run_baseline(
         leakage=leakage,
         published=PYMETA_SCORES if dataset.release else (),
     )
+    results = with_cautions(results)
+    if dataset.taxonomy == DEFECTS:
+        results = with_defect_sections(results, study, experiments)
+        results = replace(results, run=stopwatch.summary(command, seed))
     names = [evidence.value for evidence in chosen]
-    return Baseline(
-        with_cautions(results), dict(zip(names, predictions, strict=True)), dict(zip(names, models, strict=True))
-    )
+    return Baseline(results, dict(zip(names, predictions, strict=True)), dict(zip(names, models, strict=True)))
 
 
 def _labelled(dataset: Dataset) -> Dataset:

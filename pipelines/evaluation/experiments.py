@@ -31,6 +31,7 @@ class _Bench:
     study: Study
     fold: Fold
     groups: Indices
+    answers: dict[str, pd.DataFrame] = field(default_factory=dict)
     _trials: dict[tuple[str, ...], Trial] = field(default_factory=dict)
 
     def majority(self) -> Trial:
@@ -52,13 +53,13 @@ class _Bench:
         train, test = self.study.rows.iloc[self.fold.train], self.study.rows.iloc[self.fold.test]
         words = TfidfVectorizer()
         if not any(map(words.build_analyzer(), train["code"])):
-            return replace(self.majority(), name=TF_IDF)  # with no word to split on, that is all it could learn
+            return self._scored(TF_IDF, train["label"].mode()[0])  # with no word to split on, it can learn no more
         ids, classes = pd.factorize(train["label"])
         model = XGBClassifier(random_state=self.study.seed).fit(words.fit_transform(train["code"]), ids)
         return self._scored(TF_IDF, classes.to_numpy()[model.predict(words.transform(test["code"]))])
 
     def _scored(self, name: str, predicted: str | np.ndarray) -> Trial:
-        answers = self.study.rows.iloc[self.fold.test].assign(predicted=predicted)
+        answers = self.answers[name] = self.study.rows.iloc[self.fold.test].assign(predicted=predicted)
         return score_trial(self.study.predictions(name, answers), self.study.seed)
 
 
@@ -74,6 +75,8 @@ class Experiments:
             if evidence in evidences
         }
         self._main = self._bench(study.plan)
+        self.compared: dict[str, _Bench] = {}
+        """The bench of each split, once `split_gaps` has run."""
 
     def ablation(self) -> Ablation:
         reached: dict[tuple[str, ...], Trial] = {(): self._main.majority()}
@@ -108,6 +111,7 @@ class Experiments:
         shuffled = np.random.default_rng(study.seed).permutation(len(study.rows))
         fold = Fold(self._sample(shuffled[test_rows:]), np.sort(shuffled[:test_rows]))
         random = _Bench(study, fold, np.arange(len(study.rows)))
+        self.compared = {"random": random, "grouped": grouped}
         with progress.task("Comparing a random split with a grouped one", len(self._recipes) + 1) as advance:
             gaps = [_gap(grouped.tf_idf(), random.tf_idf())]
             advance(1)

@@ -1,0 +1,95 @@
+"""A family of checks as an Extractor. A check is a small test on one type of node, with its cause and advice."""
+
+import ast
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, ClassVar, TypeVar
+
+from misstep.features.base import Extractor
+from misstep.features.defects.snippet import Snippet, line_of, snippet_of
+from misstep.features.findings import Finding, Measurement
+from misstep.features.program import Program
+from misstep.features.submission import Submission
+
+Test = TypeVar("Test", bound=Callable[[Snippet, Any], object])
+
+_MOST_FINDINGS = 20
+_MOST_NODES_OF_A_TYPE = 400  # some checks look at a node's whole loop or function, so a huge file would take minutes
+_LONGEST_NAME = 40
+
+
+@dataclass(frozen=True)
+class _Check:
+    on: tuple[type[ast.AST], ...]
+    cause: str
+    message: str
+    hint: bool
+    exception: str | None
+    test: Callable[[Snippet, Any], object]
+
+
+class Checks:
+    def __init__(self) -> None:
+        self._checks: list[_Check] = []
+
+    def __call__(
+        self,
+        on: type[ast.AST] | tuple[type[ast.AST], ...],
+        cause: str,
+        message: str,
+        hint: bool = False,
+        exception: str | None = None,
+    ) -> Callable[[Test], Test]:
+        """Register a test. It returns something false, True, a name for the message's `{}`, or the node to blame.
+
+        A hint is a habit that sound code often has too.
+        """
+
+        def register(test: Test) -> Test:
+            self._checks.append(_Check(on if isinstance(on, tuple) else (on,), cause, message, hint, exception, test))
+            return test
+
+        return register
+
+    def findings(self, snippet: Snippet) -> Iterator[Finding]:
+        for check in self._checks:
+            for kind in check.on:
+                for node in snippet.nodes.get(kind, [])[:_MOST_NODES_OF_A_TYPE]:
+                    if result := check.test(snippet, node):
+                        name = result[:_LONGEST_NAME] if isinstance(result, str) else ""
+                        line = line_of(result if isinstance(result, ast.AST) else node)
+                        yield Finding(
+                            check.exception, line, check.cause, check.message.replace("{}", name), not check.hint
+                        )
+
+
+class Checked(Extractor):
+    """Counts findings by cause, and in total, so that a cause which training never met still counts.
+
+    Hints stay out of the totals: what each is worth is for the training data to say.
+    """
+
+    checks: ClassVar[tuple[Checks, ...]] = ()
+
+    def measure(self, submission: Submission) -> Measurement:
+        try:
+            distinct = {(finding.line, finding.cause): finding for finding in self._findings(submission.program)}
+        except RecursionError:
+            return Measurement({"nested too deeply": 1})
+        found = sorted(distinct.values(), key=lambda finding: (not finding.certain, finding.line or 0))
+        firm = [finding for finding in found if finding.certain]
+        values: dict[str, float] = {
+            **Counter(f"cause {finding.cause}" for finding in found),
+            # Each tree sees only some of the columns, so the total comes in several forms.
+            "any finding": int(bool(firm)),
+            "findings": len(firm),
+            "kinds of finding": len({finding.cause for finding in firm}),
+            "lines with findings": len({finding.line for finding in firm}),
+        }
+        return Measurement({name: value for name, value in values.items() if value}, found[:_MOST_FINDINGS])
+
+    def _findings(self, program: Program) -> Iterable[Finding]:
+        return (
+            [found for checks in self.checks for found in checks.findings(snippet_of(program))] if program.tree else []
+        )

@@ -1,0 +1,210 @@
+"""Modules, names and methods that Python 3, or a library's current release, no longer has."""
+
+import ast
+import re
+
+from misstep.features.defects.checks import Checks
+from misstep.features.defects.snippet import Snippet, last_name, literal, method, receiver, root
+
+check = Checks()
+
+
+def _words(text: str, prefix: str = "") -> frozenset[str]:
+    return frozenset(f"{prefix}{word}" for word in text.split())
+
+
+_PYTHON2_MODULES = _words(
+    """BaseHTTPServer CGIHTTPServer ConfigParser Cookie DocXMLRPCServer HTMLParser Queue ScrolledText
+    SimpleHTTPServer SimpleXMLRPCServer SocketServer StringIO Tkconstants Tkinter UserDict UserList UserString
+    __builtin__ _winreg anydbm cPickle cStringIO commands cookielib copy_reg dbhash dircache dumbdbm dummy_thread
+    exceptions future_builtins htmlentitydefs htmllib httplib md5 mimetools popen2 rfc822 robotparser sets sgmllib
+    sha thread tkColorChooser tkFileDialog tkFont tkMessageBox tkSimpleDialog ttk urllib2 urlparse whichdb
+    xmlrpclib"""
+)
+_RETIRED_MODULES = _words(
+    """aifc asynchat asyncore audioop binhex cgi cgitb chunk crypt distutils dummy_threading formatter imghdr imp
+    lib2to3 mailcap msilib nis nntplib ossaudiodev pipes smtpd sndhdr spwd sunau telnetlib tkinter.tix uu xdrlib
+    xml.etree.cElementTree"""
+)
+_BUILTINS = _words(
+    """StandardError apply basestring buffer cmp coerce execfile file intern long raw_input reduce reload unichr
+    unicode xrange"""
+)
+_ALSO_VARIABLES = _words("buffer cmp coerce file intern apply reload")
+_MEMBERS = frozenset().union(
+    _words("ifilter ifilterfalse imap izip izip_longest", "itertools."),
+    _words("atof atoi find join letters lower lowercase maketrans replace split strip upper uppercase", "string."),
+    _words("exc_type exc_value exitfunc getcheckinterval maxint setcheckinterval setdefaultencoding", "sys."),
+    _words("quote quote_plus unquote unquote_plus urlencode urlopen urlretrieve", "urllib."),
+    _words("getcwdu path.walk popen2 popen3 errno", "os."),
+    _words("DictType FloatType IntType ListType StringType StringTypes TupleType UnicodeType", "types."),
+    _words("div isCallable", "operator."),
+    _words(
+        """Callable Container Generator Hashable Iterable Iterator Mapping MutableMapping MutableSequence MutableSet
+        Sequence Set Sized""",
+        "collections.",
+    ),
+    _words(
+        """Inf Infinity NAN NINF NaN alltrue asfarray asscalar complex complex_ cumproduct float float_ in1d int mat
+        object product recfromcsv round_ row_stack sometrue str string_ trapz unicode_""",
+        "numpy.",
+    ),
+    _words(
+        """asyncio.coroutine asyncio.Task.all_tasks asyncio.Task.current_task base64.decodestring
+        base64.encodestring configparser.SafeConfigParser fractions.gcd inspect.formatargspec inspect.getargspec
+        locale.format platform.dist platform.linux_distribution random.jumpahead ssl.match_hostname ssl.wrap_socket
+        time.clock unittest.makeSuite"""
+    ),
+)
+_METHODS_WITHOUT_ARGUMENTS = _words(
+    "getchildren getiterator isAlive iteritems iterkeys itervalues viewitems viewkeys viewvalues xreadlines"
+)
+_METHODS = _words(
+    """assertDictContainsSubset assertEquals assertItemsEqual assertNotEquals assertAlmostEquals assertRaisesRegexp
+    assertRegexpMatches assert_ failIf failIfEqual failUnless failUnlessEqual failUnlessRaises has_key readfp"""
+)
+_ATTRIBUTES = _words("func_code func_defaults func_globals func_name im_class im_func im_self")
+_FALLBACK = re.compile("(Import|ModuleNotFound|Name|Attribute)Error|version|py[23]|hasattr", re.IGNORECASE)
+_HOOKS = {
+    "__cmp__": "__lt__", "__div__": "__truediv__", "__getslice__": "__getitem__", "__nonzero__": "__bool__",
+    "__unicode__": "__str__",
+}  # fmt: skip
+
+
+def _has_fallback(s: Snippet, node: ast.AST) -> bool:
+    """Whether the code tries another spelling, or asks for the version first."""
+    for parent, _ in s.around(node):
+        if isinstance(parent, ast.Try):
+            asked = " ".join(ast.unparse(handler.type) for handler in parent.handlers if handler.type)
+        else:
+            asked = ast.unparse(parent.test) if isinstance(parent, ast.If | ast.IfExp) else ""
+        if _FALLBACK.search(asked):
+            return True
+    return False
+
+
+@check((ast.Import, ast.ImportFrom), "removed-module", "imports `{}`, which current Python lacks: use its successor")
+def _module(s: Snippet, node: ast.Import | ast.ImportFrom) -> object:
+    package = f"{'.' * node.level}{node.module or ''}." if isinstance(node, ast.ImportFrom) else ""
+    for alias in node.names:
+        name = f"{package}{alias.name}"
+        for part in (name, name.partition(".")[0], name.rpartition(".")[0]):
+            if part in _PYTHON2_MODULES or part in _RETIRED_MODULES or part in _MEMBERS:
+                return not _has_fallback(s, node) and part
+    return False
+
+
+@check(ast.Name, "python-2-builtin", "uses `{}`, which is no builtin in Python 3: use its successor")
+def _builtin(s: Snippet, node: ast.Name) -> object:
+    if node.id not in _BUILTINS or node.id in s.bound:
+        return False
+    is_called = getattr(s.parent[node], "func", None) is node
+    return (is_called or node.id not in _ALSO_VARIABLES) and not _has_fallback(s, node) and node.id
+
+
+@check(ast.Attribute, "removed-member", "uses `{}`, which has been removed: use its successor")
+def _member(s: Snippet, node: ast.Attribute) -> object:
+    name = s.name(node)
+    if root(node) == "string" and "string" not in s.imports:  # more likely a variable
+        return False
+    is_removed = name in _MEMBERS or name.startswith("urllib2.") or node.attr in _ATTRIBUTES
+    return is_removed and not _has_fallback(s, node) and (name or node.attr)
+
+
+@check(ast.Call, "removed-method", "calls `{}`, which has been removed: use its successor")
+def _method(s: Snippet, call: ast.Call) -> object:
+    name = method(call)
+    is_removed = name in _METHODS or (name in _METHODS_WITHOUT_ARGUMENTS and not call.args)
+    if name == "next" and not call.args:
+        source = s.value(receiver(call))
+        is_removed = s.kind(source) == "iterator" or s.called(source) in ("open", "csv.reader", "itertools.count")
+    return is_removed and not _has_fallback(s, call) and name
+
+
+@check(ast.Call, "cmp-argument", "sorts with a comparison function, as Python 2 did: pass `key=`")
+def _cmp(s: Snippet, call: ast.Call) -> object:
+    if s.name(call) != "sorted" and method(call) != "sort":
+        return False
+    by_position = call.args[s.name(call) == "sorted" :]
+    return any(one.arg == "cmp" for one in call.keywords) or any(isinstance(one, ast.Lambda) for one in by_position)
+
+
+@check(ast.Call, "python-2-text", "treats text and bytes as Python 2 did: only bytes decode, and only to text")
+def _codec(s: Snippet, call: ast.Call) -> object:
+    if (
+        method(call) in ("encode", "decode")
+        and call.args
+        and literal(call.args[0]) in ("hex", "base64", "rot13", "zlib", "string_escape")
+    ):
+        return s.name(call) not in ("codecs.encode", "codecs.decode")
+    text = s.value(receiver(call))
+    return method(call) == "decode" and (isinstance(literal(text), str) or s.called(text) in ("str", "input"))
+
+
+@check(ast.Call, "universal-newlines-mode", "opens a file in mode `U`, which Python 3.11 removed: drop the `U`")
+def _mode(s: Snippet, call: ast.Call) -> object:
+    return s.name(call) == "open" and len(call.args) > 1 and literal(call.args[1]) in ("U", "rU", "Ur", "rbU")
+
+
+@check(ast.BinOp, "print-chevron", "redirects `print` as Python 2 did: write print(..., file=stream)")
+def _chevron(s: Snippet, node: ast.BinOp) -> object:
+    return isinstance(node.op, ast.RShift) and isinstance(node.left, ast.Name) and node.left.id == "print"
+
+
+@check(
+    (ast.Subscript, ast.BinOp, ast.Call),
+    "lazy-result-as-list",
+    "uses a view or an iterator as a list, as Python 2 allowed: wrap it in list()",
+)
+def _lazy(s: Snippet, node: ast.expr) -> object:
+    match node:
+        case ast.Subscript(value=value):
+            pass
+        case ast.BinOp(op=ast.Add(), left=value):
+            return s.kind(value) in ("view", "range")
+        case ast.Call(func=ast.Attribute(value=value, attr="sort" | "append" | "remove" | "reverse")):
+            return s.kind(value) in ("view", "range", "iterator")
+        case ast.Call(func=ast.Name(id="len"), args=[value]) if s.kind(value) == "iterator":
+            pass
+        case _:
+            return False
+    source = s.value(value)
+    return s.called(source) in ("map", "filter", "zip") or (
+        s.kind(source) == "view" and not getattr(source, "args", ())
+    )
+
+
+@check(ast.ClassDef, "python-2-hook", "defines `{}`, which Python 3 ignores: use its successor")
+def _hook(s: Snippet, node: ast.ClassDef) -> object:
+    names = {getattr(one, "name", "") or last_name(getattr(one, "targets", [None])[0]) for one in node.body}
+    hooks = {**_HOOKS, "__metaclass__": "", **({"next": "__next__"} if "__iter__" in names else {})}
+    return next((old for old, new in hooks.items() if old in names and (not new or new not in names)), "")
+
+
+@check(ast.Attribute, "exception-message", "reads an exception's `message`, which Python 3 removed: use str()")
+def _message(s: Snippet, node: ast.Attribute) -> object:
+    if node.attr != "message" or not isinstance(node.value, ast.Name):
+        return False
+    handlers = (one for one in s.bindings(node.value) if isinstance(one, ast.ExceptHandler))
+    return any(
+        last_name(one.type) in ("Exception", "ValueError", "KeyError", "TypeError", "OSError", "IOError")
+        for one in handlers
+    )
+
+
+@check(
+    (ast.Subscript, ast.Compare),
+    "version-as-text",
+    "reads the version as text, which fails from 3.10 on: use sys.version_info",
+)
+def _version(s: Snippet, node: ast.Subscript | ast.Compare) -> object:
+    if isinstance(node, ast.Subscript):
+        return s.name(node.value) == "sys.version"
+    return s.name(node.left) in ("sys.version", "platform.python_version") and isinstance(
+        node.ops[0], ast.Lt | ast.Gt | ast.GtE | ast.LtE
+    )
+
+
+@check(ast.Call, "deprecated-call", "calls `{}`, which is due to be removed: pass a time zone instead", hint=True)
+def _deprecated(s: Snippet, call: ast.Call) -> object:
+    return method(call) in ("utcnow", "utcfromtimestamp") and method(call)

@@ -1,0 +1,335 @@
+"""Statements and formulas that run, yet cannot mean what their author meant."""
+
+import ast
+import builtins
+import re
+from itertools import combinations
+
+from misstep.features.defects.checks import Checks
+from misstep.features.defects.snippet import (
+    EXITS,
+    FUNCTIONS,
+    MUTATORS,
+    TEXT_METHODS,
+    Snippet,
+    find,
+    last_name,
+    literal,
+    method,
+    names_in,
+    receiver,
+    root,
+    same,
+)
+
+check = Checks()
+
+_CONTAINERS = (ast.List, ast.Dict, ast.Set, ast.ListComp, ast.DictComp, ast.SetComp)
+_PROMISED_OPERATORS = {
+    "add|sum|plus": (ast.Sub, ast.Mult, ast.Div),
+    "subtract|difference|minus": (ast.Add, ast.Mult, ast.Div),
+    "multiply|product|area": (ast.Add, ast.Sub, ast.Div),
+    "divide|quotient": (ast.Add, ast.Sub, ast.Mult),
+}
+
+
+def _is_mutable(s: Snippet, node: ast.AST | None) -> bool:
+    return isinstance(node, _CONTAINERS) or s.called(node) in ("list", "dict", "set", "collections.defaultdict")
+
+
+def _defaults(function: ast.FunctionDef) -> list[ast.expr | None]:
+    return [*function.args.defaults, *function.args.kw_defaults]
+
+
+@check(FUNCTIONS, "mutable-default", "shares one default value among all calls: default to None, and make it inside")
+def _mutable_default(s: Snippet, function: ast.FunctionDef) -> object:
+    return next((default for default in _defaults(function) if _is_mutable(s, default)), None)
+
+
+@check(FUNCTIONS, "default-fixed-once", "works out a default once, when the function is defined: default to None")
+def _frozen_default(s: Snippet, function: ast.FunctionDef) -> object:
+    return any(re.search(r"\.(now|utcnow|today|time|uuid4)$|^random\.", s.called(one)) for one in _defaults(function))
+
+
+@check(ast.ClassDef, "shared-class-attribute", "shares one container among all instances: make it in __init__")
+def _shared_attribute(s: Snippet, node: ast.ClassDef) -> object:
+    own = {one.attr for one in find(node, ast.Attribute) if isinstance(one.ctx, ast.Store)}
+    changed = [receiver(call) for call in find(node, ast.Call) if method(call) in MUTATORS]
+    changed += [one.value for one in find(node, ast.Subscript) if isinstance(one.ctx, ast.Store)]
+    shared = {last_name(one) for one in changed if root(one) == "self"} - own
+    fields = (one for one in node.body if isinstance(one, ast.Assign) and _is_mutable(s, one.value))
+    return next((one for one in fields if last_name(one.targets[0]) in shared), None)
+
+
+@check(
+    (ast.BinOp, ast.Call, ast.Assign),
+    "one-container-repeated",
+    "repeats one container instead of making several: use a comprehension",
+)
+def _repeated_container(s: Snippet, node: ast.AST) -> object:
+    match node:
+        case ast.BinOp(op=ast.Mult(), left=ast.List(elts=[item])):
+            return s.kind(item) in ("list", "dict", "set")
+        case ast.Call(args=[_, value]):
+            return s.name(node) == "dict.fromkeys" and _is_mutable(s, value)
+        case ast.Assign(targets=[ast.Name(), ast.Name(), *_], value=value):
+            return _is_mutable(s, value)
+    return False
+
+
+@check(ast.Assign, "alias-as-copy", "gives `{}` a second name, not a copy, so changes reach both: use .copy()")
+def _alias(s: Snippet, node: ast.Assign) -> object:
+    match node:
+        case ast.Assign(targets=[ast.Name() as alias], value=ast.Name() as source) if len(s.bindings(alias)) == 1:
+            later = s.after(node)
+            changed = {name for statement in later for name in s.changed(statement)} & {alias.id, source.id}
+            is_container = s.kind(source) in ("list", "dict", "set") or re.search("copy|backup|new|orig|snap", alias.id)
+            is_kept = len(s.bindings(source)) <= 1 and {alias.id, source.id} <= names_in(*later)
+            return changed and is_container and is_kept and source.id
+    return False
+
+
+@check(EXITS, "unreachable", "can never be reached: move it above the statement that leaves")
+def _unreachable(s: Snippet, node: ast.stmt) -> object:
+    return next((one for one in s.after(node)[:1] if not any(find(one, ast.Yield))), None)
+
+
+@check(ast.Expr, "result-dropped", "works out a value and drops it: assign it, return it or raise it")
+def _dropped(s: Snippet, node: ast.Expr) -> object:
+    value = node.value
+    if s.in_try(node) or any(
+        isinstance(parent, ast.With) and "aises" in ast.unparse(parent.items[0]) for parent, _ in s.around(node)
+    ):
+        return False
+    if isinstance(value, ast.Call) and re.fullmatch(r"[A-Z]\w*Error|Exception", s.name(value)):
+        return True
+    if isinstance(value, ast.Compare):
+        return True
+    if s.parent[node] is s.tree and not s.after(node):  # the way a session shows a value
+        return False
+    if isinstance(value, ast.Call):
+        is_text = method(value) in TEXT_METHODS - {"join", "title", "format", "center"} and root(value) not in (
+            *s.imports,
+            "os",
+            "self",
+        )
+        return (is_text and not value.keywords) or s.name(value) in (
+            "sorted",
+            "reversed",
+            "round",
+            "abs",
+            "int",
+            "str",
+            "float",
+        )
+    return isinstance(value, ast.UnaryOp) or (
+        isinstance(value, ast.BinOp) and not isinstance(value.op, ast.LShift | ast.RShift | ast.BitOr)
+    )
+
+
+@check(
+    ast.Call,
+    "none-kept",
+    "keeps the result of `{}`, which changes its object and returns None: call it on its own line",
+)
+def _none_kept(s: Snippet, call: ast.Call) -> object:
+    in_place = method(call) in ("sort", "reverse", "append", "extend") and len(call.args) == (
+        method(call) in ("append", "extend")
+    )
+    is_kept = isinstance(s.parent[call], ast.Assign | ast.Return) or s.called(s.parent[call]) == "print"
+    is_list = isinstance(receiver(call), ast.Name) and root(call) not in (*s.imports, "np", "df")
+    return is_kept and ((in_place and is_list) or s.name(call) == "random.shuffle") and last_name(call)
+
+
+@check(FUNCTIONS, "result-not-returned", "works out `{}` and never returns it: add a return statement")
+def _not_returned(s: Snippet, function: ast.FunctionDef) -> object:
+    if any(find(function, (ast.Return, ast.Yield, ast.YieldFrom, ast.Global, ast.Nonlocal, ast.Raise))):
+        return False
+    if "self" in (one.arg for one in function.args.args):
+        return False
+    last = function.body[-1]
+    while isinstance(last, ast.For | ast.While | ast.If):
+        last = last.body[-1]
+    match last:
+        case ast.Assign(targets=[ast.Name(id=name)]) | ast.AugAssign(target=ast.Name(id=name)):
+            is_read = any(not isinstance(s.parent[use], ast.BinOp) for use in s.uses(name, function))
+            return not is_read and name != "_" and not function.name.startswith("test") and name
+        case ast.Expr(value=ast.Call(func=ast.Attribute(value=ast.Name() as items, attr="append" | "add"))):
+            is_local = all(s.scope(binding) is function for binding in s.bindings(items)) and _is_mutable(
+                s, s.value(items)
+            )
+            return is_local and len(s.uses(items.id, function)) == 1 and items.id
+    return False
+
+
+@check(ast.Expr, "recursive-result-dropped", "drops the result of its own recursive call: return it")
+def _recursion_dropped(s: Snippet, node: ast.Expr) -> object:
+    function = s.scope(node)
+    is_recursive = (
+        isinstance(node.value, ast.Call)
+        and isinstance(node.value.func, ast.Name)
+        and node.value.func.id == getattr(function, "name", None)
+    )
+    is_last = is_recursive and not any(s.after(one) for one in (node, *(parent for parent, _ in s.around(node))))
+    return is_last and any(one.value for one in find(function, ast.Return))
+
+
+@check(ast.Assign, "attribute-not-set", "sets a local name where an attribute was meant: write `self.{}`")
+def _local_attribute(s: Snippet, node: ast.Assign) -> object:
+    function, name = s.scope(node), node.targets[0].id if isinstance(node.targets[0], ast.Name) else ""
+    if not (name and isinstance(function, FUNCTIONS) and isinstance(owner := s.parent[function], ast.ClassDef)):
+        return False
+    return (
+        not s.uses(name, function)
+        and any(one.attr == name and root(one) == "self" for one in find(owner, ast.Attribute))
+        and name
+    )
+
+
+@check(ast.Assign, "global-not-declared", "sets a new local `{}`, not the outer one: declare it global, or return it")
+def _local_global(s: Snippet, node: ast.Assign) -> object:
+    function, name = s.scope(node), node.targets[0].id if isinstance(node.targets[0], ast.Name) else ""
+    if (
+        not (name and isinstance(function, FUNCTIONS))
+        or s.uses(name, function)
+        or any(find(function, (ast.Global, ast.Nonlocal)))
+    ):
+        return False
+    return any(isinstance(one, ast.Assign) and root(one.targets[0]) == name for one in s.tree.body) and name
+
+
+@check(ast.Assign, "swap-loses-value", "overwrites a value before it is swapped: write `a, b = b, a`")
+def _swap(s: Snippet, node: ast.Assign) -> object:
+    match s.after(node)[:1]:
+        case [ast.Assign(targets=[target], value=value)]:
+            return same(target, node.value) and same(value, node.targets[0])
+    return False
+
+
+@check(ast.UnaryOp, "doubled-sign", "has a sign where an update was meant: write `+= 1` or `-= 1`")
+def _doubled_sign(s: Snippet, node: ast.UnaryOp) -> object:
+    if isinstance(parent := s.parent[node], ast.Assign) and isinstance(node.op, ast.UAdd | ast.USub):
+        written = s.program.lines[node.lineno - 1].encode()[node.col_offset - 1 : node.col_offset + 2]
+        return parent.value is node and written in (b"=+ ", b"=- ")
+    return (
+        isinstance(node.op, ast.UAdd | ast.USub)
+        and type(getattr(node.operand, "op", None)) is type(node.op)
+        and isinstance(node.operand, ast.UnaryOp)
+    )
+
+
+@check(ast.BinOp, "caret-as-power", "uses `^`, which is exclusive or: write `**` for a power")
+def _caret(s: Snippet, node: ast.BinOp) -> object:
+    return isinstance(node.op, ast.BitXor) and any(
+        literal(one) in (2, 3) for one in (node.right, getattr(node.right, "left", None))
+    )
+
+
+@check(ast.BinOp, "average-without-brackets", "divides only the last term: put brackets around the sum")
+def _average(s: Snippet, node: ast.BinOp) -> object:
+    match node:
+        case ast.BinOp(op=ast.Add(), left=rest, right=ast.BinOp(op=ast.Div() | ast.FloorDiv(), left=last, right=count)):
+            terms = 2
+            while isinstance(rest, ast.BinOp) and isinstance(rest.op, ast.Add):
+                rest, terms = rest.left, terms + 1
+            are_alike = type(rest) is type(last) and isinstance(last, ast.Name | ast.Subscript)
+            is_geometry = re.search(r"\b(x|y|w|h|width|height|size|left|top|offset|step)\b", ast.unparse(node))
+            return literal(count) == terms and are_alike and (_speaks_of(s, node, "av(era)?g|mean") or not is_geometry)
+    return False
+
+
+@check(ast.BinOp, "average-rounded-down", "drops the fraction of an average: divide with `/`")
+def _floored(s: Snippet, node: ast.BinOp) -> object:
+    is_mean = s.called(s.value(node.left)) == "sum" and s.called(s.value(node.right)) == "len"
+    return isinstance(node.op, ast.FloorDiv) and (is_mean or _speaks_of(s, node, "av(era)?g|mean|percent|ratio"))
+
+
+@check(ast.BinOp, "average-miscounted", "divides a sum by other than the number of its items: use len()")
+def _miscounted(s: Snippet, node: ast.BinOp) -> object:
+    match node:
+        case ast.BinOp(
+            op=ast.Div(), right=ast.BinOp(left=ast.Call(func=ast.Name(id="len")), right=ast.Constant(value=1))
+        ):
+            return _speaks_of(s, node, "av(era)?g|mean")
+    return False
+
+
+def _speaks_of(s: Snippet, node: ast.expr, pattern: str) -> bool:
+    """Whether the variable or function that an expression's value goes to is so named."""
+    parent = s.parent[node]
+    name = last_name(parent.targets[0]) if isinstance(parent, ast.Assign) else ""
+    return bool(
+        re.search(pattern, getattr(s.scope(node), "name", "") if isinstance(parent, ast.Return) else name, re.I)
+    )
+
+
+@check(ast.Dict, "repeated-key", "gives a key twice, so its first value is lost: rename one")
+def _repeated_key(s: Snippet, node: ast.Dict) -> object:
+    keys = [(key.id,) if isinstance(key, ast.Name) else literal(key) for key in node.keys]
+    keys = [key for key in keys if key is not ...]
+    return len(set(keys)) < len(keys)
+
+
+@check(ast.Constant, "missing-f-prefix", "has braces around a variable, but no `f` before the quote: add it")
+def _missing_f(s: Snippet, node: ast.Constant) -> object:
+    parent = s.parent[node]
+    is_shown = isinstance(parent, ast.Return) or s.called(parent) == "print"
+    fields = re.findall(r"\{(\w+)(?::[^{}]*)?\}", node.value) if is_shown and isinstance(node.value, str) else []
+    return fields and set(fields) <= s.bound
+
+
+@check(ast.Call, "strip-as-suffix", "strips a set of characters, not a word: use removeprefix() or removesuffix()")
+def _strip(s: Snippet, call: ast.Call) -> object:
+    text = literal(call.args[0]) if method(call) in ("strip", "lstrip", "rstrip") and call.args else None
+    return isinstance(text, str) and re.fullmatch(r"\.[a-z]{2,4}|[a-z]{3,}[.:_/]+", text)
+
+
+@check(ast.Try, "handler-never-reached", "can never catch anything, as an earlier handler is wider: put it first")
+def _handlers(s: Snippet, node: ast.Try) -> object:
+    for first, second in combinations(node.handlers, 2):
+        wide, narrow = (getattr(builtins, last_name(handler.type), None) for handler in (first, second))
+        if isinstance(wide, type) and isinstance(narrow, type) and issubclass(narrow, wide):
+            return second
+    return next((handler for handler in node.handlers if isinstance(handler.type, ast.BoolOp)), None)
+
+
+@check(ast.Try, "jump-in-finally", "leaves from `finally`, which hides any result or exception: move it out")
+def _finally(s: Snippet, node: ast.Try) -> object:
+    return next((one for one in find(node.finalbody, ast.Return) if s.scope(one) is s.scope(node)), None)
+
+
+@check(ast.ExceptHandler, "errors-hidden", "hides every error: catch only what you expect", hint=True)
+def _hidden(s: Snippet, node: ast.ExceptHandler) -> object:
+    return (
+        last_name(node.type) in ("", "Exception")
+        and not isinstance(node.type, ast.Tuple)
+        and isinstance(node.body[0], ast.Pass)
+    )
+
+
+@check(FUNCTIONS, "operator-belies-name", "does another operation than the name `{}` promises: check the operator")
+def _belies_name(s: Snippet, function: ast.FunctionDef) -> object:
+    words = function.name.lower().split("_")
+    match function.body[-1]:
+        case ast.Return(value=ast.BinOp(left=ast.Name(), op=ast.Mult(), right=ast.Constant(value=2 | 3))):
+            return words in (["square"], ["cube"]) and function.name
+        case ast.Return(value=ast.BinOp(left=left, op=operator, right=right)) if s.is_parameter(
+            left
+        ) and s.is_parameter(right):
+            named = [wrong for verbs, wrong in _PROMISED_OPERATORS.items() if set(verbs.split("|")) & set(words)]
+            return len(named) == 1 and isinstance(operator, named[0]) and function.name
+    return False
+
+
+@check(ast.Return, "product-ends-in-zero", "ends a recursive product with 0, which makes all of it 0: return 1")
+def _zero_base(s: Snippet, node: ast.Return) -> object:
+    function = s.scope(node)
+    if type(literal(node.value)) is not int or literal(node.value) or not isinstance(function, FUNCTIONS):
+        return False
+    others = [one.value for one in find(function, ast.Return) if one is not node]
+    return others and all(
+        isinstance(one, ast.BinOp)
+        and isinstance(one.op, ast.Mult)
+        and function.name in map(last_name, (one.left, one.right))
+        for one in others
+    )

@@ -1,0 +1,361 @@
+"""Loops that run, yet skip items, lose their result or never end."""
+
+import ast
+import re
+
+from misstep.features.defects.checks import Checks
+from misstep.features.defects.snippet import (
+    FUNCTIONS,
+    Snippet,
+    end_of,
+    find,
+    last_name,
+    line_of,
+    literal,
+    method,
+    names_in,
+    root,
+    same,
+    wants_largest,
+)
+
+check = Checks()
+
+_DRAINING = ("list", "sum", "max", "min", "sorted", "set", "tuple", "dict")
+_LEAVING = (ast.Return, ast.Break, ast.Raise, ast.Yield, ast.YieldFrom, ast.Await)
+
+
+def _start(s: Snippet, name: ast.Name, loop: ast.AST) -> object:
+    """The constant that a variable was last given before a loop."""
+    before = [value for value in s.assigned(name) if value.lineno < line_of(loop)]
+    return literal(max(before, key=line_of, default=None))
+
+
+def _read_after(s: Snippet, name: str, loop: ast.AST) -> bool:
+    return any(use.lineno > end_of(loop) for use in s.uses(name, s.scope(loop)))
+
+
+def _always_leaves(block: list[ast.stmt]) -> bool:
+    match block[-1:]:
+        case [ast.If(body=body, orelse=otherwise)]:
+            return _always_leaves(body) and _always_leaves(otherwise)
+        case [ast.Return() | ast.Break()]:
+            return True
+    return False
+
+
+@check(ast.For, "loop-leaves-at-once", "leaves the loop on its first pass: move this after the loop")
+def _leaves(s: Snippet, loop: ast.For) -> object:
+    return _always_leaves(loop.body) and not any(find(loop, ast.Continue)) and loop.body[-1]
+
+
+@check(
+    ast.For,
+    "changed-while-iterated",
+    "changes the list that the loop goes through, so items are skipped: loop over a copy",
+)
+def _changes_list(s: Snippet, loop: ast.For) -> object:
+    items = (
+        loop.iter.args[0]
+        if isinstance(loop.iter, ast.Call) and s.name(loop.iter) == "enumerate" and loop.iter.args
+        else loop.iter
+    )
+    if s.kind(items) in ("dict", "set"):
+        return False
+    for statement in find(loop.body, (ast.Expr, ast.Delete)):
+        match statement:
+            case ast.Expr(
+                value=ast.Call(func=ast.Attribute(value=changed, attr="remove" | "pop" | "insert" | "append"))
+            ):
+                pass
+            case ast.Delete(targets=[ast.Subscript(value=changed)]) if items is not loop.iter:
+                pass
+            case _:
+                continue
+        by_key = any(
+            method(call) == "pop" and call.args and same(call.args[0], loop.target)
+            for call in find(statement, ast.Call)
+        )
+        if same(changed, items) and not by_key and not _always_leaves(s.after(statement)):
+            return statement
+    return False
+
+
+@check(ast.For, "total-restarted", "starts its total again on every pass: set it once, before the loop")
+def _restarts(s: Snippet, loop: ast.For) -> object:
+    for statement in loop.body:
+        match statement:
+            case ast.Assign(
+                targets=[ast.Name(id=name)],
+                value=ast.Constant(value=0 | 1 | "") | ast.List(elts=[]) | ast.Dict(keys=[]),
+            ):
+                is_grown = any(name in s.changed(one) for one in s.after(statement))
+                is_passed_on = any(
+                    not isinstance(s.parent[use], ast.Attribute | ast.BinOp | ast.Subscript)
+                    for use in s.uses(name, loop)
+                )
+                if is_grown and not is_passed_on and _read_after(s, name, loop):
+                    return statement
+    return False
+
+
+@check(ast.For, "total-overwritten", "replaces its total on every pass, so only the last item counts: add to it")
+def _overwrites(s: Snippet, loop: ast.For) -> object:
+    for statement in find(loop.body, ast.Assign):
+        match statement:
+            case ast.Assign(targets=[ast.Name() as total], value=value) if not s.uses(total.id, loop):
+                start = _start(s, total, loop)
+                is_counter = re.search("total|sum|count", total.id) and not _always_leaves(s.after(statement))
+                is_every_pass = (
+                    statement in loop.body
+                    and names_in(value) & names_in(loop.target)
+                    and not any(find(loop, ast.Break))
+                )
+                if type(start) in (int, float, str) and start in (0, 1, "") and (is_counter or is_every_pass):
+                    return _read_after(s, total.id, loop) and statement
+    return False
+
+
+@check(
+    ast.For,
+    "flag-overwritten",
+    "sets its answer again on every pass, so only the last item counts: stop at the first match",
+)
+def _flag(s: Snippet, loop: ast.For) -> object:
+    match loop.body:
+        case [ast.If(body=[ast.Assign(targets=[one], value=yes)], orelse=[ast.Assign(targets=[other], value=no)])]:
+            return same(one, other) and isinstance(one, ast.Name) and {literal(yes), literal(no)} == {True, False}
+    return False
+
+
+@check(
+    (ast.AugAssign, ast.Assign),
+    "product-from-zero",
+    "multiplies into `{}`, which starts at 0 and so stays 0: start it at 1",
+)
+def _product(s: Snippet, node: ast.AST) -> object:
+    match node:
+        case ast.AugAssign(target=ast.Name() as total, op=ast.Mult(), value=factor):
+            pass
+        case ast.Assign(targets=[ast.Name() as total], value=ast.BinOp(op=ast.Mult(), left=left, right=factor)) if same(
+            total, left
+        ):
+            pass
+        case _:
+            return False
+    loop = next(iter(s.loops(node)), None)
+    if not isinstance(loop, ast.For | ast.While) or len(s.bindings(total)) != 2:
+        return False
+    match loop:
+        case ast.For(iter=ast.Call(func=ast.Name(id="range"), args=[_] | [ast.Constant(value=0), _])) if same(
+            factor, loop.target
+        ):
+            return total.id
+    return _start(s, total, loop) == 0 and total.id
+
+
+@check(ast.AugAssign, "total-starts-at-one", "adds to `{}`, which starts at 1: start it at 0")
+def _sum_from_one(s: Snippet, node: ast.AugAssign) -> object:
+    loop = next(iter(s.loops(node)), None)
+    if not (isinstance(loop, ast.For) and isinstance(node.target, ast.Name) and isinstance(node.op, ast.Add)):
+        return False
+    is_total = (
+        re.search("total|sum", node.target.id) and same(node.value, loop.target) and s.called(loop.iter) != "range"
+    )
+    return is_total and _start(s, node.target, loop) == 1 and node.target.id
+
+
+def _record(node: ast.If) -> tuple[ast.Name, bool] | None:
+    """For `if x > best: best = x`, the variable and whether it keeps the largest."""
+    match node.test:
+        case ast.Compare(left=left, ops=[ast.Gt() | ast.GtE() | ast.Lt() | ast.LtE() as operator], comparators=[right]):
+            for statement in node.body:
+                if isinstance(statement, ast.Assign) and isinstance(best := statement.targets[0], ast.Name):
+                    for candidate, kept, larger in ((left, right, True), (right, left, False)):
+                        if same(best, kept) and same(statement.value, candidate):
+                            return best, isinstance(operator, ast.Gt | ast.GtE) == larger
+    return None
+
+
+@check(
+    ast.If,
+    "extreme-from-zero",
+    "compares with `{}`, which starts at 0 and may beat every item: start from the first item",
+)
+def _extreme_from_zero(s: Snippet, node: ast.If) -> object:
+    loop, record = next(iter(s.loops(node)), None), _record(node)
+    if not (record and isinstance(loop, ast.For) and _start(s, record[0], loop) == 0):
+        return False
+    best, keeps_largest = record
+    # Lengths and counts are never negative, so only a maximum of the items themselves is in danger.
+    of_items = isinstance(loop.target, ast.Name) and {ast.unparse(one) for one in ast.iter_child_nodes(node.test)} >= {
+        loop.target.id
+    }
+    return (of_items or not keeps_largest) and best.id
+
+
+@check(ast.If, "extreme-reversed", "keeps the opposite of what `{}` is named for: turn the comparison round")
+def _extreme_reversed(s: Snippet, node: ast.If) -> object:
+    if not (s.loops(node) and (record := _record(node))):
+        return False
+    for name in (record[0].id, getattr(s.scope(node), "name", "")):
+        if (wanted := wants_largest(name)) is not None:
+            return wanted != record[1] and name
+    return False
+
+
+@check(ast.For, "item-skipped", "leaves out the first or the last item: go through the whole range")
+def _skips(s: Snippet, loop: ast.For) -> object:
+    found = re.fullmatch(r"range\((?:1, len\((\w+)\)|(?:0, )?len\((\w+)\) - 1(?:, 0, -1)?)\)", ast.unparse(loop.iter))
+    if not found or any(find(loop.body, (ast.For, ast.While))):
+        return False
+    items = found[1] or found[2]
+    # A loop that also reaches a neighbour, or follows a look at the first item, starts late on purpose.
+    indexes = [one.slice for one in find(s.scope(loop), ast.Subscript) if root(one) == items]
+    counters = (use for name in names_in(loop.target) for use in s.uses(name, loop))
+    is_shifted = any(isinstance(s.parent[use], ast.BinOp) for use in counters)
+    return indexes and not is_shifted and all(same(index, loop.target) for index in indexes)
+
+
+@check(ast.For, "last-number-skipped", "stops one short, since range() leaves out its end: add 1")
+def _stops_short(s: Snippet, loop: ast.For) -> object:
+    match loop:
+        case ast.For(
+            iter=ast.Call(func=ast.Name(id="range"), args=[ast.Constant(value=1), ast.Name() as end]),
+            body=[ast.AugAssign(value=value)],
+        ):
+            return same(value, loop.target) and not s.called(s.value(end))
+    return False
+
+
+@check(ast.For, "empty-range", "counts down without a step, so the loop never runs: give range() a step of -1")
+def _empty_range(s: Snippet, loop: ast.For) -> object:
+    match loop.iter:
+        case ast.Call(func=ast.Name(id="range"), args=[first, last]):
+            start, end = literal(first), literal(last)
+            return isinstance(end, int) and (
+                start > end if isinstance(start, int) else end in (0, -1) and not isinstance(first, ast.UnaryOp)
+            )
+    return False
+
+
+@check(ast.For, "loop-variable-assigned", "changes only the loop's variable, not the list: build a new list")
+def _assigns_variable(s: Snippet, loop: ast.For) -> object:
+    last = loop.body[-1]
+    last = last.body[-1] if isinstance(last, ast.If) and not last.orelse else last
+    target = (
+        last.target if isinstance(last, ast.AugAssign) else last.targets[0] if isinstance(last, ast.Assign) else None
+    )
+    return isinstance(target, ast.Name) and same(target, loop.target) and last
+
+
+@check(ast.For, "loop-variable-reused", "reuses the variable of the loop around it: give it another name")
+def _reuses_variable(s: Snippet, loop: ast.For) -> object:
+    """Harmless if the outer loop only counts the rounds."""
+    outer = next((one for one in s.loops(loop) if isinstance(one, ast.For) and same(one.target, loop.target)), None)
+    if outer is None or not isinstance(loop.target, ast.Name):
+        return False
+    later = [one for one in s.after(loop) if not isinstance(one, ast.For)]
+    lines = [use.lineno for use in s.uses(loop.target.id, loop)]
+    is_for_both = len(outer.body) == 1 and len(set(lines)) < len(lines)
+    return is_for_both or (loop.target.id in names_in(*later) and not any(find(later, (ast.For, ast.comprehension))))
+
+
+@check(
+    (ast.Lambda, *FUNCTIONS),
+    "late-binding",
+    "reads `{}` only when called, after the loop has moved on: bind it as a default",
+)
+def _late_binding(s: Snippet, function: ast.Lambda | ast.FunctionDef) -> object:
+    parent = s.parent[function]
+    is_used_at_once = (
+        getattr(parent, "arg", "") == "key"
+        or last_name(parent) in ("map", "filter", "reduce")
+        or isinstance(parent, ast.Return)
+    )
+    if is_used_at_once or not (loops := s.loops(function)):
+        return False
+    body = function.body if isinstance(function.body, list) else [function.body]
+    own = {one.arg for one in find(function, ast.arg)} | {
+        one.id for one in find(function, ast.Name) if isinstance(one.ctx, ast.Store)
+    }
+    varying = {one.id for one in find(loops[-1], ast.Name) if isinstance(one.ctx, ast.Store)}
+    return min(names_in(*body) & varying - own, default="")
+
+
+@check(
+    ast.While,
+    "condition-never-changes",
+    "never changes what its condition tests, so it never ends: update it in the loop",
+)
+def _stalls(s: Snippet, loop: ast.While) -> object:
+    tested = names_in(loop.test) - {"len"}
+    is_plain = all(s.name(call) == "len" for call in find(loop.test, ast.Call)) and not any(
+        find(loop.test, (ast.Attribute, ast.NamedExpr))
+    )
+    is_inert = all(
+        s.name(call) in ("print", "len", "str", "int", "input") or (method(call) and not names_in(call) & tested)
+        for call in find(loop.body, ast.Call)
+    )
+    is_waiting = all(isinstance(one, ast.Pass) for one in loop.body)
+    return (
+        tested
+        and is_plain
+        and is_inert
+        and not is_waiting
+        and not tested & s.changed(loop)
+        and not any(find(loop, _LEAVING))
+    )
+
+
+@check(ast.While, "counter-runs-away", "moves `{}` away from its limit, so the loop never ends: step the other way")
+def _runs_away(s: Snippet, loop: ast.While) -> object:
+    match loop.test:
+        case ast.Compare(
+            left=ast.Name() as counter,
+            ops=[ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE() as operator],
+            comparators=[limit],
+        ):
+            steps = [
+                s.parent[one] for one in find(loop, ast.Name) if one.id == counter.id and isinstance(one.ctx, ast.Store)
+            ]
+            wrong = ast.Sub if isinstance(operator, ast.Lt | ast.LtE) else ast.Add
+            all_wrong = all(
+                isinstance(one, ast.AugAssign) and isinstance(one.op, wrong) and isinstance(one.value, ast.Constant)
+                for one in steps
+            )
+            return steps and all_wrong and s.is_invariant(limit, loop) and not any(find(loop, _LEAVING)) and counter.id
+    return False
+
+
+@check(ast.While, "continue-skips-step", "goes round again before the counter moves, so it never ends: step first")
+def _continues(s: Snippet, loop: ast.While) -> object:
+    match loop.body:
+        case [ast.If(body=[ast.Continue() as jump]), *_, ast.AugAssign(target=ast.Name(id=counter))]:
+            return counter in names_in(loop.test) and jump
+    return False
+
+
+@check(
+    ast.Name, "iterator-used-twice", "goes through an iterator again, but it is empty the second time: make it a list"
+)
+def _exhausted(s: Snippet, node: ast.Name) -> object:
+    if not isinstance(node.ctx, ast.Store) or len(s.bindings(node)) != 1 or s.kind(node) != "iterator":
+        return False
+    uses = ((use, s.parent[use]) for use in s.uses(node.id, s.scope(node)))
+    draining = [
+        use for use, user in uses if s.called(user) in _DRAINING or isinstance(user, ast.For | ast.comprehension)
+    ]
+    return len(draining) > 1 and s.called(s.assigned(node)[0]) != "iter" and max(draining, key=line_of)
+
+
+@check(ast.While, "bisection-stalls", "moves a bound to the middle itself, so the search may never end: step past it")
+def _bisection(s: Snippet, loop: ast.While) -> object:
+    match loop:
+        case ast.While(
+            test=ast.Compare(left=ast.Name() as low, ops=[ast.LtE()], comparators=[ast.Name() as high]),
+            body=[ast.Assign(targets=[middle], value=ast.BinOp() as formula), *_],
+        ) if {low.id, high.id} <= names_in(formula):
+            moves = (one for one in find(loop, ast.Assign) if root(one.targets[0]) in (low.id, high.id))
+            return next((one for one in moves if same(one.value, middle)), None)
+    return False

@@ -1,0 +1,359 @@
+"""Work inside loops that could be done once, and the wrong container for a job."""
+
+import ast
+import re
+
+from misstep.features.defects.checks import Checks
+from misstep.features.defects.snippet import (
+    COMPREHENSIONS,
+    EXITS,
+    FUNCTIONS,
+    Snippet,
+    find,
+    keyword,
+    last_name,
+    literal,
+    method,
+    names_in,
+    receiver,
+    root,
+    same,
+    spans,
+)
+
+check = Checks()
+
+_COPIES = ("list", "set")
+_WHOLE_PASSES = ("sum", "min", "max", "sorted", "statistics.mean", "collections.Counter")
+_SETTING_UP = re.compile(
+    r"re\.compile|(sqlite3|psycopg2|pymysql)\.connect|requests\.Session|pandas\.read_\w+|json\.load"
+)
+_GROWING = ("pandas.concat", "numpy.append", "numpy.concatenate", "numpy.vstack", "numpy.hstack")
+_FEW = 8
+
+
+def _loop(s: Snippet, node: ast.AST) -> ast.AST | None:
+    """The nearest loop that may repeat a node many times."""
+    statement = next((parent for parent, _ in s.around(node) if isinstance(parent, ast.stmt)), node)
+    statement = node if isinstance(node, ast.stmt) else statement
+    for loop in s.loops(node):
+        ends_it = any(isinstance(one, ast.Return | ast.Raise | ast.Break) for one in (statement, *s.after(statement)))
+        is_short = isinstance(over := getattr(loop, "iter", None), ast.Tuple | ast.List) and len(over.elts) < _FEW
+        if isinstance(loop, COMPREHENSIONS) or not (ends_it or is_short):
+            return loop
+    return None
+
+
+def _fixed_in_loop(s: Snippet, node: ast.AST, part: ast.AST) -> bool:
+    loop = _loop(s, node)
+    return loop is not None and s.is_invariant(part, loop)
+
+
+def _added(node: ast.AST) -> tuple[ast.expr, ast.expr] | None:
+    """The target and the addition, for `a += b`, `a = a + b` and `a = b + a`."""
+    match node:
+        case ast.AugAssign(target=target, op=ast.Add(), value=value):
+            return target, value
+        case ast.Assign(targets=[target], value=ast.BinOp(op=ast.Add()) as value):
+            first: ast.expr = value
+            while isinstance(first, ast.BinOp):
+                first = first.left
+            if same(first, target) or same(value.right, target):
+                return target, value
+    return None
+
+
+def _grows(s: Snippet, node: ast.AST) -> str:
+    """The kind of value that a loop keeps adding to."""
+    added, loop = _added(node), _loop(s, node)
+    if not (added and loop and isinstance(added[0], ast.Name)):
+        return ""
+    restarts = [one for one in find(loop, ast.Assign) if same(one.targets[0], added[0]) and not _added(one)]
+    return "" if restarts else s.kind(added[0]) or s.kind(added[1])
+
+
+@check(
+    (ast.AugAssign, ast.Assign),
+    "text-grown-in-loop",
+    "copies the whole text on every pass: collect the parts and join them",
+)
+def _text_grown(s: Snippet, node: ast.AST) -> object:
+    return _grows(s, node) in ("str", "bytes")
+
+
+@check(
+    (ast.AugAssign, ast.Assign), "sequence-copied-in-loop", "copies the whole sequence on every pass: append to a list"
+)
+def _sequence_grown(s: Snippet, node: ast.Assign | ast.AugAssign) -> object:
+    match node:
+        case ast.Assign(targets=[ast.Name(id=name)], value=ast.List(elts=parts) | ast.Dict(values=parts)) if _loop(
+            s, node
+        ):
+            return any(isinstance(one := getattr(part, "value", part), ast.Name) and one.id == name for part in parts)
+        case ast.Assign(
+            targets=[ast.Name(id=name)],
+            value=ast.Subscript(value=ast.Name(id=source), slice=ast.Slice(lower=start, upper=None)),
+        ):
+            return name == source and literal(start) == 1 and _loop(s, node) is not None
+    return _grows(s, node) in (("list", "tuple") if isinstance(node, ast.Assign) else ("tuple",))
+
+
+@check(ast.Assign, "table-grown-in-loop", "copies the whole table on every pass: collect the parts and join them once")
+def _table_grown(s: Snippet, node: ast.Assign) -> object:
+    return (
+        s.called(node.value) in _GROWING
+        and root(node.targets[0]) in names_in(node.value)
+        and _loop(s, node) is not None
+    )
+
+
+@check(ast.Compare, "list-searched-in-loop", "searches a list from its start on every pass: use a set")
+def _list_searched(s: Snippet, node: ast.Compare) -> object:
+    if not isinstance(node.ops[0], ast.In | ast.NotIn) or s.kind(container := node.comparators[0]) != "list":
+        return False
+    source, loop = s.value(container), _loop(s, node)
+    is_small = isinstance(source, ast.List) and len(source.elts) < _FEW
+    return loop is not None and not (is_small and s.is_invariant(container, loop))
+
+
+@check(
+    ast.Compare,
+    "argument-searched-in-loop",
+    "searches `{}` on every pass: if it is a list, make a set of it first",
+    hint=True,
+)
+def _argument_searched(s: Snippet, node: ast.Compare) -> object:
+    container = node.comparators[0]
+    is_search = isinstance(node.ops[0], ast.In | ast.NotIn) and s.is_parameter(container) and not s.kind(container)
+    return is_search and _loop(s, node) is not None and root(container)
+
+
+@check(ast.Call, "scan-in-loop", "goes through a whole sequence with `{}` on every pass: use a dictionary or a Counter")
+def _scans(s: Snippet, call: ast.Call) -> object:
+    if method(call) not in ("count", "index") or len(call.args) != 1 or (loop := _loop(s, call)) is None:
+        return False
+    sequence = receiver(call)
+    if not isinstance(sequence, ast.Name):
+        return False
+    return s.is_invariant(sequence, loop) and not s.is_invariant(call.args[0], loop) and method(call)
+
+
+@check((ast.Call, ast.Delete), "list-as-queue", "shifts every item of a list on every pass: use collections.deque")
+def _queue(s: Snippet, node: ast.Call | ast.Delete) -> object:
+    match node:
+        case ast.Call(func=ast.Attribute(value=queue, attr="pop" | "insert"), args=[ast.Constant(value=0), *_]):
+            pass
+        case ast.Delete(targets=[ast.Subscript(value=queue, slice=ast.Constant(value=0))]):
+            pass
+        case _:
+            return False
+    return isinstance(queue, ast.Name) and _loop(s, node) is not None
+
+
+@check(ast.Call, "repeated-work", "repeats `{}` on every pass with the same result: do it once, before the loop")
+def _repeated(s: Snippet, call: ast.Call) -> object:
+    name = s.name(call)
+    if name in _COPIES:  # a fresh copy may be wanted, unless it is only looked into
+        is_costly = isinstance(s.parent[call], ast.Compare | ast.Subscript)
+    elif name in _WHOLE_PASSES:
+        is_costly = len(call.args) == 1 and not any(find(call.args[0], ast.Call))
+    elif name == "open":
+        is_costly = isinstance(_loop(s, call), ast.For)
+    else:
+        is_costly = bool(_SETTING_UP.fullmatch(name)) or method(call) in ("read_text", "read_bytes")
+    return is_costly and _fixed_in_loop(s, call, call) and last_name(call)
+
+
+@check(ast.Call, "sorted-in-loop", "sorts the same list on every pass: sort once afterwards, or keep a heap")
+def _sorts(s: Snippet, call: ast.Call) -> object:
+    match call:
+        case (
+            ast.Call(func=ast.Attribute(value=ast.Name() as items, attr="sort"))
+            | ast.Call(func=ast.Name(id="sorted"), args=[ast.Name() as items])
+        ):
+            loop = _loop(s, call)
+            return loop is not None and not any(spans(loop, binding) for binding in s.bindings(items)[:1])
+    return False
+
+
+@check(ast.Call, "prefix-recomputed", "goes over a growing slice on every pass: keep a running result")
+def _prefix(s: Snippet, call: ast.Call) -> object:
+    match call.args:
+        case [ast.Subscript(slice=ast.Slice(lower=None) | ast.Slice(upper=None)) as part] if s.name(call) in (
+            "sum",
+            "min",
+            "max",
+        ):
+            return _fixed_in_loop(s, call, part.value)
+    return False
+
+
+@check(ast.Call, "query-in-loop", "goes to the database on every pass: do the work in one query or one transaction")
+def _query(s: Snippet, call: ast.Call) -> object:
+    is_query = method(call) in ("execute", "commit") or (
+        method(call) in ("get", "filter") and last_name(receiver(call)) == "objects"
+    )
+    return is_query and isinstance(_loop(s, call), (ast.For, *COMPREHENSIONS))
+
+
+@check(ast.Call, "row-by-row", "walks a table row by row: work on whole columns")
+def _rows(s: Snippet, call: ast.Call) -> object:
+    return method(call) == "iterrows"
+
+
+@check(ast.For, "pairs-compared", "compares every pair of items to find equal ones: use a set or a dictionary")
+def _pairs(s: Snippet, inner: ast.For) -> object:
+    match inner.body, _loop(s, inner):
+        case [ast.If(test=test, orelse=[])], ast.For() as outer:
+            own, others = names_in(inner.target), names_in(outer.target)
+            is_range = s.called(inner.iter) == "range" and any(find(test, ast.Subscript))
+            if is_range or s.is_invariant(inner.iter, outer):
+                for one in find(test, ast.Compare):
+                    sides = names_in(one.left), names_in(one.comparators[0])
+                    is_cell = any(isinstance(part.value, ast.Subscript) for part in find(one, ast.Subscript))
+                    if (
+                        isinstance(one.ops[0], ast.Eq)
+                        and not is_cell
+                        and own & (sides[0] | sides[1])
+                        and others & (sides[0] | sides[1])
+                    ):
+                        return True
+    return False
+
+
+@check(ast.For, "hand-made-sort", "sorts by swapping in nested loops, which takes quadratic time: use sorted()")
+def _swaps(s: Snippet, inner: ast.For) -> object:
+    match inner.body:
+        case [ast.If(test=ast.Compare(left=ast.Subscript(), ops=[ast.Gt() | ast.Lt()]), body=body)] if _loop(s, inner):
+            return sum(isinstance(one.ctx, ast.Store) for one in find(body, ast.Subscript)) == 2
+    return False
+
+
+@check(FUNCTIONS, "exponential-recursion", "solves the same cases again and again: cache `{}`, or use a loop")
+def _recursion(s: Snippet, function: ast.FunctionDef) -> object:
+    if function.decorator_list or any(
+        isinstance(one.ops[0], ast.In | ast.NotIn) for one in find(function, ast.Compare)
+    ):
+        return False
+    for statement in find(function, (ast.Return, ast.Assign)):
+        calls = [call for call in find(statement, ast.Call) if last_name(call) == function.name]
+        steps = [
+            call
+            for call in calls
+            if any(isinstance(one, ast.BinOp) and isinstance(one.op, ast.Sub) for one in call.args)
+        ]
+        if len(steps) > 1 and not any(find(getattr(statement, "targets", []), ast.Subscript)):
+            return function.name
+    return False
+
+
+@check(ast.Subscript, "sorted-for-one-item", "sorts everything to take one item: use min() or max()")
+def _sorted_for_one(s: Snippet, node: ast.Subscript) -> object:
+    return s.called(node.value) == "sorted" and literal(node.slice) in (0, -1)
+
+
+@check(ast.Subscript, "list-for-first-item", "builds a whole list to take its first item: use next()")
+def _list_for_one(s: Snippet, node: ast.Subscript) -> object:
+    return literal(node.slice) == 0 and (
+        isinstance(node.value, ast.ListComp) or s.called(node.value) in ("list", "tuple")
+    )
+
+
+@check(ast.Call, "list-for-a-test", "builds a whole list though `{}` could stop early: drop the square brackets")
+def _list_for_test(s: Snippet, call: ast.Call) -> object:
+    return s.name(call) in ("any", "all") and call.args and isinstance(call.args[0], ast.ListComp) and s.name(call)
+
+
+@check(ast.Call, "list-used-once", "builds a list only to pass it to `{}`: use a generator", hint=True)
+def _list_used_once(s: Snippet, call: ast.Call) -> object:
+    is_list = len(call.args) == 1 and (isinstance(call.args[0], ast.ListComp) or s.called(call.args[0]) == "list")
+    return is_list and s.name(call) in ("sum", "min", "max", "len", "set") and s.name(call)
+
+
+@check(ast.Compare, "list-for-a-lookup", "copies a dictionary or a range into a list to search it: test it directly")
+def _list_for_lookup(s: Snippet, node: ast.Compare) -> object:
+    match node:
+        case ast.Compare(
+            ops=[ast.In() | ast.NotIn()], comparators=[ast.Call(func=ast.Name(id="list")) | ast.ListComp()]
+        ):
+            return True
+    return False
+
+
+@check(ast.Call, "lists-summed", "joins lists with sum(), which copies them again and again: use itertools.chain")
+def _sums_lists(s: Snippet, call: ast.Call) -> object:
+    start = keyword(call, "start") or (call.args[1] if len(call.args) == 2 else None)
+    return s.name(call) == "sum" and isinstance(start, ast.List)
+
+
+@check(ast.Call, "blocking-in-coroutine", "blocks the event loop with `{}`: await its asynchronous counterpart")
+def _blocks(s: Snippet, call: ast.Call) -> object:
+    is_blocking = re.fullmatch(r"time\.sleep|requests\.(get|post|put|delete)|urllib\.request\.urlopen", s.name(call))
+    return is_blocking and isinstance(s.scope(call), ast.AsyncFunctionDef) and s.name(call)
+
+
+@check(ast.While, "busy-wait", "spins while it waits, using a whole core: sleep, or wait on an event")
+def _spins(s: Snippet, loop: ast.While) -> object:
+    return all(isinstance(one, ast.Pass | ast.Continue) for one in loop.body)
+
+
+@check(ast.For, "needless-list", "builds a list only to loop over it: loop over the source itself")
+def _needless_list(s: Snippet, loop: ast.For) -> object:
+    match loop.iter:
+        case ast.Call(func=ast.Name(id="list"), args=[source]):
+            return s.kind(source) in ("list", "tuple", "set", "range") and s.is_invariant(source, loop)
+    return False
+
+
+@check(ast.For, "whole-file-for-lines", "reads a whole file to go through its lines: loop over the file", hint=True)
+def _whole_file(s: Snippet, loop: ast.For) -> object:
+    match loop.iter:
+        case ast.Call(func=ast.Attribute(value=text, attr="split"), args=[ast.Constant(value="\n")]):
+            return method(text) == "read"
+    return method(loop.iter) == "readlines"
+
+
+@check(ast.For, "half-of-items", "takes keys and values but uses only one: use keys() or values()")
+def _half_of_items(s: Snippet, loop: ast.For) -> object:
+    match loop.target:
+        case ast.Tuple(elts=[_, _] as pair) if method(loop.iter) == "items":
+            return sum(isinstance(one, ast.Name) and not s.uses(one.id, loop) for one in pair) == 1
+    return False
+
+
+@check(ast.For, "loop-fills-list", "fills a list item by item: a comprehension is faster", hint=True)
+def _fills_list(s: Snippet, loop: ast.For) -> object:
+    match _only_statement(loop):
+        case ast.Expr(
+            value=ast.Call(func=ast.Attribute(value=ast.Name() as items, attr="append" | "insert"), args=[*_, item])
+        ), test:
+            is_list = len(s.bindings(items)) == 1 and s.kind(items) == "list"
+            is_needed_later = any(
+                use.lineno > (loop.end_lineno or 0)
+                for name in names_in(loop.target)
+                for use in s.uses(name, s.scope(loop))
+                if len(s.bindings(use)) == 1
+            )
+            return is_list and items.id not in names_in(item, *test) and not is_needed_later
+    return False
+
+
+@check(ast.For, "loop-fills-dictionary", "fills a dictionary item by item: a comprehension is faster", hint=True)
+def _fills_dictionary(s: Snippet, loop: ast.For) -> object:
+    match _only_statement(loop):
+        case ast.Assign(
+            targets=[ast.Subscript(value=ast.Name() as table, slice=ast.Name() as key)], value=ast.Name() as value
+        ), test:
+            is_copy = isinstance(loop.target, ast.Tuple) and {key.id, value.id} <= names_in(loop.target)
+            return is_copy and s.kind(table) == "dict" and table.id not in names_in(*test)
+    return False
+
+
+def _only_statement(loop: ast.For) -> tuple[ast.stmt | None, list[ast.expr]]:
+    """A loop's one statement, and the condition around it."""
+    match loop.body:
+        case [ast.If(test=test, body=[statement], orelse=[])]:
+            return statement, [test]
+        case [statement] if not isinstance(statement, EXITS):
+            return statement, []
+    return None, []

@@ -1,0 +1,132 @@
+"""The builder from end to end: acquire, filter, sample, label, remove duplicates, write."""
+
+import hashlib
+import json
+import lzma
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from misstep.pipelines import progress
+from misstep.pipelines.corpus.defects import analysers, cleaning, labelling, rules, stackoverflow
+from misstep.pipelines.corpus.defects.generator import generate
+from misstep.pipelines.corpus.defects.record import RECORD_FILE, Funnel, Record
+from misstep.pipelines.corpus.defects.repositories import from_repositories
+from misstep.pipelines.corpus.defects.sample import REPOSITORIES, STACK_OVERFLOW, TEMPLATES, Sample
+from misstep.pipelines.corpus.defects.stackexchange import StackExchange
+from misstep.pipelines.corpus.defects.tables import SET_ASIDE, read_corrections
+from misstep.pipelines.errors import InputError
+from misstep.pipelines.files import check_writable, replacing
+from misstep.pipelines.taxonomy import CORRECT_CODE, DEFECTS
+
+_SAMPLES_FILE = "submissions.jsonl.xz"
+_SET_ASIDE_FILE = "set-aside.jsonl.xz"
+
+
+@dataclass(frozen=True)
+class Sources:
+    """`snippets` is a table of Stack Overflow code; `questions` is how many to take from `api`."""
+
+    templates: bool = True
+    repositories: Sequence[Path] = ()
+    snippets: Path | None = None
+    api: StackExchange | None = None
+    questions: int = 0
+
+
+def build(
+    folder: Path, sources: Sources, corrections: Path | None = None, limit: int | None = None, seed: int = 0
+) -> Record:
+    """Write a corpus into `folder`. `limit` bounds what is labelled of the repositories, and of Stack Overflow.
+
+    The classes are left as unequal as they come: a model rebalances its own training rows.
+    """
+    for name in (_SAMPLES_FILE, _SET_ASIDE_FILE, RECORD_FILE):
+        check_writable(folder / name, [sources.snippets, corrections])
+    versions = analysers.versions()
+    corrected = read_corrections(corrections) if corrections else {}
+
+    dropped: dict[str, Counter[str]] = {source: Counter() for source in (TEMPLATES, REPOSITORIES, STACK_OVERFLOW)}
+    acquired = list(map(cleaning.tidied, _acquire(sources, seed, dropped[REPOSITORIES])))
+    filtered = _without(acquired, dict(enumerate(map(cleaning.unfit, acquired))), dropped)
+    if not filtered:
+        raise InputError(
+            "No source gave a snippet that can be used; add --repository or --snippets, or use the templates."
+        )
+    sampled = _without(filtered, _beyond(limit, filtered, seed), dropped)
+
+    messages = analysers.analyse(sample.code for sample in sampled)
+    verdicts = [rules.verdict(messages[sample.code]) for sample in sampled]
+    settled = [labelling.labelled(*pair, corrected) for pair in zip(sampled, verdicts, strict=True)]
+    labelled = _without(settled, {i: SET_ASIDE for i, one in enumerate(settled) if one.label == SET_ASIDE}, dropped)
+    final = _without(labelled, cleaning.duplicates(labelled), dropped)
+
+    if unused := sorted(corrected.keys() - {sample.id for sample in sampled}):
+        progress.say(f"Corrections in {corrections} that match no sample: {len(unused):,}, such as {unused[0]}.")
+    stages = (acquired, filtered, sampled, labelled, final)
+    funnels = (_funnel(source, stages, reasons) for source, reasons in dropped.items())
+    record = Record(
+        seed,
+        versions,
+        tuple(funnel for funnel in funnels if funnel.acquired),
+        labelling.agreement(sampled, verdicts),
+        labelling.doubts(sampled, verdicts),
+        len(corrected) - len(unused),
+    )
+    _write(folder, final, [sample for sample in settled if sample.label == SET_ASIDE], record)
+    return record
+
+
+def _acquire(sources: Sources, seed: int, unread: Counter[str]) -> Iterator[Sample]:
+    for one in generate(seed) if sources.templates else ():
+        evidence = f"{'the mended twin' if one.label == CORRECT_CODE else 'the defect'} of template {one.template}"
+        licence, author = "as misstep's own files", "model-written"
+        yield Sample(one.code, TEMPLATES, one.template, licence, "", author, one.label, one.line, (evidence,))
+    if sources.snippets:
+        yield from stackoverflow.from_file(sources.snippets)
+    if sources.repositories:
+        yield from from_repositories(sources.repositories, unread)
+    if sources.api:
+        yield from stackoverflow.from_questions(sources.api.questions(sources.questions))
+
+
+def _without(
+    samples: Sequence[Sample], reasons: Mapping[int, str | None], dropped: Mapping[str, Counter[str]]
+) -> list[Sample]:
+    """The samples for which no reason is given. The others are counted in `dropped`."""
+    for position, reason in reasons.items():
+        if reason:
+            dropped[samples[position].source][reason] += 1
+    return [sample for position, sample in enumerate(samples) if not reasons.get(position)]
+
+
+def _beyond(limit: int | None, samples: Sequence[Sample], seed: int) -> dict[int, str]:
+    """Drawn by content, so that a larger limit keeps the samples of a smaller one."""
+    if limit is None:
+        return {}
+    order = sorted(range(len(samples)), key=lambda i: hashlib.sha256(f"{seed} {samples[i].id}".encode()).digest())
+    surplus = ([i for i in order if samples[i].source == source][limit:] for source in (REPOSITORIES, STACK_OVERFLOW))
+    return {position: "beyond the limit" for positions in surplus for position in positions}
+
+
+def _funnel(source: str, stages: Sequence[Sequence[Sample]], dropped: Counter[str]) -> Funnel:
+    acquired, filtered, sampled, *last = (Counter(s.label for s in stage if s.source == source) for stage in stages)
+    labelled, final = ({leaf: counts[leaf] for leaf in DEFECTS.leaves} for counts in last)
+    return Funnel(source, acquired.total(), filtered.total(), sampled.total(), labelled, final, dict(dropped))
+
+
+def _write(folder: Path, final: Iterable[Sample], set_aside: Iterable[Sample], record: Record) -> None:
+    contents = {
+        _SAMPLES_FILE: _packed(final),
+        _SET_ASIDE_FILE: _packed(set_aside),
+        RECORD_FILE: f"{json.dumps(asdict(record), indent=1)}\n".encode(),
+    }
+    with ExitStack() as stack:  # none replaces an earlier file until all are written
+        for name, content in contents.items():
+            stack.enter_context(replacing(folder / name)).write_bytes(content)
+
+
+def _packed(samples: Iterable[Sample]) -> bytes:
+    return lzma.compress("".join(f"{json.dumps({'id': one.id, **asdict(one)})}\n" for one in samples).encode())
