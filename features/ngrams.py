@@ -11,7 +11,7 @@ from misstep.features.submission import Submission
 class TokenNgrams(Extractor):
     family = "tokens"
 
-    def __init__(self, max_columns: int = 300, min_rows: int = 3) -> None:
+    def __init__(self, max_columns: int = 120, min_rows: int = 3) -> None:
         super().__init__(max_columns, min_rows)
 
     def measure(self, submission: Submission) -> Mapping[str, float]:

@@ -14,7 +14,7 @@ _CHILD_FIELDS: dict[type, tuple[str, ...]] = {ast.Name: (), ast.Constant: ()}
 class TreeShape(Extractor):
     family = "shape"
 
-    def __init__(self, max_columns: int = 200, min_rows: int = 3) -> None:
+    def __init__(self, max_columns: int = 80, min_rows: int = 3) -> None:
         super().__init__(max_columns, min_rows)
 
     def measure(self, submission: Submission) -> dict[str, float]:

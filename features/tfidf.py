@@ -48,7 +48,7 @@ class CodeTfidf(_Tfidf):
 
     family = "code"
 
-    def __init__(self, max_columns: int = 200, min_rows: int = 5) -> None:
+    def __init__(self, max_columns: int = 60, min_rows: int = 5) -> None:
         super().__init__(max_columns, min_rows)
 
     def measure(self, submission: Submission) -> Mapping[str, float]:

@@ -15,10 +15,11 @@ Ids = NDArray[np.intp]
 _PARAMETERS: dict[str, Any] = {
     "objective": "multi:softprob",
     "base_score": 0,
-    "max_depth": 6,
+    "max_depth": 5,
+    "min_child_weight": 3,
     "max_bin": 32,
     "max_delta_step": 2,
-    "colsample_bytree": 0.5,
+    "colsample_bytree": 0.4,
 }
 
 
@@ -39,9 +40,11 @@ class Examples:
     matrix: sparse.csr_matrix
     classes: Ids
     weights: Floats
+    column_weights: Floats | None = None
+    """How likely each column is to be offered to a tree."""
 
     def take(self, rows: Ids) -> "Examples":
-        return Examples(self.matrix[rows], self.classes[rows], self.weights[rows])
+        return Examples(self.matrix[rows], self.classes[rows], self.weights[rows], self.column_weights)
 
 
 @dataclass(frozen=True)
@@ -111,6 +114,7 @@ def fit_level(
             rows.matrix,
             np.searchsorted(seen, class_of[rows.classes]),
             weight=rows.weights,
+            feature_weights=rows.column_weights,
             base_margin=merged(level.prior(rows.matrix), level.class_ids)[:, seen],
             max_bin=_PARAMETERS["max_bin"],
             ref=reference,

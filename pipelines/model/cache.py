@@ -13,13 +13,15 @@ from misstep.pipelines.files import cache_folder, source_digest
 
 Values = Mapping[str, float]
 
+_SHARED_BY_ANALYSERS = [f"features/{name}.py" for name in ("findings", "lexer", "program", "submission")]
+
 
 class FeatureCache:
     """One family's numbers. It holds hashes and numbers, no code. If it cannot be used, it warns and holds nothing."""
 
     def __init__(self, family: str) -> None:
         self._stem = family.replace(" ", "")
-        version = source_digest("features/*.py", f"features/{self._stem}/**/*")
+        version = source_digest(*_SHARED_BY_ANALYSERS, f"features/{self._stem}/**/*")
         self._path = cache_folder() / "features" / f"{self._stem}-{version}.sqlite"
 
     def find(self, submissions: Sequence[Submission]) -> dict[Submission, Values]:

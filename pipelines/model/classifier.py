@@ -19,7 +19,7 @@ from misstep.pipelines.data.dataset import Dataset
 from misstep.pipelines.errors import InputError
 from misstep.pipelines.files import replacing
 from misstep.pipelines.model.boosting import Examples, Floats
-from misstep.pipelines.model.families import default_extractors
+from misstep.pipelines.model.families import RARELY, column_weight, default_extractors
 from misstep.pipelines.model.inputs import as_submissions, default_groups, leaf_ids
 from misstep.pipelines.model.measured import Measured, measure, measure_for_training
 from misstep.pipelines.model.prior import vote_columns, vote_kinds, vote_names
@@ -72,7 +72,9 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
             kinds = vote_kinds(families)
             votes = vote_columns(families, kinds, self.taxonomy)
             blocks = [e.fit_transform(families.pop(e.family), leaves[rows]) for e in extractors]
-            examples = Examples(_side_by_side([*blocks, votes]), leaves[rows], np.ones(len(rows)))
+            blocks.append(votes)
+            column_weights = np.repeat([*map(column_weight, extractors), RARELY], [b.shape[1] for b in blocks])
+            examples = Examples(_side_by_side(blocks), leaves[rows], np.ones(len(rows)), column_weights)
             del blocks
             self.hierarchy_ = fit_hierarchy(
                 examples, group_ids[rows], kinds, self.taxonomy, self.seed, self.quick, advance
@@ -98,7 +100,7 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
     def predict(self, X: Programs, level: str | None = None) -> NDArray[np.object_]:
         """The likeliest leaf or, at a coarser level, the class that holds it."""
         names = np.array([self.taxonomy.ancestor(leaf, level) for leaf in self.taxonomy.leaves], dtype=object)
-        return np.take(names, self.predict_proba(X).argmax(axis=1))
+        return np.array(names[self.predict_proba(X).argmax(axis=1)], dtype=object)
 
     def predict_proba(self, X: Programs, level: str | None = None) -> Floats:
         """A column for each of `taxonomy.classes(level)`."""

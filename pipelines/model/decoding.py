@@ -69,7 +69,8 @@ def fit_weights(
         return value, expected - observed + stiffness * pull
 
     # Rounded, so that the last bits of a threaded sum cannot change the model.
-    return np.round(np.asarray(optimize.minimize(loss, start, jac=True, bounds=bounds).x, dtype=np.float64), 3)
+    fitted: Floats = optimize.minimize(loss, start, jac=True, bounds=bounds).x.round(3)
+    return fitted
 
 
 def unsure_threshold(probabilities: Floats, leaves: Ids) -> float:

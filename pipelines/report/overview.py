@@ -2,32 +2,22 @@
 
 import re
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
 from misstep.pipelines.overview.results import Overview
-from misstep.pipelines.report import formats
-from misstep.pipelines.report.page import _listing
+from misstep.pipelines.report.html import listing, templates
 
 _PRINTED_CALL = re.compile(r"print\(repr\(([\w.]+\(.*\))\)\)|print\(([\w.]+\(.*\))\)")
 
 
 def render_overview(overview: Overview) -> str:
-    environment = Environment(
-        loader=PackageLoader("misstep.pipelines.report"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        finalize=_visible,
-    )
-    environment.filters.update(percent=formats.percent, count=formats.count, counted=_counted, brief=_brief, bare=_bare)
+    environment = templates(finalize=_visible)
+    environment.filters.update(counted=_counted, brief=_brief, bare=_bare)
     unit = "submission" if overview.everyone.stuck is None else "student"
     return environment.get_template("overview/page.html").render(vars(overview), unit=unit)
 
 
 def _visible(value: object) -> object:
     """What a macro returns is a subclass of str, and is finished already."""
-    return _listing(value) if type(value) is str else value
+    return listing(value) if type(value) is str else value
 
 
 def _counted(number: int, noun: str) -> str:

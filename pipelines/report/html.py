@@ -1,0 +1,34 @@
+"""What the HTML pages share: escaped templates, and code kept as visible text."""
+
+import re
+from collections.abc import Callable
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from misstep.pipelines.report import formats
+
+_MOST_CODE = 4000
+_INVISIBLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\xa0\u200b-\u200f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff]")
+
+
+def templates(finalize: Callable[[object], object] | None = None) -> Environment:
+    environment = Environment(
+        loader=PackageLoader("misstep.pipelines.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=finalize,
+    )
+    environment.filters.update(
+        percent=formats.percent, points=formats.points, count=formats.count, cell=formats.cell, listing=listing
+    )
+    return environment
+
+
+def listing(code: str) -> str:
+    """Code with its invisible characters spelt out, cut short if it would swamp the page."""
+    text = code.replace("\r\n", "\n").replace("\r", "\n").rstrip("\n")
+    if len(text) > _MOST_CODE:
+        text = f"{text[:_MOST_CODE]}\n… and {len(text) - _MOST_CODE:,} more characters"
+    return _INVISIBLE.sub(lambda match: f"‹U+{ord(match[0]):04X}›", text)
