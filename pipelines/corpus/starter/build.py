@@ -101,7 +101,7 @@ def _row(attempt: Attempt, verdicts: Verdicts, errors: Sequence[str] = ()) -> Ro
         "group": attempt.task.problem.group,
         "student": attempt.student.id,
         "judge_output": verdict.output,
-        "label": verdict.label,
+        "label": verdict.label or "",
         "errors": "|".join(errors),
         "mistakes": "|".join(slip.name for slip in attempt.slips),
     }
