@@ -1,5 +1,6 @@
 """Spreads chunks of submissions over this machine's cores, or over a Dask cluster."""
 
+import gc
 import os
 import signal
 import threading
@@ -52,12 +53,23 @@ def map_chunks(
     """`work` on each chunk, in order. `joblib.parallel_config` chooses the workers; the default is every core."""
     chunks = [submissions[start : start + _CHUNK_ROWS] for start in range(0, len(submissions), _CHUNK_ROWS)]
     if len(submissions) < _WORTH_STARTING_WORKERS:
-        results = map(work, chunks)
+        results = (_without_collector(work, chunk) for chunk in chunks)
     else:
-        results = _parallel()(map(joblib.delayed(work), chunks))
+        results = _parallel()(joblib.delayed(_without_collector)(work, chunk) for chunk in chunks)
     for chunk, result in zip(chunks, results, strict=True):
         advance(len(chunk))
         yield result
+
+
+def _without_collector(work: Callable[[Sequence[Submission]], Result], chunk: Sequence[Submission]) -> Result:
+    """Syntax trees set the garbage collector off so often that it took an eighth of the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        return work(chunk)
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _parallel() -> joblib.Parallel:

@@ -55,6 +55,9 @@ class _Pool:
     def __init__(self) -> None:
         from pydantic_monty import Monty
 
+        if importlib.util.find_spec("opentelemetry") is None:
+            # Monty tries this import at every run; recording that it is absent saves a search of sys.path each time.
+            sys.modules["opentelemetry"] = None  # type: ignore[assignment]
         self._resources = ExitStack()
         self._monty = self._resources.enter_context(
             Monty(execution_clock="cpu" if _CPU_CLOCK else "wall", request_timeout=60, feed_duration_limit_grace=0.25)
