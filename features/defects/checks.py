@@ -15,8 +15,7 @@ from misstep.features.submission import Submission
 Test = TypeVar("Test", bound=Callable[[Snippet, Any], object])
 
 _MOST_FINDINGS = 20
-_MOST_NODES_OF_A_TYPE = 400  # some checks look at a node's whole loop or function, so a huge file would take minutes
-_LONGEST_NAME = 40
+_LONGEST_NAME = 80
 
 
 @dataclass(frozen=True)
@@ -55,7 +54,7 @@ class Checks:
     def findings(self, snippet: Snippet) -> Iterator[Finding]:
         for check in self._checks:
             for kind in check.on:
-                for node in snippet.nodes.get(kind, [])[:_MOST_NODES_OF_A_TYPE]:
+                for node in snippet.examined.get(kind, ()):
                     if result := check.test(snippet, node):
                         name = result[:_LONGEST_NAME] if isinstance(result, str) else ""
                         line = line_of(result if isinstance(result, ast.AST) else node)

@@ -64,11 +64,26 @@ _METHODS = _words(
     assertRegexpMatches assert_ failIf failIfEqual failUnless failUnlessEqual failUnlessRaises has_key readfp"""
 )
 _ATTRIBUTES = _words("func_code func_defaults func_globals func_name im_class im_func im_self")
-_FALLBACK = re.compile("(Import|ModuleNotFound|Name|Attribute)Error|version|py[23]|hasattr", re.IGNORECASE)
 _HOOKS = {
     "__cmp__": "__lt__", "__div__": "__truediv__", "__getslice__": "__getitem__", "__nonzero__": "__bool__",
     "__unicode__": "__str__",
 }  # fmt: skip
+_SUCCESSORS = {
+    **_HOOKS, "__metaclass__": "metaclass=", "basestring": "str", "file": "open", "long": "int", "raw_input": "input",
+    "reduce": "functools.reduce", "reload": "importlib.reload", "unichr": "chr", "unicode": "str", "xrange": "range",
+    "assertEquals": "assertEqual", "has_key": "in", "isAlive": "is_alive", "iteritems": "items", "iterkeys": "keys",
+    "itervalues": "values", "next": "__next__", "ConfigParser": "configparser", "Queue": "queue", "StringIO": "io",
+    "Tkinter": "tkinter", "cPickle": "pickle", "cStringIO": "io", "commands": "subprocess", "distutils": "setuptools",
+    "httplib": "http.client", "imp": "importlib", "md5": "hashlib", "urllib2": "urllib.request",
+    "urlparse": "urllib.parse", "itertools.imap": "map", "itertools.izip": "zip", "sys.maxint": "sys.maxsize",
+    "time.clock": "time.perf_counter", "urllib.urlopen": "urllib.request.urlopen",
+    **{name: name.replace(".", ".abc.") for name in _MEMBERS if name.startswith("collections.")},
+}  # fmt: skip
+_FALLBACK = re.compile("(Import|ModuleNotFound|Name|Attribute)Error|version|py[23]|hasattr", re.IGNORECASE)
+
+
+def _mend(name: str) -> str:
+    return f"replace `{name}` with `{_SUCCESSORS[name]}`" if name in _SUCCESSORS else f"replace `{name}`"
 
 
 def _has_fallback(s: Snippet, node: ast.AST) -> bool:
@@ -83,42 +98,42 @@ def _has_fallback(s: Snippet, node: ast.AST) -> bool:
     return False
 
 
-@check((ast.Import, ast.ImportFrom), "removed-module", "imports `{}`, which current Python lacks: use its successor")
+@check((ast.Import, ast.ImportFrom), "removed-module", "imports what current Python lacks: {}")
 def _module(s: Snippet, node: ast.Import | ast.ImportFrom) -> object:
     package = f"{'.' * node.level}{node.module or ''}." if isinstance(node, ast.ImportFrom) else ""
     for alias in node.names:
         name = f"{package}{alias.name}"
         for part in (name, name.partition(".")[0], name.rpartition(".")[0]):
             if part in _PYTHON2_MODULES or part in _RETIRED_MODULES or part in _MEMBERS:
-                return not _has_fallback(s, node) and part
+                return not _has_fallback(s, node) and _mend(part)
     return False
 
 
-@check(ast.Name, "python-2-builtin", "uses `{}`, which is no builtin in Python 3: use its successor")
+@check(ast.Name, "python-2-builtin", "uses a builtin that Python 3 lacks: {}")
 def _builtin(s: Snippet, node: ast.Name) -> object:
     if node.id not in _BUILTINS or node.id in s.bound:
         return False
     is_called = getattr(s.parent[node], "func", None) is node
-    return (is_called or node.id not in _ALSO_VARIABLES) and not _has_fallback(s, node) and node.id
+    return (is_called or node.id not in _ALSO_VARIABLES) and not _has_fallback(s, node) and _mend(node.id)
 
 
-@check(ast.Attribute, "removed-member", "uses `{}`, which has been removed: use its successor")
+@check(ast.Attribute, "removed-member", "uses something that has been removed: {}")
 def _member(s: Snippet, node: ast.Attribute) -> object:
     name = s.name(node)
     if root(node) == "string" and "string" not in s.imports:  # more likely a variable
         return False
     is_removed = name in _MEMBERS or name.startswith("urllib2.") or node.attr in _ATTRIBUTES
-    return is_removed and not _has_fallback(s, node) and (name or node.attr)
+    return is_removed and not _has_fallback(s, node) and _mend(name or node.attr)
 
 
-@check(ast.Call, "removed-method", "calls `{}`, which has been removed: use its successor")
+@check(ast.Call, "removed-method", "calls a method that has been removed: {}")
 def _method(s: Snippet, call: ast.Call) -> object:
     name = method(call)
     is_removed = name in _METHODS or (name in _METHODS_WITHOUT_ARGUMENTS and not call.args)
     if name == "next" and not call.args:
         source = s.value(receiver(call))
         is_removed = s.kind(source) == "iterator" or s.called(source) in ("open", "csv.reader", "itertools.count")
-    return is_removed and not _has_fallback(s, call) and name
+    return is_removed and not _has_fallback(s, call) and _mend(name)
 
 
 @check(ast.Call, "cmp-argument", "sorts with a comparison function, as Python 2 did: pass `key=`")
@@ -174,11 +189,11 @@ def _lazy(s: Snippet, node: ast.expr) -> object:
     )
 
 
-@check(ast.ClassDef, "python-2-hook", "defines `{}`, which Python 3 ignores: use its successor")
+@check(ast.ClassDef, "python-2-hook", "defines a hook that Python 3 ignores: {}")
 def _hook(s: Snippet, node: ast.ClassDef) -> object:
     names = {getattr(one, "name", "") or last_name(getattr(one, "targets", [None])[0]) for one in node.body}
     hooks = {**_HOOKS, "__metaclass__": "", **({"next": "__next__"} if "__iter__" in names else {})}
-    return next((old for old, new in hooks.items() if old in names and (not new or new not in names)), "")
+    return next((_mend(old) for old, new in hooks.items() if old in names and (not new or new not in names)), "")
 
 
 @check(ast.Attribute, "exception-message", "reads an exception's `message`, which Python 3 removed: use str()")

@@ -68,8 +68,9 @@ def _grows(s: Snippet, node: ast.AST) -> str:
     added, loop = _added(node), _loop(s, node)
     if not (added and loop and isinstance(added[0], ast.Name)):
         return ""
-    restarts = [one for one in find(loop, ast.Assign) if same(one.targets[0], added[0]) and not _added(one)]
-    return "" if restarts else s.kind(added[0]) or s.kind(added[1])
+    kind = s.kind(added[0]) or s.kind(added[1])
+    restarts = (value for value in s.assigned(added[0]) if spans(loop, value) and not _added(s.parent[value]))
+    return kind if kind and not any(restarts) else ""
 
 
 @check(

@@ -72,12 +72,14 @@ def _inserted(s: Snippet, node: ast.expr) -> list[ast.expr]:
 
 def _sources(s: Snippet, node: ast.expr) -> Iterator[ast.expr]:
     """An expression, and those that its variables were assigned."""
-    seen, waiting = {node}, [node]
+    followed: set[str] = set()
+    waiting = [node]
     while waiting:
         yield (current := waiting.pop())
-        behind = {value for name in find(current, ast.Name) for value in s.assigned(name)} - seen
-        seen |= behind
-        waiting += behind
+        for name in find(current, ast.Name):
+            if name.id not in followed:
+                followed.add(name.id)
+                waiting += s.assigned(name)
 
 
 def _from_request(s: Snippet, node: ast.expr) -> bool:
@@ -324,7 +326,7 @@ def _unescaped(s: Snippet, call: ast.Call) -> object:
 
 @check(_FAMILIES_OF_TEXT, "unescaped-html", "puts a visitor's text into a page: escape it first")
 def _reflected(s: Snippet, node: ast.expr) -> object:
-    return any(_from_request(s, part) for part in _inserted(s, node)) and _HTML.search(texts_in(node))
+    return _html(s, node) and any(_from_request(s, part) for part in _inserted(s, node))
 
 
 @check(_FAMILIES_OF_TEXT, "html-from-text", "builds HTML out of values: escape them first", hint=True)

@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from typing import Any, TypeVar
@@ -43,6 +43,8 @@ _KIND_OF_METHOD = {
     "encode": "bytes",
 }
 _MOST_HOPS = 4
+_MOST_NODES_OF_A_TYPE = 2_000
+_WORK_IN_A_SCOPE = 200_000
 
 
 class Snippet:
@@ -56,6 +58,7 @@ class Snippet:
         self._scope: dict[ast.AST, ast.AST] = {self.tree: self.tree}
         self._bindings: defaultdict[tuple[ast.AST, str], list[ast.AST]] = defaultdict(list)
         self._uses: defaultdict[str, list[ast.Name]] = defaultdict(list)
+        self._kinds: dict[tuple[ast.AST, str, int], str] = {}
         self._changed: dict[ast.AST, frozenset[str]] = {}
         for node in ast.walk(self.tree):
             self.nodes[type(node)].append(node)
@@ -79,6 +82,20 @@ class Snippet:
             case ast.ImportFrom(names=aliases):
                 for alias in aliases:
                     self.imports[alias.asname or alias.name] = f"{'.' * node.level}{node.module or ''}.{alias.name}"
+
+    @cached_property
+    def examined(self) -> dict[type, list[Any]]:
+        """The nodes to check. A check may look through a node's whole scope, so of a huge scope only the first are."""
+        sizes = Counter(self._scope.values())
+        examined: dict[type, list[Any]] = {}
+        for kind, nodes in self.nodes.items():
+            work: Counter[ast.AST] = Counter()
+            for node in nodes[:_MOST_NODES_OF_A_TYPE]:
+                scope = self._scope[node]
+                if work[scope] < _WORK_IN_A_SCOPE:
+                    examined.setdefault(kind, []).append(node)
+                    work[scope] += sizes[scope]
+        return examined
 
     @cached_property
     def faults(self) -> list[Fault]:
@@ -205,10 +222,17 @@ class Snippet:
                 kinds = (self.kind(node.left, hops - 1), self.kind(node.right, hops - 1))
                 return next((kind for kind in ("str", "bytes", "list", "tuple", "float") if kind in kinds), "")
             case ast.Name() if hops:
-                known = {self.kind(value, hops - 1) for value in self.assigned(node)}
-                known |= {_annotated(binding) for binding in self.bindings(node)}
-                return known.pop() if len(known := known - {""}) == 1 else ""
+                return self._kind_of_variable(node, hops - 1)
         return _KIND_OF_NODE.get(type(node), "")
+
+    def _kind_of_variable(self, name: ast.Name, hops: int) -> str:
+        key = (self._scope[name], name.id, hops)
+        if key not in self._kinds:
+            known = {*(self.kind(one, hops) for one in self.assigned(name)), *map(_annotated, self.bindings(name))} - {
+                ""
+            }
+            self._kinds[key] = known.pop() if len(known) == 1 else ""
+        return self._kinds[key]
 
     def changed(self, block: ast.AST) -> frozenset[str]:
         """The variables that a block assigns, or plainly changes in place."""
@@ -300,6 +324,8 @@ def same(one: ast.AST | list[ast.stmt], other: ast.AST | list[ast.stmt]) -> bool
         return (
             isinstance(one, list) and isinstance(other, list) and len(one) == len(other) and all(map(same, one, other))
         )
+    if isinstance(one, ast.Name) and isinstance(other, ast.Name):
+        return one.id == other.id
     return type(one) is type(other) and ast.unparse(one) == ast.unparse(other)
 
 

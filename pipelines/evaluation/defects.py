@@ -30,7 +30,8 @@ def with_defect_sections(results: Results, study: Study, experiments: Experiment
         return replace(results, sections=(*results.sections, *sections))
     caution = (
         "These figures are agreement with linters and templates, not with people's judgement. "
-        f"{record.share_set_aside:.1%} of the analysed samples were set aside as doubtful, and are not scored."
+        f"{record.share_set_aside:.1%} of the analysed samples were set aside as doubtful, and are not scored. "
+        "The static checks were written with the templates in view, so scores on templates flatter them."
     )
     sections += [_funnel(record), _label_quality(record)]
     return replace(results, cautions=(caution, *results.cautions), sections=(*results.sections, *sections))

@@ -134,6 +134,11 @@ def test_what_a_fragment_leaves_undefined_is_no_defect(code):
     assert firm(code) == set()
 
 
+def test_advice_names_the_successor():
+    [(_, found)] = findings("for i in xrange(3):\n    f(i)")
+    assert found.message.endswith("replace `xrange` with `range`")
+
+
 def test_totals_count_findings_but_not_hints():
     values = Security().measure(Submission("eval(a)\neval(b)\npickle.loads(c)\nopen('/tmp/a')"))
     assert (values["findings"], values["kinds of finding"], values["cause shared-temporary-path"]) == (3, 2, 1)
