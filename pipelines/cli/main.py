@@ -1,8 +1,7 @@
 """The `misstep` command."""
 
-import importlib
 import io
-import pkgutil
+import os
 import signal
 import sys
 import warnings
@@ -10,7 +9,14 @@ from concurrent.futures import BrokenExecutor
 
 import typer
 
-from misstep.pipelines import cli, progress
+from misstep.pipelines import progress
+from misstep.pipelines.cli.baseline import baseline
+from misstep.pipelines.cli.corpus import corpus
+from misstep.pipelines.cli.label import label
+from misstep.pipelines.cli.overview import overview
+from misstep.pipelines.cli.predict import predict
+from misstep.pipelines.cli.score import score
+from misstep.pipelines.cli.train import train
 from misstep.pipelines.errors import InputError
 
 app = typer.Typer(
@@ -26,16 +32,14 @@ def _start() -> None:
     progress.show()
 
 
-for _module in pkgutil.iter_modules(cli.__path__):
-    if _module.name != "main":
-        _command = getattr(importlib.import_module(f"{cli.__name__}.{_module.name}"), _module.name, None)
-        if isinstance(_command, typer.Typer):
-            app.add_typer(_command, name=_module.name)
-        elif _command:
-            app.command()(_command)
+for command in (baseline, train, predict, label, overview, score):
+    app.command()(command)
+app.add_typer(corpus, name="corpus")
 
 
 def main() -> None:
+    # XGBoost's threads spin while they wait, which makes training five times slower on a busy laptop.
+    os.environ.setdefault("GOMP_SPINCOUNT", "2000")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a cp1252 console cannot show every program

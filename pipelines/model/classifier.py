@@ -18,11 +18,12 @@ from misstep.pipelines import progress
 from misstep.pipelines.data.dataset import Dataset
 from misstep.pipelines.errors import InputError
 from misstep.pipelines.files import replacing
-from misstep.pipelines.model.boosting import Examples, Floats
-from misstep.pipelines.model.families import RARELY, column_weight, default_extractors
+from misstep.pipelines.model.boosting import Floats
+from misstep.pipelines.model.examples import side_by_side, training_examples
+from misstep.pipelines.model.families import default_extractors
 from misstep.pipelines.model.inputs import as_submissions, default_groups, leaf_ids
 from misstep.pipelines.model.measured import Measured, measure, measure_for_training
-from misstep.pipelines.model.prior import vote_columns, vote_kinds, vote_names
+from misstep.pipelines.model.prior import vote_columns, vote_names
 from misstep.pipelines.model.provenance import provenance
 from misstep.pipelines.model.training import fit_hierarchy
 from misstep.pipelines.taxonomy import PYMETA, Evidence, Taxonomy
@@ -66,18 +67,10 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
                 f"{len(measured)} programs, {len(leaves)} labels and {len(group_ids)} groups do not line up."
             )
 
-        rows = np.concatenate([np.arange(len(measured)), measured.originals])
         with progress.task(f"Boosting the {self.evidence} model") as advance:
-            families = {e.family: measured.with_copies(e.family) for e in extractors}
-            kinds = vote_kinds(families)
-            votes = vote_columns(families, kinds, self.taxonomy)
-            blocks = [e.fit_transform(families.pop(e.family), leaves[rows]) for e in extractors]
-            blocks.append(votes)
-            column_weights = np.repeat([*map(column_weight, extractors), RARELY], [b.shape[1] for b in blocks])
-            examples = Examples(_side_by_side(blocks), leaves[rows], np.ones(len(rows)), column_weights)
-            del blocks
+            examples, origins, kinds = training_examples(measured, leaves, extractors, self.taxonomy)
             self.hierarchy_ = fit_hierarchy(
-                examples, group_ids[rows], kinds, self.taxonomy, self.seed, self.quick, advance
+                examples, group_ids[origins], kinds, self.taxonomy, self.seed, self.quick, advance
             )
         self.extractors_ = extractors
         self.provenance_ = provenance(examples, len(measured), str(self.evidence), self.seed)
@@ -118,7 +111,7 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
 
     def feature_matrix(self, measured: Measured) -> sparse.csr_matrix:
         votes = vote_columns(measured.families, self.hierarchy_.prior.kinds, self.taxonomy)
-        return _side_by_side([*(e.transform(measured.families[e.family]) for e in self.extractors_), votes])
+        return side_by_side([*(e.transform(measured.families[e.family]) for e in self.extractors_), votes])
 
     def get_feature_names_out(self) -> NDArray[np.object_]:
         votes = np.array(vote_names(self.hierarchy_.prior.kinds, self.taxonomy), dtype=object)
@@ -162,11 +155,3 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
         if "dry run" in families and self.evidence != Evidence.DRY_RUN:
             raise InputError('Only evidence="dry-run" may run programs.')
         return [clone(extractor) for extractor in self.extractors]
-
-
-def _side_by_side(blocks: list[sparse.csr_matrix]) -> sparse.csr_matrix:
-    matrix = sparse.hstack(blocks, format="csr", dtype=np.float32)
-    if not matrix.shape[1]:
-        raise InputError("No feature occurs in enough training rows; give more programs.")
-    matrix.sort_indices()
-    return matrix

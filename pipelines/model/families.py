@@ -32,13 +32,7 @@ BUILT_IN = {kind.family: kind for kinds in (*_BY_EVIDENCE.values(), _SNIPPETS) f
 CACHED = frozenset({Flow.family, DryRun.family})
 """The families that cost more to measure than to look up."""
 
-RARELY = 0.1
 _NO_MONTY = "The dry run needs pydantic-monty, which is not installed (Windows on Arm has none); use static evidence."
-
-
-def column_weight(extractor: Extractor) -> float:
-    """Surface counts mostly tell which problem a program solves, so trees are offered them less often."""
-    return RARELY if isinstance(extractor, TreeShape | TokenNgrams | CodeTfidf) else 1.0
 
 
 def is_built_in(extractor: Extractor) -> bool:

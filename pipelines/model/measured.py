@@ -36,6 +36,8 @@ class Measured:
     families: Mapping[str, Counts]
     copies: Mapping[str, Counts] = field(default_factory=dict)
     originals: NDArray[np.intp] = field(default_factory=lambda: np.empty(0, dtype=np.intp))
+    bare: NDArray[np.bool_] = field(default_factory=lambda: np.empty(0, dtype=bool))
+    """Which copies have no exercise at all."""
 
     def __len__(self) -> int:
         return int(next(iter(self.families.values())).matrix.shape[0])
@@ -49,6 +51,7 @@ class Measured:
             {family: counts.take(numbers) for family, counts in self.families.items()},
             {family: counts.take(copied) for family, counts in self.copies.items()},
             new_number[self.originals[copied]],
+            self.bare[copied],
         )
 
     def with_copies(self, family: str) -> Counts:
@@ -74,6 +77,7 @@ def measure_for_training(submissions: Sequence[Submission], extractors: Sequence
             for family, counts in everything.take(np.arange(len(submissions), len(everything))).families.items()
         },
         np.array(list(copies), dtype=np.intp),
+        np.array([copy.exercise == Exercise() for copy in copies.values()], dtype=bool),
     )
 
 

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse, special
 
 from misstep.features.counts import Counts
@@ -63,6 +64,11 @@ def vote_columns(families: Mapping[str, Counts], kinds: list[str], taxonomy: Tax
             entries = np.flatnonzero(counts.matrix.indices == column)
             votes[np.searchsorted(counts.matrix.indptr, entries, "right") - 1, leaf, kinds.index(kind)] = 1
     return sparse.csr_matrix(votes.reshape(rows, len(taxonomy.leaves) * len(kinds)))
+
+
+def has_vote_for(votes: sparse.csr_matrix, leaves: Ids, kind_count: int) -> NDArray[np.bool_]:
+    rows, columns = votes.nonzero()
+    return np.isin(np.arange(len(leaves)), rows[columns // kind_count == leaves[rows]])
 
 
 def fit_prior(matrix: sparse.csr_matrix, leaves: Ids, weights: Floats, kinds: list[str], leaf_count: int) -> Prior:

@@ -87,7 +87,7 @@ def _opinions(prior: Prior, models: dict[str, LevelModel], matrix: sparse.csr_ma
 
 def _validation_rows(classes: Ids, groups: Ids, share: float, seed: int) -> np.typing.NDArray[np.bool_]:
     """Whole groups at random, passing over any that would take more than half of a class out of training."""
-    if groups.max() == 0:
+    if groups.max() == groups.min():
         raise InputError("All the training rows belong to one problem, so none can validate; add another problem.")
     sizes = sparse.coo_matrix((np.ones(len(groups)), (groups, classes))).toarray()
     spare, chosen = sizes.sum(axis=0) / 2, []
