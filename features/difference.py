@@ -10,6 +10,8 @@ from misstep.features.base import Extractor
 from misstep.features.program import Program, parse
 from misstep.features.submission import Submission
 
+NO_EXERCISE = "nothing to check against"
+
 _MAX_TOKENS = 3_000  # alignment is quadratic
 _WATCHED = (
     "input", "print", "return", "def", "for", "while", "if", "else", "elif", "int", "float", "str", "eval", "len",
@@ -35,6 +37,8 @@ class Difference(Extractor):
             values.update(_from_reference(_outline(submission.program), _reference_outline(exercise.reference)))
         if exercise.starter.strip():
             values.update(_from_starter(submission.program, parse(exercise.starter)))
+        if not (values or exercise.examples):
+            values[NO_EXERCISE] = 1
         return values
 
 

@@ -4,119 +4,36 @@ import ast
 import builtins
 import math
 import re
-from collections.abc import Callable, Iterator
-from functools import cached_property
-from typing import TypeVar
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 
 from rapidfuzz import distance, process
 
 from misstep.features.findings import Finding
-from misstep.features.program import Program
-from misstep.features.submission import Submission
+from misstep.features.program import Program, parse
+from misstep.pipelines.diagnosis.site import Site, bound_by
 
+_MOST_EDITS_TRIED = 40
 _MODULES = frozenset({"ast", "collections", "itertools", "json", "math", "random", "re", "string", "sys"})
 _FOREIGN_NAMES = {"true": "True", "false": "False", "null": "None", "raw_input": "input", "xrange": "range"}
 _FOREIGN_METHODS = {"add": "append", "push": "append", "length": "__len__()", "size": "__len__", "append": "add"}
-_METHODS = sorted({name for kind in (str, list, dict, set, math) for name in dir(kind) if name[0] != "_"})
+_METHODS = sorted({name for kind in (str, list, dict, set, math) for name in dir(kind)})
 _BUILTINS = frozenset(dir(builtins))
 
-Statement = TypeVar("Statement", bound=ast.stmt)
 
-
-class Site:
-    """The line where an exception was raised, and ways to edit the program around it."""
-
-    def __init__(self, submission: Submission, line: int) -> None:
-        self.program, self.reference, self.line = submission.program, submission.exercise.reference, line
-        self.nodes = list(ast.walk(self.program.tree)) if self.program.tree else []
-        self.here = [node for node in self.nodes if getattr(node, "lineno", None) == line]
-
-    @cached_property
-    def bound(self) -> list[str]:
-        return list(dict.fromkeys(name for node in self.nodes if (name := _bound_by(node))))
-
-    @cached_property
-    def read_here(self) -> list[ast.Name]:
-        return [node for node in self.here if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)]
-
-    def enclosing(self, *kinds: type[Statement]) -> list[Statement]:
-        """Innermost first."""
-        statements = (node for node in reversed(self.nodes) if isinstance(node, kinds))
-        return [node for node in statements if node.lineno <= self.line <= (node.end_lineno or 0)]
-
-    def text(self, node: ast.expr) -> str:
-        return (
-            self.program.lines[node.lineno - 1].encode()[node.col_offset : node.end_col_offset].decode(errors="replace")
-        )
-
-    def replaced(self, *edits: tuple[ast.expr, str]) -> str:
-        """Each node's text put in a pattern such as "int({})". Nodes that span lines are left alone."""
-        lines = [line.encode() for line in self.program.lines]
-        for node, pattern in sorted(edits, key=lambda edit: -edit[0].col_offset):
-            if node.lineno == node.end_lineno:
-                line, new = lines[node.lineno - 1], pattern.replace("{}", self.text(node)).encode()
-                lines[node.lineno - 1] = line[: node.col_offset] + new + line[node.end_col_offset :]
-        return b"\n".join(lines).decode(errors="replace")
-
-    def renamed(self, old: str, new: str) -> str:
-        return self.replaced(*((node, new) for node in self.nodes if isinstance(node, ast.Name) and node.id == old))
-
-    def substituted(self, pattern: str, replacement: str, line: int | None = None) -> str:
-        """On one line, or else on all."""
-        return "\n".join(
-            re.sub(pattern, replacement, text) if line in (None, number) else text
-            for number, text in enumerate(self.program.lines, 1)
-        )
-
-    def sources_of(self, names: list[ast.Name]) -> list[ast.Assign]:
-        wanted = {name.id for name in names}
-        assignments = (node for node in self.nodes if isinstance(node, ast.Assign))
-        return [a for a in assignments if any(_bound_by(n) in wanted for target in a.targets for n in ast.walk(target))]
+class Guess(str):
+    """A program edited with a made-up value. If it then prints the wrong answer, the fault may be the guess's."""
 
 
 def repairs(site: Site, finding: Finding) -> Iterator[str]:
     """Edited programs that compile, likeliest first."""
     tried = {"\n".join(site.program.lines)}
-    for source in _BY_EXCEPTION.get(finding.exception or "", lambda _: iter(()))(site):
+    edits = _BY_EXCEPTION[finding.exception](site) if finding.exception in _BY_EXCEPTION else ()
+    for source in islice(edits, _MOST_EDITS_TRIED):
         if source not in tried and Program(source).tree:
             yield source
         tried.add(source)
-
-
-def stepped_past(site: Site) -> tuple[str, set[str]]:
-    """The program without the failing statement, and the names that its loss may have spoilt."""
-    statement = next(iter(site.enclosing(ast.stmt)), None)
-    if statement is None:
-        return site.program.source, set()
-    lines, first, last = list(site.program.lines), statement.lineno - 1, statement.end_lineno or statement.lineno
-    lines[first:last] = [f"{lines[first].encode()[: statement.col_offset].decode()}pass", *[""] * (last - first - 1)]
-    spoilt = {function.name for function in site.enclosing(ast.FunctionDef)}
-    for node in ast.walk(statement):
-        spoilt |= _names_in(node.value) if isinstance(node, ast.Attribute | ast.Subscript) else set()
-        spoilt.update(filter(None, [_bound_by(node)]))
-    for _ in range(3):  # and what is computed from them
-        for node in site.nodes:
-            if isinstance(node, ast.Assign | ast.AugAssign | ast.For) and spoilt & _names_in(node):
-                spoilt |= {name for child in ast.walk(node) if (name := _bound_by(child))}
-    return "\n".join(lines), spoilt
-
-
-def _names_in(node: ast.AST) -> set[str]:
-    return {child.id for child in ast.walk(node) if isinstance(child, ast.Name)}
-
-
-def _bound_by(node: ast.AST) -> str | None:
-    match node:
-        case (
-            ast.Name(id=name, ctx=ast.Store())
-            | ast.arg(arg=name)
-            | ast.FunctionDef(name=name)
-            | ast.ClassDef(name=name)
-        ):
-            return name
-        case ast.alias():
-            return node.asname or node.name
-    return None
 
 
 def _nearest(name: str, known: list[str]) -> list[str]:
@@ -139,9 +56,11 @@ def _undefined_name(site: Site) -> Iterator[str]:
             yield f"{statement}\n{site.program.source}"
         else:
             yield from (site.renamed(name, near) for near in _nearest(name, [*site.bound, *sorted(_BUILTINS)]))
-            used = {node.id for node in site.nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)}
-            yield from (site.renamed(name, unused) for unused in site.bound if unused not in used)
-            yield site.renamed(name, repr(name))
+            halves = [(name[:cut], name[cut:]) for cut in range(1, min(len(name), 30))]
+            yield from (site.renamed(name, f"{a}*{b}") for a, b in halves if a in site.bound and b in site.bound)
+            yield from (Guess(site.renamed(name, unused)) for unused in site.unused[:2])
+            yield from _started(site, name)
+            yield Guess(site.renamed(name, repr(name)))
     yield from _unassigned_variable(site)
 
 
@@ -153,28 +72,36 @@ def _misnamed_function(site: Site) -> Iterator[str]:
 
 
 def _unassigned_variable(site: Site) -> Iterator[str]:
+    yield from _builtin_shadowed(site)
+    yield site.substituted(r"^(\s*\w+\s*)==", r"\1=", site.line)
     names = [node.id for node in site.here if isinstance(node, ast.Name) and node.id in site.bound]
+    scope = [node for function in site.enclosing(ast.FunctionDef)[:1] for node in ast.walk(function)] or site.nodes
+    earlier = {bound_by(node) for node in scope if getattr(node, "lineno", site.line) < site.line}
+    if names:
+        yield from _started(site, min(names, key=earlier.__contains__))
+
+
+def _started(site: Site, name: str) -> Iterator[str]:
+    """With the variable declared global, or given a first value, at the top of its scope."""
     module = site.program.tree
-    if module is None or not names:
+    if module is None:
         return
     scope: ast.FunctionDef | ast.Module = next(iter(site.enclosing(ast.FunctionDef)), module)
     first, lines = scope.body[0].lineno - 1, site.program.lines
-    indent = lines[first][: scope.body[0].col_offset]
-    earlier = {_bound_by(n) for n in ast.walk(scope) if getattr(n, "lineno", site.line) < site.line}
-    name = min(names, key=earlier.__contains__)
-    starts = [f"{name} = {value}" for value in ("0", "[]", "''", "False")]
-    if scope is not module and any(
-        _bound_by(n) == name for top in module.body if top is not scope for n in ast.walk(top)
-    ):
-        starts.insert(0, f"global {name}")
-    for start in starts:
-        yield "\n".join([*lines[:first], indent + start, *lines[first:]])
+
+    def with_line(text: str) -> str:
+        return "\n".join([*lines[:first], lines[first][: scope.body[0].col_offset] + text, *lines[first:]])
+
+    outside = (node for top in module.body if not isinstance(top, ast.FunctionDef) for node in ast.walk(top))
+    if scope is not module and name in map(bound_by, outside):
+        yield with_line(f"global {name}")
+    yield from (Guess(with_line(f"{name} = {value}")) for value in ("0", "[]", "1", "''"))
 
 
 def _wrong_type(site: Site) -> Iterator[str]:
     called = {n.func.id for n in site.here if isinstance(n, ast.Call) and isinstance(n.func, ast.Name)}
-    for name in sorted(called & _BUILTINS & set(site.bound)):
-        yield site.substituted(rf"(?<![\w.]){name}\b(?!\s*\()", f"{name}_")
+    yield from _builtin_shadowed(site)
+    yield from _other_parameters(site)
     for assignment in site.sources_of(site.read_here):
         text = site.text(assignment.value)
         if re.fullmatch(r"input\(.*\)\.split\(.*\)|\w+\.split\(.*\)", text):
@@ -186,12 +113,13 @@ def _wrong_type(site: Site) -> Iterator[str]:
         elif re.search("(?<!/)/(?!/)", text):
             yield site.substituted("(?<!/)/(?!/)", "//", assignment.lineno)
     yield from _kept_none(site)
+    yield from _read_like_reference(site)
     yield site.substituted(r"\brange\((\w+)\)", r"range(len(\1))", site.line)
-    yield site.substituted(r"\bin (len\(\w+\)|\w+)\s*:", r"in range(\1):", site.line)
+    yield site.substituted(r"\bin (len\(\w+\)|\w+)(?=\s*[:\])])", r"in range(\1)", site.line)
     yield site.substituted("(?<!/)/(?!/)", "//", site.line)
     yield site.substituted(r"\.join\((\w+)\)", r".join(map(str, \1))", site.line)
     yield site.substituted(r"(\.append|\b(?:len|range|print|int|str|input|sum|max|min))\[(.*?)\]", r"\1(\2)", site.line)
-    for name in sorted(called & {_bound_by(n) for n in site.nodes if isinstance(n, ast.Name | ast.arg)} - _BUILTINS):
+    for name in sorted(called & {bound_by(n) for n in site.nodes if isinstance(n, ast.Name | ast.arg)} - _BUILTINS):
         yield site.substituted(rf"\b{name}\(([^()]*)\)", rf"{name}[\1]", site.line)
     sums = [n for n in site.here if isinstance(n, ast.BinOp) and isinstance(n.op, ast.Add)]
     terms = [side for n in sums for side in (n.left, n.right) if side not in sums]
@@ -200,6 +128,7 @@ def _wrong_type(site: Site) -> Iterator[str]:
     for kind in ("str", "int") if builds_text else ("int",):
         yield site.replaced(*((term, f"{kind}({{}})") for term in terms))
     yield from (site.replaced((name, "int({})")) for name in site.read_here if name.id not in called)
+    yield from _other_variable(site)
 
 
 def _kept_none(site: Site) -> Iterator[str]:
@@ -214,6 +143,8 @@ def _wrong_attribute(site: Site) -> Iterator[str]:
             for name in [*near, *filter(None, [_FOREIGN_METHODS.get(node.attr)])]:
                 yield site.replaced((node, f"{site.text(node.value)}.{name}"))
     yield site.substituted(r"\.(split|strip|lower|upper)(?![\w(])", r".\1()")
+    yield from _read_like_reference(site)
+    yield from _other_variable(site)
 
 
 def _index_too_far(site: Site) -> Iterator[str]:
@@ -224,6 +155,7 @@ def _index_too_far(site: Site) -> Iterator[str]:
     yield site.substituted(r"(\w+)\[\w+\]\s*=(?!=)([^#]*)", r"\1.append(\2)", site.line)
     indexes = [n.slice for n in site.here if isinstance(n, ast.Subscript) and not isinstance(n.slice, ast.Slice)]
     yield from (site.replaced((index, "{} - 1")) for index in indexes)
+    yield from _read_like_reference(site)
 
 
 def _missing_key(site: Site) -> Iterator[str]:
@@ -236,14 +168,87 @@ def _missing_key(site: Site) -> Iterator[str]:
 
 
 def _unreadable_value(site: Site) -> Iterator[str]:
+    yield from _without_unused_reads(site)
+    for name in site.unused[:3]:
+        yield site.substituted(rf",\s*{name}\s*=(?:\s*map\((\w+),)?.*", r" = \1(input())", site.line)
+    yield from _read_like_reference(site)
     for separator in ("','", ""):
         yield site.substituted(r"""\.split\((?:"[^"]*"|'[^']*')?\)""", f".split({separator})")
     for kind in ("float", "eval", "str"):
         yield site.substituted(r"\bint\b", kind, site.line)
 
 
+def _needless_eval(site: Site) -> Iterator[str]:
+    yield site.substituted(r"\beval\(", "str(", site.line)
+    yield site.substituted(r"\beval\((input\([^()]*\))\)", r"\1.split()", site.line)
+    yield from _read_like_reference(site)
+
+
 def _extra_read(site: Site) -> Iterator[str]:
-    yield site.substituted(r"^(\s*)input\(.*\)\s*$", r"\1pass", site.line)
+    yield from _without_unused_reads(site)
+    # A function exercise is given its arguments, and has no input to read.
+    if not re.search(r"\binput\(|stdin", site.reference):
+        yield site.substituted(r"^(\s*)\S.*\binput\(.*|^print\(.*", r"\1pass")
+    yield from _read_like_reference(site)
+
+
+def _without_unused_reads(site: Site) -> Iterator[str]:
+    for number, text in enumerate(site.program.lines, 1):
+        read = re.fullmatch(r"(\s*)(?:(\w+)\s*=\s*)?(?:\w+\()*input\(.*", text)
+        repeated = site.program.lines[number : number + 1] == [text]
+        if read and (read[2] is None or read[2] in site.unused or repeated):
+            yield site.substituted(r"\S.*", "pass", number)
+
+
+def _read_like_reference(site: Site) -> Iterator[str]:
+    """The student's nth line of input, converted as the reference converts its own."""
+    reference = parse(site.reference).tree
+    theirs = _reads(ast.walk(reference)) if reference else []
+    for own, other in zip(_reads(site.nodes), theirs, strict=False):
+        if own.lineno == site.line or own in site.sources_of(site.read_here):
+            yield site.replaced((own.value, ast.unparse(other.value)))
+
+
+def _reads(nodes: Iterable[ast.AST]) -> list[ast.Assign]:
+    assignments = sorted((node for node in nodes if isinstance(node, ast.Assign)), key=lambda node: node.lineno)
+    return [a for a in assignments if any(getattr(node, "id", None) == "input" for node in ast.walk(a.value))]
+
+
+def _other_variable(site: Site) -> Iterator[str]:
+    """One variable written for another, where it is indexed or its method is called."""
+    bases = (node.value for node in site.nodes if isinstance(node, ast.Attribute | ast.Subscript))
+    variables = [base for base in bases if isinstance(base, ast.Name) and base.id in site.bound]
+    owners, others = [v for v in variables if v.lineno == site.line], dict.fromkeys(v.id for v in variables)
+    yield from (Guess(site.replaced((owner, other))) for owner in owners for other in others)
+
+
+def _other_parameters(site: Site) -> Iterator[str]:
+    """A test's call failed, so the function may take too many arguments or too few."""
+    for function in () if site.here else (node for node in site.nodes if isinstance(node, ast.FunctionDef)):
+        given = [parameter.arg for parameter in function.args.args]
+        read = dict.fromkeys(node.id for node in ast.walk(function) if isinstance(node, ast.Name))
+        lacking = [name for name in read if name not in site.bound and name not in _BUILTINS]
+        for parameters in ([name for name in given if name not in site.unused] + lacking, lacking + given):
+            yield site.substituted(r"\(.*\)", f"({', '.join(parameters)})", function.lineno)
+
+
+def _builtin_shadowed(site: Site) -> Iterator[str]:
+    for name in sorted({node.id for node in site.read_here} & _BUILTINS & set(site.bound)):
+        yield site.substituted(rf"(?<![\w.]){name}\b(?!\s*\()", f"{name}_")
+
+
+def _builtin_redefined(site: Site) -> Iterator[str]:
+    """A function named after the builtin that it calls."""
+    for function in site.enclosing(ast.FunctionDef):
+        if function.name in _BUILTINS:
+            callees = (node.func for node in ast.walk(function) if isinstance(node, ast.Call))
+            calls = (callee for callee in callees if site.text(callee) == function.name)
+            yield f"{function.name}_ = {function.name}\n{site.replaced(*((call, '{}_') for call in calls))}"
+
+
+def _misspelt_module(site: Site) -> Iterator[str]:
+    for name in re.findall(r"\w+", "".join(site.program.lines[site.line - 1 : site.line]))[1:2]:
+        yield from (site.substituted(rf"\b{name}\b", near) for near in _nearest(name, sorted(sys.stdlib_module_names)))
 
 
 _BY_EXCEPTION: dict[str, Callable[[Site], Iterator[str]]] = {
@@ -255,4 +260,7 @@ _BY_EXCEPTION: dict[str, Callable[[Site], Iterator[str]]] = {
     "KeyError": _missing_key,
     "ValueError": _unreadable_value,
     "EOFError": _extra_read,
+    "SyntaxError": _needless_eval,
+    "RecursionError": _builtin_redefined,
+    "ModuleNotFoundError": _misspelt_module,
 }

@@ -32,6 +32,7 @@ _RESPELLINGS = (
     (r"\|\|", " or "),
     (r"!(?!=)", " not "),
     (r"([+-])\1\s*$", r" \1= 1"),
+    (r"(\bfor\s+\w+)\s+(?:of\s+|=\s*)?(?!in\b)", r"\1 in "),
     (r"\bis (not )?in\b", r"\1in"),
     (r"\b0+(?=\d)", ""),
     (r"(?<![\w.])(\d+)(?=[A-Za-z(])", r"\1*"),
@@ -43,7 +44,6 @@ _RESPELLINGS = (
     (r"^(\s*)(?:int|float|var|let|str)\s+(?=\w)", r"\1"),
     (r"^(\s*)(?=\w+\(.*\)\s*:)", r"\1def "),
     (r"^(\s*)(?:function|fun|define)\b", r"\1def"),
-    (r"(\bfor\s+\w+)\s+(?:of\s+|=\s*)?(?!in\b)", r"\1 in "),
 )
 
 Lines = list[str]
@@ -178,7 +178,7 @@ def _quoted(line: str, column: int) -> Iterator[str]:
 
 
 def _reindented(lines: Lines, row: int, failure: CompileFailure) -> Iterator[Lines]:
-    if any("\t" in line[: len(line) - len(line.lstrip())] for line in lines):
+    if any("\t" in line[: _margin(line)] for line in lines[: row + 1]):
         yield from ([line.expandtabs(width) for line in lines] for width in (4, 8, 2))
         lines = [line.expandtabs(4) for line in lines]
     above = _code_row_above(lines, row)
@@ -195,6 +195,8 @@ def _reindented(lines: Lines, row: int, failure: CompileFailure) -> Iterator[Lin
             moved = [" " * max(_margin(line) + margin - own, 0) + line.lstrip() for line in lines[row:end]]
             yield [*lines[:row], *moved, *lines[end:]]
     if above is not None and failure.exception != "SyntaxError":
+        if "expected an indented block" in failure.message:
+            yield _with(lines, above, f"{_code_of(lines[above])} pass")
         for margin in sorted({own, max(own - 4, 0)} - {outer}):
             yield _with(lines, above, " " * margin + lines[above].lstrip())
 
@@ -204,8 +206,6 @@ def _dropped(lines: Lines, row: int) -> Iterator[Lines]:
     stand_ins = ["if True:", "pass"] if _HEADER.match(lines[row]) else ["pass", "if True:"]
     for stand_in in (*(indent + text for text in stand_ins), "", f"{lines[row]} pass"):
         yield _with(lines, row, stand_in)
-    if (above := _code_row_above(lines, row)) is not None:
-        yield _with(lines, above, f"{_code_of(lines[above])} pass")
 
 
 def _plain_characters(line: str) -> str:

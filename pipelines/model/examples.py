@@ -19,7 +19,7 @@ from misstep.pipelines.taxonomy import Taxonomy
 # offered either.
 _SURFACE = (TreeShape, TokenNgrams, CodeTfidf)
 _SELDOM = 0.1
-_ONE_UNPROVEN_COPY_IN = 6
+_ONE_UNPROVEN_COPY_IN = 10
 
 
 def training_examples(

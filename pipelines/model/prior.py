@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from scipy import sparse, special
 
 from misstep.features.counts import Counts
+from misstep.features.difference import NO_EXERCISE, Difference
 from misstep.features.findings import first_finding_in
 from misstep.features.parsing import ParseOutcome
 from misstep.pipelines.model.boosting import Floats, Ids
@@ -20,6 +21,8 @@ from misstep.pipelines.taxonomy import Taxonomy
 
 # A sure finding casts both votes of its kind, so that it counts even if training had only unsure ones.
 _KINDS = ("raises", "surely raises", "misbehaves", "surely misbehaves")
+# Cast for the first leaf, when a program has no finding and no exercise either.
+_UNCHECKED = f"{Difference.family}, {NO_EXERCISE}"
 _STARTING_WEIGHT = 3
 _COMPILER_WEIGHT = 9
 _STIFFNESS = 0.1
@@ -48,7 +51,8 @@ def vote_kinds(families: Mapping[str, Counts]) -> list[str]:
         if family == ParseOutcome.family
         or any(first_finding_in(counts.names[column]) for column in np.unique(counts.matrix.indices).tolist())
     ]
-    return [f"{family}, {kind}" for family in voters for kind in _KINDS]
+    kinds = [f"{family}, {kind}" for family in voters for kind in _KINDS]
+    return [*kinds, _UNCHECKED] if Difference.family in families else kinds
 
 
 def vote_names(kinds: list[str], taxonomy: Taxonomy) -> list[str]:
@@ -61,8 +65,10 @@ def vote_columns(families: Mapping[str, Counts], kinds: list[str], taxonomy: Tax
     for family in {kind.rpartition(",")[0] for kind in kinds}:
         counts = families[family]
         for column, kind, leaf in _ballots(family, counts.names, taxonomy):
-            entries = np.flatnonzero(counts.matrix.indices == column)
-            votes[np.searchsorted(counts.matrix.indptr, entries, "right") - 1, leaf, kinds.index(kind)] = 1
+            votes[_rows_with(counts, column), leaf, kinds.index(kind)] = 1
+    if _UNCHECKED in kinds and NO_EXERCISE in (counts := families[Difference.family]).names:
+        unchecked = _rows_with(counts, counts.names.index(NO_EXERCISE))
+        votes[unchecked, 0, kinds.index(_UNCHECKED)] = ~votes[unchecked].any(axis=(1, 2))
     return sparse.csr_matrix(votes.reshape(rows, len(taxonomy.leaves) * len(kinds)))
 
 
@@ -82,6 +88,10 @@ def fit_prior(matrix: sparse.csr_matrix, leaves: Ids, weights: Floats, kinds: li
     bounds = [(0, 20)] * len(kinds) + [(0, 1), (-5, 5)]
     fitted = fit_weights(terms, leaves[some], weights[some], np.array([*start, 1, 0]), _STIFFNESS, bounds)
     return Prior(kinds, fitted[:-2].tolist(), (constant @ fitted[-2:]).tolist())
+
+
+def _rows_with(counts: Counts, column: int) -> Ids:
+    return np.searchsorted(counts.matrix.indptr, np.flatnonzero(counts.matrix.indices == column), "right") - 1
 
 
 def _votes(matrix: sparse.csr_matrix, kind_count: int, leaf_count: int) -> Floats:

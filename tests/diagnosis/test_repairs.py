@@ -6,12 +6,14 @@ from small_course import course
 from misstep.features.findings import Finding
 from misstep.features.program import Program
 from misstep.features.submission import Exercise, Submission
-from misstep.pipelines.diagnosis.runtime_repairs import Site, repairs, stepped_past
+from misstep.pipelines.diagnosis.runtime_repairs import repairs
+from misstep.pipelines.diagnosis.site import Site, stepped_past
 from misstep.pipelines.diagnosis.syntax_repairs import mend
 
-EXCEPTIONS = [f"{name}Error" for name in "Name UnboundLocal Type Attribute Index Key Value EOF".split()]  # noqa: SIM905
+KINDS = ("Name", "UnboundLocal", "Type", "Attribute", "Index", "Key", "Value", "EOF", "Recursion", "ModuleNotFound")
+EXCEPTIONS = [f"{kind}Error" for kind in KINDS]
 SLIPS = " \t\n\r()[]'\":=\\#，é\0x1"
-PROGRAMS = sorted(set(course()["studentAnswer"]))
+PROGRAMS = [f"from os.path import *\n{code}" for code in sorted(set(course()["studentAnswer"]))]
 
 
 @pytest.mark.parametrize(
@@ -60,6 +62,11 @@ def test_a_hopeless_line_is_dropped_and_that_is_said():
         ("a = []\na = a.append(1)\na.append(2)", "AttributeError", 3, "\na.append(1)"),
         ("a = [1]\nfor i in range(len(a) + 1):\n    a[i]", "IndexError", 3, "len(a) + 1 - 1"),
         ("d = {}\nd['a'] += 1", "KeyError", 2, "d['a'] = d.get('a', 0) + 1"),
+        ("def f(a):\n    sum = sum(a)", "UnboundLocalError", 2, "sum_ = sum(a)"),
+        ("def len(a):\n    return len(a)", "RecursionError", 2, "return len_(a)"),
+        ("def double(self, n):\n    return n", "TypeError", 0, "def double(n):"),
+        ("import maht", "ModuleNotFoundError", 1, "import math"),
+        ("a = input()\nb = input()\nprint(a)", "EOFError", 2, "\npass\n"),
         ("a, b = input().split()", "ValueError", 1, ".split(',')"),
     ],
 )

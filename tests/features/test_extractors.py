@@ -134,7 +134,7 @@ def test_judge_terms_name_the_last_exception():
 
 
 def test_difference_needs_something_to_differ_from():
-    assert Difference().measure(Submission("print(1)")) == {}
+    assert Difference().measure(Submission("print(1)")) == {"nothing to check against": 1}
     exercise = Exercise(reference="n = input()\nprint(n)", starter="n = input()\n# your code")
     values = Difference().measure(Submission("print(1)\r\n", exercise))
     assert (values["fewer `input` than reference"], values["starter lines removed or changed"]) == (1, 1)
