@@ -71,7 +71,7 @@ def _inquire(reading: Reading, errors: list[str]) -> Inquiry:
             cured = [answer for answer in ((yield choices) if choices else []) if not _fails_alike(answer, reading)]
             if cured:
                 after = max(cured, key=_promise)
-                faithful &= not isinstance(after.submission.code, runtime_repairs.Guess)
+                faithful &= not _is_guess(after)
             else:
                 code, lost = stepped_past(site)
                 faithful, spoilt = False, spoilt | lost
@@ -91,9 +91,13 @@ def _inquire(reading: Reading, errors: list[str]) -> Inquiry:
         errors.append(LOGIC_ERROR)
 
 
-def _promise(reading: Reading) -> float:
-    """The likeliest repair is the one that leaves least wrong."""
-    return float(2 * reading.probabilities[0] + reading.probabilities[1])
+def _is_guess(reading: Reading) -> bool:
+    return isinstance(reading.submission.code, runtime_repairs.Guess)
+
+
+def _promise(reading: Reading) -> tuple[bool, bool, float]:
+    """The likeliest repair is the one that leaves least wrong. A guess wins only by leaving nothing wrong."""
+    return reading.label == NO_ERROR, not _is_guess(reading), 2 * reading.probabilities[0] + reading.probabilities[1]
 
 
 def _shows_wrong_output(reading: Reading) -> bool:

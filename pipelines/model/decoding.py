@@ -10,7 +10,7 @@ from misstep.pipelines.model.boosting import Floats, Ids
 
 _TILTS = (0.0, 0.1, 0.2, 0.3, 0.4, 0.5)
 _CALIBRATION_ALLOWANCE = 0.02
-_SURE_ACCURACY = 0.9
+_SURE_ACCURACY = 0.95
 _STIFFNESS = 20
 
 
@@ -74,13 +74,13 @@ def fit_weights(
 
 
 def unsure_threshold(probabilities: Floats, leaves: Ids) -> float:
-    """The lowest confidence, from 0.5 to 0.9, above which nine validation answers in ten are right."""
+    """The lowest confidence, from 0.6 to 0.8, above which 95% of the validation answers are right."""
     confidence, right = probabilities.max(axis=1), probabilities.argmax(axis=1) == leaves
-    for threshold in (0.5, 0.55, 0.6, 0.65, 0.7, 0.75, 0.8, 0.85):
+    for threshold in (0.6, 0.65, 0.7, 0.75):
         sure = confidence >= threshold
         if sure.any() and right[sure].mean() >= _SURE_ACCURACY:
             return threshold
-    return 0.9
+    return 0.8
 
 
 def macro_f1(leaves: Ids, guesses: Ids) -> float:
