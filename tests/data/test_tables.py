@@ -144,7 +144,7 @@ def test_empty_cells_may_be_left_off_the_end_of_a_row(save):
         (b'code,label\nx,NameError\n"print(1\n', "cut short.*line 3"),
         (b"code,Code,label\nx,y,NameError\n", "two columns"),
         (b"text,label\nx,NameError\n", "no code column.*'text', 'label'.*--column code="),
-        (gzip.compress(b"code,label\n" * 99)[:-9], "Cannot read"),
+        (gzip.compress(b"code,label\n" * 99, mtime=0)[:-9], "Cannot read"),
         (b"PK\x03\x04 cut short", "Cannot read"),
         (b"id, code, label\n1, x, NameError\n", "a space after every ','"),
         (b"PAR1 cut short", "Cannot read"),
