@@ -57,6 +57,7 @@ def plain_state(model: ErrorClassifier) -> State:
         "extractors": chosen,
         "seed": model.seed,
         "quick": model.quick,
+        "class_prior": None if model.class_prior is None else list(map(float, model.class_prior)),
     }
     if model.__sklearn_is_fitted__():
         hierarchy = model.hierarchy_
@@ -78,7 +79,8 @@ def restore_model(state: State) -> ErrorClassifier:
             f"This model has format {state['format']}, and this misstep reads up to {FORMAT}; upgrade misstep."
         )
     extractors = state["extractors"] and [_restore_extractor(extractor) for extractor in state["extractors"]]
-    model = ErrorClassifier(state["evidence"], Taxonomy(**state["taxonomy"]), extractors, state["seed"], state["quick"])
+    settings = {name: state[name] for name in ("evidence", "seed", "quick", "class_prior")}
+    model = ErrorClassifier(taxonomy=Taxonomy(**state["taxonomy"]), extractors=extractors, **settings)
     if fitted := state.get("fitted"):
         model.extractors_ = [_restore_extractor(extractor) for extractor in fitted["extractors"]]
         model.hierarchy_ = Hierarchy(

@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from misstep.features.submission import Case, Exercise, Submission
-from misstep.pipelines.taxonomy import PYMETA, Taxonomy
+from misstep.pipelines.taxonomy import PYMETA, PYMETA_CLASS_SIZES, Taxonomy
 
 COLUMNS = (
     "id",  # the row's own id, else its number or its file's path
@@ -59,6 +59,11 @@ class Dataset:
     """PyMETA's release, "v1.0" or "v2.0", if the files have its published counts."""
     names: Mapping[str, str] = field(default_factory=dict)
     """Who each pseudonym in `student` is. Empty unless the reader was asked for names."""
+
+    @property
+    def real_class_sizes(self) -> tuple[int, ...] | None:
+        """A made-up corpus has many of every error by design, so a model needs a real course's proportions."""
+        return PYMETA_CLASS_SIZES if self.synthetic and self.taxonomy == PYMETA else None
 
     def submissions(self) -> list[Submission]:
         """What extractors see of each row. A row's own statement, reference and starter outrank its problem's."""

@@ -14,13 +14,11 @@ from misstep.pipelines.data.opening import File
 from misstep.pipelines.data.options import DEFAULTS
 from misstep.pipelines.data.tables import Row, Skip, Table, read_table
 from misstep.pipelines.errors import InputError
-from misstep.pipelines.taxonomy import PYMETA
+from misstep.pipelines.taxonomy import PYMETA, PYMETA_CLASS_SIZES
 
 REPOSITORY = "CircleCat/pymeta"
 _TABLES = ("train.csv", "dev.csv", "test.csv")
-_CLASS_ROWS = dict(
-    zip(PYMETA.leaves, (23207, 11387, 5618, 2565, 2074, 1355, 482, 417, 400, 277, 334, 190, 162, 178), strict=True)
-)
+_CLASS_ROWS = dict(zip(PYMETA.leaves, PYMETA_CLASS_SIZES, strict=True))
 _SECONDS_TO_ANSWER = 5
 
 

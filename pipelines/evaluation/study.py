@@ -42,7 +42,8 @@ class Study:
         quick: bool = False,
     ) -> ErrorClassifier:
         """A model that has seen only these rows. `groups` covers the whole data."""
-        model = ErrorClassifier(evidence, self.dataset.taxonomy, extractors, seed=self.seed, quick=quick)
+        data = self.dataset
+        model = ErrorClassifier(evidence, data.taxonomy, extractors, self.seed, quick, data.real_class_sizes)
         return model.fit(self.measured.take(rows), self.rows["label"].iloc[rows].tolist(), groups=groups[rows])
 
     def answers(self, model: ErrorClassifier, rows: Indices) -> pd.DataFrame:

@@ -38,6 +38,7 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
 
     evidence: "static", "dry-run" or "judged"; it chooses the extractors unless `extractors` lists them.
     quick: fit only the finest level, briefly. For comparing feature sets, not for use.
+    class_prior: how common each leaf will be in use, if not as in training. Only the proportions matter.
     """
 
     def __init__(
@@ -47,12 +48,14 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
         extractors: Sequence[Extractor] | None = None,
         seed: int = 0,
         quick: bool = False,
+        class_prior: Sequence[float] | None = None,
     ) -> None:
         self.evidence = evidence
         self.taxonomy = taxonomy
         self.extractors = extractors
         self.seed = seed
         self.quick = quick
+        self.class_prior = class_prior
 
     def fit(self, X: Programs, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Validation sets whole `groups` aside; by default, a problem and its variants are one group."""
@@ -70,7 +73,7 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
         with progress.task(f"Boosting the {self.evidence} model") as advance:
             examples, origins, kinds = training_examples(measured, leaves, extractors, self.taxonomy)
             self.hierarchy_ = fit_hierarchy(
-                examples, group_ids[origins], kinds, self.taxonomy, self.seed, self.quick, advance
+                examples, group_ids[origins], kinds, self.taxonomy, self.seed, self.quick, self.class_prior, advance
             )
         self.extractors_ = extractors
         self.provenance_ = provenance(examples, len(measured), str(self.evidence), self.seed)

@@ -29,8 +29,12 @@ class Decoder:
         return result
 
 
-def fit_decoder(opinions: Floats, leaves: Ids, class_sizes: Ids) -> Decoder:
-    """Fits the weights by likelihood, then favours rare classes as far as that helps macro F1 and stays calibrated."""
+def fit_decoder(opinions: Floats, leaves: Ids, class_sizes: Ids, class_prior: Sequence[float] | None) -> Decoder:
+    """Fits the weights by likelihood.
+
+    It then moves to `class_prior` by Bayes' rule or, with none, favours rare classes as far as that helps macro F1 and
+    stays calibrated.
+    """
     log_share = np.log(class_sizes.clip(1) / class_sizes.max())
     rarity = np.where(class_sizes > 0, -log_share, 0)
     terms = np.dstack([opinions, np.broadcast_to(log_share, opinions.shape[:2])])
@@ -39,6 +43,9 @@ def fit_decoder(opinions: Floats, leaves: Ids, class_sizes: Ids) -> Decoder:
     bounds = [(0, 2)] * (len(start) - 2) + [(0.3, 2), (-1, 1)]
     fitted = fit_weights(terms[known], leaves[known], np.ones(len(known)), start, _STIFFNESS, bounds)
     plain = Decoder(fitted[:-1].tolist(), (fitted[-1] * log_share).tolist())
+    if class_prior is not None:
+        shift = np.log(np.divide(class_prior, max(class_prior))) + rarity
+        return replace(plain, offsets=(plain.offsets + shift).tolist())
     tilted = [replace(plain, offsets=(plain.offsets + tilt * rarity).tolist()) for tilt in _TILTS]
     allowed = max(_CALIBRATION_ALLOWANCE, _calibration_error(plain.probabilities(opinions), leaves))
     return max(

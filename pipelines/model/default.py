@@ -13,7 +13,8 @@ from misstep.pipelines.taxonomy import PYMETA, Evidence
 
 
 def train(dataset: Dataset, evidence: Evidence | None = None, seed: int = 0) -> ErrorClassifier:
-    model = ErrorClassifier(evidence or usual_evidence(dataset.taxonomy), dataset.taxonomy, seed=seed)
+    evidence = evidence or usual_evidence(dataset.taxonomy)
+    model = ErrorClassifier(evidence, dataset.taxonomy, seed=seed, class_prior=dataset.real_class_sizes)
     return model.fit(dataset, dataset.frame["label"])
 
 

@@ -1,6 +1,6 @@
 """Fits the levels and their decoder, making every choice on whole groups set aside from the training rows."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -51,6 +51,7 @@ def fit_hierarchy(
     taxonomy: Taxonomy,
     seed: int,
     quick: bool,
+    class_prior: Sequence[float] | None,
     advance: Callable[[int], None],
 ) -> Hierarchy:
     small = len(groups) < _SMALL and not quick
@@ -67,7 +68,8 @@ def fit_hierarchy(
     models = {name: fit_level(balanced, watched, level, effort, seed, advance) for name, level in levels.items()}
 
     opinions = _opinions(prior, models, validation.matrix, taxonomy)
-    decoder = fit_decoder(opinions, validation.classes, np.bincount(training.classes, minlength=len(taxonomy.leaves)))
+    class_sizes = np.bincount(training.classes, minlength=len(taxonomy.leaves))
+    decoder = fit_decoder(opinions, validation.classes, class_sizes, class_prior)
     threshold = unsure_threshold(decoder.probabilities(opinions), validation.classes)
     if small:
         balanced = rebalancing.METHODS[method](examples, seed)

@@ -56,7 +56,11 @@ def test_spawned_workers_and_dask_give_what_one_process_gives(dry_run_model, mon
 @pytest.mark.skipif(psutil.cpu_count() < 2, reason="one core starts no workers")
 @pytest.mark.parametrize("mishap", ["ctrl-c", "killed worker", "killed command"])
 def test_a_run_cut_short_leaves_earlier_output_and_no_process(folder, mishap):
-    run = psutil.Popen([COMMAND, *PREDICT], cwd=folder, stderr=subprocess.PIPE, text=True, start_new_session=True)
+    def like_a_terminal():
+        os.setsid()
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # a shell ignores it for jobs in the background
+
+    run = psutil.Popen([COMMAND, *PREDICT], cwd=folder, stderr=subprocess.PIPE, text=True, preexec_fn=like_a_terminal)
     while not (busy := [worker for worker in run.children() if worker.children()]):  # until one has started Monty
         assert run.poll() is None
         time.sleep(0.05)

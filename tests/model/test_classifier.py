@@ -62,6 +62,11 @@ def test_the_same_seed_gives_the_same_model(static_model):
     assert again.provenance_ == static_model.provenance_
 
 
+def test_a_class_prior_moves_the_probabilities(static_model):
+    rare_logic_errors = clone(static_model).set_params(class_prior=[100, 0.01, *[1] * 12]).fit(TABLE, LABELS)
+    assert (rare_logic_errors.predict_proba(TABLE)[:, 1] < static_model.predict_proba(TABLE)[:, 1]).all()
+
+
 def test_copes_when_the_reference_is_absent_at_prediction(dry_run_model):
     crashing = TABLE[LABELS.isin(["NameError", "TypeError", "IndexError"])]
     assert dry_run_model.score(list(crashing["studentAnswer"]), crashing["all_errortype2"]) > 0.9
