@@ -57,7 +57,7 @@ def run_baseline(
         plan = plan_split(dataset, split, seed, problems)
     progress.say(summarise_split(plan, problems).description)
     with stopwatch.timing("extract features"):
-        study = Study(dataset, problems, plan, measure_dataset(dataset, chosen, problems), seed)
+        study = Study(dataset, problems, plan, measure_dataset(dataset, chosen), seed)
 
     error_sets = ErrorSetTest(study)
     scores, predictions, models = zip(*(_evaluate(study, one, error_sets, stopwatch) for one in chosen), strict=True)

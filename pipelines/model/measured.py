@@ -58,7 +58,7 @@ class Measured:
         return Counts.stack([self.families[family], self.copies[family]]) if self.copies else self.families[family]
 
 
-def measure_dataset(dataset: Dataset, evidences: Sequence[Evidence], groups: object = None) -> Measured:
+def measure_dataset(dataset: Dataset, evidences: Sequence[Evidence]) -> Measured:
     """Every family that these kinds of evidence use, ready for training."""
     extractors = {e.family: e for evidence in evidences for e in default_extractors(evidence, dataset.taxonomy)}
     return measure_for_training(dataset.submissions(), list(extractors.values()))
