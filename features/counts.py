@@ -1,6 +1,5 @@
 """Many rows of named numbers, packed so that a large course fits in memory."""
 
-from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -22,14 +21,16 @@ class Counts:
     @classmethod
     def pack(cls, rows: Iterable[Mapping[str, float]]) -> "Counts":
         columns: defaultdict[str, int] = defaultdict(lambda: len(columns))
-        indices, values, ends = array("i"), array("d"), [0]
+        indices: list[int] = []
+        values: list[float] = []
+        ends = [0]
         for row in rows:
             indices.extend(map(columns.__getitem__, row))
             values.extend(row.values())
             ends.append(len(indices))
-        data = np.asarray(values).clip(-_LARGEST, _LARGEST).astype(np.float32)
+        data = np.array(values, dtype=np.float64).clip(-_LARGEST, _LARGEST).astype(np.float32)
         data[np.isnan(data)] = 0
-        matrix = sparse.csr_matrix((data, np.asarray(indices), ends), shape=(len(ends) - 1, len(columns)))
+        matrix = sparse.csr_matrix((data, np.array(indices, dtype=np.int32), ends), shape=(len(ends) - 1, len(columns)))
         matrix.eliminate_zeros()
         return cls(list(columns), matrix)
 

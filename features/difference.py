@@ -49,8 +49,8 @@ def _outline(program: Program) -> _Outline:
         kinds,
         [text if text[0] != "\n" else kind for kind, text in tokens],
         Counter(kinds),
-        frozenset(text[1:-1] for kind, text in tokens if kind == "STRING"),
-        frozenset(text for kind, text in tokens if kind == "NUMBER"),
+        frozenset([text[1:-1] for kind, text in tokens if kind == "STRING"]),
+        frozenset([text for kind, text in tokens if kind == "NUMBER"]),
     )
 
 
@@ -60,13 +60,14 @@ def _reference_outline(reference: str) -> _Outline:
 
 
 def _from_reference(own: _Outline, reference: _Outline) -> dict[str, float]:
+    edits = Indel.distance(own.kinds, reference.kinds)
     values = {
         "has reference": 1,
         "reference tokens": len(reference.kinds),
         "length against reference": len(own.kinds) / max(len(reference.kinds), 1),
-        "token types like reference": Indel.normalized_similarity(own.kinds, reference.kinds),
+        "token types like reference": 1 - edits / max(len(own.kinds) + len(reference.kinds), 1),
         "tokens like reference": Indel.normalized_similarity(own.texts, reference.texts),
-        "token type edits from reference": Indel.distance(own.kinds, reference.kinds),
+        "token type edits from reference": edits,
         "reference strings missing": len(reference.strings - own.strings),
         "strings not in reference": len(own.strings - reference.strings),
         "reference numbers missing": len(reference.numbers - own.numbers),

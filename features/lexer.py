@@ -2,6 +2,7 @@
 
 import keyword
 import re
+from functools import lru_cache
 
 Token = tuple[str, str]
 """A kind and its text. Keywords, common builtins and operators are their own kind."""
@@ -12,15 +13,16 @@ _PATTERN = re.compile(
         (?:\"\"\"(?:[^\\]|\\.)*?\"\"\"|'''(?:[^\\]|\\.)*?'''
           |"(?!"")(?:[^"\\\n]|\\.)*+"|'(?!'')(?:[^'\\\n]|\\.)*+'))
     | (?P<NAME>[^\W\d]\w*)
-    | (?P<NEWLINE>\n[ \t]*)
+    | (?P<NEWLINE>\n[ \t]*+(?![\n\#]|\Z))  # blank lines and comments have no margin
     | (?P<NUMBER>0[xXoObB]\w+|(?:\d[\d_]*\.?[\d_]*|\.\d[\d_]*)(?:[eE][-+]?\d+)?[jJ]?)
     | (?P<OPERATOR>\*\*=?|//=?|<<=?|>>=?|->|[-+*/%&|^@<>=!:]=|[-+*/%&|^@<>=~:;,.()\[\]{}])
     | (?P<COMMENT>\#[^\n]*)
     | (?P<OPEN_STRING>(?:\"\"\"|''').*|["'](?:[^\\\n]|\\.)*+)
-    | (?P<STRAY>[^ \t])
+    | (?P<STRAY>[^ \t\n])
     """,
     re.VERBOSE | re.DOTALL,
 )
+_TEXTS = re.compile(re.sub(r"\?P<\w+>", "?:", _PATTERN.pattern), _PATTERN.flags)  # faster without its groups
 
 # Listed rather than read from `builtins`, whose names differ between versions.
 _COMMON_BUILTINS = frozenset(
@@ -34,15 +36,20 @@ def lex(source: str) -> list[Token]:
     """Split any text into tokens. A line break is NEWLINE, INDENT or DEDENT, by the next line's margin."""
     tokens: list[Token] = []
     margin = 0
-    for match in _PATTERN.finditer("\n" + source.replace("\r\n", "\n").replace("\r", "\n")):
-        kind, text = match.lastgroup or "STRAY", match[0]
-        if kind == "OPERATOR" or (kind == "NAME" and text in _RESERVED):
-            kind = text
-        elif kind == "NEWLINE":
-            if match.string[match.end() : match.end() + 1] in "\n#":
-                continue  # blank lines and comments have no margin
+    for text in _TEXTS.findall("\n" + source.replace("\r\n", "\n").replace("\r", "\n")):
+        if text[0] == "\n":
             width = len(text[1:].expandtabs())
-            kind = "INDENT" if width > margin else "DEDENT" if width < margin else "NEWLINE"
+            tokens.append(("INDENT" if width > margin else "DEDENT" if width < margin else "NEWLINE", text))
             margin = width
-        tokens.append((kind, text))
+        else:
+            tokens.append(_common_token(text) if len(text) < 40 else _token(text))
     return tokens
+
+
+def _token(text: str) -> Token:
+    match = _PATTERN.match(text)
+    kind = match.lastgroup if match and match.lastgroup else "STRAY"
+    return text if kind == "OPERATOR" or text in _RESERVED else kind, text
+
+
+_common_token = lru_cache(maxsize=4096)(_token)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from misstep.features.base import Extractor
 from misstep.features.submission import Submission
@@ -16,7 +16,5 @@ class TokenNgrams(Extractor):
 
     def measure(self, submission: Submission) -> Mapping[str, float]:
         kinds = [kind for kind, _ in submission.program.tokens if kind != "COMMENT"]
-        counts = Counter(kinds)
-        counts.update(map(" ".join, pairwise(kinds)))
-        counts.update(map(" ".join, zip(kinds, kinds[1:], kinds[2:], strict=False)))
-        return counts
+        runs = chain(pairwise(kinds), zip(kinds, kinds[1:], kinds[2:], strict=False))
+        return Counter(chain(kinds, map(" ".join, runs)))

@@ -16,7 +16,7 @@ class ParseOutcome(Extractor):
     def measure(self, submission: Submission) -> Measurement:
         program = submission.program
         values: dict[str, float] = {
-            "lines": sum(1 for line in program.lines if line.strip()),
+            "lines": sum(map(bool, map(str.strip, program.lines))),
             "characters": sum(map(len, program.lines)),
         }
         failure = program.failure

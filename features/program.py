@@ -9,6 +9,7 @@ from misstep.features.lexer import Token, lex
 
 MAX_CHARACTERS = 200_000
 """Longer programs are not analysed. The longest of 51,006 real submissions is a third of this."""
+_SHORT = 2_000
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,11 @@ class Program:
         return self.source.replace("\r\n", "\n").replace("\r", "\n").split("\n")
 
 
-@lru_cache(maxsize=64)
 def parse(source: str) -> Program:
     """The shared Program for this text."""
-    return Program(source)
+    return _short_programs(source) if len(source) <= _SHORT else _long_programs(source)
+
+
+# Enough for a chunk of submissions and their repairs; long programs' trees would not fit in such numbers.
+_short_programs = lru_cache(maxsize=768)(Program)
+_long_programs = lru_cache(maxsize=8)(Program)

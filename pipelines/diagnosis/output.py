@@ -7,7 +7,7 @@ from typing import Any, TextIO
 from rich.console import Console
 from rich.text import Text
 
-from misstep.features.program import Program
+from misstep.features.program import parse
 from misstep.pipelines.data.writing import CsvWriter
 from misstep.pipelines.diagnosis.result import Diagnosis
 from misstep.pipelines.model.classifier import ErrorClassifier
@@ -87,7 +87,7 @@ def _as_text(row_id: str, code: str, diagnosis: Diagnosis) -> Text:
         text.append(f"\n  {printable(diagnosis.reason)}")
     if diagnosis.line:
         first = max(diagnosis.line - _LINES_AROUND, 1)
-        for number, line in enumerate(Program(code).lines[first - 1 : diagnosis.line + _LINES_AROUND], first):
+        for number, line in enumerate(parse(code).lines[first - 1 : diagnosis.line + _LINES_AROUND], first):
             marked = number == diagnosis.line
             shown = f"\n  {'>' if marked else ' '} {number:3} | {printable(line[:_WIDEST_LINE])}"
             text.append(shown.rstrip(), "bold" if marked else "dim")

@@ -11,7 +11,7 @@ from itertools import islice
 from rapidfuzz import distance, process
 
 from misstep.features.findings import Finding
-from misstep.features.program import Program, parse
+from misstep.features.program import parse
 from misstep.pipelines.diagnosis.site import Site, bound_by
 
 _MOST_EDITS_TRIED = 40
@@ -31,7 +31,7 @@ def repairs(site: Site, finding: Finding) -> Iterator[str]:
     tried = {"\n".join(site.program.lines)}
     edits = _BY_EXCEPTION[finding.exception](site) if finding.exception in _BY_EXCEPTION else ()
     for source in islice(edits, _MOST_EDITS_TRIED):
-        if source not in tried and Program(source).tree:
+        if source not in tried and parse(source).tree:
             yield source
         tried.add(source)
 

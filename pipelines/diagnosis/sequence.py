@@ -11,10 +11,10 @@ from misstep.pipelines.diagnosis import runtime_repairs, syntax_repairs
 from misstep.pipelines.diagnosis.reading import Reading, read
 from misstep.pipelines.diagnosis.site import Site, stepped_past
 from misstep.pipelines.model.classifier import ErrorClassifier
-from misstep.pipelines.taxonomy import LOGIC_ERROR, NO_ERROR, class_of_exception
+from misstep.pipelines.taxonomy import LOGIC_ERROR, NO_ERROR, Evidence, class_of_exception
 
 _MOST_REPAIRS = 4
-_CHOICES_PER_REPAIR = 6
+_CHOICES_WHEN_RUN = 6  # only a run can tell which of several repairs was meant
 _LONGEST_REPAIRED = 5_000  # characters; every edit that is tried compiles the whole program
 _LIKELY = 0.6
 
@@ -25,7 +25,10 @@ Inquiry = Generator[list[str], list[Reading], None]
 def error_sequences(model: ErrorClassifier, readings: Sequence[Reading]) -> list[tuple[str, ...]]:
     """For PyMETA's classes. All the programs advance together, since a model is much faster on a batch."""
     errors = [[] if reading.label == NO_ERROR else [reading.label] for reading in readings]
-    inquiries = {row: _inquire(reading, errors[row]) for row, reading in enumerate(readings) if _hides_more(reading)}
+    most = _CHOICES_WHEN_RUN if model.evidence == Evidence.DRY_RUN else 1
+    inquiries = {
+        row: _inquire(reading, errors[row], most) for row, reading in enumerate(readings) if _hides_more(reading)
+    }
     asked = {row: _advance(inquiry, None) for row, inquiry in inquiries.items()}
     while asked := {row: codes for row, codes in asked.items() if codes}:
         edited = [replace(readings[row].submission, code=code) for row, codes in asked.items() for code in codes]
@@ -52,7 +55,7 @@ def _hides_more(reading: Reading) -> bool:
     )
 
 
-def _inquire(reading: Reading, errors: list[str]) -> Inquiry:
+def _inquire(reading: Reading, errors: list[str], most_choices: int) -> Inquiry:
     """Appends to `errors`. After a guess or a dropped line, wrong output proves nothing about the student's logic."""
     faithful, spoilt, wrong_output = True, set[str](), False
     for _ in range(_MOST_REPAIRS):
@@ -60,14 +63,14 @@ def _inquire(reading: Reading, errors: list[str]) -> Inquiry:
         assert finding is not None
         wrong_output |= faithful and _shows_wrong_output(reading)
         if reading.submission.program.failure:
-            mended = syntax_repairs.mend(reading.submission.program)
+            mended = syntax_repairs.mend(reading.submission.program, min(most_choices, 3))
             errors += map(class_of_exception, mended.exceptions)
             if not mended.faithful:
                 faithful, spoilt = False, _words_of_dropped_lines(reading.submission.program, mended.choices)
             after = max((yield mended.choices), key=_promise)
         else:
             site = Site(reading.submission, finding.line or 0)
-            choices = list(islice(runtime_repairs.repairs(site, finding), _CHOICES_PER_REPAIR))
+            choices = list(islice(runtime_repairs.repairs(site, finding), most_choices))
             cured = [answer for answer in ((yield choices) if choices else []) if not _fails_alike(answer, reading)]
             if cured:
                 after = max(cured, key=_promise)

@@ -77,10 +77,11 @@ def stepped_past(site: Site) -> tuple[str, set[str]]:
     for node in ast.walk(statement):
         spoilt |= _names_in(node.value) if isinstance(node, ast.Attribute | ast.Subscript) else set()
         spoilt.update(filter(None, [bound_by(node)]))
-    for _ in range(3):  # and what is computed from them
-        for node in site.nodes:
-            if isinstance(node, ast.Assign | ast.AugAssign | ast.For) and spoilt & _names_in(node):
-                spoilt |= {name for child in ast.walk(node) if (name := bound_by(child))}
+    steps = [list(ast.walk(node)) for node in site.nodes if isinstance(node, ast.Assign | ast.AugAssign | ast.For)]
+    flows = [({getattr(n, "id", "") for n in nodes}, set(filter(None, map(bound_by, nodes)))) for nodes in steps]
+    for mentioned, bound in flows * 3:  # and what is computed from them
+        if spoilt & mentioned:
+            spoilt |= bound
     return "\n".join(lines), spoilt
 
 
@@ -89,14 +90,12 @@ def _names_in(node: ast.AST) -> set[str]:
 
 
 def bound_by(node: ast.AST) -> str | None:
-    match node:
-        case (
-            ast.Name(id=name, ctx=ast.Store())
-            | ast.arg(arg=name)
-            | ast.FunctionDef(name=name)
-            | ast.ClassDef(name=name)
-        ):
-            return name
-        case ast.alias() if node.name != "*":
-            return node.asname or node.name.partition(".")[0]
+    if type(node) is ast.Name:
+        return node.id if type(node.ctx) is ast.Store else None
+    if type(node) is ast.arg:
+        return node.arg
+    if type(node) is ast.FunctionDef or type(node) is ast.ClassDef:
+        return node.name
+    if type(node) is ast.alias and node.name != "*":
+        return node.asname or node.name.partition(".")[0]
     return None

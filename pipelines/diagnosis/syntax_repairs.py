@@ -8,12 +8,11 @@ from itertools import islice
 
 from rapidfuzz import distance, process
 
-from misstep.features.program import CompileFailure, Program
+from misstep.features.program import CompileFailure, Program, parse
 from misstep.features.syntax_advice import plain_spelling
 
 _MOST_STEPS = 12
 _MOST_EDITS_TRIED = 30
-_MOST_CHOICES = 3
 _CLOSER = {"(": ")", "[": "]", "{": "}"}
 _HEADER = re.compile(r"\s*(if|elif|else|for|while|def|class|try|except|finally|with)\b")
 _STRING_OR_COMMENT = re.compile(r"""("(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|#.*)""")
@@ -59,7 +58,7 @@ class Mended:
     """False if some line had to be dropped."""
 
 
-def mend(program: Program) -> Mended:
+def mend(program: Program, most_choices: int = 3) -> Mended:
     """One failure at a time, as a student would."""
     exceptions, faithful = [], True
     for _ in range(_MOST_STEPS):
@@ -69,27 +68,29 @@ def mend(program: Program) -> Mended:
         if faithful:  # or the failure may be our own doing
             exceptions.append(failure.exception)
         row = min((failure.line or 1), len(program.lines)) - 1
-        compiled, further = _try(_edits(program.lines, row, failure), program, failure)
+        compiled, further = _try(_edits(program.lines, row, failure), program, failure, most_choices)
         if not compiled and not further:
             faithful = False
-            compiled, further = _try(_dropped(program.lines, row), program, failure)
+            compiled, further = _try(_dropped(program.lines, row), program, failure, most_choices)
         if compiled or further is None:
             return Mended(exceptions, compiled, faithful)
         program = further
     return Mended(exceptions, [], faithful)
 
 
-def _try(edits: Iterator[Lines], before: Program, failure: CompileFailure) -> tuple[list[str], Program | None]:
+def _try(
+    edits: Iterator[Lines], before: Program, failure: CompileFailure, most: int
+) -> tuple[list[str], Program | None]:
     """The edits that compile, and otherwise the one that gets furthest."""
     compiled: list[str] = []
     further, furthest = None, (failure.line or 0, (failure.column or 0) + 2)
     sources = dict.fromkeys("\n".join(lines) for lines in islice(edits, 4 * _MOST_EDITS_TRIED) if lines != before.lines)
     for source in islice(sources, _MOST_EDITS_TRIED):
-        edited = Program(source)
+        edited = parse(source)
         if edited.failure is None:
             compiled.append(source)
             # Only indentation and brackets leave real doubt about what was meant.
-            if len(compiled) == _MOST_CHOICES or not re.search("indent|closed|unmatched", failure.message):
+            if len(compiled) == most or not re.search("indent|closed|unmatched", failure.message):
                 break
         elif (reached := _reach(edited.failure, failure)) > furthest:
             further, furthest = edited, reached
