@@ -22,13 +22,9 @@ class ParseOutcome(Extractor):
         failure = program.failure
         if failure is None:
             return Measurement({**values, "compiles": 1, "syntax warnings": len(program.syntax_warnings)})
-        values[self.failure_column(failure.exception)] = 1
+        values[f"fails with {failure.exception}"] = 1
         values[f"message {_PARTICULARS.sub('_', failure.message)[:60]}"] = 1
         values["failure line"] = failure.line or 0
         values["failure column"] = failure.column or 0
         values["share of lines before failure"] = (failure.line or 0) / len(program.lines)
         return Measurement(values, [explain_failure(program, failure)])
-
-    @staticmethod
-    def failure_column(exception: str) -> str:
-        return f"fails with {exception}"

@@ -4,6 +4,7 @@ import hashlib
 import importlib
 import os
 import sys
+import tempfile
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -23,9 +24,8 @@ def cache_folder() -> Path:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Give a scratch path to write to, which takes the place of `path` only if the block succeeds."""
-    if path.exists() and not path.is_file():
-        raise InputError(f"{path} is a folder or a device; give the name of a file to write.")
-    scratch = path.with_name(f".{uuid.uuid4().hex[:8]}-{path.name}")
+    _require_file_name(path)
+    scratch = path.with_name(f".{uuid.uuid4().hex[:8]}-{path.name[-50:]}")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         scratch.touch()  # so that a path that cannot be written fails before any long work
@@ -44,14 +44,30 @@ def replacing(path: Path) -> Iterator[Path]:
 
 def check_writable(path: Path, inputs: Iterable[Path | str | None] = ()) -> None:
     """Fails now rather than after long work, and never lets an output take the place of an input."""
+    _require_file_name(path)
     if path.exists() and any(given and Path(given).exists() and path.samefile(given) for given in inputs):
         raise InputError(f"{path} is one of the inputs, and would be overwritten; choose another name.")
-    with suppress(_OnlyTrying), replacing(path):
-        raise _OnlyTrying
+    check_folders(path.parent)
 
 
-class _OnlyTrying(Exception):
-    pass
+def check_folders(*folders: Path) -> None:
+    """Fails now rather than after long work, and leaves no empty folder behind."""
+    for folder in folders:
+        try:
+            nearest = next(path for path in (folder.absolute(), *folder.absolute().parents) if os.path.lexists(path))
+            with tempfile.NamedTemporaryFile(dir=nearest):
+                pass
+        except OSError as error:
+            raise InputError(f"Cannot write to {folder} ({error.strerror}); choose another path.") from error
+
+
+def _require_file_name(path: Path) -> None:
+    try:
+        taken = path.exists() and not path.is_file()
+    except OSError as error:
+        raise InputError(f"Cannot write {path} ({error.strerror}); choose another path.") from error
+    if taken:
+        raise InputError(f"{path} is a folder or a device; give the name of a file to write.")
 
 
 def write_text(path: Path, text: str) -> None:

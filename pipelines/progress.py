@@ -32,10 +32,12 @@ def say(message: str) -> None:
 
 
 def say_about_data(skipped: Mapping[str, int], notes: Iterable[str]) -> None:
-    for reason, count in skipped.items():
-        say(f"Left out {count:,} {'row' if count == 1 else 'rows'}: {reason}.")
-    for note in notes:
+    for note in (*left_out(skipped), *notes):
         say(note)
+
+
+def left_out(skipped: Mapping[str, int]) -> list[str]:
+    return [f"Left out {count:,} {'row' if count == 1 else 'rows'}: {reason}." for reason, count in skipped.items()]
 
 
 @contextmanager

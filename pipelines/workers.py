@@ -8,6 +8,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from typing import TypeVar
 
 import joblib
@@ -45,6 +46,18 @@ def by_exercise(submissions: Sequence[Submission]) -> list[int]:
     for number, submission in enumerate(submissions):
         rows[submission.exercise].append(number)
     return [number for numbers in rows.values() for number in numbers]
+
+
+def map_rows(
+    work: Callable[[Sequence[Submission]], Sequence[Result]],
+    submissions: Sequence[Submission],
+    advance: Callable[[int], None],
+) -> list[Result]:
+    """A result for each submission, in their order, from `work` that gives one for each row of a chunk."""
+    order = by_exercise(submissions)
+    results = chain.from_iterable(map_chunks(work, [submissions[number] for number in order], advance))
+    by_number = dict(zip(order, results, strict=True))
+    return [by_number[number] for number in range(len(submissions))]
 
 
 def map_chunks(

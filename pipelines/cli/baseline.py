@@ -10,7 +10,9 @@ import typer
 
 from misstep.pipelines import progress
 from misstep.pipelines.cli import options
+from misstep.pipelines.data.options import ReadOptions
 from misstep.pipelines.environment import require_xgboost
+from misstep.pipelines.files import check_folders
 from misstep.pipelines.taxonomy import Evidence
 
 
@@ -21,31 +23,25 @@ class Split(StrEnum):
     RANDOM = "random"
 
 
+@options.with_reading()
 def baseline(
+    reading: ReadOptions,
     data: Annotated[str, typer.Argument(metavar="[DATA]", help=options.DATA_HELP)] = "starter",
-    problems: options.ProblemsOption = None,
     split: Annotated[Split, typer.Option(help="What to keep on one side.")] = Split.PROBLEM,
     evidence: Annotated[
         list[Evidence] | None, typer.Option(help="What a model may see. Repeatable.", show_default="all that apply")
     ] = None,
-    seed: Annotated[int, typer.Option(min=0, max=2**31, help="The same seed gives the same figures.")] = 0,
+    seed: options.SeedOption = 0,
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where models/ and reports/ go.")] = Path(),
     scheduler: options.SchedulerOption = None,
-    column: options.ColumnOption = None,
-    since: options.SinceOption = None,
-    until: options.UntilOption = None,
-    question: options.QuestionOption = None,
-    encoding: options.EncodingOption = None,
-    prechecks: options.PrechecksOption = False,
 ) -> None:
     """Split labelled submissions, train and score a model for each evidence, and write the report."""
-    reading = options.read_options(problems, column, since, until, question, encoding, prechecks)
     require_xgboost()
     from misstep.pipelines import workers
     from misstep.pipelines.data.load import load
     from misstep.pipelines.evaluation.baseline import run_baseline
     from misstep.pipelines.evaluation.lining_up import sample_indices
-    from misstep.pipelines.evaluation.outputs import Destination, check_folders, write_together
+    from misstep.pipelines.evaluation.outputs import Destination, write_together
     from misstep.pipelines.report import headline_text, report_files
 
     check_folders(out / "models", out / "reports")

@@ -1,4 +1,4 @@
-"""`misstep label`"""
+"""misstep label"""
 
 from pathlib import Path
 from typing import Annotated
@@ -7,12 +7,14 @@ import typer
 
 from misstep.pipelines import progress
 from misstep.pipelines.cli import options
+from misstep.pipelines.data.options import ReadOptions
 
 
+@options.with_reading()
 def label(
+    reading: ReadOptions,
     data: Annotated[str, typer.Argument(metavar="DATA", help="The submissions: a table, or a folder of programs.")],
     out: Annotated[Path, typer.Option(metavar="FILE.csv", help="Where to write the rows with their labels.")],
-    problems: options.ProblemsOption = None,
     time_limit: Annotated[float, typer.Option(metavar="SECONDS", help="CPU time for each test.")] = 1.0,
     syntax_warnings: Annotated[
         bool, typer.Option("--syntax-warnings", help="Count a SyntaxWarning as an error, as PyMETA does.")
@@ -23,28 +25,18 @@ def label(
     workers: Annotated[
         int | None, typer.Option(metavar="N", help="Programs to run at once; one for each core if not given.")
     ] = None,
-    column: options.ColumnOption = None,
-    since: options.SinceOption = None,
-    until: options.UntilOption = None,
-    question: options.QuestionOption = None,
-    encoding: options.EncodingOption = None,
-    prechecks: options.PrechecksOption = False,
 ) -> None:
     """Label submissions by running them against their tests, in a sandbox. Run it again to resume."""
     from misstep.pipelines.judge.labelling import label_table
     from misstep.pipelines.judge.runner import Judge
 
-    reading = options.read_options(problems, column, since, until, question, encoding, prechecks)
     judge = Judge(time_limit=time_limit, syntax_warnings=syntax_warnings, trusted=trusted, workers=workers)
     try:
         summary = label_table(data, reading, out, judge)
     except KeyboardInterrupt:
         progress.say("Interrupted; run the same command again to go on from here.")
         raise typer.Exit(130) from None
-    for note in summary.notes:
-        progress.say(note)
-    for reason, count in summary.skipped.most_common():
-        progress.say(f"Rows left out ({reason}): {count:,}.")
+    progress.say_about_data(summary.skipped, summary.notes)
     for reason, count in summary.unjudged.most_common():
         progress.say(f"Rows written without a label, since {reason}: {count:,}.")
     for name, count in summary.labels.most_common():

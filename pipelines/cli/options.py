@@ -1,15 +1,18 @@
-"""The options of every command that reads submissions."""
+"""The options that several commands share."""
 
+import functools
+import inspect
+from collections.abc import Callable
 from datetime import date
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from misstep.pipelines.data.options import ReadOptions
 from misstep.pipelines.errors import InputError
 
-_PANEL = "Reading"
+Command = Callable[..., None]
 
 DATA_HELP = "A table, a folder, or one of pymeta, pymeta-v1, starter and defects."
 
@@ -17,57 +20,49 @@ SchedulerOption = Annotated[
     str | None,
     typer.Option("--scheduler", metavar="ADDRESS", help="Spread the work over the Dask cluster at this address."),
 ]
-ProblemsOption = Annotated[
-    Path | None,
-    typer.Option("--problems", metavar="FILE", help="The exercises: problems.jsonl or Moodle question XML."),
-]
-ColumnOption = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--column",
-        metavar="NAME=HEADER",
-        help="Say which column holds what, as in code=Antwort. Repeatable.",
-        rich_help_panel=_PANEL,
-    ),
-]
-SinceOption = Annotated[
-    str | None,
-    typer.Option("--since", metavar="YYYY-MM-DD", help="Keep rows from this day on.", rich_help_panel=_PANEL),
-]
-UntilOption = Annotated[
-    str | None,
-    typer.Option("--until", metavar="YYYY-MM-DD", help="Keep rows to the end of this day.", rich_help_panel=_PANEL),
-]
-QuestionOption = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--question", metavar="ID", help="Keep this question, by id or name. Repeatable.", rich_help_panel=_PANEL
-    ),
-]
-EncodingOption = Annotated[
-    str | None,
-    typer.Option(
-        "--encoding", metavar="NAME", help="The text encoding; detected if not given.", rich_help_panel=_PANEL
-    ),
-]
-PrechecksOption = Annotated[
-    bool,
-    typer.Option(
-        "--prechecks", help="Read CodeRunner's prechecks in place of its submissions.", rich_help_panel=_PANEL
-    ),
-]
+SeedOption = Annotated[int, typer.Option("--seed", min=0, max=2**31, help="The same seed gives the same results.")]
+
+
+def with_reading(*only: str) -> Callable[[Command], Command]:
+    """Gives a command the reading flags, or `only` these, and passes them to it as one `reading` argument."""
+    flags = [flag for flag in inspect.signature(read_options).parameters.values() if not only or flag.name in only]
+
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def run(**given: Any) -> None:
+            reading = read_options(**{flag.name: given.pop(flag.name) for flag in flags})
+            command(reading=reading, **given)
+
+        own = [parameter for parameter in inspect.signature(command).parameters.values() if parameter.name != "reading"]
+        # Typer finds a command's options in these two.
+        run.__signature__ = inspect.Signature([*own, *flags])  # type: ignore[attr-defined]
+        run.__annotations__ = {parameter.name: parameter.annotation for parameter in (*own, *flags)}
+        return run
+
+    return decorate
+
+
+def _flag(name: str, metavar: str | None, help: str) -> Any:
+    return typer.Option(name, metavar=metavar, help=help, rich_help_panel="Reading")
 
 
 def read_options(
-    problems: Path | None = None,
-    column: list[str] | None = None,
-    since: str | None = None,
-    until: str | None = None,
-    question: list[str] | None = None,
-    encoding: str | None = None,
-    prechecks: bool = False,
-    *,
-    names: bool = False,
+    problems: Annotated[
+        Path | None, _flag("--problems", "FILE", "The exercises: problems.jsonl or Moodle question XML.")
+    ] = None,
+    column: Annotated[
+        list[str] | None,
+        _flag("--column", "NAME=HEADER", "Say which column holds what, as in code=Antwort. Repeatable."),
+    ] = None,
+    since: Annotated[str | None, _flag("--since", "YYYY-MM-DD", "Keep rows from this day on.")] = None,
+    until: Annotated[str | None, _flag("--until", "YYYY-MM-DD", "Keep rows to the end of this day.")] = None,
+    question: Annotated[
+        list[str] | None, _flag("--question", "ID", "Keep this question, by id or name. Repeatable.")
+    ] = None,
+    encoding: Annotated[str | None, _flag("--encoding", "NAME", "The text encoding; detected if not given.")] = None,
+    prechecks: Annotated[
+        bool, _flag("--prechecks", None, "Read CodeRunner's prechecks in place of its submissions.")
+    ] = False,
 ) -> ReadOptions:
     return ReadOptions(
         problems=problems,
@@ -77,7 +72,6 @@ def read_options(
         questions=tuple(question or ()),
         encoding=encoding,
         prechecks=prechecks,
-        names=names,
     )
 
 

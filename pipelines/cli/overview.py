@@ -1,5 +1,6 @@
 """misstep overview"""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -7,14 +8,16 @@ import typer
 
 from misstep.pipelines import progress
 from misstep.pipelines.cli import options
+from misstep.pipelines.data.options import ReadOptions
 from misstep.pipelines.environment import require_xgboost
 from misstep.pipelines.files import check_writable, write_text
 
 
+@options.with_reading()
 def overview(
+    reading: ReadOptions,
     data: Annotated[str, typer.Argument(metavar="DATA", help=options.DATA_HELP)],
     out: Annotated[Path, typer.Option(metavar="FILE.html", help="Where to write the page.")],
-    problems: options.ProblemsOption = None,
     model: Annotated[
         Path | None,
         typer.Option(
@@ -27,17 +30,11 @@ def overview(
         bool, typer.Option("--names", help="Say who is stuck, and show programs with their comments.")
     ] = False,
     scheduler: options.SchedulerOption = None,
-    column: options.ColumnOption = None,
-    since: options.SinceOption = None,
-    until: options.UntilOption = None,
-    question: options.QuestionOption = None,
-    encoding: options.EncodingOption = None,
-    prechecks: options.PrechecksOption = False,
 ) -> None:
     """Write one page for the lecturer: each problem's mistakes, and how many students are stuck."""
     # Names are always read, so that they can be hidden where students typed them.
-    reading = options.read_options(problems, column, since, until, question, encoding, prechecks, names=True)
-    check_writable(out, inputs=[data, model, problems])
+    reading = replace(reading, names=True)
+    check_writable(out, inputs=[data, model, reading.problems])
     require_xgboost()
     from misstep.pipelines import stored, workers
     from misstep.pipelines.data.load import load

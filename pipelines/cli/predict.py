@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from misstep.pipelines.cli import options
+from misstep.pipelines.data.options import ReadOptions
 from misstep.pipelines.environment import require_xgboost
 from misstep.pipelines.files import check_writable
 
@@ -18,7 +19,9 @@ class Format(StrEnum):
     CSV = "csv"
 
 
+@options.with_reading()
 def predict(
+    reading: ReadOptions,
     inputs: Annotated[
         list[str], typer.Argument(metavar="INPUT...", help="A table, a folder, .py files, or - for standard input.")
     ],
@@ -26,7 +29,6 @@ def predict(
         Path | None,
         typer.Option(metavar="FILE.joblib", help="A model that you trust.", show_default="the starter corpus's"),
     ] = None,
-    problems: options.ProblemsOption = None,
     reference: Annotated[
         Path | None, typer.Option(metavar="FILE.py", help="A correct solution to compare every program with.")
     ] = None,
@@ -35,24 +37,19 @@ def predict(
     ] = None,
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="Write here, not to standard output.")] = None,
     scheduler: options.SchedulerOption = None,
-    column: options.ColumnOption = None,
-    since: options.SinceOption = None,
-    until: options.UntilOption = None,
-    question: options.QuestionOption = None,
-    encoding: options.EncodingOption = None,
-    prechecks: options.PrechecksOption = False,
 ) -> None:
     """Name each program's error, with its line and reason."""
-    reading = options.read_options(problems, column, since, until, question, encoding, prechecks)
     if out:
-        check_writable(out, inputs=[*inputs, model, problems, reference])
+        check_writable(out, inputs=[*inputs, model, reading.problems, reference])
     require_xgboost()
     from misstep.pipelines import stored, workers
     from misstep.pipelines.data.load import stream
     from misstep.pipelines.diagnosis.streaming import with_reference, write_predictions
     from misstep.pipelines.model.default import default_model
 
-    batches = with_reference(stream(inputs, reading), reference, encoding) if reference else stream(inputs, reading)
+    batches = stream(inputs, reading)
+    if reference:
+        batches = with_reference(batches, reference, reading.encoding)
     first = next(batches)  # so that bad input is refused before a model is loaded or built
     classifier = stored.load(model) if model else default_model()
     by_name = {".jsonl": Format.JSONL, ".csv": Format.CSV}.get(out.suffix.lower() if out else "", Format.TEXT)

@@ -9,9 +9,13 @@ import typer
 
 from misstep.pipelines import progress
 from misstep.pipelines.cli import options
+from misstep.pipelines.data.options import ReadOptions
+from misstep.pipelines.files import check_folders
 
 
+@options.with_reading("problems", "column", "encoding")
 def score(
+    reading: ReadOptions,
     predictions: Annotated[
         list[Path],
         typer.Argument(
@@ -24,23 +28,19 @@ def score(
         typer.Option("--data", metavar="DATA", help="The rows that were predicted: their labels, problems and code."),
     ] = None,
     subset: Annotated[bool, typer.Option("--subset", help="Allow predictions for only some rows of DATA.")] = False,
-    problems: options.ProblemsOption = None,
-    seed: Annotated[int, typer.Option(min=0, max=2**31, help="The same seed gives the same intervals.")] = 0,
+    seed: options.SeedOption = 0,
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where reports/ goes.")] = Path(),
-    column: options.ColumnOption = None,
-    encoding: options.EncodingOption = None,
 ) -> None:
     """Score any model's predictions with the baseline's metrics and report, or compare several."""
-    reading = options.read_options(problems, column, encoding=encoding)
     from misstep.pipelines.data.load import load
-    from misstep.pipelines.evaluation.outputs import Destination, check_folders, write_together
+    from misstep.pipelines.evaluation.outputs import Destination, write_together
     from misstep.pipelines.evaluation.scoring import score_files
     from misstep.pipelines.report import headline_text, report_files
 
     to = Destination(out, "-".join(["score", *(path.stem[:40] for path in predictions[:4])]))
     check_folders(to.reports)
     dataset = None if data is None else load(data, reading, labelled=False)
-    results = score_files(predictions, dataset, subset, seed, encoding, shlex.join(["misstep", *sys.argv[1:]]))
+    results = score_files(predictions, dataset, subset, seed, reading.encoding, shlex.join(["misstep", *sys.argv[1:]]))
     progress.say_about_data(results.data.skipped, results.data.notes)
     write_together(to.report_files(results, report_files(results)))
     print(progress.printable(f"{headline_text(results)}\n\nReport: {to.reports / 'index.html'}"))

@@ -7,29 +7,24 @@ import typer
 
 from misstep.pipelines import progress
 from misstep.pipelines.cli import options
+from misstep.pipelines.data.options import ReadOptions
 from misstep.pipelines.environment import require_xgboost
 from misstep.pipelines.errors import InputError
 from misstep.pipelines.files import check_writable
 from misstep.pipelines.taxonomy import Evidence
 
 
+@options.with_reading()
 def train(
+    reading: ReadOptions,
     data: Annotated[str, typer.Argument(metavar="DATA", help=options.DATA_HELP)],
     model: Annotated[Path, typer.Option(metavar="FILE.joblib", help="Where to save the model.")],
     evidence: Annotated[Evidence | None, typer.Option(help="What the model may see.", show_default="dry-run")] = None,
-    problems: options.ProblemsOption = None,
-    seed: Annotated[int, typer.Option(min=0, max=2**31, help="The same seed gives the same model.")] = 0,
+    seed: options.SeedOption = 0,
     scheduler: options.SchedulerOption = None,
-    column: options.ColumnOption = None,
-    since: options.SinceOption = None,
-    until: options.UntilOption = None,
-    question: options.QuestionOption = None,
-    encoding: options.EncodingOption = None,
-    prechecks: options.PrechecksOption = False,
 ) -> None:
     """Train a model on all of some labelled submissions."""
-    reading = options.read_options(problems, column, since, until, question, encoding, prechecks)
-    check_writable(model, inputs=[data, problems])
+    check_writable(model, inputs=[data, reading.problems])
     require_xgboost()
     from misstep.pipelines import workers
     from misstep.pipelines.data.load import load

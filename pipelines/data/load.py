@@ -13,7 +13,7 @@ from misstep.pipelines.data import pymeta
 from misstep.pipelines.data.batch import Batch
 from misstep.pipelines.data.cells import text_of
 from misstep.pipelines.data.columns import missing, squashed
-from misstep.pipelines.data.dataset import Dataset, Problem
+from misstep.pipelines.data.dataset import Dataset
 from misstep.pipelines.data.limits import TooLargeError
 from misstep.pipelines.data.opening import File, existing
 from misstep.pipelines.data.options import DEFAULTS, ReadOptions
@@ -61,15 +61,14 @@ def stream(inputs: Sequence[str | Path], options: ReadOptions = DEFAULTS, batch_
     yield held
 
 
-def from_frame(frame: pd.DataFrame, problems: Mapping[str, Problem] | str | Path | None = None) -> Dataset:
+def from_frame(frame: pd.DataFrame) -> Dataset:
     """Every row of a DataFrame, whose columns are recognised as a file's are."""
-    known = read_problems(problems) if isinstance(problems, str | Path) else problems or {}
     rows = ([text_of(value) for value in row] for row in frame.to_numpy(dtype=object))
     table = Table("The DataFrame", [str(name) for name in frame.columns], rows)
     batch = Batch(table.origin)
-    for record in RowReader(known, DEFAULTS, keep_all=True).records(table):
+    for record in RowReader({}, DEFAULTS, keep_all=True).records(table):
         batch.add(record)
-    return replace(batch.dataset("frame"), problems=known)
+    return batch.dataset("frame")
 
 
 def _reader(source: Source, options: ReadOptions, keep_all: bool = False) -> RowReader:

@@ -1,12 +1,11 @@
 """Diagnoses programs: the first error with its line and reason, and the errors behind it."""
 
 import pickle
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
 import cloudpickle
-import numpy as np
 import pandas as pd
 from scipy import special
 
@@ -19,36 +18,30 @@ from misstep.pipelines.diagnosis.result import Diagnosis
 from misstep.pipelines.diagnosis.sequence import error_sequences
 from misstep.pipelines.model.classifier import ErrorClassifier
 from misstep.pipelines.taxonomy import PYMETA
-from misstep.pipelines.workers import by_exercise, map_chunks
+from misstep.pipelines.workers import map_rows
 
 
 def diagnose(model: ErrorClassifier, programs: Iterable[str | Submission] | pd.DataFrame | Dataset) -> list[Diagnosis]:
     """One Diagnosis for each program, in order; its label is the one that `model.predict` gives."""
     submissions = model.submissions(programs)
     with progress.task("Diagnosing programs", len(submissions)) as advance:
-        return Diagnoser(model).spread(submissions, advance)
+        return map_rows(Diagnoser(model), submissions, advance)
 
 
 class Diagnoser:
-    """Work for `map_chunks`. The model is packed once, and each worker unpacks it once, however many chunks it gets."""
+    """Work for `map_rows`. The model is packed once, and each worker unpacks it once, however many chunks it gets."""
 
     def __init__(self, model: ErrorClassifier) -> None:
         self._model = model
         self._packed: bytes | None = None
 
-    def spread(self, submissions: Sequence[Submission], advance: Callable[[int], None]) -> list[Diagnosis]:
-        order = by_exercise(submissions)
-        chunks = map_chunks(self, [submissions[number] for number in order], advance)
-        diagnoses = [diagnosis for chunk in chunks for diagnosis in chunk]
-        return [diagnoses[position] for position in np.argsort(order)]
-
     def __call__(self, submissions: Sequence[Submission]) -> list[Diagnosis]:
         model, distinct = self._model, list(dict.fromkeys(submissions))
-        readings, measured = read(model, distinct)
+        readings, matrix = read(model, distinct)
         diagnoses = [_first_error(model, reading) for reading in readings]
         if guessed := [row for row, found in enumerate(diagnoses) if found.errors and not found.reason]:
             labels = [diagnoses[row].label for row in guessed]
-            sentences = reasons.statistical(model, model.feature_matrix(measured.take(guessed)), labels)
+            sentences = reasons.statistical(model, matrix[guessed], labels)
             for row, sentence in zip(guessed, sentences, strict=True):
                 diagnoses[row] = replace(diagnoses[row], reason=sentence)
         if model.taxonomy.name == PYMETA.name:

@@ -3,11 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from scipy import sparse
+
 from misstep.features.findings import Finding
 from misstep.features.submission import Submission
 from misstep.pipelines.model.boosting import Floats
 from misstep.pipelines.model.classifier import ErrorClassifier
-from misstep.pipelines.model.measured import Measured, measure_with_findings
+from misstep.pipelines.model.measured import measure_with_findings
 from misstep.pipelines.taxonomy import Taxonomy
 
 _MOST_DIRECT_FIRST = {"parse": 0, "dry run": 1}
@@ -26,13 +28,16 @@ class Reading:
         return next((finding for leaf, finding in self.findings if leaf == self.label), None)
 
 
-def read(model: ErrorClassifier, submissions: Sequence[Submission]) -> tuple[list[Reading], Measured]:
+def read(model: ErrorClassifier, submissions: Sequence[Submission]) -> tuple[list[Reading], sparse.csr_matrix]:
+    """Also gives the feature matrix."""
     measured, findings = measure_with_findings(submissions, model.extractors_)
+    matrix = model.feature_matrix(measured)
+    probabilities = model.hierarchy_.probabilities(matrix, model.taxonomy)
     readings = [
         Reading(submission, row, model.taxonomy.leaves[row.argmax()], _ranked(found, model.taxonomy))
-        for submission, row, found in zip(submissions, model.predict_proba(measured), findings, strict=True)
+        for submission, row, found in zip(submissions, probabilities, findings, strict=True)
     ]
-    return readings, measured
+    return readings, matrix
 
 
 def _ranked(by_family: Mapping[str, Sequence[Finding]], taxonomy: Taxonomy) -> tuple[tuple[str | None, Finding], ...]:

@@ -19,6 +19,7 @@ from misstep.pipelines.diagnosis.output import WRITERS
 from misstep.pipelines.errors import InputError
 from misstep.pipelines.files import replacing
 from misstep.pipelines.model.classifier import ErrorClassifier
+from misstep.pipelines.workers import map_rows
 
 
 def with_reference(batches: Iterable[Dataset], reference: Path, encoding: str | None) -> Iterator[Dataset]:
@@ -40,7 +41,7 @@ def write_predictions(model: ErrorClassifier, batches: Iterable[Dataset], format
         write = WRITERS[format](model, sink)
         for batch in batches:
             submissions = model.submissions(batch)
-            diagnoses = diagnoser.spread(submissions, advance)
+            diagnoses = map_rows(diagnoser, submissions, advance)
             for row_id, submission, diagnosis in zip(batch.frame["id"], submissions, diagnoses, strict=True):
                 write(row_id, submission.code, diagnosis)
             skipped.update(batch.skipped)

@@ -1,7 +1,5 @@
 """Where a run's files go, and writing all of them or none."""
 
-import os
-import tempfile
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -10,7 +8,6 @@ from pathlib import Path
 import pandas as pd
 
 from misstep.pipelines.data.writing import write_csv
-from misstep.pipelines.errors import InputError
 from misstep.pipelines.evaluation.confidence import review_queue
 from misstep.pipelines.evaluation.metrics_file import metrics_json
 from misstep.pipelines.evaluation.predictions import Predictions
@@ -50,17 +47,6 @@ class Destination:
             files[self.reports / f"rows-{predictions.name}.csv"] = _for_reading(_by_id(predictions))
             files[self.reports / f"review-{predictions.name}.csv"] = _for_reading(review_queue(predictions))
         return files
-
-
-def check_folders(*folders: Path) -> None:
-    """Fail now rather than after the long work, and leave no empty folder behind."""
-    for folder in folders:
-        try:
-            nearest = next(path for path in (folder.absolute(), *folder.absolute().parents) if os.path.lexists(path))
-            with tempfile.NamedTemporaryFile(dir=nearest):
-                pass
-        except OSError as error:
-            raise InputError(f"Cannot write to {folder} ({error.strerror}); choose another --out.") from error
 
 
 def write_together(contents: Mapping[Path, Content]) -> None:

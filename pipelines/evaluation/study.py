@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-import numpy as np
 import pandas as pd
 from scipy.stats import entropy
 
@@ -48,13 +47,11 @@ class Study:
 
     def answers(self, model: ErrorClassifier, rows: Indices) -> pd.DataFrame:
         """These rows with the model's answer for each, and how sure it is."""
-        measured = self.measured.take(rows)
-        predicted, probabilities = model.predict(measured), model.predict_proba(measured)
-        chosen = pd.Index(model.classes_).get_indexer(pd.Index(predicted))
+        probabilities = model.predict_proba(self.measured.take(rows))
         return self.rows.iloc[rows].assign(
-            predicted=predicted,
-            confidence=probabilities[np.arange(len(rows)), chosen].astype(float),
-            entropy=entropy(probabilities.astype(float), axis=1),
+            predicted=model.classes_[probabilities.argmax(axis=1)],
+            confidence=probabilities.max(axis=1),
+            entropy=entropy(probabilities, axis=1),
             unsure_below=model.unsure_below_,
         )
 

@@ -1,6 +1,7 @@
 """A table of submissions in, the same table with PyMETA's label columns out."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from misstep.pipelines.data.load import load_with_rows
 from misstep.pipelines.data.options import ReadOptions
 from misstep.pipelines.data.writing import write_csv
 from misstep.pipelines.errors import InputError
+from misstep.pipelines.files import check_writable
 from misstep.pipelines.judge.journal import Journal, fingerprint, key_of
 from misstep.pipelines.judge.runner import Judge
 from misstep.pipelines.judge.verdict import JUDGE_FAILED, Verdict
@@ -26,14 +28,16 @@ class Summary:
     labels: Counter[str]
     unjudged: Counter[str]
     """Rows that were written without a label, by reason."""
-    skipped: Counter[str]
+    skipped: Mapping[str, int]
     """Rows that were not read, and so not written, by reason."""
     notes: tuple[str, ...]
 
 
 def label_table(data: str | Path, options: ReadOptions, out: Path, judge: Judge) -> Summary:
     """Write DATA's rows to `out` with their labels. Called again after an interruption, it goes on from there."""
-    _check_target(out, data)
+    if out.suffix.lower() != ".csv":
+        raise InputError(f"Cannot write labels to {out}; give --out the name of a .csv file.")
+    check_writable(out, inputs=[data, options.problems])
     with judge:
         dataset, rows = load_with_rows(data, options)
         _check_tests(data, dataset)
@@ -48,7 +52,7 @@ def label_table(data: str | Path, options: ReadOptions, out: Path, judge: Judge)
     write_csv(out, _labelled(rows, dataset, verdicts))
     if not any(reason.startswith(JUDGE_FAILED) for reason in unjudged):  # else a second run tries only those rows
         journal.path.unlink(missing_ok=True)
-    return Summary(labels, unjudged, Counter(dataset.skipped), dataset.notes)
+    return Summary(labels, unjudged, dataset.skipped, dataset.notes)
 
 
 def pymeta_spelling(verdict: Verdict) -> str:
@@ -56,13 +60,6 @@ def pymeta_spelling(verdict: Verdict) -> str:
     if verdict.exception:
         return verdict.exception if PYMETA.find(verdict.exception) == verdict.label else "Exception"
     return {NO_ERROR: "No error", LOGIC_ERROR: "LogicError", None: ""}[verdict.label]
-
-
-def _check_target(out: Path, data: str | Path) -> None:
-    if out.is_dir() or out.suffix.lower() != ".csv":
-        raise InputError(f"Cannot write labels to {out}; give --out the name of a .csv file.")
-    if out.exists() and Path(data).exists() and out.samefile(data):
-        raise InputError(f"{out} is the input, whose labels would be lost; give --out another name.")
 
 
 def _check_tests(data: str | Path, dataset: Dataset) -> None:

@@ -13,6 +13,7 @@ from misstep.pipelines.overview.attempts import Attempt, by_problem, outcomes, r
 from misstep.pipelines.overview.quoting import Quoter
 from misstep.pipelines.overview.results import Lookups, Overview, ProblemSummary
 from misstep.pipelines.overview.verdicts import verdicts
+from misstep.pipelines.progress import left_out
 
 _COMMONEST = 6
 # The page's size follows the number of mistakes shown, so each problem shows fewer when there are many.
@@ -133,7 +134,6 @@ def _gaps(dataset: Dataset) -> Iterator[str]:
 
 
 def _notes(dataset: Dataset, names: bool) -> Iterator[str]:
-    for reason, count in dataset.skipped.items():
-        yield f"Left out {count:,} {'row' if count == 1 else 'rows'}: {reason}."
+    yield from left_out(dataset.skipped)
     # A refusal lists ids and paths, whose names the rows that were kept do not give away.
     yield from (note for note in dataset.notes if names or not note.startswith("Refused because"))

@@ -18,7 +18,7 @@ from misstep.pipelines.overview.records import Record, read_record
 from misstep.pipelines.overview.replay import Replay, replay_all, wrong_output
 from misstep.pipelines.overview.results import Basis
 from misstep.pipelines.taxonomy import class_of_exception
-from misstep.pipelines.workers import by_exercise, map_chunks
+from misstep.pipelines.workers import map_rows
 
 Result = TypeVar("Result")
 
@@ -113,12 +113,8 @@ def _spread(
 ) -> dict[_Row, Result]:
     if not rows:
         return {}
-    submissions = [submission_of(row) for row in rows]
-    order = by_exercise(submissions)
     with progress.task(description, len(rows)) as advance:
-        chunks = map_chunks(work, [submissions[number] for number in order], advance)
-        results = [result for chunk in chunks for result in chunk]
-    return {rows[number]: result for number, result in zip(order, results, strict=True)}
+        return dict(zip(rows, map_rows(work, [submission_of(row) for row in rows], advance), strict=True))
 
 
 def _observed(row: _Row, replay: Replay) -> Verdict | None:

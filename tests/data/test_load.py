@@ -238,7 +238,7 @@ def test_stream_finds_a_missing_file_before_any_work(save, tmp_path):
         next(stream([save("code\nx\ny\nz"), tmp_path / "absent.py"], batch_rows=1))
 
 
-def test_a_frame_keeps_every_row(save):
+def test_a_frame_keeps_every_row():
     long = "x" * (limits.PROGRAM_CHARACTERS + 1)
     frame = pd.DataFrame(
         {
@@ -249,13 +249,12 @@ def test_a_frame_keeps_every_row(save):
         },
         index=[5, 5, 2],
     )
-    dataset = from_frame(frame, read_problems(save(PROBLEMS, "p.jsonl")))
+    dataset = from_frame(frame)
     assert dataset.frame[["id", "code", "problem", "label"]].to_numpy().tolist() == [
         ["1", "", "", ""],
         ["2", long, "1", ""],
         ["3", "NA", "2", "Key Error"],
     ]
-    assert dataset.submissions()[1].exercise.reference == "ref"
     assert from_frame(dataset.frame).frame.equals(dataset.frame)
     assert from_frame(frame[:0]).submissions() == []
 

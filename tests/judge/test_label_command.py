@@ -192,10 +192,10 @@ def test_an_interruption_loses_nothing_and_leaves_nothing(course, judged, number
 @needs_sandbox
 def test_bad_input_is_named_and_nothing_is_written(course):
     before = set(course.folder.iterdir())
-    for out, message in ((course.data, "is the input"), (course.folder / "a.xlsx", r"\.csv file")):
+    for out, message in ((course.data, "is one of the inputs"), (course.folder / "a.xlsx", r"\.csv file")):
         with pytest.raises(InputError, match=message):
             course.label(out=out)
-    with pytest.raises(InputError, match="Cannot write in"):
+    with pytest.raises(InputError, match="Cannot write"):
         course.label(out=course.data / "out.csv")
     with pytest.raises(InputError, match="--problems"):
         label_table(course.data, ReadOptions(), course.out, Judge(workers=1))
