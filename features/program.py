@@ -9,7 +9,14 @@ from misstep.features.lexer import Token, lex
 
 MAX_CHARACTERS = 200_000
 """Longer programs are not analysed. The longest of 51,006 real submissions is a third of this."""
+MAX_DEPTH = 500
+"""Nor are deeper syntax trees. The deepest of those submissions, a chain of `elif`, has under 200 levels.
+
+CPython's own limit depends on its version and on how deep the caller's stack is.
+"""
+_LEVELS_WITHOUT_TEXT = 5  # the module, the statement, a name's context
 _SHORT = 2_000
+_TOO_DEEP = "the program is nested too deeply"
 
 
 @dataclass(frozen=True)
@@ -43,6 +50,8 @@ class Program:
             warnings.simplefilter("always")
             try:
                 tree = ast.parse(self.source)
+                if _may_be_deep(self.source) and _depth(tree) > MAX_DEPTH:
+                    raise RecursionError
                 # The parser alone accepts a top-level `return`; judges compile.
                 compile(tree, "<submission>", "exec", dont_inherit=True)
             except SyntaxError as error:
@@ -50,7 +59,7 @@ class Program:
             except ValueError as error:  # NUL bytes and lone surrogates, which a judge reports as syntax errors
                 self.failure = CompileFailure("SyntaxError", str(error))
             except (MemoryError, RecursionError) as error:
-                self.failure = CompileFailure(type(error).__name__, "the program is nested too deeply to compile")
+                self.failure = CompileFailure(type(error).__name__, _TOO_DEEP)
             else:
                 self.tree = tree
         # Bad escapes became SyntaxWarnings in 3.12; leaving them out keeps all versions alike.
@@ -73,6 +82,23 @@ class Program:
     def lines(self) -> list[str]:
         """The lines as CPython numbers them; `str.splitlines` also breaks at form feeds and the like."""
         return self.source.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+
+
+def is_too_deep(source: str) -> bool:
+    """Whether a program of a permitted length is nested past the limit. Few programs need compiling to tell."""
+    return _may_be_deep(source) and Program(source).beyond_limits
+
+
+def _may_be_deep(source: str) -> bool:
+    """A level takes two characters or more, unless it is a sign."""
+    return len(source) + sum(map(source.count, "+-~")) > 2 * (MAX_DEPTH - _LEVELS_WITHOUT_TEXT)
+
+
+def _depth(tree: ast.AST) -> int:
+    level, depth = [tree], 0
+    while level := [child for node in level for child in ast.iter_child_nodes(node)]:
+        depth += 1
+    return depth
 
 
 def parse(source: str) -> Program:

@@ -1,6 +1,6 @@
 """How much the readers take. Each limit is far above anything that a course produces."""
 
-from misstep.features.program import MAX_CHARACTERS
+from misstep.features.program import MAX_CHARACTERS, MAX_DEPTH
 from misstep.pipelines.errors import InputError
 
 PROGRAM_CHARACTERS = MAX_CHARACTERS
@@ -11,6 +11,7 @@ LINE_CHARACTERS = 50_000_000
 UNPACKED_BYTES = 4_000_000_000
 
 LONG_PROGRAM = f"the program is over {PROGRAM_CHARACTERS:,} characters"
+DEEP_PROGRAM = f"the program is nested too deeply (the limit is {MAX_DEPTH} levels)"
 LONG_CELL = f"a cell is over {CELL_CHARACTERS:,} characters"
 
 

@@ -6,6 +6,7 @@ from functools import lru_cache
 from itertools import islice, tee
 from pathlib import PurePath
 
+from misstep.features.program import is_too_deep
 from misstep.pipelines.data import limits
 from misstep.pipelines.data.cells import is_day_first, iso_time, verdict
 from misstep.pipelines.data.columns import HEADERS, listed, positions, squashed
@@ -95,6 +96,8 @@ class RowReader:
         if not self._keep_all:
             if len(values["code"]) > limits.PROGRAM_CHARACTERS:
                 return Skip(limits.LONG_PROGRAM, values["id"][:200])
+            if is_too_deep(values["code"]):
+                return Skip(limits.DEEP_PROGRAM, values["id"][:200])
             if max(map(len, values.values())) > limits.CELL_CHARACTERS:
                 return Skip(limits.LONG_CELL, values["id"][:200])
         return None

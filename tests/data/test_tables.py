@@ -166,6 +166,24 @@ def test_rows_past_a_limit_are_refused_and_the_rest_read(save):
     assert batch.notes == (f"Refused because {limits.LONG_PROGRAM}: a.", f"Refused because {limits.LONG_CELL}: b.")
 
 
+@pytest.mark.parametrize(
+    "nested",
+    [
+        lambda n: "+".join("1" * n),
+        lambda n: "-" * n + "x",
+        lambda n: "f" + "()" * n,
+        lambda n: "(" + "1 +\n" * n + "1)",
+        lambda n: "if x: pass\n" + "elif x: pass\n" * n,
+    ],
+    ids=["sum", "signs", "calls", "many lines", "elif"],
+)
+def test_rows_nested_past_the_limit_are_refused_and_the_rest_read(save, nested):
+    (batch,) = stream([save([["id", "code"], *([str(levels), nested(levels)] for levels in (495, 501, 9000))])])
+    assert batch.frame["id"].tolist() == ["495"]
+    assert batch.submissions()[0].program.failure is None
+    assert batch.notes == (f"Refused because {limits.DEEP_PROGRAM}: 501, 9000.",)
+
+
 def test_files_past_a_limit_are_refused_and_the_rest_read(save, tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "UNPACKED_BYTES", 1000)
     with zipfile.ZipFile(zipped := tmp_path / "big.zip", "w", zipfile.ZIP_DEFLATED) as archive:

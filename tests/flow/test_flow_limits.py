@@ -90,7 +90,7 @@ def nested(header, depth, body):
 
 
 EXTREME = {
-    "long sum": "x = " + "+".join(["1"] * 500),
+    "long sum": "x = " + "+".join(["1"] * 490),
     "long method chain": "x = input()" + ".strip()" * 200,
     "many statements": "x = 1\n" * 20_000,
     "many branches": "x = input()\nif x: pass\n" + "elif x == 1: print(2)\n" * 200,
