@@ -33,9 +33,9 @@ class Destination:
     def models(self) -> Path:
         return self.out / "models" / self.name
 
-    def report_files(self, results: Results, rendered: Mapping[str, str]) -> dict[Path, Content]:
-        texts = {**rendered, "metrics.json": metrics_json(results)}
-        return {self.reports / name: text for name, text in texts.items()}
+    def report_files(self, results: Results, rendered: Mapping[str, Content]) -> dict[Path, Content]:
+        files = {**rendered, "metrics.json": metrics_json(results)}
+        return {self.reports / name: content for name, content in files.items()}
 
     def prediction_files(
         self, all_predictions: Iterable[Predictions], test_ids: Sequence[str] = ()

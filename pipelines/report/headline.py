@@ -1,9 +1,9 @@
 """The headline table for a terminal, a spreadsheet and a paper. Each says where its figures came from."""
 
-import csv
-import io
 import textwrap
 from dataclasses import astuple
+
+import pandas as pd
 
 from misstep.pipelines.evaluation.results import Estimate, ModelResults, Results
 from misstep.pipelines.report.formats import marked_name, percent, points, with_interval
@@ -40,19 +40,15 @@ def headline_text(results: Results) -> str:
     return "\n".join(lines).rstrip()
 
 
-def headline_csv(results: Results) -> str:
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(
-        ["model", "measure", "percent", "low", "high", "data", "split", "rows", "seed", "command", "hardware"]
-    )
-    run = results.run
+def headline_table(results: Results) -> pd.DataFrame:
+    run, rows = results.run, []
     origin = [_data_name(results), results.split.kind, results.split.scored_rows, run.seed, run.command, run.hardware]
     for model in results.models:
         for measure, figure in _measures(model).items():
             figures = ["" if share is None else percent(share, _digits(measure)) for share in astuple(figure)]
-            writer.writerow([marked_name(model), measure, *figures, *origin])
-    return text.getvalue()
+            rows.append([marked_name(model), measure, *figures, *origin])
+    header = ["model", "measure", "percent", "low", "high", "data", "split", "rows", "seed", "command", "hardware"]
+    return pd.DataFrame(rows, columns=header)
 
 
 def headline_latex(results: Results) -> str:

@@ -1,3 +1,4 @@
+import csv
 import json
 from pathlib import Path
 
@@ -133,6 +134,14 @@ def test_the_command_writes_a_report_that_reads_back(tmp_path):
     stored = tmp_path / "reports" / "score-llm" / "metrics.json"
     assert "66.7" in stored.with_name("index.html").read_text(encoding="utf-8")
     assert metrics_json(read_metrics(stored)) == stored.read_text(encoding="utf-8")
+
+
+def test_a_files_name_cannot_be_a_formula_in_the_headline(tmp_path):
+    (tmp_path / "=1+1.csv").write_text(PUBLISHED, encoding="utf-8")
+    assert misstep("score", "=1+1.csv", cwd=tmp_path).returncode == 0
+    [headline] = tmp_path.glob("reports/*/headline.csv")
+    row = next(csv.DictReader(headline.read_text(encoding="utf-8").splitlines()))
+    assert (row["model"], row["data"]) == ("'=1+1", "'=1+1")
 
 
 def test_format_1_still_opens():

@@ -1,4 +1,3 @@
-import csv
 import os
 import shutil
 from dataclasses import replace
@@ -98,7 +97,7 @@ def test_the_same_results_give_the_same_page(results, files):
 
 
 def test_the_headline_tables_say_where_they_came_from(results, files):
-    rows = {(row["model"], row["measure"]): row for row in csv.DictReader(files["headline.csv"].splitlines())}
+    rows = {(row["model"], row["measure"]): row for row in files["headline.csv"].to_dict("records")}
     row = rows["static", "Task C macro F1"]
     assert float(row["percent"]) == pytest.approx(100 * results.models[0].finest.macro_f1.value, abs=0.05)
     assert (row["data"], row["command"], row["hardware"]) == (
