@@ -4,7 +4,22 @@ The names in `__all__` are the public API. They load on first use, so that `miss
 """
 
 import importlib
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:  # for editors and type checkers, which cannot follow `__getattr__`
+    from misstep.features.base import Extractor as Extractor
+    from misstep.features.submission import Case as Case
+    from misstep.features.submission import Exercise as Exercise
+    from misstep.features.submission import Submission as Submission
+    from misstep.pipelines.data.load import load_data as load_data
+    from misstep.pipelines.diagnosis.diagnose import diagnose as diagnose
+    from misstep.pipelines.diagnosis.result import Diagnosis as Diagnosis
+    from misstep.pipelines.errors import InputError as InputError
+    from misstep.pipelines.evaluation.metrics_file import read_metrics as read_metrics
+    from misstep.pipelines.model.classifier import ErrorClassifier as ErrorClassifier
+    from misstep.pipelines.model.families import default_extractors as default_extractors
+    from misstep.pipelines.splits import problem_groups as problem_groups
+    from misstep.pipelines.stored import load as load
 
 _HOMES = {
     "Case": "misstep.features.submission",

@@ -42,7 +42,14 @@ class Study:
     ) -> ErrorClassifier:
         """A model that has seen only these rows. `groups` covers the whole data."""
         data = self.dataset
-        model = ErrorClassifier(evidence, data.taxonomy, extractors, self.seed, quick, data.real_class_sizes)
+        model = ErrorClassifier(
+            evidence,
+            extractors=extractors,
+            seed=self.seed,
+            taxonomy=data.taxonomy,
+            class_prior=data.real_class_sizes,
+            quick=quick,
+        )
         return model.fit(self.measured.take(rows), self.rows["label"].iloc[rows].tolist(), groups=groups[rows])
 
     def answers(self, model: ErrorClassifier, rows: Indices) -> pd.DataFrame:

@@ -44,11 +44,12 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
     def __init__(
         self,
         evidence: Evidence | str = "dry-run",
-        taxonomy: Taxonomy = PYMETA,
+        *,
         extractors: Sequence[Extractor] | None = None,
         seed: int = 0,
-        quick: bool = False,
+        taxonomy: Taxonomy = PYMETA,
         class_prior: Sequence[float] | None = None,
+        quick: bool = False,
     ) -> None:
         self.evidence = evidence
         self.taxonomy = taxonomy

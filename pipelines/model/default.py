@@ -14,7 +14,7 @@ from misstep.pipelines.taxonomy import PYMETA, Evidence
 
 def train(dataset: Dataset, evidence: Evidence | None = None, seed: int = 0) -> ErrorClassifier:
     evidence = evidence or usual_evidence(dataset.taxonomy)
-    model = ErrorClassifier(evidence, dataset.taxonomy, seed=seed, class_prior=dataset.real_class_sizes)
+    model = ErrorClassifier(evidence, seed=seed, taxonomy=dataset.taxonomy, class_prior=dataset.real_class_sizes)
     return model.fit(dataset, dataset.frame["label"])
 
 

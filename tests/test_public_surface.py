@@ -1,0 +1,65 @@
+"""What programs may rely on in every release. Add to these lists; never take from them or reorder them."""
+
+import inspect
+from functools import reduce
+from pathlib import Path
+
+import pytest
+import typer.main
+
+import misstep.pipelines
+from misstep.pipelines.cli.main import app
+
+PARAMETERS = {
+    "Case": "stdin call expected",
+    "Diagnosis": "label confidence entropy unsure line reason errors cause case actual",
+    "ErrorClassifier": "evidence extractors seed taxonomy class_prior quick",
+    "ErrorClassifier.feature_importances": "self",
+    "ErrorClassifier.fit": "self X y groups",
+    "ErrorClassifier.predict": "self X level",
+    "ErrorClassifier.predict_proba": "self X level",
+    "ErrorClassifier.save": "self path",
+    "ErrorClassifier.score": "self X y sample_weight",
+    "Exercise": "statement reference starter prelude examples",
+    "Extractor": "max_columns min_rows",
+    "Extractor.measure": "self submission",
+    "Submission": "code exercise judge_output student",
+    "default_extractors": "evidence taxonomy",
+    "diagnose": "model programs",
+    "load": "path",
+    "load_data": "data problems labelled",
+    "problem_groups": "dataset",
+    "read_metrics": "path",
+}
+READING = "--problems --column --since --until --question --encoding --prechecks"
+FLAGS = {
+    "baseline": f"--split --evidence --seed --out --scheduler {READING}",
+    "train": f"--model --evidence --seed --scheduler {READING}",
+    "predict": f"--model --reference --format --out --scheduler {READING}",
+    "label": f"--out --time-limit --syntax-warnings --trusted --workers {READING}",
+    "overview": f"--out --model --names --scheduler {READING}",
+    "score": "--data --subset --seed --out --problems --column --encoding",
+    "corpus starter": "--out --seed",
+    "corpus defects": "--out --repository --snippets --questions --api --templates --corrections --limit --seed",
+}
+
+
+@pytest.mark.parametrize("name", PARAMETERS)
+def test_a_callable_keeps_its_parameters_and_demands_no_new_one(name):
+    released = PARAMETERS[name].split()
+    present = list(inspect.signature(reduce(getattr, name.split("."), misstep.pipelines)).parameters.values())
+    assert [parameter.name for parameter in present[: len(released)]] == released
+    assert [new.name for new in present[len(released) :] if new.default is new.empty] == []
+
+
+@pytest.mark.parametrize("name", FLAGS)
+def test_a_command_keeps_its_flags(name):
+    command = reduce(lambda group, word: group.commands[word], name.split(), typer.main.get_command(app))
+    assert {flag for option in command.params for flag in option.opts if flag[0] == "-"} == set(FLAGS[name].split())
+
+
+def test_every_public_name_is_documented_and_pinned():
+    page = (Path(__file__).parents[1] / "docs" / "python-api.md").read_text(encoding="utf-8")
+    assert [name for name in misstep.pipelines.__all__ if f"`{name}" not in page] == []
+    assert set(misstep.pipelines.__all__) - set(PARAMETERS) == {"InputError"}
+    assert issubclass(misstep.pipelines.InputError, ValueError)
