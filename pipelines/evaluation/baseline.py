@@ -19,7 +19,7 @@ from misstep.pipelines.evaluation.predictions import Predictions
 from misstep.pipelines.evaluation.published import PYMETA_SCORES
 from misstep.pipelines.evaluation.results import Leakage, ModelResults, Results
 from misstep.pipelines.evaluation.study import Study
-from misstep.pipelines.evaluation.summaries import Stopwatch, summarise_data, summarise_split
+from misstep.pipelines.evaluation.summaries import Stopwatch, summarise_data, summarise_split, unit_of
 from misstep.pipelines.model.classifier import ErrorClassifier
 from misstep.pipelines.model.families import default_evidences
 from misstep.pipelines.model.measured import measure_dataset
@@ -55,7 +55,8 @@ def run_baseline(
     with stopwatch.timing("split"):
         problems = problem_groups(dataset)
         plan = plan_split(dataset, split, seed, problems)
-    progress.say(summarise_split(plan, problems).description)
+    unit = unit_of(dataset.taxonomy)
+    progress.say(summarise_split(plan, problems, unit).description)
     with stopwatch.timing("extract features"):
         study = Study(dataset, problems, plan, measure_dataset(dataset, chosen), seed)
 
@@ -64,12 +65,12 @@ def run_baseline(
     with stopwatch.timing("side experiments"):
         experiments = Experiments(study, chosen, sample_rows or _affordable_sample(study, chosen))
         ablation = experiments.ablation()
-        leakage = Leakage(tuple(overlaps(dataset.frame, problems, plan)), *experiments.split_gaps())
+        leakage = Leakage(tuple(overlaps(dataset.frame, problems, unit, plan)), *experiments.split_gaps())
 
     fair = [one for one in predictions if one.evidence != Evidence.JUDGED]
     results = Results(
         data=summarise_data(dataset, problems),
-        split=summarise_split(plan, problems, error_sets.description),
+        split=summarise_split(plan, problems, unit, error_sets.description),
         run=stopwatch.summary(command, seed),
         models=scores,
         differences=tuple(gap for one in fair[1:] for gap in paired_differences(one, fair[0], seed)),

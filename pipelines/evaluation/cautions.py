@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from misstep.pipelines.evaluation.leakage import PROBLEMS
+from misstep.pipelines.evaluation.leakage import KEPT_WHOLE
 from misstep.pipelines.evaluation.results import Results
 
 _FEW_ROWS = 15
@@ -16,13 +16,13 @@ def with_cautions(results: Results) -> Results:
 
 
 def _of_split(results: Results) -> Iterator[str]:
-    for overlap in results.leakage.overlaps if results.leakage else ():
-        if overlap.kind == PROBLEMS and overlap.on_both_sides:
-            yield (
-                f"{overlap.share_of_rows:.0%} of the scored rows answer a problem that is in training too, "
-                "so these scores do not tell how a model does on new problems."
-            )
     split = results.split
+    for overlap in results.leakage.overlaps if results.leakage else ():
+        if overlap.kind in KEPT_WHOLE.values() and overlap.on_both_sides:
+            yield (
+                f"{overlap.share_of_rows:.0%} of the scored rows belong to {split.resampled} that are in training too, "
+                "so these scores do not tell how a model does on new ones."
+            )
     if split.units < _FEW_UNITS:
         yield f"The scored {split.resampled} number only {split.units}, so even the intervals are rough."
     if split.resampled == "rows":

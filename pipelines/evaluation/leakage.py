@@ -8,13 +8,13 @@ import pandas as pd
 from misstep.pipelines.evaluation.results import Overlap
 from misstep.pipelines.splits.plans import Indices, Plan
 
-PROBLEMS = "Problems, variants joined"
+KEPT_WHOLE = {"problems": "Problems, variants joined", "groups": "Groups"}
 
 
-def overlaps(frame: pd.DataFrame, problems: Indices, plan: Plan) -> Iterator[Overlap]:
+def overlaps(frame: pd.DataFrame, problems: Indices, unit: str, plan: Plan) -> Iterator[Overlap]:
     """Under cross-validation, each held-out row is compared with its own fold's training side."""
     kinds = {
-        PROBLEMS: pd.Series(problems),
+        KEPT_WHOLE[unit]: pd.Series(problems),
         "Problem ids": frame["problem"],
         "Students": frame["student"],
         "Exact programs": frame["code"].map(lambda code: code.replace("\r\n", "\n").rstrip()),

@@ -15,7 +15,7 @@ from misstep.pipelines.evaluation.prediction_files import PredictionFile, read_p
 from misstep.pipelines.evaluation.predictions import Predictions
 from misstep.pipelines.evaluation.published import PYMETA_SCORES
 from misstep.pipelines.evaluation.results import DataSummary, Difference, ModelResults, Results, SplitSummary
-from misstep.pipelines.evaluation.summaries import Stopwatch
+from misstep.pipelines.evaluation.summaries import Stopwatch, unit_of
 from misstep.pipelines.taxonomy import Evidence, Taxonomy
 
 _HIGHEST = {"confidence": 1.0, "entropy": 100.0}
@@ -57,7 +57,7 @@ def score_files(
             kind="given rows",
             description=f"Predictions for {len(rows):,} rows, whose training data is not known here.",
             scored_rows=len(rows),
-            resampled="problems" if data.problem_groups else "rows",
+            resampled=unit_of(taxonomy) if data.problem_groups else "rows",
             units=rows["group"].nunique(),
             error_sets=f"Scored on the {with_sets:,} rows whose errors are all known." if with_sets else "",
         ),

@@ -14,12 +14,16 @@ import xgboost
 from misstep.pipelines.data.dataset import Dataset
 from misstep.pipelines.evaluation.results import DataSummary, RunSummary, SplitSummary
 from misstep.pipelines.splits.plans import Indices, Plan
+from misstep.pipelines.taxonomy import DEFECTS, Taxonomy
 
 _PACKAGES = ("misstep", "scikit-learn", "imbalanced-learn", "numpy", "pandas", "pydantic-monty")
+_NONE_SHARED = {
+    "problems": "No problem, nor any variant of it, is on both sides.",
+    "groups": "No group of snippets, such as a template's, a file's or a question's, is on both sides.",
+}
 _KEPT_APART = {
-    "problem": "No problem, nor any variant of it, is on both sides.",
-    "student": "No student is on both sides, but problems are.",
-    "random": "Rows were dealt at random, so problems and students are on both sides.",
+    "student": "No student is on both sides, but {} are.",
+    "random": "Rows were dealt at random, so {} and their authors are on both sides.",
     "official": "The sides are the data's own: train and dev to learn from, test to score.",
 }
 
@@ -58,7 +62,12 @@ def summarise_data(dataset: Dataset, problems: Indices) -> DataSummary:
     )
 
 
-def summarise_split(plan: Plan, problems: Indices, error_sets: str = "") -> SplitSummary:
+def unit_of(taxonomy: Taxonomy) -> str:
+    """What is kept on one side. Snippets answer no problem: they are grouped by their template, file or question."""
+    return "groups" if taxonomy == DEFECTS else "problems"
+
+
+def summarise_split(plan: Plan, problems: Indices, unit: str, error_sets: str = "") -> SplitSummary:
     scored = plan.scored
     if plan.cross_validated:
         method = f"{len(plan.folds)}-fold cross-validation: each of the {len(scored):,} rows is scored once."
@@ -66,11 +75,12 @@ def summarise_split(plan: Plan, problems: Indices, error_sets: str = "") -> Spli
     else:
         method = f"One hold-out: {len(plan.folds[0].train):,} rows to learn from and {len(scored):,} to score."
         saved = "The saved models are the ones scored here, trained on the training side only."
+    apart = _NONE_SHARED[unit] if plan.kind == "problem" else _KEPT_APART[plan.kind].format(unit)
     return SplitSummary(
         kind=plan.kind,
-        description=f"{method} {_KEPT_APART[plan.kind]}",
+        description=f"{method} {apart}",
         scored_rows=len(scored),
-        resampled="problems",
+        resampled=unit,
         units=len(np.unique(problems[scored])),
         folds=len(plan.folds),
         saved_models=saved,

@@ -6,7 +6,6 @@ import pytest
 from command import misstep
 from sklearn.metrics import f1_score
 
-from misstep.pipelines.cli.baseline import Split, baseline
 from misstep.pipelines.data.load import load
 from misstep.pipelines.errors import InputError
 from misstep.pipelines.evaluation.baseline import run_baseline
@@ -100,14 +99,14 @@ def test_bad_input_leaves_earlier_files_whole(out):
     (out / "bad").mkdir()
     course(1).to_csv(out / "bad/course.csv", index=False)
     before = {path: path.read_bytes() for path in out.rglob("*") if path.is_file()}
-    with pytest.raises(InputError, match="too few problems"):
-        baseline(str(out / "bad/course.csv"), out=out)
+    done = misstep("baseline", "bad/course.csv", cwd=out)
+    assert done.returncode == 2 and "too few problems" in done.stderr
     assert {path: path.read_bytes() for path in out.rglob("*") if path.is_file()} == before
 
 
 def test_a_folder_that_cannot_be_written_is_refused_before_reading(out):
-    with pytest.raises(InputError, match="Cannot write to"):
-        baseline("absent.csv", out=out / "course.csv")
+    done = misstep("baseline", "absent.csv", "--out", "course.csv", cwd=out)
+    assert done.returncode == 2 and "Cannot write to" in done.stderr
 
 
 def test_files_are_replaced_all_or_none(tmp_path):
@@ -152,14 +151,15 @@ def test_seven_classes_by_cross_validation(tmp_path):
     assert model.finest.accuracy.value > 0.9
     assert (model.error_sets[0].rows, model.error_sets[0].contains) == (45, model.finest.accuracy.value)
     assert "trained on all 45 rows" in run.results.split.saved_models
-    assert "Logic Error" not in render_page(run.results)
+    page = render_page(run.results)
+    assert "Logic Error" not in page and "problem" not in page
 
 
 def test_sample_index_counts_the_test_files_unlabelled_rows(tmp_path):
     table = course(12).assign(split=["train"] * 30 + ["test"] * 6).drop(columns="testOutcome")
     table.loc[31, "label"] = ""
     table.to_csv(tmp_path / "course.csv", index=False)
-    baseline(str(tmp_path / "course.csv"), split=Split.OFFICIAL, out=tmp_path)
+    assert misstep("baseline", "course.csv", "--split", "official", cwd=tmp_path).returncode == 0
     assert "judged evidence is left out" in (tmp_path / "reports/course/index.html").read_text(encoding="utf-8")
     assert {path.name for path in (tmp_path / "models/course").iterdir()} == {"static.joblib", "dry-run.joblib"}
     assert pd.read_csv(tmp_path / "reports/course/predictions-dry-run.csv")["Sample_Index"].tolist() == [0, 2, 3, 4, 5]
