@@ -1,7 +1,7 @@
 """Makes up inputs for a program that came with no examples, and finds by trial the form that it accepts."""
 
 import ast
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from random import Random
 
@@ -91,13 +91,13 @@ class Inventor:
         if self._function is None:
             return Job([], "", _STEPS, supplies)
         arguments = ", ".join(repr(maker.value(shape)) for shape in form[self._readers :])
-        return Job([], shown(self._function)(f"{self._function.name}({arguments})"), _STEPS, supplies)
+        return Job([], shown(self._function, f"{self._function.name}({arguments})"), _STEPS, supplies)
 
 
-def shown(function: ast.FunctionDef) -> Callable[[str], str]:
+def shown(function: ast.FunctionDef, call: str) -> str:
     """Turns a call into a test, which prints the result if the function has one."""
     returns = any(isinstance(node, ast.Return) and node.value for node in ast.walk(function))
-    return "print(repr({}))".format if returns else str
+    return f"print(repr({call}))" if returns else call
 
 
 def _acceptance(attempts: Sequence[Attempt]) -> float:

@@ -59,6 +59,8 @@ class _Pool:
             # Monty tries this import at every run; recording that it is absent saves a search of sys.path each time.
             sys.modules["opentelemetry"] = None  # type: ignore[assignment]
         self._resources = ExitStack()
+        # Workers inherit our stderr, where one that passes the memory limit says so. Monty has no setting for that, and
+        # starts their replacements from its own threads, so there is no moment at which to redirect it.
         self._monty = self._resources.enter_context(
             Monty(execution_clock="cpu" if _CPU_CLOCK else "wall", request_timeout=60, feed_duration_limit_grace=0.25)
         )

@@ -146,7 +146,7 @@ class _Builder:
     def _from_statement(self, given: list[Probe]) -> list[Probe]:
         text = self._exercise.statement
         if functions := self._functions():
-            cases = [Case(call=shown(node)(call)) for node in functions for call in statement.calls(text, node.name)]
+            cases = [Case(call=shown(node, call)) for node in functions for call in statement.calls(text, node.name)]
             runs = self._run(cases, EXAMPLE_STEPS)
             return [_probe(c, Source.STATEMENT, r) for c, r in zip(cases, runs, strict=False) if r.end is End.FINISHED]
         if any(probe.case.call for probe in given):

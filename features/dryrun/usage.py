@@ -18,7 +18,8 @@ _MAX_WIDTH = 12
 class Use:
     """How one value is used.
 
-    hints: any of number, float, count, text, sequence, list, mapping, flag, key, bracketed, opaque, any length.
+    hints: any of number, int, float, binary, count, text, sequence, list, mapping, flag, key, bracketed, opaque and
+      "any length".
     items, parsed, pieces: the uses of its elements, of what `eval` makes of it, and of what `split` makes of it.
     width: how many elements it is unpacked into; `least`: how many its constant indexes need.
     """

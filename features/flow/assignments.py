@@ -130,7 +130,7 @@ def _delete_item(m: Machine, target: ast.Subscript) -> None:
 def _check_spelling(m: Machine, module: str, node: ast.stmt) -> None:
     """Any other module may be installed, but one spelt almost like a common one is probably a slip."""
     for known in ("collections", "itertools", "functools", "random", "math"):
-        if 0 < OSA.distance(module, known, score_cutoff=2) <= len(known) // 4 and module != "cmath":
+        if 0 < OSA.distance(module, known, score_cutoff=2) <= len(known) // 4:
             m.risk("ModuleNotFoundError", node, "misspelt-module", f"imports `{module}`: did you mean `{known}`?")
 
 

@@ -14,16 +14,16 @@ from misstep.features.flow.values import ANY, CALLABLE, NEVER, NONE, Value, Vari
 class Paths:
     """Alternative paths from one point, merged as each of them ends."""
 
-    __slots__ = ("depth", "exits", "merged", "reads", "start")
+    __slots__ = ("depth", "exits", "merged", "reads")
 
     def __init__(self, m: Machine) -> None:
         self.depth, self.exits = m.depth, m.exits
         self.merged: Variables | None = None
-        self.reads = self.start = m.reads
+        self.reads = m.reads
 
     def follow(self, m: Machine, body: list[ast.stmt], variables: Variables, why: str = "branch") -> None:
         m.frame.variables = variables
-        self.start = m.reads
+        start = m.reads
         if not body or m.block(body):
             if self.merged is None:
                 self.merged, self.reads = m.frame.variables, m.reads
@@ -31,7 +31,7 @@ class Paths:
                 merge(self.merged, m.frame.variables, why)
                 if m.reads != self.reads:
                     self.reads, m.cursor_known = min(self.reads, m.reads), False
-        m.reads = self.start
+        m.reads = start
 
     def finish(self, m: Machine, decided: bool = False) -> bool:
         if not decided:

@@ -4,7 +4,7 @@ import ast
 from typing import Any
 
 from misstep.features.flow.machine import EXPRESSIONS, Machine, handles, quoted
-from misstep.features.flow.operators import maybe_none
+from misstep.features.flow.operators import check_optional
 from misstep.features.flow.values import (
     ANY,
     BOOL,
@@ -256,8 +256,7 @@ def _equality(m: Machine, left: Any, a: Value, b: Value) -> Outcome:
 def _check_order(m: Machine, a: Value, b: Value, left: ast.expr, right: ast.expr) -> None:
     x, y = a.kind, b.kind
     if x not in KNOWN or y not in KNOWN:
-        if x == "optional" or y == "optional":
-            maybe_none(m, *((a, left) if x == "optional" else (b, right)))
+        check_optional(m, a, b, left, right)
         return
     if x in NUMBERS and y in NUMBERS:
         return

@@ -142,9 +142,14 @@ def _may_be_empty(m: Machine, node: ast.Subscript) -> None:
     )
 
 
-def _check_position(m: Machine, container: Value, position: int, node: ast.Subscript) -> None:
+def _known_length(container: Value) -> int | None:
+    """The length on every input, or failing that on the example."""
     size = container.size
-    length = size[1] if size is not None and size[0] == 0 else container.sample
+    return size[1] if size is not None and size[0] == 0 else container.sample
+
+
+def _check_position(m: Machine, container: Value, position: int, node: ast.Subscript) -> None:
+    length = _known_length(container)
     if container.note == "tested" and m.edge is None:
         return
     if length is None:
@@ -159,8 +164,7 @@ def _check_position(m: Machine, container: Value, position: int, node: ast.Subsc
 
 def _check_other_bound(m: Machine, container: Value, index: Value, high: Bound, node: ast.Subscript) -> None:
     """For an index that goes up to something other than this container's length."""
-    size = container.size
-    length = size[1] if size is not None and size[0] == 0 else container.sample
+    size, length = container.size, _known_length(container)
     base = 0 if high[0] == 0 else m.samples.get(high[0])
     if length and base is not None and base + high[1] >= length and index.note == "ranged" and index.source is None:
         m.misfit("IndexError", node, "index-past-end", f"goes past the end of {quoted(node.value)}: loop to its length")

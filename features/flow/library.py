@@ -34,6 +34,7 @@ from misstep.features.flow.values import (
     in_words,
     join_all,
     length_of,
+    pair,
     shifted,
     whole,
     widened,
@@ -93,12 +94,7 @@ def is_followed(module: str) -> bool:
 def call_builtin(m: Machine, name: str, arguments: Arguments, node: ast.Call) -> Value:
     limits = _ARITY.get(name)
     if limits is not None and not limits[0] <= len(arguments) <= limits[1]:
-        if node.keywords and len(arguments) < limits[0]:
-            return ANY
-        amount = "few" if len(arguments) < limits[0] else "many"
-        return m.fail(
-            "TypeError", node, "argument-count", f"gives too {amount} arguments to {name}(): check the brackets"
-        )
+        return miscounted(m, name, len(arguments) < limits[0], node)
     for keyword in node.keywords:
         if keyword.arg and name in _KEYWORDS and keyword.arg not in _KEYWORDS[name]:
             m.fail("TypeError", node, "unknown-keyword", f"gives {name}() `{keyword.arg}=`, which it does not take")
@@ -111,6 +107,20 @@ def call_builtin(m: Machine, name: str, arguments: Arguments, node: ast.Call) ->
         for argument in arguments:
             escape(argument)
     return _RESULTS.get(name, ANY)
+
+
+def miscounted(m: Machine, name: str, too_few: bool, node: ast.Call) -> Value:
+    """A call with the wrong number of positional arguments. Keywords may make up for too few."""
+    if too_few and node.keywords:
+        return ANY
+    message = f"gives too {'few' if too_few else 'many'} arguments to {name}(): check the brackets"
+    return m.fail("TypeError", node, "argument-count", message)
+
+
+def note_ordering(m: Machine, item: Value, node: ast.Call) -> None:
+    """For a call that sorts such items, or picks the largest or smallest."""
+    if item.masks and "99" in item.masks and not node.keywords:
+        m.count("orders digits as text")
 
 
 def _first(node: ast.Call) -> ast.expr:
@@ -182,8 +192,7 @@ def measure_length(m: Machine, value: Value) -> Value:
         mark_tested(value)
     elif value.sample is not None and size[0] < 0:
         m.samples[size[0]] = value.sample - size[1]
-    if value.empty_at is not None:
-        value.empty_at = None
+    value.empty_at = None
     return whole(size)
 
 
@@ -234,8 +243,8 @@ def _collect(m: Machine, name: str, arguments: Arguments, node: ast.Call) -> Val
     if kind == "set":
         check_hashable(m, item, node)
         return Value(kind, item, EMPTY if source.size == EMPTY else None)
-    if name == "sorted" and item.masks and "99" in item.masks and not node.keywords:
-        m.count("orders digits as text")
+    if name == "sorted":
+        note_ordering(m, item, node)
     result = copied(kind, source, item)
     if name == kind:
         result.parts = source.parts
@@ -258,9 +267,7 @@ def _pairs(m: Machine, name: str, arguments: Arguments, node: ast.Call) -> Value
     source = arguments[0]
     from_zero = len(arguments) == 1 and not node.keywords
     index = whole(None, (0, 0), shifted(length_of(source), -1), "ranged") if from_zero else INT
-    pair = Value("tuple", ANY, (0, 2))
-    pair.parts = (index, element_of(m, source, _first(node)))
-    return copied("iterator", source, pair)
+    return copied("iterator", source, pair(index, element_of(m, source, _first(node))))
 
 
 @handles(FUNCTIONS, "max", "min")
@@ -282,8 +289,7 @@ def _extreme(m: Machine, name: str, arguments: Arguments, node: ast.Call) -> Val
         m.risk(
             "ValueError", node, "may-be-empty", f"takes {name}() of a list that may be empty: check its length first"
         )
-    if item.masks and "99" in item.masks and not node.keywords:
-        m.count("orders digits as text")
+    note_ordering(m, item, node)
     return PLAIN.get(item.kind, item)
 
 

@@ -347,7 +347,7 @@ def _comprehension(m: Machine, node: ast.ListComp | ast.SetComp | ast.GeneratorE
     walrus = dict.fromkeys(m.changes([ast.Expr(node)]).assigned, ANY) if m.thorough else {}
     variables.clear()
     variables.update(outer, **walrus)
-    if item.kind == "int" or (item.masks and depth != m.depth) or (item.masks and node.generators[-1].ifs):
+    if item.kind == "int" or (item.masks and node.generators[-1].ifs):
         item = PLAIN[item.kind]
     kind = {ast.ListComp: "list", ast.SetComp: "set", ast.DictComp: "dict"}.get(type(node), "iterator")
     if (

@@ -6,7 +6,7 @@ import re
 from misstep.features.flow.conditions import mark_tested
 from misstep.features.flow.conversions import split, trimmed
 from misstep.features.flow.indexing import check_hashable, is_empty
-from misstep.features.flow.library import measure_length, module_member, module_names
+from misstep.features.flow.library import measure_length, miscounted, module_member, module_names, note_ordering
 from misstep.features.flow.machine import EXPRESSIONS, Machine, handles, quoted
 from misstep.features.flow.operators import element_of, need_whole
 from misstep.features.flow.values import (
@@ -24,6 +24,7 @@ from misstep.features.flow.values import (
     escape,
     in_words,
     join,
+    pair,
     resize,
     shifted,
 )  # fmt: skip
@@ -56,10 +57,7 @@ _FIELD = re.compile(r"\{(\d{0,4})(?::([^{}]*))?\}")
 
 @handles(EXPRESSIONS, ast.Attribute)
 def _attribute(m: Machine, node: ast.Attribute) -> Value:
-    return attribute(m, m.value(node.value), node)
-
-
-def attribute(m: Machine, owner: Value, node: ast.Attribute) -> Value:
+    owner = m.value(node.value)
     kind, name = owner.kind, node.attr
     if kind in _ATTRIBUTES:
         if name in _ATTRIBUTES[kind]:
@@ -118,12 +116,7 @@ def call_method(m: Machine, owner: Value, name: str, arguments: list[Value], nod
     limits = _ARITY.get(name)
     if limits is not None and not limits[0] <= len(arguments) <= limits[1]:
         escape(owner)
-        if node.keywords and len(arguments) < limits[0]:
-            return ANY
-        amount = "few" if len(arguments) < limits[0] else "many"
-        return m.fail(
-            "TypeError", node, "argument-count", f"gives too {amount} arguments to {name}(): check the brackets"
-        )
+        return miscounted(m, name, len(arguments) < limits[0], node)
     if node.keywords and name in _POSITIONAL_ONLY:
         return m.fail("TypeError", node, "unknown-keyword", f"names an argument of {name}(), which takes none by name")
     if name == "__len__":
@@ -149,7 +142,7 @@ def _of_text(m: Machine, string: Value, name: str, arguments: list[Value], node:
         if name == "index" and string.note != "tested":
             m.count("unchecked search")
         return trimmed(string, name, arguments) if name.endswith(("strip", "replace")) else INT
-    if name == "join" and arguments:
+    if name == "join":
         item = element_of(m, arguments[0], node.args[0])
         if item.kind in KNOWN and item.kind not in ("str", "sequence"):
             m.fail(
@@ -196,8 +189,8 @@ def _of_collection(m: Machine, owner: Value, name: str, arguments: list[Value], 
     if name in ("pop", "remove", "index"):
         return _take(m, owner, name, arguments, node)
     if name in ("sort", "reverse"):
-        if name == "sort" and owner.item and owner.item.masks and "99" in owner.item.masks and not node.keywords:
-            m.count("orders digits as text")
+        if name == "sort":
+            note_ordering(m, owner.item or ANY, node)
         owner.parts = None
         return NONE
     if name == "count":
@@ -258,9 +251,7 @@ def _of_dict(m: Machine, mapping: Value, name: str, arguments: list[Value]) -> V
         if m.testing:
             mark_tested(mapping)
         key, item = mapping.key or ANY, mapping.item or ANY
-        pair = Value("tuple", ANY, (0, 2))
-        pair.parts = (key, item)
-        return Value("view", key if name == "keys" else item if name == "values" else pair)
+        return Value("view", key if name == "keys" else item if name == "values" else pair(key, item))
     if name == "get":
         mark_tested(mapping)
         if len(arguments) == 2 and mapping.item is not None and mapping.item.kind in PLAIN:

@@ -10,12 +10,12 @@ from misstep.features.flow.machine import EXPRESSIONS, Frame, Machine, handles
 from misstep.features.flow.values import ANY, MUTABLE, SHARED, STR, Value, escape, fresh, whole
 
 # The site module, notebooks and newer Pythons add names; fixing those keeps results alike everywhere.
-_NOT_EVERYWHERE = {"_", "display", "get_ipython", "PythonFinalizationError", "WindowsError"}
+_NOT_EVERYWHERE = {"display", "get_ipython", "PythonFinalizationError", "WindowsError"}
 _SITE = {"exit", "quit", "help", "copyright", "credits", "license"}
 BUILTINS = {
     name: Value("builtin", const=name, note=SHARED) if name.islower() else ANY
     for name in sorted({*dir(builtins), *_SITE} - _NOT_EVERYWHERE)
-    if name.isidentifier() and (name[0] not in "_@" or name.endswith("__"))
+    if name.isidentifier() and (name[0] != "_" or name.endswith("__"))
 }
 BUILTINS.update({name: ANY for name in BUILTINS if name.startswith("__")})
 BUILTINS.update(dict.fromkeys(("__file__", "__builtins__", "__class__", "__annotations__", "__module__"), ANY))

@@ -97,7 +97,8 @@ def operate(m: Machine, operator: ast.operator, a: Value, b: Value, left: ast.ex
     if x == "str" and sign == "%":
         return _format(m, a, b, left)
     if x not in KNOWN or y not in KNOWN:
-        return _with_unknown(m, a, b, left if x == "optional" else right)
+        check_optional(m, a, b, left, right)
+        return ANY
     result = _combine(sign, a, b)
     if result is not None:
         return result
@@ -162,10 +163,12 @@ def _whole_result(m: Machine, sign: str, a: Value, b: Value) -> Value:
     return whole(None, note="sum") if a.high is not None or b.high is not None else INT
 
 
-def _with_unknown(m: Machine, a: Value, b: Value, node: ast.expr) -> Value:
-    if a.kind == "optional" or b.kind == "optional":
-        maybe_none(m, a if a.kind == "optional" else b, node)
-    return ANY
+def check_optional(m: Machine, a: Value, b: Value, left: ast.expr, right: ast.expr) -> None:
+    """For the two sides of an operator that refuses None."""
+    if a.kind == "optional":
+        maybe_none(m, a, left)
+    elif b.kind == "optional":
+        maybe_none(m, b, right)
 
 
 def _combine(sign: str, a: Value, b: Value) -> Value | None:

@@ -7,7 +7,7 @@ _TEXT_METHODS = frozenset(dir(str)) - frozenset(dir(list))
 _LIST_METHODS = frozenset({"append", "extend", "insert", "sort", "reverse"})
 _DICT_METHODS = frozenset({"keys", "values", "items", "get"})
 _TAKE_SEQUENCES = frozenset({"len", "sum", "sorted", "enumerate", "reversed", "zip", "set", "list"})
-_MOST_TELLING_FIRST = ("dict", "str", "list", "sequence", "int", "real")
+_MOST_TELLING_FIRST = ("dict", "str", "list", "sequence", "int")
 
 
 class Entry(NamedTuple):
@@ -34,7 +34,7 @@ def _entry(function: ast.FunctionDef) -> Entry:
     parameters = [*function.args.posonlyargs, *function.args.args]
     required = parameters[: len(parameters) - len(function.args.defaults)]
     kinds = (next((kind for kind in _MOST_TELLING_FIRST if (p.arg, kind) in clues), "any") for p in required)
-    return Entry(function.name, tuple("int" if kind == "real" else kind for kind in kinds))
+    return Entry(function.name, tuple(kinds))
 
 
 def _clues(node: ast.AST) -> list[tuple[ast.AST, str]]:
@@ -51,9 +51,9 @@ def _clues(node: ast.AST) -> list[tuple[ast.AST, str]]:
             return [(argument, "int" if node.func.id == "range" else "sequence") for argument in node.args[:2]]
     elif isinstance(node, ast.BinOp) and isinstance(node.op, ast.Sub | ast.Div | ast.FloorDiv | ast.Pow | ast.Mod):
         if not isinstance(getattr(node.left, "value", None), str):
-            return [(node.left, "real"), (node.right, "real")]
+            return [(node.left, "int"), (node.right, "int")]
     elif isinstance(node, ast.Compare) and not isinstance(node.ops[0], ast.In | ast.NotIn):
         literal = getattr(node.comparators[0], "value", None)
         if type(literal) in (int, float, str):
-            return [(node.left, "str" if isinstance(literal, str) else "real")]
+            return [(node.left, "str" if isinstance(literal, str) else "int")]
     return []

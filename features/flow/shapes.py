@@ -14,7 +14,7 @@ _LONGEST_MASK = 2000
 _MOST_PARTS = 8
 _MASKED = re.compile(r"\b(True|False|None|inf|nan)\b|(?<=\d)([eE])(?=[-+]?\d)|(\d)|[^\W\d_]")
 _INT = re.compile(r"\s*[-+]?9+(_9+)*\s*")
-_FLOAT = re.compile(r"\s*[-+]?((9[9_]*\.?9*|\.9+)([eE][-+]?9+)?|inf|nan|aaaaaaaa)\s*")
+_FLOAT = re.compile(r"\s*[-+]?((9[9_]*\.?9*|\.9+)([eE][-+]?9+)?|inf|nan|aaaaaaaa)\s*")  # the mask of "infinity"
 
 
 def mask_of(text: str) -> str | None:

@@ -143,6 +143,12 @@ def collection(kind: str, parts: list[Value]) -> Value:
     return value
 
 
+def pair(first: Value, second: Value) -> Value:
+    value = Value("tuple", ANY, (0, 2))
+    value.parts = (first, second)
+    return value
+
+
 def copied(kind: str, original: Value, item: Value) -> Value:
     """A new collection with one `item` for each element of the original."""
     if original.kind not in ITERABLE:

@@ -15,7 +15,7 @@ CERTAIN = [
     ("总数 = 1\nprint(总和)", "NameError", 2, "undefined-name"),
     ("print(total)\ntotal = 0", "NameError", 1, "used-before-definition"),
     ("print(half(4))\ndef half(n):\n    return n // 2", "NameError", 1, "used-before-definition"),
-    ("x = 1\ndel x\nprint(y)", "NameError", 3, "undefined-name"),
+    ("x = 1\ndel x\nprint(x)", "NameError", 3, "used-before-definition"),
     ("a = [i for i in range(3)]\nprint(i)", "NameError", 2, "undefined-name"),
     ("from math import *\nprint(sqrt(2), sqr(2))", "NameError", 2, "undefined-name"),
     ("def f(a: List[int]):\n    pass", "NameError", 1, "undefined-name"),
