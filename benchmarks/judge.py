@@ -6,7 +6,6 @@ FOLDER holds labelled submissions and a problems.jsonl. Run it on a quiet machin
 """
 
 import argparse
-import os
 import subprocess
 import sys
 import tempfile
@@ -14,6 +13,8 @@ import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+
+import joblib
 
 from misstep.features.submission import Case, comparable_output
 from misstep.pipelines import progress
@@ -106,7 +107,7 @@ def main() -> None:
     parser.add_argument("--rows", type=int, default=5000, help="sampled for agreement; 0 for none")
     parser.add_argument("--peer-rows", type=int, default=300, help="sampled for throughput; 0 for none")
     parser.add_argument("--time-limit", type=float, default=0.5)
-    parser.add_argument("--workers", type=int, default=os.cpu_count())
+    parser.add_argument("--workers", type=int, default=joblib.cpu_count())
     parser.add_argument("--seed", type=int, default=0)
     given = parser.parse_args()
     progress.show()

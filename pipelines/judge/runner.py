@@ -1,12 +1,13 @@
 """Runs many programs against their tests, on every core."""
 
-import os
 import sys
 from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from itertools import islice
 from queue import SimpleQueue
 from typing import Self
+
+import joblib
 
 from misstep.features.submission import Case
 from misstep.pipelines.data.dataset import Problem
@@ -51,7 +52,7 @@ class Judge:
             syntax_warnings=syntax_warnings,
             confined=not trusted,
         )
-        self._size = workers or _cores()
+        self._size = workers or joblib.cpu_count()
         self._workers: list[Worker] = []
 
     def __enter__(self) -> Self:
@@ -92,6 +93,7 @@ class Judge:
         running: dict[Future[Verdict], int] = {}
         while True:
             for position, (code, problem) in islice(waiting, 2 * self._size - len(running)):
+                # Not in a thread: it compiles, and catching warnings is not safe there.
                 reason = flaw(problem, self.settings.output_limit)
                 running[self._threads.submit(self._decide, code, problem, reason)] = position
             if not running:
@@ -125,7 +127,3 @@ class Judge:
             f"The sandbox does not work here ({cause}): it needs bubblewrap 0.8 and Linux 5.14 or later, and leave to "
             f"make user namespaces, which containers and AppArmor can withhold; allow that, {sandbox.OR_TRUST}."
         )
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
