@@ -82,7 +82,7 @@ def module_member(module: str, name: str) -> Value:
     path = f"{module}.{name}"
     if path in FUNCTIONS or path in _RESULTS:
         return Value("builtin", const=path)
-    if path == "sys.stdin":
+    if path in ("sys.stdin", "sys.stdout"):
         return Value("any", const=path)
     return FLOAT if path in ("math.pi", "math.e") else ANY
 
@@ -130,9 +130,9 @@ def _first(node: ast.Call) -> ast.expr:
 @handles(FUNCTIONS, "print", "sys.stdout.write")
 def _print(m: Machine, name: str, arguments: Arguments, node: ast.Call) -> Value:
     if not (m.repeating or m.uncalled):
-        ends_line = not any(keyword.arg == "end" for keyword in node.keywords)
+        ends_line = name == "print" and not any(keyword.arg == "end" for keyword in node.keywords)
         m.prints.append(Printed(arguments, ends_line, len(m.loops), m.depth, None if m.foreign else node.lineno))
-    return NONE
+    return NONE if name == "print" else ANY
 
 
 @handles(FUNCTIONS, "input")

@@ -1,6 +1,7 @@
 """The state of one walk through a program, and the dispatch from each node to the rule for it."""
 
 import ast
+import builtins
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
@@ -123,13 +124,10 @@ class Loop:
         self.continues: list[Variables] = []
 
 
-_PARENTS = {
-    "IndexError": "LookupError",
-    "KeyError": "LookupError",
-    "UnboundLocalError": "NameError",
-    "ZeroDivisionError": "ArithmeticError",
-    "RecursionError": "RuntimeError",
-}
+def _handlers_of(exception: str) -> set[str]:
+    """The names under which `except` catches it."""
+    ancestors = getattr(builtins, exception, Exception).__mro__
+    return {exception, *(ancestor.__name__ for ancestor in ancestors)}
 
 
 class Machine:
@@ -253,8 +251,7 @@ class Machine:
             self.fail(exception, node, cause, message, sure)
 
     def _record(self, exception: str | None, node: Any, cause: str, message: str, grade: Grade) -> None:
-        names = (exception, _PARENTS.get(exception or ""), "Exception", "BaseException")
-        if exception is None or not any(name in names for name in self.caught):
+        if exception is None or not self.caught or _handlers_of(exception).isdisjoint(self.caught):
             self.faults.append(
                 Fault(exception, None if self.foreign else node.lineno, cause, message, grade, self.depth)
             )

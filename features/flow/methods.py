@@ -87,6 +87,11 @@ def _attribute(m: Machine, node: ast.Attribute) -> Value:
             return Value("builtin", const="sys.stdin.readline")
         m.cursor_known = False
         m.count("reads all input")
+    elif kind == "any" and owner.const == "sys.stdout":
+        if name in ("write", "writelines"):
+            return Value("builtin", const="sys.stdout.write")
+        if name == "buffer":
+            return owner
     return ANY
 
 

@@ -120,6 +120,20 @@ def test_signs_of_wrong_output(code, feature):
     assert feature not in measure(reference, reference, example)
 
 
+@pytest.mark.parametrize(
+    "code",
+    [
+        "import sys\nsys.stdout.write(str(int(input()) // 2))",
+        "from sys import stdout\nwrite = stdout.write\nwrite(str(int(input()) // 2))",
+        "import sys\nsys.stdout.writelines([str(int(input()) // 2)])",
+        "import sys\nsys.stdout.buffer.write(str(int(input()) // 2).encode())",
+    ],
+)
+def test_writing_to_stdout_is_printing(code):
+    measurement = measure(code, "print(int(input()) // 2)", Case("4\n", expected="2\n"))
+    assert (measurement["prints"], measurement.findings) == (1, ())
+
+
 def test_prompts_that_the_exercise_asks_for_are_no_fault():
     code = "print(int(input('Number: ')) * 2)"
     assert causes(code, code, Case("4\n", expected="Number: 8\n")) == []
