@@ -14,7 +14,7 @@ from misstep.features.dryrun.runner import End, Run, run
 from misstep.features.dryrun.suite import EXAMPLE_STEPS, Source, suite_for
 from misstep.features.findings import Finding, Measurement
 from misstep.features.program import Program
-from misstep.features.submission import Case, Submission
+from misstep.features.submission import Case, Submission, comparable_output
 
 _OWN = "own inputs"
 _EXAMPLES = (Source.GIVEN, Source.STATEMENT)
@@ -32,6 +32,10 @@ class _Trial(NamedTuple):
     run: Run
     checked: bool
     wrong: bool
+
+    @property
+    def difference(self) -> str:
+        return difference(comparable_output(self.case.expected), self.run.output)
 
 
 class DryRun(Extractor):
@@ -123,7 +127,7 @@ def _outputs(trials: Sequence[_Trial]) -> dict[str, float]:
     values: dict[str, float] = {"inputs that agree": len(checked) - len(wrong)}
     values["examples that agree"] = sum(trial.source in _EXAMPLES and not trial.wrong for trial in checked)
     if wrong:
-        cause = difference(wrong[0].case.expected.rstrip(), wrong[0].run.output)
+        cause = wrong[0].difference
         values[f"first difference is {cause}"] = 1
         values["only the layout differs"] = float(cause in LAYOUT)
     if finished:
@@ -152,5 +156,5 @@ def _finding(program: Program, trial: _Trial) -> Finding:
     if done.end is End.UNFINISHED:
         message = "is still running long after it should have ended: check that every loop moves towards its end"
         return Finding(None, done.line, "does-not-end", message, False, case, done.output[:1000])
-    cause = difference(case.expected.rstrip(), done.output)
+    cause = trial.difference
     return Finding(None, None, cause, ADVICE[cause], certain, case, done.output)

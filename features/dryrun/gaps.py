@@ -35,7 +35,9 @@ _TYPES: dict[str, type] = {
     )
 }
 _MISSING_ATTRIBUTE = re.compile(r"(module |type object )?'([\w.]+)' (?:object )?has no attribute '(\w+)'")
-_ADMISSION = re.compile(rf"[Mm]onty|not yet|not (currently )?implemented|{shims.ABSENT_MODULE}|'_m_std")
+_ADMISSION = re.compile(r"[Mm]onty|not yet|not (currently )?implemented")
+_STAND_IN = re.compile(rf"{shims.ABSENT_MODULE}|'_m_std")
+_QUOTED = re.compile(r"(?<!\w)'[^']*'")  # the program's own names and data, which may say anything
 
 
 def module_exists(name: str) -> bool:
@@ -53,7 +55,7 @@ def public_names(module: str) -> frozenset[str] | None:
 
 def is_gap(exception: str, message: str, source: str) -> bool:
     """Whether Monty raised this where CPython might well have gone on."""
-    if _ADMISSION.search(message):
+    if _STAND_IN.search(message) or _ADMISSION.search(_QUOTED.sub("", message)):
         return True
     match exception:
         case "NotImplementedError":

@@ -3,8 +3,11 @@
 import ast
 import html
 import re
+from contextlib import suppress
 from itertools import takewhile
 from typing import NamedTuple
+
+from misstep.features.program import Program
 
 _MAX_LENGTH = 20_000
 _BREAK = re.compile(r"<br\s*/?>[ \t]*\n?|</(?:p|div|li|h\d)>\s*", re.IGNORECASE)
@@ -62,11 +65,13 @@ def calls(statement: str, function: str) -> list[str]:
 
 
 def _has_literal_arguments(call: str) -> bool:
-    try:
-        ast.literal_eval("[" + call[call.index("(") + 1 : -1] + "]")
-    except (SyntaxError, ValueError, TypeError, MemoryError, RecursionError):
-        return False
-    return True
+    # Given text, literal_eval would print the compiler's warnings.
+    match Program("[" + call[call.index("(") + 1 : -1] + "]").tree:
+        case ast.Module([ast.Expr(arguments)]):
+            with suppress(ValueError, TypeError, RecursionError):
+                ast.literal_eval(arguments)
+                return True
+    return False
 
 
 def _blocks(statement: str) -> list[tuple[str, str]]:

@@ -77,9 +77,12 @@ def suite_for(exercise: Exercise) -> Suite:
     program = Program(exercise.reference)
     if program.tree is None or not program.tree.body:
         return _unchecked(exercise, given, "no reference")
-    if looks_answers_up(program):
-        return _unchecked(exercise, given, "reference looks its answers up")
-    return _Builder(exercise, program, Usage(program.tree)).suite(given)
+    try:
+        if looks_answers_up(program):
+            return _unchecked(exercise, given, "reference looks its answers up")
+        return _Builder(exercise, program, Usage(program.tree)).suite(given)
+    except RecursionError:  # an expression too deeply nested to rewrite
+        return _unchecked(exercise, given, "reference cannot run")
 
 
 def _unchecked(exercise: Exercise, given: list[Probe], doubt: str) -> Suite:

@@ -10,6 +10,7 @@ from misstep.features.dryrun.usage import Usage
 from misstep.features.program import Program
 
 _MAX_ITEMS = 12
+_MAX_DEPTH = 4  # a list may grow at every level, so what lies deeper is left as it is
 
 
 class CallVariations:
@@ -89,7 +90,7 @@ class CallVariations:
                 values[place] = random.choice(part if short else (part, part[1:], part[:-1], part[1:-1] or part))
         return values
 
-    def _like(self, value: Any, sizes: dict[int, int]) -> Any:
+    def _like(self, value: Any, sizes: dict[int, int], depth: int = 0) -> Any:
         random = self._random
         if isinstance(value, bool):
             return random.random() < 0.5
@@ -98,16 +99,19 @@ class CallVariations:
         if isinstance(value, str):
             return self._like_text(value)
         if isinstance(value, tuple):
-            return tuple(self._like(item, sizes) for item in value)
+            return tuple(self._like(item, sizes, depth) for item in value)
         if isinstance(value, dict):
-            return {key: self._like(item, sizes) for key, item in value.items() if random.random() < 0.8}
-        if not isinstance(value, list) or not value:
+            return {key: self._like(item, sizes, depth) for key, item in value.items() if random.random() < 0.8}
+        if not isinstance(value, list) or not value or depth == _MAX_DEPTH:
             return value
         size = sizes.setdefault(len(value), random.randint(2, min(len(value) + 2, _MAX_ITEMS)))
         if is_permutation(value):
             return in_the_order_of(value, random.sample(range(min(value), min(value) + size), size))
         items = [random.choice(value) for _ in range(size)]
-        items = [self._like(item, sizes) if isinstance(item, list) or random.random() < 0.5 else item for item in items]
+        items = [
+            self._like(item, sizes, depth + 1) if isinstance(item, list) or random.random() < 0.5 else item
+            for item in items
+        ]
         return in_the_order_of(value, items)
 
     def _like_text(self, text: str) -> str:
@@ -184,8 +188,14 @@ def _edges(value: Any) -> list[Any]:
 
 
 def _literal(value: Any) -> str:
-    if isinstance(value, set) and value:  # its repr would depend on the hash seed
+    """Like repr, but with every set in an order that does not depend on the hash seed."""
+    if isinstance(value, set) and value:
         return "{" + ", ".join(sorted(map(repr, value))) + "}"
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key!r}: {_literal(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, list | tuple):
+        items = ", ".join(map(_literal, value))
+        return f"[{items}]" if isinstance(value, list) else f"({items},)" if len(value) == 1 else f"({items})"
     return repr(value)
 
 

@@ -1,9 +1,14 @@
 """Inputs come from examples, statements and the reference, and show how a program differs from it."""
 
+import ast
+from random import Random
+
 import pytest
 
 from misstep.features.dryrun import DryRun, looks_answers_up
 from misstep.features.dryrun.differences import difference
+from misstep.features.dryrun.usage import Usage
+from misstep.features.dryrun.vary_calls import CallVariations
 from misstep.features.program import Program
 from misstep.features.submission import Case, Exercise, Submission
 
@@ -128,6 +133,38 @@ def test_tests_expose_a_short_table():
 )
 def test_differences_are_named(expected, actual, cause):
     assert difference(expected, actual) == cause
+
+
+@pytest.mark.parametrize("expected", ["Yes\nNo\n", "Yes\r\nNo\r\n", "Yes \nNo \n"])
+def test_line_ends_in_an_example_do_not_change_the_difference(expected):
+    measurement = measure("print('yes')\nprint('no')", examples=(Case(expected=expected),))
+    assert (measurement.findings[0].cause, measurement["first difference is wrong-case"]) == ("wrong-case", 1)
+
+
+def test_a_reference_too_deep_to_rewrite_leaves_the_examples():
+    reference = f"a = list(input())\ndel a[{'+'.join(['1'] * 400)}]"
+    measurement = measure("print(input()[1:])", reference=reference, examples=(Case("ab\n", expected="b\n"),))
+    assert measurement["agrees on given examples"] == measurement["reference cannot run"] == 1
+
+
+def test_calls_in_a_statement_raise_no_warning(recwarn):
+    code = "def size(text):\n    return len(text)"
+    measurement = measure(code, reference=code, statement=r"size('\d') is 2, unlike size(1if a else 2).")
+    assert measurement["examples that agree"] == 1
+    assert not recwarn
+
+
+def variations(argument):
+    return list(CallVariations(f"f({argument})", Usage(ast.parse("def f(a): pass")), Random(0)).ordinary(20))
+
+
+def test_a_deeply_nested_argument_stays_small():
+    assert max(map(len, variations("[" * 10 + "1" + "]" * 10))) < 2000
+
+
+def test_sets_within_an_argument_are_written_in_order():
+    argument = "({'k': ({'a', 'b', 'c', 'd', 'e', 'f', 'g'},)}, ())"
+    assert set(variations(argument)) == {f"f({argument})", "f(({}, ()))"}
 
 
 def test_a_reference_that_needs_numpy_still_shows_what_is_read():
