@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, TypeVar
 
 from misstep.features.base import Extractor
-from misstep.features.defects.snippet import Snippet, line_of, snippet_of
+from misstep.features.defects.nodes import line_of
+from misstep.features.defects.snippet import Snippet, snippet_of
 from misstep.features.findings import Finding, Measurement
 from misstep.features.program import Program
 from misstep.features.submission import Submission
@@ -42,7 +43,8 @@ class Checks:
     ) -> Callable[[Test], Test]:
         """Register a test. It returns something false, True, a name for the message's `{}`, or the node to blame.
 
-        A hint is a habit that sound code often has too.
+        A hint is a habit that sound code often has too. A test runs on every node of its type, so what it needs of a
+        whole block, scope or variable must be `remembered` or `per_variable`.
         """
 
         def register(test: Test) -> Test:
@@ -54,7 +56,7 @@ class Checks:
     def findings(self, snippet: Snippet) -> Iterator[Finding]:
         for check in self._checks:
             for kind in check.on:
-                for node in snippet.examined.get(kind, ()):
+                for node in snippet.nodes[kind]:
                     if result := check.test(snippet, node):
                         name = result[:_LONGEST_NAME] if isinstance(result, str) else ""
                         line = line_of(result if isinstance(result, ast.AST) else node)

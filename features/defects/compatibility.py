@@ -4,7 +4,14 @@ import ast
 import re
 
 from misstep.features.defects.checks import Checks
-from misstep.features.defects.snippet import Snippet, last_name, literal, method, receiver, root
+from misstep.features.defects.nodes import (
+    last_name,
+    literal,
+    method,
+    receiver,
+    unparsed,
+)
+from misstep.features.defects.snippet import Snippet, per_variable
 
 check = Checks()
 
@@ -88,14 +95,13 @@ def _mend(name: str) -> str:
 
 def _has_fallback(s: Snippet, node: ast.AST) -> bool:
     """Whether the code tries another spelling, or asks for the version first."""
-    for parent, _ in s.around(node):
-        if isinstance(parent, ast.Try):
-            asked = " ".join(ast.unparse(handler.type) for handler in parent.handlers if handler.type)
-        else:
-            asked = ast.unparse(parent.test) if isinstance(parent, ast.If | ast.IfExp) else ""
-        if _FALLBACK.search(asked):
-            return True
-    return False
+    return s.nearest(node, _offers_fallback) is not None
+
+
+def _offers_fallback(s: Snippet, node: ast.AST) -> object:
+    if isinstance(node, ast.Try):
+        return any(_FALLBACK.search(unparsed(handler.type)) for handler in node.handlers if handler.type)
+    return isinstance(node, ast.If | ast.IfExp) and _FALLBACK.search(unparsed(node.test))
 
 
 @check((ast.Import, ast.ImportFrom), "removed-module", "imports what current Python lacks: {}")
@@ -120,7 +126,7 @@ def _builtin(s: Snippet, node: ast.Name) -> object:
 @check(ast.Attribute, "removed-member", "uses something that has been removed: {}")
 def _member(s: Snippet, node: ast.Attribute) -> object:
     name = s.name(node)
-    if root(node) == "string" and "string" not in s.imports:  # more likely a variable
+    if s.root(node) == "string" and "string" not in s.imports:  # more likely a variable
         return False
     is_removed = name in _MEMBERS or name.startswith("urllib2.") or node.attr in _ATTRIBUTES
     return is_removed and not _has_fallback(s, node) and _mend(name or node.attr)
@@ -198,9 +204,12 @@ def _hook(s: Snippet, node: ast.ClassDef) -> object:
 
 @check(ast.Attribute, "exception-message", "reads an exception's `message`, which Python 3 removed: use str()")
 def _message(s: Snippet, node: ast.Attribute) -> object:
-    if node.attr != "message" or not isinstance(node.value, ast.Name):
-        return False
-    handlers = (one for one in s.bindings(node.value) if isinstance(one, ast.ExceptHandler))
+    return node.attr == "message" and isinstance(node.value, ast.Name) and _is_builtin_exception(s, node.value)
+
+
+@per_variable
+def _is_builtin_exception(s: Snippet, name: ast.Name) -> bool:
+    handlers = (one for one in s.bindings(name) if isinstance(one, ast.ExceptHandler))
     return any(
         last_name(one.type) in ("Exception", "ValueError", "KeyError", "TypeError", "OSError", "IOError")
         for one in handlers

@@ -2,19 +2,24 @@
 
 import ast
 import re
+from collections import defaultdict
+from collections.abc import Iterator
+from heapq import heappop, heappush
 from itertools import combinations
 
 from misstep.features.defects.checks import Checks
-from misstep.features.defects.snippet import (
+from misstep.features.defects.nodes import (
     EXITS,
-    Snippet,
-    find,
+    form_of,
     last_name,
     literal,
     method,
     same,
+    unparsed,
     wants_largest,
 )
+from misstep.features.defects.outline import remembered
+from misstep.features.defects.snippet import Snippet, per_variable
 
 check = Checks()
 
@@ -58,17 +63,24 @@ def _floats(s: Snippet, node: ast.Compare) -> object:
     ):
         return False
     is_inexact = any(isinstance(number := literal(s.value(one)), float) and (number * 64) % 1 for one in sides)
-    stepped = [s.parent[binding] for one in sides if isinstance(one, ast.Name) for binding in s.bindings(one)]
-    is_summed = any(isinstance(one, ast.AugAssign) and isinstance(literal(one.value), float) for one in stepped)
+    is_summed = any(isinstance(one, ast.Name) and _is_stepped_by_decimals(s, one) for one in sides)
     return is_summed or (
         is_inexact and any(isinstance(s.value(one), ast.BinOp) or s.called(s.value(one)) == "sum" for one in sides)
     )
 
 
+@per_variable
+def _is_stepped_by_decimals(s: Snippet, name: ast.Name) -> bool:
+    steps = (s.parent[binding] for binding in s.bindings(name))
+    return any(isinstance(one, ast.AugAssign) and isinstance(literal(one.value), float) for one in steps)
+
+
 @check(ast.Compare, "compared-with-nan", "compares with NaN, which equals nothing: use math.isnan")
 def _nan(s: Snippet, node: ast.Compare) -> object:
     other = node.comparators[0]
-    is_nan = s.name(other) in ("math.nan", "numpy.nan", "np.nan") or ast.unparse(other).lower() == "float('nan')"
+    is_nan = s.name(other) in ("math.nan", "numpy.nan", "np.nan") or (
+        last_name(other) == "float" and unparsed(other).lower() == "float('nan')"
+    )
     return isinstance(node.ops[0], ast.Eq | ast.NotEq) and is_nan
 
 
@@ -80,14 +92,13 @@ def _nan(s: Snippet, node: ast.Compare) -> object:
 def _same_sides(s: Snippet, node: ast.AST) -> object:
     match node:
         case ast.Compare(left=left, ops=[operator], comparators=[right]):
-            if isinstance(operator, ast.NotEq) and "nan" in s.program.source.lower():  # the old test for NaN
+            if isinstance(operator, ast.NotEq) and s.source_has("(?i)nan"):  # the old test for NaN
                 return False
-            pass
         case ast.BoolOp(values=[left, right]) | ast.Assign(targets=[left], value=right):
             pass
         case _:
             return False
-    return same(left, right) and not any(find(left, ast.Call)) and not isinstance(s.scope(node), ast.ClassDef)
+    return same(left, right) and not s.has(left, ast.Call) and not isinstance(s.scope(node), ast.ClassDef)
 
 
 @check(
@@ -151,33 +162,83 @@ def _find(s: Snippet, call: ast.Call) -> object:
 
 @check(ast.If, "branch-never-taken", "has a branch that an earlier test always takes first: reorder the tests")
 def _shadowed(s: Snippet, node: ast.If) -> object:
-    later = node.orelse or (s.after(node)[:1] if isinstance(node.body[-1], EXITS) else [])
-    while len(later) == 1 and isinstance(branch := later[0], ast.If):
-        if _implies(branch.test, node.test):
-            return branch
-        later = branch.orelse or (s.after(branch)[:1] if isinstance(branch.body[-1], EXITS) else [])
-    return False
+    return _overtaken(s).get(node)
 
 
-def _implies(test: ast.expr, earlier: ast.expr) -> bool:
+@remembered
+def _overtaken(s: Snippet) -> dict[ast.If, ast.If]:
+    """For each `if`, the first later branch of its chain whose test implies its own."""
+    overtaken: dict[ast.If, ast.If] = {}
+    chains: dict[ast.AST, _EarlierTests] = {}
+    for branch in s.nodes[ast.If]:
+        if earlier := chains.pop(branch, None):
+            for part in _conjuncts(branch.test):
+                for one in earlier.take_implied(part):
+                    overtaken.setdefault(one, branch)
+        later = branch.orelse or ([s.following(branch)] if isinstance(branch.body[-1], EXITS) else [])
+        if len(later) == 1 and isinstance(later[0], ast.If):
+            chains[later[0]] = earlier or _EarlierTests()
+            chains[later[0]].add(s, branch)
+    return overtaken
+
+
+def _conjuncts(test: ast.expr) -> list[ast.expr]:
     if isinstance(test, ast.BoolOp) and isinstance(test.op, ast.And):
-        return any(_implies(part, earlier) for part in test.values)
-    match _bound(test), _bound(earlier):
-        case (ast.BinOp(op=ast.Mod()) as one, ast.Eq, 0), (ast.BinOp(op=ast.Mod()) as other, ast.Eq, 0):
-            larger, smaller = literal(one.right), literal(other.right)
-            if isinstance(larger, int) and isinstance(smaller, int) and smaller:
-                return same(one.left, other.left) and larger % smaller == 0
-        case (subject, operator, number), (other, first, limit) if same(subject, other) and number != limit:
-            upward = {operator, first} <= {ast.Gt, ast.GtE}
-            return number > limit if upward else {operator, first} <= {ast.Lt, ast.LtE} and number < limit
-    return same(test, earlier) and not any(find(test, ast.Call))
+        return [part for value in test.values for part in _conjuncts(value)]
+    return [test]
+
+
+class _EarlierTests:
+    """The branches of a chain so far, filed by what they test, so that a new test meets only its like."""
+
+    def __init__(self) -> None:
+        self._equal: defaultdict[object, list[ast.If]] = defaultdict(list)
+        self._limits: defaultdict[object, list[tuple[float, int, ast.If]]] = defaultdict(list)
+        self._divisors: defaultdict[object, dict[int, list[ast.If]]] = defaultdict(dict)
+
+    def add(self, s: Snippet, branch: ast.If) -> None:
+        if not s.has(branch.test, ast.Call):
+            self._equal[form_of(branch.test)].append(branch)
+        if floor := _floor(branch.test):
+            heappush(self._limits[floor[0]], (floor[1], branch.lineno, branch))
+        if (multiple := _multiple(branch.test)) and multiple[1]:
+            self._divisors[multiple[0]].setdefault(multiple[1], []).append(branch)
+
+    def take_implied(self, test: ast.expr) -> Iterator[ast.If]:
+        yield from self._equal.pop(form_of(test), ())
+        if floor := _floor(test):
+            limits = self._limits[floor[0]]
+            while limits and limits[0][0] < floor[1]:
+                yield heappop(limits)[2]
+        if multiple := _multiple(test):
+            divisors, number = self._divisors[multiple[0]], multiple[1]
+            for divisor in [one for one in divisors if number % one == 0]:
+                yield from divisors.pop(divisor)
+
+
+def _floor(test: ast.expr) -> tuple[object, float] | None:
+    """What `x > 3` is about, and its limit. `x < 3` is read as `-x > -3`."""
+    if (bound := _bound(test)) and bound[1] in _ORDERINGS:
+        sign = 1 if bound[1] in (ast.Gt, ast.GtE) else -1
+        return (sign, form_of(bound[0])), sign * bound[2]
+    return None
+
+
+def _multiple(test: ast.expr) -> tuple[object, int] | None:
+    """What `x % 3 == 0` is about, and its divisor."""
+    match _bound(test):
+        case ast.BinOp(op=ast.Mod(), left=subject, right=right), ast.Eq, 0 if isinstance(
+            divisor := literal(right), int
+        ):
+            return form_of(subject), divisor
+    return None
 
 
 @check(
     (ast.If, ast.IfExp), "equal-branches", "does the same whichever way the test goes: one branch was meant to differ"
 )
 def _equal_branches(s: Snippet, node: ast.If | ast.IfExp) -> object:
-    is_last_of_chain = node in getattr(s.parent[node], "orelse", []) if isinstance(node, ast.If) else False
+    is_last_of_chain = s.is_in(node, "orelse")
     return not is_last_of_chain and same(node.body, node.orelse)
 
 

@@ -6,25 +6,27 @@ import re
 from itertools import combinations
 
 from misstep.features.defects.checks import Checks
-from misstep.features.defects.snippet import (
+from misstep.features.defects.nodes import (
     EXITS,
     FUNCTIONS,
     MUTATORS,
     TEXT_METHODS,
-    Snippet,
-    find,
     last_name,
     literal,
     method,
-    names_in,
     receiver,
-    root,
     same,
+    unparsed,
 )
+from misstep.features.defects.outline import remembered
+from misstep.features.defects.snippet import Snippet
 
 check = Checks()
 
 _CONTAINERS = (ast.List, ast.Dict, ast.Set, ast.ListComp, ast.DictComp, ast.SetComp)
+_ONLY_ON_TEXT = TEXT_METHODS - {"join", "title", "format", "center"}
+_PURE_BUILTINS = ("sorted", "reversed", "round", "abs", "int", "str", "float")
+_GEOMETRY = re.compile(r"\b(x|y|w|h|width|height|size|left|top|offset|step)\b")
 _PROMISED_OPERATORS = {
     "add|sum|plus": (ast.Sub, ast.Mult, ast.Div),
     "subtract|difference|minus": (ast.Add, ast.Mult, ast.Div),
@@ -53,10 +55,10 @@ def _frozen_default(s: Snippet, function: ast.FunctionDef) -> object:
 
 @check(ast.ClassDef, "shared-class-attribute", "shares one container among all instances: make it in __init__")
 def _shared_attribute(s: Snippet, node: ast.ClassDef) -> object:
-    own = {one.attr for one in find(node, ast.Attribute) if isinstance(one.ctx, ast.Store)}
-    changed = [receiver(call) for call in find(node, ast.Call) if method(call) in MUTATORS]
-    changed += [one.value for one in find(node, ast.Subscript) if isinstance(one.ctx, ast.Store)]
-    shared = {last_name(one) for one in changed if root(one) == "self"} - own
+    own = {one.attr for one in s.find(node, ast.Attribute) if isinstance(one.ctx, ast.Store)}
+    changed = [receiver(call) for call in s.find(node, ast.Call) if method(call) in MUTATORS]
+    changed += [one.value for one in s.find(node, ast.Subscript) if isinstance(one.ctx, ast.Store)]
+    shared = {last_name(one) for one in changed if s.root(one) == "self"} - own
     fields = (one for one in node.body if isinstance(one, ast.Assign) and _is_mutable(s, one.value))
     return next((one for one in fields if last_name(one.targets[0]) in shared), None)
 
@@ -81,50 +83,40 @@ def _repeated_container(s: Snippet, node: ast.AST) -> object:
 def _alias(s: Snippet, node: ast.Assign) -> object:
     match node:
         case ast.Assign(targets=[ast.Name() as alias], value=ast.Name() as source) if len(s.bindings(alias)) == 1:
-            later = s.after(node)
-            changed = {name for statement in later for name in s.changed(statement)} & {alias.id, source.id}
+            later, names = s.extent_after(node), (alias.id, source.id)
+            changed = any(s.is_changed(name, later) for name in names)
             is_container = s.kind(source) in ("list", "dict", "set") or re.search("copy|backup|new|orig|snap", alias.id)
-            is_kept = len(s.bindings(source)) <= 1 and {alias.id, source.id} <= names_in(*later)
+            is_kept = len(s.bindings(source)) <= 1 and all(s.is_named(name, later) for name in names)
             return changed and is_container and is_kept and source.id
     return False
 
 
 @check(EXITS, "unreachable", "can never be reached: move it above the statement that leaves")
 def _unreachable(s: Snippet, node: ast.stmt) -> object:
-    return next((one for one in s.after(node)[:1] if not any(find(one, ast.Yield))), None)
+    return (following := s.following(node)) and not s.has(following, ast.Yield) and following
 
 
 @check(ast.Expr, "result-dropped", "works out a value and drops it: assign it, return it or raise it")
 def _dropped(s: Snippet, node: ast.Expr) -> object:
     value = node.value
-    if s.in_try(node) or any(
-        isinstance(parent, ast.With) and "aises" in ast.unparse(parent.items[0]) for parent, _ in s.around(node)
-    ):
+    if s.in_try(node) or s.nearest(node, _expects_failure):
         return False
     if isinstance(value, ast.Call) and re.fullmatch(r"[A-Z]\w*Error|Exception", s.name(value)):
         return True
     if isinstance(value, ast.Compare):
         return True
-    if s.parent[node] is s.tree and not s.after(node):  # the way a session shows a value
+    if s.parent[node] is s.tree and not s.following(node):  # the way a session shows a value
         return False
     if isinstance(value, ast.Call):
-        is_text = method(value) in TEXT_METHODS - {"join", "title", "format", "center"} and root(value) not in (
-            *s.imports,
-            "os",
-            "self",
-        )
-        return (is_text and not value.keywords) or s.name(value) in (
-            "sorted",
-            "reversed",
-            "round",
-            "abs",
-            "int",
-            "str",
-            "float",
-        )
+        is_own = (owner := s.root(value)) not in s.imports and owner not in ("os", "self")
+        return (method(value) in _ONLY_ON_TEXT and is_own and not value.keywords) or s.name(value) in _PURE_BUILTINS
     return isinstance(value, ast.UnaryOp) or (
         isinstance(value, ast.BinOp) and not isinstance(value.op, ast.LShift | ast.RShift | ast.BitOr)
     )
+
+
+def _expects_failure(s: Snippet, node: ast.AST) -> bool:
+    return isinstance(node, ast.With) and "aises" in unparsed(node.items[0])
 
 
 @check(
@@ -137,13 +129,15 @@ def _none_kept(s: Snippet, call: ast.Call) -> object:
         method(call) in ("append", "extend")
     )
     is_kept = isinstance(s.parent[call], ast.Assign | ast.Return) or s.called(s.parent[call]) == "print"
-    is_list = isinstance(receiver(call), ast.Name) and root(call) not in (*s.imports, "np", "df")
+    is_list = (
+        isinstance(receiver(call), ast.Name) and s.root(call) not in s.imports and s.root(call) not in ("np", "df")
+    )
     return is_kept and ((in_place and is_list) or s.name(call) == "random.shuffle") and last_name(call)
 
 
 @check(FUNCTIONS, "result-not-returned", "works out `{}` and never returns it: add a return statement")
 def _not_returned(s: Snippet, function: ast.FunctionDef) -> object:
-    if any(find(function, (ast.Return, ast.Yield, ast.YieldFrom, ast.Global, ast.Nonlocal, ast.Raise))):
+    if s.has(function, ast.Return, ast.Yield, ast.YieldFrom, ast.Global, ast.Nonlocal, ast.Raise):
         return False
     if "self" in (one.arg for one in function.args.args):
         return False
@@ -170,8 +164,12 @@ def _recursion_dropped(s: Snippet, node: ast.Expr) -> object:
         and isinstance(node.value.func, ast.Name)
         and node.value.func.id == getattr(function, "name", None)
     )
-    is_last = is_recursive and not any(s.after(one) for one in (node, *(parent for parent, _ in s.around(node))))
-    return is_last and any(one.value for one in find(function, ast.Return))
+    return is_recursive and not s.nearest(node, Snippet.following) and _returns_a_value(s, function)
+
+
+@remembered
+def _returns_a_value(s: Snippet, function: ast.AST) -> bool:
+    return any(one.value for one in s.find(function, ast.Return))
 
 
 @check(ast.Assign, "attribute-not-set", "sets a local name where an attribute was meant: write `self.{}`")
@@ -179,11 +177,12 @@ def _local_attribute(s: Snippet, node: ast.Assign) -> object:
     function, name = s.scope(node), node.targets[0].id if isinstance(node.targets[0], ast.Name) else ""
     if not (name and isinstance(function, FUNCTIONS) and isinstance(owner := s.parent[function], ast.ClassDef)):
         return False
-    return (
-        not s.uses(name, function)
-        and any(one.attr == name and root(one) == "self" for one in find(owner, ast.Attribute))
-        and name
-    )
+    return not s.is_read(name, function) and name in _attributes_of_self(s, owner) and name
+
+
+@remembered
+def _attributes_of_self(s: Snippet, owner: ast.ClassDef) -> set[str]:
+    return {one.attr for one in s.find(owner, ast.Attribute) if s.root(one) == "self"}
 
 
 @check(ast.Assign, "global-not-declared", "sets a new local `{}`, not the outer one: declare it global, or return it")
@@ -191,17 +190,22 @@ def _local_global(s: Snippet, node: ast.Assign) -> object:
     function, name = s.scope(node), node.targets[0].id if isinstance(node.targets[0], ast.Name) else ""
     if (
         not (name and isinstance(function, FUNCTIONS))
-        or s.uses(name, function)
-        or any(find(function, (ast.Global, ast.Nonlocal)))
+        or s.is_read(name, function)
+        or s.has(function, ast.Global, ast.Nonlocal)
     ):
         return False
-    return any(isinstance(one, ast.Assign) and root(one.targets[0]) == name for one in s.tree.body) and name
+    return name in _assigned_at_top(s) and name
+
+
+@remembered
+def _assigned_at_top(s: Snippet) -> set[str]:
+    return {s.root(one.targets[0]) for one in s.tree.body if isinstance(one, ast.Assign)}
 
 
 @check(ast.Assign, "swap-loses-value", "overwrites a value before it is swapped: write `a, b = b, a`")
 def _swap(s: Snippet, node: ast.Assign) -> object:
-    match s.after(node)[:1]:
-        case [ast.Assign(targets=[target], value=value)]:
+    match s.following(node):
+        case ast.Assign(targets=[target], value=value):
             return same(target, node.value) and same(value, node.targets[0])
     return False
 
@@ -209,13 +213,19 @@ def _swap(s: Snippet, node: ast.Assign) -> object:
 @check(ast.UnaryOp, "doubled-sign", "has a sign where an update was meant: write `+= 1` or `-= 1`")
 def _doubled_sign(s: Snippet, node: ast.UnaryOp) -> object:
     if isinstance(parent := s.parent[node], ast.Assign) and isinstance(node.op, ast.UAdd | ast.USub):
-        written = s.program.lines[node.lineno - 1].encode()[node.col_offset - 1 : node.col_offset + 2]
+        written = _encoded_line(s, node.lineno)[node.col_offset - 1 : node.col_offset + 2]
         return parent.value is node and written in (b"=+ ", b"=- ")
     return (
         isinstance(node.op, ast.UAdd | ast.USub)
         and type(getattr(node.operand, "op", None)) is type(node.op)
         and isinstance(node.operand, ast.UnaryOp)
     )
+
+
+@remembered
+def _encoded_line(s: Snippet, number: int) -> bytes:
+    """A node's columns count bytes."""
+    return s.program.lines[number - 1].encode()
 
 
 @check(ast.BinOp, "caret-as-power", "uses `^`, which is exclusive or: write `**` for a power")
@@ -229,12 +239,13 @@ def _caret(s: Snippet, node: ast.BinOp) -> object:
 def _average(s: Snippet, node: ast.BinOp) -> object:
     match node:
         case ast.BinOp(op=ast.Add(), left=rest, right=ast.BinOp(op=ast.Div() | ast.FloorDiv(), left=last, right=count)):
-            terms = 2
-            while isinstance(rest, ast.BinOp) and isinstance(rest.op, ast.Add):
+            terms, divisor = 2, literal(count)
+            if not isinstance(divisor, int | float):
+                return False
+            while terms <= divisor and isinstance(rest, ast.BinOp) and isinstance(rest.op, ast.Add):
                 rest, terms = rest.left, terms + 1
-            are_alike = type(rest) is type(last) and isinstance(last, ast.Name | ast.Subscript)
-            is_geometry = re.search(r"\b(x|y|w|h|width|height|size|left|top|offset|step)\b", ast.unparse(node))
-            return literal(count) == terms and are_alike and (_speaks_of(s, node, "av(era)?g|mean") or not is_geometry)
+            if terms == divisor and type(rest) is type(last) and isinstance(last, ast.Name | ast.Subscript):
+                return _speaks_of(s, node, "av(era)?g|mean") or not _GEOMETRY.search(unparsed(node))
     return False
 
 
@@ -286,16 +297,18 @@ def _strip(s: Snippet, call: ast.Call) -> object:
 
 @check(ast.Try, "handler-never-reached", "can never catch anything, as an earlier handler is wider: put it first")
 def _handlers(s: Snippet, node: ast.Try) -> object:
-    for first, second in combinations(node.handlers, 2):
-        wide, narrow = (getattr(builtins, last_name(handler.type), None) for handler in (first, second))
-        if isinstance(wide, type) and isinstance(narrow, type) and issubclass(narrow, wide):
+    known = [
+        (one, kind) for one in node.handlers if isinstance(kind := getattr(builtins, last_name(one.type), None), type)
+    ]
+    for (_, wide), (second, narrow) in combinations(known, 2):
+        if issubclass(narrow, wide):
             return second
     return next((handler for handler in node.handlers if isinstance(handler.type, ast.BoolOp)), None)
 
 
 @check(ast.Try, "jump-in-finally", "leaves from `finally`, which hides any result or exception: move it out")
 def _finally(s: Snippet, node: ast.Try) -> object:
-    return next((one for one in find(node.finalbody, ast.Return) if s.scope(one) is s.scope(node)), None)
+    return next((one for one in s.find(node.finalbody, ast.Return) if s.scope(one) is s.scope(node)), None)
 
 
 @check(ast.ExceptHandler, "errors-hidden", "hides every error: catch only what you expect", hint=True)
@@ -321,15 +334,17 @@ def _belies_name(s: Snippet, function: ast.FunctionDef) -> object:
     return False
 
 
-@check(ast.Return, "product-ends-in-zero", "ends a recursive product with 0, which makes all of it 0: return 1")
-def _zero_base(s: Snippet, node: ast.Return) -> object:
-    function = s.scope(node)
-    if type(literal(node.value)) is not int or literal(node.value) or not isinstance(function, FUNCTIONS):
-        return False
-    others = [one.value for one in find(function, ast.Return) if one is not node]
-    return others and all(
-        isinstance(one, ast.BinOp)
-        and isinstance(one.op, ast.Mult)
-        and function.name in map(last_name, (one.left, one.right))
-        for one in others
-    )
+@check(FUNCTIONS, "product-ends-in-zero", "ends a recursive product with 0, which makes all of it 0: return 1")
+def _zero_base(s: Snippet, function: ast.FunctionDef) -> object:
+    def is_step(value: ast.expr | None) -> bool:
+        return (
+            isinstance(value, ast.BinOp)
+            and isinstance(value.op, ast.Mult)
+            and function.name in map(last_name, (value.left, value.right))
+        )
+
+    returns = s.find(function, ast.Return)
+    match [one for one in returns if not is_step(one.value)]:
+        case [base] if len(returns) > 1 and s.scope(base) is function:
+            return type(value := literal(base.value)) is int and value == 0 and base
+    return False

@@ -2,22 +2,24 @@
 
 import ast
 import re
+from bisect import bisect_left
+from collections import defaultdict
 
 from misstep.features.defects.checks import Checks
-from misstep.features.defects.snippet import (
+from misstep.features.defects.nodes import (
     FUNCTIONS,
-    Snippet,
     end_of,
-    find,
+    form_of,
     last_name,
     line_of,
     literal,
     method,
-    names_in,
-    root,
     same,
+    unparsed,
     wants_largest,
 )
+from misstep.features.defects.outline import any_within, remembered
+from misstep.features.defects.snippet import Snippet, per_variable
 
 check = Checks()
 
@@ -27,26 +29,36 @@ _LEAVING = (ast.Return, ast.Break, ast.Raise, ast.Yield, ast.YieldFrom, ast.Awai
 
 def _start(s: Snippet, name: ast.Name, loop: ast.AST) -> object:
     """The constant that a variable was last given before a loop."""
-    before = [value for value in s.assigned(name) if value.lineno < line_of(loop)]
-    return literal(max(before, key=line_of, default=None))
+    lines, values = _assigned_by_line(s, name)
+    earlier = bisect_left(lines, line_of(loop))
+    return literal(values[lines[earlier - 1]] if earlier else None)
+
+
+@per_variable
+def _assigned_by_line(s: Snippet, name: ast.Name) -> tuple[list[int], dict[int, ast.expr]]:
+    values = {value.lineno: value for value in reversed(s.assigned(name))}
+    return sorted(values), values
 
 
 def _read_after(s: Snippet, name: str, loop: ast.AST) -> bool:
-    return any(use.lineno > end_of(loop) for use in s.uses(name, s.scope(loop)))
+    return s.is_read(name, s.scope(loop), after_line=end_of(loop))
 
 
-def _always_leaves(block: list[ast.stmt]) -> bool:
-    match block[-1:]:
-        case [ast.If(body=body, orelse=otherwise)]:
-            return _always_leaves(body) and _always_leaves(otherwise)
-        case [ast.Return() | ast.Break()]:
-            return True
-    return False
+@remembered
+def _always_leaves(s: Snippet, last: ast.stmt) -> bool:
+    """Whether a block that ends in this statement always leaves its loop."""
+    while isinstance(last, ast.If) and last.orelse and _always_leaves(s, last.body[-1]):
+        last = last.orelse[-1]
+    return isinstance(last, ast.Return | ast.Break)
+
+
+def _leaves_after(s: Snippet, statement: ast.AST) -> bool:
+    return s.following(statement) is not None and _always_leaves(s, s.place[statement][0][-1])
 
 
 @check(ast.For, "loop-leaves-at-once", "leaves the loop on its first pass: move this after the loop")
 def _leaves(s: Snippet, loop: ast.For) -> object:
-    return _always_leaves(loop.body) and not any(find(loop, ast.Continue)) and loop.body[-1]
+    return _always_leaves(s, loop.body[-1]) and not s.has(loop, ast.Continue) and loop.body[-1]
 
 
 @check(
@@ -62,7 +74,7 @@ def _changes_list(s: Snippet, loop: ast.For) -> object:
     )
     if s.kind(items) in ("dict", "set"):
         return False
-    for statement in find(loop.body, (ast.Expr, ast.Delete)):
+    for statement in s.find(loop.body, (ast.Expr, ast.Delete)):
         match statement:
             case ast.Expr(
                 value=ast.Call(func=ast.Attribute(value=changed, attr="remove" | "pop" | "insert" | "append"))
@@ -72,11 +84,10 @@ def _changes_list(s: Snippet, loop: ast.For) -> object:
                 pass
             case _:
                 continue
-        by_key = any(
-            method(call) == "pop" and call.args and same(call.args[0], loop.target)
-            for call in find(statement, ast.Call)
-        )
-        if same(changed, items) and not by_key and not _always_leaves(s.after(statement)):
+        if not same(changed, items) or _leaves_after(s, statement):
+            continue
+        pops = (call for call in s.find(statement, ast.Call) if method(call) == "pop" and call.args)
+        if not any(same(call.args[0], loop.target) for call in pops):
             return statement
     return False
 
@@ -89,28 +100,26 @@ def _restarts(s: Snippet, loop: ast.For) -> object:
                 targets=[ast.Name(id=name)],
                 value=ast.Constant(value=0 | 1 | "") | ast.List(elts=[]) | ast.Dict(keys=[]),
             ):
-                is_grown = any(name in s.changed(one) for one in s.after(statement))
-                is_passed_on = any(
-                    not isinstance(s.parent[use], ast.Attribute | ast.BinOp | ast.Subscript)
-                    for use in s.uses(name, loop)
-                )
-                if is_grown and not is_passed_on and _read_after(s, name, loop):
+                is_grown = s.is_changed(name, s.extent_after(statement))
+                if is_grown and not _is_passed_on(s, name, loop) and _read_after(s, name, loop):
                     return statement
     return False
 
 
+@remembered
+def _is_passed_on(s: Snippet, name: str, loop: ast.For) -> bool:
+    return any(not isinstance(s.parent[use], ast.Attribute | ast.BinOp | ast.Subscript) for use in s.uses(name, loop))
+
+
 @check(ast.For, "total-overwritten", "replaces its total on every pass, so only the last item counts: add to it")
 def _overwrites(s: Snippet, loop: ast.For) -> object:
-    for statement in find(loop.body, ast.Assign):
+    items = set() if s.has(loop, ast.Break) else s.names_in(loop.target)
+    for statement in s.find(loop.body, ast.Assign):
         match statement:
-            case ast.Assign(targets=[ast.Name() as total], value=value) if not s.uses(total.id, loop):
+            case ast.Assign(targets=[ast.Name() as total], value=value) if not s.is_read(total.id, loop):
                 start = _start(s, total, loop)
-                is_counter = re.search("total|sum|count", total.id) and not _always_leaves(s.after(statement))
-                is_every_pass = (
-                    statement in loop.body
-                    and names_in(value) & names_in(loop.target)
-                    and not any(find(loop, ast.Break))
-                )
+                is_counter = re.search("total|sum|count", total.id) and not _leaves_after(s, statement)
+                is_every_pass = s.parent[statement] is loop and s.names_in(value) & items
                 if type(start) in (int, float, str) and start in (0, 1, "") and (is_counter or is_every_pass):
                     return _read_after(s, total.id, loop) and statement
     return False
@@ -143,7 +152,7 @@ def _product(s: Snippet, node: ast.AST) -> object:
             pass
         case _:
             return False
-    loop = next(iter(s.loops(node)), None)
+    loop = next(s.loops(node), None)
     if not isinstance(loop, ast.For | ast.While) or len(s.bindings(total)) != 2:
         return False
     match loop:
@@ -156,7 +165,7 @@ def _product(s: Snippet, node: ast.AST) -> object:
 
 @check(ast.AugAssign, "total-starts-at-one", "adds to `{}`, which starts at 1: start it at 0")
 def _sum_from_one(s: Snippet, node: ast.AugAssign) -> object:
-    loop = next(iter(s.loops(node)), None)
+    loop = next(s.loops(node), None)
     if not (isinstance(loop, ast.For) and isinstance(node.target, ast.Name) and isinstance(node.op, ast.Add)):
         return False
     is_total = (
@@ -183,20 +192,20 @@ def _record(node: ast.If) -> tuple[ast.Name, bool] | None:
     "compares with `{}`, which starts at 0 and may beat every item: start from the first item",
 )
 def _extreme_from_zero(s: Snippet, node: ast.If) -> object:
-    loop, record = next(iter(s.loops(node)), None), _record(node)
+    loop, record = next(s.loops(node), None), _record(node)
     if not (record and isinstance(loop, ast.For) and _start(s, record[0], loop) == 0):
         return False
     best, keeps_largest = record
     # Lengths and counts are never negative, so only a maximum of the items themselves is in danger.
-    of_items = isinstance(loop.target, ast.Name) and {ast.unparse(one) for one in ast.iter_child_nodes(node.test)} >= {
-        loop.target.id
-    }
+    of_items = isinstance(loop.target, ast.Name) and any(
+        same(one, loop.target) for one in ast.iter_child_nodes(node.test)
+    )
     return (of_items or not keeps_largest) and best.id
 
 
 @check(ast.If, "extreme-reversed", "keeps the opposite of what `{}` is named for: turn the comparison round")
 def _extreme_reversed(s: Snippet, node: ast.If) -> object:
-    if not (s.loops(node) and (record := _record(node))):
+    if not ((record := _record(node)) and any(s.loops(node))):
         return False
     for name in (record[0].id, getattr(s.scope(node), "name", "")):
         if (wanted := wants_largest(name)) is not None:
@@ -206,15 +215,26 @@ def _extreme_reversed(s: Snippet, node: ast.If) -> object:
 
 @check(ast.For, "item-skipped", "leaves out the first or the last item: go through the whole range")
 def _skips(s: Snippet, loop: ast.For) -> object:
-    found = re.fullmatch(r"range\((?:1, len\((\w+)\)|(?:0, )?len\((\w+)\) - 1(?:, 0, -1)?)\)", ast.unparse(loop.iter))
-    if not found or any(find(loop.body, (ast.For, ast.While))):
+    if last_name(loop.iter) != "range":
+        return False
+    found = re.fullmatch(r"range\((?:1, len\((\w+)\)|(?:0, )?len\((\w+)\) - 1(?:, 0, -1)?)\)", unparsed(loop.iter))
+    if not found or s.has(loop.body, ast.For, ast.While):
         return False
     items = found[1] or found[2]
     # A loop that also reaches a neighbour, or follows a look at the first item, starts late on purpose.
-    indexes = [one.slice for one in find(s.scope(loop), ast.Subscript) if root(one) == items]
-    counters = (use for name in names_in(loop.target) for use in s.uses(name, loop))
+    counters = (use for name in s.names_in(loop.target) for use in s.uses(name, loop))
     is_shifted = any(isinstance(s.parent[use], ast.BinOp) for use in counters)
-    return indexes and not is_shifted and all(same(index, loop.target) for index in indexes)
+    return not is_shifted and _indexes(s, s.scope(loop)).get(items) == {form_of(loop.target)}
+
+
+@remembered
+def _indexes(s: Snippet, scope: ast.AST) -> dict[str, set[object]]:
+    """What each variable is indexed by."""
+    indexes: defaultdict[str, set[object]] = defaultdict(set)
+    for one in s.find(scope, ast.Subscript):
+        if len(forms := indexes[s.root(one)]) < 2:  # two are enough to tell that they differ
+            forms.add(form_of(one.slice))
+    return indexes
 
 
 @check(ast.For, "last-number-skipped", "stops one short, since range() leaves out its end: add 1")
@@ -255,10 +275,17 @@ def _reuses_variable(s: Snippet, loop: ast.For) -> object:
     outer = next((one for one in s.loops(loop) if isinstance(one, ast.For) and same(one.target, loop.target)), None)
     if outer is None or not isinstance(loop.target, ast.Name):
         return False
-    later = [one for one in s.after(loop) if not isinstance(one, ast.For)]
     lines = [use.lineno for use in s.uses(loop.target.id, loop)]
     is_for_both = len(outer.body) == 1 and len(set(lines)) < len(lines)
-    return is_for_both or (loop.target.id in names_in(*later) and not any(find(later, (ast.For, ast.comprehension))))
+    return is_for_both or (s.is_followed_by(loop, _names, loop.target.id) and not s.is_followed_by(loop, _holds_a_loop))
+
+
+def _names(s: Snippet, statement: ast.stmt, name: str) -> bool:
+    return not isinstance(statement, ast.For) and s.is_named(name, s.extent(statement))
+
+
+def _holds_a_loop(s: Snippet, statement: ast.stmt) -> bool:
+    return not isinstance(statement, ast.For) and s.has(statement, ast.For, ast.comprehension)
 
 
 @check(
@@ -273,14 +300,16 @@ def _late_binding(s: Snippet, function: ast.Lambda | ast.FunctionDef) -> object:
         or last_name(parent) in ("map", "filter", "reduce")
         or isinstance(parent, ast.Return)
     )
-    if is_used_at_once or not (loops := s.loops(function)):
+    if is_used_at_once or not (loops := list(s.loops(function))):
         return False
     body = function.body if isinstance(function.body, list) else [function.body]
-    own = {one.arg for one in find(function, ast.arg)} | {
-        one.id for one in find(function, ast.Name) if isinstance(one.ctx, ast.Store)
-    }
-    varying = {one.id for one in find(loops[-1], ast.Name) if isinstance(one.ctx, ast.Store)}
-    return min(names_in(*body) & varying - own, default="")
+    own = {one.arg for one in s.find(function, ast.arg)} | _stored_in(s, function)
+    return min((s.names_in(*body) - own) & _stored_in(s, loops[-1]), default="")
+
+
+@remembered
+def _stored_in(s: Snippet, node: ast.AST) -> set[str]:
+    return {one.id for one in s.find(node, ast.Name) if isinstance(one.ctx, ast.Store)}
 
 
 @check(
@@ -289,22 +318,23 @@ def _late_binding(s: Snippet, function: ast.Lambda | ast.FunctionDef) -> object:
     "never changes what its condition tests, so it never ends: update it in the loop",
 )
 def _stalls(s: Snippet, loop: ast.While) -> object:
-    tested = names_in(loop.test) - {"len"}
-    is_plain = all(s.name(call) == "len" for call in find(loop.test, ast.Call)) and not any(
-        find(loop.test, (ast.Attribute, ast.NamedExpr))
-    )
-    is_inert = all(
-        s.name(call) in ("print", "len", "str", "int", "input") or (method(call) and not names_in(call) & tested)
-        for call in find(loop.body, ast.Call)
+    tested = s.names_in(loop.test) - {"len"}
+    is_plain = all(s.name(call) == "len" for call in s.find(loop.test, ast.Call)) and not s.has(
+        loop.test, ast.Attribute, ast.NamedExpr
     )
     is_waiting = all(isinstance(one, ast.Pass) for one in loop.body)
-    return (
-        tested
-        and is_plain
-        and is_inert
-        and not is_waiting
-        and not tested & s.changed(loop)
-        and not any(find(loop, _LEAVING))
+    if (
+        not (tested and is_plain)
+        or is_waiting
+        or s.has(loop, *_LEAVING)
+        or any(s.is_changed(name, s.extent(loop)) for name in tested)
+    ):
+        return False
+    mentions = s.positions(name for name in s.find(loop.body, ast.Name) if name.id in tested)
+    return all(
+        s.name(call) in ("print", "len", "str", "int", "input")
+        or (method(call) and not any_within(mentions, s.extent(call)))
+        for call in s.find(loop.body, ast.Call)
     )
 
 
@@ -317,14 +347,16 @@ def _runs_away(s: Snippet, loop: ast.While) -> object:
             comparators=[limit],
         ):
             steps = [
-                s.parent[one] for one in find(loop, ast.Name) if one.id == counter.id and isinstance(one.ctx, ast.Store)
+                s.parent[one]
+                for one in s.find(loop, ast.Name)
+                if one.id == counter.id and isinstance(one.ctx, ast.Store)
             ]
             wrong = ast.Sub if isinstance(operator, ast.Lt | ast.LtE) else ast.Add
             all_wrong = all(
                 isinstance(one, ast.AugAssign) and isinstance(one.op, wrong) and isinstance(one.value, ast.Constant)
                 for one in steps
             )
-            return steps and all_wrong and s.is_invariant(limit, loop) and not any(find(loop, _LEAVING)) and counter.id
+            return steps and all_wrong and s.is_invariant(limit, loop) and not s.has(loop, *_LEAVING) and counter.id
     return False
 
 
@@ -332,7 +364,7 @@ def _runs_away(s: Snippet, loop: ast.While) -> object:
 def _continues(s: Snippet, loop: ast.While) -> object:
     match loop.body:
         case [ast.If(body=[ast.Continue() as jump]), *_, ast.AugAssign(target=ast.Name(id=counter))]:
-            return counter in names_in(loop.test) and jump
+            return counter in s.names_in(loop.test) and jump
     return False
 
 
@@ -355,7 +387,7 @@ def _bisection(s: Snippet, loop: ast.While) -> object:
         case ast.While(
             test=ast.Compare(left=ast.Name() as low, ops=[ast.LtE()], comparators=[ast.Name() as high]),
             body=[ast.Assign(targets=[middle], value=ast.BinOp() as formula), *_],
-        ) if {low.id, high.id} <= names_in(formula):
-            moves = (one for one in find(loop, ast.Assign) if root(one.targets[0]) in (low.id, high.id))
+        ) if {low.id, high.id} <= s.names_in(formula):
+            moves = (one for one in s.find(loop, ast.Assign) if s.root(one.targets[0]) in (low.id, high.id))
             return next((one for one in moves if same(one.value, middle)), None)
     return False

@@ -4,22 +4,21 @@ import ast
 import re
 
 from misstep.features.defects.checks import Checks
-from misstep.features.defects.snippet import (
+from misstep.features.defects.nodes import (
     COMPREHENSIONS,
-    EXITS,
     FUNCTIONS,
-    Snippet,
-    find,
+    end_of,
     keyword,
     last_name,
+    line_of,
     literal,
     method,
-    names_in,
     receiver,
-    root,
     same,
     spans,
 )
+from misstep.features.defects.outline import any_within, is_a, remembered
+from misstep.features.defects.snippet import Snippet, per_variable
 
 check = Checks()
 
@@ -29,19 +28,22 @@ _SETTING_UP = re.compile(
     r"re\.compile|(sqlite3|psycopg2|pymysql)\.connect|requests\.Session|pandas\.read_\w+|json\.load"
 )
 _GROWING = ("pandas.concat", "numpy.append", "numpy.concatenate", "numpy.vstack", "numpy.hstack")
+_ENDINGS = (ast.Return, ast.Raise, ast.Break)
 _FEW = 8
 
 
 def _loop(s: Snippet, node: ast.AST) -> ast.AST | None:
     """The nearest loop that may repeat a node many times."""
-    statement = next((parent for parent, _ in s.around(node) if isinstance(parent, ast.stmt)), node)
-    statement = node if isinstance(node, ast.stmt) else statement
     for loop in s.loops(node):
-        ends_it = any(isinstance(one, ast.Return | ast.Raise | ast.Break) for one in (statement, *s.after(statement)))
         is_short = isinstance(over := getattr(loop, "iter", None), ast.Tuple | ast.List) and len(over.elts) < _FEW
-        if isinstance(loop, COMPREHENSIONS) or not (ends_it or is_short):
+        if isinstance(loop, COMPREHENSIONS) or not (is_short or _ends_loop(s, node)):
             return loop
     return None
+
+
+def _ends_loop(s: Snippet, node: ast.AST) -> bool:
+    statement = s.statement(node)
+    return statement is not None and (isinstance(statement, _ENDINGS) or s.is_followed_by(statement, is_a, *_ENDINGS))
 
 
 def _fixed_in_loop(s: Snippet, node: ast.AST, part: ast.AST) -> bool:
@@ -65,12 +67,15 @@ def _added(node: ast.AST) -> tuple[ast.expr, ast.expr] | None:
 
 def _grows(s: Snippet, node: ast.AST) -> str:
     """The kind of value that a loop keeps adding to."""
-    added, loop = _added(node), _loop(s, node)
-    if not (added and loop and isinstance(added[0], ast.Name)):
+    if not ((added := _added(node)) and isinstance(added[0], ast.Name) and (loop := _loop(s, node))):
         return ""
     kind = s.kind(added[0]) or s.kind(added[1])
-    restarts = (value for value in s.assigned(added[0]) if spans(loop, value) and not _added(s.parent[value]))
-    return kind if kind and not any(restarts) else ""
+    return "" if any_within(_restart_lines(s, added[0]), range(line_of(loop), end_of(loop) + 1)) else kind
+
+
+@per_variable
+def _restart_lines(s: Snippet, name: ast.Name) -> list[int]:
+    return sorted(value.lineno for value in s.assigned(name) if not _added(s.parent[value]))
 
 
 @check(
@@ -103,7 +108,7 @@ def _sequence_grown(s: Snippet, node: ast.Assign | ast.AugAssign) -> object:
 def _table_grown(s: Snippet, node: ast.Assign) -> object:
     return (
         s.called(node.value) in _GROWING
-        and root(node.targets[0]) in names_in(node.value)
+        and s.root(node.targets[0]) in s.names_in(node.value)
         and _loop(s, node) is not None
     )
 
@@ -126,7 +131,7 @@ def _list_searched(s: Snippet, node: ast.Compare) -> object:
 def _argument_searched(s: Snippet, node: ast.Compare) -> object:
     container = node.comparators[0]
     is_search = isinstance(node.ops[0], ast.In | ast.NotIn) and s.is_parameter(container) and not s.kind(container)
-    return is_search and _loop(s, node) is not None and root(container)
+    return is_search and _loop(s, node) is not None and s.root(container)
 
 
 @check(ast.Call, "scan-in-loop", "goes through a whole sequence with `{}` on every pass: use a dictionary or a Counter")
@@ -157,7 +162,7 @@ def _repeated(s: Snippet, call: ast.Call) -> object:
     if name in _COPIES:  # a fresh copy may be wanted, unless it is only looked into
         is_costly = isinstance(s.parent[call], ast.Compare | ast.Subscript)
     elif name in _WHOLE_PASSES:
-        is_costly = len(call.args) == 1 and not any(find(call.args[0], ast.Call))
+        is_costly = len(call.args) == 1 and not s.has(call.args[0], ast.Call)
     elif name == "open":
         is_costly = isinstance(_loop(s, call), ast.For)
     else:
@@ -206,12 +211,12 @@ def _rows(s: Snippet, call: ast.Call) -> object:
 def _pairs(s: Snippet, inner: ast.For) -> object:
     match inner.body, _loop(s, inner):
         case [ast.If(test=test, orelse=[])], ast.For() as outer:
-            own, others = names_in(inner.target), names_in(outer.target)
-            is_range = s.called(inner.iter) == "range" and any(find(test, ast.Subscript))
+            own, others = s.names_in(inner.target), s.names_in(outer.target)
+            is_range = s.called(inner.iter) == "range" and s.has(test, ast.Subscript)
             if is_range or s.is_invariant(inner.iter, outer):
-                for one in find(test, ast.Compare):
-                    sides = names_in(one.left), names_in(one.comparators[0])
-                    is_cell = any(isinstance(part.value, ast.Subscript) for part in find(one, ast.Subscript))
+                for one in s.find(test, ast.Compare):
+                    sides = s.names_in(one.left), s.names_in(one.comparators[0])
+                    is_cell = any(isinstance(part.value, ast.Subscript) for part in s.find(one, ast.Subscript))
                     if (
                         isinstance(one.ops[0], ast.Eq)
                         and not is_cell
@@ -226,24 +231,24 @@ def _pairs(s: Snippet, inner: ast.For) -> object:
 def _swaps(s: Snippet, inner: ast.For) -> object:
     match inner.body:
         case [ast.If(test=ast.Compare(left=ast.Subscript(), ops=[ast.Gt() | ast.Lt()]), body=body)] if _loop(s, inner):
-            return sum(isinstance(one.ctx, ast.Store) for one in find(body, ast.Subscript)) == 2
+            return sum(isinstance(one.ctx, ast.Store) for one in s.find(body, ast.Subscript)) == 2
     return False
 
 
 @check(FUNCTIONS, "exponential-recursion", "solves the same cases again and again: cache `{}`, or use a loop")
 def _recursion(s: Snippet, function: ast.FunctionDef) -> object:
     if function.decorator_list or any(
-        isinstance(one.ops[0], ast.In | ast.NotIn) for one in find(function, ast.Compare)
+        isinstance(one.ops[0], ast.In | ast.NotIn) for one in s.find(function, ast.Compare)
     ):
         return False
-    for statement in find(function, (ast.Return, ast.Assign)):
-        calls = [call for call in find(statement, ast.Call) if last_name(call) == function.name]
+    for statement in s.find(function, (ast.Return, ast.Assign)):
+        calls = [call for call in s.find(statement, ast.Call) if last_name(call) == function.name]
         steps = [
             call
             for call in calls
             if any(isinstance(one, ast.BinOp) and isinstance(one.op, ast.Sub) for one in call.args)
         ]
-        if len(steps) > 1 and not any(find(getattr(statement, "targets", []), ast.Subscript)):
+        if len(steps) > 1 and not s.has(getattr(statement, "targets", []), ast.Subscript):
             return function.name
     return False
 
@@ -318,7 +323,7 @@ def _whole_file(s: Snippet, loop: ast.For) -> object:
 def _half_of_items(s: Snippet, loop: ast.For) -> object:
     match loop.target:
         case ast.Tuple(elts=[_, _] as pair) if method(loop.iter) == "items":
-            return sum(isinstance(one, ast.Name) and not s.uses(one.id, loop) for one in pair) == 1
+            return sum(isinstance(one, ast.Name) and not s.is_read(one.id, loop) for one in pair) == 1
     return False
 
 
@@ -329,14 +334,15 @@ def _fills_list(s: Snippet, loop: ast.For) -> object:
             value=ast.Call(func=ast.Attribute(value=ast.Name() as items, attr="append" | "insert"), args=[*_, item])
         ), test:
             is_list = len(s.bindings(items)) == 1 and s.kind(items) == "list"
-            is_needed_later = any(
-                use.lineno > (loop.end_lineno or 0)
-                for name in names_in(loop.target)
-                for use in s.uses(name, s.scope(loop))
-                if len(s.bindings(use)) == 1
-            )
-            return is_list and items.id not in names_in(item, *test) and not is_needed_later
+            is_needed_later = any(_last_use(s, name, s.scope(loop)) > end_of(loop) for name in s.names_in(loop.target))
+            return is_list and items.id not in s.names_in(item, *test) and not is_needed_later
     return False
+
+
+@remembered
+def _last_use(s: Snippet, name: str, scope: ast.AST) -> int:
+    """The last line that reads a variable of this name which is bound only once."""
+    return max((use.lineno for use in s.uses(name, scope) if len(s.bindings(use)) == 1), default=0)
 
 
 @check(ast.For, "loop-fills-dictionary", "fills a dictionary item by item: a comprehension is faster", hint=True)
@@ -345,8 +351,8 @@ def _fills_dictionary(s: Snippet, loop: ast.For) -> object:
         case ast.Assign(
             targets=[ast.Subscript(value=ast.Name() as table, slice=ast.Name() as key)], value=ast.Name() as value
         ), test:
-            is_copy = isinstance(loop.target, ast.Tuple) and {key.id, value.id} <= names_in(loop.target)
-            return is_copy and s.kind(table) == "dict" and table.id not in names_in(*test)
+            is_copy = isinstance(loop.target, ast.Tuple) and {key.id, value.id} <= s.names_in(loop.target)
+            return is_copy and s.kind(table) == "dict" and table.id not in s.names_in(*test)
     return False
 
 
@@ -355,6 +361,6 @@ def _only_statement(loop: ast.For) -> tuple[ast.stmt | None, list[ast.expr]]:
     match loop.body:
         case [ast.If(test=test, body=[statement], orelse=[])]:
             return statement, [test]
-        case [statement] if not isinstance(statement, EXITS):
+        case [statement]:
             return statement, []
     return None, []

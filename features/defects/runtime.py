@@ -3,25 +3,27 @@
 import ast
 import builtins
 import re
+from collections import defaultdict
 
 from rapidfuzz.distance import OSA
 
 from misstep.features.defects.checks import Checks
-from misstep.features.defects.snippet import (
+from misstep.features.defects.nodes import (
     FUNCTIONS,
-    Snippet,
-    find,
     last_name,
+    line_of,
     literal,
     method,
     receiver,
-    root,
     same,
 )
+from misstep.features.defects.outline import is_a, remembered
+from misstep.features.defects.snippet import Snippet
 
 check = Checks()
 
 _FOREIGN_SPELLINGS = {"true": "True", "false": "False", "null": "None", "none": "None", "Print": "print"}
+_LONGEST_SPELT = 80
 _SEARCHES = ("re.match", "re.search", "re.fullmatch")
 
 
@@ -33,13 +35,30 @@ def _misspelt(s: Snippet, node: ast.Name) -> object:
         return False
     if meant := _FOREIGN_SPELLINGS.get(name):
         return meant
-    for known in (*sorted(s.bound), "print", "input"):
+    alike = {known for part in _shortened(name) for known in _known_by_part(s).get(part, ())}
+    for known in sorted(alike, key=lambda one: (one not in s.bound, one)):
+        if known[0] != name[0] or OSA.distance(name, known, score_cutoff=1) != 1:
+            continue
         # `Item`, `items`, `item2` and `_item` are no slips for `item`; nor is a short word with one other letter.
         is_relative = len({re.sub(r"[\d_]|s$", "", one).lower() for one in (known, name)}) == 1
         is_rhyme = len(name) == len(known) < 7 and sorted(name) != sorted(known)
-        if known[0] == name[0] and not (is_relative or is_rhyme) and OSA.distance(name, known, score_cutoff=1) == 1:
+        if not (is_relative or is_rhyme):
             return known
     return False
+
+
+def _shortened(name: str) -> list[str]:
+    """The name, and the name less each letter. Two names that are one slip apart share one of these."""
+    return [name[:i] + name[i + 1 :] for i in range(len(name) + 1)] if len(name) <= _LONGEST_SPELT else []
+
+
+@remembered
+def _known_by_part(s: Snippet) -> dict[str, list[str]]:
+    known = defaultdict(list)
+    for name in (*s.bound, "print", "input"):
+        for part in _shortened(name):
+            known[part].append(name)
+    return known
 
 
 @check(
@@ -70,7 +89,12 @@ def _undefined(s: Snippet, tree: ast.Module) -> object:
 def _out_of_scope(s: Snippet, node: ast.Name) -> object:
     if s.scope(node) is not s.tree or s.called(s.parent[node]) != "print" or s.bindings(node) or s.nodes[ast.Global]:
         return False
-    return any(one.id == node.id and isinstance(one.ctx, ast.Store) for one in s.nodes[ast.Name]) and node.id
+    return node.id in _stored_names(s) and node.id
+
+
+@remembered
+def _stored_names(s: Snippet) -> set[str]:
+    return {one.id for one in s.nodes[ast.Name] if isinstance(one.ctx, ast.Store)}
 
 
 def _own_class(s: Snippet, node: ast.expr) -> ast.ClassDef | None:
@@ -99,15 +123,21 @@ def _own_class(s: Snippet, node: ast.expr) -> ast.ClassDef | None:
 def _missing_attribute(s: Snippet, node: ast.Attribute) -> object:
     if not isinstance(node.ctx, ast.Load) or node.attr.startswith("__") or not (owner := _own_class(s, node.value)):
         return False
-    members = {getattr(one, "name", "") for one in owner.body}
-    members |= {one.id for one in find(owner, ast.Name) if s.scope(one) is owner}
-    members |= {
-        one.attr
-        for one in s.nodes[ast.Attribute]
-        if isinstance(one.ctx, ast.Store) and not isinstance(s.parent[one], ast.AugAssign)
-    }
-    is_dynamic = re.search("setattr|__dict__", s.program.source)
-    return "__init__" in members and node.attr not in members and not is_dynamic and node.attr
+    members, stored = _members(s, owner), _stored_attributes(s)
+    is_missing = "__init__" in members and node.attr not in members and node.attr not in stored
+    return is_missing and not s.source_has("setattr|__dict__") and node.attr
+
+
+@remembered
+def _members(s: Snippet, owner: ast.ClassDef) -> set[str]:
+    defined = {getattr(one, "name", "") for one in owner.body}
+    return defined | {one.id for one in s.find(owner, ast.Name) if s.scope(one) is owner}
+
+
+@remembered
+def _stored_attributes(s: Snippet) -> set[str]:
+    stores = (one for one in s.nodes[ast.Attribute] if isinstance(one.ctx, ast.Store))
+    return {one.attr for one in stores if not isinstance(s.parent[one], ast.AugAssign)}
 
 
 @check(
@@ -119,8 +149,8 @@ def _missing_attribute(s: Snippet, node: ast.Attribute) -> object:
 def _no_self(s: Snippet, function: ast.FunctionDef) -> object:
     if not isinstance(s.parent[function], ast.ClassDef) or function.decorator_list:
         return False
-    parameters = [one.arg for one in find(function.args, ast.arg)]
-    return not parameters or ("self" not in parameters and s.uses("self", function))
+    parameters = [one.arg for one in s.find(function.args, ast.arg)]
+    return not parameters or ("self" not in parameters and s.is_read("self", function))
 
 
 @check(
@@ -131,13 +161,16 @@ def _no_self(s: Snippet, function: ast.FunctionDef) -> object:
 )
 def _arguments(s: Snippet, call: ast.Call) -> object:
     owner, name = (_own_class(s, receiver(call)), method(call)) if method(call) else (_own_class(s, call), "__init__")
-    function = (
-        next((one for one in owner.body if isinstance(one, FUNCTIONS) and one.name == name), None) if owner else None
-    )
-    if not function or function.decorator_list or function.args.vararg or call.keywords or any(find(call, ast.Starred)):
+    function = _methods(s, owner).get(name) if owner else None
+    if not function or function.decorator_list or function.args.vararg or call.keywords or s.has(call, ast.Starred):
         return False
     most = len(function.args.posonlyargs) + len(function.args.args) - 1
     return not most - len(function.args.defaults) <= len(call.args) <= most and last_name(call)
+
+
+@remembered
+def _methods(s: Snippet, owner: ast.ClassDef) -> dict[str, ast.FunctionDef | ast.AsyncFunctionDef]:
+    return {one.name: one for one in reversed(owner.body) if isinstance(one, FUNCTIONS)}
 
 
 @check(ast.Return, "init-returns", "returns a value from __init__: store it on `self`", exception="TypeError")
@@ -161,7 +194,7 @@ def _raises(s: Snippet, node: ast.Raise) -> object:
 def _resized(s: Snippet, loop: ast.For) -> object:
     is_view = isinstance(loop.iter, ast.Call) and s.kind(loop.iter) == "view"
     items = receiver(loop.iter) if isinstance(loop.iter, ast.Call) and is_view else loop.iter
-    for statement in find(loop.body, (ast.Expr, ast.Delete)):
+    for statement in s.find(loop.body, (ast.Expr, ast.Delete)):
         match statement:
             case ast.Delete(targets=[ast.Subscript(value=changed)]):
                 pass
@@ -173,7 +206,7 @@ def _resized(s: Snippet, loop: ast.For) -> object:
                     continue
             case _:
                 continue
-        if same(changed, items) and not any(isinstance(one, ast.Break | ast.Return) for one in s.after(statement)):
+        if same(changed, items) and not s.is_followed_by(statement, is_a, ast.Break, ast.Return):
             return statement
     return False
 
@@ -223,7 +256,7 @@ def _by_argument(s: Snippet, node: ast.BinOp) -> object:
         isinstance(node.op, ast.Div | ast.FloorDiv)
         and s.is_parameter(node.right)
         and not s.tested(node, node.right)
-        and root(node.right)
+        and s.root(node.right)
     )
 
 
@@ -245,13 +278,8 @@ def _file(s: Snippet, call: ast.Call) -> object:
         return False
     if isinstance(opener, ast.withitem) and call.lineno > getattr(s.parent[opener], "end_lineno", 0):
         return True
-    closes = (one for one in s.nodes[ast.Call] if method(one) == "close" and same(receiver(one), handle))
-    if any(
-        one.lineno < call.lineno
-        and s.parent[s.parent[one]] is s.parent[opener]
-        and not isinstance(opener, ast.withitem)
-        for one in closes
-    ):
+    closed = _first_closes(s).get((handle.id, s.parent[opener]), call.lineno)
+    if closed < call.lineno and not isinstance(opener, ast.withitem):
         return True
     modes = [*opened.args[1:2], *(one.value for one in opened.keywords if one.arg == "mode")]
     mode = literal(modes[0]) if modes else "r"
@@ -260,3 +288,14 @@ def _file(s: Snippet, call: ast.Call) -> object:
     written = s.kind(call.args[0]) if method(call) == "write" and call.args else ""
     is_wrong_kind = written in ("int", "float", "list", "dict", "str" if "b" in mode else "bytes")
     return is_wrong_kind or ("+" not in mode and ("r" in mode) != method(call).startswith("read"))
+
+
+@remembered
+def _first_closes(s: Snippet) -> dict[tuple[str, ast.AST], int]:
+    """The line on which a variable is first closed, by its name and by what holds the statement."""
+    closes = sorted((one for one in s.nodes[ast.Call] if method(one) == "close"), key=line_of, reverse=True)
+    return {
+        (handle.id, s.parent[s.parent[one]]): one.lineno
+        for one in closes
+        if isinstance(handle := receiver(one), ast.Name)
+    }

@@ -5,17 +5,18 @@ import re
 from collections.abc import Iterator
 
 from misstep.features.defects.checks import Checks
-from misstep.features.defects.snippet import (
-    Snippet,
-    find,
+from misstep.features.defects.nodes import (
     keyword,
     last_name,
     literal,
     method,
     receiver,
-    root,
-    texts_in,
+    text_of,
+    unparsed,
 )
+from misstep.features.defects.outline import any_within, remembered
+from misstep.features.defects.snippet import Snippet, per_variable
+from misstep.features.defects.taint import from_request, inserted_values
 
 check = Checks()
 
@@ -44,50 +45,8 @@ _RANDOM_SECRET = re.compile(
 )
 _HTML = re.compile(r"<(h[1-6]|p|div|span|a|b|li|td|html|body|script)[ >]")
 _FILE_CALLS = ("open", "os.remove", "os.unlink", "shutil.rmtree", "flask.send_file", "send_file")
-_ESCAPES = re.compile("escape|quote|secure_filename|basename|^int$|^len$|clean|saniti[sz]e|safe_join")
+_LONGEST_QUERY = 5_000
 _FAMILIES_OF_TEXT = (ast.BinOp, ast.JoinedStr, ast.Call)
-
-
-def _inserted(s: Snippet, node: ast.expr) -> list[ast.expr]:
-    """The values, neither constant nor escaped, that an expression builds into text."""
-    match node:
-        case ast.JoinedStr(values=values):
-            parts = [value.value for value in values if isinstance(value, ast.FormattedValue)]
-        case ast.BinOp(op=ast.Add(), left=left, right=right):
-            parts = [left, right]
-        case ast.BinOp(op=ast.Mod(), right=right):
-            parts = right.elts if isinstance(right, ast.Tuple) else [right]
-        case ast.Call() if method(node) == "format":
-            parts = [*node.args, *(one.value for one in node.keywords)]
-        case _:
-            return []
-    inserted: list[ast.expr] = []
-    for part in parts:
-        if isinstance(part, ast.BinOp | ast.JoinedStr):
-            inserted += _inserted(s, part)
-        elif not isinstance(part, ast.Constant) and not _ESCAPES.search(last_name(s.value(part))):
-            inserted.append(part)
-    return inserted
-
-
-def _sources(s: Snippet, node: ast.expr) -> Iterator[ast.expr]:
-    """An expression, and those that its variables were assigned."""
-    followed: set[str] = set()
-    waiting = [node]
-    while waiting:
-        yield (current := waiting.pop())
-        for name in find(current, ast.Name):
-            if name.id not in followed:
-                followed.add(name.id)
-                waiting += s.assigned(name)
-
-
-def _from_request(s: Snippet, node: ast.expr) -> bool:
-    sources = list(_sources(s, node))
-    if any(_ESCAPES.search(last_name(call)) for source in sources for call in find(source, ast.Call)):
-        return False
-    fields = (one for source in sources for one in find(source, ast.Attribute) if root(one) in ("request", "req"))
-    return any(field.attr in ("args", "form", "values", "GET", "POST", "json", "cookies", "files") for field in fields)
 
 
 @check(ast.Call, "evaluates-text", "runs text as code with `{}`: parse it instead, for instance with ast.literal_eval")
@@ -100,7 +59,7 @@ def _chosen_code(s: Snippet, call: ast.Call) -> object:
     if s.name(call) in ("__import__", "importlib.import_module") and call.args:
         name = call.args[0]
         return (
-            (s.called(s.value(name)) == "input" or _from_request(s, name)) and not s.tested(call, name) and s.name(call)
+            (s.called(s.value(name)) == "input" or from_request(s, name)) and not s.tested(call, name) and s.name(call)
         )
     return False
 
@@ -110,7 +69,7 @@ def _chosen_code(s: Snippet, call: ast.Call) -> object:
 )
 def _shell_with_text(s: Snippet, call: ast.Call) -> object:
     match call.args:
-        case [ast.List(elts=[shell, ast.Constant(value="-c"), command, *_])] if str(literal(shell)).endswith("sh"):
+        case [ast.List(elts=[shell, ast.Constant(value="-c"), command, *_])] if text_of(shell).endswith("sh"):
             return literal(s.value(command)) is ...
         case [command, *_] if s.name(call) in _SHELLS or method(call) == "exec_command":
             return literal(s.value(command)) is ...
@@ -132,14 +91,18 @@ def _sql(s: Snippet, node: ast.expr) -> object:
     if isinstance(s.parent[node], ast.BinOp) or (isinstance(node, ast.Call) and method(node) != "format"):
         return False
     pattern = receiver(node) if isinstance(node, ast.Call) else getattr(node, "left", node)
-    text = f"{texts_in(s.value(pattern))} {texts_in(node)}"
-    return _SQL.match(text) and any("?" not in texts_in(s.value(part)) for part in _inserted(s, node))
+    text = f"{s.texts_in(s.value(pattern))[:_LONGEST_QUERY]} {s.texts_in(node)}"
+    return _SQL.match(text) and any("?" not in s.texts_in(s.value(part)) for part in inserted_values(s, node))
 
 
 @check(ast.AugAssign, "sql-injection", "builds SQL out of values: use placeholders, and pass the values separately")
 def _sql_extended(s: Snippet, node: ast.AugAssign) -> object:
-    starts = s.assigned(node.target) if isinstance(node.target, ast.Name) else []
-    return any(_SQL.match(texts_in(start)) for start in starts) and _inserted(s, node.value)
+    return isinstance(node.target, ast.Name) and _holds_sql(s, node.target) and inserted_values(s, node.value)
+
+
+@per_variable
+def _holds_sql(s: Snippet, name: ast.Name) -> bool:
+    return any(_SQL.match(s.texts_in(value)) for value in s.assigned(name))
 
 
 @check(ast.Call, "unsafe-loading", "loads data with `{}`, which can run code: use JSON for anything from outside")
@@ -161,9 +124,9 @@ def _named_texts(node: ast.AST) -> Iterator[tuple[str, ast.expr | None]]:
             yield name, value
         case ast.Compare(left=left, ops=[ast.Eq() | ast.NotEq()], comparators=[right]):
             # Parsers compare tokens with text all day.
-            yield ("" if last_name(left).endswith("token") and len(str(literal(right))) < 8 else last_name(left)), right
+            yield ("" if last_name(left).endswith("token") and 0 < len(text_of(right)) < 8 else last_name(left)), right
         case ast.Dict(keys=keys, values=values):
-            yield from ((str(literal(key)), value) for key, value in zip(keys, values, strict=True))
+            yield from ((text_of(key), value) for key, value in zip(keys, values, strict=True))
         case ast.FunctionDef(args=parameters):
             yield from zip((one.arg for one in reversed(parameters.args)), reversed(parameters.defaults), strict=False)
 
@@ -200,7 +163,7 @@ def _secret_argument(s: Snippet, call: ast.Call) -> object:
 @check(ast.Call, "secret-logged", "writes the secret `{}` to a log: leave it out")
 def _logs_secret(s: Snippet, call: ast.Call) -> object:
     if method(call) in ("debug", "info", "warning", "error") or s.name(call) == "print":
-        shown = [part for argument in call.args for part in _inserted(s, argument) or [argument]]
+        shown = [part for argument in call.args for part in inserted_values(s, argument) or [argument]]
         given = (last_name(part) for part in shown if not isinstance(s.value(part), ast.Call) or method(call))
         return next((name for name in given if re.search("passw(or)?d$|secret(_key)?$|api_key$", name, re.I)), "")
     return False
@@ -210,7 +173,7 @@ def _logs_secret(s: Snippet, call: ast.Call) -> object:
 def _weak_hash(s: Snippet, call: ast.Call) -> object:
     name = s.name(call)
     if name == "hashlib.new" and call.args:
-        name = f"hashlib.{str(literal(call.args[0])).lower()}"
+        name = f"hashlib.{text_of(call.args[0]).lower()}"
     found = re.fullmatch(r"hashlib\.(md[45]|sha1?)|(?:Crypto.*|.*hashes)\.(MD[245]|SHA1?)(\.new)?", name)
     return found and literal(keyword(call, "usedforsecurity")) is not False and (found[1] or found[2]).upper()
 
@@ -218,7 +181,7 @@ def _weak_hash(s: Snippet, call: ast.Call) -> object:
 @check(ast.Call, "fast-password-hash", "hashes a password with a fast hash: use scrypt or PBKDF2, with a salt")
 def _fast_hash(s: Snippet, call: ast.Call) -> object:
     is_fast = re.fullmatch(r"hashlib\.sha\d{3}|base64\.b64encode", s.name(call))
-    return is_fast and call.args and re.search("passw|pwd", root(call.args[0]), re.I)
+    return is_fast and call.args and re.search("passw|pwd", s.root(call.args[0]), re.I)
 
 
 @check(ast.Attribute, "weak-cipher", "uses `{}`, which is broken: use AES-GCM, or TLS 1.2 or later")
@@ -240,9 +203,12 @@ def _short_key(s: Snippet, call: ast.Call) -> object:
 def _random_secret(s: Snippet, call: ast.Call) -> object:
     if not re.fullmatch(r"random\.[a-z]+", s.name(call)):
         return False
-    statements = (one for one, _ in s.around(call) if isinstance(one, ast.Assign | ast.AugAssign))
-    targets = (one.targets[0] if isinstance(one, ast.Assign) else one.target for one in statements)
-    return any(map(_RANDOM_SECRET.search, (*map(last_name, targets), getattr(s.scope(call), "name", ""))))
+    match s.statement(call):
+        case ast.Assign(targets=[target, *_]) | ast.AugAssign(target=target) if _RANDOM_SECRET.search(
+            last_name(target)
+        ):
+            return True
+    return _RANDOM_SECRET.search(getattr(s.scope(call), "name", ""))
 
 
 @check((ast.Call, ast.Assign, ast.Attribute), "unverified-peer", "turns verification off: leave it on")
@@ -250,7 +216,7 @@ def _unverified(s: Snippet, node: ast.AST) -> object:
     match node:
         case ast.Call():
             options = keyword(node, "options")
-            if isinstance(options, ast.Dict) and "verify_signature" in texts_in(options):
+            if isinstance(options, ast.Dict) and "verify_signature" in s.texts_in(options):
                 return any(literal(value) is False for value in options.values)
             return any(literal(keyword(node, name)) is False for name in ("verify", "verify_ssl", "verify_certs"))
         case ast.Assign(targets=[ast.Attribute(attr="check_hostname" | "verify")], value=ast.Constant(value=False)):
@@ -265,8 +231,8 @@ def _plain_protocol(s: Snippet, call: ast.Call) -> object:
 
 @check(ast.Call, "password-over-http", "sends a secret over plain HTTP: use an https:// address")
 def _over_http(s: Snippet, call: ast.Call) -> object:
-    is_plain = call.args and re.match("http://(?!localhost|127)", texts_in(s.value(call.args[0])))
-    return is_plain and (keyword(call, "auth") or re.search("passw|token|secret", ast.unparse(call), re.I))
+    is_plain = call.args and re.match("http://(?!localhost|127)", s.texts_in(s.value(call.args[0])))
+    return is_plain and (keyword(call, "auth") or re.search("passw|token|secret", unparsed(call), re.I))
 
 
 @check(ast.Call, "guessable-temporary-file", "names a temporary file before making it: use NamedTemporaryFile")
@@ -286,14 +252,14 @@ def _permissions(s: Snippet, call: ast.Call) -> object:
     mode = literal(s.value(call.args[-1]))
     if isinstance(mode, int):
         return bool(mode & 0o002) == (last_name(call) == "chmod")
-    return any(flag.attr in ("S_IWOTH", "S_IRWXO") for flag in find(call, ast.Attribute))
+    return any(flag.attr in ("S_IWOTH", "S_IRWXO") for flag in s.find(call, ast.Attribute))
 
 
 @check(ast.Call, "unchecked-archive", 'unpacks an archive whose paths may lead anywhere: pass filter="data"')
 def _archive(s: Snippet, call: ast.Call) -> object:
     return (
         method(call) == "extractall"
-        and "tarfile" in s.program.source
+        and s.source_has("tarfile")
         and not call.args[1:]
         and not (keyword(call, "filter") or keyword(call, "members"))
     )
@@ -320,18 +286,30 @@ def _unescaped(s: Snippet, call: ast.Call) -> object:
     return (
         last_name(call) in ("render_template_string", "HttpResponse")
         and call.args
-        and _inserted(s, s.value(call.args[0]))
+        and inserted_values(s, s.value(call.args[0]))
     )
 
 
 @check(_FAMILIES_OF_TEXT, "unescaped-html", "puts a visitor's text into a page: escape it first")
 def _reflected(s: Snippet, node: ast.expr) -> object:
-    return _html(s, node) and any(_from_request(s, part) for part in _inserted(s, node))
+    return _html(s, node) and any(from_request(s, part) for part in inserted_values(s, node))
 
 
 @check(_FAMILIES_OF_TEXT, "html-from-text", "builds HTML out of values: escape them first", hint=True)
 def _html(s: Snippet, node: ast.expr) -> object:
-    return _inserted(s, node) and _HTML.search(texts_in(node))
+    if not any_within(_tags(s), s.extent(node)):
+        return False
+    match s.parent[node]:
+        case ast.BinOp(op=ast.Add(), lineno=node.lineno) if not isinstance(node, ast.Call):
+            return False  # the whole sum is judged, on the same line
+    return inserted_values(s, node) and _HTML.search(s.texts_in(node))
+
+
+@remembered
+def _tags(s: Snippet) -> list[int]:
+    return s.positions(
+        one for one in s.nodes[ast.Constant] if isinstance(one.value, str) and _HTML.search(f"{one.value} ")
+    )
 
 
 @check(ast.Call, "unchecked-destination", "lets a visitor choose what `{}` reaches: check it against what is allowed")
@@ -341,11 +319,7 @@ def _destination(s: Snippet, call: ast.Call) -> object:
         "urlopen",
     )
     return (
-        is_sink
-        and call.args
-        and _from_request(s, call.args[0])
-        and not s.tested(call, call.args[0])
-        and last_name(call)
+        is_sink and call.args and from_request(s, call.args[0]) and not s.tested(call, call.args[0]) and last_name(call)
     )
 
 
@@ -354,10 +328,14 @@ def _path(s: Snippet, call: ast.Call) -> object:
     if not call.args or s.name(call) not in _FILE_CALLS:
         return False
     path = s.value(call.args[0])
-    parts = path.args[1:] if isinstance(path, ast.Call) and s.name(path) == "os.path.join" else _inserted(s, path)
+    return _is_served_by_name(s, path) and not s.tested(call, path, call.args[0])
+
+
+@remembered
+def _is_served_by_name(s: Snippet, path: ast.expr) -> object:
+    parts = path.args[1:] if isinstance(path, ast.Call) and s.name(path) == "os.path.join" else inserted_values(s, path)
     is_given = any(s.is_parameter(part) or s.called(s.value(part)) == "input" for part in parts)
-    is_served = re.search("upload|www|static|public|/srv|/var", ast.unparse(path), re.I)
-    return is_given and is_served and not s.tested(call, path, call.args[0])
+    return is_given and re.search("upload|www|static|public|/srv|/var", unparsed(path), re.I)
 
 
 @check(ast.Call, "xml-entities", "parses XML with a parser that expands entities: use defusedxml", hint=True)
@@ -374,5 +352,5 @@ def _entities(s: Snippet, call: ast.Call) -> object:
 def _assert_guard(s: Snippet, node: ast.Assert) -> object:
     is_test = getattr(s.scope(node), "name", "").startswith("test")
     return not is_test and re.search(
-        r"admin|is_staff|superuser|authenticated|authori[sz]ed|permission", ast.unparse(node.test)
+        r"admin|is_staff|superuser|authenticated|authori[sz]ed|permission", unparsed(node.test)
     )

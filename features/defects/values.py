@@ -1,9 +1,18 @@
 """Run-time failures that plain values make certain, also where flow analysis cannot tell that the line is reached."""
 
 import ast
+from itertools import product
 
 from misstep.features.defects.checks import Checks
-from misstep.features.defects.snippet import Snippet, find, last_name, literal, method, receiver, root, same
+from misstep.features.defects.nodes import (
+    last_name,
+    literal,
+    method,
+    receiver,
+    same,
+)
+from misstep.features.defects.outline import remembered
+from misstep.features.defects.snippet import Snippet, per_variable
 
 check = Checks()
 
@@ -11,18 +20,42 @@ _NUMBERS = ("int", "float")
 _DIVISIONS = (ast.Div, ast.FloorDiv, ast.Mod)
 
 
-def _items(s: Snippet, node: ast.expr) -> list[list[ast.expr]]:
-    """The items of each literal list or tuple that an expression may be, if nothing could have changed it."""
-    if isinstance(node, ast.Name) and any(
-        isinstance(parent := s.parent[use], ast.Attribute | ast.Assign | ast.keyword)
+def _lists(s: Snippet, node: ast.expr) -> list[ast.List | ast.Tuple]:
+    """Each literal list or tuple that an expression may be, if nothing could have changed it."""
+    if isinstance(node, ast.Name) and any(use is not node for use in _changing_uses(s, node.id)):
+        return []
+    return [one for one in s.possible(node) if isinstance(one, ast.List | ast.Tuple) and not _is_starred(s, one)]
+
+
+@remembered
+def _changing_uses(s: Snippet, name: str) -> list[ast.Name]:
+    return [
+        use
+        for use in s.uses(name, s.tree)
+        if isinstance(parent := s.parent[use], ast.Attribute | ast.Assign | ast.keyword)
         or (isinstance(parent, ast.Call) and s.name(parent) not in ("print", "len", "sum", "min", "max", "sorted"))
         or isinstance(getattr(parent, "ctx", None), ast.Store | ast.Del)
-        for use in s.uses(node.id, s.tree)
-        if use is not node
-    ):
-        return []
-    literals = (one for one in s.possible(node) if isinstance(one, ast.List | ast.Tuple))
-    return [one.elts for one in literals if not any(isinstance(item, ast.Starred) for item in one.elts)]
+    ]
+
+
+@remembered
+def _is_starred(s: Snippet, items: ast.List | ast.Tuple) -> bool:
+    return any(isinstance(item, ast.Starred) for item in items.elts)
+
+
+@remembered
+def _held(s: Snippet, items: ast.List | ast.Tuple) -> set[object]:
+    return set(map(literal, items.elts))
+
+
+@per_variable
+def _literals(s: Snippet, node: ast.expr) -> list[object]:
+    return [literal(one) for one in s.possible(node)]
+
+
+@remembered
+def _grown(s: Snippet) -> set[str]:
+    return {s.root(call) for call in s.nodes[ast.Call] if method(call) in ("append", "extend", "insert")}
 
 
 def _is_length(s: Snippet, node: ast.expr, items: ast.expr) -> bool:
@@ -55,9 +88,7 @@ def _highest(s: Snippet, index: ast.expr, items: ast.expr) -> int | None:
 
 def _in_branch_on(s: Snippet, node: ast.AST, subject: ast.AST) -> bool:
     """Like `tested`, but the condition of a loop does not count."""
-    tests = (test for test in s.conditions(node) if not isinstance(s.parent[test], ast.While))
-    names = {name.id for name in find(subject, ast.Name)} - {"len"}
-    return s.in_try(node) or any(name.id in names for test in tests for name in find(test, ast.Name))
+    return s.in_try(node) or any(s.is_guarded(node, name, by_loops=False) for name in s.names_in(subject) - {"len"})
 
 
 @check(
@@ -70,13 +101,12 @@ def _past_end(s: Snippet, node: ast.Subscript) -> object:
     if not isinstance(node.value, ast.Name) or s.kind(node.value) == "dict" or not isinstance(node.ctx, ast.Load):
         return False
     if (beyond := _highest(s, node.slice, node.value)) is not None:
-        is_grown = any(
-            node.value.id == root(call) and method(call) in ("append", "extend", "insert") for call in s.nodes[ast.Call]
-        )
+        is_grown = node.value.id in _grown(s)
         return beyond >= 0 and not is_grown and not _in_branch_on(s, node, node.slice) and node.value.id
-    indexes = [index for one in s.possible(node.slice) if isinstance(index := literal(one), int)]
-    lists = _items(s, node.value) if indexes else []
-    is_out = any(all(not -len(items) <= index < len(items) for items in lists) for index in indexes)
+    indexes = [index for index in _literals(s, node.slice) if isinstance(index, int)]
+    lists = _lists(s, node.value) if indexes else []
+    longest = max((len(one.elts) for one in lists), default=0)
+    is_out = any(not -longest <= index < longest for index in indexes)
     return lists and is_out and not s.tested(node, node) and node.value.id
 
 
@@ -84,7 +114,7 @@ def _past_end(s: Snippet, node: ast.Subscript) -> object:
 def _by_zero(s: Snippet, node: ast.BinOp) -> object:
     if not isinstance(node.op, _DIVISIONS) or s.kind(node.left) in ("str", "bytes"):
         return False
-    return any(literal(one) == 0 for one in s.possible(node.right)) and not s.tested(node, node.right)
+    return 0 in _literals(s, node.right) and not s.tested(node, node.right)
 
 
 @check(
@@ -93,9 +123,19 @@ def _by_zero(s: Snippet, node: ast.BinOp) -> object:
 def _mixed(s: Snippet, node: ast.BinOp) -> object:
     if not isinstance(node.op, ast.Add | ast.Sub | ast.Div):
         return False
-    sides = [[_plain_kind(s, one) for one in s.possible(side)] for side in (node.left, node.right)]
-    pairs = zip(*sides, strict=True) if len(sides[0]) == len(sides[1]) else ((a, b) for a in sides[0] for b in sides[1])
+    left, right = _plain_kinds(s, node.left), _plain_kinds(s, node.right)
+    pairs = zip(left, right, strict=True) if len(left) == len(right) else product(set(left), set(right))
     return any(one and other and one != other for one, other in pairs) and not s.tested(node, node)
+
+
+@per_variable
+def _plain_kinds(s: Snippet, node: ast.expr) -> list[str]:
+    return [_plain_kind(s, one) for one in s.possible(node)]
+
+
+@remembered
+def _is_mixed(s: Snippet, items: ast.List | ast.Tuple) -> bool:
+    return len({_plain_kind(s, item) for item in items.elts} - {""}) > 1
 
 
 def _plain_kind(s: Snippet, node: ast.expr) -> str:
@@ -116,29 +156,32 @@ def _plain_kind(s: Snippet, node: ast.expr) -> str:
     exception="ValueError",
 )
 def _unfit(s: Snippet, call: ast.Call) -> object:
-    if len(call.args) != 1 or s.tested(call, call.args[0]):
-        return False
-    name, given = s.name(call), [literal(one) for one in s.possible(call.args[0])]
+    return len(call.args) == 1 and (name := _refusing(s, call)) and not s.tested(call, call.args[0]) and name
+
+
+def _refusing(s: Snippet, call: ast.Call) -> object:
+    name, given = s.name(call), _literals(s, call.args[0])
     if name in ("math.sqrt", "math.log"):
         return (
             any(isinstance(one, int | float) and (one < 0 or (one == 0 and name == "math.log")) for one in given)
             and name
         )
     if name in ("int", "float"):
-        return (
-            any(isinstance(one, str) and not _converts(one, int if name == "int" else float) for one in given) and name
-        )
+        return not _converts(s, call.args[0], int if name == "int" else float) and name
     if name in ("min", "max"):
-        return [] in _items(s, call.args[0]) and name
+        return any(not one.elts for one in _lists(s, call.args[0])) and name
     if method(call) in ("remove", "index") and ... not in given:
-        held = [[literal(item) for item in items] for items in _items(s, receiver(call))]
+        held = [_held(s, items) for items in _lists(s, receiver(call))]
         return any(... not in items and given[0] not in items for items in held if given) and method(call)
     return False
 
 
-def _converts(text: str, kind: type[int] | type[float]) -> bool:
+@per_variable
+def _converts(s: Snippet, node: ast.expr, kind: type[int] | type[float]) -> bool:
     try:
-        kind(text)
+        for text in _literals(s, node):
+            if isinstance(text, str):
+                kind(text)
     except ValueError:
         return False
     return True
@@ -152,9 +195,7 @@ def _wrong_kind(s: Snippet, call: ast.Call) -> object:
         return False
     name = s.name(call)
     if name in ("sum", "sorted", "min", "max"):
-        return (
-            any(len({_plain_kind(s, item) for item in items} - {""}) > 1 for items in _items(s, call.args[0])) and name
-        )
+        return any(_is_mixed(s, items) for items in _lists(s, call.args[0])) and name
     takes_bytes = name.startswith(("hashlib.sha", "hashlib.md5")) or name == "base64.b64encode"
     return takes_bytes and s.kind(s.value(call.args[0])) == "str" and last_name(call)
 

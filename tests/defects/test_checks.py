@@ -53,6 +53,7 @@ CASES = {
     "logic alias-as-copy": "a = [1]\nb = a«→.copy()»\nb.append(2)\nprint(a, b)",
     "logic average-miscounted": "def mean(x):\n    return total / «(len(x) + 1)→len(x)»",
     "logic average-rounded-down": "average = total «//→/» n",
+    "logic branch-never-taken": "if a > «1→3»:\n    f()\nelif b:\n    g()\nelif c and a > 2:\n    h()",
     "logic caret-as-power": "area = side «^→**» 2",
     "logic compared-with-nan": "bad = «x == math.nan→math.isnan(x)»",
     "logic continue-skips-step": "while i < n:\n    if f(i):\n        «continue→break»\n    i += 1",
@@ -132,6 +133,15 @@ def test_code_that_no_python_compiles_is_not_python_2(code):
 )
 def test_what_a_fragment_leaves_undefined_is_no_defect(code):
     assert firm(code) == set()
+
+
+def test_a_test_earlier_on_the_same_line_protects():
+    assert firm("m = re.match(p, s)\nassert m; print(m.group())") == set()
+
+
+def test_a_visitors_text_is_followed_through_variables_of_one_name():
+    code = "a = request.args['a']\nb = a\ndef f():\n    a = b\n    return open(a)"
+    assert firm(code) == {"security unchecked-destination"}
 
 
 def test_advice_names_the_successor():

@@ -15,6 +15,7 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+from misstep.features.defects.nodes import FUNCTIONS
 from misstep.features.defects.python2 import translate
 from misstep.features.defects.snippet import snippet_of
 from misstep.features.program import Program
@@ -72,7 +73,7 @@ def _placed(message: Message, program: Program) -> Message:
     assert program.tree is not None
     if program.lines[(message.line or 1) - 1].lstrip().startswith("from ."):
         return message._replace(text=f"{message.text}, in a relative import")
-    functions = (node for node in ast.walk(program.tree) if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef))
+    functions = (node for node in ast.walk(program.tree) if isinstance(node, FUNCTIONS))
     if any(node.lineno <= (message.line or 0) <= (node.end_lineno or 0) for node in functions):
         return message
     return message._replace(text=f"{message.text}, outside any function")

@@ -1,0 +1,199 @@
+"""Where each node of a tree lies, so that no check need walk a block, or climb to the root, for every node it sees."""
+
+import ast
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property, wraps
+from typing import Any, Self, TypeVar, cast
+
+from misstep.features.defects.nodes import COMPREHENSIONS, FUNCTIONS
+
+Node = TypeVar("Node", bound=ast.AST)
+Question = TypeVar("Question", bound=Callable[..., object])
+
+_SCOPES = (*FUNCTIONS, ast.Lambda, ast.ClassDef, ast.Module)
+# The parser shares one instance of each, so they have no place of their own.
+_SHARED = (ast.expr_context, ast.operator, ast.unaryop, ast.boolop, ast.cmpop)
+
+
+def remembered(question: Question) -> Question:
+    """Answer once for each snippet and arguments. Unlike `functools.cache`, the answers go when the snippet does."""
+
+    @wraps(question)
+    def ask(outline: "Outline", *arguments: object) -> object:
+        answers = outline.answers[question]
+        if arguments not in answers:
+            answers[arguments] = question(outline, *arguments)
+        return answers[arguments]
+
+    return cast(Question, ask)
+
+
+def any_within(positions: Sequence[int], extent: range) -> bool:
+    """`positions` are in rising order."""
+    return bisect_left(positions, extent.start) < bisect_left(positions, extent.stop)
+
+
+class Outline:
+    """Nodes are numbered depth first, so a node and all that it holds are one range of positions, its `extent`."""
+
+    def __init__(self, tree: ast.Module) -> None:
+        self.tree = tree
+        self.answers: defaultdict[object, dict[object, Any]] = defaultdict(dict)
+        self.parent: dict[ast.AST, ast.AST] = {}
+        self.place: dict[ast.AST, tuple[list[Any], int]] = {}
+        """For a member of a list, such as a block, the list and its index there."""
+        self._scope: dict[ast.AST, ast.AST] = {tree: tree}
+        self._depth: dict[ast.AST, int] = {tree: 0}
+        self._extent: dict[ast.AST, range] = {}
+        self._in_order: list[ast.AST] = []
+        self._positions: defaultdict[type, list[int]] = defaultdict(list)
+        waiting: list[tuple[ast.AST, int | None]] = [(tree, None)]
+        while waiting:
+            node, start = waiting.pop()
+            if start is None:
+                self._positions[type(node)].append(len(self._in_order))
+                waiting.append((node, len(self._in_order)))
+                self._in_order.append(node)
+                waiting += [(child, None) for child in reversed(self._adopt(node))]
+            else:
+                self._extent[node] = range(start, len(self._in_order))
+        self._by_level = sorted(self._in_order, key=self._depth.__getitem__)
+        self.nodes: defaultdict[type, list[Any]] = defaultdict(list)
+        for node in self._by_level:
+            self.nodes[type(node)].append(node)
+
+    def _adopt(self, node: ast.AST) -> list[ast.AST]:
+        children = []
+        scope = node if isinstance(node, _SCOPES) else self._scope[node]
+        for field in node._fields:
+            value = getattr(node, field, None)
+            for index, child in enumerate(value if isinstance(value, list) else (value,)):
+                if isinstance(child, ast.AST) and not isinstance(child, _SHARED):
+                    children.append(child)
+                    self.parent[child], self._scope[child], self._depth[child] = node, scope, self._depth[node] + 1
+                    if isinstance(value, list):
+                        self.place[child] = value, index
+        return children
+
+    def scope(self, node: ast.AST) -> ast.AST:
+        return self._scope[node]
+
+    def extent(self, node: ast.AST) -> range:
+        return self._extent[node]
+
+    def positions(self, nodes: Iterable[ast.AST]) -> list[int]:
+        return sorted(self._extent[node].start for node in nodes)
+
+    def find(self, within: ast.AST | Sequence[ast.AST], kind: type[Node] | tuple[type[Node], ...]) -> list[Node]:
+        """The nodes of exactly these types, in the order of `ast.walk`."""
+        if not isinstance(within, ast.AST):
+            return [node for part in within for node in self.find(part, kind)]
+        extent, found = self._extent[within], []
+        for one in kind if isinstance(kind, tuple) else (kind,):
+            positions = self._positions[one]
+            found += positions[bisect_left(positions, extent.start) : bisect_left(positions, extent.stop)]
+        nodes = map(self._in_order.__getitem__, sorted(found))
+        return cast(list[Node], sorted(nodes, key=self._depth.__getitem__))
+
+    def has(self, within: ast.AST | Sequence[ast.AST], *kinds: type[ast.AST]) -> bool:
+        """Whether a node, or a run of neighbours, holds a node of any of these types."""
+        parts = [within] if isinstance(within, ast.AST) else within
+        extent = range(self._extent[parts[0]].start, self._extent[parts[-1]].stop) if parts else range(0)
+        return any(any_within(self._positions[kind], extent) for kind in kinds)
+
+    def names_in(self, *nodes: ast.AST) -> set[str]:
+        return {name.id for name in self.find(nodes, ast.Name)}
+
+    @remembered
+    def texts_in(self, node: ast.AST) -> str:
+        """The literal text in an expression, in order."""
+        constants = sorted(self.find(node, ast.Constant), key=lambda one: (one.lineno, one.col_offset))
+        return " ".join(one.value for one in constants if isinstance(one.value, str))
+
+    def root(self, node: ast.AST) -> str:
+        """The variable at the start of `a.b[c].d()`."""
+        return self._roots.get(node, "")
+
+    @cached_property
+    def _roots(self) -> dict[ast.AST, str]:
+        roots: dict[ast.AST, str] = {name: name.id for name in self.nodes[ast.Name]}
+        for node in reversed(self._in_order):
+            if isinstance(node, (ast.Attribute, ast.Subscript, ast.Call)):
+                roots[node] = roots.get(node.func if isinstance(node, ast.Call) else node.value, "")
+        return roots
+
+    def is_in(self, node: ast.AST, field: str) -> bool:
+        """Whether a node is directly in this list of its parent's, such as "body"."""
+        return node in self.place and self.place[node][0] is getattr(self.parent[node], field, None)
+
+    def nearest(self, node: ast.AST, test: Callable[[Self, Any], object]) -> ast.AST | None:
+        """The node itself or its nearest ancestor that passes a test, within its own scope."""
+        answers, climbed = self.answers[Outline.nearest, test], []
+        while node not in answers:
+            climbed.append(node)
+            if test(self, node):
+                answers[node] = node
+            elif self.parent[node] is self._scope[node]:
+                answers[node] = None
+            else:
+                node = self.parent[node]
+        answers.update(dict.fromkeys(climbed, answers[node]))
+        return cast(ast.AST | None, answers[node])
+
+    def statement(self, node: ast.AST) -> ast.AST | None:
+        """None within a lambda or a signature."""
+        return self.nearest(node, _is_statement)
+
+    def in_try(self, node: ast.AST) -> bool:
+        return self.nearest(node, _is_tried) is not None
+
+    def loops(self, node: ast.AST) -> Iterator[ast.AST]:
+        """The loops and comprehensions that repeat a node, nearest first."""
+        while repeated := self.nearest(node, _is_repeated):
+            node = self.parent[repeated]
+            node = self.parent[node] if isinstance(node, ast.comprehension) else node
+            yield node
+
+    def following(self, statement: ast.AST) -> ast.stmt | None:
+        """The next statement in the same block."""
+        if not isinstance(statement, ast.stmt):
+            return None
+        block, index = self.place[statement]
+        return block[index + 1] if index + 1 < len(block) else None
+
+    def extent_after(self, statement: ast.AST) -> range:
+        """The rest of the statement's block."""
+        return range(self._extent[statement].stop, self._extent[self.place[statement][0][-1]].stop)
+
+    def is_followed_by(self, statement: ast.AST, test: Callable[..., object], *arguments: object) -> bool:
+        """Whether a later statement of the same block passes `test(self, that statement, *arguments)`."""
+        block, index = self.place[statement]
+        return index < self._last_to_pass(block[0], test, *arguments)
+
+    @remembered
+    def _last_to_pass(self, first: ast.stmt, test: Callable[..., object], *arguments: object) -> int:
+        return max((i for i, one in enumerate(self.place[first][0]) if test(self, one, *arguments)), default=0)
+
+
+def is_a(_: Outline, node: ast.AST, *kinds: type[ast.AST]) -> bool:
+    return isinstance(node, kinds)
+
+
+def _is_statement(_: Outline, node: ast.AST) -> bool:
+    return isinstance(node, ast.stmt)
+
+
+def _is_tried(outline: Outline, node: ast.AST) -> object:
+    return isinstance(parent := outline.parent[node], ast.Try) and parent.handlers and outline.is_in(node, "body")
+
+
+def _is_repeated(outline: Outline, node: ast.AST) -> bool:
+    parent = outline.parent[node]
+    if isinstance(parent, ast.comprehension):
+        return node is not parent.iter or outline.place[parent][1] > 0  # the first iterable is evaluated once
+    if isinstance(parent, COMPREHENSIONS):
+        return not isinstance(node, ast.comprehension)
+    is_loop = isinstance(parent, (ast.For, ast.AsyncFor, ast.While))
+    return is_loop and (outline.is_in(node, "body") or node is getattr(parent, "test", None))

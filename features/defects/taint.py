@@ -1,0 +1,75 @@
+"""Which values an expression builds into text, and whether a web request can reach them."""
+
+import ast
+import re
+from collections import defaultdict
+from collections.abc import Callable
+
+from misstep.features.defects.nodes import last_name, method
+from misstep.features.defects.outline import remembered
+from misstep.features.defects.snippet import Snippet, Variable
+
+_ESCAPES = re.compile("escape|quote|secure_filename|basename|^int$|^len$|clean|saniti[sz]e|safe_join")
+_REQUEST_FIELDS = ("args", "form", "values", "GET", "POST", "json", "cookies", "files")
+
+
+@remembered
+def inserted_values(s: Snippet, node: ast.expr) -> list[ast.expr]:
+    """The values, neither constant nor escaped, that an expression builds into text."""
+    inserted, waiting = [], _pieces(node)[::-1]
+    while waiting:
+        if isinstance(part := waiting.pop(), ast.BinOp | ast.JoinedStr):
+            waiting += reversed(_pieces(part))
+        elif not isinstance(part, ast.Constant) and not _ESCAPES.search(last_name(s.value(part))):
+            inserted.append(part)
+    return inserted
+
+
+def _pieces(node: ast.expr) -> list[ast.expr]:
+    match node:
+        case ast.JoinedStr(values=values):
+            return [value.value for value in values if isinstance(value, ast.FormattedValue)]
+        case ast.BinOp(op=ast.Add(), left=left, right=right):
+            return [left, right]
+        case ast.BinOp(op=ast.Mod(), right=right):
+            return right.elts if isinstance(right, ast.Tuple) else [right]
+        case ast.Call() if method(node) == "format":
+            return [*node.args, *(one.value for one in node.keywords)]
+    return []
+
+
+def from_request(s: Snippet, node: ast.expr) -> bool:
+    return s.source_has("req") and _comes_from(s, node, _reads_request) and not _comes_from(s, node, _escapes)
+
+
+def _reads_request(s: Snippet, node: ast.expr) -> bool:
+    return any(one.attr in _REQUEST_FIELDS and s.root(one) in ("request", "req") for one in s.find(node, ast.Attribute))
+
+
+def _escapes(s: Snippet, node: ast.expr) -> bool:
+    return any(_ESCAPES.search(last_name(call)) for call in s.find(node, ast.Call))
+
+
+def _comes_from(s: Snippet, node: ast.expr, test: Callable[[Snippet, ast.expr], bool]) -> bool:
+    """Whether an expression passes a test, or any that its variables were assigned, however indirectly."""
+    return test(s, node) or any(s.variable(name) in _derived(s, test) for name in s.find(node, ast.Name))
+
+
+@remembered
+def _derived(s: Snippet, test: Callable[[Snippet, ast.expr], bool]) -> set[Variable]:
+    readers: defaultdict[Variable, list[list[ast.expr]]] = defaultdict(list)
+    waiting: list[ast.expr] = []
+    for statement in (*s.nodes[ast.Assign], *s.nodes[ast.AnnAssign]):
+        if statement.value:
+            targets = list(statement.targets) if isinstance(statement, ast.Assign) else [statement.target]
+            waiting += targets if test(s, statement.value) else []
+            for name in s.find(statement.value, ast.Name):
+                readers[s.variable(name)].append(targets)
+    derived = set()
+    while waiting:
+        if isinstance(target := waiting.pop(), ast.Name):
+            derived.add(s.variable(target))
+            for targets in readers.pop(s.variable(target), ()):
+                waiting += targets
+                targets.clear()  # its other variables need not bring them again
+    return derived
