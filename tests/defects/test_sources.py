@@ -117,6 +117,9 @@ def test_a_table_of_snippets_needs_its_questions(tmp_path):
     path.write_text('{"code": "x = 1"}\n', encoding="utf-8")
     with pytest.raises(InputError, match="no question_id column"):
         list(from_file(path))
+    path.write_text('{"question_id": 7, "code": "x = 1"}\n{"code": "y = 1"}\n', encoding="utf-8")
+    with pytest.raises(InputError, match=r"Row 2 of .* has no question_id"):
+        list(from_file(path))
 
 
 def test_pieces_keep_only_the_imports_that_they_need():
@@ -143,11 +146,12 @@ def test_python_2_files_are_cut_as_written_and_broken_files_stay_whole():
 def test_a_walk_reads_each_file_in_its_encoding_and_counts_the_rest(tmp_path):
     (tmp_path / "old.py").write_bytes("# coding: latin-1\r\nx = 'é'\r\n".encode("latin-1"))
     (tmp_path / "junk.py").write_bytes(b"\xff\xfe\x00")
+    (tmp_path / "scrambled.py").write_bytes(b"# coding: rot13\nk = 1\n")
     (tmp_path / ".venv").mkdir()
     (tmp_path / ".venv" / "theirs.py").write_text("y = 1", encoding="utf-8")
     unread = Counter()
     [sample] = from_repositories([tmp_path], unread)
-    assert (sample.code, sample.link, unread.total()) == ("x = 'é'\n", f"{tmp_path.name}/old.py#L2", 1)
+    assert (sample.code, sample.link, unread.total()) == ("x = 'é'\n", f"{tmp_path.name}/old.py#L2", 2)
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,7 @@ from importlib import metadata
 from itertools import groupby
 from pathlib import Path
 
+from misstep.features.defects.nodes import FUNCTIONS
 from misstep.features.defects.python2 import translate
 from misstep.features.program import Program
 from misstep.pipelines import progress
@@ -20,7 +21,6 @@ from misstep.pipelines.errors import InputError
 
 _NOT_ITS_OWN = frozenset({"__pycache__", "site-packages", "node_modules", "venv"})
 _LONGEST_WHOLE_CLASS = 30
-_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _IMPORTS = (ast.Import, ast.ImportFrom)
 _WORD = re.compile(r"(?<![\w.])[^\W\d]\w*")
 
@@ -37,11 +37,11 @@ def from_repositories(folders: Sequence[Path], unread: Counter[str]) -> Iterator
                 try:
                     with tokenize.open(path) as stream:
                         program = Program(stream.read())
-                except (OSError, SyntaxError, UnicodeError):
+                except (OSError, SyntaxError, UnicodeError, LookupError):
                     unread["files that could not be read as text"] += 1
                     continue
                 if program.beyond_limits:
-                    unread["files too long to analyse"] += 1
+                    unread["files too long or too deeply nested to analyse"] += 1
                     continue
                 for line, code in cut(program):
                     yield Sample(code, REPOSITORIES, name, licence, f"{name}#L{line}")
@@ -79,7 +79,7 @@ def cut(program: Program) -> Iterator[tuple[int, str]]:
 
 
 def _pieces(body: list[ast.stmt], in_class: bool = False) -> Iterator[list[ast.stmt]]:
-    for is_code, run in groupby(body, lambda node: not isinstance(node, (*_FUNCTIONS, ast.ClassDef, *_IMPORTS))):
+    for is_code, run in groupby(body, lambda node: not isinstance(node, (*FUNCTIONS, ast.ClassDef, *_IMPORTS))):
         if is_code:
             block = [node for node in run if not (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant))]
             if block and not in_class:

@@ -8,18 +8,21 @@ from typing import Any
 
 from misstep.pipelines.corpus.defects.sample import STACK_OVERFLOW, Sample
 from misstep.pipelines.corpus.defects.tables import read_rows
+from misstep.pipelines.errors import InputError
 
 _LICENCE = "CC BY-SA"
 
 
 def from_file(path: Path) -> Iterator[Sample]:
-    for row in read_rows(path, needed=("code", "question_id")):
+    for number, row in enumerate(read_rows(path, needed=("code", "question_id")), 1):
+        if not (question := row["questionid"].strip()):
+            raise InputError(f"Row {number} of {path} has no question_id, which groups and credits it; give it one.")
         yield Sample(
             row["code"],
             STACK_OVERFLOW,
-            f"question {row['questionid']}",
+            f"question {question}",
             row.get("contentlicense") or _LICENCE,
-            row.get("url") or row.get("link") or f"https://stackoverflow.com/q/{row['questionid']}",
+            row.get("url") or row.get("link") or f"https://stackoverflow.com/q/{question}",
             row.get("author", ""),
         )
 
