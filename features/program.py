@@ -14,6 +14,8 @@ MAX_DEPTH = 500
 
 CPython's own limit depends on its version and on how deep the caller's stack is.
 """
+UNWRITABLE = (RecursionError, ValueError)
+"""What writing out part of a tree can raise: for deep nesting, a number of thousands of digits, or some f-strings."""
 _LEVELS_WITHOUT_TEXT = 5  # the module, the statement, a name's context
 _SHORT = 2_000
 _TOO_DEEP = "the program is nested too deeply"

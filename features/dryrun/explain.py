@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from misstep.features.program import Program
+from misstep.features.program import UNWRITABLE, Program
 
 _KINDS = {
     "str": "text",
@@ -316,7 +316,7 @@ def explain(program: Program, line: int | None, exception: str, message: str) ->
         if found := re.search(pattern, message):
             try:
                 return rule(_Scene(program, line, found))
-            except RecursionError:  # the line is too deeply nested to quote
+            except UNWRITABLE:
                 break
     cause = re.sub(r"(?<=[a-z])(?=[A-Z])|\.", "-", exception).lower()
     return cause, f"raises {exception}" + (f" ({message})" if message else "") + ": check the values that it uses"

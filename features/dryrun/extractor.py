@@ -13,7 +13,7 @@ from misstep.features.dryrun.rewrite import rewrite
 from misstep.features.dryrun.runner import End, Run, run
 from misstep.features.dryrun.suite import EXAMPLE_STEPS, Source, suite_for
 from misstep.features.findings import Finding, Measurement
-from misstep.features.program import Program
+from misstep.features.program import UNWRITABLE, Program
 from misstep.features.submission import Case, Submission, comparable_output
 
 _OWN = "own inputs"
@@ -63,7 +63,7 @@ class DryRun(Extractor):
             else:
                 attempts = own_attempts(program, exercise.prelude)
                 trials = [_Trial(_OWN, Case(a.case.stdin, a.case.call), a.run, False, False) for a in attempts]
-        except RecursionError:  # an expression too deeply nested to rewrite
+        except UNWRITABLE:
             trials = [_Trial(_OWN, Case(), Run(End.CANNOT_RUN), False, False)]
         values = _shares(trials) | _exceptions(trials) | _outputs(trials)
         values["answers looked up"] = answers_looked_up(program)

@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Sequence
 
-from misstep.features.program import Program
+from misstep.features.program import UNWRITABLE, Program
 from misstep.features.submission import Case
 
 _BY_VALUE = re.compile(r"==|startswith")
@@ -25,9 +25,16 @@ def answers_looked_up(program: Program, tests: Sequence[Case] = ()) -> int:
     """How many inputs such a program knows the answer to; 0 for any other program."""
     if program.tree is None or not _BY_VALUE.search(program.source):
         return 0
+    try:
+        return _answers_in(program.tree, tests)
+    except UNWRITABLE:  # no test's input is such a key
+        return 0
+
+
+def _answers_in(tree: ast.Module, tests: Sequence[Case]) -> int:
     keys: list[list[object]] = []
     echoes = False
-    pending: list[ast.stmt] = list(program.tree.body)
+    pending: list[ast.stmt] = list(tree.body)
     while pending:
         node = pending.pop()
         if isinstance(node, ast.If) and (compared := _keys(node.test)) and _is_canned(node.body):
@@ -36,7 +43,7 @@ def answers_looked_up(program: Program, tests: Sequence[Case] = ()) -> int:
         pending += [*getattr(node, "body", ()), *getattr(node, "orelse", ())]
     if len(keys) < (1 if echoes else 2):
         return 0
-    work = sum(isinstance(node, ast.BinOp | ast.AugAssign | ast.While) for node in ast.walk(program.tree))
+    work = sum(isinstance(node, ast.BinOp | ast.AugAssign | ast.While) for node in ast.walk(tree))
     return len(keys) if _is_a_table(keys, echoes, work, tests) else 0
 
 

@@ -18,7 +18,7 @@ from misstep.features.dryrun.runner import End, Job, Run, job, run
 from misstep.features.dryrun.usage import Usage
 from misstep.features.dryrun.vary_calls import CallVariations
 from misstep.features.dryrun.vary_stdin import StdinVariations
-from misstep.features.program import Program
+from misstep.features.program import UNWRITABLE, Program
 from misstep.features.submission import Case, Exercise, comparable_output
 
 EXAMPLE_STEPS = 20_000
@@ -81,7 +81,7 @@ def suite_for(exercise: Exercise) -> Suite:
         if looks_answers_up(program):
             return _unchecked(exercise, given, "reference looks its answers up")
         return _Builder(exercise, program, Usage(program.tree)).suite(given)
-    except RecursionError:  # an expression too deeply nested to rewrite
+    except UNWRITABLE:
         return _unchecked(exercise, given, "reference cannot run")
 
 

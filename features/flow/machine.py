@@ -221,6 +221,8 @@ class Machine:
     def changes(self, body: list[ast.stmt]) -> Changes:
         changes = changes_in(body, self.thorough)
         self.steps += changes.size >> 3
+        if self.steps > MAX_STEPS:
+            raise OutOfBudget
         return changes
 
     def count(self, name: str) -> None:

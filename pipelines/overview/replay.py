@@ -9,7 +9,7 @@ from misstep.features.dryrun.rewrite import rewrite
 from misstep.features.dryrun.runner import End, Run, job, run
 from misstep.features.dryrun.suite import EXAMPLE_STEPS
 from misstep.features.findings import Finding
-from misstep.features.program import Program
+from misstep.features.program import UNWRITABLE, Program
 from misstep.features.submission import Case, Submission, comparable_output
 
 _BUDGET = 3 * EXAMPLE_STEPS
@@ -45,7 +45,7 @@ def _replay(submission: Submission) -> Replay:
     jobs = [job(test.stdin, test.call, EXAMPLE_STEPS) for test in tests]
     try:
         runs = run(rewrite(program), jobs, _BUDGET, submission.exercise.prelude, traced=True)
-    except RecursionError:  # an expression too deeply nested to rewrite
+    except UNWRITABLE:
         return Replay()
     finished = [number for number, done in enumerate(runs, 1) if done.end is End.FINISHED]
     agreed = frozenset(n for n in finished if runs[n - 1].output == comparable_output(tests[n - 1].expected))

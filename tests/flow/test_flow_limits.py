@@ -92,6 +92,7 @@ def nested(header, depth, body):
 EXTREME = {
     "long sum": "x = " + "+".join(["1"] * 490),
     "long method chain": "x = input()" + ".strip()" * 200,
+    "many unknown names": "print(" + ", ".join(f"a{i}" for i in range(20_000)) + ")",
     "many statements": "x = 1\n" * 20_000,
     "many branches": "x = input()\nif x: pass\n" + "elif x == 1: print(2)\n" * 200,
     "deep branches": nested("if input():", 95, "pass"),

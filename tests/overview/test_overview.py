@@ -33,6 +33,17 @@ def test_one_failing_input_is_one_mistake_whatever_it_raises(overview_of):
     assert (problem.passed, problem.outcomes) == (1, ((Basis.DRY_RUN, 14),))
 
 
+@pytest.mark.filterwarnings("error:The .* features of a program were left blank")
+def test_a_number_too_long_to_print_stops_nothing(overview_of, dry_run_model):
+    failing = ["a = [1]\ndel a[N]", "a = input().split()\nprint(a[N])", "print({N: 1}[0])", "print(N + input())"]
+    passing = "n = int(input())\nif n == N: print(1)\nelif n == (N, 1): print(2)\nelse: print(2 * n)"
+    rows = [row(f"s{n}", code.replace("N", "0x" + "f" * 5_000), "q2") for n, code in enumerate([*failing, passing])]
+    rows = [{**one, "passed": one is rows[-1]} for one in rows]
+    (problem,) = overview_of(rows, dry_run_model).problems
+    assert (problem.tried.students, problem.passed, problem.lookups) == (5, 1, None)
+    assert len(dry_run_model.predict([one["code"] for one in rows])) == 5
+
+
 def test_programs_that_fail_everywhere_are_grouped_by_cause_or_shared_answer(overview_of):
     bodies = ["return wrods", "return wrds", "return 70", "return 7 * 10", "return 50", "return 60", "return (1"]
     (problem,) = overview_of([row(f"s{n}", f"{HEAD}    {body}") for n, body in enumerate(bodies)]).problems
