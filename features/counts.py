@@ -35,9 +35,11 @@ class Counts:
         return cls(list(columns), matrix)
 
     @classmethod
-    def stack(cls, parts: Sequence["Counts"]) -> "Counts":
-        columns = {name: i for i, name in enumerate(dict.fromkeys(name for part in parts for name in part.names))}
-        return cls(list(columns), sparse.vstack([part.select(columns) for part in parts], format="csr"))
+    def stack(cls, parts: Iterable["Counts"]) -> "Counts":
+        pile = Pile()
+        for part in parts:
+            pile.add(part)
+        return pile.counts()
 
     def take(self, rows: NDArray[np.intp]) -> "Counts":
         return Counts(self.names, self.matrix[rows])
@@ -46,5 +48,26 @@ class Counts:
         """The same rows under other columns; names that `columns` lacks are dropped."""
         moved = np.array([columns.get(name, -1) for name in self.names], dtype=np.int32)[self.matrix.indices]
         kept = moved >= 0
-        ends = np.concatenate([[0], np.cumsum(kept)])[self.matrix.indptr]
+        ends = np.zeros(len(kept) + 1, dtype=self.matrix.indptr.dtype)
+        np.cumsum(kept, out=ends[1:], dtype=ends.dtype)
+        ends = ends[self.matrix.indptr]
         return sparse.csr_matrix((self.matrix.data[kept], moved[kept], ends), shape=(len(ends) - 1, len(columns)))
+
+
+class Pile:
+    """Counts stacked as they arrive. Keeping every part until the end would take three times the memory."""
+
+    def __init__(self) -> None:
+        self._columns: dict[str, int] = {}
+        self._values, self._indices, self._ends = bytearray(), bytearray(), [0]
+
+    def add(self, part: Counts) -> None:
+        moved = np.array([self._columns.setdefault(name, len(self._columns)) for name in part.names], dtype=np.int32)
+        self._values += part.matrix.data.data
+        self._indices += moved[part.matrix.indices].data
+        self._ends += (part.matrix.indptr[1:].astype(np.int64) + self._ends[-1]).tolist()
+
+    def counts(self) -> Counts:
+        """Call once, when every part has been added."""
+        parts = np.frombuffer(self._values, np.float32), np.frombuffer(self._indices, np.int32), self._ends
+        return Counts(list(self._columns), sparse.csr_matrix(parts, shape=(len(self._ends) - 1, len(self._columns))))

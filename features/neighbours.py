@@ -117,7 +117,7 @@ class Neighbours(Extractor):
     def _compare(self, sketch: NDArray[np.uint8], others: NDArray[np.intp]) -> list[float]:
         own, theirs, classes = sketch.view(np.uint64), self.sketches_[others], self.classes_[others]
         closeness = np.bitwise_count(theirs & own).sum(axis=1) / np.bitwise_count(theirs | own).sum(axis=1).clip(1)
-        passes, failures = (sorted(closeness[side].tolist())[-3:] or [0] for side in (classes == 0, classes != 0))
+        passes, failures = (np.sort(closeness[side])[-3:].tolist() or [0] for side in (classes == 0, classes != 0))
         votes = np.bincount(classes, closeness**_SHARPNESS + 1e-9, minlength=len(self.vocabulary_) - len(_SUMMARIES))
         return [
             len(others),

@@ -71,13 +71,14 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
                 f"{len(measured)} programs, {len(leaves)} labels and {len(group_ids)} groups do not line up."
             )
 
+        examples, origins, kinds = training_examples(measured, leaves, extractors, self.taxonomy)
+        del measured  # twice the size of the examples, and boosting needs the room
         with progress.task(f"Boosting the {self.evidence} model") as advance:
-            examples, origins, kinds = training_examples(measured, leaves, extractors, self.taxonomy)
             self.hierarchy_ = fit_hierarchy(
                 examples, group_ids[origins], kinds, self.taxonomy, self.seed, self.quick, self.class_prior, advance
             )
         self.extractors_ = extractors
-        self.provenance_ = provenance(examples, len(measured), str(self.evidence), self.seed)
+        self.provenance_ = provenance(examples, len(leaves), str(self.evidence), self.seed)
         return self
 
     @property

@@ -9,6 +9,7 @@ from misstep.features.base import Extractor
 from misstep.features.ngrams import TokenNgrams
 from misstep.features.shape import TreeShape
 from misstep.features.tfidf import CodeTfidf
+from misstep.pipelines import progress
 from misstep.pipelines.errors import InputError
 from misstep.pipelines.model.boosting import Examples, Ids
 from misstep.pipelines.model.measured import Measured
@@ -31,7 +32,12 @@ def training_examples(
     families = {e.family: measured.with_copies(e.family) for e in extractors}
     kinds = vote_kinds(families)
     votes = vote_columns(families, kinds, taxonomy)
-    blocks = [*(e.fit_transform(families.pop(e.family), classes) for e in extractors), votes]
+    blocks = []
+    with progress.task("Choosing columns, family by family", len(extractors)) as advance:
+        for extractor in extractors:
+            blocks.append(extractor.fit_transform(families.pop(extractor.family), classes))
+            advance(1)
+    blocks.append(votes)
     offered = [*(_SELDOM if isinstance(e, _SURFACE) else 1.0 for e in extractors), _SELDOM]
     column_weights = np.repeat(offered, [block.shape[1] for block in blocks])
     matrix = side_by_side(blocks)

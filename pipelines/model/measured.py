@@ -2,7 +2,7 @@
 
 import warnings
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from misstep.features.base import Extractor
-from misstep.features.counts import Counts
+from misstep.features.counts import Counts, Pile
 from misstep.features.findings import Finding, Measurement
 from misstep.features.neighbours import Neighbours
 from misstep.features.submission import Exercise, Submission
@@ -68,28 +68,23 @@ def measure_for_training(submissions: Sequence[Submission], extractors: Sequence
     for family in _cached_families(extractors):
         FeatureCache(family).drop_other_versions()
     copies = _with_less_context(submissions)
-    everything = measure([*submissions, *copies.values()], extractors, cached=True)
+    with progress.task("Measuring programs", len(submissions) + len(copies)) as advance:
+        families = _measure(submissions, extractors, advance, cached=True)
+        copied = _measure(list(copies.values()), extractors, advance, cached=True)
+    if Neighbours.family in copied:  # blank, or each copy would be remembered beside its original
+        copied[Neighbours.family] = Counts.pack({} for _ in copies)
     return Measured(
-        everything.take(np.arange(len(submissions))).families,
-        {
-            # Blank as neighbours, or each would be remembered beside its original.
-            family: Counts.pack({} for _ in copies) if family == Neighbours.family else counts
-            for family, counts in everything.take(np.arange(len(submissions), len(everything))).families.items()
-        },
+        families,
+        copied,
         np.array(list(copies), dtype=np.intp),
         np.array([copy.exercise == Exercise() for copy in copies.values()], dtype=bool),
     )
 
 
-def measure(submissions: Sequence[Submission], extractors: Sequence[Extractor], cached: bool = False) -> Measured:
+def measure(submissions: Sequence[Submission], extractors: Sequence[Extractor]) -> Measured:
     """On every core, with progress."""
-    require_runnable(extractors)
-    order = by_exercise(submissions)
-    work = partial(_measure_chunk, extractors=extractors, cached=cached)
     with progress.task("Measuring programs", len(submissions)) as advance:
-        parts = list(map_chunks(work, [submissions[number] for number in order], advance)) or [work([])]
-    restored = np.argsort(order).astype(np.intp)
-    return Measured({e.family: Counts.stack([part.pop(e.family) for part in parts]).take(restored) for e in extractors})
+        return Measured(_measure(submissions, extractors, advance, cached=False))
 
 
 def measure_with_findings(
@@ -104,6 +99,20 @@ def measure_with_findings(
 
 def _cached_families(extractors: Sequence[Extractor]) -> list[str]:
     return [e.family for e in extractors if e.family in CACHED and is_built_in(e)]
+
+
+def _measure(
+    submissions: Sequence[Submission], extractors: Sequence[Extractor], advance: Callable[[int], None], cached: bool
+) -> dict[str, Counts]:
+    require_runnable(extractors)
+    order = by_exercise(submissions)
+    work = partial(_measure_chunk, extractors=extractors, cached=cached)
+    piles = {extractor.family: Pile() for extractor in extractors}
+    for part in map_chunks(work, [submissions[number] for number in order], advance):
+        for family, counts in part.items():
+            piles[family].add(counts)
+    restored = np.argsort(order).astype(np.intp)
+    return {e.family: piles.pop(e.family).counts().take(restored) for e in extractors}
 
 
 def _measure_chunk(

@@ -45,12 +45,7 @@ class Prior:
 
 def vote_kinds(families: Mapping[str, Counts]) -> list[str]:
     """For the compiler, and for each family that had a finding in these rows."""
-    voters = [
-        family
-        for family, counts in families.items()
-        if family == ParseOutcome.family
-        or any(first_finding_in(counts.names[column]) for column in np.unique(counts.matrix.indices).tolist())
-    ]
+    voters = [family for family, counts in families.items() if family == ParseOutcome.family or _has_finding(counts)]
     kinds = [f"{family}, {kind}" for family in voters for kind in _KINDS]
     return [*kinds, _UNCHECKED] if Difference.family in families else kinds
 
@@ -88,6 +83,10 @@ def fit_prior(matrix: sparse.csr_matrix, leaves: Ids, weights: Floats, kinds: li
     bounds = [(0, 20)] * len(kinds) + [(0, 1), (-5, 5)]
     fitted = fit_weights(terms, leaves[some], weights[some], np.array([*start, 1, 0]), _STIFFNESS, bounds)
     return Prior(kinds, fitted[:-2].tolist(), (constant @ fitted[-2:]).tolist())
+
+
+def _has_finding(counts: Counts) -> bool:
+    return any(len(_rows_with(counts, column)) for column, name in enumerate(counts.names) if first_finding_in(name))
 
 
 def _rows_with(counts: Counts, column: int) -> Ids:

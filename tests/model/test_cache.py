@@ -5,7 +5,7 @@ import pytest
 from misstep.features.flow import Flow
 from misstep.features.submission import Case, Exercise, Submission
 from misstep.pipelines.model.cache import FeatureCache
-from misstep.pipelines.model.measured import measure
+from misstep.pipelines.model.measured import measure_for_training
 
 PROGRAM = Submission("print(secret)", Exercise(reference="print(1)"))
 
@@ -24,9 +24,9 @@ def test_is_keyed_on_the_code_and_the_whole_exercise():
 
 
 def test_a_second_run_measures_nothing_and_no_code_is_kept(tmp_path, monkeypatch):
-    first = measure([PROGRAM], [Flow()], cached=True).families["flow"]
+    first = measure_for_training([PROGRAM], [Flow()]).families["flow"]
     monkeypatch.delattr(Flow, "measure")
-    second = measure([PROGRAM], [Flow()], cached=True).families["flow"]
+    second = measure_for_training([PROGRAM], [Flow()]).families["flow"]
     assert first.names == second.names != []
     assert b"secret" not in next(tmp_path.rglob("*.sqlite")).read_bytes()
 

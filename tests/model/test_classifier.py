@@ -103,7 +103,8 @@ def test_taking_rows_leaves_the_copies_of_other_rows_behind():
     taken = measured.take(np.arange(100, 200)[::-1])
     assert 0 < len(taken.originals) < len(measured.originals)
     originals = taken.families["tokens"].take(taken.originals)
-    assert (originals.matrix != taken.copies["tokens"].matrix).nnz == 0
+    columns = {name: column for column, name in enumerate(originals.names)}
+    assert (originals.matrix != taken.copies["tokens"].select(columns)).nnz == 0
 
 
 @pytest.mark.parametrize(
