@@ -110,13 +110,15 @@ class Neighbours(Extractor):
     def restore(self, state: Mapping[str, Any]) -> Self:
         self.members_ = {problem: np.array(members, dtype=np.intp) for problem, members in state["members"].items()}
         self.sketches_ = np.frombuffer(state["sketches"], dtype=np.uint64).reshape(-1, _BITS // 64)
+        self.bits_set_ = np.bitwise_count(self.sketches_).sum(axis=1)
         self.students_ = np.array(state["students"], dtype=np.int64)
         self.classes_ = np.frombuffer(state["classes"], dtype=np.uint8)
         return super().restore(state)
 
     def _compare(self, sketch: NDArray[np.uint8], others: NDArray[np.intp]) -> list[float]:
-        own, theirs, classes = sketch.view(np.uint64), self.sketches_[others], self.classes_[others]
-        closeness = np.bitwise_count(theirs & own).sum(axis=1) / np.bitwise_count(theirs | own).sum(axis=1).clip(1)
+        own, classes = sketch.view(np.uint64), self.classes_[others]
+        shared = np.bitwise_count(self.sketches_.take(others, axis=0) & own).sum(axis=1)
+        closeness = shared / (self.bits_set_[others] + np.bitwise_count(own).sum() - shared).clip(1)
         passes, failures = (np.sort(closeness[side])[-3:].tolist() or [0] for side in (classes == 0, classes != 0))
         votes = np.bincount(classes, closeness**_SHARPNESS + 1e-9, minlength=len(self.vocabulary_) - len(_SUMMARIES))
         return [
