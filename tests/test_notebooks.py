@@ -1,11 +1,10 @@
 from pathlib import Path
 
 import nbformat
+from command import misstep
 from nbclient import NotebookClient
 
 from misstep.pipelines import load_data
-from misstep.pipelines.cli.baseline import baseline
-from misstep.pipelines.taxonomy import Evidence
 
 NOTEBOOKS = Path(__file__).parent.parent / "notebooks"
 
@@ -27,7 +26,7 @@ def test_the_error_analysis_notebook(tmp_path):
     rows = load_data("starter").frame
     rows = rows[rows["label"].isin(["No Error", "Logic Error"])].assign(errors="")[::8]
     rows.to_csv(tmp_path / "starter.csv", index=False)
-    baseline(str(tmp_path / "starter.csv"), evidence=[Evidence.STATIC], out=tmp_path)
+    assert misstep("baseline", "starter.csv", "--evidence", "static", cwd=tmp_path).returncode == 0
     (tmp_path / "notebooks").mkdir()
     printed = printed_by("error-analysis.ipynb", tmp_path / "notebooks")
     assert "static: macro F1 0." in printed
