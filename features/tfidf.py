@@ -52,7 +52,10 @@ class CodeTfidf(_Tfidf):
         super().__init__(max_columns, min_rows)
 
     def measure(self, submission: Submission) -> Mapping[str, float]:
-        return Counter([text[:_LONGEST_TERM] for kind, text in submission.program.tokens if kind not in _LAYOUT])
+        terms = [text for kind, text in submission.program.tokens if kind not in _LAYOUT]
+        if "@" in submission.code:  # a term is saved with the model, so none may hold an e-mail address
+            terms = ["'@'" if "@" in text[1:] else text for text in terms]
+        return Counter([text[:_LONGEST_TERM] for text in terms])
 
 
 class JudgeTfidf(_Tfidf):

@@ -2,8 +2,8 @@
 
 import re
 
-# Bounded, so that a long run of letters costs no more than its length.
-_ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]{1,200}+@[\w-]{1,63}+(?:\.[\w-]{1,63})+")
+# Bounded, so that a long run of letters costs no more than its length. `A@B.T` multiplies matrices.
+_ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]{1,200}+@[\w-]{1,63}+(?:\.[\w-]{1,63})+(?<=\w\w)")
 _PLAIN_ID = re.compile(r"(?:[a-z]{0,2}|student|user)[ _-]?\d{1,20}", re.IGNORECASE)
 
 

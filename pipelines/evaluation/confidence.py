@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from misstep.pipelines.data.privacy import without_addresses
 from misstep.pipelines.evaluation.bootstrap import Floats
 from misstep.pipelines.evaluation.predictions import Predictions
 from misstep.pipelines.evaluation.results import Band, ConfidenceScores, Coverage
@@ -39,7 +40,8 @@ def review_queue(predictions: Predictions) -> pd.DataFrame:
     others = predictions.rows.drop(disputed.index).sort_values("entropy", ascending=False, kind="stable")
     uncertain = others.drop_duplicates(["problem", "code"]).head(_QUEUE_ROWS_OF_EACH_KIND)
     queue = pd.concat([disputed.assign(why="confident disagreement"), uncertain.assign(why="high entropy")])
-    return queue[["why", "id", "problem", "label", "predicted", "confidence", "entropy", "code"]]
+    shown = queue[["why", "id", "problem", "label", "predicted", "confidence", "entropy"]]
+    return shown.assign(code=queue["code"].map(without_addresses))
 
 
 def _bands(values: Floats, correct: NDArray[np.bool_], edges: Floats) -> tuple[Band, ...]:

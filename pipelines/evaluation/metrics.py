@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from misstep.pipelines.data.privacy import without_addresses
 from misstep.pipelines.evaluation.bootstrap import Floats, estimate, resampled_counts
 from misstep.pipelines.evaluation.confidence import confidence_scores
 from misstep.pipelines.evaluation.predictions import Predictions
@@ -129,8 +130,8 @@ def _overprediction(predictions: Predictions, seed: int) -> Overprediction | Non
 def _mistakes(predictions: Predictions) -> tuple[Mistake, ...]:
     # One problem's resubmissions would otherwise fill the list.
     rows = predictions.confident_mistakes().drop_duplicates(["group", "label", "predicted"]).head(_MISTAKES_SHOWN)
-    columns = ["id", "problem", "label", "predicted", "confidence", "code"]
-    return tuple(Mistake(*row) for row in rows[columns].itertuples(index=False))
+    shown = rows[["id", "problem", "label", "predicted", "confidence"]].assign(code=rows["code"].map(without_addresses))
+    return tuple(Mistake(*row) for row in shown.itertuples(index=False))
 
 
 def _by_source(predictions: Predictions, seed: int) -> tuple[Trial, ...]:

@@ -1,3 +1,4 @@
+import pickle
 from dataclasses import replace
 
 import joblib
@@ -44,6 +45,7 @@ def out(tmp_path_factory):
     folder = tmp_path_factory.mktemp("baseline")
     table = course(80)
     table["code"] = table["code"].mask(table["label"] == "Syntax Error", "=" + table["code"])
+    table["code"] += "\nauthor = 'ada@uni.example'  # ada@uni.example"
     table.loc[::7, "label"] = "Logic Error"  # so that there are mistakes to show
     table.to_csv(folder / "course.csv", index=False)
     done = misstep("baseline", "course.csv", "--evidence", "judged", "--evidence", "static", "--seed", 3, cwd=folder)
@@ -88,6 +90,12 @@ def test_code_is_in_the_page_and_the_queue_but_not_the_metrics(out):
     assert "n = int(input()" in (folder / "index.html").read_text(encoding="utf-8")
     assert "n = int(input()" not in (folder / "metrics.json").read_text(encoding="utf-8")
     assert set(pd.read_csv(folder / "review-static.csv")["code"].str[:2]) == {"n ", "'="}
+
+
+def test_an_address_in_a_program_reaches_no_model_or_report(out):
+    assert "[e-mail]" in (out / "reports/course/index.html").read_text(encoding="utf-8")
+    assert [path.name for path in (out / "reports/course").iterdir() if b"ada@" in path.read_bytes()] == []
+    assert not any(b"ada@" in pickle.dumps(joblib.load(path)) for path in (out / "models/course").iterdir())
 
 
 def test_the_same_seed_gives_the_same_figures(out, results):
