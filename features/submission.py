@@ -5,6 +5,13 @@ from dataclasses import dataclass
 from misstep.features.program import Program, parse
 
 
+def _require(instance: object, kind: type, *names: str) -> None:
+    """A None from a database would otherwise only blank some features, and the program would seem correct."""
+    for name in names:
+        if not isinstance(value := getattr(instance, name), kind):
+            raise TypeError(f"{type(instance).__name__}.{name} must be {kind.__name__}, not {type(value).__name__}.")
+
+
 @dataclass(frozen=True)
 class Case:
     """One input for a program: text on stdin, code appended to the program, or both; and the output expected."""
@@ -12,6 +19,9 @@ class Case:
     stdin: str = ""
     call: str = ""
     expected: str = ""
+
+    def __post_init__(self) -> None:
+        _require(self, str, "stdin", "call", "expected")
 
 
 @dataclass(frozen=True)
@@ -23,6 +33,15 @@ class Exercise:
     starter: str = ""
     prelude: str = ""
     examples: tuple[Case, ...] = ()
+
+    def __post_init__(self) -> None:
+        texts = ("statement", "reference", "starter", "prelude")
+        _require(self, str, *texts)
+        for name in texts:  # made-up inputs follow from these, and must not depend on how a file was saved
+            object.__setattr__(self, name, getattr(self, name).replace("\r\n", "\n").replace("\r", "\n"))
+        object.__setattr__(self, "examples", tuple(self.examples))
+        if not all(isinstance(example, Case) for example in self.examples):
+            raise TypeError("Exercise.examples must hold only Case objects.")
 
 
 @dataclass(frozen=True)
@@ -36,6 +55,10 @@ class Submission:
     exercise: Exercise = Exercise()
     judge_output: str = ""
     student: str = ""
+
+    def __post_init__(self) -> None:
+        _require(self, str, "code", "judge_output", "student")
+        _require(self, Exercise, "exercise")
 
     @property
     def program(self) -> Program:

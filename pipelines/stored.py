@@ -18,6 +18,7 @@ from misstep.pipelines.model.boosting import LevelModel
 from misstep.pipelines.model.classifier import ErrorClassifier
 from misstep.pipelines.model.decoding import Decoder
 from misstep.pipelines.model.families import BUILT_IN, is_built_in
+from misstep.pipelines.model.inputs import leaf_sizes
 from misstep.pipelines.model.prior import Prior
 from misstep.pipelines.model.training import Hierarchy
 from misstep.pipelines.taxonomy import Taxonomy
@@ -57,7 +58,7 @@ def plain_state(model: ErrorClassifier) -> State:
         "extractors": chosen,
         "seed": model.seed,
         "quick": model.quick,
-        "class_prior": None if model.class_prior is None else list(map(float, model.class_prior)),
+        "class_prior": None if model.class_prior is None else leaf_sizes(model.class_prior, model.taxonomy),
     }
     if model.__sklearn_is_fitted__():
         hierarchy = model.hierarchy_
@@ -79,8 +80,10 @@ def restore_model(state: State) -> ErrorClassifier:
             f"This model has format {state['format']}, and this misstep reads up to {FORMAT}; upgrade misstep."
         )
     extractors = state["extractors"] and [_restore_extractor(extractor) for extractor in state["extractors"]]
-    settings = {name: state[name] for name in ("evidence", "seed", "quick", "class_prior")}
-    model = ErrorClassifier(taxonomy=Taxonomy(**state["taxonomy"]), extractors=extractors, **settings)
+    taxonomy = Taxonomy(**state["taxonomy"])
+    class_prior = state["class_prior"] and dict(zip(taxonomy.leaves, state["class_prior"], strict=True))
+    settings = {name: state[name] for name in ("evidence", "seed", "quick")}
+    model = ErrorClassifier(taxonomy=taxonomy, extractors=extractors, class_prior=class_prior, **settings)
     if fitted := state.get("fitted"):
         model.extractors_ = [_restore_extractor(extractor) for extractor in fitted["extractors"]]
         model.hierarchy_ = Hierarchy(

@@ -111,7 +111,9 @@ PYMETA = Taxonomy(
         *(("Error", "Explicit Error", leaf) for leaf in _EXPLICIT_ERRORS),
     ),
 )
-PYMETA_CLASS_SIZES = (23207, 11387, 5618, 2565, 2074, 1355, 482, 417, 400, 277, 334, 190, 162, 178)
+PYMETA_CLASS_SIZES = dict(
+    zip(PYMETA.leaves, (23207, 11387, 5618, 2565, 2074, 1355, 482, 417, 400, 277, 334, 190, 162, 178), strict=True)
+)
 """Rows of each leaf, from the data set's card."""
 
 CORRECT_CODE = "Correct Code"

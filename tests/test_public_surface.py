@@ -14,6 +14,7 @@ PARAMETERS = {
     "Case": "stdin call expected",
     "Diagnosis": "label confidence entropy unsure line reason errors cause case actual",
     "ErrorClassifier": "evidence extractors seed taxonomy class_prior quick",
+    "ErrorClassifier.classes_at": "self level",
     "ErrorClassifier.feature_importances": "self",
     "ErrorClassifier.fit": "self X y groups",
     "ErrorClassifier.predict": "self X level",

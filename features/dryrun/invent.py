@@ -34,7 +34,7 @@ class Inventor:
 
     def __init__(self, program: Program, usage: Usage, prelude: str, function: ast.FunctionDef | None) -> None:
         self._prelude, self._function = prelude, function
-        self._random = Random(program.source)
+        self._random = Random("\n".join(program.lines))
         readers = usage.readers[:_MAX_PLACES]
         self._script: Script = rewrite(program, branches=True, readers=readers)
         uses = [usage.of_reader(call) for call in readers]

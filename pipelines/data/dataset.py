@@ -61,7 +61,7 @@ class Dataset:
     """Who each pseudonym in `student` is. Empty unless the reader was asked for names."""
 
     @property
-    def real_class_sizes(self) -> tuple[int, ...] | None:
+    def real_class_sizes(self) -> Mapping[str, int] | None:
         """A made-up corpus has many of every error by design, so a model needs a real course's proportions."""
         return PYMETA_CLASS_SIZES if self.synthetic and self.taxonomy == PYMETA else None
 

@@ -18,7 +18,6 @@ from misstep.pipelines.taxonomy import PYMETA, PYMETA_CLASS_SIZES
 
 REPOSITORY = "CircleCat/pymeta"
 _TABLES = ("train.csv", "dev.csv", "test.csv")
-_CLASS_ROWS = dict(zip(PYMETA.leaves, PYMETA_CLASS_SIZES, strict=True))
 _SECONDS_TO_ANSWER = 5
 
 
@@ -37,9 +36,9 @@ RELEASES = {
         "db66bd04916cdbefee9ad66774b4598e5f2a3ba0",
         (*_TABLES, "metadata/question_groups.csv", "metadata/multi_error_subset_97_ids.csv"),
         {"train": 38918, "dev": 4863, "test": 4865},
-        _CLASS_ROWS,
+        PYMETA_CLASS_SIZES,
     ),
-    "pymeta-v1": Release("v1.0", "v1.0", _TABLES, {"train": 39402, "dev": 4379, "test": 4865}, _CLASS_ROWS),
+    "pymeta-v1": Release("v1.0", "v1.0", _TABLES, {"train": 39402, "dev": 4379, "test": 4865}, PYMETA_CLASS_SIZES),
 }
 
 

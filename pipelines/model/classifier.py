@@ -1,6 +1,6 @@
 """The estimator that users fit, save and load."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
@@ -21,7 +21,7 @@ from misstep.pipelines.files import replacing
 from misstep.pipelines.model.boosting import Floats
 from misstep.pipelines.model.examples import side_by_side, training_examples
 from misstep.pipelines.model.families import default_extractors
-from misstep.pipelines.model.inputs import as_submissions, default_groups, leaf_ids
+from misstep.pipelines.model.inputs import as_submissions, default_groups, leaf_ids, leaf_sizes
 from misstep.pipelines.model.measured import Measured, measure, measure_for_training
 from misstep.pipelines.model.prior import vote_columns, vote_names
 from misstep.pipelines.model.provenance import provenance
@@ -38,7 +38,7 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
 
     evidence: "static", "dry-run" or "judged"; it chooses the extractors unless `extractors` lists them.
     quick: fit only the finest level, briefly. For comparing feature sets, not for use.
-    class_prior: how common each leaf will be in use, if not as in training. Only the proportions matter.
+    class_prior: how common each leaf, by name, will be in use, if not as in training. Only the proportions matter.
     """
 
     def __init__(
@@ -48,7 +48,7 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
         extractors: Sequence[Extractor] | None = None,
         seed: int = 0,
         taxonomy: Taxonomy = PYMETA,
-        class_prior: Sequence[float] | None = None,
+        class_prior: Mapping[str, float] | None = None,
         quick: bool = False,
     ) -> None:
         self.evidence = evidence
@@ -62,6 +62,7 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
         """Validation sets whole `groups` aside; by default, a problem and its variants are one group."""
         extractors = self._new_extractors()
         leaves = leaf_ids(y, self.taxonomy)
+        sizes = None if self.class_prior is None else leaf_sizes(self.class_prior, self.taxonomy)
         if not isinstance(X, Measured | Dataset | pd.DataFrame):
             X = as_submissions(X)
         group_ids = pd.factorize(np.asarray(default_groups(X) if groups is None else groups), use_na_sentinel=False)[0]
@@ -75,7 +76,7 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
         del measured  # twice the size of the examples, and boosting needs the room
         with progress.task(f"Boosting the {self.evidence} model") as advance:
             self.hierarchy_ = fit_hierarchy(
-                examples, group_ids[origins], kinds, self.taxonomy, self.seed, self.quick, self.class_prior, advance
+                examples, group_ids[origins], kinds, self.taxonomy, self.seed, self.quick, sizes, advance
             )
         self.extractors_ = extractors
         self.provenance_ = provenance(examples, len(leaves), str(self.evidence), self.seed)
@@ -83,9 +84,13 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
 
     @property
     def classes_(self) -> NDArray[np.object_]:
-        """The columns of `predict_proba`: every leaf of the taxonomy, in its order."""
+        """Every leaf of the taxonomy, even one that training lacked."""
         check_is_fitted(self)
-        return np.array(self.taxonomy.leaves, dtype=object)
+        return self.classes_at(None)
+
+    def classes_at(self, level: str | None) -> NDArray[np.object_]:
+        """The columns of `predict_proba` at this level. They are sorted, as scikit-learn's scorers assume."""
+        return np.array(sorted(self.taxonomy.classes(level)), dtype=object)
 
     @property
     def unsure_below_(self) -> float:
@@ -97,16 +102,12 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
 
     def predict(self, X: Programs, level: str | None = None) -> NDArray[np.object_]:
         """The likeliest leaf or, at a coarser level, the class that holds it."""
-        names = np.array([self.taxonomy.ancestor(leaf, level) for leaf in self.taxonomy.leaves], dtype=object)
-        return np.array(names[self.predict_proba(X).argmax(axis=1)], dtype=object)
+        return self._ancestors(level)[self._leaf_probabilities(X).argmax(axis=1)]
 
     def predict_proba(self, X: Programs, level: str | None = None) -> Floats:
-        """A column for each of `taxonomy.classes(level)`."""
-        membership = np.eye(len(self.taxonomy.classes(level)))[self.taxonomy.class_ids(level)]
-        check_is_fitted(self)
-        measured = X if isinstance(X, Measured) else measure(self.submissions(X), self.extractors_)
-        probabilities = self.hierarchy_.probabilities(self.feature_matrix(measured), self.taxonomy)
-        result: Floats = (probabilities[:, :, None] * membership).sum(axis=1)
+        """A column for each of `classes_at(level)`."""
+        membership = self._ancestors(level)[:, None] == self.classes_at(level)
+        result: Floats = (self._leaf_probabilities(X)[:, :, None] * membership).sum(axis=1)
         return result
 
     def score(self, X: Programs, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
@@ -148,6 +149,15 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "hierarchy_")
+
+    def _ancestors(self, level: str | None) -> NDArray[np.object_]:
+        return np.array([self.taxonomy.ancestor(leaf, level) for leaf in self.taxonomy.leaves], dtype=object)
+
+    def _leaf_probabilities(self, X: Programs) -> Floats:
+        """In the taxonomy's order."""
+        check_is_fitted(self)
+        measured = X if isinstance(X, Measured) else measure(self.submissions(X), self.extractors_)
+        return self.hierarchy_.probabilities(self.feature_matrix(measured), self.taxonomy)
 
     def _new_extractors(self) -> list[Extractor]:
         if self.extractors is None:

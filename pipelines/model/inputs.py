@@ -1,6 +1,6 @@
 """The forms in which the Python API takes programs and labels."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -19,6 +19,8 @@ def as_submissions(programs: Iterable[str | Submission] | pd.DataFrame | Dataset
         return _as_dataset(programs).submissions()
     if isinstance(programs, str | bytes | Submission):
         raise InputError("Give a list of programs, even for one: predict([code]).")
+    if isinstance(programs, Mapping):
+        raise InputError("Give a list of programs or a DataFrame, not a dictionary.")
     submissions = [Submission(program) if isinstance(program, str) else program for program in programs]
     for number, submission in enumerate(submissions):
         if not isinstance(submission, Submission):
@@ -49,6 +51,12 @@ def leaf_ids(labels: ArrayLike, taxonomy: Taxonomy, at_least: int = 2) -> Ids:
     if len(set(ids)) < at_least:
         raise InputError(f"The labels hold {len(set(ids))} class; give rows of at least {at_least}.")
     return np.array(ids, dtype=np.intp)[positions]
+
+
+def leaf_sizes(class_prior: Mapping[str, float], taxonomy: Taxonomy) -> list[float]:
+    if set(class_prior) != set(taxonomy.leaves) or min(class_prior.values()) <= 0:
+        raise InputError(f"class_prior needs a number above 0 for each of {', '.join(taxonomy.leaves)}.")
+    return [float(class_prior[leaf]) for leaf in taxonomy.leaves]
 
 
 def _as_dataset(table: pd.DataFrame | Dataset) -> Dataset:

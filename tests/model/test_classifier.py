@@ -1,14 +1,17 @@
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.base import clone
+from sklearn.metrics import log_loss
 from small_course import course
 
 from misstep.features.parsing import ParseOutcome
 from misstep.features.tfidf import JudgeTfidf
-from misstep.pipelines import ErrorClassifier, InputError
+from misstep.pipelines import Case, ErrorClassifier, Exercise, InputError, Submission, diagnose
 from misstep.pipelines.data.load import from_frame
 from misstep.pipelines.model.boosting import Examples
 from misstep.pipelines.model.measured import measure_dataset
@@ -36,7 +39,9 @@ def test_levels_never_contradict_each_other(static_model, programs):
     probabilities = static_model.predict_proba(programs)
     leaves = static_model.classes_[probabilities.argmax(axis=1)]
     np.testing.assert_allclose(probabilities.sum(axis=1), 1)
-    np.testing.assert_allclose(static_model.predict_proba(programs, "a")[:, 1], probabilities[:, 1:].sum(axis=1))
+    assert list(static_model.classes_at("a")) == ["Error", "No Error"]
+    wrong = probabilities[:, static_model.classes_ != "No Error"].sum(axis=1)
+    np.testing.assert_allclose(static_model.predict_proba(programs, "a")[:, 0], wrong)
     for level in PYMETA.levels:
         assert list(static_model.predict(programs, level)) == [PYMETA.ancestor(leaf, level) for leaf in leaves]
 
@@ -63,8 +68,47 @@ def test_the_same_seed_gives_the_same_model(static_model):
 
 
 def test_a_class_prior_moves_the_probabilities(static_model):
-    rare_logic_errors = clone(static_model).set_params(class_prior=[100, 0.01, *[1] * 12]).fit(TABLE, LABELS)
-    assert (rare_logic_errors.predict_proba(TABLE)[:, 1] < static_model.predict_proba(TABLE)[:, 1]).all()
+    prior = dict.fromkeys(static_model.classes_, 1) | {"No Error": 100, "Logic Error": 0.01}
+    moved, logic = (
+        clone(static_model).set_params(class_prior=prior).fit(TABLE, LABELS),
+        static_model.classes_ == "Logic Error",
+    )
+    assert (moved.predict_proba(TABLE)[:, logic] < static_model.predict_proba(TABLE)[:, logic]).all()
+    assert pickle.loads(pickle.dumps(moved)).class_prior == prior
+
+
+def test_scikit_learn_reads_the_probabilities_rightly(static_model):
+    labels, probabilities = from_frame(TABLE).frame["label"].to_numpy(), static_model.predict_proba(TABLE)
+    of_truth = probabilities[static_model.classes_ == labels[:, None]]
+    assert log_loss(labels, probabilities, labels=static_model.classes_) == pytest.approx(-np.log(of_truth).mean())
+
+
+def test_line_ends_change_no_answer(dry_run_model):
+    table = TABLE[::3]
+    bare = table[["studentAnswer"]]
+    for rows in (table, bare):
+        saved_on_windows = rows.map(lambda cell: cell.replace("\n", "\r\n"))
+        assert diagnose(dry_run_model, saved_on_windows) == diagnose(dry_run_model, rows)
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: Submission(None),
+        lambda: Submission("x", None),
+        lambda: Exercise(reference=None),
+        lambda: Exercise(examples=[("3", "6")]),
+        lambda: Case("3", expected=6),
+    ],
+)
+def test_a_field_of_the_wrong_type_is_refused(make):
+    with pytest.raises(TypeError, match="must"):
+        make()
+
+
+def test_examples_may_be_a_list(dry_run_model):
+    exercise = Exercise(examples=[Case("3", expected="6")])
+    assert list(dry_run_model.predict([Submission("print(input())", exercise)])) == ["Logic Error"]
 
 
 def test_copes_when_the_reference_is_absent_at_prediction(dry_run_model):
@@ -114,6 +158,8 @@ def test_taking_rows_leaves_the_copies_of_other_rows_behind():
         (lambda: ErrorClassifier("static").fit(TABLE, ["great"] * len(TABLE)), "'great' is unknown"),
         (lambda: ErrorClassifier("static").fit(TABLE[:21], LABELS[:21]), "one problem"),
         (lambda: ErrorClassifier("static").fit(TABLE, LABELS[:9]), "do not line up"),
+        (lambda: ErrorClassifier("static").fit({"code": ["x", "y"]}, LABELS), "not a dictionary"),
+        (lambda: ErrorClassifier("static", class_prior={"No Error": 1}).fit(TABLE, LABELS), "class_prior needs"),
         (lambda: ErrorClassifier("psychic").fit(TABLE, LABELS), "choose static or dry-run or judged"),
         (lambda: ErrorClassifier("static", extractors=[JudgeTfidf()]).fit(TABLE, LABELS), "judged"),
         (lambda: ErrorClassifier("static", extractors=[ParseOutcome()] * 2).fit(TABLE, LABELS), "of its own"),
