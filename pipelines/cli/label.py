@@ -38,7 +38,7 @@ def label(
         raise typer.Exit(130) from None
     progress.say_about_data(summary.skipped, summary.notes)
     for reason, count in summary.unjudged.most_common():
-        progress.say(f"Rows written without a label, since {reason}: {count:,}.")
+        progress.say(f"Rows written as they were, with no new label, since {reason}: {count:,}.")
     for name, count in summary.labels.most_common():
         print(f"{count:>9,}  {name}")
     rows = summary.labels.total() + summary.unjudged.total()

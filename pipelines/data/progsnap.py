@@ -16,6 +16,7 @@ from misstep.pipelines.data.tables import SUFFIXES, Row, Skip, Table, read_table
 from misstep.pipelines.errors import InputError
 from misstep.pipelines.taxonomy import NO_ERROR, class_of_exception
 
+CODE_FILES = ("codestates", "codestate")
 _HEADER = ["id", "SubjectID", "ProblemID", "time", "code", "passed", "all_errortype2"]
 _NOTE = (
     "ProgSnap2 records only pass or fail, so only passes and programs that do not compile have labels; "
@@ -31,11 +32,7 @@ def is_main_table(table: Table) -> bool:
 
 def submissions(file: File, table: Table, beside: Iterable[File], options: ReadOptions) -> Table:
     code_file = next(
-        (
-            other
-            for other in beside
-            if other.plain_name.stem in ("codestates", "codestate") and other.plain_name.suffix in SUFFIXES
-        ),
+        (other for other in beside if other.plain_name.stem in CODE_FILES and other.plain_name.suffix in SUFFIXES),
         None,
     )
     if code_file is None and not table.has("code"):

@@ -17,6 +17,7 @@ from misstep.pipelines.errors import InputError
 from misstep.pipelines.taxonomy import PYMETA, PYMETA_CLASS_SIZES
 
 REPOSITORY = "CircleCat/pymeta"
+SIDE_FILES = ("question_groups", "multi_error_subset_97_ids", "multi_error_subset_97")
 _TABLES = ("train.csv", "dev.csv", "test.csv")
 _SECONDS_TO_ANSWER = 5
 
@@ -105,11 +106,11 @@ def completed(dataset: Dataset, tally: Tally, beside: Sequence[File], downloaded
         )
     version = next((release.version for release in RELEASES.values() if not tally.difference(release)), None)
     by_name = {file.plain_name.stem: file for file in beside if file.plain_name.suffix == ".csv"}
+    groups, by_id, by_position = map(by_name.get, SIDE_FILES)
     dataset = replace(dataset, release=version)
-    if file := by_name.get("question_groups"):
-        records = _records(file, "questionid", "problemgroup")
+    if groups:
+        records = _records(groups, "questionid", "problemgroup")
         dataset = _filled(dataset, "group", "problem", {row["questionid"]: row["problemgroup"] for row in records})
-    by_id, by_position = by_name.get("multi_error_subset_97_ids"), by_name.get("multi_error_subset_97")
     if by_id or by_position:
         positions = tally.ids.get("test", []) if version != "v2.0" else []
         dataset = _with_error_sets(dataset, _error_sets(by_id, by_position, positions))

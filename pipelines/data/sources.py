@@ -2,8 +2,9 @@
 
 import os
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path, PurePosixPath
 
 from misstep.pipelines.data import limits, moodle, progsnap, pymeta
@@ -13,6 +14,7 @@ from misstep.pipelines.data.options import ReadOptions
 from misstep.pipelines.data.programs import table_of_programs
 from misstep.pipelines.data.tables import SUFFIXES, Table, read_table
 from misstep.pipelines.errors import InputError
+from misstep.pipelines.files import check_writable
 
 BUILT_IN = {name: Path(__file__).parents[1] / "corpus" / name / "built" for name in ("starter", "defects")}
 SPLITS = {"train": "train", "dev": "dev", "val": "dev", "valid": "dev", "validation": "dev", "test": "test"}
@@ -57,6 +59,22 @@ def open_source(data: str | Path, options: ReadOptions) -> Source:
     if (members := _files_in_archive(path)) is not None:
         return _collection(path, members, options)
     return Source(_name_of(path), str(path), _tables([File(path)], _neighbours(path), options))
+
+
+def check_output(out: Path, data: Sequence[str | Path], *other_inputs: Path | None) -> None:
+    """`check_writable`, which also spares the files that DATA leads to."""
+    check_writable(out, chain(other_inputs, *(_files_read(Path(one)) for one in data)))
+
+
+def _files_read(path: Path) -> Iterator[Path]:
+    if path.is_dir():
+        files = list(_files_in_folder(path))
+        contents = _contents(files)
+        yield from (file.path for file in (*contents.tables, *contents.programs, contents.problems) if file)
+    else:
+        files = list(_neighbours(path))
+        yield path
+    yield from (file.path for file in files if file.plain_name.stem in (*progsnap.CODE_FILES, *pymeta.SIDE_FILES))
 
 
 def is_program(path: Path) -> bool:
@@ -111,30 +129,28 @@ def _parts(file: File) -> tuple[str, ...]:
     return PurePosixPath(file.member).parts if file.member else file.path.parts
 
 
-def _collection(path: Path, files: list[File], options: ReadOptions) -> Source:
-    """A folder or an archive. Tables that are known by name outrank programs, and programs outrank other tables."""
-    files = sorted(files, key=_parts)
+@dataclass(frozen=True)
+class _Contents:
+    """What is read from a folder or an archive: tables or else programs, and perhaps problems."""
+
+    tables: list[File]
+    programs: list[File]
+    problems: File | None
+
+
+def _contents(files: list[File]) -> _Contents:
+    """Tables that are known by name outrank programs, and programs outrank other tables."""
     programs = [file for file in files if _parts(file)[-1].lower().endswith(".py")]
     tables = [file for file in files if file.plain_name.suffix in SUFFIXES]
     depth = min((len(_parts(file)) for file in (*tables, *programs)), default=0)
     top = [file for file in tables if len(_parts(file)) == depth]
     problems = next((file for file in top if file.plain_name.name == "problems.jsonl"), None)
     top = [file for file in top if file != problems]
-    chosen = _known_by_name(top) or ([] if programs else top)
-    if len(chosen) > 1 and len({SPLITS.get(file.plain_name.stem) for file in chosen} - {None}) < len(chosen):
-        raise InputError(f"{path} holds several tables ({listed([_parts(file)[-1] for file in chosen])}); name one.")
-    found: Iterable[Table]
-    if chosen:
-        found = _tables(chosen, files, options)
-    elif programs:
-        table = table_of_programs(str(path), programs, options.encoding)
-        note = f"The .py files were read, not {listed([_parts(file)[-1] for file in top])}."
-        found = [replace(table, notes=(note,) if top else ())]
-    else:
-        raise InputError(
-            f"{path} holds no table and no .py file; give CSV, TSV, JSON Lines, Parquet, xlsx or programs."
-        )
-    return Source(_name_of(path), str(path), found, problems, tuple(files))
+    chosen = _known_by_name(top)
+    if programs and len(chosen) == 1 and chosen[0].plain_name.stem in SPLITS:  # a test.csv for the programs to read
+        chosen = []
+    chosen = chosen or ([] if programs else top)
+    return _Contents(chosen, [] if chosen else programs, problems)
 
 
 def _known_by_name(tables: list[File]) -> list[File]:
@@ -142,6 +158,31 @@ def _known_by_name(tables: list[File]) -> list[File]:
         if found := [file for stem in stems for file in tables if file.plain_name.stem == stem]:
             return found
     return []
+
+
+def _collection(path: Path, files: list[File], options: ReadOptions) -> Source:
+    files = sorted(files, key=_parts)
+    contents = _contents(files)
+    chosen = contents.tables
+    if len(chosen) > 1 and len({SPLITS.get(file.plain_name.stem) for file in chosen} - {None}) < len(chosen):
+        raise InputError(f"{path} holds several tables ({listed([_parts(file)[-1] for file in chosen])}); name one.")
+    found: Iterable[Table]
+    if chosen:
+        found = _tables(chosen, files, options)
+    elif contents.programs:
+        table = table_of_programs(str(path), contents.programs, options.encoding)
+        found = [replace(table, notes=_unread_note(set(files) - {*contents.programs, contents.problems}))]
+    else:
+        raise InputError(
+            f"{path} holds no table and no .py file; give CSV, TSV, JSON Lines, Parquet, xlsx or programs."
+        )
+    return Source(_name_of(path), str(path), found, contents.problems, tuple(files))
+
+
+def _unread_note(files: set[File]) -> tuple[str, ...]:
+    """By their kinds, since their names may be students'."""
+    kinds = listed(sorted({file.plain_name.suffix for file in files}))
+    return (f"Only .py files were read; other files ({kinds}): {len(files):,}.",) if files else ()
 
 
 def _tables(chosen: list[File], beside: Iterable[File], options: ReadOptions) -> Iterator[Table]:
@@ -152,4 +193,6 @@ def _tables(chosen: list[File], beside: Iterable[File], options: ReadOptions) ->
             table = moodle.submissions(table, options)
         elif progsnap.is_main_table(table):
             table = progsnap.submissions(file, table, beside, options)
+        if table.columns is not None and options.columns:
+            table = replace(table, notes=(*table.notes, "--column was not used, as this export has a fixed layout."))
         yield replace(table, split=SPLITS.get(file.plain_name.stem, "") if len(chosen) > 1 else "")

@@ -93,6 +93,7 @@ def test_every_row_and_column_is_written_with_its_label(course):
     ]
     assert course.column("error_category") == ["no_error", *["error"] * 6, "", ""]
     assert course.column("testOutcome")[:2] == ["Passed all tests", "Test 1 failed\nExpected: 4\nGot: 5"]
+    assert course.column("testOutcome")[-2:] == ["stale", "stale"]
     assert course.column("remark") == [row[2] for row in rows]
     assert course.column("studentAnswer")[4] == "'=1+1"
     assert not course.journal.exists()
@@ -108,6 +109,16 @@ def test_a_folder_of_programs_keeps_its_problems(course):
     (folder / "a.py").write_text(RIGHT)
     course.label(folder.parent)
     assert (course.column("questionId"), course.column("all_errortype2")) == (["double"], ["No error"])
+
+
+@needs_sandbox
+@pytest.mark.parametrize(("reference", "warnings"), [(RIGHT, 0), ("print(5)", 1)])
+def test_a_reference_that_fails_its_own_tests_is_named(course, reference, warnings):
+    problem = {"id": "double", "reference": reference, "tests": [{"stdin": "2", "expected": "4"}]}
+    course.problems.write_text(json.dumps(problem))
+    summary = course.label()
+    assert summary.labels == {"No Error": 1}
+    assert summary.notes == ("References that fail their own tests, which may be wrong: 'double'.",) * warnings
 
 
 @needs_sandbox
