@@ -78,9 +78,13 @@ _BUILTIN_EXCEPTIONS = frozenset(
 )
 
 
+def is_builtin_exception(label: str) -> bool:
+    return _squashed(label) in _BUILTIN_EXCEPTIONS
+
+
 def _names_an_exception(label: str) -> bool:
     # `re.error` and `struct.error` are plain "error" in a traceback.
-    return _squashed(label) in _BUILTIN_EXCEPTIONS or bool(
+    return is_builtin_exception(label) or bool(
         re.fullmatch(r"[\w.]*(error|exception|warning)|\w+(\.\w+)*\.(?-i:[A-Z])\w+", label, re.IGNORECASE)
     )
 

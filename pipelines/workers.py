@@ -31,7 +31,7 @@ def using(scheduler: str | None) -> Iterator[None]:
     try:
         from distributed import Client
     except ImportError as error:
-        raise InputError("--scheduler needs Dask; install misstep with its `dask` extra.") from error
+        raise InputError("--scheduler needs Dask; run `pip install 'dask[distributed]'`.") from error
     try:
         client = Client(scheduler, timeout=10)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:

@@ -28,7 +28,7 @@ PARAMETERS = {
     "default_extractors": "evidence taxonomy",
     "diagnose": "model programs",
     "load": "path",
-    "load_data": "data problems labelled",
+    "load_data": "data problems labelled columns encoding",
     "problem_groups": "dataset",
     "read_metrics": "path",
 }
@@ -41,7 +41,7 @@ FLAGS = {
     "overview": f"--out --model --names --scheduler {READING}",
     "score": "--data --subset --seed --out --problems --column --encoding",
     "corpus starter": "--out --seed",
-    "corpus defects": "--out --repository --snippets --questions --api --templates --corrections --limit --seed",
+    "corpus defects": "--out --repository --snippets --fetch --api --templates --corrections --limit --seed",
 }
 
 

@@ -20,7 +20,10 @@ def defects(
     questions: Annotated[
         int,
         typer.Option(
-            min=0, metavar="N", help="Questions to fetch from Stack Overflow; STACK_EXCHANGE_KEY may hold a key."
+            "--fetch",
+            min=0,
+            metavar="N",
+            help="Questions to fetch from Stack Overflow; STACK_EXCHANGE_KEY may hold a key.",
         ),
     ] = 0,
     api: Annotated[

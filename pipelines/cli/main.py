@@ -1,11 +1,13 @@
 """The `misstep` command."""
 
+import importlib.metadata
 import io
 import os
 import signal
 import sys
 import warnings
 from concurrent.futures import BrokenExecutor
+from typing import Annotated
 
 import typer
 
@@ -27,8 +29,16 @@ app = typer.Typer(
 )
 
 
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"misstep {importlib.metadata.version('misstep')}")
+        raise typer.Exit
+
+
 @app.callback()
-def _start() -> None:
+def _start(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
     progress.show()
 
 

@@ -10,7 +10,7 @@ from misstep.pipelines import progress
 from misstep.pipelines.cli import options
 from misstep.pipelines.data.options import ReadOptions
 from misstep.pipelines.environment import require_xgboost
-from misstep.pipelines.files import check_writable, write_text
+from misstep.pipelines.files import write_text
 
 
 @options.with_reading()
@@ -34,15 +34,16 @@ def overview(
     """Write one page for the lecturer: each problem's mistakes, and how many students are stuck."""
     # Names are always read, so that they can be hidden where students typed them.
     reading = replace(reading, names=True)
-    check_writable(out, inputs=[data, model, reading.problems])
     require_xgboost()
     from misstep.pipelines import stored, workers
     from misstep.pipelines.data.load import load
     from misstep.pipelines.data.privacy import without_addresses
+    from misstep.pipelines.data.sources import check_output
     from misstep.pipelines.model.default import default_model
     from misstep.pipelines.overview.summary import summarise
     from misstep.pipelines.report.overview import render_overview
 
+    check_output(out, [data], model, reading.problems)
     dataset = load(data, reading, labelled=False)
     given = stored.load(model) if model else None
     model_name = model.name if model else "the model trained on the synthetic starter corpus"

@@ -10,7 +10,7 @@ import typer
 from misstep.pipelines.cli import options
 from misstep.pipelines.data.options import ReadOptions
 from misstep.pipelines.environment import require_xgboost
-from misstep.pipelines.files import check_writable
+from misstep.pipelines.errors import InputError
 
 
 class Format(StrEnum):
@@ -39,19 +39,28 @@ def predict(
     scheduler: options.SchedulerOption = None,
 ) -> None:
     """Name each program's error, with its line and reason."""
-    if out:
-        check_writable(out, inputs=[*inputs, model, reading.problems, reference])
     require_xgboost()
     from misstep.pipelines import stored, workers
     from misstep.pipelines.data.load import stream
+    from misstep.pipelines.data.sources import check_output
     from misstep.pipelines.diagnosis.streaming import with_reference, write_predictions
     from misstep.pipelines.model.default import default_model
 
+    if out:
+        check_output(out, inputs, model, reading.problems, reference)
+    format = format or _format_of(out)
     batches = stream(inputs, reading)
     if reference:
         batches = with_reference(batches, reference, reading.encoding)
     first = next(batches)  # so that bad input is refused before a model is loaded or built
     classifier = stored.load(model) if model else default_model()
-    by_name = {".jsonl": Format.JSONL, ".csv": Format.CSV}.get(out.suffix.lower() if out else "", Format.TEXT)
     with workers.using(scheduler):
-        write_predictions(classifier, chain([first], batches), format or by_name, out)
+        write_predictions(classifier, chain([first], batches), format, out)
+
+
+def _format_of(out: Path | None) -> Format:
+    by_suffix = {"": Format.TEXT, ".txt": Format.TEXT, ".jsonl": Format.JSONL, ".csv": Format.CSV}
+    suffix = out.suffix.lower() if out else ""
+    if suffix not in by_suffix:
+        raise InputError(f"Cannot tell a format from {out}; end its name in .txt, .jsonl or .csv, or give --format.")
+    return by_suffix[suffix]

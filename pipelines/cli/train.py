@@ -10,7 +10,6 @@ from misstep.pipelines.cli import options
 from misstep.pipelines.data.options import ReadOptions
 from misstep.pipelines.environment import require_xgboost
 from misstep.pipelines.errors import InputError
-from misstep.pipelines.files import check_writable
 from misstep.pipelines.taxonomy import Evidence
 
 
@@ -24,12 +23,13 @@ def train(
     scheduler: options.SchedulerOption = None,
 ) -> None:
     """Train a model on all of some labelled submissions."""
-    check_writable(model, inputs=[data, reading.problems])
     require_xgboost()
     from misstep.pipelines import workers
     from misstep.pipelines.data.load import load
+    from misstep.pipelines.data.sources import check_output
     from misstep.pipelines.model import default
 
+    check_output(model, [data], reading.problems)
     dataset = load(data, reading)
     progress.say_about_data(dataset.skipped, dataset.notes)
     with workers.using(scheduler):

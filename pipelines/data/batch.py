@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from misstep.pipelines.data import labels
-from misstep.pipelines.data.columns import squashed
+from misstep.pipelines.data.columns import listed, squashed
 from misstep.pipelines.data.dataset import COLUMNS, Dataset
 from misstep.pipelines.data.outcomes import Outcome
 from misstep.pipelines.data.rows import Record
@@ -81,6 +81,8 @@ class Batch:
             else:
                 self.skipped[_why_unlabelled(row, outcome)] += 1
         self.rows = kept
+        if strange := sorted({typed for (typed, _), leaf in leaves.items() if labels.may_be_mistyped(typed, leaf)}):
+            self.notes.append(f"Labels that are no built-in exception were read as Other Errors: {listed(strange)}.")
         if unknown:
             self.notes.append(f"Unknown labels, such as {next(iter(unknown))!r}, were left out: {unknown.total():,}.")
 

@@ -7,9 +7,10 @@ from functools import lru_cache
 
 from misstep.pipelines.errors import InputError
 
+_MAY_BE_CODE = ("program", "submission", "answer", "response")  # or a degree, or a number
 HEADERS = {
     "id": ("attemptstepid", "submissionid", "id", "answerid"),
-    "code": ("studentanswer", "code", "sourcecode", "studentcode", "program", "submission", "answer", "response"),
+    "code": ("studentanswer", "sourcecode", "studentcode", "code", *_MAY_BE_CODE),
     "problem": ("questionid", "problemid", "problem", "exerciseid", "exercise", "taskid", "task", "assignment"),
     "problem_name": ("qname", "questionname", "problemname", "exercisename", "moodlequestionid"),
     "group": ("problemgroup", "group"),
@@ -26,6 +27,8 @@ HEADERS = {
         "studentname",
     ),
     "student_name": ("studentname", "fullname"),
+    "first_name": ("firstname", "givenname"),
+    "last_name": ("lastname", "surname", "familyname"),
     "statement": ("question", "statement", "questiontext", "problemstatement", "questionsummary", "description"),
     "reference": ("exceptedanswer", "expectedanswer", "reference", "referencesolution", "modelanswer"),
     "starter": ("answerpreload", "starter", "startercode"),
@@ -63,6 +66,9 @@ def positions(header: Sequence[str], chosen: Mapping[str, str], origin: str) -> 
                 raise InputError(f"{origin} has two columns called {header[found[name]].strip()!r}; rename one.")
     if "code" not in found:
         raise missing(origin, "code", header)
+    rivals = [header[position].strip() for position, cell in enumerate(free) if cell in _MAY_BE_CODE]
+    if len(rivals) > 1 and free[found["code"]] in _MAY_BE_CODE:
+        raise InputError(f"{origin} has {listed(rivals)}; say which holds the programs with --column code=HEADER.")
     return found
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from misstep.pipelines.data.columns import squashed
-from misstep.pipelines.taxonomy import DEFECTS, PYMETA, Taxonomy
+from misstep.pipelines.taxonomy import DEFECTS, OTHER_ERRORS, PYMETA, Taxonomy, is_builtin_exception
 
 _IN_BOTH = (None, "Syntax Error", "Runtime Error")  # RuntimeError is also one of PyMETA's Other Errors
 _COARSE = ("error", "expliciterror")
@@ -23,6 +23,11 @@ def leaf_of(label: str, header: str, taxonomy: Taxonomy) -> str | None:
     if len(label) > 200 or (is_coarse(label) and squashed(header) != "allerrortype2"):
         return None
     return taxonomy.find(label)
+
+
+def may_be_mistyped(label: str, leaf: str | None) -> bool:
+    """Any name like an exception's counts as Other Errors, so `NmaeError` does too."""
+    return leaf == OTHER_ERRORS and squashed(label) != squashed(leaf) and not is_builtin_exception(label)
 
 
 def is_coarse(label: str) -> bool:

@@ -33,9 +33,17 @@ def load(data: str | Path, options: ReadOptions = DEFAULTS, *, labelled: bool = 
     return _whole(open_source(data, options), options, labelled, None)
 
 
-def load_data(data: str | Path, problems: str | Path | None = None, *, labelled: bool = True) -> Dataset:
+def load_data(
+    data: str | Path,
+    problems: str | Path | None = None,
+    *,
+    labelled: bool = True,
+    columns: Mapping[str, str] | None = None,
+    encoding: str | None = None,
+) -> Dataset:
     """DATA as the commands read it. If `labelled`, rows without a label are left out and counted in `skipped`."""
-    return load(data, ReadOptions(problems=None if problems is None else Path(problems)), labelled=labelled)
+    options = ReadOptions(None if problems is None else Path(problems), columns or {}, encoding=encoding)
+    return load(data, options, labelled=labelled)
 
 
 def load_with_rows(data: str | Path, options: ReadOptions = DEFAULTS) -> tuple[Dataset, pd.DataFrame]:

@@ -64,7 +64,9 @@ def _from_json_lines(file: File) -> Iterator[Problem]:
 
 
 def _json_test(test: dict[str, Any], where: str) -> tuple[Case, bool]:
-    if unknown := sorted(test.keys() & {"input", "output", "stdout", "testcode"}):
+    strange = test.keys() - {"stdin", "call", "expected", "example"}
+    # Beside "expected", a test may carry keys of its own, such as a name.
+    if unknown := sorted(strange & {"input", "output", "stdout", "testcode"} if "expected" in test else strange):
         raise InputError(f'{where} has a test with "{unknown[0]}"; the keys are stdin, call, expected and example.')
     example = test.get("example")
     is_example = example is True or (isinstance(example, str) and verdict(example) == "true")

@@ -51,7 +51,7 @@ class RowReader:
         self._questions = {folded(question): question for question in options.questions}
         self._questions_seen: set[str] = set()
         self._questions_found: set[str] = set()
-        self._odd_time = ""
+        self._notes: dict[str, str] = {}
         self._day_first: bool | None = None
 
     def layout(self, table: Table) -> dict[str, int]:
@@ -79,8 +79,7 @@ class RowReader:
 
     def take_notes(self) -> list[str]:
         """What was noticed since the last call."""
-        notes = [f"Times such as {self._odd_time!r} were not read; write them as 2024-01-31."] if self._odd_time else []
-        self._odd_time = ""
+        notes, self._notes = list(self._notes.values()), {}
         return notes
 
     def absent_questions(self) -> list[str]:
@@ -104,6 +103,8 @@ class RowReader:
 
     def _record(self, values: dict[str, str], row: list[str], table: Table, headers: dict[str, str]) -> Record | Skip:
         names = self._names_of_problem(values, table)
+        if table.of_files and len({self._match([name]) for name in _names_in_path(values["id"])[:2]} - {""}) > 1:
+            return Skip("its name and its folder's are those of two problems", values["id"][:200])
         key = self._match(names)
         values["problem"] = key or ("" if table.of_files else values["problem"] or next(iter(names), ""))
         if not self._is_chosen_question(values["problem"], names):
@@ -121,7 +122,9 @@ class RowReader:
         self.matched += bool(key)
         self.unmatched += not key
         is_id = squashed(headers.get("student", "")).endswith("id")
-        values["student"] = self.pseudonyms.of(values["student"], values["student_name"].strip(), is_id=is_id)
+        in_parts = f"{values['first_name'].strip()} {values['last_name'].strip()}".strip()
+        full_name = in_parts or values["student_name"].strip()
+        values["student"] = self.pseudonyms.of(values["student"] or in_parts, full_name, is_id=is_id)
         values["judge_output"] = outcome.text
         values["split"] = SPLITS.get(values["split"].lower(), values["split"]) or table.split
         values["passed"] = verdict(values["passed"])
@@ -132,11 +135,11 @@ class RowReader:
     def _names_of_problem(self, values: dict[str, str], table: Table) -> list[str]:
         """What the row's problem may be called, best first."""
         if table.of_files:
-            path = PurePath(values["id"])
-            names = [path.stem, *reversed(path.parent.parts)]
-            if self._match(names):
+            names = _names_in_path(values["id"])
+            if self._match(names) or not (only := self._default_problem()):
                 return names
-            return self._default_problem() or names
+            self._notes["problem"] = f"Programs whose path names no problem were taken as answers to {only[0]}."
+            return only
         if names := [name for name in (values["problem"], values["problem_name"]) if name]:
             return names
         # A column called "question" may hold a name such as Q1 rather than a statement.
@@ -173,7 +176,8 @@ class RowReader:
                 "write dates as 2024-01-31 to choose rows by them."
             )
         if time is None:
-            self._odd_time = self._odd_time or values["time"][:40]
+            note = f"Times such as {values['time'][:40]!r} were not read; write them as 2024-01-31."
+            self._notes.setdefault("time", note)
         return time or ""
 
     def _is_in_period(self, time: str) -> bool:
@@ -181,6 +185,11 @@ class RowReader:
         if not (since or until):
             return True
         return bool(time) and str(since or "")[:10] <= time[:10] <= str(until or "9999-12-31")[:10]
+
+
+def _names_in_path(name: str) -> list[str]:
+    path = PurePath(name)
+    return [path.stem, *reversed(path.parent.parts)]
 
 
 @lru_cache(maxsize=8192)

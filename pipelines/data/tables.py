@@ -24,6 +24,8 @@ _ROWS_ABOVE_HEADER = 30
 _KNOWN_HEADERS = frozenset(
     (*(spelling for spellings in HEADERS.values() for spelling in spellings), "qasdname", "eventtype", "codestateid")
 )
+_WEIGHT_OF_A_CHOSEN_HEADER = 10  # a title can hold more known words than the header does
+_TAR_MARK = slice(257, 263)
 _OTHER_FORMATS = {b"\xd0\xcf\x11\xe0": "an old or password-protected Excel file", b"%PDF": "a PDF"}
 
 
@@ -63,8 +65,11 @@ class Table:
 
 def read_table(file: File, options: ReadOptions) -> Table:
     """The table in a file, whose format is told from its content."""
-    start = file.start(8)
-    known = _KNOWN_HEADERS | {squashed(header) for header in options.columns.values()} - {""}
+    start = file.start(_TAR_MARK.stop)
+    chosen = [squashed(header) for header in options.columns.values() if squashed(header)]
+    known = dict.fromkeys(_KNOWN_HEADERS, 1) | dict.fromkeys(chosen, _WEIGHT_OF_A_CHOSEN_HEADER)
+    if start[_TAR_MARK] in (b"ustar\0", b"ustar ") and b"\0" in start[:100]:
+        raise InputError(f"{file} is a tar archive; unpack it and give the folder, or make a zip.")
     for magic, kind in _OTHER_FORMATS.items():
         if start.startswith(magic):
             raise InputError(f"{file} is {kind}; save the table as xlsx or CSV.")
@@ -77,14 +82,14 @@ def read_table(file: File, options: ReadOptions) -> Table:
     return _without_escapes(table) if table.has(squashed(MARK)) else table
 
 
-def _text_table(file: File, given_encoding: str | None, known: frozenset[str]) -> Table:
+def _text_table(file: File, given_encoding: str | None, known: Mapping[str, int]) -> Table:
     encoding = file.encoding(given_encoding)
     with closing(file.lines(encoding)) as lines:
         first = next((line.strip() for line in lines if line.strip()), "")
     if not first:
         raise InputError(f"{file} is empty; give a table with a header and a row for each submission.")
     if first in ("[", "{") or first.startswith("[{"):
-        raise InputError(f"{file} is one JSON document; save it as JSON Lines, with one submission on each line.")
+        raise _one_document(file)
     if first.startswith(("<?xml", "<quiz")):
         raise InputError(f"{file} is XML, not a table of submissions; question XML goes after --problems.")
     is_json = first.startswith("{") or file.plain_name.suffix in (".jsonl", ".ndjson")
@@ -96,10 +101,12 @@ def _text_table(file: File, given_encoding: str | None, known: frozenset[str]) -
     )
 
 
-def _header_among(rows: Sequence[list[str]], known: frozenset[str]) -> tuple[int, int]:
-    """The position of the row that is most like a header, and how many of its cells are known headers."""
+def _header_among(rows: Sequence[list[str]], known: Mapping[str, int]) -> tuple[int, int]:
+    """The position of the row that is most like a header, and the weight of its known headers."""
+    words = [{squashed(cell) for cell in row if len(cell) < 200} for row in rows]
     scores = [
-        (len({squashed(cell) for cell in row if len(cell) < 200} & known), bool("".join(row).strip())) for row in rows
+        (sum(known.get(word, 0) for word in found), bool("".join(row).strip()))
+        for row, found in zip(rows, words, strict=True)
     ]
     best = max(scores, default=(0, False))
     return (scores.index(best) if scores else 0), best[0]
@@ -129,7 +136,7 @@ def _shaped(origin: str, header: list[str], rows: Iterable[list[str]], first_num
     return Table(origin, header, fitted())
 
 
-def _separated(file: File, encoding: str, known: frozenset[str]) -> Table:
+def _separated(file: File, encoding: str, known: Mapping[str, int]) -> Table:
     csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_CHARACTERS))
     candidates = []
     for separator in _SEPARATORS:
@@ -140,7 +147,7 @@ def _separated(file: File, encoding: str, known: frozenset[str]) -> Table:
         header = top[position] if top else []
         candidates.append((score, len(header), separator, position, header, top))
     *_, separator, position, header, top = max(candidates, key=lambda candidate: candidate[:2])
-    if _is_padded(top[position : position + 2]):
+    if _is_padded(header, top[position + 1 :]):
         raise InputError(
             f"{file} has a space after every {separator!r}, which cannot be told from a program's indentation; "
             "save it without those spaces."
@@ -148,12 +155,14 @@ def _separated(file: File, encoding: str, known: frozenset[str]) -> Table:
     return _shaped(str(file), header, _csv_rows(file, encoding, separator, position + 1), position + 2)
 
 
-def _is_padded(header_and_row: list[list[str]]) -> bool:
-    if len(header_and_row) < 2:
-        return False
-    header, row = header_and_row
+def _is_padded(header: list[str], rows: list[list[str]]) -> bool:
+    """Any one row can show it, since a quoted cell may have been spared the space."""
+
+    def is_spaced(row: list[str]) -> bool:
+        return len(row) > 1 and all(cell.startswith(" ") for cell in row[1 : len(header)])
+
     has_later_code = any(squashed(cell) in HEADERS["code"] for cell in header[1:])
-    return has_later_code and len(row) > 1 and all(cell.startswith(" ") for cell in header[1:] + row[1 : len(header)])
+    return has_later_code and is_spaced(header) and any(map(is_spaced, rows))
 
 
 def _csv_rows(file: File, encoding: str, separator: str, rows_above: int) -> Iterator[list[str]]:
@@ -190,8 +199,18 @@ def json_objects(file: File, encoding: str) -> Iterator[tuple[int, dict[str, Any
             yield number, value if isinstance(value, dict) else None
 
 
+def _one_document(file: File) -> InputError:
+    return InputError(f"{file} is one JSON document; save it as JSON Lines, with one submission on each line.")
+
+
 def _json_lines(file: File, encoding: str) -> Table:
-    header = list({key: None for _, record in json_objects(file, encoding) for key in record or ()})
+    holds_columns: dict[str, bool] = {}
+    for _, record in json_objects(file, encoding):
+        for key, value in (record or {}).items():
+            holds_columns[key] = holds_columns.get(key, True) and isinstance(value, dict | list)
+    header = list(holds_columns)
+    if header and all(holds_columns.values()):  # as pandas saves by default
+        raise _one_document(file)
     if not header:
         raise InputError(f"{file} has no line that is a JSON object; write one submission on each line.")
 
@@ -236,7 +255,7 @@ def _parquet(file: File) -> Table:
     return Table(str(file), header, rows())
 
 
-def _workbook(file: File, known: frozenset[str]) -> Table:
+def _workbook(file: File, known: Mapping[str, int]) -> Table:
     with _opened_workbook(file) as book:
         tops = {sheet.title: list(islice(_sheet_rows(sheet), _ROWS_ABOVE_HEADER)) for sheet in book.worksheets}
     found = {title: _header_among(top, known) for title, top in tops.items() if top}

@@ -1,15 +1,17 @@
 """Diagnoses any amount of input a batch at a time, so that memory does not grow with it."""
 
 import io
+import os
 import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import TextIO
 
 from misstep.features.program import parse
+from misstep.features.submission import Submission
 from misstep.pipelines import progress
 from misstep.pipelines.data.dataset import Dataset
 from misstep.pipelines.data.load import stream
@@ -36,6 +38,7 @@ def with_reference(batches: Iterable[Dataset], reference: Path, encoding: str | 
 
 def write_predictions(model: ErrorClassifier, batches: Iterable[Dataset], format: str, out: Path | None) -> None:
     diagnoser, skipped, notes = Diagnoser(model), Counter[str](), dict[str, None]()
+    blind = Counter[str]()
     # A bar would be torn by results printed on the same terminal.
     with _opened(out) as sink, progress.task("Diagnosing programs", bar=not sink.isatty()) as advance:
         write = WRITERS[format](model, sink)
@@ -46,7 +49,20 @@ def write_predictions(model: ErrorClassifier, batches: Iterable[Dataset], format
                 write(row_id, submission.code, diagnosis)
             skipped.update(batch.skipped)
             notes.update(dict.fromkeys(batch.notes))
-    progress.say_about_data(skipped, notes)
+            blind.update(_blind_spots(batch, submissions))
+    progress.say_about_data(skipped, [*notes, *(f"Rows {what}: {count:,}." for what, count in blind.items())])
+
+
+def _blind_spots(batch: Dataset, submissions: Sequence[Submission]) -> Iterator[str]:
+    """For each row whose exercise seems to check its answers, but cannot."""
+    references = {submission.exercise.reference for submission in submissions}
+    broken = {reference for reference in references if parse(reference).failure}
+    for problem, submission in zip(batch.frame["problem"], submissions, strict=True):
+        exercise = submission.exercise
+        if exercise.reference in broken:
+            yield "whose reference does not compile, so that wrong answers may be missed"
+        elif problem in batch.problems and not (exercise.reference or exercise.examples):
+            yield "whose problem has no reference and no test marked as an example, so that wrong answers are missed"
 
 
 @contextmanager
@@ -54,7 +70,14 @@ def _opened(out: Path | None) -> Iterator[TextIO]:
     if out is None:
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(newline="")  # or Windows doubles the line ends of CSV
-        yield sys.stdout
+        try:
+            yield sys.stdout
+            sys.stdout.flush()
+        except BrokenPipeError:  # as after `| head`, which Typer ends quietly
+            raise
+        except OSError as error:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python tries again as it exits
+            raise InputError(f"Cannot write the results ({error.strerror}); free space or give --out.") from error
         return
     with replacing(out) as scratch, scratch.open("w", encoding="utf-8", errors="backslashreplace", newline="") as sink:
         yield sink

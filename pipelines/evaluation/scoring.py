@@ -71,7 +71,8 @@ def score_files(
 
 def _names(paths: Sequence[Path]) -> list[str]:
     """The shortest names that tell the files apart."""
-    for names in ([path.stem for path in paths], [f"{path.parent.name}/{path.name}" for path in paths]):
+    in_folders = [f"{path.absolute().parent.name}/{path.name}" for path in paths]
+    for names in ([path.stem for path in paths], [path.name for path in paths], in_folders):
         if len(set(names)) == len(names):
             return names
     return [f"{path.stem} ({number})" for number, path in enumerate(paths, 1)]

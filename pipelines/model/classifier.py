@@ -102,7 +102,7 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
 
     def predict(self, X: Programs, level: str | None = None) -> NDArray[np.object_]:
         """The likeliest leaf or, at a coarser level, the class that holds it."""
-        return self._ancestors(level)[self._leaf_probabilities(X).argmax(axis=1)]
+        return np.array(self._ancestors(level)[self._leaf_probabilities(X).argmax(axis=1)], dtype=object)
 
     def predict_proba(self, X: Programs, level: str | None = None) -> Floats:
         """A column for each of `classes_at(level)`."""

@@ -1,9 +1,12 @@
 import csv
+import importlib.metadata
 import io
 import json
+import subprocess
+from pathlib import Path
 
 import pytest
-from command import misstep
+from command import COMMAND, misstep
 from small_course import READ, course
 
 pytestmark = pytest.mark.xdist_group("train and predict")
@@ -60,6 +63,32 @@ def test_a_reference_shows_a_logic_error_in_a_program_on_stdin(folder):
     assert "expected" in shown
 
 
+def test_exercises_that_cannot_check_answers_are_counted(folder, tmp_path):
+    problems = [
+        {"id": "broken", "reference": "print(1"},
+        {"id": "hidden", "tests": [{"expected": "1"}]},
+        {"id": "fine", "reference": "print(1)"},
+    ]
+    (tmp_path / "problems.jsonl").write_text("\n".join(map(json.dumps, problems)))
+    (tmp_path / "submissions.csv").write_text("problem,code\nbroken,x\nhidden,x\nhidden,y\nfine,x")
+    broken, hidden = predict(folder, tmp_path).stderr.splitlines()[-2:]
+    assert broken.startswith("Rows whose reference does not compile") and broken.endswith(": 1.")
+    assert "no test marked as an example" in hidden and hidden.endswith(": 2.")
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_full_disk_behind_standard_output_is_named(folder):
+    with Path("/dev/full").open("w") as full:
+        command = [COMMAND, "predict", "-", "--model", "model.joblib"]
+        done = subprocess.run(command, cwd=folder, input="x", stdout=full, stderr=subprocess.PIPE, text=True)
+    assert done.returncode == 2
+    assert done.stderr.splitlines()[-1].startswith("Cannot write the results (No space left")
+
+
+def test_the_version():
+    assert misstep("--version").stdout == f"misstep {importlib.metadata.version('misstep')}\n"
+
+
 def test_csv_cells_cannot_be_formulas(folder):
     (folder / "=1+1.py").write_text("print(x)")
     assert predict(folder, "=1+1.py", "--out", "out.csv").stdout == ""
@@ -76,6 +105,7 @@ def test_csv_cells_cannot_be_formulas(folder):
         ("train absent.csv --model new/model.joblib", "absent.csv"),
         ("train course.csv --model course.csv/model.joblib", "Cannot write to course.csv"),
         pytest.param(f"train course.csv --model {'m' * 300}", "Cannot write mmm", id="long name"),
+        ("predict . --model model.joblib --out results.xlsx", "Cannot tell a format from results.xlsx"),
         ("predict course.csv --model course.csv", "course.csv is damaged or is no model"),
         ("predict course.csv --model model.joblib --out .", "is a folder"),
         ("predict course.csv --model model.joblib --reference absent.py", "absent.py is no .py file"),

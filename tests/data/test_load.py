@@ -13,7 +13,7 @@ from misstep.features.submission import Case
 from misstep.pipelines.cli.options import read_options
 from misstep.pipelines.data import limits, sources
 from misstep.pipelines.data.dataset import COLUMNS
-from misstep.pipelines.data.load import from_frame, load, load_with_rows, stream
+from misstep.pipelines.data.load import from_frame, load, load_data, load_with_rows, stream
 from misstep.pipelines.data.options import ReadOptions
 from misstep.pipelines.data.problems import read_problems
 from misstep.pipelines.errors import InputError
@@ -62,6 +62,7 @@ def test_problems_that_match_no_row_are_reported(save):
         ('{"statement": "x"}', 'no "id"'),
         ('{"id": 1, "tests": "x"}', "not a list"),
         ('{"id": 1, "tests": [{"input": "1"}]}', "the keys are stdin"),
+        ('{"id": 1, "tests": [{"stdin": "1", "expected_output": "2"}]}', "the keys are stdin"),
         ('{"id": 1, "tests": [{"stdin": [1]}]}', "one string"),
         ('{"id": 1}\n{"id": 1, "reference": "x"}', "two different problems"),
         ("<quiz><question>", "not well-formed"),
@@ -201,6 +202,60 @@ def test_a_program_is_read_by_its_coding_line_and_given_the_chosen_problem(save)
     path = save(code := "# coding: koi8-r\nprint('да')", "a.py", "koi8-r")
     (batch,) = stream([path], ReadOptions(problems=save(PROBLEMS, "p.jsonl"), questions=("sum",)))
     assert (batch.frame["code"][0], batch.frame["problem"][0]) == (code, "sum")
+    assert batch.notes == ("Programs whose path names no problem were taken as answers to sum.",)
+
+
+def test_a_path_that_names_two_problems_is_refused(save, tmp_path):
+    torn, plain = save("x", "week/1/sum.py"), save("y", "week/1/1.py")
+    (batch,) = stream([tmp_path / "week"], ReadOptions(problems=save(PROBLEMS, "p.jsonl")))
+    assert batch.frame["id"].tolist() == [str(plain)]
+    assert batch.notes == (f"Refused because its name and its folder's are those of two problems: {torn}.",)
+
+
+def test_other_files_beside_programs_are_counted(save, tmp_path):
+    for name in ("ada.py", "bo.py.txt", "cy.ipynb", "test.csv"):
+        save("x", name)
+    dataset = load(tmp_path, labelled=False)
+    assert dataset.frame["code"].tolist() == ["x"]
+    assert dataset.notes == ("Only .py files were read; other files ('.csv', '.ipynb', '.txt'): 3.",)
+
+
+@pytest.mark.parametrize(
+    ("names", "data"),
+    [
+        (["attempts.csv", "problems.jsonl"], "."),
+        (["train.csv", "test.csv", "metadata/question_groups.csv"], "."),
+        (["ada/q1.py", "bo/q1.py"], "."),
+        (["MainTable.csv", "CodeStates/CodeStates.csv"], "MainTable.csv"),
+    ],
+)
+def test_no_output_may_replace_a_file_that_is_read(save, tmp_path, names, data):
+    for path in [save("x", name) for name in names]:
+        with pytest.raises(InputError, match="is one of the inputs"):
+            sources.check_output(path, [tmp_path / data])
+    sources.check_output(save("an earlier run's", "results/out.csv"), [tmp_path / data])
+
+
+def test_labels_that_may_be_mistyped_are_named(save):
+    rows = [["x", label] for label in ("NmaeError", "ZeroDivisionError", "other errors", "JSONDecodeError")]
+    dataset = load(save([["code", "label"], *rows]))
+    assert set(dataset.frame["label"]) == {"Other Errors"}
+    assert dataset.notes[0].endswith("read as Other Errors: 'JSONDecodeError', 'NmaeError'.")
+
+
+def test_the_code_column_is_never_guessed(save):
+    path = save("Course,CS1,Date,2024-01-31,Exercise,Q1\nProgram,Answer\nBSc Computing,print(1)")
+    assert load_data(path, labelled=False, columns={"code": "Answer"}).frame["code"].tolist() == ["print(1)"]
+    with pytest.raises(InputError, match="'Program', 'Answer'; say which"):
+        load(save("Program,Answer\nBSc Computing,print(1)"), labelled=False)
+    assert load(save("Code,Source code\nCS101,x"), labelled=False).frame["code"].tolist() == ["x"]
+
+
+def test_a_name_in_two_columns(save):
+    path = save("Surname,First name,code\nLi,Bo,x\nLi,Mei,x\nLi,Bo,y")
+    dataset = load(path, ReadOptions(names=True), labelled=False)
+    assert [dataset.names[student] for student in dataset.frame["student"]] == ["Bo Li", "Mei Li", "Bo Li"]
+    assert "Li" not in dataset.frame.to_csv()
 
 
 def test_a_folder_must_say_which_table(save, tmp_path):
