@@ -1,12 +1,13 @@
 """Time and peak memory of the commands on a table and on ten times that table, made distinct. Linux only.
 
-    python benchmarks/scale.py TABLE.csv.gz MODEL.joblib [--train EVIDENCE] [--dask]
+    python benchmarks/scale.py TABLE.csv.gz [--problems FILE] [--predict MODEL.joblib] [--train EVIDENCE]
 
-Memory is the proportional set size of the command and all its workers together.
+Memory is the proportional set size of the command and all its workers together. Every run has an empty cache.
 """
 
 import argparse
 import csv
+import filecmp
 import gzip
 import os
 import subprocess
@@ -35,43 +36,59 @@ def repeat(table, copies, path):
                     writer.writerow(row | renamed | {"studentAnswer": f"copy = {copy}\n{row['studentAnswer']}"})
 
 
-def measure(what, scratch, *arguments):
+def measure(what, *arguments):
     command = [Path(sysconfig.get_path("scripts"), "misstep"), *map(str, arguments)]
-    start, peak = time.perf_counter(), 0
-    process = psutil.Popen(command, stdout=subprocess.DEVNULL, env={**os.environ, "MISSTEP_CACHE": str(scratch)})
-    while process.poll() is None:
-        with suppress(psutil.Error):
-            peak = max(peak, sum(p.memory_full_info().pss for p in [process, *process.children(recursive=True)]))
-        time.sleep(0.5)
+    with tempfile.TemporaryDirectory() as cache:
+        start, peak = time.perf_counter(), 0
+        process = psutil.Popen(command, stdout=subprocess.DEVNULL, env={**os.environ, "MISSTEP_CACHE": cache})
+        while process.poll() is None:
+            with suppress(psutil.Error):
+                peak = max(peak, sum(p.memory_full_info().pss for p in [process, *process.children(recursive=True)]))
+            time.sleep(0.5)
     if process.returncode:
         raise SystemExit(f"{what} failed")
     print(f"{what}: {time.perf_counter() - start:.0f} s, {peak / 2**20:.0f} MB", flush=True)
 
 
+def predict(model, scratch, reading):
+    from distributed import LocalCluster
+
+    def run(what, copies, out, *more):
+        table = scratch / f"{copies}.csv"
+        measure(what, "predict", table, "--model", model, "--out", scratch / out, *reading, *more)
+
+    run("predict x1", 1, "local.jsonl")
+    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
+        what = "predict x1 on two Dask workers (the client's memory only)"
+        run(what, 1, "dask.jsonl", "--scheduler", cluster.scheduler_address)
+    print("identical results:", filecmp.cmp(scratch / "local.jsonl", scratch / "dask.jsonl", shallow=False))
+    run("predict x10", 10, "large.jsonl")
+
+
+def train(evidence, scratch, reading):
+    for copies in (1, 10):
+        arguments = [scratch / f"{copies}.csv", "--evidence", evidence, "--model", scratch / "model.joblib"]
+        measure(f"train x{copies}, {evidence}", "train", *arguments, *reading)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("table", type=Path)
-    parser.add_argument("model", type=Path)
-    parser.add_argument("--train", metavar="EVIDENCE", help="also train on the large table, from a cold cache")
-    parser.add_argument("--dask", action="store_true", help="also predict the small table on two local Dask workers")
+    parser.add_argument("--problems", type=Path)
+    parser.add_argument("--predict", type=Path, metavar="MODEL", help="predict both tables, and the small one on Dask")
+    parser.add_argument("--train", metavar="EVIDENCE", help="train on both tables")
     options = parser.parse_args()
+    if not (options.predict or options.train):
+        parser.error("give --predict, --train or both")
+    reading = ["--problems", options.problems] if options.problems else []
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
-        predict = ["--model", options.model, "--format", "jsonl", "--out"]
         for copies in (1, 10):
             repeat(options.table, copies, scratch / f"{copies}.csv")
-            table = scratch / f"{copies}.csv"
-            measure(f"predict x{copies}", scratch, "predict", table, *predict, scratch / f"{copies}")
-        if options.dask:
-            from distributed import LocalCluster
-
-            with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
-                arguments = [scratch / "1.csv", *predict, scratch / "dask", "--scheduler", cluster.scheduler_address]
-                measure("predict x1 on Dask (the client's memory only)", scratch, "predict", *arguments)
-            print("identical results:", (scratch / "dask").read_bytes() == (scratch / "1").read_bytes())
+        if options.predict:
+            predict(options.predict, scratch, reading)
         if options.train:
-            arguments = [scratch / "10.csv", "--evidence", options.train, "--model", scratch / "model.joblib"]
-            measure(f"train x10, {options.train}", scratch, "train", *arguments)
+            train(options.train, scratch, reading)
 
 
 if __name__ == "__main__":

@@ -147,7 +147,7 @@ def _separated(file: File, encoding: str, known: Mapping[str, int]) -> Table:
         header = top[position] if top else []
         candidates.append((score, len(header), separator, position, header, top))
     *_, separator, position, header, top = max(candidates, key=lambda candidate: candidate[:2])
-    if _is_padded(header, top[position + 1 :]):
+    if _is_padded(header, top[position + 1 :], separator):
         raise InputError(
             f"{file} has a space after every {separator!r}, which cannot be told from a program's indentation; "
             "save it without those spaces."
@@ -155,11 +155,11 @@ def _separated(file: File, encoding: str, known: Mapping[str, int]) -> Table:
     return _shaped(str(file), header, _csv_rows(file, encoding, separator, position + 1), position + 2)
 
 
-def _is_padded(header: list[str], rows: list[list[str]]) -> bool:
-    """Any one row can show it, since a quoted cell may have been spared the space."""
-
+def _is_padded(header: list[str], rows: list[list[str]], separator: str) -> bool:
     def is_spaced(row: list[str]) -> bool:
-        return len(row) > 1 and all(cell.startswith(" ") for cell in row[1 : len(header)])
+        # A cell that needs quotation marks may have been spared the space.
+        bare = [cell for cell in row[1 : len(header)] if cell and not set(cell) & {separator, '"', "\r", "\n"}]
+        return bool(bare) and all(cell.startswith(" ") for cell in bare)
 
     has_later_code = any(squashed(cell) in HEADERS["code"] for cell in header[1:])
     return has_later_code and is_spaced(header) and any(map(is_spaced, rows))

@@ -148,7 +148,7 @@ def test_empty_cells_may_be_left_off_the_end_of_a_row(save):
         (gzip.compress(b"code,label\n" * 99, mtime=0)[:-9], "Cannot read"),
         (b"PK\x03\x04 cut short", "Cannot read"),
         (b"id, code, label\n1, x, NameError\n", "a space after every ','"),
-        (b'id, code, label\n1,"x,y", NameError\n2, x, NameError\n', "a space after every ','"),
+        (b'id, code, label\n1,"x,y", NameError\n', "a space after every ','"),
         (b'{"code": {"0": "x", "1": "y"}, "label": {"0": "NameError", "1": "NameError"}}', "JSON Lines"),
         pytest.param(gzip.compress(tarfile.TarInfo("a.py").tobuf(), mtime=0), "a tar archive", id="tar"),
         (b"PAR1 cut short", "Cannot read"),
