@@ -27,7 +27,7 @@ def leaf_of(label: str, header: str, taxonomy: Taxonomy) -> str | None:
 
 def may_be_mistyped(label: str, leaf: str | None) -> bool:
     """Any name like an exception's counts as Other Errors, so `NmaeError` does too."""
-    return leaf == OTHER_ERRORS and squashed(label) != squashed(leaf) and not is_builtin_exception(label)
+    return leaf == OTHER_ERRORS and not (squashed(label) in (squashed(leaf), "error") or is_builtin_exception(label))
 
 
 def is_coarse(label: str) -> bool:

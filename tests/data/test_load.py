@@ -237,8 +237,8 @@ def test_no_output_may_replace_a_file_that_is_read(save, tmp_path, names, data):
 
 
 def test_labels_that_may_be_mistyped_are_named(save):
-    rows = [["x", label] for label in ("NmaeError", "ZeroDivisionError", "other errors", "JSONDecodeError")]
-    dataset = load(save([["code", "label"], *rows]))
+    rows = [["x", label] for label in ("NmaeError", "ZeroDivisionError", "other errors", "error", "JSONDecodeError")]
+    dataset = load(save([["code", "all_errortype2"], *rows]))
     assert set(dataset.frame["label"]) == {"Other Errors"}
     assert dataset.notes[0].endswith("read as Other Errors: 'JSONDecodeError', 'NmaeError'.")
 
