@@ -66,9 +66,8 @@ def predict(model, scratch, reading):
 
 
 def train(evidence, scratch, reading):
-    for copies in (1, 10):
-        arguments = [scratch / f"{copies}.csv", "--evidence", evidence, "--model", scratch / "model.joblib"]
-        measure(f"train x{copies}, {evidence}", "train", *arguments, *reading)
+    arguments = [scratch / "10.csv", "--evidence", evidence, "--model", scratch / "model.joblib"]
+    measure(f"train x10, {evidence}", "train", *arguments, *reading)
 
 
 def main():
@@ -76,7 +75,7 @@ def main():
     parser.add_argument("table", type=Path)
     parser.add_argument("--problems", type=Path)
     parser.add_argument("--predict", type=Path, metavar="MODEL", help="predict both tables, and the small one on Dask")
-    parser.add_argument("--train", metavar="EVIDENCE", help="train on both tables")
+    parser.add_argument("--train", metavar="EVIDENCE", help="train on the large table")
     options = parser.parse_args()
     if not (options.predict or options.train):
         parser.error("give --predict, --train or both")
