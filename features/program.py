@@ -92,8 +92,8 @@ def is_too_deep(source: str) -> bool:
 
 
 def _may_be_deep(source: str) -> bool:
-    """A level takes two characters or more, unless it is a sign."""
-    return len(source) + sum(map(source.count, "+-~")) > 2 * (MAX_DEPTH - _LEVELS_WITHOUT_TEXT)
+    """A level takes two characters or more, spaces aside, unless it is a sign."""
+    return len(source) - source.count(" ") + sum(map(source.count, "+-~")) > 2 * (MAX_DEPTH - _LEVELS_WITHOUT_TEXT)
 
 
 def _depth(tree: ast.AST) -> int:
@@ -106,6 +106,10 @@ def _depth(tree: ast.AST) -> int:
 def parse(source: str) -> Program:
     """The shared Program for this text."""
     return _short_programs(source) if len(source) <= _SHORT else _long_programs(source)
+
+
+def forget_programs() -> None:
+    _short_programs.cache_clear()
 
 
 # Enough for a chunk of submissions and their repairs; long programs' trees would not fit in such numbers.

@@ -13,6 +13,7 @@ from typing import TypeVar
 
 import joblib
 
+from misstep.features.program import forget_programs
 from misstep.features.submission import Exercise, Submission
 from misstep.pipelines.errors import InputError
 
@@ -81,6 +82,8 @@ def _without_collector(work: Callable[[Sequence[Submission]], Result], chunk: Se
     try:
         return work(chunk)
     finally:
+        if len(chunk) == _CHUNK_ROWS:
+            forget_programs()  # or the collector's first pass would visit every node
         if was_enabled:
             gc.enable()
 
