@@ -32,11 +32,16 @@ _COMMON_BUILTINS = frozenset(
 _RESERVED = frozenset(keyword.kwlist) | _COMMON_BUILTINS
 
 
+def with_line_feeds(text: str) -> str:
+    """Every line end as CPython reads it."""
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
 def lex(source: str) -> list[Token]:
     """Split any text into tokens. A line break is NEWLINE, INDENT or DEDENT, by the next line's margin."""
     tokens: list[Token] = []
     margin = 0
-    for text in _TEXTS.findall("\n" + source.replace("\r\n", "\n").replace("\r", "\n")):
+    for text in _TEXTS.findall("\n" + with_line_feeds(source)):
         if text[0] == "\n":
             width = len(text[1:].expandtabs())
             tokens.append(("INDENT" if width > margin else "DEDENT" if width < margin else "NEWLINE", text))

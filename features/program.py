@@ -5,7 +5,7 @@ import warnings
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from misstep.features.lexer import Token, lex
+from misstep.features.lexer import Token, lex, with_line_feeds
 
 MAX_CHARACTERS = 200_000
 """Longer programs are not analysed. The longest of 51,006 real submissions is a third of this."""
@@ -83,7 +83,7 @@ class Program:
     @cached_property
     def lines(self) -> list[str]:
         """The lines as CPython numbers them; `str.splitlines` also breaks at form feeds and the like."""
-        return self.source.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+        return with_line_feeds(self.source).split("\n")
 
 
 def is_too_deep(source: str) -> bool:

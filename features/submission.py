@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from misstep.features.lexer import with_line_feeds
 from misstep.features.program import Program, parse
 
 
@@ -38,7 +39,7 @@ class Exercise:
         texts = ("statement", "reference", "starter", "prelude")
         _require(self, str, *texts)
         for name in texts:  # made-up inputs follow from these, and must not depend on how a file was saved
-            object.__setattr__(self, name, getattr(self, name).replace("\r\n", "\n").replace("\r", "\n"))
+            object.__setattr__(self, name, with_line_feeds(getattr(self, name)))
         object.__setattr__(self, "examples", tuple(self.examples))
         if not all(isinstance(example, Case) for example in self.examples):
             raise TypeError("Exercise.examples must hold only Case objects.")

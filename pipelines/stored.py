@@ -58,7 +58,7 @@ def plain_state(model: ErrorClassifier) -> State:
         "extractors": chosen,
         "seed": model.seed,
         "quick": model.quick,
-        "class_prior": None if model.class_prior is None else leaf_sizes(model.class_prior, model.taxonomy),
+        "class_prior": leaf_sizes(model.class_prior, model.taxonomy),
     }
     if model.__sklearn_is_fitted__():
         hierarchy = model.hierarchy_

@@ -103,7 +103,7 @@ class RowReader:
 
     def _record(self, values: dict[str, str], row: list[str], table: Table, headers: dict[str, str]) -> Record | Skip:
         names = self._names_of_problem(values, table)
-        if table.of_files and len({self._match([name]) for name in _names_in_path(values["id"])[:2]} - {""}) > 1:
+        if table.of_files and len({self._match([name]) for name in names[:2]} - {""}) > 1:
             return Skip("its name and its folder's are those of two problems", values["id"][:200])
         key = self._match(names)
         values["problem"] = key or ("" if table.of_files else values["problem"] or next(iter(names), ""))
@@ -135,7 +135,8 @@ class RowReader:
     def _names_of_problem(self, values: dict[str, str], table: Table) -> list[str]:
         """What the row's problem may be called, best first."""
         if table.of_files:
-            names = _names_in_path(values["id"])
+            path = PurePath(values["id"])
+            names = [path.stem, *reversed(path.parent.parts)]
             if self._match(names) or not (only := self._default_problem()):
                 return names
             self._notes["problem"] = f"Programs whose path names no problem were taken as answers to {only[0]}."
@@ -185,11 +186,6 @@ class RowReader:
         if not (since or until):
             return True
         return bool(time) and str(since or "")[:10] <= time[:10] <= str(until or "9999-12-31")[:10]
-
-
-def _names_in_path(name: str) -> list[str]:
-    path = PurePath(name)
-    return [path.stem, *reversed(path.parent.parts)]
 
 
 @lru_cache(maxsize=8192)

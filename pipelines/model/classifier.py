@@ -62,7 +62,7 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
         """Validation sets whole `groups` aside; by default, a problem and its variants are one group."""
         extractors = self._new_extractors()
         leaves = leaf_ids(y, self.taxonomy)
-        sizes = None if self.class_prior is None else leaf_sizes(self.class_prior, self.taxonomy)
+        sizes = leaf_sizes(self.class_prior, self.taxonomy)
         if not isinstance(X, Measured | Dataset | pd.DataFrame):
             X = as_submissions(X)
         group_ids = pd.factorize(np.asarray(default_groups(X) if groups is None else groups), use_na_sentinel=False)[0]

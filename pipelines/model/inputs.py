@@ -53,7 +53,9 @@ def leaf_ids(labels: ArrayLike, taxonomy: Taxonomy, at_least: int = 2) -> Ids:
     return np.array(ids, dtype=np.intp)[positions]
 
 
-def leaf_sizes(class_prior: Mapping[str, float], taxonomy: Taxonomy) -> list[float]:
+def leaf_sizes(class_prior: Mapping[str, float] | None, taxonomy: Taxonomy) -> list[float] | None:
+    if class_prior is None:
+        return None
     if set(class_prior) != set(taxonomy.leaves) or min(class_prior.values()) <= 0:
         raise InputError(f"class_prior needs a number above 0 for each of {', '.join(taxonomy.leaves)}.")
     return [float(class_prior[leaf]) for leaf in taxonomy.leaves]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from misstep.features.lexer import with_line_feeds
 from misstep.features.submission import Case
 from misstep.pipelines.data.dataset import Dataset
 from misstep.pipelines.overview.anonymity import Veil
@@ -29,7 +30,7 @@ class Quoter:
         return Input(test, self.text(given), self.text(case.expected.rstrip()))
 
     def example(self, attempt: Attempt, marked: int | None, most_lines: int) -> Example:
-        code = attempt.code.replace("\r\n", "\n").replace("\r", "\n")
+        code = with_line_feeds(attempt.code)
         lines = (self._veil.code(code) if self._veil else code).split("\n")
         kept = [(n, _cut(line, _WIDEST_LINE)) for n, line in enumerate(lines, 1) if line.strip() or n == marked]
         position = next((position for position, (n, _) in enumerate(kept) if n == marked), 0)
