@@ -121,7 +121,7 @@ class RowReader:
             values["group"] = values["group"] or self.problems[key].group
         self.matched += bool(key)
         self.unmatched += not key
-        is_id = squashed(headers.get("student", "")).endswith("id")
+        is_id = bool(values["student"]) and squashed(headers["student"]).endswith("id")
         in_parts = f"{values['first_name'].strip()} {values['last_name'].strip()}".strip()
         full_name = in_parts or values["student_name"].strip()
         values["student"] = self.pseudonyms.of(values["student"] or in_parts, full_name, is_id=is_id)

@@ -258,6 +258,11 @@ def test_a_name_in_two_columns(save):
     assert "Li" not in dataset.frame.to_csv()
 
 
+def test_a_name_that_stands_in_for_a_blank_id_is_hidden(save):
+    dataset = load(save("userId,First name,code\ncjones2,Cy,x\n,Ada,y"), labelled=False)
+    assert dataset.frame["student"].tolist() == ["cjones2", "person 2"]
+
+
 def test_a_folder_must_say_which_table(save, tmp_path):
     with pytest.raises(InputError, match=r"no table and no .py file"):
         load(tmp_path)
