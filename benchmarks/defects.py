@@ -12,11 +12,11 @@ from misstep.pipelines.corpus.defects.build import Sources, build
 from misstep.pipelines.data.load import load
 from misstep.pipelines.evaluation.baseline import run_baseline
 from misstep.pipelines.files import write_text
-from misstep.pipelines.model.default import train
 from misstep.pipelines.report.formats import cell
 from misstep.pipelines.report.headline import headline_text
 from misstep.pipelines.report.page import render_page
 from misstep.pipelines.taxonomy import CORRECT_CODE
+from misstep.pipelines.training.default import train
 
 # They come with the `dev` extra, and none was looked at while the checks and the rule table were written.
 PACKAGES = "PIL _pytest click distributed fsspec jedi joblib jupyter_client nbformat rich zmq"

@@ -14,7 +14,7 @@ from dataclasses import replace
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from misstep.features.program import Program
+from misstep.features.core.program import Program
 from misstep.pipelines import ErrorClassifier, diagnose, load, load_data, progress
 from misstep.pipelines.taxonomy import LOGIC_ERROR, NO_ERROR
 

@@ -16,13 +16,13 @@ from pathlib import Path
 
 import joblib
 
-from misstep.features.submission import Case, comparable_output
+from misstep.features.core.errors import InputError
+from misstep.features.core.submission import Case, comparable_output
+from misstep.features.execution.cpython import sandbox
 from misstep.pipelines import progress
 from misstep.pipelines.data.dataset import Problem
 from misstep.pipelines.data.load import load
-from misstep.pipelines.errors import InputError
-from misstep.pipelines.judge import sandbox
-from misstep.pipelines.judge.runner import Judge
+from misstep.pipelines.labelling.judge import Judge
 from misstep.pipelines.taxonomy import NO_ERROR
 
 # The peer has the judge's sandbox and limits, and the quickest start that Python has: no `site`, no seccomp filter.

@@ -7,29 +7,29 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:  # for editors and type checkers, which cannot follow `__getattr__`
-    from misstep.features.base import Extractor as Extractor
-    from misstep.features.submission import Case as Case
-    from misstep.features.submission import Exercise as Exercise
-    from misstep.features.submission import Submission as Submission
+    from misstep.features.core.errors import InputError as InputError
+    from misstep.features.core.submission import Case as Case
+    from misstep.features.core.submission import Exercise as Exercise
+    from misstep.features.core.submission import Submission as Submission
+    from misstep.features.families.base import Extractor as Extractor
     from misstep.pipelines.data.load import load_data as load_data
     from misstep.pipelines.diagnosis.diagnose import diagnose as diagnose
     from misstep.pipelines.diagnosis.result import Diagnosis as Diagnosis
-    from misstep.pipelines.errors import InputError as InputError
     from misstep.pipelines.evaluation.metrics_file import read_metrics as read_metrics
-    from misstep.pipelines.model.classifier import ErrorClassifier as ErrorClassifier
-    from misstep.pipelines.model.families import default_extractors as default_extractors
     from misstep.pipelines.splits import problem_groups as problem_groups
     from misstep.pipelines.stored import load as load
+    from misstep.pipelines.training.classifier import ErrorClassifier as ErrorClassifier
+    from misstep.pipelines.training.families import default_extractors as default_extractors
 
 _HOMES = {
-    "Case": "misstep.features.submission",
+    "Case": "misstep.features.core.submission",
     "Diagnosis": "misstep.pipelines.diagnosis.result",
-    "ErrorClassifier": "misstep.pipelines.model.classifier",
-    "Exercise": "misstep.features.submission",
-    "Extractor": "misstep.features.base",
-    "InputError": "misstep.pipelines.errors",
-    "Submission": "misstep.features.submission",
-    "default_extractors": "misstep.pipelines.model.families",
+    "ErrorClassifier": "misstep.pipelines.training.classifier",
+    "Exercise": "misstep.features.core.submission",
+    "Extractor": "misstep.features.families.base",
+    "InputError": "misstep.features.core.errors",
+    "Submission": "misstep.features.core.submission",
+    "default_extractors": "misstep.pipelines.training.families",
     "diagnose": "misstep.pipelines.diagnosis.diagnose",
     "load": "misstep.pipelines.stored",
     "load_data": "misstep.pipelines.data.load",

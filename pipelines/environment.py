@@ -2,7 +2,7 @@
 
 import sys
 
-from misstep.pipelines.errors import InputError
+from misstep.features.core.errors import InputError
 
 
 def require_xgboost() -> None:

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import platformdirs
 
-from misstep.pipelines.errors import InputError
+from misstep.features.core.errors import InputError
 
 
 def cache_folder() -> Path:

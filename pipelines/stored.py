@@ -12,16 +12,16 @@ import joblib
 import xgboost
 
 from misstep.features import FEATURE_VERSION
-from misstep.features.base import Extractor
-from misstep.pipelines.errors import InputError
-from misstep.pipelines.model.boosting import LevelModel
-from misstep.pipelines.model.classifier import ErrorClassifier
-from misstep.pipelines.model.decoding import Decoder
-from misstep.pipelines.model.families import BUILT_IN, is_built_in
-from misstep.pipelines.model.inputs import leaf_sizes
-from misstep.pipelines.model.prior import Prior
-from misstep.pipelines.model.training import Hierarchy
+from misstep.features.core.errors import InputError
+from misstep.features.families.base import Extractor
 from misstep.pipelines.taxonomy import Taxonomy
+from misstep.pipelines.training.boosting import LevelModel
+from misstep.pipelines.training.classifier import ErrorClassifier
+from misstep.pipelines.training.decoding import Decoder
+from misstep.pipelines.training.families import BUILT_IN, is_built_in
+from misstep.pipelines.training.inputs import leaf_sizes
+from misstep.pipelines.training.prior import Prior
+from misstep.pipelines.training.training import Hierarchy
 
 FORMAT = 1
 State = dict[str, Any]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 
-from misstep.pipelines.errors import InputError
+from misstep.features.core.errors import InputError
 
 
 class Evidence(StrEnum):

@@ -13,9 +13,9 @@ from typing import TypeVar
 
 import joblib
 
-from misstep.features.program import forget_programs
-from misstep.features.submission import Exercise, Submission
-from misstep.pipelines.errors import InputError
+from misstep.features.core.errors import InputError
+from misstep.features.core.program import forget_programs
+from misstep.features.core.submission import Exercise, Submission
 
 Result = TypeVar("Result")
 

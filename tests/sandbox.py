@@ -4,8 +4,8 @@ import os
 
 import pytest
 
-from misstep.pipelines.errors import InputError
-from misstep.pipelines.judge.runner import Judge
+from misstep.features.core.errors import InputError
+from misstep.pipelines.labelling.judge import Judge
 
 
 def reason_to_skip():

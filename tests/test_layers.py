@@ -10,7 +10,9 @@ import pytest
 ROOT = Path(__file__).parent.parent
 NUMERIC = ("numpy", "pandas", "scipy", "sklearn", "xgboost", "imblearn", "matplotlib", "joblib")
 COMPUTING = ("sklearn", "xgboost", "imblearn", "scipy", "misstep.features")
-PIPELINE = tuple(f"misstep.pipelines.{name}" for name in ("model", "splits", "data", "judge", "evaluation.metrics"))
+PIPELINE = tuple(
+    f"misstep.pipelines.{name}" for name in ("training", "splits", "data", "labelling", "evaluation.metrics")
+)
 
 
 def imports(folder):
@@ -33,6 +35,7 @@ def imports(folder):
 def test_a_layer_keeps_to_its_job(folder, forbidden):
     found = list(imports(folder))
     assert found
+    found = [(file, name) for file, name in found if "core.errors" not in name]
     assert [(file, name) for file, name in found if f"{name}.".startswith(tuple(f"{f}." for f in forbidden))] == []
 
 

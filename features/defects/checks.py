@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, ClassVar, TypeVar
 
-from misstep.features.base import Extractor
+from misstep.features.core.findings import Finding, Measurement
+from misstep.features.core.program import Program
+from misstep.features.core.submission import Submission
 from misstep.features.defects.nodes import line_of
 from misstep.features.defects.snippet import Snippet, snippet_of
-from misstep.features.findings import Finding, Measurement
-from misstep.features.program import Program
-from misstep.features.submission import Submission
+from misstep.features.families.base import Extractor
 
 Test = TypeVar("Test", bound=Callable[[Snippet, Any], object])
 

@@ -7,8 +7,8 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from misstep.features.lexer import lex
-from misstep.features.program import MAX_CHARACTERS, Program
+from misstep.features.core.lexer import lex
+from misstep.features.core.program import MAX_CHARACTERS, Program
 
 _LAYOUT = ("NEWLINE", "INDENT", "DEDENT")
 _END = "END"

@@ -9,11 +9,11 @@ from functools import cached_property, lru_cache, wraps
 from itertools import accumulate, islice
 from typing import cast
 
+from misstep.features.core.program import Program
 from misstep.features.defects.nodes import COMPREHENSIONS, MUTATORS, TEXT_METHODS, end_of, line_of, method
 from misstep.features.defects.outline import Outline, Question, any_within, remembered
 from misstep.features.flow.analysis import setting_of, walk
 from misstep.features.flow.machine import Fault
-from misstep.features.program import Program
 
 _KIND_OF_NODE = {
     ast.JoinedStr: "str", ast.List: "list", ast.ListComp: "list", ast.Dict: "dict", ast.DictComp: "dict",

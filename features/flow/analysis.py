@@ -4,6 +4,9 @@ import ast
 from dataclasses import dataclass, field
 from functools import lru_cache
 
+from misstep.features.core.program import Program
+from misstep.features.core.submission import Case, comparable_output
+
 # Importing these registers their rules.
 from misstep.features.flow import branches, loops  # noqa: F401
 from misstep.features.flow.calls import apply, enter_blind
@@ -12,8 +15,6 @@ from misstep.features.flow.machine import Edge, Grade, Machine, OutOfBudget, Std
 from misstep.features.flow.parameters import Entry, entries_of
 from misstep.features.flow.shapes import mask_of, output_kind
 from misstep.features.flow.values import ANY, PLAIN, Value, constant_of, escape
-from misstep.features.program import Program
-from misstep.features.submission import Case, comparable_output
 
 _GUESSED_MASKS = {"int": "9", "float": "9.9"}
 _MOST_LINES = 200

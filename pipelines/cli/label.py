@@ -27,8 +27,8 @@ def label(
     ] = None,
 ) -> None:
     """Label submissions by running them against their tests, in a sandbox. Run it again to resume."""
-    from misstep.pipelines.judge.labelling import label_table
-    from misstep.pipelines.judge.runner import Judge
+    from misstep.pipelines.labelling.judge import Judge
+    from misstep.pipelines.labelling.table import label_table
 
     judge = Judge(time_limit=time_limit, syntax_warnings=syntax_warnings, trusted=trusted, workers=workers)
     try:

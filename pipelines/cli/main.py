@@ -11,6 +11,7 @@ from typing import Annotated
 
 import typer
 
+from misstep.features.core.errors import InputError
 from misstep.pipelines import progress
 from misstep.pipelines.cli.baseline import baseline
 from misstep.pipelines.cli.corpus import corpus
@@ -19,7 +20,6 @@ from misstep.pipelines.cli.overview import overview
 from misstep.pipelines.cli.predict import predict
 from misstep.pipelines.cli.score import score
 from misstep.pipelines.cli.train import train
-from misstep.pipelines.errors import InputError
 
 app = typer.Typer(
     help="Name the error in a student's Python program, on a laptop CPU.",

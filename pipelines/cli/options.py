@@ -9,8 +9,8 @@ from typing import Annotated, Any
 
 import typer
 
+from misstep.features.core.errors import InputError
 from misstep.pipelines.data.options import ReadOptions
-from misstep.pipelines.errors import InputError
 
 Command = Callable[..., None]
 

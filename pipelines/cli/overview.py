@@ -39,9 +39,9 @@ def overview(
     from misstep.pipelines.data.load import load
     from misstep.pipelines.data.privacy import without_addresses
     from misstep.pipelines.data.sources import check_output
-    from misstep.pipelines.model.default import default_model
     from misstep.pipelines.overview.summary import summarise
     from misstep.pipelines.report.overview import render_overview
+    from misstep.pipelines.training.default import default_model
 
     check_output(out, [data], model, reading.problems)
     dataset = load(data, reading, labelled=False)

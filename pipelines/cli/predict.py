@@ -7,10 +7,10 @@ from typing import Annotated
 
 import typer
 
+from misstep.features.core.errors import InputError
 from misstep.pipelines.cli import options
 from misstep.pipelines.data.options import ReadOptions
 from misstep.pipelines.environment import require_xgboost
-from misstep.pipelines.errors import InputError
 
 
 class Format(StrEnum):
@@ -44,7 +44,7 @@ def predict(
     from misstep.pipelines.data.load import stream
     from misstep.pipelines.data.sources import check_output
     from misstep.pipelines.diagnosis.streaming import with_reference, write_predictions
-    from misstep.pipelines.model.default import default_model
+    from misstep.pipelines.training.default import default_model
 
     if out:
         check_output(out, inputs, model, reading.problems, reference)

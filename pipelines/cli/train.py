@@ -5,11 +5,11 @@ from typing import Annotated
 
 import typer
 
+from misstep.features.core.errors import InputError
 from misstep.pipelines import progress
 from misstep.pipelines.cli import options
 from misstep.pipelines.data.options import ReadOptions
 from misstep.pipelines.environment import require_xgboost
-from misstep.pipelines.errors import InputError
 from misstep.pipelines.taxonomy import Evidence
 
 
@@ -27,7 +27,7 @@ def train(
     from misstep.pipelines import workers
     from misstep.pipelines.data.load import load
     from misstep.pipelines.data.sources import check_output
-    from misstep.pipelines.model import default
+    from misstep.pipelines.training import default
 
     check_output(model, [data], reading.problems)
     dataset = load(data, reading)

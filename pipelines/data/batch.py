@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
+from misstep.features.core.errors import InputError
 from misstep.pipelines.data import labels
 from misstep.pipelines.data.columns import listed, squashed
 from misstep.pipelines.data.dataset import COLUMNS, Dataset
 from misstep.pipelines.data.outcomes import Outcome
 from misstep.pipelines.data.rows import Record
 from misstep.pipelines.data.tables import Skip
-from misstep.pipelines.errors import InputError
 from misstep.pipelines.taxonomy import NO_ERROR, Taxonomy
 
 _REFUSALS_NAMED = 20

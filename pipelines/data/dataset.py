@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from misstep.features.submission import Case, Exercise, Submission
+from misstep.features.core.submission import Case, Exercise, Submission
 from misstep.pipelines.taxonomy import PYMETA, PYMETA_CLASS_SIZES, Taxonomy
 
 COLUMNS = (

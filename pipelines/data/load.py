@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from misstep.features.core.errors import InputError
 from misstep.pipelines import progress
 from misstep.pipelines.data import pymeta
 from misstep.pipelines.data.batch import Batch
@@ -23,7 +24,6 @@ from misstep.pipelines.data.programs import STDIN, table_of_programs
 from misstep.pipelines.data.rows import Record, RowReader
 from misstep.pipelines.data.sources import Source, is_named, is_program, open_source
 from misstep.pipelines.data.tables import Skip, Table
-from misstep.pipelines.errors import InputError
 
 _UNIQUE_IDS = ("attemptstepid", "submissionid")
 

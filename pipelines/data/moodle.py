@@ -5,13 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
+from misstep.features.core.errors import InputError
 from misstep.pipelines.data import limits
 from misstep.pipelines.data.columns import squashed
 from misstep.pipelines.data.options import ReadOptions
 from misstep.pipelines.data.outcomes import read_outcome
 from misstep.pipelines.data.spool import spool
 from misstep.pipelines.data.tables import Row, Skip, Table
-from misstep.pipelines.errors import InputError
 
 _HEADER = [
     "attemptstepid",

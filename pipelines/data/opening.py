@@ -16,8 +16,8 @@ from typing import IO, Any
 
 import charset_normalizer
 
+from misstep.features.core.errors import InputError
 from misstep.pipelines.data import limits
-from misstep.pipelines.errors import InputError
 
 _UNPACKERS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\x1f\x8b": gzip.open,

@@ -9,13 +9,13 @@ from xml.etree.ElementTree import Comment, Element, ParseError, TreeBuilder
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import XMLParser
 
-from misstep.features.submission import Case, Exercise
+from misstep.features.core.errors import InputError
+from misstep.features.core.submission import Case, Exercise
 from misstep.pipelines.data.cells import text_of, verdict
 from misstep.pipelines.data.columns import squashed
 from misstep.pipelines.data.dataset import Problem
 from misstep.pipelines.data.opening import File, existing
 from misstep.pipelines.data.tables import json_objects
-from misstep.pipelines.errors import InputError
 
 
 def read_problems(path: str | Path | File) -> dict[str, Problem]:

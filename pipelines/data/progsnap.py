@@ -7,13 +7,13 @@ class. Any other failure might be a crash or a wrong answer, so it gets no label
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from misstep.features.program import Program
+from misstep.features.core.errors import InputError
+from misstep.features.core.program import Program
 from misstep.pipelines.data.cells import verdict
 from misstep.pipelines.data.opening import File
 from misstep.pipelines.data.options import ReadOptions
 from misstep.pipelines.data.spool import Spool, spool
 from misstep.pipelines.data.tables import SUFFIXES, Row, Skip, Table, read_table
-from misstep.pipelines.errors import InputError
 from misstep.pipelines.taxonomy import NO_ERROR, class_of_exception
 
 CODE_FILES = ("codestates", "codestate")

@@ -7,13 +7,13 @@ from pathlib import Path
 
 import pandas as pd
 
+from misstep.features.core.errors import InputError
 from misstep.pipelines import files, progress
 from misstep.pipelines.data.dataset import Dataset
 from misstep.pipelines.data.labels import error_set
 from misstep.pipelines.data.opening import File
 from misstep.pipelines.data.options import DEFAULTS
 from misstep.pipelines.data.tables import Row, Skip, Table, read_table
-from misstep.pipelines.errors import InputError
 from misstep.pipelines.taxonomy import PYMETA, PYMETA_CLASS_SIZES
 
 REPOSITORY = "CircleCat/pymeta"

@@ -6,7 +6,8 @@ from functools import lru_cache
 from itertools import islice, tee
 from pathlib import PurePath
 
-from misstep.features.program import is_too_deep
+from misstep.features.core.errors import InputError
+from misstep.features.core.program import is_too_deep
 from misstep.pipelines.data import limits
 from misstep.pipelines.data.cells import is_day_first, iso_time, verdict
 from misstep.pipelines.data.columns import HEADERS, listed, positions, squashed
@@ -17,7 +18,6 @@ from misstep.pipelines.data.privacy import Pseudonyms
 from misstep.pipelines.data.problems import by_every_name, folded
 from misstep.pipelines.data.sources import SPLITS
 from misstep.pipelines.data.tables import Skip, Table
-from misstep.pipelines.errors import InputError
 
 _EMPTY = dict.fromkeys(HEADERS, "")
 _TRIMMED = ("id", "problem", "problem_name", "group", "student", "label", "errors", "split", "time", "source")

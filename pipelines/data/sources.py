@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path, PurePosixPath
 
+from misstep.features.core.errors import InputError
 from misstep.pipelines.data import limits, moodle, progsnap, pymeta
 from misstep.pipelines.data.columns import listed
 from misstep.pipelines.data.opening import DAMAGE, File, existing, unreadable
 from misstep.pipelines.data.options import ReadOptions
 from misstep.pipelines.data.programs import table_of_programs
 from misstep.pipelines.data.tables import SUFFIXES, Table, read_table
-from misstep.pipelines.errors import InputError
 from misstep.pipelines.files import check_writable
 
 BUILT_IN = {name: Path(__file__).parents[1] / "corpus" / name / "built" for name in ("starter", "defects")}

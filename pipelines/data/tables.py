@@ -10,13 +10,13 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
+from misstep.features.core.errors import InputError
 from misstep.pipelines.data import limits
 from misstep.pipelines.data.cells import text_of
 from misstep.pipelines.data.columns import HEADERS, squashed
 from misstep.pipelines.data.opening import File, unreadable
 from misstep.pipelines.data.options import ReadOptions
 from misstep.pipelines.data.writing import MARK, unescaped
-from misstep.pipelines.errors import InputError
 
 SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson", ".parquet", ".xlsx")
 _SEPARATORS = ",\t;|"

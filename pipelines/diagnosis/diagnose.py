@@ -9,15 +9,15 @@ import cloudpickle
 import pandas as pd
 from scipy import special
 
-from misstep.features.submission import Submission
+from misstep.features.core.submission import Submission
 from misstep.pipelines import progress
 from misstep.pipelines.data.dataset import Dataset
 from misstep.pipelines.diagnosis import reasons
 from misstep.pipelines.diagnosis.reading import Reading, read
 from misstep.pipelines.diagnosis.result import Diagnosis
 from misstep.pipelines.diagnosis.sequence import error_sequences
-from misstep.pipelines.model.classifier import ErrorClassifier
 from misstep.pipelines.taxonomy import PYMETA
+from misstep.pipelines.training.classifier import ErrorClassifier
 from misstep.pipelines.workers import map_rows
 
 

@@ -7,12 +7,12 @@ from typing import Any, TextIO
 from rich.console import Console
 from rich.text import Text
 
-from misstep.features.program import parse
+from misstep.features.core.program import parse
 from misstep.pipelines.data.writing import CsvWriter
 from misstep.pipelines.diagnosis.result import Diagnosis
-from misstep.pipelines.model.classifier import ErrorClassifier
 from misstep.pipelines.progress import printable
 from misstep.pipelines.taxonomy import PYMETA
+from misstep.pipelines.training.classifier import ErrorClassifier
 
 Write = Callable[[str, str, Diagnosis], None]
 """Takes a row's id, its code and its diagnosis."""

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from scipy import sparse
 
-from misstep.features.findings import Finding
-from misstep.features.submission import Submission
-from misstep.pipelines.model.boosting import Floats
-from misstep.pipelines.model.classifier import ErrorClassifier
-from misstep.pipelines.model.measured import measure_with_findings
+from misstep.features.core.findings import Finding
+from misstep.features.core.submission import Submission
 from misstep.pipelines.taxonomy import Taxonomy
+from misstep.pipelines.training.boosting import Floats
+from misstep.pipelines.training.classifier import ErrorClassifier
+from misstep.pipelines.training.measured import measure_with_findings
 
 _MOST_DIRECT_FIRST = {"parse": 0, "dry run": 1}
 

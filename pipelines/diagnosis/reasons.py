@@ -6,8 +6,8 @@ import numpy as np
 import xgboost
 from scipy import sparse
 
-from misstep.features.findings import Finding
-from misstep.pipelines.model.classifier import ErrorClassifier
+from misstep.features.core.findings import Finding
+from misstep.pipelines.training.classifier import ErrorClassifier
 
 _LONGEST_QUOTE = 60
 _FEATURES_NAMED = 3

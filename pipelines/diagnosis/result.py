@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from misstep.features.submission import Case
+from misstep.features.core.submission import Case
 
 
 @dataclass(frozen=True)

@@ -5,13 +5,13 @@ from collections.abc import Generator, Sequence
 from dataclasses import replace
 from itertools import islice
 
-from misstep.features.findings import Finding
-from misstep.features.program import Program
-from misstep.pipelines.diagnosis import runtime_repairs, syntax_repairs
+from misstep.features.core.findings import Finding
+from misstep.features.core.program import Program
+from misstep.features.edits import runtime_repairs, syntax_repairs
+from misstep.features.edits.site import Site, stepped_past
 from misstep.pipelines.diagnosis.reading import Reading, read
-from misstep.pipelines.diagnosis.site import Site, stepped_past
-from misstep.pipelines.model.classifier import ErrorClassifier
 from misstep.pipelines.taxonomy import LOGIC_ERROR, NO_ERROR, Evidence, class_of_exception
+from misstep.pipelines.training.classifier import ErrorClassifier
 
 _MOST_REPAIRS = 4
 _CHOICES_WHEN_RUN = 6  # only a run can tell which of several repairs was meant

@@ -10,17 +10,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TextIO
 
-from misstep.features.program import parse
-from misstep.features.submission import Submission
+from misstep.features.core.errors import InputError
+from misstep.features.core.program import parse
+from misstep.features.core.submission import Submission
 from misstep.pipelines import progress
 from misstep.pipelines.data.dataset import Dataset
 from misstep.pipelines.data.load import stream
 from misstep.pipelines.data.options import ReadOptions
 from misstep.pipelines.diagnosis.diagnose import Diagnoser
 from misstep.pipelines.diagnosis.output import WRITERS
-from misstep.pipelines.errors import InputError
 from misstep.pipelines.files import replacing
-from misstep.pipelines.model.classifier import ErrorClassifier
+from misstep.pipelines.training.classifier import ErrorClassifier
 from misstep.pipelines.workers import map_rows
 
 

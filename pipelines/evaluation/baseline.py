@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from misstep.features.core.errors import InputError
 from misstep.pipelines import progress
 from misstep.pipelines.data.dataset import Dataset
-from misstep.pipelines.errors import InputError
 from misstep.pipelines.evaluation.cautions import with_cautions
 from misstep.pipelines.evaluation.defects import with_defect_sections
 from misstep.pipelines.evaluation.diagnoses import ErrorSetTest
@@ -20,11 +20,11 @@ from misstep.pipelines.evaluation.published import PYMETA_SCORES
 from misstep.pipelines.evaluation.results import Leakage, ModelResults, Results
 from misstep.pipelines.evaluation.study import Study
 from misstep.pipelines.evaluation.summaries import Stopwatch, summarise_data, summarise_split, unit_of
-from misstep.pipelines.model.classifier import ErrorClassifier
-from misstep.pipelines.model.families import default_evidences
-from misstep.pipelines.model.measured import measure_dataset
 from misstep.pipelines.splits import plan_split, problem_groups
 from misstep.pipelines.taxonomy import DEFECTS, Evidence
+from misstep.pipelines.training.classifier import ErrorClassifier
+from misstep.pipelines.training.families import default_evidences
+from misstep.pipelines.training.measured import measure_dataset
 
 _FEATURES_SHOWN = 15
 

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import f1_score
 
+from misstep.features.core.errors import InputError
 from misstep.pipelines import progress
 from misstep.pipelines.corpus.defects.record import Record, read_record
 from misstep.pipelines.corpus.defects.sample import TEMPLATES
-from misstep.pipelines.errors import InputError
 from misstep.pipelines.evaluation.experiments import TF_IDF, Experiments
 from misstep.pipelines.evaluation.results import Results, Section, Table
 from misstep.pipelines.evaluation.study import Study

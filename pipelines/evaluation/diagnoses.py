@@ -9,8 +9,8 @@ from misstep.pipelines.diagnosis.diagnose import diagnose
 from misstep.pipelines.evaluation.error_sets import KnownErrors
 from misstep.pipelines.evaluation.results import SetScores
 from misstep.pipelines.evaluation.study import Study
-from misstep.pipelines.model.classifier import ErrorClassifier
 from misstep.pipelines.taxonomy import Evidence
+from misstep.pipelines.training.classifier import ErrorClassifier
 
 _MOST_ROWS = 500
 _SCARCE_SHARE = 0.05

@@ -8,16 +8,16 @@ import pandas as pd
 from sklearn.feature_extraction.text import TfidfVectorizer
 from xgboost import XGBClassifier
 
-from misstep.features.base import Extractor
-from misstep.features.tfidf import JudgeTfidf
+from misstep.features.core.errors import InputError
+from misstep.features.families.base import Extractor
+from misstep.features.families.tfidf import JudgeTfidf
 from misstep.pipelines import progress
-from misstep.pipelines.errors import InputError
 from misstep.pipelines.evaluation.metrics import score_trial
 from misstep.pipelines.evaluation.results import Ablation, SplitGap, Trial
 from misstep.pipelines.evaluation.study import Study
-from misstep.pipelines.model.families import default_extractors
 from misstep.pipelines.splits.plans import Fold, Indices, Plan, plan_split
 from misstep.pipelines.taxonomy import Evidence
+from misstep.pipelines.training.families import default_extractors
 
 MAJORITY = "Majority class"
 TF_IDF = "Default TF-IDF + XGBoost"

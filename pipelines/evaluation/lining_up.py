@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from misstep.features.core.errors import InputError
 from misstep.pipelines.data.dataset import Dataset
-from misstep.pipelines.errors import InputError
 from misstep.pipelines.evaluation.prediction_files import PredictionFile, first_error
 from misstep.pipelines.splits import problem_groups
 from misstep.pipelines.taxonomy import Taxonomy

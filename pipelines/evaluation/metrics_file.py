@@ -8,7 +8,7 @@ from pathlib import Path
 from types import UnionType
 from typing import Any, cast, get_args, get_origin, get_type_hints
 
-from misstep.pipelines.errors import InputError
+from misstep.features.core.errors import InputError
 from misstep.pipelines.evaluation.results import Results
 
 FORMAT = 1

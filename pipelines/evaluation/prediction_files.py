@@ -8,12 +8,12 @@ from pathlib import Path
 
 import pandas as pd
 
+from misstep.features.core.errors import InputError
 from misstep.pipelines.data.columns import listed, squashed
 from misstep.pipelines.data.labels import error_set, taxonomy_of
 from misstep.pipelines.data.opening import File, existing
 from misstep.pipelines.data.options import ReadOptions
 from misstep.pipelines.data.tables import Skip, read_table
-from misstep.pipelines.errors import InputError
 from misstep.pipelines.evaluation.error_sets import Errors
 from misstep.pipelines.taxonomy import LOGIC_ERROR, Taxonomy
 

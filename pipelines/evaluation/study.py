@@ -7,13 +7,13 @@ from functools import cached_property
 import pandas as pd
 from scipy.stats import entropy
 
-from misstep.features.base import Extractor
+from misstep.features.families.base import Extractor
 from misstep.pipelines.data.dataset import Dataset
 from misstep.pipelines.evaluation.predictions import Predictions
-from misstep.pipelines.model.classifier import ErrorClassifier
-from misstep.pipelines.model.measured import Measured
 from misstep.pipelines.splits.plans import Indices, Plan
 from misstep.pipelines.taxonomy import Evidence
+from misstep.pipelines.training.classifier import ErrorClassifier
+from misstep.pipelines.training.measured import Measured
 
 
 @dataclass(frozen=True)

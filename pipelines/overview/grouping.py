@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 
-from misstep.features.findings import Finding
+from misstep.features.core.findings import Finding
 from misstep.pipelines.overview.attempts import Attempt, outcomes, reach, still_stuck, students_of, tally
 from misstep.pipelines.overview.quoting import Quoter
 from misstep.pipelines.overview.results import Mismatch, Mistake, Symptom

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from misstep.features.lexer import with_line_feeds
-from misstep.features.submission import Case
+from misstep.features.core.lexer import with_line_feeds
+from misstep.features.core.submission import Case
 from misstep.pipelines.data.dataset import Dataset
 from misstep.pipelines.overview.anonymity import Veil
 from misstep.pipelines.overview.attempts import Attempt

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from misstep.features.program import Program
-from misstep.features.submission import Case, comparable_output
+from misstep.features.core.program import Program
+from misstep.features.core.submission import Case, comparable_output
 
 _TEST = re.compile(r"Test (\d{1,6})\b")
 _OUTPUTS = re.compile(r"Test \d+ failed\nExpected: ?(.*?)\nGot: ?(.*)", re.DOTALL)

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from misstep.features.dryrun.differences import ADVICE, difference
-from misstep.features.dryrun.explain import explain
-from misstep.features.dryrun.rewrite import rewrite
-from misstep.features.dryrun.runner import End, Run, job, run
-from misstep.features.dryrun.suite import EXAMPLE_STEPS
-from misstep.features.findings import Finding
-from misstep.features.program import UNWRITABLE, Program
-from misstep.features.submission import Case, Submission, comparable_output
+from misstep.features.core.exception_advice import explain
+from misstep.features.core.findings import Finding
+from misstep.features.core.output_advice import ADVICE, difference
+from misstep.features.core.program import UNWRITABLE, Program
+from misstep.features.core.submission import Case, Submission, comparable_output
+from misstep.features.execution.monty.rewrite import rewrite
+from misstep.features.execution.monty.runner import End, Run, job, run
+from misstep.features.inputs.suite import EXAMPLE_STEPS
 
 _BUDGET = 3 * EXAMPLE_STEPS
 _LONGEST_OUTPUT = 2000

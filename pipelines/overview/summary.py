@@ -5,15 +5,15 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
-from misstep.features.dryrun import monty_available
+from misstep.features.execution.monty.sandbox import monty_available
 from misstep.pipelines.data.dataset import Dataset
-from misstep.pipelines.model.classifier import ErrorClassifier
 from misstep.pipelines.overview import grouping
 from misstep.pipelines.overview.attempts import Attempt, by_problem, outcomes, reach, still_stuck, students_of
 from misstep.pipelines.overview.quoting import Quoter
 from misstep.pipelines.overview.results import Lookups, Overview, ProblemSummary
 from misstep.pipelines.overview.verdicts import verdicts
 from misstep.pipelines.progress import left_out
+from misstep.pipelines.training.classifier import ErrorClassifier
 
 _COMMONEST = 6
 # The page's size follows the number of mistakes shown, so each problem shows fewer when there are many.

@@ -5,19 +5,20 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TypeVar
 
-from misstep.features.dryrun import looks_answers_up, monty_available
-from misstep.features.dryrun.explain import explain
-from misstep.features.findings import Finding
-from misstep.features.submission import Case, Submission
-from misstep.features.syntax_advice import explain_failure
+from misstep.features.core.exception_advice import explain
+from misstep.features.core.findings import Finding
+from misstep.features.core.lookup import looks_answers_up
+from misstep.features.core.submission import Case, Submission
+from misstep.features.core.syntax_advice import explain_failure
+from misstep.features.execution.monty.sandbox import monty_available
 from misstep.pipelines import progress
 from misstep.pipelines.data.dataset import Dataset
 from misstep.pipelines.diagnosis.reading import Reading, read
-from misstep.pipelines.model.classifier import ErrorClassifier
 from misstep.pipelines.overview.records import Record, read_record
 from misstep.pipelines.overview.replay import Replay, replay_all, wrong_output
 from misstep.pipelines.overview.results import Basis
 from misstep.pipelines.taxonomy import class_of_exception
+from misstep.pipelines.training.classifier import ErrorClassifier
 from misstep.pipelines.workers import map_rows
 
 Result = TypeVar("Result")

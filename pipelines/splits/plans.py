@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from misstep.features.core.errors import InputError
 from misstep.pipelines.data.dataset import Dataset
-from misstep.pipelines.errors import InputError
 from misstep.pipelines.splits.variants import problem_groups
 
 KINDS = ("problem", "student", "official", "random")

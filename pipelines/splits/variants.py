@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from scipy.cluster.hierarchy import DisjointSet
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from misstep.features.lexer import lex
+from misstep.features.core.lexer import lex
 from misstep.pipelines.data.dataset import Dataset
 
 # Below these sizes, unrelated problems are alike by chance: "TODO", `print(int(input()))`.

@@ -9,6 +9,7 @@ from contextlib import ExitStack
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from misstep.features.core.errors import InputError
 from misstep.pipelines import progress
 from misstep.pipelines.corpus.defects import analysers, cleaning, labelling, rules, stackoverflow
 from misstep.pipelines.corpus.defects.generator import generate
@@ -17,7 +18,6 @@ from misstep.pipelines.corpus.defects.repositories import from_repositories
 from misstep.pipelines.corpus.defects.sample import REPOSITORIES, STACK_OVERFLOW, TEMPLATES, Sample
 from misstep.pipelines.corpus.defects.stackexchange import StackExchange
 from misstep.pipelines.corpus.defects.tables import SET_ASIDE, read_corrections
-from misstep.pipelines.errors import InputError
 from misstep.pipelines.files import check_writable, replacing
 from misstep.pipelines.taxonomy import CORRECT_CODE, DEFECTS
 

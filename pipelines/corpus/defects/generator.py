@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from random import Random
 from textwrap import indent
 
-from misstep.features.lexer import lex
+from misstep.features.core.lexer import lex
 from misstep.pipelines.corpus.defects.notation import DEFECT_MARK, Fragment, Input, Speller, read, take_side
 from misstep.pipelines.taxonomy import CORRECT_CODE, DEFECTS
 

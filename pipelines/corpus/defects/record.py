@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from misstep.pipelines.errors import InputError
+from misstep.features.core.errors import InputError
 
 RECORD_FILE = "corpus.json"
 

@@ -6,9 +6,9 @@ from html.parser import HTMLParser
 from pathlib import Path
 from typing import Any
 
+from misstep.features.core.errors import InputError
 from misstep.pipelines.corpus.defects.sample import STACK_OVERFLOW, Sample
 from misstep.pipelines.corpus.defects.tables import read_rows
-from misstep.pipelines.errors import InputError
 
 _LICENCE = "CC BY-SA"
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from misstep.features.core.errors import InputError
 from misstep.pipelines.data.columns import listed, squashed
 from misstep.pipelines.data.opening import File, existing
 from misstep.pipelines.data.options import DEFAULTS
 from misstep.pipelines.data.tables import Skip, read_table
-from misstep.pipelines.errors import InputError
 from misstep.pipelines.taxonomy import DEFECTS
 
 SET_ASIDE = "set aside"

@@ -11,7 +11,7 @@ from misstep.pipelines.corpus.starter.catalogue import Task
 from misstep.pipelines.corpus.starter.mistakes import Context, Mistake, all_mistakes
 from misstep.pipelines.corpus.starter.source import Edit, Source, apply, touch
 from misstep.pipelines.corpus.starter.styles import Student, make_students, restyle
-from misstep.pipelines.judge.runner import Judge, Verdict
+from misstep.pipelines.labelling.judge import Judge, Verdict
 from misstep.pipelines.taxonomy import LOGIC_ERROR, NO_ERROR
 
 _STUDENTS = 120

@@ -12,7 +12,7 @@ from misstep.pipelines.corpus.starter.attempts import Attempt, Verdicts, combine
 from misstep.pipelines.corpus.starter.catalogue import Task, read_tasks, with_expected_outputs
 from misstep.pipelines.data.dataset import Problem
 from misstep.pipelines.files import replacing
-from misstep.pipelines.judge.runner import Judge
+from misstep.pipelines.labelling.judge import Judge
 from misstep.pipelines.taxonomy import NO_ERROR
 
 ROWS_BY_CLASS = {

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import libcst as cst
 
-from misstep.features.submission import Case
+from misstep.features.core.submission import Case
 from misstep.pipelines.corpus.starter.mistakes.kind import Context, mistake
 from misstep.pipelines.corpus.starter.source import Edit, Source
 

@@ -1,0 +1,102 @@
+"""Recognises a program that prints remembered answers for the inputs it expects, and works nothing out."""
+
+import ast
+import re
+from collections.abc import Sequence
+
+from misstep.features.core.program import UNWRITABLE, Program
+from misstep.features.core.submission import Case
+
+_BY_VALUE = re.compile(r"==|startswith")
+_DATA = re.compile(r"\d\D+\d|\d{4}")
+
+
+def looks_answers_up(program: Program, tests: Sequence[Case] = ()) -> bool:
+    """Whether the program compares its input with particular values and answers with constants.
+
+    A table of a few small numbers or words is also how an honest program names a weekday. Such a program counts only if
+    its keys look like test data, or if it gives up on other input by echoing it. `tests` sharpen the judgement: keys
+    that cover most of them count too, unless the table is an unbroken run of numbers or has only words.
+    """
+    return answers_looked_up(program, tests) > 0
+
+
+def answers_looked_up(program: Program, tests: Sequence[Case] = ()) -> int:
+    """How many inputs such a program knows the answer to; 0 for any other program."""
+    if program.tree is None or not _BY_VALUE.search(program.source):
+        return 0
+    try:
+        return _answers_in(program.tree, tests)
+    except UNWRITABLE:  # no test's input is such a key
+        return 0
+
+
+def _answers_in(tree: ast.Module, tests: Sequence[Case]) -> int:
+    keys: list[list[object]] = []
+    echoes = False
+    pending: list[ast.stmt] = list(tree.body)
+    while pending:
+        node = pending.pop()
+        if isinstance(node, ast.If) and (compared := _keys(node.test)) and _is_canned(node.body):
+            keys.append(compared)
+            echoes |= bool(node.orelse) and all(map(_is_echo, node.orelse))
+        pending += [*getattr(node, "body", ()), *getattr(node, "orelse", ())]
+    if len(keys) < (1 if echoes else 2):
+        return 0
+    work = sum(isinstance(node, ast.BinOp | ast.AugAssign | ast.While) for node in ast.walk(tree))
+    return len(keys) if _is_a_table(keys, echoes, work, tests) else 0
+
+
+def _is_a_table(keys: list[list[object]], echoes: bool, work: int, tests: Sequence[Case]) -> bool:
+    flat = [str(key) for compared in keys for key in compared]
+    like_data = sum(any(_DATA.search(str(key)) for key in compared) for compared in keys)
+    if like_data >= 2 and 2 * like_data >= len(keys) and work <= 3 * len(keys):
+        return True
+    if work > len(keys):
+        return False
+    numbers = sorted({int(key) for key in flat if re.fullmatch(r"-?\d{1,9}", key)})
+    scattered = len(numbers) >= 2 and numbers[-1] - numbers[0] >= 3 * len(numbers)
+    if like_data or (echoes and (scattered or len(keys) >= 3)) or (scattered and len(keys) >= 4):
+        return True
+    covered = sum(not set(flat).isdisjoint(re.findall(r"-?\w+", f"{test.stdin} {test.call}")) for test in tests)
+    return scattered and covered >= max(2, 0.75 * len(tests))
+
+
+def _keys(test: ast.expr) -> list[object]:
+    """The constants that a condition compares variables with; none if it does anything else."""
+    if isinstance(test, ast.BoolOp):
+        parts = [_keys(value) for value in test.values]
+        return [key for part in parts for key in part] if all(parts) else []
+    if isinstance(test, ast.Compare) and len(test.ops) == 1 and isinstance(test.ops[0], ast.Eq):
+        for subject, key in ((test.left, test.comparators[0]), (test.comparators[0], test.left)):
+            if _is_constant(key) and not isinstance(subject, ast.BinOp | ast.Constant):
+                return [key.value if isinstance(key, ast.Constant) else ast.unparse(key)]
+    if isinstance(test, ast.Call) and isinstance(test.func, ast.Attribute) and test.func.attr == "startswith":
+        return [argument.value for argument in test.args if isinstance(argument, ast.Constant)]
+    return []
+
+
+def _is_constant(node: ast.expr) -> bool:
+    if isinstance(node, ast.List | ast.Tuple):
+        return all(map(_is_constant, node.elts))
+    return isinstance(node.operand if isinstance(node, ast.UnaryOp) else node, ast.Constant)
+
+
+def _printed(statement: ast.stmt) -> list[ast.expr]:
+    match statement:
+        case ast.Expr(ast.Call(ast.Name("print"), arguments)):
+            return arguments
+        case ast.Return(ast.expr() as value):
+            return [value]
+    return []
+
+
+def _is_canned(block: list[ast.stmt]) -> bool:
+    def is_answer(statement: ast.stmt) -> bool:
+        return bool(values := _printed(statement)) and all(map(_is_constant, values))
+
+    return any(map(is_answer, block)) and not any(isinstance(statement, ast.For | ast.While) for statement in block)
+
+
+def _is_echo(statement: ast.stmt) -> bool:
+    return bool(values := _printed(statement)) and all(isinstance(value, ast.Name) for value in values)

@@ -1,0 +1,1 @@
+"""The CPython engine: this Python, in a fork server inside bubblewrap."""

@@ -1,0 +1,285 @@
+"""Turns a program into the body of a function that Monty can call once for each input.
+
+As a function's locals, the program's variables start afresh with each call, and it is parsed only once. The edits are
+made in the text, since unparsing a tree costs more than the runs do.
+"""
+
+import ast
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from misstep.features.core.program import Program
+from misstep.features.execution.monty import gaps, shims
+
+INDENT = " " * 8
+"""A whole tab stop, which leaves any mixture of tabs and spaces as consistent as it was."""
+
+_KINDS = (str, list, dict, set, tuple, int, float)
+_SPECIAL_METHODS = {
+    "__len__": "_m_len(o)",
+    "__str__": "f'{o}'",
+    "__abs__": "abs(o)",
+    "__contains__": "a[0] in o",
+    "__getitem__": "o[a[0]]",
+    "__eq__": "o == a[0]",
+    "__ne__": "o != a[0]",
+    "__add__": "o + a[0]",
+}
+_METHODS = {
+    name: tuple(kind.__name__ for kind in _KINDS if hasattr(kind, name))
+    for name in {*_SPECIAL_METHODS, *(n for kind in _KINDS for n in vars(kind) if not n.startswith("_"))}
+    - {"fromkeys", "maketrans", "from_bytes", "fromhex", "real", "imag", "numerator", "denominator"}
+}
+# Only lines that match this have their expressions walked.
+_NEEDS_A_LOOK = re.compile(
+    r"""\]\s*\*|in range\(.*\)\s*\]|"""
+    r"""\.[a-z_]+\b(?!\()|\.__|(?:str|list|dict|set)\.|set\([^)]|\"\"\"|'''|\\\n"""
+)
+_WORD = re.compile(r"[^\W\d]\w*")
+_STEP = "_m_next(_m_fuel)"
+_BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")
+
+
+@dataclass(frozen=True)
+class Script:
+    """Indented code. `origins` has the program's line for each of its lines; `shared` has the names declared global."""
+
+    text: str
+    origins: tuple[int, ...]
+    words: frozenset[str]
+    shared: frozenset[str]
+    program: Program
+
+
+def rewrite(program: Program, branches: bool = False, readers: Sequence[ast.Call] = ()) -> Script:
+    """`branches` records the branches taken. Each call in `readers` reads from a supply of its own, not from stdin."""
+    assert program.tree is not None
+    editor = _Editor(program, branches)
+    editor.edit(program.tree)
+    for place, call in enumerate(readers):
+        end = "" if isinstance(call.func, ast.Name) else "\n"
+        editor.replace(call.func, f"_m_reader({place}, {end!r})", "_m_reader")
+    return editor.script()
+
+
+class _Editor:
+    def __init__(self, program: Program, branches: bool) -> None:
+        self.program = program
+        self.branches = branches
+        source = "\n".join(program.lines)
+        self.words = set(_WORD.findall(source))
+        self.shared: set[str] = set()
+        self.edits: defaultdict[int, list[tuple[int, int, str]]] = defaultdict(list)
+        self.added: defaultdict[int, list[str]] = defaultdict(list)
+        self.verbatim: set[int] = set()
+        self.notable: set[int] = set()
+        line, position = 1, 0
+        for found in _NEEDS_A_LOOK.finditer(source):
+            line += source.count("\n", position, found.start())
+            position = found.start()
+            self.notable.add(line)
+
+    def script(self) -> Script:
+        lines, origins = [], []
+        for number, line in enumerate(self.program.lines, 1):
+            if number in self.added:
+                lines += self.added[number]
+                origins += [number] * len(self.added[number])
+            if number in self.edits:
+                line = _edited(line, self.edits[number])
+            lines.append(line if number in self.verbatim else INDENT + line)
+            origins.append(number)
+        text = "\n".join(lines) + "\n"
+        return Script(text, tuple(origins), frozenset(self.words), frozenset(self.shared), self.program)
+
+    def edit(self, tree: ast.Module) -> None:
+        pending: list[tuple[ast.AST, bool]] = [(node, False) for node in tree.body]
+        while pending:
+            node, nested = pending.pop()
+            if not self._replaced(node, nested):
+                self._count_steps(node)
+                if self.notable:
+                    self._edit_expressions(node)
+            if hasattr(node, "body") or isinstance(node, ast.Match):
+                nested = nested or isinstance(node, ast.FunctionDef | ast.ClassDef)
+                pending += [(child, nested) for block in _BLOCKS for child in getattr(node, block, ())]
+                if self.branches:
+                    self._mark_branches(node)
+
+    def _replaced(self, node: ast.AST, nested: bool) -> bool:
+        if isinstance(node, ast.Global):
+            self.shared.update(node.names)
+            self.replace(node, f"nonlocal {', '.join(node.names)}" if nested else "pass")
+        elif isinstance(node, ast.Import):
+            self.replace(node, "; ".join(self._import(alias) for alias in node.names))
+        elif isinstance(node, ast.ImportFrom):
+            self.replace(node, self._import_from(node))
+        elif isinstance(node, ast.Delete):
+            self.replace(node, "; ".join(self._delete(target) for target in node.targets), "_m_delete")
+        else:
+            return False
+        return True
+
+    def _count_steps(self, node: ast.AST) -> None:
+        if isinstance(node, ast.For):
+            self._wrap(node.iter, "_m_paced((", "), _m_fuel)")
+        elif isinstance(node, ast.While):
+            self._wrap(node.test, f" {_STEP} and (", ")")
+        elif isinstance(node, ast.FunctionDef):
+            self._precede(node.body[0], _STEP)
+            # Judges' CPython evaluates annotations, so `List[int]` without its import is a NameError.
+            hints = [hint for hint in (node.returns, *(argument.annotation for argument in node.args.args)) if hint]
+            names = [part.id for hint in hints for part in ast.walk(hint) if isinstance(part, ast.Name)]
+            if names and "__future__" not in self.words:
+                self._precede(node, f"_m_hints = [{', '.join(names)}]")
+
+    def _mark_branches(self, node: ast.AST) -> None:
+        if isinstance(node, ast.If | ast.For | ast.While | ast.ExceptHandler):
+            for block in (node.body, getattr(node, "orelse", ())):
+                if block and not self.program.lines[block[0].lineno - 1].lstrip().startswith("elif"):
+                    self._precede(block[0], f"_m_hits.add({block[0].lineno})")
+
+    def _edit_expressions(self, statement: ast.AST) -> None:
+        if isinstance(statement, ast.stmt):
+            body = getattr(statement, "body", None)
+            last = body[0].lineno if body else statement.end_lineno or statement.lineno
+            if self.notable.isdisjoint(range(statement.lineno, last + 1)):
+                return
+        called = set()
+        for node in _expressions(statement):
+            if isinstance(node, ast.Call):
+                called.add(node.func)
+                if isinstance(node.func, ast.Name) and node.func.id == "set" and len(node.args) == 1:
+                    self._order_set(node)
+            elif isinstance(node, ast.Attribute) and node.attr in _METHODS and isinstance(node.ctx, ast.Load):
+                on_type = isinstance(node.value, ast.Name) and node.value.id in _METHODS[node.attr]
+                if node not in called or on_type or node.attr in _SPECIAL_METHODS:
+                    self._method_as_value(node)
+            elif isinstance(node, ast.comprehension) and isinstance(node.iter, ast.Call):
+                self._weigh(node.iter)
+            elif isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult) and isinstance(node.left, ast.List):
+                self._weigh(node.right)
+            elif isinstance(node, ast.Constant | ast.JoinedStr):
+                self.verbatim.update(range(node.lineno + 1, _end(node)[0] + 1))
+
+    def _weigh(self, size: ast.expr) -> None:
+        self._wrap(size, " _m_weighed(", ")")
+        self.words.add("_m_weighed")
+
+    def _order_set(self, call: ast.Call) -> None:
+        if not isinstance(call.args[0], ast.GeneratorExp):
+            line, column = _end(call.func)
+            if self.program.lines[line - 1].encode()[column : column + 1] == b"(":
+                self.edits[line].append((call.func.col_offset, column + 1, "_m_ordered_set(set, "))
+                self.words.add("_m_ordered_set")
+
+    def _method_as_value(self, node: ast.Attribute) -> None:
+        """In Monty a built-in type's method can be called where it is named, and nothing else."""
+        line, column = _end(node)
+        start = column - len(node.attr) - 1
+        if self.program.lines[line - 1].encode()[start : start + 1] == b".":
+            call = _SPECIAL_METHODS.get(node.attr, f"o.{node.attr}(*a, **k)")
+            self.edits[node.lineno].append((node.col_offset, node.col_offset, "_m_method("))
+            self.edits[line].append(
+                (start, column, f", {node.attr!r}, {_METHODS[node.attr]}, lambda o, *a, **k: {call})")
+            )
+            self.words.add("_m_method")
+
+    def _import(self, alias: ast.alias) -> str:
+        package = alias.name.partition(".")[0]
+        name = alias.asname or package
+        if alias.name in gaps.NATIVE_MODULES or not gaps.module_exists(package):
+            return f"import {alias.name}" + (f" as {name}" if alias.asname else "")
+        if package in gaps.NATIVE_MODULES and not alias.asname:
+            return f"import {package}"
+        return f"{name} = {self._stand_in(alias.name)}"
+
+    def _import_from(self, node: ast.ImportFrom) -> str:
+        module = node.module or ""
+        if node.level or not gaps.module_exists(module.partition(".")[0]):
+            return f"import {module or 'parent_package'}"
+        offered = gaps.public_names(module)
+        names = [(alias.name, alias.asname or alias.name) for alias in node.names]
+        if names[0][0] == "*":
+            if offered is None:
+                return f"raise NotImplementedError('Monty has no module {module}')"
+            names = [(name, name) for name in sorted(offered & self.words)]
+        steps = []
+        for name, bound in names:
+            if offered is not None and name not in offered:
+                steps.append(f"raise ImportError(\"cannot import name '{name}' from '{module}'\")")
+            elif module in gaps.NATIVE_MODULES:
+                steps.append(f"from {module} import {name} as {bound}")
+            else:
+                steps.append(f"{bound} = getattr({self._stand_in(module)}, {name!r}, {self._stand_in('')})")
+        return "; ".join(steps) or "pass"
+
+    def _stand_in(self, module: str) -> str:
+        """A module that is absent stops the run only if it is used."""
+        name = f"_m_{module}" if module in shims.MODULES else shims.ABSENT_MODULE
+        self.words.add(name)
+        return f"{name}()"
+
+    def _delete(self, target: ast.expr) -> str:
+        if isinstance(target, ast.Name):
+            return target.id
+        if isinstance(target, ast.Subscript) and not isinstance(target.slice, ast.Slice):
+            return f"_m_delete({ast.unparse(target.value)}, ({ast.unparse(target.slice)}))"
+        if isinstance(target, ast.Subscript) and isinstance(target.slice, ast.Slice) and target.slice.step is None:
+            return f"{ast.unparse(target)} = []"
+        return "raise NotImplementedError('Monty has no del')"
+
+    def replace(self, node: ast.stmt | ast.expr, text: str, *needs: str) -> None:
+        last, column = _end(node)
+        self.words.update(needs)
+        if last == node.lineno:
+            self.edits[last].append((node.col_offset, column, text))
+            return
+        # Backslashes keep the statement whole, and its lines where they were.
+        for line in range(node.lineno, last):
+            start, opening = (node.col_offset, text) if line == node.lineno else (0, "")
+            self.edits[line].append((start, len(self.program.lines[line - 1].encode()), opening + " \\"))
+        self.edits[last].append((0, column, ";" if isinstance(node, ast.stmt) else ""))
+
+    def _wrap(self, node: ast.expr, before: str, after: str) -> None:
+        line, column = _end(node)
+        self.edits[node.lineno].append((node.col_offset, node.col_offset, before))
+        self.edits[line].append((column, column, after))
+
+    def _precede(self, node: ast.stmt, text: str) -> None:
+        decorators = getattr(node, "decorator_list", None)
+        number = decorators[0].lineno if decorators else node.lineno
+        margin = self.program.lines[number - 1][: node.col_offset]
+        if margin.strip():
+            self.edits[number].append((node.col_offset, node.col_offset, f"{text}; "))
+        else:
+            self.added[number].append(INDENT + margin + text)
+
+
+def _end(node: ast.stmt | ast.expr) -> tuple[int, int]:
+    assert node.end_lineno is not None and node.end_col_offset is not None
+    return node.end_lineno, node.end_col_offset
+
+
+def _expressions(statement: ast.AST) -> Iterator[ast.AST]:
+    """What a statement holds outside its blocks, parents first. Positions within f-strings vary with the version."""
+    pending = [statement]
+    while pending:
+        node = pending.pop()
+        yield node
+        if not isinstance(node, ast.JoinedStr | ast.Name | ast.Constant):
+            pending += [
+                child
+                for child in ast.iter_child_nodes(node)
+                if not isinstance(child, ast.stmt | ast.ExceptHandler | ast.match_case)
+            ]
+
+
+def _edited(line: str, edits: list[tuple[int, int, str]]) -> str:
+    raw, parts, position = line.encode(), [], 0  # the tree's columns count bytes
+    for start, end, text in sorted(edits, key=lambda edit: edit[:2]):
+        parts += [raw[position:start], text.encode()]
+        position = max(position, end)
+    return (b"".join(parts) + raw[position:]).decode()

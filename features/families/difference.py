@@ -1,0 +1,93 @@
+"""How a program differs from the reference solution and from the starter code."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import lru_cache
+
+from rapidfuzz.distance import Indel
+
+from misstep.features.core.program import Program, parse
+from misstep.features.core.submission import Submission
+from misstep.features.families.base import Extractor
+
+NO_EXERCISE = "nothing to check against"
+
+_MAX_TOKENS = 3_000  # alignment is quadratic
+_WATCHED = (
+    "input", "print", "return", "def", "for", "while", "if", "else", "elif", "int", "float", "str", "eval", "len",
+    "range", "break", "and", "or", "not", "[", ".", "+", "-", "*", "/", "//", "%", "==", "!=", "<", "<=", ">", ">=",
+)  # fmt: skip
+
+
+@dataclass(frozen=True)
+class _Outline:
+    kinds: list[str]
+    texts: list[str]
+    counts: Counter[str]
+    strings: frozenset[str]
+    numbers: frozenset[str]
+
+
+class Difference(Extractor):
+    family = "difference"
+
+    def measure(self, submission: Submission) -> dict[str, float]:
+        exercise, values = submission.exercise, {}
+        if exercise.reference.strip():
+            values.update(_from_reference(_outline(submission.program), _reference_outline(exercise.reference)))
+        if exercise.starter.strip():
+            values.update(_from_starter(submission.program, parse(exercise.starter)))
+        if not (values or exercise.examples):
+            values[NO_EXERCISE] = 1
+        return values
+
+
+def _outline(program: Program) -> _Outline:
+    tokens = [token for token in program.tokens[:_MAX_TOKENS] if token[0] != "COMMENT"]
+    kinds = [kind for kind, _ in tokens]
+    return _Outline(
+        kinds,
+        [text if text[0] != "\n" else kind for kind, text in tokens],
+        Counter(kinds),
+        frozenset([text[1:-1] for kind, text in tokens if kind == "STRING"]),
+        frozenset([text for kind, text in tokens if kind == "NUMBER"]),
+    )
+
+
+@lru_cache(maxsize=1024)
+def _reference_outline(reference: str) -> _Outline:
+    return _outline(parse(reference))
+
+
+def _from_reference(own: _Outline, reference: _Outline) -> dict[str, float]:
+    edits = Indel.distance(own.kinds, reference.kinds)
+    values = {
+        "has reference": 1,
+        "reference tokens": len(reference.kinds),
+        "length against reference": len(own.kinds) / max(len(reference.kinds), 1),
+        "token types like reference": 1 - edits / max(len(own.kinds) + len(reference.kinds), 1),
+        "tokens like reference": Indel.normalized_similarity(own.texts, reference.texts),
+        "token type edits from reference": edits,
+        "reference strings missing": len(reference.strings - own.strings),
+        "strings not in reference": len(own.strings - reference.strings),
+        "reference numbers missing": len(reference.numbers - own.numbers),
+        "numbers not in reference": len(own.numbers - reference.numbers),
+    }
+    for kind in _WATCHED:
+        if surplus := own.counts.get(kind, 0) - reference.counts.get(kind, 0):
+            values[f"{'more' if surplus > 0 else 'fewer'} `{kind}` than reference"] = abs(surplus)
+    return values
+
+
+def _from_starter(program: Program, starter: Program) -> dict[str, float]:
+    own, given = _code_lines(program), _code_lines(starter)
+    return {
+        "has starter": 1,
+        "starter lines removed or changed": len(given - own),
+        "lines added to starter": len(own - given),
+        "starter untouched": own == given,
+    }
+
+
+def _code_lines(program: Program) -> set[str]:
+    return {line.rstrip() for line in program.lines if line.strip() and not line.lstrip().startswith("#")}

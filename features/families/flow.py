@@ -1,0 +1,132 @@
+"""Turns a walk through a program into named numbers and findings."""
+
+from misstep.features.core.findings import Finding, Measurement
+from misstep.features.core.program import Program
+from misstep.features.core.submission import Submission
+from misstep.features.families.base import Extractor
+from misstep.features.flow.analysis import Setting, results_of, setting_of, walk
+from misstep.features.flow.machine import Edge, Fault, Grade, Machine
+from misstep.features.flow.outputs import Features, describe_input, describe_output
+
+_GRADES = {
+    Grade.SURE: "sure",
+    Grade.LOOP: "likely",
+    Grade.BRANCH: "in a branch",
+    Grade.EDGE: "on a very short argument",
+    Grade.UNCALLED: "in code that is never called",
+    Grade.RISK: "possible",
+}
+_NAMED = frozenset(
+    {
+        "SyntaxError", "NameError", "TypeError", "UnboundLocalError", "KeyError", "IndexError", "EOFError",
+        "RecursionError", "ValueError",
+    }
+)  # fmt: skip
+_MOST_FINDINGS = 20
+
+
+class Flow(Extractor):
+    """Follows types, names, lengths and input through a program in the order of execution, without running it.
+
+    Findings come in three runs, each in the order of execution: faults that happen whenever their line is reached,
+    faults that need particular data or are in code that is never called, and signs of wrong output.
+
+    >>> found = Flow().measure(Submission("age = 7\\nprint('age: ' + age)")).findings[0]
+    >>> found.exception, found.line, found.message
+    ('TypeError', 2, 'joins text and a number: convert `age` with str()')
+    """
+
+    family = "flow"
+
+    def measure(self, submission: Submission) -> Measurement:
+        program, exercise = submission.program, submission.exercise
+        if program.tree is None:
+            return Measurement({})
+        setting = setting_of(exercise.reference, exercise.prelude, next(iter(exercise.examples), None))
+        m = walk(program, setting)
+        features: Features = {"analysed": 1, "too long to finish": m.exhausted, **m.counts}
+        faults = _with_edges(program, setting, m.faults, features)
+        faults += describe_output(m, setting, features)
+        describe_input(m, setting, features)
+        _describe_habits(m, setting, features)
+        faults = _ranked(faults)
+        # What is also found in the reference, which passes, is a false alarm or needs an input that never comes.
+        harmless = {fault.cause for fault in setting.reference.faults} if setting.reference else set()
+        _describe_faults(faults, harmless, features)
+        faults = [fault for fault in faults if fault.grade < Grade.RISK or fault.cause not in harmless]
+        findings = (Finding(*fault[:4], certain=fault.grade == Grade.SURE) for fault in faults[:_MOST_FINDINGS])
+        return Measurement({name: float(value) for name, value in features.items() if value}, findings)
+
+
+def _with_edges(program: Program, setting: Setting, found: list[Fault], features: Features) -> list[Fault]:
+    """Adds the faults that show once the arguments' lengths are fixed: as in the example, empty, or of one item."""
+    faults = list(found)
+    for edge, expected in setting.edges.items():
+        m = walk(program, setting, edge)
+        if edge.length is None:
+            faults[:0] = [fault for fault in m.faults if fault.grade <= Grade.LOOP]
+            continue
+        size = "a one-item" if edge.length else "an empty"
+        failures = [fault for fault in m.faults if fault.grade < Grade.EDGE]
+        if failures:
+            first = failures[0]
+            features[f"{_family(first)} on {size} argument"] = 1 + (first.grade == Grade.SURE)
+            faults.append(first._replace(grade=Grade.EDGE, message=f"{first.message} (with {size} argument)"))
+        elif (results := results_of(m)) == expected:
+            features[f"reference's result for {size} argument"] = 1
+        elif len(results) == 1 == len(expected) and all(" " in r or r == "none" for r in results | expected):
+            features[f"another result for {size} argument"] = 1
+            message = f"returns the wrong result for {size} argument: handle that case"
+            faults.append(Fault(None, None, "edge-result", message, Grade.RISK))
+    return faults
+
+
+def _ranked(faults: list[Fault]) -> list[Fault]:
+    distinct: dict[tuple[int | None, str], Fault] = {}
+    for fault in sorted(faults, key=lambda f: max(f.grade, Grade.BRANCH) + (f.grade == Grade.RISK and not f.exception)):
+        distinct.setdefault((fault.line, fault.cause), fault)
+    return list(distinct.values())
+
+
+def _family(fault: Fault) -> str:
+    return (
+        "wrong output" if fault.exception is None else fault.exception if fault.exception in _NAMED else "other error"
+    )
+
+
+def _describe_faults(faults: list[Fault], harmless: set[str], features: Features) -> None:
+    for fault in faults:
+        names = [f"{_family(fault)} {_GRADES[fault.grade]}"]
+        if fault.grade != Grade.UNCALLED:
+            names.append(f"cause {fault.cause}")
+        if fault.cause in harmless:
+            names.append(f"{_family(fault)} also suspected in the reference")
+        for name in names:
+            features[name] = features.get(name, 0) + 1
+    reached = [fault for fault in faults if fault.grade <= Grade.EDGE]
+    if reached:
+        features["faults"] = len(reached)
+        features["conditions before the first fault"] = reached[0].depth
+        # Higher is surer, so one split on one column can say "this class, at least this sure".
+        features[f"first fault is {_family(reached[0])}"] = Grade.UNCALLED - reached[0].grade
+        surest = min(reached, key=lambda fault: max(fault.grade, Grade.LOOP))
+        features[f"surest fault is {_family(surest)}"] = Grade.UNCALLED - surest.grade
+
+
+def _describe_habits(m: Machine, setting: Setting, features: Features) -> None:
+    unused = [value for name, value in m.module.variables.items() if name not in m.loaded and name != "_"]
+    features["unused variables"] = sum(value.kind not in ("function", "module", "class") for value in unused)
+    features["unused input lines"] = sum(value.line is not None for value in unused)
+    for function in m.functions:
+        if function.results and not function.foreign:
+            for name in (*(parameter.arg for parameter in function.node.args.args), *function.changes.assigned):
+                if name not in m.loaded and name not in ("self", "_"):
+                    features["unused locals and parameters"] = features.get("unused locals and parameters", 0) + 1
+    if empty := setting.edges.get(Edge(0)):
+        features["reference has a special result for an empty argument"] = empty != setting.edges.get(Edge(1))
+    if setting.reference is not None:
+        theirs = setting.reference.counts
+        features["reference looks answers up"] = theirs.get("answers looked up", 0)
+        for name, count in m.counts.items():
+            if name.startswith(("unchecked", "index", "recursion")) and name not in theirs:
+                features[f"{name}, unlike the reference"] = count

@@ -1,0 +1,30 @@
+"""Whether a program compiles and, if not, how and where it fails."""
+
+import re
+
+from misstep.features.core.findings import Measurement
+from misstep.features.core.submission import Submission
+from misstep.features.core.syntax_advice import explain_failure
+from misstep.features.families.base import Extractor
+
+_PARTICULARS = re.compile(r"\(U\+\w+\)|\(detected at.*|\d+|'[^\x00-\x7f]'|(?<=name )'\w+'|(?<=argument )'\w+'")
+
+
+class ParseOutcome(Extractor):
+    family = "parse"
+
+    def measure(self, submission: Submission) -> Measurement:
+        program = submission.program
+        values: dict[str, float] = {
+            "lines": sum(map(bool, map(str.strip, program.lines))),
+            "characters": sum(map(len, program.lines)),
+        }
+        failure = program.failure
+        if failure is None:
+            return Measurement({**values, "compiles": 1, "syntax warnings": len(program.syntax_warnings)})
+        values[f"fails with {failure.exception}"] = 1
+        values[f"message {_PARTICULARS.sub('_', failure.message)[:60]}"] = 1
+        values["failure line"] = failure.line or 0
+        values["failure column"] = failure.column or 0
+        values["share of lines before failure"] = (failure.line or 0) / len(program.lines)
+        return Measurement(values, [explain_failure(program, failure)])

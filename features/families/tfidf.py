@@ -1,0 +1,76 @@
+"""TF-IDF over code and over the judge's output."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.feature_extraction.text import TfidfTransformer
+
+from misstep.features.core.submission import Submission
+from misstep.features.families.base import Extractor, Rows
+
+_LAYOUT = frozenset({"NEWLINE", "INDENT", "DEDENT", "COMMENT"})
+_LONGEST_TERM = 24
+_WORD = re.compile(r"[A-Za-z_]{2,40}")
+_RAISED = re.compile(r"^(?:\w+\.)*(\w{0,40}(?:Error|error|Exception|Warning|Exit|Iteration|Interrupt))(?::|$)", re.M)
+_OUTPUT_ENDS = 2_000
+
+
+class _Tfidf(Extractor):
+    """Weighs the counts from `measure` as scikit-learn does with `sublinear_tf`, keeping only plain state."""
+
+    def fit(self, X: Rows, y: object = None) -> Self:
+        counts = self._counts(X)
+        super().fit(counts)
+        self.idf_ = TfidfTransformer().fit(counts.select(self.vocabulary_)).idf_ if self.vocabulary_ else np.empty(0)
+        return self
+
+    def transform(self, X: Rows) -> sparse.csr_matrix:
+        matrix = super().transform(X)
+        weights = (1 + np.log(matrix.data.astype(np.float64))) * self.idf_[matrix.indices]
+        rows = np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
+        matrix.data = (weights / np.sqrt(np.bincount(rows, weights**2))[rows]).astype(np.float32)
+        return matrix
+
+    def learnt_state(self) -> dict[str, Any]:
+        return {**super().learnt_state(), "idf": self.idf_.tolist()}
+
+    def restore(self, state: Mapping[str, Any]) -> Self:
+        self.idf_ = np.array(state["idf"])
+        return super().restore(state)
+
+
+class CodeTfidf(_Tfidf):
+    """Every token as written, punctuation and one-letter names included."""
+
+    family = "code"
+
+    def __init__(self, max_columns: int = 60, min_rows: int = 5) -> None:
+        super().__init__(max_columns, min_rows)
+
+    def measure(self, submission: Submission) -> Mapping[str, float]:
+        terms = [text for kind, text in submission.program.tokens if kind not in _LAYOUT]
+        if "@" in submission.code:  # a term is saved with the model, so none may hold an e-mail address
+            terms = ["'@'" if "@" in text[1:] else text for text in terms]
+        return Counter([text[:_LONGEST_TERM] for text in terms])
+
+
+class JudgeTfidf(_Tfidf):
+    """The words of the judge's output. PyMETA's labels derive from that output, so this reads the answer."""
+
+    family = "judge"
+
+    def __init__(self, max_columns: int = 400, min_rows: int = 1) -> None:
+        super().__init__(max_columns, min_rows)
+
+    def measure(self, submission: Submission) -> Mapping[str, float]:
+        output = submission.judge_output.replace("\r\n", "\n")
+        if len(output) > 2 * _OUTPUT_ENDS:
+            output = f"{output[:_OUTPUT_ENDS]}\n{output[-_OUTPUT_ENDS:]}"
+        terms = Counter(_WORD.findall(output))
+        # In a chain of exceptions it is the last that ended the run.
+        terms.update(f"ends with {name}" for name in _RAISED.findall(output)[-1:])
+        return terms

@@ -1,0 +1,52 @@
+"""Tries a program on inputs guessed from its own code, when nothing else is known about its task."""
+
+import ast
+import re
+from collections.abc import Sequence
+
+from misstep.features.core.program import Program
+from misstep.features.execution.monty.runner import End, Run
+from misstep.features.inputs.invent import Attempt, Inventor
+from misstep.features.inputs.suite import is_library
+from misstep.features.inputs.usage import Usage
+
+_INPUTS = 6
+_MAX_FUNCTIONS = 3
+_FILLED_TABLE = re.compile(r"""\{\s*["'\d]|dict\([^)]|\.index\(""")
+_ABOUT_THE_INPUT = re.compile(r"invalid literal|could not convert|values to unpack|malformed")
+
+
+def own_attempts(program: Program, prelude: str) -> list[Attempt]:
+    """The runs, without the failures for which a wrong guess at the input may be to blame."""
+    assert program.tree is not None
+    usage = Usage(program.tree)
+    functions: Sequence[ast.FunctionDef | None] = [None]
+    if is_library(program.tree):
+        functions = usage.entry_points()[-_MAX_FUNCTIONS:] or functions
+    kept = []
+    for function in functions:
+        inventor = Inventor(program, usage, prelude, function)
+        attempts = inventor.attempts(_INPUTS, 0, traced=True)
+        always = not inventor.opaque and all(attempt.run.end is not End.FINISHED for attempt in attempts)
+        guessed = bool(usage.readers or "input" in program.source or "stdin" in program.source)
+        kept += [
+            attempt
+            for attempt in attempts
+            if attempt.run.end in (End.FINISHED, End.CANNOT_RUN)
+            or not (guessed or (function and function.args.args))
+            or _is_to_blame(program, attempt.run, always)
+        ]
+    return kept
+
+
+def _is_to_blame(program: Program, run: Run, always: bool) -> bool:
+    if run.exception == "NameError":
+        name = re.search(r"name '(\w+)' is not defined", run.message)
+        if name:  # otherwise it is set somewhere, on a path that real input may always take
+            return re.search(rf"\b{name[1]}\b", program.source) is not None
+    if run.exception in ("EOFError", "SyntaxError") or _ABOUT_THE_INPUT.search(run.message):
+        quoted = re.search(r": '(.+)'$", run.message)
+        return always and quoted is not None and quoted[1] not in run.supplied and quoted[1] in program.source
+    if run.exception == "KeyError" or "not in list" in run.message:
+        return always and not _FILLED_TABLE.search(program.source)  # real input may keep to the table's keys
+    return always

@@ -1,0 +1,213 @@
+"""Guesses the form of an input from its uses, and makes up values of that form."""
+
+import re
+from dataclasses import dataclass, replace
+from random import Random
+from typing import Any
+
+from misstep.features.inputs.usage import Use
+
+WORDS = (
+    *("apple", "level", "banana", "python", "hello", "abba", "stream", "idea", "committee", "rhythm"),
+    *("strength", "queue", "cat", "noon", "abc", "orange", "aab", "you", "test", "go"),
+)
+_MAX_NESTING = 2
+_LIST_NAME = re.compile(r"l|li?ste?.*|.*list|l\d|arr.*|vec.*|tab.*|[a-z_]{3,}s\d?")
+_TEXT_NAME = re.compile(r"s\d?|ch|.*(str|text|word|name|sentence|phrase|char|letter|mot|chaine|lettre|nom$).*")
+
+
+@dataclass(frozen=True)
+class Shape:
+    """kind: int, count, float, bool, word, letter, sentence, digits, bits, list, tuple, dict, literal, or row.
+
+    A row is text: items with a separator between them. A literal is a value written as in Python.
+    """
+
+    kind: str
+    item: "Shape | None" = None
+    fields: "tuple[Shape, ...]" = ()
+    constants: tuple[Any, ...] = ()
+    separator: str = " "
+    least: int = 0
+
+
+_INT, _WORD = Shape("int"), Shape("word")
+_INTS = Shape("list", _INT)
+
+
+def value_shapes(use: Use) -> list[Shape]:
+    """What a parameter, or the result of `eval`, may be; likeliest first."""
+    others = [_INT, _INTS, _WORD, Shape("list", _WORD), Shape("list", _INTS), Shape("dict", _INT)]
+    first = _value_shape(use)
+    return [first, *(shape for shape in others if (shape.kind, shape.item) != (first.kind, first.item))]
+
+
+def line_shapes(use: Use, counts: bool) -> list[Shape]:
+    """What a line of stdin may be. `counts` says that more is read later, so a number here may say how much."""
+    if use.parsed:
+        literals = [_counting(shape, use.parsed, counts) for shape in value_shapes(use.parsed)]
+        return [Shape("literal", shape) for shape in literals]
+    if use.pieces:
+        row = _row(use.pieces, use.separator, counts)
+        first = Shape("literal", _INTS, separator=use.separator) if "bracketed" in use.hints else row
+    elif "number" in use.hints or "float" in use.hints:
+        first = _counting(_scalar(use), use, counts)
+    else:
+        first = _text(use)
+    others = [Shape("count"), Shape("row", _INT), Shape("row", _INT, separator=","), Shape("literal", _INTS), _WORD]
+    return [first, *(shape for shape in others if shape != first)]
+
+
+def _counting(shape: Shape, use: Use, counts: bool) -> Shape:
+    """A number that drives a loop, or that is read and never used, is likely to be a length."""
+    unused = use.hints <= {"number", "int"} and not use.constants and use.names[-1:] in (["n"], ["t"], ["_"])
+    return Shape("count") if counts and shape.kind == "int" and ("count" in use.hints or unused) else shape
+
+
+def _row(use: Use, separator: str, counts: bool) -> Shape:
+    item = use.items or Use()
+    shape = Shape("row", _scalar(item, _WORD), separator=separator, least=use.least)
+    width = use.width or (use.least if "any length" not in use.hints and use.least > 1 else 0)
+    default = shape.item if shape.item and all("int" not in f.hints for f in use.fields.values()) else _WORD
+    fields = [use.fields.get(position, item) for position in range(width)]
+    return replace(shape, fields=tuple(_counting(_scalar(field, default), field, counts) for field in fields))
+
+
+def _scalar(use: Use, default: Shape = _INT) -> Shape:
+    numbers = tuple(value for value in use.constants if type(value) in (int, float) and abs(value) <= 10**6)  # type: ignore[arg-type]
+    if "binary" in use.hints:
+        return Shape("bits")
+    if "float" in use.hints and "int" not in use.hints:
+        return Shape("float", constants=numbers)
+    if "int" in use.hints or ("number" in use.hints and "text" not in use.hints):
+        return Shape("int", constants=tuple(int(number) for number in numbers))  # type: ignore[call-overload]
+    return _text(use) if "text" in use.hints else default
+
+
+def _strings(use: Use | None) -> tuple[str, ...]:
+    constants = use.constants if use else []
+    return tuple(dict.fromkeys(value for value in constants if isinstance(value, str) and value.isprintable()))
+
+
+def _text(use: Use) -> Shape:
+    letters = Shape("letter", constants=_strings(use.items))
+    if use.items and "key" in use.items.hints and letters.constants:
+        return Shape("row", letters, separator="")
+    if use.items and "int" in use.items.hints:
+        return Shape("digits")
+    return Shape("sentence" if use.pieces or " " in letters.constants else "word", letters, constants=_strings(use))
+
+
+def _value_shape(use: Use, depth: int = 0) -> Shape:
+    hints, name = use.hints, use.names[0] if use.names else ""
+    if depth >= _MAX_NESTING:
+        return _scalar(use)
+    if "mapping" in hints:
+        return Shape("dict", _value_shape(use.items or Use(), depth + 1), constants=_strings(use))
+    if use.width:
+        fields = tuple(_value_shape(use.fields[position], depth + 1) for position in range(use.width))
+        return Shape("list" if depth else "tuple", fields=fields)
+    if "list" in hints or "sequence" in hints:
+        item = use.items or Use()
+        of_letters = "text" in item.hints and all(len(constant) <= 1 for constant in _strings(item))
+        named_list = _LIST_NAME.fullmatch(name)
+        named_text = not named_list and _TEXT_NAME.fullmatch(name)
+        textual = "text" in hints or (of_letters and not named_list) or (named_text and "number" not in item.hints)
+        if textual and "list" not in hints:
+            return _text(use)
+        if use.least > 1 and "any length" not in hints:
+            fields = tuple(_value_shape(use.fields.get(place, item), depth + 1) for place in range(use.least))
+            return Shape("list", fields=fields)
+        return Shape("list", _value_shape(replace(item, names=[]), depth + 1), least=use.least)
+    if hints == {"flag"}:
+        return Shape("bool")
+    if not hints and _LIST_NAME.fullmatch(name):
+        return _INTS
+    if not hints and _TEXT_NAME.fullmatch(name):
+        return Shape("letter") if re.search("char|lett", name) else _WORD
+    return _scalar(use)
+
+
+class Maker:
+    """Makes the values of one input. They share a size, and often repeat each other, as those of real tests do."""
+
+    def __init__(self, random: Random, size: int, edge: bool, small: bool) -> None:
+        """`small` keeps numbers within the size, so that they can serve as positions."""
+        self._random, self._size, self._edge = random, size, edge
+        self._top = max(size - 1, 1) if small else random.choice((9, 9, 12, 30, 60))
+        self._order = random.choice((0, 0, 1, 1, -1))
+        self._sign = random.choice((0, -1, None)) if edge else 1
+        self._numbers: list[int] = []
+        self._words: list[str] = []
+
+    def line(self, shape: Shape) -> str:
+        if shape.kind == "literal" and shape.item:
+            value = self.value(shape.item)
+            text = repr(value).replace(", ", shape.separator.strip() or ",").replace("'", '"')
+            return text[1:-1] if isinstance(value, tuple) else text
+        if shape.kind == "row":
+            return shape.separator.join(map(str, self._items(shape)))
+        return str(self.value(shape))
+
+    def value(self, shape: Shape) -> Any:
+        random = self._random
+        match shape.kind:
+            case "count":
+                return self._size
+            case "int":
+                return self._integer(shape)
+            case "float":
+                return self._integer(shape) + random.choice((0.0, 0.0, 0.5, 0.25))
+            case "bool":
+                return random.random() < 0.5
+            case "digits" | "bits":
+                return "1" + "".join(random.choices("01" if shape.kind == "bits" else "0123456789", k=self._size))
+            case "letter":
+                return random.choice(shape.constants or "".join(self._words) or "aelo")
+            case "sentence":
+                return " ".join(self._word(shape) for _ in range(self._size))
+            case "row":
+                return self.line(shape)
+            case "list":
+                return self._items(shape)
+            case "tuple":
+                return tuple(self._items(shape))
+            case "dict":
+                keys = shape.constants or random.sample(WORDS, self._size)
+                self._words += keys
+                return {key: self.value(shape.item or _INT) for key in keys}
+        return self._word(shape)
+
+    def _items(self, shape: Shape) -> list[Any]:
+        if shape.fields:
+            return [self.value(field) for field in shape.fields]
+        item = shape.item or _INT
+        items = [self.value(item) for _ in range(max(self._size, 0 if self._edge else shape.least))]
+        return sorted(items, reverse=self._order < 0) if self._order and item.kind == "int" else items
+
+    def _integer(self, shape: Shape) -> int:
+        random, chance = self._random, self._random.random()
+        if shape.constants and chance < 0.5:
+            number = int(random.choice(shape.constants)) + random.choice((-1, 0, 0, 1, random.randint(-9, 9)))
+            number = number if self._edge or min(shape.constants) < 0 else max(number, 1)
+        elif self._numbers and chance > 0.75:
+            return random.choice(self._numbers)
+        else:
+            number = random.randint(1, self._top)
+            number *= random.choice((1, -1)) if self._sign is None else self._sign or random.choice((0, 0, 1))
+        self._numbers.append(number)
+        return number
+
+    def _word(self, shape: Shape) -> str:
+        random, chance = self._random, self._random.random()
+        if shape.constants and chance < 0.85:
+            return str(random.choice(shape.constants))
+        if self._words and chance > 0.6:
+            word = random.choice(self._words)
+            return random.choice((word, word, word[1:] or word, word[:-1] or word))
+        word = random.choice(WORDS)
+        if shape.item and shape.item.constants and chance < 0.5:
+            letters = shape.item.constants
+            word = "".join(random.choices(letters if chance < 0.2 else (*letters, *word), k=self._size + 2))
+        self._words.append(word[: self._size] if self._edge else word)
+        return self._words[-1]

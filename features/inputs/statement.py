@@ -1,0 +1,110 @@
+"""Finds what may be examples in a statement. The reference decides later which of them really are."""
+
+import ast
+import html
+import re
+from contextlib import suppress
+from itertools import takewhile
+from typing import NamedTuple
+
+from misstep.features.core.program import Program
+
+_MAX_LENGTH = 20_000
+_BREAK = re.compile(r"<br\s*/?>[ \t]*\n?|</(?:p|div|li|h\d)>\s*", re.IGNORECASE)
+_FENCE = re.compile(r"```[a-z]*|</?(?:pre|td|th)\b[^<>]*>", re.IGNORECASE)
+_TAG = re.compile(
+    r"</?(?:p|div|span|strong|b|i|em|u|code|li|ul|ol|h\d|font|sup|sub|a|img|table|tbody|tr)\b[^<>]*>", re.I
+)
+_EXAMPLE = r"(?:样例|示例|范例|例子|举例|sample|example)"
+_LABEL = re.compile(
+    rf"(?:^[ \t#*>【\[-]*|(?<=[ ,，;；。:：]))(?:测试)?{_EXAMPLE}?[ ]?\d?[ ]?"
+    r"(?:(?P<input>输入|input)|(?P<output>输出|output|result)|解释|说明|提示|注意|explanation|note|(?<=例)|(?<=ple))"
+    rf"[ ]?{_EXAMPLE}?[ #]*\d?[ *】\]]*(?:[:：][ \t*】]*|$)|^#+ .*$",
+    re.IGNORECASE | re.MULTILINE,
+)
+_ASSIGNMENT = re.compile(r"(?:^|[,，]\s*|\s+)[A-Za-z_]\w*\s*=\s*")
+_PROSE = re.compile(r"[\u4e00-\u9fff].*[，。：≤]|[\u4e00-\u9fff]{8}")
+
+
+class Sample(NamedTuple):
+    """Ways to read one example's input, likeliest first; the text after it; whether that looks like its output."""
+
+    readings: tuple[str, ...]
+    output: str
+    paired: bool
+    verbatim: bool
+    """Whether the first reading is the text as it stands, and looks like data rather than a description of it."""
+
+
+def samples(statement: str) -> list[Sample]:
+    blocks = _blocks(statement)
+    found: list[Sample] = []
+    answered = False
+    for (role, text), (next_role, following) in zip(blocks, [*blocks[1:], ("", "")], strict=False):
+        if role in ("input", "code") and len(text) < 1000 and not _PROSE.search(text):
+            fenced_pair = role == next_role == "code" and not answered and not _PROSE.search(following)
+            answered = fenced_pair or (role, next_role) == ("input", "output")
+            verbatim = not _ASSIGNMENT.search(text) and bool(re.search(r"\d|^[!-~]+\s*$", text, re.MULTILINE))
+            found.append(Sample(_readings(text), following.strip(), answered, verbatim))
+        else:
+            answered = False
+    return found[:16]
+
+
+def calls(statement: str, function: str) -> list[str]:
+    """The calls of this function, with literal arguments, that the statement shows."""
+    text = html.unescape(_TAG.sub("", statement[:_MAX_LENGTH]))
+    found = []
+    for start in list(re.finditer(rf"(?<![A-Za-z_.]){re.escape(function)}\(", text))[:16]:
+        rest = text[start.start() : start.start() + 300]
+        for end in re.finditer(r"\)", rest):
+            if _has_literal_arguments(rest[: end.end()]):
+                found.append(rest[: end.end()])
+                break
+    return list(dict.fromkeys(found))
+
+
+def _has_literal_arguments(call: str) -> bool:
+    # Given text, literal_eval would print the compiler's warnings.
+    match Program("[" + call[call.index("(") + 1 : -1] + "]").tree:
+        case ast.Module([ast.Expr(arguments)]):
+            with suppress(ValueError, TypeError, RecursionError):
+                ast.literal_eval(arguments)
+                return True
+    return False
+
+
+def _blocks(statement: str) -> list[tuple[str, str]]:
+    """Stretches of text, each with its role: "input", "output", "code" (fenced, with no label) or ""."""
+    text = _TAG.sub("", _BREAK.sub("\n", statement[:_MAX_LENGTH].replace("\r\n", "\n")))
+    blocks, role = [], ""
+    for number, part in enumerate(_FENCE.split(text)):
+        part = html.unescape(part).replace("\xa0", " ")
+        position = 0
+        for label in [*_LABEL.finditer(part), None]:
+            if content := part[position : label.start() if label else None].lstrip():
+                content = _without_prose(content) if role and number % 2 == 0 else content.rstrip("\n")
+                blocks.append((role or ("code" if number % 2 else ""), content))
+                role = ""
+            if label:
+                role, position = label.lastgroup or "", label.end()
+    return blocks
+
+
+def _without_prose(text: str) -> str:
+    """Unfenced, each line of an example may be a paragraph, and the example ends where sentences begin."""
+    first, *others = re.split(r"\n\s*\n", text.rstrip())
+    return "\n".join([first, *takewhile(lambda part: not re.search(r"[\u4e00-\u9fff]|[a-z]+ [a-z]+ ", part), others)])
+
+
+def _readings(text: str) -> tuple[str, ...]:
+    """As it stands; then as values alone, for examples written like `nums = [1, 2], k = "a"`."""
+    # A stray space after numbers is often in the tests too, where it trips up split(" ").
+    lines = [re.sub(r"(?<![\d ]) +$", "", line.lstrip().strip("`")) for line in text.split("\n")]
+    exact = "\n".join(lines)
+    values = "\n".join(value for line in lines for value in _ASSIGNMENT.split(line) if value.strip()).rstrip(",，。")
+    unquoted = re.sub(r'(?m)^"(.*)"$', r"\1", values)
+    bare = re.sub(r"(?m)^\[([^\[\]]*)\]$", r"\1", unquoted)
+    readings = [exact] if values == exact else []
+    readings += [values, unquoted, bare, *([exact] if values != exact else [])]
+    return tuple(reading + "\n" for reading in dict.fromkeys(readings) if reading)

@@ -1,0 +1,207 @@
+"""Variations and edge cases of a test that calls a function."""
+
+import ast
+from collections.abc import Iterator, Sequence
+from random import Random
+from typing import Any
+
+from misstep.features.core.program import Program
+from misstep.features.inputs.shapes import WORDS
+from misstep.features.inputs.usage import Usage
+
+_MAX_ITEMS = 12
+_MAX_DEPTH = 4  # a list may grow at every level, so what lies deeper is left as it is
+
+
+class CallVariations:
+    """The literals that a test hands to the reference's functions, directly or through variables, made to vary."""
+
+    def __init__(self, call: str, usage: Usage, random: Random) -> None:
+        self._random, self._usage = random, usage
+        self._texts: list[str] = []
+        self._values: list[Any] = []
+        program = Program(call)
+        if program.tree is None:
+            return
+        raw = "\n".join(program.lines).encode()
+        starts = [0]
+        for line in program.lines:
+            starts.append(starts[-1] + len(line.encode()) + 1)
+        position = 0
+        for node in sorted(_arguments(program.tree, usage), key=lambda node: (node.lineno, node.col_offset)):
+            try:
+                self._values.append(ast.literal_eval(node))
+            except (ValueError, TypeError):
+                continue
+            self._texts.append(raw[position : starts[node.lineno - 1] + node.col_offset].decode())
+            position = starts[(node.end_lineno or 0) - 1] + (node.end_col_offset or 0)
+        self._texts.append(raw[position:].decode())
+
+    def ordinary(self, count: int) -> Iterator[str]:
+        """Like the example: order, signs and equal lengths are kept."""
+        for _ in range(count if self._values else 0):
+            yield self._call(self._varied())
+
+    def edges(self) -> Iterator[str]:
+        """Empty, single, zero, negative and equal values, in all the arguments at once and in one at a time."""
+        for base in (self._values, self._varied()) if self._values else ():
+            options = [_edges(value) for value in base]
+            for rank in range(max(map(len, options))):
+                together = [edges[rank] if rank < len(edges) else v for edges, v in zip(options, base, strict=True)]
+                yield self._call(together)
+                for place, value in enumerate(together):
+                    if not self._is_paired(place):
+                        yield self._call([*base[:place], value, *base[place + 1 :]])
+
+    def _is_paired(self, place: int) -> bool:
+        """Whether this list runs beside another of its length."""
+        lengths = [len(value) if isinstance(value, list) else None for value in self._values]
+        return lengths[place] is not None and lengths.count(lengths[place]) > 1
+
+    def _call(self, values: Sequence[Any]) -> str:
+        literals = [_literal(value) for value in values]
+        return "".join(text + literal for text, literal in zip(self._texts, [*literals, ""], strict=True))
+
+    def _varied(self) -> list[Any]:
+        random = self._random
+        sizes: dict[int, int] = {}
+        values = [self._like(value, sizes) if random.random() < 0.8 else value for value in self._values]
+        for place, value in enumerate(values):
+            if self._is_paired(place) and len(self._values[place]) in sizes and value is self._values[place]:
+                values[place] = self._like(value, sizes)
+        half = len(values) // 2
+        if half > 1 and len({type(value) for value in values}) == 1 and random.random() < 0.4:
+            # Two dates, points or intervals, given part by part, that agree in most parts.
+            for place in random.sample(range(half), random.randint(half - 1, half)):
+                values[place + half] = values[place]
+            return values
+        # Searches and comparisons turn on one argument being equal to another, or to a part of it.
+        place = random.randrange(len(values))
+        kin = [
+            part
+            for other in (*values[:place], *values[place + 1 :])
+            for part in (other, *(other if isinstance(other, list | tuple | dict) else ()))
+            if _kind(part) == _kind(values[place])
+        ]
+        if kin and random.random() < 0.5:
+            values[place] = part = random.choice(kin)
+            if isinstance(part, str) and len(part) > 1:
+                short = len(self._values[place]) == 1
+                values[place] = random.choice(part if short else (part, part[1:], part[:-1], part[1:-1] or part))
+        return values
+
+    def _like(self, value: Any, sizes: dict[int, int], depth: int = 0) -> Any:
+        random = self._random
+        if isinstance(value, bool):
+            return random.random() < 0.5
+        if isinstance(value, int | float):
+            return type(value)(nearby(value, self._usage.numbers, random)) if abs(value) < 1e15 else value
+        if isinstance(value, str):
+            return self._like_text(value)
+        if isinstance(value, tuple):
+            return tuple(self._like(item, sizes, depth) for item in value)
+        if isinstance(value, dict):
+            return {key: self._like(item, sizes, depth) for key, item in value.items() if random.random() < 0.8}
+        if not isinstance(value, list) or not value or depth == _MAX_DEPTH:
+            return value
+        size = sizes.setdefault(len(value), random.randint(2, min(len(value) + 2, _MAX_ITEMS)))
+        if is_permutation(value):
+            return in_the_order_of(value, random.sample(range(min(value), min(value) + size), size))
+        items = [random.choice(value) for _ in range(size)]
+        items = [
+            self._like(item, sizes, depth + 1) if isinstance(item, list) or random.random() < 0.5 else item
+            for item in items
+        ]
+        return in_the_order_of(value, items)
+
+    def _like_text(self, text: str) -> str:
+        random, known = self._random, self._usage.strings
+        if text in known and random.random() < 0.9:
+            return random.choice(known)
+        if len(text) <= 1:
+            return random.choice("aeost") if text.islower() else text
+        if text.isalpha() and text.islower() and random.random() < 0.5:
+            return random.choice(WORDS)
+        return respelt(text, "".join(word for word in known if len(word) == 1 or word.isalpha()), random)
+
+
+def nearby(number: float, constants: Sequence[float], random: Random) -> float:
+    """A number of the same sign and about the same size, or one at a boundary that the reference tests."""
+    chance = random.random()
+    if constants and chance < 0.35:
+        other = random.choice(constants) + random.choice((-1, 0, 0, 1))
+    elif chance < 0.6:
+        other = number + random.choice((-2, -1, 1, 2))
+    else:
+        other = random.randint(1, int(abs(number) * 1.5) + 6) * (-1 if number < 0 else 1)
+    return other if other > 0 or number <= 0 else number + 1
+
+
+def respelt(text: str, extra: str, random: Random, same_length: bool = False) -> str:
+    letters = list(text)
+    for _ in range(random.randint(1, 3)):
+        place, chance = random.randrange(len(letters)), random.random()
+        if same_length or chance < 0.4:
+            letters[place] = random.choice(text + extra)
+        elif chance < 0.7 or len(letters) < 3:
+            letters.insert(place, random.choice((letters[place], random.choice(text + extra))))
+        else:
+            letters.pop(place)
+    return "".join(letters)
+
+
+def in_the_order_of(example: Sequence[Any], items: list[Any]) -> list[Any]:
+    """The items, sorted if the example was: the task may promise it."""
+    if len(example) > 2 and all(type(item) in (int, float) for item in (*example, *items)):
+        for reverse in (False, True):
+            if list(example) == sorted(example, reverse=reverse):
+                return sorted(items, reverse=reverse)
+    return items
+
+
+def is_permutation(items: Sequence[Any]) -> bool:
+    """Whether these are the positions of a list, from 0 or 1, out of order."""
+    if len(items) < 3 or any(type(item) is not int for item in items) or list(items) == sorted(items):
+        return False
+    return min(items) in (0, 1) and sorted(items) == list(range(min(items), min(items) + len(items)))
+
+
+def _kind(value: Any) -> tuple[type, ...]:
+    return (type(value), *map(type, value[:1])) if isinstance(value, list | tuple) else (type(value),)
+
+
+def _edges(value: Any) -> list[Any]:
+    if isinstance(value, bool):
+        return [not value]
+    if isinstance(value, int | float):
+        return [type(value)(edge) for edge in (0, 1, -value or -3, -1)]
+    if isinstance(value, str):
+        return ["", value[:1], value[:1] * 2, value[:3] + value[:3][::-1]]
+    if isinstance(value, list):
+        edges = [[], value[:1]]
+        if value and all(type(item) in (int, float) for item in value):
+            edges.append(in_the_order_of(value, [-abs(item) - 1 for item in value]))
+            edges.append(in_the_order_of(value, [-item if place % 2 else item for place, item in enumerate(value)]))
+            edges.append(in_the_order_of(value, [0, *value[1:]]))
+        return [*edges, value[:1] * 2]
+    return [{}] if isinstance(value, dict) else []
+
+
+def _literal(value: Any) -> str:
+    """Like repr, but with every set in an order that does not depend on the hash seed."""
+    if isinstance(value, set) and value:
+        return "{" + ", ".join(sorted(map(repr, value))) + "}"
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key!r}: {_literal(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, list | tuple):
+        items = ", ".join(map(_literal, value))
+        return f"[{items}]" if isinstance(value, list) else f"({items},)" if len(value) == 1 else f"({items})"
+    return repr(value)
+
+
+def _arguments(tree: ast.Module, usage: Usage) -> Iterator[ast.expr]:
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Assign):
+            yield node.value
+        elif isinstance(node, ast.Call) and getattr(node.func, "id", getattr(node.func, "attr", "")) in usage.functions:
+            yield from (*node.args, *(keyword.value for keyword in node.keywords))

@@ -1,0 +1,101 @@
+"""Pools the levels' opinions into one calibrated distribution over leaves, so that they always agree."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import optimize, special
+
+from misstep.pipelines.training.boosting import Floats, Ids
+
+_TILTS = (0.0, 0.1, 0.2, 0.3, 0.4, 0.5)
+_CALIBRATION_ALLOWANCE = 0.02
+_SURE_ACCURACY = 0.95
+_STIFFNESS = 20
+
+
+@dataclass(frozen=True)
+class Decoder:
+    """A leaf's score is a weighted sum of each level's log probability for its ancestor, plus an offset."""
+
+    weights: list[float]
+    offsets: list[float]
+
+    def probabilities(self, opinions: Floats) -> Floats:
+        """`opinions` is indexed by row, leaf and level."""
+        # In row order, or a sum's last bit would depend on the size of the batch.
+        scores = np.ascontiguousarray(opinions * self.weights).sum(axis=2) + self.offsets
+        result: Floats = special.softmax(scores, axis=1)
+        return result
+
+
+def fit_decoder(opinions: Floats, leaves: Ids, class_sizes: Ids, class_prior: Sequence[float] | None) -> Decoder:
+    """Fits the weights by likelihood.
+
+    It then moves to `class_prior` by Bayes' rule or, with none, favours rare classes as far as that helps macro F1 and
+    stays calibrated.
+    """
+    log_share = np.log(class_sizes.clip(1) / class_sizes.max())
+    rarity = np.where(class_sizes > 0, -log_share, 0)
+    terms = np.dstack([opinions, np.broadcast_to(log_share, opinions.shape[:2])])
+    known = np.flatnonzero(class_sizes[leaves] > 0)
+    start = np.array([*np.zeros(opinions.shape[2] - 1), 1, 0.4])  # the leaf level alone, with its rebalancing undone
+    bounds = [(0, 2)] * (len(start) - 2) + [(0.3, 2), (-1, 1)]
+    fitted = fit_weights(terms[known], leaves[known], np.ones(len(known)), start, _STIFFNESS, bounds)
+    plain = Decoder(fitted[:-1].tolist(), (fitted[-1] * log_share).tolist())
+    if class_prior is not None:
+        shift = np.log(np.divide(class_prior, max(class_prior))) + rarity
+        return replace(plain, offsets=(plain.offsets + shift).tolist())
+    tilted = [replace(plain, offsets=(plain.offsets + tilt * rarity).tolist()) for tilt in _TILTS]
+    allowed = max(_CALIBRATION_ALLOWANCE, _calibration_error(plain.probabilities(opinions), leaves))
+    return max(
+        (decoder for decoder in tilted if _calibration_error(decoder.probabilities(opinions), leaves) <= allowed),
+        key=lambda decoder: macro_f1(leaves, decoder.probabilities(opinions).argmax(axis=1)),
+    )
+
+
+def fit_weights(
+    terms: Floats,
+    leaves: Ids,
+    row_weights: Floats,
+    start: Floats,
+    stiffness: float,
+    bounds: Sequence[tuple[float, float]],
+) -> Floats:
+    """The weights under which softmax(terms @ weights) best fits the leaves, pulled towards `start`.
+
+    `terms` is indexed by row, leaf and term. Each weight serves all leaves, which LogisticRegression cannot express.
+    """
+    observed = row_weights @ terms[np.arange(len(leaves)), leaves]
+
+    def loss(weights: Floats) -> tuple[float, Floats]:
+        scores, pull = terms @ weights, weights - start
+        totals = special.logsumexp(scores, axis=1)
+        expected = np.tensordot(np.exp(scores - totals[:, None]) * row_weights[:, None], terms, 2)
+        value = row_weights @ totals - observed @ weights + stiffness * pull @ pull / 2
+        return value, expected - observed + stiffness * pull
+
+    # Rounded, so that the last bits of a threaded sum cannot change the model.
+    fitted: Floats = optimize.minimize(loss, start, jac=True, bounds=bounds).x.round(3)
+    return fitted
+
+
+def unsure_threshold(probabilities: Floats, leaves: Ids) -> float:
+    """The lowest confidence, from 0.6 to 0.8, above which 95% of the validation answers are right."""
+    confidence, right = probabilities.max(axis=1), probabilities.argmax(axis=1) == leaves
+    for threshold in (0.6, 0.65, 0.7, 0.75):
+        sure = confidence >= threshold
+        if sure.any() and right[sure].mean() >= _SURE_ACCURACY:
+            return threshold
+    return 0.8
+
+
+def macro_f1(leaves: Ids, guesses: Ids) -> float:
+    from sklearn.metrics import f1_score  # slow to import, and prediction never needs it
+
+    return float(f1_score(leaves, guesses, labels=np.unique(leaves), average="macro", zero_division=0))
+
+
+def _calibration_error(probabilities: Floats, leaves: Ids) -> float:
+    confidence, right = probabilities.max(axis=1), probabilities.argmax(axis=1) == leaves
+    return float(np.abs(np.bincount((confidence * 10).astype(int).clip(max=9), right - confidence)).sum() / len(leaves))

@@ -1,0 +1,69 @@
+"""Which feature families each kind of evidence may use."""
+
+from collections.abc import Iterable
+
+from misstep.features.core.errors import InputError
+from misstep.features.execution.monty.sandbox import monty_available
+from misstep.features.families.base import Extractor
+from misstep.features.families.defects import Compatibility, Logic, Performance, Runtime, Security
+from misstep.features.families.difference import Difference
+from misstep.features.families.dry_run import DryRun
+from misstep.features.families.flow import Flow
+from misstep.features.families.neighbours import Neighbours
+from misstep.features.families.ngrams import TokenNgrams
+from misstep.features.families.parsing import ParseOutcome
+from misstep.features.families.shape import TreeShape
+from misstep.features.families.tfidf import CodeTfidf, JudgeTfidf
+from misstep.pipelines import progress
+from misstep.pipelines.taxonomy import PYMETA, Evidence, Taxonomy
+
+_ANY_CODE: tuple[type[Extractor], ...] = (ParseOutcome, TreeShape, TokenNgrams, CodeTfidf)
+_STATIC = (*_ANY_CODE, Difference, Flow, Neighbours)
+_BY_EVIDENCE: dict[Evidence, tuple[type[Extractor], ...]] = {
+    Evidence.STATIC: _STATIC,
+    Evidence.DRY_RUN: (*_STATIC, DryRun),
+    Evidence.JUDGED: (*_STATIC, JudgeTfidf),
+}
+# Flow speaks through Runtime and Logic, which pass over what a fragment leaves undefined.
+_SNIPPETS = (ParseOutcome, Compatibility, Security, Runtime, Logic, Performance)
+
+BUILT_IN = {kind.family: kind for kinds in (*_BY_EVIDENCE.values(), _SNIPPETS) for kind in kinds}
+"""Model files name extractors by these keys, so a released key stays."""
+
+CACHED = frozenset({Flow.family, DryRun.family})
+"""The families that cost more to measure than to look up."""
+
+_NO_MONTY = "The dry run needs pydantic-monty, which is not installed (Windows on Arm has none); use static evidence."
+
+
+def is_built_in(extractor: Extractor) -> bool:
+    return BUILT_IN.get(extractor.family) is type(extractor)
+
+
+def default_evidences(taxonomy: Taxonomy) -> list[Evidence]:
+    """Snippets come with no exercise to run them on and no judge."""
+    if taxonomy != PYMETA:
+        return [Evidence.STATIC]
+    if not monty_available():
+        progress.say(_NO_MONTY)
+        return [Evidence.STATIC, Evidence.JUDGED]
+    return list(Evidence)
+
+
+def require_runnable(extractors: Iterable[Extractor]) -> None:
+    if any(isinstance(extractor, DryRun) for extractor in extractors) and not monty_available():
+        raise InputError(_NO_MONTY)
+
+
+def usual_evidence(taxonomy: Taxonomy) -> Evidence:
+    return Evidence.DRY_RUN if Evidence.DRY_RUN in default_evidences(taxonomy) else Evidence.STATIC
+
+
+def default_extractors(evidence: Evidence | str, taxonomy: Taxonomy = PYMETA) -> list[Extractor]:
+    """New extractors for this evidence, from the simplest to the deepest."""
+    allowed = list(Evidence) if taxonomy == PYMETA else [Evidence.STATIC]
+    if evidence not in allowed:
+        raise InputError(
+            f"The {taxonomy.name} classes have no {str(evidence)!r} evidence; choose {' or '.join(allowed)}."
+        )
+    return [kind() for kind in (_BY_EVIDENCE[Evidence(evidence)] if taxonomy == PYMETA else _SNIPPETS)]

@@ -1,0 +1,69 @@
+"""The forms in which the Python API takes programs and labels."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from misstep.features.core.errors import InputError
+from misstep.features.core.submission import Submission
+from misstep.pipelines.data.dataset import COLUMNS, Dataset
+from misstep.pipelines.taxonomy import Taxonomy
+from misstep.pipelines.training.boosting import Ids
+from misstep.pipelines.training.measured import Measured
+
+
+def as_submissions(programs: Iterable[str | Submission] | pd.DataFrame | Dataset) -> list[Submission]:
+    if isinstance(programs, pd.DataFrame | Dataset):
+        return _as_dataset(programs).submissions()
+    if isinstance(programs, str | bytes | Submission):
+        raise InputError("Give a list of programs, even for one: predict([code]).")
+    if isinstance(programs, Mapping):
+        raise InputError("Give a list of programs or a DataFrame, not a dictionary.")
+    submissions = [Submission(program) if isinstance(program, str) else program for program in programs]
+    for number, submission in enumerate(submissions):
+        if not isinstance(submission, Submission):
+            raise InputError(f"Program {number} is a {type(submission).__name__}; give its text.")
+    return submissions
+
+
+def default_groups(programs: Sequence[Submission] | pd.DataFrame | Dataset | Measured) -> Ids:
+    from misstep.pipelines.splits import problem_groups  # prediction never needs it
+
+    if isinstance(programs, Measured):
+        raise InputError("Measured rows no longer know their problems; pass `groups`.")
+    if not isinstance(programs, pd.DataFrame | Dataset):
+        rows = [(s.code, s.exercise.statement, s.exercise.reference) for s in programs]
+        frame = pd.DataFrame(rows, columns=["code", "statement", "reference"])
+        programs = Dataset("programs", frame.reindex(columns=COLUMNS, fill_value=""))
+    return problem_groups(_as_dataset(programs))
+
+
+def leaf_ids(labels: ArrayLike, taxonomy: Taxonomy, at_least: int = 2) -> Ids:
+    positions, spellings = pd.factorize(np.asarray(labels, dtype=object), use_na_sentinel=False)
+    ids = []
+    for spelling in spellings:
+        leaf = taxonomy.find(str(spelling))
+        if leaf is None:
+            raise InputError(f"The label {spelling!r} is unknown; use one of {', '.join(taxonomy.leaves)}.")
+        ids.append(taxonomy.leaves.index(leaf))
+    if len(set(ids)) < at_least:
+        raise InputError(f"The labels hold {len(set(ids))} class; give rows of at least {at_least}.")
+    return np.array(ids, dtype=np.intp)[positions]
+
+
+def leaf_sizes(class_prior: Mapping[str, float] | None, taxonomy: Taxonomy) -> list[float] | None:
+    if class_prior is None:
+        return None
+    if set(class_prior) != set(taxonomy.leaves) or min(class_prior.values()) <= 0:
+        raise InputError(f"class_prior needs a number above 0 for each of {', '.join(taxonomy.leaves)}.")
+    return [float(class_prior[leaf]) for leaf in taxonomy.leaves]
+
+
+def _as_dataset(table: pd.DataFrame | Dataset) -> Dataset:
+    if isinstance(table, Dataset):
+        return table
+    from misstep.pipelines.data.load import from_frame  # the readers are slow to import
+
+    return from_frame(table)

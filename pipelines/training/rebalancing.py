@@ -1,0 +1,40 @@
+"""Two ways to make rare classes count for more. Both are for training rows only."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from misstep.pipelines.training.boosting import Examples, Floats, Ids
+
+_LARGEST_WEIGHT = 12
+
+
+def _class_weights(classes: Ids) -> Floats:
+    """Half way to balance, on a log scale: full balance lets a handful of rows outweigh a whole course."""
+    sizes = np.bincount(classes)
+    weights: Floats = np.sqrt(sizes.max() / sizes.clip(1)).clip(max=_LARGEST_WEIGHT)
+    return weights / float(weights[classes].mean())
+
+
+def weigh(examples: Examples, seed: int) -> Examples:
+    return replace(examples, weights=_class_weights(examples.classes)[examples.classes])
+
+
+def resample(examples: Examples, seed: int) -> Examples:
+    """Drops and repeats rows. SMOTE would fail on tiny classes, and a blend of two programs is no program."""
+    from imblearn.over_sampling import RandomOverSampler  # slow to import, and prediction never needs it
+    from imblearn.under_sampling import RandomUnderSampler
+
+    sizes = np.bincount(examples.classes)
+    if np.count_nonzero(sizes) < 2:
+        return examples
+    targets = np.ceil(sizes * _class_weights(examples.classes)).astype(int)
+    rows, classes = np.arange(len(examples.classes)).reshape(-1, 1), examples.classes
+    for sampler, counts in ((RandomUnderSampler, np.minimum(sizes, targets)), (RandomOverSampler, targets)):
+        strategy = {int(i): int(counts[i]) for i in np.flatnonzero(sizes)}
+        rows, classes = sampler(sampling_strategy=strategy, random_state=seed).fit_resample(rows, classes)
+    return examples.take(rows.ravel())
+
+
+METHODS: dict[str, Callable[[Examples, int], Examples]] = {"class weights": weigh, "resampling": resample}

@@ -1,0 +1,173 @@
+import pickle
+from dataclasses import replace
+
+import joblib
+import pandas as pd
+import pytest
+from command import misstep
+from sklearn.metrics import f1_score
+
+from misstep.features.core.errors import InputError
+from misstep.pipelines.data.load import load
+from misstep.pipelines.evaluation.baseline import run_baseline
+from misstep.pipelines.evaluation.metrics_file import read_metrics
+from misstep.pipelines.evaluation.outputs import write_together
+from misstep.pipelines.evaluation.scoring import score_files
+from misstep.pipelines.evaluation.study import Study
+from misstep.pipelines.report import render_page
+
+pytestmark = pytest.mark.xdist_group("baseline")
+
+PROGRAMS = {
+    "No Error": ("n = int(input())\nprint(n + {})", "Passed"),
+    "Logic Error": ("n = int(input())\nwhile n:\n    n -= {}", "Wrong answer"),
+    "Syntax Error": ("n = int(input()\nprint(n + {})", "SyntaxError: '(' was never closed"),
+}
+SNIPPETS = {"Correct Code": "print({})", "Security Issue": "eval(input({}))", "Syntax Error": "print({}"}
+
+
+def course(problems):
+    rows = [
+        (f"r{problem}-{student}", f"p{problem}", f"s{student}", code.format(problem), outcome, label)
+        for problem in range(problems)
+        for student, (label, (code, outcome)) in enumerate(PROGRAMS.items())
+    ]
+    return pd.DataFrame(rows, columns=["id", "problem", "student", "code", "testOutcome", "label"])
+
+
+def loaded(table, folder):
+    table.to_csv(folder / "course.csv", index=False)
+    return load(folder / "course.csv")
+
+
+@pytest.fixture(scope="module")
+def out(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("baseline")
+    table = course(80)
+    table["code"] = table["code"].mask(table["label"] == "Syntax Error", "=" + table["code"])
+    table["code"] += "\nauthor = 'ada@uni.example'  # ada@uni.example"
+    table.loc[::7, "label"] = "Logic Error"  # so that there are mistakes to show
+    table.to_csv(folder / "course.csv", index=False)
+    done = misstep("baseline", "course.csv", "--evidence", "judged", "--evidence", "static", "--seed", 3, cwd=folder)
+    assert done.returncode == 0, done.stderr
+    assert "judged (reads the answer)" in done.stdout
+    return folder
+
+
+@pytest.fixture(scope="module")
+def results(out):
+    return read_metrics(out / "reports/course/metrics.json")
+
+
+def test_the_saved_model_gives_the_reported_predictions_and_score(out, results):
+    rows = pd.read_csv(out / "reports/course/rows-static.csv")
+    held_out = pd.read_csv(out / "course.csv").set_index("id").loc[rows["id"]]
+    predicted = joblib.load(out / "models/course/static.joblib").predict(held_out.drop(columns="label"))
+    assert predicted.tolist() == rows["predicted_label"].tolist()
+    score = f1_score(held_out["label"], predicted, average="macro")
+    assert 0.7 < score == pytest.approx(results.models[0].finest.macro_f1.value)
+
+
+def test_our_own_files_score_as_the_report_says(out, results):
+    (by_id,) = score_files([out / "reports/course/rows-static.csv"], seed=3).models
+    (published,) = score_files([out / "reports/course/predictions-static.csv"]).models
+    assert by_id.finest.confusion == published.finest.confusion == results.models[0].finest.confusion
+    assert by_id.finest.macro_f1 == results.models[0].finest.macro_f1
+
+
+def test_the_audit_and_the_ablation(results):
+    overlaps = {overlap.kind: (overlap.held_out, overlap.on_both_sides) for overlap in results.leakage.overlaps}
+    assert (overlaps["Problem ids"], overlaps["Students"], overlaps["Exact programs"]) == ((16, 0), (3, 3), (48, 0))
+    majority, tf_idf, *_, last = results.ablation.steps
+    assert majority.macro_f1.value < tf_idf.macro_f1.value
+    assert last.name.startswith("+ judge")
+    assert [gap.name for gap in results.leakage.gaps] == [tf_idf.name, "static", "judged"]
+    assert results.run.command == "misstep baseline course.csv --evidence judged --evidence static --seed 3"
+
+
+def test_code_is_in_the_page_and_the_queue_but_not_the_metrics(out):
+    folder = out / "reports/course"
+    assert "n = int(input()" in (folder / "index.html").read_text(encoding="utf-8")
+    assert "n = int(input()" not in (folder / "metrics.json").read_text(encoding="utf-8")
+    assert set(pd.read_csv(folder / "review-static.csv")["code"].str[:2]) == {"n ", "'="}
+
+
+def test_an_address_in_a_program_reaches_no_model_or_report(out):
+    assert "[e-mail]" in (out / "reports/course/index.html").read_text(encoding="utf-8")
+    assert [path.name for path in (out / "reports/course").iterdir() if b"ada@" in path.read_bytes()] == []
+    assert not any(b"ada@" in pickle.dumps(joblib.load(path)) for path in (out / "models/course").iterdir())
+
+
+def test_the_same_seed_gives_the_same_figures(out, results):
+    again = run_baseline(load(out / "course.csv"), evidences=["static"], seed=3).results.models[0]
+    assert (again.levels, again.confidence) == (results.models[0].levels, results.models[0].confidence)
+
+
+def test_bad_input_leaves_earlier_files_whole(out):
+    (out / "bad").mkdir()
+    course(1).to_csv(out / "bad/course.csv", index=False)
+    before = {path: path.read_bytes() for path in out.rglob("*") if path.is_file()}
+    done = misstep("baseline", "bad/course.csv", cwd=out)
+    assert done.returncode == 2 and "too few problems" in done.stderr
+    assert {path: path.read_bytes() for path in out.rglob("*") if path.is_file()} == before
+
+
+def test_a_folder_that_cannot_be_written_is_refused_before_reading(out):
+    done = misstep("baseline", "absent.csv", "--out", "course.csv", cwd=out)
+    assert done.returncode == 2 and "Cannot write to" in done.stderr
+
+
+def test_files_are_replaced_all_or_none(tmp_path):
+    def fail(path):
+        raise OSError(28, "No space left on device")
+
+    (tmp_path / "index.html").write_text("old")
+    with pytest.raises(InputError, match="No space"):
+        write_together({tmp_path / "index.html": "new", tmp_path / "static.joblib": fail})
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"index.html": "old"}
+
+
+def test_judged_needs_judge_output(tmp_path):
+    with pytest.raises(InputError, match="no judge output"):
+        run_baseline(loaded(course(5).drop(columns="testOutcome"), tmp_path), evidences=["judged"])
+
+
+def test_scarce_error_sets_get_a_model_that_never_saw_them(tmp_path, monkeypatch):
+    fits, fit = [], Study.fit
+
+    def recording(study, evidence, rows, groups, extractors=None, quick=False):
+        if not quick:
+            fits.append(set(rows))
+        return fit(study, evidence, rows, groups, extractors, quick)
+
+    monkeypatch.setattr(Study, "fit", recording)
+    table = course(30).assign(split=["train"] * 75 + ["test"] * 15, errors="")
+    table.loc[[2, 5, 80], "errors"] = "Syntax Error"
+    results = run_baseline(replace(loaded(table, tmp_path), release="v2.0"), "official", ["static"]).results
+    assert fits == [set(range(75)), set(range(75)) - {2, 5}]
+    assert [(scores.rows, scores.contains) for scores in results.models[0].error_sets] == [(3, 1), (3, 1)]
+    page = render_page(results)
+    assert "an extra model" in page and "DeepSeek-V4-Pro" in page and "v2.0, official" in page
+
+
+def test_seven_classes_by_cross_validation(tmp_path):
+    rows = [(f"g{n % 3}", code.format(n), label, label) for n in range(15) for label, code in SNIPPETS.items()]
+    run = run_baseline(loaded(pd.DataFrame(rows, columns=["group", "code", "label", "errors"]), tmp_path))
+    (model,) = run.results.models
+    assert (run.results.split.folds, run.results.split.scored_rows) == (3, 45)
+    assert [len(level.classes) for level in model.levels] == [2, 7]
+    assert model.finest.accuracy.value > 0.9
+    assert (model.error_sets[0].rows, model.error_sets[0].contains) == (45, model.finest.accuracy.value)
+    assert "trained on all 45 rows" in run.results.split.saved_models
+    page = render_page(run.results)
+    assert "Logic Error" not in page and "problem" not in page
+
+
+def test_sample_index_counts_the_test_files_unlabelled_rows(tmp_path):
+    table = course(12).assign(split=["train"] * 30 + ["test"] * 6).drop(columns="testOutcome")
+    table.loc[31, "label"] = ""
+    table.to_csv(tmp_path / "course.csv", index=False)
+    assert misstep("baseline", "course.csv", "--split", "official", cwd=tmp_path).returncode == 0
+    assert "judged evidence is left out" in (tmp_path / "reports/course/index.html").read_text(encoding="utf-8")
+    assert {path.name for path in (tmp_path / "models/course").iterdir()} == {"static.joblib", "dry-run.joblib"}
+    assert pd.read_csv(tmp_path / "reports/course/predictions-dry-run.csv")["Sample_Index"].tolist() == [0, 2, 3, 4, 5]
