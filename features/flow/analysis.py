@@ -101,10 +101,12 @@ def results_of(m: Machine) -> frozenset[str]:
     return frozenset(results)
 
 
-def walk(program: Program, setting: Setting, edge: Edge | None = None) -> Machine:
+def walk(
+    program: Program, setting: Setting, edge: Edge | None = None, machine_type: type[Machine] = Machine
+) -> Machine:
     """Walk a program that compiles. With `edge`, lengths are fixed, and decide branches."""
     assert program.tree is not None
-    m = Machine(program.tree, ":=" in program.source or "yield" in program.source, setting.stdin)
+    m = machine_type(program.tree, ":=" in program.source or "yield" in program.source, setting.stdin)
     m.edge = edge
     try:
         if setting.prelude is not None:

@@ -3,11 +3,11 @@
 import ast
 from typing import Any
 
+from misstep.features.core.scopes import names_bound_in
 from misstep.features.flow.assignments import assign
 from misstep.features.flow.conditions import assume, test
 from misstep.features.flow.machine import STATEMENTS, Machine, handles
 from misstep.features.flow.names import store
-from misstep.features.flow.scopes import captured
 from misstep.features.flow.values import ANY, CALLABLE, NEVER, NONE, Value, Variables, merge
 
 
@@ -104,7 +104,7 @@ def _match(m: Machine, node: ast.Match) -> bool:
         variables[node.subject.id] = ANY
     for case in node.cases:
         m.depth = paths.depth + 1
-        m.frame.variables = {**variables, **dict.fromkeys(captured(case.pattern), ANY)}
+        m.frame.variables = {**variables, **dict.fromkeys(names_bound_in(case.pattern), ANY)}
         if case.guard is not None:
             test(m, case.guard)
         paths.follow(m, case.body, m.frame.variables)

@@ -3,12 +3,12 @@
 import ast
 from typing import Any
 
+from misstep.features.flow.changes import Changes
 from misstep.features.flow.library import call_builtin
 from misstep.features.flow.machine import EXPRESSIONS, STATEMENTS, Frame, Function, Machine, handles, quoted
 from misstep.features.flow.methods import call_method
 from misstep.features.flow.names import BUILTINS, peek, store
 from misstep.features.flow.operators import element_of
-from misstep.features.flow.scopes import Changes
 from misstep.features.flow.values import (
     ANY,
     INT,

@@ -4,11 +4,11 @@ import ast
 from typing import Any
 
 from misstep.features.flow.assignments import assign
+from misstep.features.flow.changes import Changes, root_name
 from misstep.features.flow.conditions import assume, test
 from misstep.features.flow.machine import EXPRESSIONS, STATEMENTS, Loop, Machine, handles
 from misstep.features.flow.names import BUILTINS, peek
 from misstep.features.flow.operators import element_of
-from misstep.features.flow.scopes import Changes, root_name
 from misstep.features.flow.values import (
     ANY,
     EMPTY,

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any, NamedTuple, TypeVar
 
-from misstep.features.flow.scopes import Changes, changes_in
+from misstep.features.flow.changes import Changes, changes_in
 from misstep.features.flow.values import ANY, Value, Variables
 
 MAX_STEPS = 8000

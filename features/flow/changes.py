@@ -3,10 +3,16 @@
 import ast
 from typing import Any
 
+from misstep.features.core.scopes import names_bound_in
+
 RESIZERS = frozenset(
     {"append", "extend", "insert", "pop", "remove", "clear", "add", "discard", "update", "setdefault", "popitem"}
 )
-_HARMLESS = frozenset({"print", "len", "int", "str", "max", "min", "sum", "sorted", "range", "list", "set", "abs"})
+_READ_ONLY_BUILTINS = frozenset(
+    {"print", "len", "int", "str", "max", "min", "sum", "sorted", "range", "list", "set", "abs"}
+)
+_LONGER_STRIDE = 2
+_SIGN_OF_STEP: dict[type, int] = {ast.Add: 1, ast.Sub: -1}
 
 
 class Changes:
@@ -68,20 +74,20 @@ def changes_in(body: list[ast.stmt], thorough: bool) -> Changes:
             pending += node.body
             pending += node.orelse
         else:
-            pending += _note_rare(changes, node)
+            pending += _note_other_statement(changes, node)
     if thorough:
         _note_expressions(changes, body)
     return changes
 
 
-def _note_rare(changes: Changes, node: ast.AST) -> list[Any]:
-    """Returns the statements inside."""
+def _note_other_statement(changes: Changes, node: ast.AST) -> list[Any]:
+    """Note what a less common statement changes, and return the statements inside it."""
     if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
         changes.start(node.name)
     elif isinstance(node, ast.Global | ast.Nonlocal):
         changes.declared.update(dict.fromkeys(node.names))
     elif isinstance(node, ast.Import | ast.ImportFrom):
-        changes.start(*(alias.asname or alias.name.partition(".")[0] for alias in node.names))
+        changes.start(*names_bound_in(node))
     elif isinstance(node, ast.AnnAssign):
         _note_target(changes, node.target)
     elif isinstance(node, ast.Delete):
@@ -97,7 +103,7 @@ def _note_rare(changes: Changes, node: ast.AST) -> list[Any]:
         changes.start(*(handler.name for handler in node.handlers if handler.name))
         return [*node.body, *node.orelse, *node.finalbody, *(s for handler in node.handlers for s in handler.body)]
     elif isinstance(node, ast.Match):
-        changes.start(*(name for case in node.cases for name in captured(case.pattern)))
+        changes.start(*(name for case in node.cases for name in names_bound_in(case.pattern)))
         return [statement for case in node.cases for statement in case.body]
     return []
 
@@ -119,8 +125,10 @@ def _note_update(changes: Changes, target: Any, operator: ast.operator, amount: 
     if type(target) is not ast.Name:
         _note_target(changes, target)
         return
-    stride = 0 if type(amount) is not ast.Constant else 1 if amount.value == 1 else 2
-    step = stride if type(operator) is ast.Add else -stride if type(operator) is ast.Sub else 0
+    step = 0
+    if type(amount) is ast.Constant:
+        stride = 1 if amount.value == 1 else _LONGER_STRIDE
+        step = _SIGN_OF_STEP.get(type(operator), 0) * stride
     changes.assigned[target.id] = step if changes.assigned.get(target.id, step) == step else 0
 
 
@@ -148,7 +156,7 @@ def _note_call(changes: Changes, call: Any) -> None:
             if name := root_name(function.value):
                 changes.resized[name] = None
             return
-    elif type(function) is ast.Name and function.id in _HARMLESS:
+    elif type(function) is ast.Name and function.id in _READ_ONLY_BUILTINS:
         return
     for argument in call.args:
         if type(argument) is ast.Name:
@@ -160,8 +168,3 @@ def root_name(node: Any) -> str | None:
     while type(node) is ast.Subscript:
         node = node.value
     return node.id if type(node) is ast.Name else None
-
-
-def captured(pattern: ast.pattern) -> list[str]:
-    names = (getattr(node, "name", None) or getattr(node, "rest", None) for node in ast.walk(pattern))
-    return [name for name in names if name]

@@ -1,0 +1,93 @@
+"""The kind of value that flow analysis sees at each expression, for checks and edits that need a type."""
+
+import ast
+from collections import defaultdict
+from collections.abc import Mapping
+from functools import lru_cache
+
+from misstep.features.core.program import Program
+from misstep.features.core.scopes import scopes_of
+from misstep.features.flow.analysis import setting_of, walk
+from misstep.features.flow.machine import Machine, Stdin
+from misstep.features.flow.values import ANY, KNOWN, NUMBERS, PLAIN, Value
+
+TEXT_METHODS = frozenset({
+    "capitalize", "casefold", "center", "format", "join", "ljust", "lower", "lstrip", "replace", "rjust", "rstrip",
+    "strip", "swapcase", "title", "upper", "zfill",
+})  # fmt: skip
+"""The methods of text that return text."""
+_USUAL_RESULT_OF_METHOD = {
+    **dict.fromkeys(TEXT_METHODS | {"decode"}, "str"),
+    **dict.fromkeys(("split", "splitlines", "readlines"), "list"),
+    **dict.fromkeys(("keys", "values", "items"), "view"),
+    "encode": "bytes",
+}
+_ANNOTATED_KINDS = frozenset({"str", "bytes", "list", "dict", "set", "tuple", "int", "float", "range"})
+_REPORTED_KINDS = KNOWN | {"bytes"}
+
+
+@lru_cache(maxsize=8)
+def kinds_in(program: Program) -> Mapping[ast.expr, str]:
+    """The kind of each expression of `program.tree` that is read, and whose kind is known.
+
+    A kind is one of `values.KNOWN`, such as "int", "number", "str", "list", "view" or "none", or else "bytes".
+    An expression is left out if it takes several kinds, cannot be reached, or lies past the walk's budget.
+
+    These are likely kinds. Unlike the search for faults, this walk trusts a parameter's annotation, and takes a method
+    of an unknown object for the builtin method of that name.
+
+    >>> program = Program("words = line.split()\\nprint(words, len(words), line)")
+    >>> [kinds_in(program).get(argument) for argument in program.tree.body[1].value.args]
+    ['list', 'int', None]
+    """
+    recorder = walk(program, setting_of("", "", None), machine_type=_KindRecorder)
+    assert isinstance(recorder, _KindRecorder)
+    kinds = {}
+    for node, seen in recorder.kinds_seen.items():
+        if len(seen) == 1:
+            kinds[node] = seen.pop()
+        elif seen <= NUMBERS:
+            kinds[node] = "number"
+    return kinds
+
+
+class _KindRecorder(Machine):
+    """A walk that notes the kind of every expression that it evaluates."""
+
+    def __init__(self, tree: ast.Module, thorough: bool, stdin: Stdin) -> None:
+        super().__init__(tree, thorough, stdin)
+        self.kinds_seen: defaultdict[ast.expr, set[str]] = defaultdict(set)
+        self._scopes = scopes_of(tree)
+
+    def value(self, node: ast.expr) -> Value:
+        value = super().value(node)
+        if value.kind == "any" and (kind := self._likely_kind(node)):
+            value = _some_value(kind)
+        if value.kind in _REPORTED_KINDS:
+            self.kinds_seen[node].add(value.kind)
+        return value
+
+    def _likely_kind(self, node: ast.expr) -> str | None:
+        match node:
+            case ast.Constant(value=bytes()) | ast.Call(func=ast.Name(id="bytes")):
+                return "bytes"
+            case ast.Call(func=ast.Attribute(value=owner, attr=method)) if not self._is_imported(owner):
+                return _USUAL_RESULT_OF_METHOD.get(method)
+            case ast.Name():
+                match self._scopes.bindings_of(node):
+                    case [ast.arg(annotation=ast.Name(id=name) | ast.Subscript(value=ast.Name(id=name)))]:
+                        return name.lower() if name.lower() in _ANNOTATED_KINDS else None
+        return None
+
+    def _is_imported(self, node: ast.expr) -> bool:
+        """Whether a dotted name starts with an import, as in `os.path.split`, which is no method."""
+        while isinstance(node, ast.Attribute):
+            node = node.value
+        return isinstance(node, ast.Name) and node.id in self._scopes.imports
+
+
+def _some_value(kind: str) -> Value:
+    value = PLAIN.get(kind) or Value(kind, ANY)
+    if kind == "dict":
+        value.key = ANY
+    return value
