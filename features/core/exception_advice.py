@@ -2,13 +2,13 @@
 
 import ast
 import builtins
-import difflib
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 from misstep.features.core.program import UNWRITABLE, Program
+from misstep.features.core.spelling import similar_names
 
 _KINDS = {
     "str": "text",
@@ -88,7 +88,7 @@ def _undefined(scene: _Scene) -> Explanation:
         if not isinstance(node, ast.Name) or isinstance(node.ctx, ast.Store)
     }
     written = any(isinstance(node, ast.Name) and node.id == name for node in names)
-    close = difflib.get_close_matches(name, sorted(bound), 1, 0.75)
+    close = similar_names(name, sorted(bound))
     if scene.line is None:
         hint = f"rename `{close[0]}`" if close else "define it with exactly that name"
         return "missing-function", f"does not define `{name}`, which the test uses: {hint}"
@@ -100,7 +100,7 @@ def _undefined(scene: _Scene) -> Explanation:
         return "misspelt-name", f"uses `{name}`, which Python spells `{_CONSTANTS[name]}`"
     if name in _MODULES:
         return "missing-import", f"uses `{name}` without importing it: add `import {name}` at the top"
-    if close := close or difflib.get_close_matches(name, dir(builtins), 1, 0.8):
+    if close := close or similar_names(name, dir(builtins)):
         return "misspelt-name", f"uses `{name}`, which is not defined: did you mean `{close[0]}`?"
     return (
         "undefined-name",
@@ -157,7 +157,7 @@ def _no_attribute(scene: _Scene) -> Explanation:
             "none-as-value",
             f"uses `.{name}` on {owner}, which is None: methods such as append() and sort() give None",
         )
-    close = difflib.get_close_matches(name, dir(getattr(builtins, kind, object)), 1, 0.75)
+    close = similar_names(name, dir(getattr(builtins, kind, object)))
     mend = f"did you mean `.{close[0]}`?" if close else "check the name, and what the value holds"
     return "no-such-attribute", f"uses `.{name}` on {owner}, but {_kind(kind)} has none: {mend}"
 

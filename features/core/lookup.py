@@ -9,6 +9,12 @@ from misstep.features.core.submission import Case
 
 _BY_VALUE = re.compile(r"==|startswith")
 _DATA = re.compile(r"\d\D+\d|\d{4}")
+_FEWEST_KEYS = 2  # unless the program echoes other input, when one is enough
+_MOST_OPERATIONS_PER_DATA_KEY = 3
+_SCATTERED_SPAN_PER_NUMBER = 3  # numbers this far apart on average are no unbroken run
+_ENOUGH_KEYS_WITH_ECHO = 3
+_ENOUGH_SCATTERED_KEYS = 4
+_SHARE_OF_TESTS_COVERED = 0.75
 
 
 def looks_answers_up(program: Program, tests: Sequence[Case] = ()) -> bool:
@@ -41,7 +47,7 @@ def _answers_in(tree: ast.Module, tests: Sequence[Case]) -> int:
             keys.append(compared)
             echoes |= bool(node.orelse) and all(map(_is_echo, node.orelse))
         pending += [*getattr(node, "body", ()), *getattr(node, "orelse", ())]
-    if len(keys) < (1 if echoes else 2):
+    if len(keys) < (1 if echoes else _FEWEST_KEYS):
         return 0
     work = sum(isinstance(node, ast.BinOp | ast.AugAssign | ast.While) for node in ast.walk(tree))
     return len(keys) if _is_a_table(keys, echoes, work, tests) else 0
@@ -50,16 +56,20 @@ def _answers_in(tree: ast.Module, tests: Sequence[Case]) -> int:
 def _is_a_table(keys: list[list[object]], echoes: bool, work: int, tests: Sequence[Case]) -> bool:
     flat = [str(key) for compared in keys for key in compared]
     like_data = sum(any(_DATA.search(str(key)) for key in compared) for compared in keys)
-    if like_data >= 2 and 2 * like_data >= len(keys) and work <= 3 * len(keys):
+    mostly_data = like_data >= max(_FEWEST_KEYS, len(keys) - like_data)
+    if mostly_data and work <= _MOST_OPERATIONS_PER_DATA_KEY * len(keys):
         return True
     if work > len(keys):
         return False
     numbers = sorted({int(key) for key in flat if re.fullmatch(r"-?\d{1,9}", key)})
-    scattered = len(numbers) >= 2 and numbers[-1] - numbers[0] >= 3 * len(numbers)
-    if like_data or (echoes and (scattered or len(keys) >= 3)) or (scattered and len(keys) >= 4):
+    span = numbers[-1] - numbers[0] if numbers else 0
+    scattered = len(numbers) >= _FEWEST_KEYS and span >= _SCATTERED_SPAN_PER_NUMBER * len(numbers)
+    if like_data or (scattered and len(keys) >= _ENOUGH_SCATTERED_KEYS):
+        return True
+    if echoes and (scattered or len(keys) >= _ENOUGH_KEYS_WITH_ECHO):
         return True
     covered = sum(not set(flat).isdisjoint(re.findall(r"-?\w+", f"{test.stdin} {test.call}")) for test in tests)
-    return scattered and covered >= max(2, 0.75 * len(tests))
+    return scattered and covered >= max(_FEWEST_KEYS, _SHARE_OF_TESTS_COVERED * len(tests))
 
 
 def _keys(test: ast.expr) -> list[object]:

@@ -5,8 +5,7 @@ import builtins
 import re
 from collections import defaultdict
 
-from rapidfuzz.distance import OSA
-
+from misstep.features.core.spelling import similar_names
 from misstep.features.defects.checks import Checks
 from misstep.features.defects.nodes import (
     FUNCTIONS,
@@ -37,7 +36,7 @@ def _misspelt(s: Snippet, node: ast.Name) -> object:
         return meant
     alike = {known for part in _shortened(name) for known in _known_by_part(s).get(part, ())}
     for known in sorted(alike, key=lambda one: (one not in s.bound, one)):
-        if known[0] != name[0] or OSA.distance(name, known, score_cutoff=1) != 1:
+        if known[0] != name[0] or not similar_names(name, [known]):
             continue
         # `Item`, `items`, `item2` and `_item` are no slips for `item`; nor is a short word with one other letter.
         is_relative = len({re.sub(r"[\d_]|s$", "", one).lower() for one in (known, name)}) == 1

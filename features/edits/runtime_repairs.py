@@ -8,10 +8,9 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
-from rapidfuzz import distance, process
-
 from misstep.features.core.findings import Finding
 from misstep.features.core.program import parse
+from misstep.features.core.spelling import similar_names
 from misstep.features.edits.site import Site, bound_by
 
 _MOST_EDITS_TRIED = 40
@@ -37,11 +36,7 @@ def repairs(site: Site, finding: Finding) -> Iterator[str]:
 
 
 def _nearest(name: str, known: list[str]) -> list[str]:
-    furthest = 1 if len(name) < 5 else 2
-    found = process.extract(
-        name, known, scorer=distance.OSA.distance, processor=str.lower, score_cutoff=furthest, limit=3
-    )
-    return [candidate for candidate, _, _ in found if candidate != name]
+    return similar_names(name, known)[:3]
 
 
 def _undefined_name(site: Site) -> Iterator[str]:

@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from rapidfuzz import distance, process
-
 from misstep.features.core.program import CompileFailure, Program, parse
+from misstep.features.core.spelling import similar_names
 from misstep.features.core.syntax_advice import plain_spelling
 
 _MOST_STEPS = 12
@@ -133,7 +132,7 @@ def _rewritten(line: str, failure: CompileFailure) -> Iterator[str]:
             yield respelt
     first_word = re.match(r"(\s*)([A-Za-z]{2,9})\b", code)
     if first_word and not keyword.iskeyword(first_word[2]):
-        near = process.extractOne(first_word[2].lower(), keyword.kwlist, scorer=distance.OSA.distance, score_cutoff=1)
+        near = similar_names(first_word[2], keyword.kwlist)
         if near:
             yield f"{first_word[1]}{near[0]}{code[first_word.end() :]}"
     for gap in re.finditer(r"""(?<=[\w)\]"'])(\s+|(?<=["'])(?=\w)|(?<=\w)(?=["']))(?=[\w("'])""", code):

@@ -1,6 +1,7 @@
 """Turns a walk through a program into named numbers and findings."""
 
 from misstep.features.core.findings import Finding, Measurement
+from misstep.features.core.lookup import answers_looked_up
 from misstep.features.core.program import Program
 from misstep.features.core.submission import Submission
 from misstep.features.families.base import Extractor
@@ -45,6 +46,7 @@ class Flow(Extractor):
         setting = setting_of(exercise.reference, exercise.prelude, next(iter(exercise.examples), None))
         m = walk(program, setting)
         features: Features = {"analysed": 1, "too long to finish": m.exhausted, **m.counts}
+        features["answers looked up"] = answers_looked_up(program)
         faults = _with_edges(program, setting, m.faults, features)
         faults += describe_output(m, setting, features)
         describe_input(m, setting, features)
@@ -126,7 +128,7 @@ def _describe_habits(m: Machine, setting: Setting, features: Features) -> None:
         features["reference has a special result for an empty argument"] = empty != setting.edges.get(Edge(1))
     if setting.reference is not None:
         theirs = setting.reference.counts
-        features["reference looks answers up"] = theirs.get("answers looked up", 0)
+        features["reference looks answers up"] = setting.reference_lookups
         for name, count in m.counts.items():
             if name.startswith(("unchecked", "index", "recursion")) and name not in theirs:
                 features[f"{name}, unlike the reference"] = count

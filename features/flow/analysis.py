@@ -4,6 +4,7 @@ import ast
 from dataclasses import dataclass, field
 from functools import lru_cache
 
+from misstep.features.core.lookup import answers_looked_up
 from misstep.features.core.program import Program
 from misstep.features.core.submission import Case, comparable_output
 
@@ -34,6 +35,7 @@ class Setting:
     expected_kinds: frozenset[str] = frozenset()
     reference: Machine | None = None
     reference_text: str = ""
+    reference_lookups: int = 0
     edges: dict[Edge, frozenset[str]] = field(default_factory=dict)
     """The lengths of argument that the reference copes with, and what it may return for them."""
 
@@ -53,6 +55,7 @@ def setting_of(reference: str, prelude: str, example: Case | None) -> Setting:
             walked = walk(program, setting)
         setting.stdin = _guess_stdin(walked)
     setting.reference = walked
+    setting.reference_lookups = answers_looked_up(program)
     for edge in _edges(walked.argument_lengths):
         cut = walk(program, setting, edge)
         if all(fault.grade == Grade.RISK for fault in cut.faults):

@@ -3,8 +3,7 @@
 import ast
 from typing import Any
 
-from rapidfuzz.distance import OSA
-
+from misstep.features.core.spelling import similar_names
 from misstep.features.flow.conversions import check_unpacking
 from misstep.features.flow.indexing import read_item, write_item
 from misstep.features.flow.library import is_followed, module_member, module_names
@@ -129,9 +128,8 @@ def _delete_item(m: Machine, target: ast.Subscript) -> None:
 
 def _check_spelling(m: Machine, module: str, node: ast.stmt) -> None:
     """Any other module may be installed, but one spelt almost like a common one is probably a slip."""
-    for known in ("collections", "itertools", "functools", "random", "math"):
-        if 0 < OSA.distance(module, known, score_cutoff=2) <= len(known) // 4:
-            m.risk("ModuleNotFoundError", node, "misspelt-module", f"imports `{module}`: did you mean `{known}`?")
+    for known in similar_names(module, ("collections", "itertools", "functools", "random", "math")):
+        m.risk("ModuleNotFoundError", node, "misspelt-module", f"imports `{module}`: did you mean `{known}`?")
 
 
 @handles(STATEMENTS, ast.Import)

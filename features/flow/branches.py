@@ -57,8 +57,6 @@ def _if(m: Machine, node: ast.If) -> bool:
             break
         if truth is None:
             decided = False
-            if _looks_up_answer(node):
-                m.count("answers looked up")
             taken = variables.copy()
             assume(taken, yes)
             m.depth = paths.depth + 1
@@ -78,22 +76,6 @@ def _is_main_guard(condition: Any) -> bool:
     if type(condition) is not ast.Compare or getattr(condition.left, "id", "") != "__name__":
         return False
     return type(condition.ops[0]) is ast.Eq and getattr(condition.comparators[0], "value", "") == "__main__"
-
-
-def _looks_up_answer(node: Any) -> bool:
-    """Whether this is `if x == literal: print(literal)`."""
-    call = getattr(node.body[0], "value", None)
-    if type(call) is not ast.Call or getattr(call.func, "id", "") != "print" or not call.args:
-        return False
-    condition = node.test.values[0] if type(node.test) is ast.BoolOp else node.test
-    literals = (ast.Constant, ast.List, ast.UnaryOp)
-    return (
-        type(call.args[0]) in literals
-        and type(condition) is ast.Compare
-        and type(condition.ops[0]) is ast.Eq
-        and type(condition.left) is not ast.BinOp
-        and type(condition.comparators[0]) in literals
-    )
 
 
 @handles(STATEMENTS, ast.Match)

@@ -3,8 +3,7 @@
 import ast
 import builtins
 
-from rapidfuzz.distance import OSA
-
+from misstep.features.core.spelling import similar_names
 from misstep.features.flow.library import module_member, module_names
 from misstep.features.flow.machine import EXPRESSIONS, Frame, Machine, handles
 from misstep.features.flow.values import ANY, MUTABLE, SHARED, STR, Value, escape, fresh, whole
@@ -99,9 +98,8 @@ def _unbound(m: Machine, node: ast.Name, exception: str) -> Value:
 def _advice(m: Machine, name: str) -> str:
     if name in _MODULES:
         return f"add `import {name}`"
-    for known in (*m.frame.variables, *m.module.variables, *BUILTINS):
-        if known.lower() == name.lower() or (len(name) > 3 and OSA.distance(name, known, score_cutoff=1) <= 1):
-            return f"did you mean `{known}`?"
+    if near := similar_names(name, (*m.frame.variables, *m.module.variables, *BUILTINS)):
+        return f"did you mean `{near[0]}`?"
     return "check its spelling, or give it a value first"
 
 

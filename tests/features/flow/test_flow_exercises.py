@@ -111,7 +111,7 @@ def test_prelude_defines_names_and_shifts_no_lines():
         ("print(int(input('n? ')) // 2)", "cause unexpected-prompt"),
         ("n = int(input())\nprint(n)\nprint(n // 2)", "prints more lines than expected"),
         ("n = input()\nprint(2)", "unused input lines"),
-        ("if input() == '4':\n    print(2)", "answers looked up"),
+        ("if input() == '4 15':\n    print(2)\nelif input() == '7 31':\n    print(9)", "answers looked up"),
     ],
 )
 def test_signs_of_wrong_output(code, feature):
