@@ -11,6 +11,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from misstep.features.core.program import Program
+from misstep.features.edits.edit import character_column, spliced
 from misstep.features.execution.monty import gaps, shims
 
 INDENT = " " * 8
@@ -278,8 +279,6 @@ def _expressions(statement: ast.AST) -> Iterator[ast.AST]:
 
 
 def _edited(line: str, edits: list[tuple[int, int, str]]) -> str:
-    raw, parts, position = line.encode(), [], 0  # the tree's columns count bytes
-    for start, end, text in sorted(edits, key=lambda edit: edit[:2]):
-        parts += [raw[position:start], text.encode()]
-        position = max(position, end)
-    return (b"".join(parts) + raw[position:]).decode()
+    if not line.isascii():
+        edits = [(character_column(line, start), character_column(line, end), text) for start, end, text in edits]
+    return spliced(line, edits)

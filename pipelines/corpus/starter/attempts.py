@@ -6,10 +6,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 
+from misstep.features.edits.edit import Edit, apply
 from misstep.pipelines import progress
 from misstep.pipelines.corpus.starter.catalogue import Task
 from misstep.pipelines.corpus.starter.mistakes import Context, Mistake, all_mistakes
-from misstep.pipelines.corpus.starter.source import Edit, Source, apply, touch
+from misstep.pipelines.corpus.starter.source import ParsedSource
 from misstep.pipelines.corpus.starter.styles import Student, make_students, restyle
 from misstep.pipelines.labelling.judge import Judge, Verdict
 from misstep.pipelines.taxonomy import LOGIC_ERROR, NO_ERROR
@@ -18,27 +19,19 @@ _STUDENTS = 120
 
 
 @dataclass(frozen=True)
-class Slip:
-    """One mistake at one place."""
-
-    name: str
-    edit: Edit
-
-
-@dataclass(frozen=True)
-class Attempt:
-    """A student's version of a solution (`draft`), with any number of slips in it."""
+class GeneratedAttempt:
+    """A made-up student's version of a solution (`draft`), with any number of slips. A slip makes one mistake."""
 
     task: Task
     student: Student
     draft: str
-    slips: tuple[Slip, ...] = ()
+    slips: tuple[Edit, ...] = ()
 
     @property
     def code(self) -> str:
-        return apply(self.draft, (slip.edit for slip in self.slips)).replace("\n", self.student.newline)
+        return apply(self.draft, self.slips).replace("\n", self.student.newline)
 
-    def having(self, *slips: Slip) -> "Attempt":
+    def with_slips(self, *slips: Edit) -> "GeneratedAttempt":
         return replace(self, slips=slips)
 
 
@@ -49,7 +42,7 @@ class Verdicts:
         self._judge = judge
         self._known: dict[tuple[str, str], Verdict] = {}
 
-    def run(self, attempts: Sequence[Attempt], description: str) -> None:
+    def run(self, attempts: Sequence[GeneratedAttempt], description: str) -> None:
         problems = {(attempt.code, attempt.task.problem.id): attempt.task.problem for attempt in attempts}
         keys = [key for key in problems if key not in self._known]
         with progress.task(description, len(keys)) as advance:
@@ -59,51 +52,51 @@ class Verdicts:
                 self._known[keys[position]] = verdict
                 advance(1)
 
-    def __getitem__(self, attempt: Attempt) -> Verdict:
+    def __getitem__(self, attempt: GeneratedAttempt) -> Verdict:
         return self._known[attempt.code, attempt.task.problem.id]
 
 
-def write_attempts(tasks: Sequence[Task], drafts_each: int, scale: float, seed: int) -> list[list[Attempt]]:
+def write_attempts(tasks: Sequence[Task], drafts_each: int, scale: float, seed: int) -> list[list[GeneratedAttempt]]:
     """For each draft: the draft itself, then copies with one slip each. `scale` multiplies every mistake's uses."""
     students = make_students(_STUDENTS, random.Random(seed))
-    solutions = [(task, Source(solution)) for task in tasks for solution in task.solutions]
+    solutions = [(task, ParsedSource(solution)) for task in tasks for solution in task.solutions]
     rates = [(kind, scale * _uses_per_solution(kind, solutions, tasks) / drafts_each) for kind in all_mistakes()]
     families = []
     with progress.task("Writing programs", len(solutions)) as advance:
         for task, solution in solutions:
             rng = random.Random(f"{seed} {solution.text}")
             for student in rng.sample(students, drafts_each):
-                draft = Attempt(task, student, restyle(solution, task, student, rng))
+                draft = GeneratedAttempt(task, student, restyle(solution, task, student, rng))
                 slips = _slips(draft, rates, tasks, seed)
-                families.append([draft, *map(draft.having, slips)])
+                families.append([draft, *map(draft.with_slips, slips)])
             advance(1)
     return families
 
 
-def ways_to_make(kind: Mistake, source: Source, context: Context) -> list[Edit]:
-    return [edit for edit in kind.find(source, context) if apply(source.text, [edit]) != source.text]
-
-
-def _uses_per_solution(kind: Mistake, solutions: Sequence[tuple[Task, Source]], tasks: Sequence[Task]) -> float:
+def _uses_per_solution(kind: Mistake, solutions: Sequence[tuple[Task, ParsedSource]], tasks: Sequence[Task]) -> float:
     """A mistake that few solutions allow must be made in them more often."""
     rng = random.Random(0)
     allowing = sum(any(kind.find(source, Context(task, tasks, rng))) for task, source in solutions)
     return kind.uses / max(allowing, 1)
 
 
-def _slips(draft: Attempt, rates: Sequence[tuple[Mistake, float]], tasks: Sequence[Task], seed: int) -> Iterator[Slip]:
-    source = Source(draft.draft)
+def _slips(
+    draft: GeneratedAttempt, rates: Sequence[tuple[Mistake, float]], tasks: Sequence[Task], seed: int
+) -> Iterator[Edit]:
+    source = ParsedSource(draft.draft)
     chances = random.Random(f"{seed} {draft.student.id} {draft.draft}")
     for kind, rate in rates:
-        if count := int(rate + (chance := chances.random())):
+        chance = chances.random()
+        count = int(rate + chance)  # rounded up or down at random, so that its mean is the rate
+        if count:
             # A generator of its own, so that a change to one kind leaves the other kinds' programs as they were.
             rng = random.Random(chance)
-            edits = ways_to_make(kind, source, Context(draft.task, tasks, rng))
+            edits = kind.edits(source, Context(draft.task, tasks, rng))
             rng.shuffle(edits)
-            yield from (Slip(kind.name, edit) for edit in edits[:count])
+            yield from edits[:count]
 
 
-def combine(singles: Sequence[Attempt], seed: int) -> Attempt | None:
+def combine(singles: Sequence[GeneratedAttempt], seed: int) -> GeneratedAttempt | None:
     """Two or three of one draft's slips together, if that many are of different kinds and do not touch."""
     if len(singles) < 2:
         return None
@@ -111,12 +104,12 @@ def combine(singles: Sequence[Attempt], seed: int) -> Attempt | None:
     choices = [
         slips
         for slips in combinations([single.slips[0] for single in singles], rng.choice([2, 2, 3]))
-        if not any(a.name == b.name or touch(a.edit, b.edit) for a, b in combinations(slips, 2))
+        if not any(a.why == b.why or a.touches(b) for a, b in combinations(slips, 2))
     ]
-    return singles[0].having(*rng.choice(choices)) if choices else None
+    return singles[0].with_slips(*rng.choice(choices)) if choices else None
 
 
-def trace_errors(attempts: Sequence[Attempt], verdicts: Verdicts) -> list[tuple[str, ...]]:
+def trace_errors(attempts: Sequence[GeneratedAttempt], verdicts: Verdicts) -> list[tuple[str, ...]]:
     """Each program's errors by PyMETA's protocol: run, undo the slip behind the error, and run again.
 
     The slip behind an error is one that raises the same thing on its own, so each must have been judged alone. Where
@@ -133,9 +126,11 @@ def trace_errors(attempts: Sequence[Attempt], verdicts: Verdicts) -> list[tuple[
                 errors[position].append(verdict.label)
             if verdict.label in (NO_ERROR, LOGIC_ERROR):
                 continue
-            behind = [slip for slip in attempt.slips if _failure(verdicts[attempt.having(slip)]) == _failure(verdict)]
+            behind = [
+                slip for slip in attempt.slips if _failure(verdicts[attempt.with_slips(slip)]) == _failure(verdict)
+            ]
             if behind:
-                waiting[position] = attempt.having(*(slip for slip in attempt.slips if slip != behind[0]))
+                waiting[position] = attempt.with_slips(*(slip for slip in attempt.slips if slip != behind[0]))
             else:
                 errors[position].clear()
     return [tuple(dict.fromkeys(found)) for found in errors]

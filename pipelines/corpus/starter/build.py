@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
-from misstep.pipelines.corpus.starter.attempts import Attempt, Verdicts, combine, trace_errors, write_attempts
+from misstep.pipelines.corpus.starter.attempts import GeneratedAttempt, Verdicts, combine, trace_errors, write_attempts
 from misstep.pipelines.corpus.starter.catalogue import Task, read_tasks, with_expected_outputs
 from misstep.pipelines.data.dataset import Problem
 from misstep.pipelines.files import replacing
@@ -52,7 +52,7 @@ def build_starter(out: Path, seed: int = 0) -> Counter[str]:
         tasks = with_expected_outputs(read_tasks(), judge)
         rows = make_rows(tasks, judge, seed)
         _write(submissions, rows)
-        _write(problems, (_record(task.problem) for task in tasks))
+        _write(problems, (_problem_fields(task.problem) for task in tasks))
     return Counter(row["label"] for row in rows)
 
 
@@ -93,7 +93,7 @@ def _draw(rows: Sequence[Row], wanted: Mapping[str, float], chosen: dict[str, Ro
             counts[row["label"]] += 1
 
 
-def _row(attempt: Attempt, verdicts: Verdicts, errors: Sequence[str] = ()) -> Row:
+def _row(attempt: GeneratedAttempt, verdicts: Verdicts, errors: Sequence[str] = ()) -> Row:
     verdict = verdicts[attempt]
     row = {
         "code": attempt.code,
@@ -103,12 +103,12 @@ def _row(attempt: Attempt, verdicts: Verdicts, errors: Sequence[str] = ()) -> Ro
         "judge_output": verdict.output,
         "label": verdict.label or "",
         "errors": "|".join(errors),
-        "mistakes": "|".join(slip.name for slip in attempt.slips),
+        "mistakes": "|".join(slip.why for slip in attempt.slips),
     }
     return {key: value for key, value in row.items() if value or key == "code"}
 
 
-def _record(problem: Problem) -> dict[str, object]:
+def _problem_fields(problem: Problem) -> dict[str, object]:
     exercise = problem.exercise
     tests = [
         {key: value for key, value in asdict(case).items() if value or key == "expected"}

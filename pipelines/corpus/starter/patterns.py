@@ -11,7 +11,8 @@ from functools import cache
 
 import libcst as cst
 
-from misstep.pipelines.corpus.starter.source import Edit, Source
+from misstep.features.edits.edit import Splices
+from misstep.pipelines.corpus.starter.source import ParsedSource
 
 _HOLE = "hole_"
 _HOLE_TYPES = {"name": cst.Name, "num": cst.Integer, "text": cst.SimpleString}
@@ -21,11 +22,13 @@ _LAYOUT_FIELD = re.compile(r"whitespace.*|[lr](par|bracket|brace)|comma|dot|equa
 class Rule:
     def __init__(self, rule: str) -> None:
         pattern, replacements = rule.split(" => ")
-        statement = cst.ensure_type(cst.parse_statement(pattern.replace("$", _HOLE)), cst.SimpleStatementLine).body[0]
+        line = cst.parse_statement(pattern.replace("$", _HOLE))
+        statement = cst.ensure_type(line, cst.SimpleStatementLine).body[0]
         self._pattern: cst.CSTNode = statement.value if isinstance(statement, cst.Expr) else statement
         self._replacements = replacements.split(" | ")
 
-    def edits(self, source: Source) -> Iterator[Edit]:
+    def rewrites(self, source: ParsedSource) -> Iterator[Splices]:
+        """Each replacement at each place where the pattern matches."""
         for node in source.find(type(self._pattern)):
             holes: dict[str, cst.CSTNode] = {}
             if _matches(self._pattern, node, holes):
@@ -33,7 +36,7 @@ class Rule:
                     yield source.replace(node, _filled(replacement, holes, source))
 
 
-def _filled(replacement: str, holes: dict[str, cst.CSTNode], source: Source) -> str:
+def _filled(replacement: str, holes: dict[str, cst.CSTNode], source: ParsedSource) -> str:
     return re.sub(r"\$(\w+)", lambda hole: source.code(holes[hole[1]]), replacement.replace("\t", source.indent))
 
 
@@ -43,7 +46,8 @@ def _matches(pattern: object, node: object, holes: dict[str, cst.CSTNode]) -> bo
         if not isinstance(node, _HOLE_TYPES.get(hole.rstrip("0123456789"), cst.BaseExpression)):
             return False
         assert isinstance(node, cst.CSTNode)
-        return holes.setdefault(hole, node) is node or _matches(holes[hole], node, {})
+        first = holes.setdefault(hole, node)
+        return first is node or _matches(first, node, {})  # a hole used twice must match the same code
     if isinstance(pattern, list | tuple) and isinstance(node, list | tuple):
         return len(pattern) == len(node) and all(_matches(p, n, holes) for p, n in zip(pattern, node, strict=True))
     if isinstance(pattern, cst.SimpleString) and isinstance(node, cst.SimpleString):

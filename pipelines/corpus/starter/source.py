@@ -1,12 +1,7 @@
-"""A program parsed by libcst, and edits to it.
-
-An edit is a set of splices into the original text. Edits that do not touch can be applied in any combination, which
-is what lets one mistake among several be undone.
-"""
+"""A program parsed by libcst, with ways to find its parts and the splices that change them."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
 from typing import TypeVar, cast
@@ -14,35 +9,17 @@ from typing import TypeVar, cast
 import libcst as cst
 from libcst.metadata import MetadataWrapper, PositionProvider
 
+from misstep.features.edits.edit import Splice, Splices
+
 Node = TypeVar("Node", bound=cst.CSTNode)
-
-
-@dataclass(frozen=True, order=True)
-class Splice:
-    start: int
-    end: int
-    text: str
-
-
-Edit = tuple[Splice, ...]
-
-
-def apply(text: str, edits: Iterable[Edit]) -> str:
-    for splice in sorted((splice for edit in edits for splice in edit), reverse=True):
-        text = text[: splice.start] + splice.text + text[splice.end :]
-    return text
-
-
-def touch(first: Edit, second: Edit) -> bool:
-    return any(a.start <= b.end and b.start <= a.end for a in first for b in second)
 
 
 def margin_of(line: str) -> str:
     return line[: len(line) - len(line.lstrip(" \t"))]
 
 
-class Source:
-    """A program that parses and ends in a line break. Its methods make edits; it never changes."""
+class ParsedSource:
+    """A program that parses and ends in a line break. Its methods return splices; it never changes."""
 
     def __init__(self, text: str) -> None:
         self.text = text
@@ -107,7 +84,8 @@ class Source:
     def bindings(self) -> list[cst.Name]:
         """The names that are being assigned to, looped over or taken as parameters."""
         targets: list[cst.CSTNode] = [node.target for node in self.find(cst.AssignTarget)]
-        targets += [node.target for node in self.find(cst.For)] + [node.target for node in self.find(cst.CompFor)]
+        targets += [node.target for node in self.find(cst.For)]
+        targets += [node.target for node in self.find(cst.CompFor)]
         targets += [node.name for node in self.find(cst.Param)]
         return [name for target in targets for name in _bound_by(target) if name.value != "self"]
 
@@ -124,33 +102,33 @@ class Source:
         calls = self.find(cst.Call, within=within)
         return [call for call in calls if isinstance(call.func, cst.Name) and call.func.value in names]
 
-    def replace(self, node: cst.CSTNode, text: str) -> Edit:
+    def replace(self, node: cst.CSTNode, text: str) -> Splices:
         return (Splice(*self.span(node), text.replace("\n", "\n" + self.margin(node))),)
 
-    def rename(self, old: str, new: str) -> Edit:
+    def rename(self, old: str, new: str) -> Splices:
         return tuple(Splice(*self.span(name), new) for name in self.names if name.value == old)
 
-    def replace_rows(self, rows: range, lines: Iterable[str]) -> Edit:
+    def replace_rows(self, rows: range, lines: Iterable[str]) -> Splices:
         return (Splice(self._starts[rows.start], self._starts[rows.stop], "".join(line + "\n" for line in lines)),)
 
-    def insert(self, row: int, *lines: str) -> Edit:
+    def insert(self, row: int, *lines: str) -> Splices:
         return self.replace_rows(range(row, row), lines)
 
-    def insert_before(self, statement: cst.CSTNode, text: str) -> Edit:
+    def insert_before(self, statement: cst.CSTNode, text: str) -> Splices:
         return self.insert(self.rows(statement).start, *(self.margin(statement) + line for line in text.split("\n")))
 
-    def remove(self, statement: cst.CSTNode) -> Edit:
+    def remove(self, statement: cst.CSTNode) -> Splices:
         return self.replace_rows(self.rows(statement), [])
 
     def moved(self, rows: range, old: str, new: str) -> list[str]:
         """These lines with the margin `old` changed to `new`."""
         return [new + line.removeprefix(old) if line.strip() else line for line in map(self.line, rows)]
 
-    def shift(self, statement: cst.CSTNode, margin: str) -> Edit:
+    def shift(self, statement: cst.CSTNode, margin: str) -> Splices:
         rows = self.rows(statement)
         return self.replace_rows(rows, self.moved(rows, self.margin(statement), margin))
 
-    def rewrite(self, text: str) -> Edit:
+    def rewrite(self, text: str) -> Splices:
         return (Splice(0, len(self.text), text),)
 
 

@@ -10,10 +10,13 @@ from pathlib import Path
 
 import libcst as cst
 
+from misstep.features.edits.edit import Edit, Splice, Splices, apply
 from misstep.pipelines.corpus.starter.catalogue import Task
 from misstep.pipelines.corpus.starter.patterns import Rule
-from misstep.pipelines.corpus.starter.source import Edit, Source, Splice, apply, touch
+from misstep.pipelines.corpus.starter.source import ParsedSource
 
+_MOST_REWRITES = 4
+_SOLUTION_INDENT = "    "
 _VOCABULARIES = (
     "a b c d e f g h k m n p q r s t u w x y z",
     "a1 a2 b1 n1 n2 s1 s2 x1 x2 l1 l2 t1 num1 num2 list1 list2 str1 temp1 res1 ls lst arr",
@@ -82,22 +85,33 @@ def make_students(count: int, rng: random.Random) -> list[Student]:
     ]
 
 
-def restyle(solution: Source, task: Task, student: Student, rng: random.Random) -> str:
+def restyle(solution: ParsedSource, task: Task, student: Student, rng: random.Random) -> str:
     """The solution as this student might have written it."""
-    rewrites = [edits for rule in _rules() if (edits := list(rule.edits(solution)))]
-    chosen = [rng.choice(edits) for edits in rng.sample(rewrites, min(len(rewrites), rng.randint(0, 4)))]
-    text = apply(solution.text, _apart([*chosen, *_clutter(solution, task, rng)]))
-    try:
-        source = Source(text)
-    except cst.ParserSyntaxError:  # a rule put a statement where only an expression may go
-        source = solution
-    edits = [*_renamings(source, task, student, rng), *_spacing(source, student, rng)]
-    text = apply(source.text, [*edits, *_quotes(source, student), *_comments(source, task, student, rng)])
+    source = _reworded(solution, task, rng)
+    habits = {
+        "own-names": _renamings(source, task, student, rng),
+        "own-spacing": _spacing(source, student, rng),
+        "own-quotes": _quotes(source, student),
+        "own-comments": _comments(source, task, student, rng),
+    }
+    text = apply(source.text, [Edit(splices, habit) for habit, changes in habits.items() for splices in changes])
     if task.reads_stdin and not task.problem.exercise.starter and rng.random() < student.writes_main:
-        text = _with_main(text, rng)
+        text = apply(text, [Edit(_into_main(text, rng), "main-function")])
     if rng.random() < 0.1:
-        text = f"{rng.choice(_HEADERS)}\n{text}"
-    return re.sub(r"(?m)^(?:    )+", lambda margin: student.indent * (len(margin[0]) // 4), text)
+        text = apply(text, [Edit((Splice(0, 0, f"{rng.choice(_HEADERS)}\n"),), "header")])
+    return apply(text, [Edit(_indentation(text, student), "own-indentation")])
+
+
+def _reworded(solution: ParsedSource, task: Task, rng: random.Random) -> ParsedSource:
+    """The solution with a few things written another way, and perhaps some leftovers."""
+    rewrites_by_rule = [rewrites for rule in _rules() if (rewrites := list(rule.rewrites(solution)))]
+    count = min(len(rewrites_by_rule), rng.randint(0, _MOST_REWRITES))
+    edits = [Edit(rng.choice(rewrites), "written-another-way") for rewrites in rng.sample(rewrites_by_rule, count)]
+    edits += [Edit(splices, "left-over") for splices in _leftovers(solution, task, rng)]
+    try:
+        return ParsedSource(apply(solution.text, _not_touching(edits)))
+    except cst.ParserSyntaxError:  # a rule put a statement where only an expression may go
+        return solution
 
 
 @cache
@@ -106,15 +120,15 @@ def _rules() -> list[Rule]:
     return [Rule(rule) for rule in table["rules"]]
 
 
-def _apart(edits: Iterable[Edit]) -> list[Edit]:
+def _not_touching(edits: Iterable[Edit]) -> list[Edit]:
     kept: list[Edit] = []
     for edit in edits:
-        if not any(touch(edit, other) for other in kept):
+        if not any(edit.touches(other) for other in kept):
             kept.append(edit)
     return kept
 
 
-def _clutter(source: Source, task: Task, rng: random.Random) -> Iterator[Edit]:
+def _leftovers(source: ParsedSource, task: Task, rng: random.Random) -> Iterator[Splices]:
     """What is left over from earlier tries."""
     if rng.random() < 0.08:
         yield source.insert(0, rng.choice(_SPARE_IMPORTS))
@@ -138,7 +152,7 @@ def _clutter(source: Source, task: Task, rng: random.Random) -> Iterator[Edit]:
             yield source.insert(0, "given = input()", *patch) + source.replace(reads[0], "given")
 
 
-def _renamings(source: Source, task: Task, student: Student, rng: random.Random) -> Iterator[Edit]:
+def _renamings(source: ParsedSource, task: Task, student: Student, rng: random.Random) -> Iterator[Splices]:
     taken = {name.value for name in source.find(cst.Name)}
     fixed = set(re.findall(r"\w+", task.problem.exercise.starter))
     free = [word for word in student.vocabulary if word not in taken]
@@ -148,11 +162,12 @@ def _renamings(source: Source, task: Task, student: Student, rng: random.Random)
             yield source.rename(variable, free.pop())
 
 
-def _spacing(source: Source, student: Student, rng: random.Random) -> Iterator[Edit]:
+def _spacing(source: ParsedSource, student: Student, rng: random.Random) -> Iterator[Splices]:
     marks: list[cst.CSTNode] = source.find(*_OPERATORS)
-    ends = [source.span(node)[0] for node in marks] + [source.span(node)[1] for node in source.find(cst.AssignTarget)]
-    for end in ends:
-        start = end - (source.text[end - 1] == " ")
+    places = [source.span(node)[0] for node in marks]
+    places += [source.span(node)[1] for node in source.find(cst.AssignTarget)]
+    for place in places:
+        start = place - 1 if source.text[place - 1] == " " else place
         spaced = re.compile(r" ?([-+*/%=!<>]+|,) ").match(source.text, start)
         if spaced and rng.random() < student.crams:
             yield (Splice(*spaced.span(), spaced[1]),)
@@ -162,33 +177,41 @@ def _spacing(source: Source, student: Student, rng: random.Random) -> Iterator[E
             yield Splice(start - 1, start, "(" if student.crams else " ("), Splice(end, end, ")")
 
 
-def _quotes(source: Source, student: Student) -> Iterator[Edit]:
+def _quotes(source: ParsedSource, student: Student) -> Iterator[Splices]:
     for string in source.find(cst.SimpleString):
         if len(string.quote) == 1 and not re.search("['\"]", string.raw_value):
             yield source.replace(string, string.prefix + student.quote + string.raw_value + student.quote)
 
 
-def _comments(source: Source, task: Task, student: Student, rng: random.Random) -> Iterator[Edit]:
+def _comments(source: ParsedSource, task: Task, student: Student, rng: random.Random) -> Iterator[Splices]:
     if not student.comments and not task.problem.exercise.starter:
         yield from (source.replace(comment, "") for comment in source.find(cst.Comment))
     for statement in source.find(cst.SimpleStatementLine):
         end = source.span(statement)[1]
         if rng.random() < student.comments:
             comment = rng.choice(["#", "# "]) + rng.choice(_CHINESE_COMMENTS if task.is_chinese else _ENGLISH_COMMENTS)
-            yield source.insert_before(statement, comment) if rng.random() < 0.5 else (Splice(end, end, f" {comment}"),)
+            if rng.random() < 0.5:
+                yield source.insert_before(statement, comment)
+            else:
+                yield (Splice(end, end, f" {comment}"),)
         elif source.text[end] == "\n" and rng.random() < 0.04:
             yield (Splice(end, end, rng.choice(["\n", " ", "\n" + source.margin(statement)])),)
 
 
-def _with_main(text: str, rng: random.Random) -> str:
-    """The closing statements moved into a function, or under a guard where other functions may need their names."""
+def _indentation(text: str, student: Student) -> Splices:
+    margins = re.finditer(f"(?m)^(?:{_SOLUTION_INDENT})+", text)
+    return tuple(Splice(*margin.span(), margin[0].replace(_SOLUTION_INDENT, student.indent)) for margin in margins)
+
+
+def _into_main(text: str, rng: random.Random) -> Splices:
+    """Moves the closing statements into a function, or under a guard where other functions may need their names."""
     if "__main__" in text:
-        return text
-    head = re.match(r"(?:(?:import |from |def |class | |#).*\n|\n)*", text)
-    top = head[0] if head else ""
-    body = re.sub(r"(?m)^(?=.)", "    ", text[len(top) :])
+        return ()
+    definitions = re.match(r"(?:(?:import |from |def |class | |#).*\n|\n)*", text)
+    start = definitions.end() if definitions else 0
+    body = re.sub(r"(?m)^(?=.)", _SOLUTION_INDENT, text[start:])
     if "def " in text:
-        return f"{top}if __name__ == '__main__':\n{body}"
+        return (Splice(start, len(text), f"if __name__ == '__main__':\n{body}"),)
     name = rng.choice(["main", "main", "solve", "func", "run"])
     call = rng.choice([f"{name}()", f'if __name__ == "__main__":\n    {name}()'])
-    return f"{top}def {name}():\n{body}\n{call}\n"
+    return (Splice(start, len(text), f"def {name}():\n{body}\n{call}\n"),)

@@ -4,10 +4,11 @@ import tomllib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from misstep.features.edits.edit import Splices
 from misstep.pipelines.corpus.starter.mistakes import names, structure, text, whole
 from misstep.pipelines.corpus.starter.mistakes.kind import Context, Mistake
 from misstep.pipelines.corpus.starter.patterns import Rule
-from misstep.pipelines.corpus.starter.source import Edit, Source
+from misstep.pipelines.corpus.starter.source import ParsedSource
 
 __all__ = ["Context", "Mistake", "all_mistakes"]
 
@@ -21,8 +22,8 @@ def all_mistakes() -> list[Mistake]:
 
 
 def _by_rules(name: str, uses: int, rules: Sequence[Rule]) -> Mistake:
-    def find(source: Source, _: Context) -> Iterator[Edit]:
+    def find(source: ParsedSource, _: Context) -> Iterator[Splices]:
         for rule in rules:
-            yield from rule.edits(source)
+            yield from rule.rewrites(source)
 
     return Mistake(name, uses, find)

@@ -4,18 +4,21 @@ import random
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
+from misstep.features.edits.edit import Edit, Splices, apply
 from misstep.pipelines.corpus.starter.catalogue import Task
-from misstep.pipelines.corpus.starter.source import Edit, Source
+from misstep.pipelines.corpus.starter.source import ParsedSource
 
 
 @dataclass(frozen=True)
 class Context:
+    """What a mistake may draw on besides the program."""
+
     task: Task
     course: Sequence[Task]
     rng: random.Random
 
 
-Finder = Callable[[Source, Context], Iterator[Edit]]
+Finder = Callable[[ParsedSource, Context], Iterator[Splices]]
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,12 @@ class Mistake:
     uses: int
     find: Finder
 
+    def edits(self, source: ParsedSource, context: Context) -> list[Edit]:
+        """The ways to make the mistake that do change the program."""
+        edits = [Edit(splices, why=self.name) for splices in self.find(source, context)]
+        return [edit for edit in edits if apply(source.text, [edit]) != source.text]
+
 
 def mistake(uses: int) -> Callable[[Finder], Mistake]:
+    """Makes a finder into a kind of mistake, named after the function."""
     return lambda find: Mistake(find.__name__.replace("_", "-"), uses, find)

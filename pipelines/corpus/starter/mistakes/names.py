@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 import libcst as cst
 
+from misstep.features.edits.edit import Splices
 from misstep.pipelines.corpus.starter.mistakes.kind import Context, mistake
-from misstep.pipelines.corpus.starter.source import Edit, Source
+from misstep.pipelines.corpus.starter.source import ParsedSource
 
 _BUILTINS = ("sum", "max", "min", "len", "list", "str", "int", "sorted", "abs", "range", "input", "set")
 
@@ -19,7 +20,7 @@ def _misspelt(word: str, rng: random.Random) -> str:
     return rng.choice([slip for slip in slips if slip != word and slip.isidentifier()])
 
 
-def _assignments(source: Source, within: cst.CSTNode) -> Iterator[tuple[cst.Assign, str]]:
+def _assignments(source: ParsedSource, within: cst.CSTNode) -> Iterator[tuple[cst.Assign, str]]:
     """The first plain assignment to each variable."""
     seen = set()
     for node in source.find(cst.Assign, within=within):
@@ -29,39 +30,39 @@ def _assignments(source: Source, within: cst.CSTNode) -> Iterator[tuple[cst.Assi
             yield node, target.value
 
 
-def _starting_values(source: Source, within: cst.CSTNode) -> Iterator[cst.Assign]:
+def _starting_values(source: ParsedSource, within: cst.CSTNode) -> Iterator[cst.Assign]:
     for node, _ in _assignments(source, within):
         if isinstance(node.value, cst.Integer | cst.Float | cst.SimpleString | cst.List | cst.Dict | cst.Name):
             yield node
 
 
 @mistake(110)
-def variable_misspelt(source: Source, context: Context) -> Iterator[Edit]:
+def variable_misspelt(source: ParsedSource, context: Context) -> Iterator[Splices]:
     for name in source.reads:
         yield source.replace(name, _misspelt(name.value, context.rng))
 
 
 @mistake(60)
-def variable_half_renamed(source: Source, context: Context) -> Iterator[Edit]:
+def variable_half_renamed(source: ParsedSource, context: Context) -> Iterator[Splices]:
     for name in source.reads:
         yield source.replace(name, context.rng.choice(["n", "s", "a", "i", "x", "res", "nums", "count", "lst"]))
 
 
 @mistake(50)
-def function_misspelt(source: Source, context: Context) -> Iterator[Edit]:
+def function_misspelt(source: ParsedSource, context: Context) -> Iterator[Splices]:
     for call in source.find(cst.Call):
         if isinstance(call.func, cst.Name):
             yield source.replace(call.func, _misspelt(call.func.value, context.rng))
 
 
 @mistake(60)
-def method_misspelt(source: Source, context: Context) -> Iterator[Edit]:
+def method_misspelt(source: ParsedSource, context: Context) -> Iterator[Splices]:
     for node in source.find(cst.Attribute):
         yield source.replace(node.attr, _misspelt(node.attr.value, context.rng))
 
 
 @mistake(260)
-def wrong_variable(source: Source, context: Context) -> Iterator[Edit]:
+def wrong_variable(source: ParsedSource, context: Context) -> Iterator[Splices]:
     for name in source.reads:
         earlier = [other.value for other in source.bindings if source.span(other) < source.span(name)]
         if others := [other for other in earlier if other != name.value]:
@@ -69,20 +70,20 @@ def wrong_variable(source: Source, context: Context) -> Iterator[Edit]:
 
 
 @mistake(60)
-def variable_reused(source: Source, context: Context) -> Iterator[Edit]:
+def variable_reused(source: ParsedSource, context: Context) -> Iterator[Splices]:
     for position, variable in enumerate(source.variables[1:], 1):
         yield source.rename(variable, context.rng.choice(source.variables[:position]))
 
 
 @mistake(50)
-def builtin_shadowed(source: Source, context: Context) -> Iterator[Edit]:
+def builtin_shadowed(source: ParsedSource, context: Context) -> Iterator[Splices]:
     for builtin in _BUILTINS:
         if source.calls(builtin) and source.variables:
             yield source.rename(context.rng.choice(source.variables), builtin)
 
 
 @mistake(35)
-def variable_named_after_its_function(source: Source, _: Context) -> Iterator[Edit]:
+def variable_named_after_its_function(source: ParsedSource, _: Context) -> Iterator[Splices]:
     """As in `len = len(items)`."""
     for function in source.find(cst.FunctionDef):
         for node, variable in _assignments(source, function):
@@ -91,7 +92,7 @@ def variable_named_after_its_function(source: Source, _: Context) -> Iterator[Ed
 
 
 @mistake(45)
-def function_named_after_a_builtin_it_calls(source: Source, _: Context) -> Iterator[Edit]:
+def function_named_after_a_builtin_it_calls(source: ParsedSource, _: Context) -> Iterator[Splices]:
     for function in source.find(cst.FunctionDef):
         if source.calls(function.name.value) and len(function.params.params) == 1:
             for call in source.calls(*_BUILTINS, within=function):
@@ -99,32 +100,32 @@ def function_named_after_a_builtin_it_calls(source: Source, _: Context) -> Itera
 
 
 @mistake(55)
-def import_forgotten(source: Source, _: Context) -> Iterator[Edit]:
+def import_forgotten(source: ParsedSource, _: Context) -> Iterator[Splices]:
     for node in [*source.find(cst.Import), *source.find(cst.ImportFrom)]:
         yield source.remove(node)
 
 
 @mistake(30)
-def import_misspelt(source: Source, context: Context) -> Iterator[Edit]:
+def import_misspelt(source: ParsedSource, context: Context) -> Iterator[Splices]:
     for alias in source.find(cst.ImportAlias):
         yield source.replace(alias.name, _misspelt(source.code(alias.name), context.rng))
 
 
 @mistake(50)
-def variable_not_started(source: Source, _: Context) -> Iterator[Edit]:
+def variable_not_started(source: ParsedSource, _: Context) -> Iterator[Splices]:
     for node in _starting_values(source, source.module):
         yield source.remove(node)
 
 
 @mistake(100)
-def local_not_started(source: Source, _: Context) -> Iterator[Edit]:
+def local_not_started(source: ParsedSource, _: Context) -> Iterator[Splices]:
     for function in source.find(cst.FunctionDef):
         for node in _starting_values(source, function):
             yield source.remove(node)
 
 
 @mistake(120)
-def global_changed_in_function(source: Source, _: Context) -> Iterator[Edit]:
+def global_changed_in_function(source: ParsedSource, _: Context) -> Iterator[Splices]:
     for function in source.find(cst.FunctionDef):
         for node in _starting_values(source, function):
             yield source.insert(0, source.code(node)) + source.remove(node)
@@ -133,14 +134,14 @@ def global_changed_in_function(source: Source, _: Context) -> Iterator[Edit]:
 
 
 @mistake(35)
-def quotes_forgotten(source: Source, _: Context) -> Iterator[Edit]:
+def quotes_forgotten(source: ParsedSource, _: Context) -> Iterator[Splices]:
     for string in source.find(cst.SimpleString):
         if string.raw_value.strip() and len(string.quote) == 1:
             yield source.replace(string, string.raw_value)
 
 
 @mistake(90)
-def text_misspelt(source: Source, _: Context) -> Iterator[Edit]:
+def text_misspelt(source: ParsedSource, _: Context) -> Iterator[Splices]:
     for string in source.find(cst.SimpleString):
         text = string.raw_value
         if any(map(str.isalpha, text)) and len(string.quote) == 1:
@@ -149,13 +150,13 @@ def text_misspelt(source: Source, _: Context) -> Iterator[Edit]:
 
 
 @mistake(110)
-def number_off_by_one(source: Source, context: Context) -> Iterator[Edit]:
+def number_off_by_one(source: ParsedSource, context: Context) -> Iterator[Splices]:
     for number in source.find(cst.Integer):
         yield source.replace(number, str(number.evaluated_value + context.rng.choice([-1, 1])))
 
 
 @mistake(110)
-def table_entry_wrong(source: Source, _: Context) -> Iterator[Edit]:
+def table_entry_wrong(source: ParsedSource, _: Context) -> Iterator[Splices]:
     for table in source.find(cst.Dict):
         entries = [entry for entry in table.elements if isinstance(entry, cst.DictElement)]
         for entry in entries:
@@ -166,7 +167,7 @@ def table_entry_wrong(source: Source, _: Context) -> Iterator[Edit]:
 
 
 @mistake(70)
-def function_misnamed(source: Source, context: Context) -> Iterator[Edit]:
+def function_misnamed(source: ParsedSource, context: Context) -> Iterator[Splices]:
     for function in source.find(cst.FunctionDef):
         yield source.replace(function.name, _misspelt(function.name.value, context.rng))
         if not context.task.reads_stdin:
@@ -174,7 +175,7 @@ def function_misnamed(source: Source, context: Context) -> Iterator[Edit]:
 
 
 @mistake(60)
-def wrong_parameters(source: Source, _: Context) -> Iterator[Edit]:
+def wrong_parameters(source: ParsedSource, _: Context) -> Iterator[Splices]:
     for function in source.find(cst.FunctionDef):
         if names := [parameter.name.value for parameter in function.params.params]:
             for changed in (names[:-1], names[1:], [*names, "result"], ["self", *names], names[::-1]):
@@ -182,7 +183,7 @@ def wrong_parameters(source: Source, _: Context) -> Iterator[Edit]:
 
 
 @mistake(50)
-def wrong_arguments(source: Source, _: Context) -> Iterator[Edit]:
+def wrong_arguments(source: ParsedSource, _: Context) -> Iterator[Splices]:
     for call in source.find(cst.Call):
         if len(call.args) > 1 and not any(argument.keyword for argument in call.args):
             values = [source.code(argument.value) for argument in call.args]

@@ -5,52 +5,52 @@ from itertools import pairwise
 
 import libcst as cst
 
+from misstep.features.edits.edit import Splices
 from misstep.pipelines.corpus.starter.mistakes.kind import Context, mistake
-from misstep.pipelines.corpus.starter.source import Edit, Source
+from misstep.pipelines.corpus.starter.source import ParsedSource
 
 
-def _loops(source: Source) -> list[cst.For | cst.While]:
+def _loops(source: ParsedSource) -> list[cst.For | cst.While]:
     return [*source.find(cst.For), *source.find(cst.While)]
 
 
-def _ifs(source: Source, within: cst.CSTNode | None = None) -> list[cst.If]:
+def _ifs(source: ParsedSource, within: cst.CSTNode | None = None) -> list[cst.If]:
     """Each `if`, but no `elif`."""
     return [node for node in source.find(cst.If, within=within) if node in source.statements]
 
 
-def _only(source: Source, statement: cst.CSTNode, branch: cst.BaseSuite) -> Edit:
-    """The statement replaced by one of its branches."""
+def _replaced_by_branch(source: ParsedSource, statement: cst.CSTNode, branch: cst.BaseSuite) -> Splices:
     lines = source.moved(source.rows(branch), source.margin(branch), source.margin(statement))
     return source.replace_rows(source.rows(statement), lines)
 
 
-def _without_test(source: Source, node: cst.If) -> Iterator[Edit]:
+def _without_test(source: ParsedSource, node: cst.If) -> Iterator[Splices]:
     """The ways to forget a case."""
     if node.orelse is None:
         leaves = source.find(cst.Return, cst.Continue, cst.Break, within=node)
-        yield source.remove(node) if leaves else _only(source, node, node.body)
+        yield source.remove(node) if leaves else _replaced_by_branch(source, node, node.body)
     elif isinstance(node.orelse, cst.Else):
-        yield _only(source, node, node.body)
-        yield _only(source, node, node.orelse.body)
+        yield _replaced_by_branch(source, node, node.body)
+        yield _replaced_by_branch(source, node, node.orelse.body)
     else:
         rows = range(source.rows(node).start, source.rows(node.orelse).start + 1)
         yield source.replace_rows(rows, [source.line(rows[-1]).replace("elif", "if", 1)])
 
 
-def _recursive(source: Source) -> Iterator[tuple[cst.FunctionDef, list[cst.Call]]]:
+def _recursive_functions(source: ParsedSource) -> Iterator[tuple[cst.FunctionDef, list[cst.Call]]]:
     for function in source.find(cst.FunctionDef):
         if calls := source.calls(function.name.value, within=function):
             yield function, calls
 
 
 @mistake(130)
-def case_forgotten(source: Source, _: Context) -> Iterator[Edit]:
+def case_forgotten(source: ParsedSource, _: Context) -> Iterator[Splices]:
     for node in _ifs(source):
         yield from _without_test(source, node)
 
 
 @mistake(170)
-def empty_or_zero_forgotten(source: Source, _: Context) -> Iterator[Edit]:
+def empty_or_zero_forgotten(source: ParsedSource, _: Context) -> Iterator[Splices]:
     for node in _ifs(source):
         test = source.code(node.test).replace(" ", "").strip("()")
         if isinstance(node.test, cst.Name | cst.UnaryOperation) or "len(" in test or test.endswith(("=0", ">0", "[]")):
@@ -58,20 +58,24 @@ def empty_or_zero_forgotten(source: Source, _: Context) -> Iterator[Edit]:
 
 
 @mistake(130)
-def membership_not_checked(source: Source, _: Context) -> Iterator[Edit]:
+def membership_not_checked(source: ParsedSource, _: Context) -> Iterator[Splices]:
     for node in _ifs(source):
         if " in " in source.code(node.test) and "[" in source.text:
-            yield source.remove(node) if " not " in source.code(node.test) else _only(source, node, node.body)
+            yield (
+                source.remove(node)
+                if " not " in source.code(node.test)
+                else _replaced_by_branch(source, node, node.body)
+            )
 
 
 @mistake(100)
-def else_forgotten(source: Source, _: Context) -> Iterator[Edit]:
+def else_forgotten(source: ParsedSource, _: Context) -> Iterator[Splices]:
     for node in source.find(cst.Else):
         yield source.remove(node)
 
 
 @mistake(35)
-def if_for_elif(source: Source, _: Context) -> Iterator[Edit]:
+def if_for_elif(source: ParsedSource, _: Context) -> Iterator[Splices]:
     for node in source.find(cst.If):
         if isinstance(node.orelse, cst.If):
             row = source.rows(node.orelse).start
@@ -79,21 +83,21 @@ def if_for_elif(source: Source, _: Context) -> Iterator[Edit]:
 
 
 @mistake(25)
-def if_for_while(source: Source, _: Context) -> Iterator[Edit]:
+def if_for_while(source: ParsedSource, _: Context) -> Iterator[Splices]:
     for node in source.find(cst.While):
         row = source.rows(node).start
         yield source.replace_rows(range(row, row + 1), [source.line(row).replace("while", "if", 1)])
 
 
 @mistake(90)
-def statement_forgotten(source: Source, _: Context) -> Iterator[Edit]:
+def statement_forgotten(source: ParsedSource, _: Context) -> Iterator[Splices]:
     for block in source.blocks:
         if len(block) > 1:
             yield from (source.remove(node) for node in block if isinstance(node, cst.SimpleStatementLine))
 
 
 @mistake(70)
-def statements_in_wrong_order(source: Source, _: Context) -> Iterator[Edit]:
+def statements_in_wrong_order(source: ParsedSource, _: Context) -> Iterator[Splices]:
     for block in source.blocks:
         for first, second in pairwise(block):
             rows = range(source.rows(first).start, source.rows(second).stop)
@@ -101,7 +105,7 @@ def statements_in_wrong_order(source: Source, _: Context) -> Iterator[Edit]:
 
 
 @mistake(90)
-def indented_into_the_block_above(source: Source, _: Context) -> Iterator[Edit]:
+def indented_into_the_block_above(source: ParsedSource, _: Context) -> Iterator[Splices]:
     for block in source.blocks:
         for first, second in pairwise(block):
             if isinstance(first, cst.BaseCompoundStatement):
@@ -109,14 +113,14 @@ def indented_into_the_block_above(source: Source, _: Context) -> Iterator[Edit]:
 
 
 @mistake(60)
-def left_out_of_its_block(source: Source, _: Context) -> Iterator[Edit]:
+def left_out_of_its_block(source: ParsedSource, _: Context) -> Iterator[Splices]:
     for block in source.blocks[1:]:
         if len(block) > 1:
             yield source.shift(block[-1], source.margin(block[-1]).removesuffix(source.indent))
 
 
 @mistake(50)
-def restarted_inside_the_loop(source: Source, _: Context) -> Iterator[Edit]:
+def restarted_inside_the_loop(source: ParsedSource, _: Context) -> Iterator[Splices]:
     for block in source.blocks:
         for first, loop in pairwise(block):
             if isinstance(first, cst.SimpleStatementLine) and isinstance(loop, cst.For):
@@ -125,7 +129,7 @@ def restarted_inside_the_loop(source: Source, _: Context) -> Iterator[Edit]:
 
 
 @mistake(35)
-def decides_on_the_first_item(source: Source, _: Context) -> Iterator[Edit]:
+def decides_on_the_first_item(source: ParsedSource, _: Context) -> Iterator[Splices]:
     for loop in _loops(source):
         last = loop.body.body[-1]
         if isinstance(last, cst.If) and last.orelse is None:
@@ -135,7 +139,7 @@ def decides_on_the_first_item(source: Source, _: Context) -> Iterator[Edit]:
 
 
 @mistake(90)
-def debugging_print_left_in(source: Source, _: Context) -> Iterator[Edit]:
+def debugging_print_left_in(source: ParsedSource, _: Context) -> Iterator[Splices]:
     for name in source.bindings:
         for statement in source.find(cst.SimpleStatementLine):
             if source.holds(statement, name):
@@ -143,7 +147,7 @@ def debugging_print_left_in(source: Source, _: Context) -> Iterator[Edit]:
 
 
 @mistake(80)
-def reads_once_too_often(source: Source, context: Context) -> Iterator[Edit]:
+def reads_once_too_often(source: ParsedSource, context: Context) -> Iterator[Splices]:
     for statement in source.find(cst.SimpleStatementLine):
         if source.calls("input", within=statement):
             yield source.insert_before(statement, source.line(source.rows(statement).start).strip())
@@ -153,7 +157,7 @@ def reads_once_too_often(source: Source, context: Context) -> Iterator[Edit]:
 
 
 @mistake(30)
-def reads_for_ever(source: Source, context: Context) -> Iterator[Edit]:
+def reads_for_ever(source: ParsedSource, context: Context) -> Iterator[Splices]:
     """Written for a judge that sends many cases."""
     if context.task.reads_stdin and not source.find(cst.FunctionDef, cst.ImportFrom):
         rows = range(source.text.count("\n"))
@@ -162,7 +166,7 @@ def reads_for_ever(source: Source, context: Context) -> Iterator[Edit]:
 
 
 @mistake(70)
-def function_reads_its_arguments(source: Source, context: Context) -> Iterator[Edit]:
+def function_reads_its_arguments(source: ParsedSource, context: Context) -> Iterator[Splices]:
     if context.task.reads_stdin:
         return
     read = context.rng.choice(["input()", "int(input())", "eval(input())", "input('Enter a value: ')"])
@@ -175,7 +179,7 @@ def function_reads_its_arguments(source: Source, context: Context) -> Iterator[E
 
 
 @mistake(45)
-def own_test_left_in(source: Source, context: Context) -> Iterator[Edit]:
+def own_test_left_in(source: ParsedSource, context: Context) -> Iterator[Splices]:
     if call := context.task.problem.tests[0].call:
         end = source.text.count("\n")
         yield source.insert(end, "", call)
@@ -185,15 +189,15 @@ def own_test_left_in(source: Source, context: Context) -> Iterator[Edit]:
 
 
 @mistake(130)
-def base_case_forgotten(source: Source, _: Context) -> Iterator[Edit]:
-    for function, _calls in _recursive(source):
+def base_case_forgotten(source: ParsedSource, _: Context) -> Iterator[Splices]:
+    for function, _calls in _recursive_functions(source):
         for node in _ifs(source, function)[:2]:
             yield from _without_test(source, node)
 
 
 @mistake(80)
-def base_case_missed(source: Source, _: Context) -> Iterator[Edit]:
-    for function, _calls in _recursive(source):
+def base_case_missed(source: ParsedSource, _: Context) -> Iterator[Splices]:
+    for function, _calls in _recursive_functions(source):
         for node in _ifs(source, function)[:1]:
             for test in source.find(cst.Comparison, within=node.test):
                 for value in ("0", "1", "2"):
@@ -201,8 +205,8 @@ def base_case_missed(source: Source, _: Context) -> Iterator[Edit]:
 
 
 @mistake(190)
-def recursion_makes_no_progress(source: Source, _: Context) -> Iterator[Edit]:
-    for function, calls in _recursive(source):
+def recursion_makes_no_progress(source: ParsedSource, _: Context) -> Iterator[Splices]:
+    for function, calls in _recursive_functions(source):
         for call in calls:
             for argument, parameter in zip(call.args, function.params.params, strict=False):
                 yield source.replace(argument.value, parameter.name.value)
@@ -211,7 +215,7 @@ def recursion_makes_no_progress(source: Source, _: Context) -> Iterator[Edit]:
 
 
 @mistake(45)
-def function_returns_itself(source: Source, _: Context) -> Iterator[Edit]:
+def function_returns_itself(source: ParsedSource, _: Context) -> Iterator[Splices]:
     """As in mathematics, where f(x) stands for the result."""
     for function in source.find(cst.FunctionDef):
         names = ", ".join(parameter.name.value for parameter in function.params.params)

@@ -5,10 +5,10 @@ from random import Random
 import pytest
 from command import misstep
 
-from misstep.pipelines.corpus.starter.attempts import Attempt, Slip, Verdicts, trace_errors
+from misstep.features.edits.edit import Edit, Splice
+from misstep.pipelines.corpus.starter.attempts import GeneratedAttempt, Verdicts, trace_errors
 from misstep.pipelines.corpus.starter.build import make_rows
 from misstep.pipelines.corpus.starter.catalogue import read_tasks, with_expected_outputs
-from misstep.pipelines.corpus.starter.source import Splice
 from misstep.pipelines.corpus.starter.styles import make_students
 from misstep.pipelines.labelling.judge import Judge
 
@@ -54,10 +54,10 @@ def test_a_reference_that_crashes_stops_the_build(judge, task):
     ],
 )
 def test_errors_are_found_by_undoing_one_slip_at_a_time(judge, task, changes, errors):
-    slips = [Slip(old, (Splice(DRAFT.index(old), DRAFT.index(old) + len(old), new),)) for old, new in changes.items()]
-    attempt = Attempt(task, make_students(1, Random(0))[0], DRAFT, tuple(slips))
+    slips = [Edit((Splice(DRAFT.index(old), DRAFT.index(old) + len(old), new),), old) for old, new in changes.items()]
+    attempt = GeneratedAttempt(task, make_students(1, Random(0))[0], DRAFT, tuple(slips))
     verdicts = Verdicts(judge)
-    verdicts.run([attempt.having(slip) for slip in slips], "Alone")
+    verdicts.run([attempt.with_slips(slip) for slip in slips], "Alone")
     assert trace_errors([attempt], verdicts) == [errors]
 
 

@@ -3,11 +3,11 @@ import random
 import pytest
 
 from misstep.features.core.program import parse
-from misstep.pipelines.corpus.starter.attempts import ways_to_make
+from misstep.features.edits.edit import apply, spliced
 from misstep.pipelines.corpus.starter.catalogue import read_tasks
 from misstep.pipelines.corpus.starter.mistakes import Context, all_mistakes
 from misstep.pipelines.corpus.starter.patterns import Rule
-from misstep.pipelines.corpus.starter.source import Source, Splice, apply, touch
+from misstep.pipelines.corpus.starter.source import ParsedSource
 from misstep.pipelines.corpus.starter.styles import make_students, restyle
 
 TASKS = read_tasks()
@@ -15,7 +15,7 @@ KINDS = {kind.name: kind for kind in all_mistakes()}
 
 
 def results(name, code):
-    edits = ways_to_make(KINDS[name], Source(code), Context(TASKS[0], TASKS, random.Random(0)))
+    edits = KINDS[name].edits(ParsedSource(code), Context(TASKS[0], TASKS, random.Random(0)))
     return {apply(code, [edit]) for edit in edits}
 
 
@@ -32,7 +32,7 @@ def results(name, code):
     ],
 )
 def test_a_rule_matches_the_tree_and_keeps_the_rest_of_the_layout(rule, code, expected):
-    assert [apply(code, [edit]) for edit in Rule(rule).edits(Source(code))] == expected
+    assert [spliced(code, splices) for splices in Rule(rule).rewrites(ParsedSource(code))] == expected
 
 
 @pytest.mark.parametrize(
@@ -61,20 +61,13 @@ def test_what_a_mistake_does(name, code, expected):
 
 def test_renaming_leaves_attributes_and_keywords_alone():
     code = "end = s.end\nprint(f'{end}', end='')\n"
-    assert apply(code, [Source(code).rename("end", "e")]) == "e = s.end\nprint(f'{e}', end='')\n"
-
-
-def test_edits_that_do_not_touch_combine_in_any_order():
-    first, second = (Splice(0, 1, "one"),), (Splice(2, 3, ""),)
-    assert not touch(first, second)
-    assert touch(first, (Splice(1, 1, "!"),))
-    assert apply("a b c", [first, second]) == apply("a b c", [second, first]) == "one  c"
+    assert spliced(code, ParsedSource(code).rename("end", "e")) == "e = s.end\nprint(f'{e}', end='')\n"
 
 
 def test_restyled_solutions_compile_and_vary():
     rng = random.Random(0)
     students = make_students(20, rng)
     tasks = TASKS[::4]
-    drafts = [restyle(Source(task.solutions[0]), task, rng.choice(students), rng) for task in tasks]
+    drafts = [restyle(ParsedSource(task.solutions[0]), task, rng.choice(students), rng) for task in tasks]
     assert [draft for draft in drafts if parse(draft).failure] == []
     assert sum(draft != task.solutions[0] for draft, task in zip(drafts, tasks, strict=True)) > 0.9 * len(tasks)
