@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, ClassVar, TypeVar
 
-from misstep.features.core.findings import Finding, Measurement
+from misstep.features.core.findings import Finding
+from misstep.features.core.measurement import Measurement
 from misstep.features.core.program import Program
 from misstep.features.core.submission import Submission
 from misstep.features.defects.nodes import line_of

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from typing import ClassVar, NamedTuple
 
 from misstep.features.core.exception_advice import explain
-from misstep.features.core.findings import Finding, Measurement
+from misstep.features.core.findings import Finding
 from misstep.features.core.lookup import answers_looked_up
+from misstep.features.core.measurement import Measurement
 from misstep.features.core.output_advice import ADVICE, LAYOUT, difference
 from misstep.features.core.program import UNWRITABLE, Program
 from misstep.features.core.submission import Case, Submission, comparable_output

@@ -1,7 +1,8 @@
 """Turns a walk through a program into named numbers and findings."""
 
-from misstep.features.core.findings import Finding, Measurement
+from misstep.features.core.findings import Finding
 from misstep.features.core.lookup import answers_looked_up
+from misstep.features.core.measurement import Measurement
 from misstep.features.core.program import Program
 from misstep.features.core.submission import Submission
 from misstep.features.families.base import Extractor

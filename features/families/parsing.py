@@ -2,7 +2,7 @@
 
 import re
 
-from misstep.features.core.findings import Measurement
+from misstep.features.core.measurement import Measurement
 from misstep.features.core.submission import Submission
 from misstep.features.core.syntax_advice import explain_failure
 from misstep.features.families.base import Extractor

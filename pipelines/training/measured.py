@@ -9,7 +9,8 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from misstep.features.core.findings import Finding, Measurement
+from misstep.features.core.findings import Finding
+from misstep.features.core.measurement import Measurement
 from misstep.features.core.submission import Exercise, Submission
 from misstep.features.families.base import Extractor
 from misstep.features.families.counts import Counts, Pile

@@ -11,7 +11,6 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse, special
 
-from misstep.features.core.findings import first_finding_in
 from misstep.features.families.counts import Counts
 from misstep.features.families.difference import NO_EXERCISE, Difference
 from misstep.features.families.parsing import ParseOutcome
@@ -109,3 +108,11 @@ def _ballots(family: str, names: Iterable[str], taxonomy: Taxonomy) -> Iterator[
                 yield column, f"{family}, {kind}", taxonomy.leaves.index(leaf)
             if leaf and certain:
                 yield column, f"{family}, surely {kind}", taxonomy.leaves.index(leaf)
+
+
+def first_finding_in(name: str) -> tuple[bool, str | None] | None:
+    """Whether it is certain and its exception, if this is the name that Measurement gives a first finding."""
+    if not name.startswith("leading finding is "):
+        return None
+    certainty, _, exception = name.removeprefix("leading finding is ").partition(" ")
+    return certainty == "surely", None if exception == "misbehaviour" else exception

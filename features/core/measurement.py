@@ -1,0 +1,38 @@
+"""What one feature family measured in one program."""
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from misstep.features.core.findings import Finding
+
+Facts = Mapping[str, str | None]
+
+
+class LeadingFinding(NamedTuple):
+    """As much of a family's first finding as a model uses. It quotes no code, so it may be kept on disk."""
+
+    exception: str | None
+    certain: bool
+
+    @property
+    def column(self) -> str:
+        """The name under which the trees see it. Released models have these columns, so the wording stays."""
+        return f"leading finding is {'surely' if self.certain else 'possibly'} {self.exception or 'misbehaviour'}"
+
+
+class Measurement(dict[str, float]):
+    """Named numbers, with what lies behind them.
+
+    findings: the faults that were found, most telling first.
+    leading: the first finding, as the model's prior takes it. It is also added to the numbers, for the trees.
+    facts: whatever else a diagnosis should know, such as how the program was run. No model sees them.
+    """
+
+    def __init__(self, values: Mapping[str, float], findings: Iterable[Finding] = (), facts: Facts | None = None):
+        super().__init__(values)
+        self.findings = tuple(findings)
+        self.facts: Facts = facts or {}
+        self.leading: LeadingFinding | None = None
+        if self.findings:
+            self.leading = LeadingFinding(self.findings[0].exception, self.findings[0].certain)
+            self[self.leading.column] = 1
