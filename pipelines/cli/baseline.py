@@ -40,8 +40,8 @@ def baseline(
     from misstep.pipelines import workers
     from misstep.pipelines.data.load import load
     from misstep.pipelines.evaluation.baseline import run_baseline
-    from misstep.pipelines.evaluation.lining_up import sample_indices
     from misstep.pipelines.evaluation.outputs import Destination, write_together
+    from misstep.pipelines.evaluation.row_matching import sample_indices
     from misstep.pipelines.report import headline_text, report_files
 
     check_folders(out / "models", out / "reports")

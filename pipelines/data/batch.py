@@ -11,7 +11,7 @@ from misstep.pipelines.data import labels
 from misstep.pipelines.data.columns import listed, squashed
 from misstep.pipelines.data.dataset import COLUMNS, Dataset
 from misstep.pipelines.data.outcomes import Outcome
-from misstep.pipelines.data.rows import Record
+from misstep.pipelines.data.rows import SubmissionRow
 from misstep.pipelines.data.tables import Skip
 from misstep.pipelines.taxonomy import NO_ERROR, Taxonomy
 
@@ -32,7 +32,7 @@ class Batch:
     _refused: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     _damaged: int = 0
 
-    def add(self, record: Record | Skip) -> None:
+    def add(self, record: SubmissionRow | Skip) -> None:
         if isinstance(record, Skip):
             self.skipped[record.reason] += 1
             if record.name and len(self._refused[record.reason]) < _REFUSALS_NAMED:

@@ -21,8 +21,8 @@ from misstep.pipelines.data.options import DEFAULTS, ReadOptions
 from misstep.pipelines.data.privacy import without_addresses
 from misstep.pipelines.data.problems import read_problems
 from misstep.pipelines.data.programs import STDIN, table_of_programs
-from misstep.pipelines.data.rows import Record, RowReader
-from misstep.pipelines.data.sources import Source, is_named, is_program, open_source
+from misstep.pipelines.data.rows import RowReader, SubmissionRow
+from misstep.pipelines.data.sources import DataSource, is_named, is_program, open_source
 from misstep.pipelines.data.tables import Skip, Table
 
 _UNIQUE_IDS = ("attemptstepid", "submissionid")
@@ -79,12 +79,12 @@ def from_frame(frame: pd.DataFrame) -> Dataset:
     return batch.dataset("frame")
 
 
-def _reader(source: Source, options: ReadOptions, keep_all: bool = False) -> RowReader:
+def _reader(source: DataSource, options: ReadOptions, keep_all: bool = False) -> RowReader:
     file = options.problems or source.problems
     return RowReader(read_problems(file) if file else {}, options, keep_all=keep_all)
 
 
-def _whole(source: Source, options: ReadOptions, labelled: bool, originals: list[dict[str, str]] | None) -> Dataset:
+def _whole(source: DataSource, options: ReadOptions, labelled: bool, originals: list[dict[str, str]] | None) -> Dataset:
     reader = _reader(source, options, keep_all=originals is not None)
     batch, tally = Batch(source.origin, labelled), pymeta.Tally()
     seen: set[tuple[str, str]] = set()
@@ -98,7 +98,7 @@ def _whole(source: Source, options: ReadOptions, labelled: bool, originals: list
             for record in reader.records(tally.watching(table, layout)):
                 advance(1)
                 batch.add(_once(record, seen) if unique else record)
-                if originals is not None and isinstance(record, Record):
+                if originals is not None and isinstance(record, SubmissionRow):
                     originals.append(_original(record, table, layout))
     reader.check_questions(source.origin)
     batch.notes += _unmatched_note(reader, options)
@@ -110,7 +110,7 @@ def _whole(source: Source, options: ReadOptions, labelled: bool, originals: list
     return dataset if options.names else _anonymous(dataset)
 
 
-def _original(record: Record, table: Table, layout: Mapping[str, int]) -> dict[str, str]:
+def _original(record: SubmissionRow, table: Table, layout: Mapping[str, int]) -> dict[str, str]:
     """A row as its table has it, but for a raw outcome, and for who wrote it if we made the table from an export."""
     cells = list(record.cells)
     replaced = ("judge_output",) if table.columns is None else ("judge_output", "student", "student_name")
@@ -124,8 +124,8 @@ def _original(record: Record, table: Table, layout: Mapping[str, int]) -> dict[s
     return row
 
 
-def _once(record: Record | Skip, seen: set[tuple[str, str]]) -> Record | Skip:
-    if isinstance(record, Record):
+def _once(record: SubmissionRow | Skip, seen: set[tuple[str, str]]) -> SubmissionRow | Skip:
+    if isinstance(record, SubmissionRow):
         key = (record.values["id"], record.values["code"])
         if key in seen:
             return Skip("a repeat of an earlier row")
@@ -154,7 +154,7 @@ def _with_sound_groups(dataset: Dataset) -> Dataset:
     return replace(dataset, frame=frame, notes=(*dataset.notes, note))
 
 
-def _finished(batch: Batch, reader: RowReader, source: Source, options: ReadOptions) -> Dataset:
+def _finished(batch: Batch, reader: RowReader, source: DataSource, options: ReadOptions) -> Dataset:
     batch.notes += reader.take_notes()
     return replace(
         batch.dataset(source.name),
@@ -195,7 +195,7 @@ def _batches(inputs: Sequence[str | Path], options: ReadOptions, batch_rows: int
         if are_programs:
             files = [File(Path(data)) for data in run]
             table = table_of_programs(str(files[0]), files, options.encoding)
-            yield from _source_batches(Source("programs", table.origin, [table]), options, batch_rows)
+            yield from _source_batches(DataSource("programs", table.origin, [table]), options, batch_rows)
             continue
         for data in run:
             try:
@@ -206,7 +206,7 @@ def _batches(inputs: Sequence[str | Path], options: ReadOptions, batch_rows: int
                 yield Batch(str(data), skipped=Counter(["the file is too large"]), notes=[str(error)]).dataset("")
 
 
-def _source_batches(source: Source, options: ReadOptions, batch_rows: int) -> Iterator[Dataset]:
+def _source_batches(source: DataSource, options: ReadOptions, batch_rows: int) -> Iterator[Dataset]:
     reader, batch = _reader(source, options), Batch(source.origin)
     for table in source.tables:
         batch.notes += table.notes

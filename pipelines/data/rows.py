@@ -27,7 +27,7 @@ _ROWS_AHEAD = 20_000
 
 
 @dataclass(slots=True)
-class Record:
+class SubmissionRow:
     """A row in our columns, whose label is still as it was typed."""
 
     values: dict[str, str]
@@ -57,7 +57,7 @@ class RowReader:
     def layout(self, table: Table) -> dict[str, int]:
         return positions(table.header, self._options.columns if table.columns is None else table.columns, table.origin)
 
-    def records(self, table: Table) -> Iterator[Record | Skip]:
+    def records(self, table: Table) -> Iterator[SubmissionRow | Skip]:
         layout = self.layout(table)
         headers = {name: table.header[position] for name, position in layout.items()}
         rows = iter(table.rows)
@@ -101,7 +101,9 @@ class RowReader:
                 return Skip(limits.LONG_CELL, values["id"][:200])
         return None
 
-    def _record(self, values: dict[str, str], row: list[str], table: Table, headers: dict[str, str]) -> Record | Skip:
+    def _record(
+        self, values: dict[str, str], row: list[str], table: Table, headers: dict[str, str]
+    ) -> SubmissionRow | Skip:
         names = self._names_of_problem(values, table)
         if table.of_files and len({self._match([name]) for name in names[:2]} - {""}) > 1:
             return Skip("its name and its folder's are those of two problems", values["id"][:200])
@@ -130,7 +132,7 @@ class RowReader:
         values["passed"] = verdict(values["passed"])
         for name in _REPEATING:
             values[name] = _shared(values[name])
-        return Record(values, outcome, headers.get("label", ""), row)
+        return SubmissionRow(values, outcome, headers.get("label", ""), row)
 
     def _names_of_problem(self, values: dict[str, str], table: Table) -> list[str]:
         """What the row's problem may be called, best first."""

@@ -23,7 +23,7 @@ _NOT_SUBMITTED = ("__MACOSX", "__pycache__", "site-packages")
 
 
 @dataclass(frozen=True)
-class Source:
+class DataSource:
     name: str
     origin: str
     tables: Iterable[Table]
@@ -41,7 +41,7 @@ def is_named(data: str | Path) -> bool:
     return isinstance(data, str) and (data in BUILT_IN or data in pymeta.RELEASES)
 
 
-def open_source(data: str | Path, options: ReadOptions) -> Source:
+def open_source(data: str | Path, options: ReadOptions) -> DataSource:
     if is_named(data):
         name = str(data)
         if name in BUILT_IN:
@@ -55,10 +55,10 @@ def open_source(data: str | Path, options: ReadOptions) -> Source:
             return replace(source, folder=path, synthetic=synthetic)
         return source
     if is_program(path):
-        return Source(path.stem, str(path), [table_of_programs(str(path), [File(path)], options.encoding)])
+        return DataSource(path.stem, str(path), [table_of_programs(str(path), [File(path)], options.encoding)])
     if (members := _files_in_archive(path)) is not None:
         return _collection(path, members, options)
-    return Source(_name_of(path), str(path), _tables([File(path)], _neighbours(path), options))
+    return DataSource(_name_of(path), str(path), _tables([File(path)], _neighbours(path), options))
 
 
 def check_output(out: Path, data: Sequence[str | Path], *other_inputs: Path | None) -> None:
@@ -160,7 +160,7 @@ def _known_by_name(tables: list[File]) -> list[File]:
     return []
 
 
-def _collection(path: Path, files: list[File], options: ReadOptions) -> Source:
+def _collection(path: Path, files: list[File], options: ReadOptions) -> DataSource:
     files = sorted(files, key=_parts)
     contents = _contents(files)
     chosen = contents.tables
@@ -176,7 +176,7 @@ def _collection(path: Path, files: list[File], options: ReadOptions) -> Source:
         raise InputError(
             f"{path} holds no table and no .py file; give CSV, TSV, JSON Lines, Parquet, xlsx or programs."
         )
-    return Source(_name_of(path), str(path), found, contents.problems, tuple(files))
+    return DataSource(_name_of(path), str(path), found, contents.problems, tuple(files))
 
 
 def _unread_note(files: set[File]) -> tuple[str, ...]:

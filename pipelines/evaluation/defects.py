@@ -9,7 +9,7 @@ from sklearn.metrics import f1_score
 
 from misstep.features.core.errors import InputError
 from misstep.pipelines import progress
-from misstep.pipelines.corpus.defects.record import Record, read_record
+from misstep.pipelines.corpus.defects.record import BuildRecord, read_record
 from misstep.pipelines.corpus.defects.sample import TEMPLATES
 from misstep.pipelines.evaluation.experiments import TF_IDF, Experiments
 from misstep.pipelines.evaluation.results import Results, Section, Table
@@ -62,11 +62,11 @@ def _sources(study: Study) -> list[str]:
 
 def _recipes(study: Study, experiments: Experiments) -> Iterator[Section]:
     answers: dict[tuple[str, str], pd.DataFrame] = {}
-    for split, bench in experiments.compared.items():
+    for split, runner in experiments.compared.items():
         progress.say(f"Fitting for the {split} split")
-        model = study.fit(Evidence.STATIC, bench.fold.train, bench.groups)
-        answers[split, TF_IDF] = bench.answers[TF_IDF]
-        answers[split, _OURS] = study.answers(model, bench.fold.test)
+        model = study.fit(Evidence.STATIC, runner.fold.train, runner.groups)
+        answers[split, TF_IDF] = runner.answers[TF_IDF]
+        answers[split, _OURS] = study.answers(model, runner.fold.test)
     if not answers:
         return
     tables = [
@@ -113,7 +113,7 @@ def _transfer(study: Study) -> Iterator[Section]:
         yield Section("Unseen sources", text, (Table("", ("Scored", "Trained on", *_SCORES), tuple(rows)),))
 
 
-def _funnel(record: Record) -> Section:
+def _funnel(record: BuildRecord) -> Section:
     funnels = record.funnels
     sources = tuple(funnel.source for funnel in funnels)
     stages = {
@@ -145,7 +145,7 @@ def _with_totals(counts: dict[str, list[int]]) -> tuple[Cells, ...]:
     return tuple((name, *row, sum(row)) for name, row in counts.items())
 
 
-def _label_quality(record: Record) -> Section:
+def _label_quality(record: BuildRecord) -> Section:
     agreement: tuple[Cells, ...] = tuple(
         (
             one.label,

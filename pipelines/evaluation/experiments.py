@@ -25,7 +25,7 @@ _ROWS_KEPT_OF_EACH_CLASS = 20
 
 
 @dataclass
-class _Bench:
+class _TrialRunner:
     """One training sample and one held-out side, on which recipes are tried. No recipe is fitted twice."""
 
     study: Study
@@ -74,9 +74,9 @@ class Experiments:
             for evidence in Evidence
             if evidence in evidences
         }
-        self._main = self._bench(study.plan)
-        self.compared: dict[str, _Bench] = {}
-        """The bench of each split, once `split_gaps` has run."""
+        self._main = self._runner_for(study.plan)
+        self.compared: dict[str, _TrialRunner] = {}
+        """The runner of each split, once `split_gaps` has run."""
 
     def ablation(self) -> Ablation:
         reached: dict[tuple[str, ...], Trial] = {(): self._main.majority()}
@@ -104,20 +104,20 @@ class Experiments:
         grouped = self._main
         if study.plan.kind != "problem":
             try:
-                grouped = self._bench(plan_split(study.dataset, "problem", study.seed, study.problems))
+                grouped = self._runner_for(plan_split(study.dataset, "problem", study.seed, study.problems))
             except InputError:
                 return "These rows cannot be split by problem, so there is no grouped score to compare.", ()
         train_rows, test_rows = len(grouped.fold.train), len(grouped.fold.test)
         shuffled = np.random.default_rng(study.seed).permutation(len(study.rows))
         fold = Fold(self._sample(shuffled[test_rows:]), np.sort(shuffled[:test_rows]))
-        random = _Bench(study, fold, np.arange(len(study.rows)))
+        random = _TrialRunner(study, fold, np.arange(len(study.rows)))
         self.compared = {"random": random, "grouped": grouped}
         with progress.task("Comparing a random split with a grouped one", len(self._recipes) + 1) as advance:
             gaps = [_gap(grouped.tf_idf(), random.tf_idf())]
             advance(1)
             for evidence, extractors in self._recipes.items():
                 gaps.append(
-                    _gap(*(bench.families(evidence.value, evidence, extractors) for bench in (grouped, random)))
+                    _gap(*(runner.families(evidence.value, evidence, extractors) for runner in (grouped, random)))
                 )
                 advance(1)
         sample = f"Quick fits; under either split, {train_rows:,} rows to learn from and {test_rows:,} to score."
@@ -125,9 +125,9 @@ class Experiments:
             sample += " A sample holds fewer copies of held-out programs than the whole, so it understates the gap."
         return sample, tuple(gaps)
 
-    def _bench(self, plan: Plan) -> _Bench:
+    def _runner_for(self, plan: Plan) -> _TrialRunner:
         fold = plan.folds[0]
-        return _Bench(self._study, Fold(self._sample(fold.train), fold.test), plan.groups)
+        return _TrialRunner(self._study, Fold(self._sample(fold.train), fold.test), plan.groups)
 
     def _sample(self, rows: Indices) -> Indices:
         """A random sample in which rare classes survive."""

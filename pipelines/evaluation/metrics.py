@@ -13,7 +13,7 @@ from misstep.pipelines.evaluation.results import (
     ClassScores,
     Difference,
     LevelScores,
-    Mistake,
+    Misclassification,
     ModelResults,
     Overprediction,
     Trial,
@@ -127,11 +127,11 @@ def _overprediction(predictions: Predictions, seed: int) -> Overprediction | Non
     return Overprediction(estimate(_mean_of_known(shares)), by_class)
 
 
-def _mistakes(predictions: Predictions) -> tuple[Mistake, ...]:
+def _mistakes(predictions: Predictions) -> tuple[Misclassification, ...]:
     # One problem's resubmissions would otherwise fill the list.
     rows = predictions.confident_mistakes().drop_duplicates(["group", "label", "predicted"]).head(_MISTAKES_SHOWN)
     shown = rows[["id", "problem", "label", "predicted", "confidence"]].assign(code=rows["code"].map(without_addresses))
-    return tuple(Mistake(*row) for row in shown.itertuples(index=False))
+    return tuple(Misclassification(*row) for row in shown.itertuples(index=False))
 
 
 def _by_source(predictions: Predictions, seed: int) -> tuple[Trial, ...]:

@@ -96,7 +96,7 @@ class SetScores:
 
 
 @dataclass(frozen=True)
-class Mistake:
+class Misclassification:
     id: str
     problem: str
     label: str
@@ -125,7 +125,7 @@ class ModelResults:
     levels: tuple[LevelScores, ...]
     overprediction: Overprediction | None = None
     confidence: ConfidenceScores | None = None
-    mistakes: tuple[Mistake, ...] = ()
+    mistakes: tuple[Misclassification, ...] = ()
     by_source: tuple[Trial, ...] = ()
     error_sets: tuple[SetScores, ...] = ()
     importances: Mapping[str, float] = field(default_factory=dict)

@@ -9,12 +9,12 @@ import pandas as pd
 from misstep.pipelines.data.dataset import Dataset
 from misstep.pipelines.evaluation.cautions import with_cautions
 from misstep.pipelines.evaluation.error_sets import KnownErrors
-from misstep.pipelines.evaluation.lining_up import lined_up, truth
 from misstep.pipelines.evaluation.metrics import difference, paired_differences, score_model
 from misstep.pipelines.evaluation.prediction_files import PredictionFile, read_predictions, taxonomy_in
 from misstep.pipelines.evaluation.predictions import Predictions
 from misstep.pipelines.evaluation.published import PYMETA_SCORES
 from misstep.pipelines.evaluation.results import DataSummary, Difference, ModelResults, Results, SplitSummary
+from misstep.pipelines.evaluation.row_matching import true_labels, with_matching_rows
 from misstep.pipelines.evaluation.summaries import Stopwatch, unit_of
 from misstep.pipelines.taxonomy import Evidence, Taxonomy
 
@@ -36,9 +36,9 @@ def score_files(
     """
     stopwatch = Stopwatch()
     read = [read_predictions(path, encoding) for path in paths]
-    files = lined_up(read, dataset)
+    files = with_matching_rows(read, dataset)
     taxonomy = dataset.taxonomy if dataset else taxonomy_in(files)
-    rows = truth(files, taxonomy, dataset, subset)
+    rows = true_labels(files, taxonomy, dataset, subset)
     names = _names(paths)
 
     predictions = [_predictions(name, file, rows, taxonomy) for name, file in zip(names, files, strict=True)]

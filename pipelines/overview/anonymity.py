@@ -26,7 +26,7 @@ _PROSE = re.compile(
 )
 
 
-class Veil:
+class Anonymiser:
     """Hides addresses, home folders, comments, and the words of every name that the data or a file's path gives."""
 
     def __init__(self, dataset: Dataset) -> None:

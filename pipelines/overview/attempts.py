@@ -11,7 +11,7 @@ from misstep.pipelines.overview.verdicts import Verdict
 
 
 @dataclass(frozen=True)
-class Attempt:
+class StudentAttempt:
     """`student` is the row's position if it names none, and then `latest` is None."""
 
     id: str
@@ -21,7 +21,7 @@ class Attempt:
     verdict: Verdict
 
 
-def by_problem(dataset: Dataset, verdicts: Sequence[Verdict]) -> dict[tuple[str, str], list[Attempt]]:
+def by_problem(dataset: Dataset, verdicts: Sequence[Verdict]) -> dict[tuple[str, str], list[StudentAttempt]]:
     """By each problem's id and statement. Rows that name no problem are told apart by their statements."""
     ids, codes, students, times = (dataset.frame[name].tolist() for name in ("id", "code", "student", "time"))
     statements: dict[str, str] = {}
@@ -36,7 +36,9 @@ def by_problem(dataset: Dataset, verdicts: Sequence[Verdict]) -> dict[tuple[str,
             histories[students[row]].append(row)
         latest = {_latest(history, times) for history in histories.values()}
         attempts[key] = [
-            Attempt(ids[row], codes[row], students[row] or row, row in latest if students[row] else None, verdicts[row])
+            StudentAttempt(
+                ids[row], codes[row], students[row] or row, row in latest if students[row] else None, verdicts[row]
+            )
             for row in rows
         ]
     return attempts
@@ -53,15 +55,15 @@ def _moment(time: str) -> datetime:
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
-def students_of(attempts: Iterable[Attempt]) -> int:
+def students_of(attempts: Iterable[StudentAttempt]) -> int:
     return len({attempt.student for attempt in attempts})
 
 
-def still_stuck(attempts: Iterable[Attempt]) -> list[Attempt]:
+def still_stuck(attempts: Iterable[StudentAttempt]) -> list[StudentAttempt]:
     return [attempt for attempt in attempts if attempt.latest and attempt.verdict.fault]
 
 
-def reach(attempts: Sequence[Attempt]) -> Reach:
+def reach(attempts: Sequence[StudentAttempt]) -> Reach:
     known = any(attempt.latest is not None for attempt in attempts)
     return Reach(len(attempts), students_of(attempts), students_of(still_stuck(attempts)) if known else None)
 
@@ -71,5 +73,5 @@ def tally(bases: Iterable[Basis]) -> Bases:
     return tuple((basis, counts[basis]) for basis in Basis if counts[basis])
 
 
-def outcomes(attempts: Iterable[Attempt]) -> Bases:
+def outcomes(attempts: Iterable[StudentAttempt]) -> Bases:
     return tally(attempt.verdict.basis for attempt in attempts)

@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 
 from misstep.features.core.findings import Finding
-from misstep.pipelines.overview.attempts import Attempt, outcomes, reach, still_stuck, students_of, tally
+from misstep.pipelines.overview.attempts import StudentAttempt, outcomes, reach, still_stuck, students_of, tally
 from misstep.pipelines.overview.quoting import Quoter
-from misstep.pipelines.overview.results import Mismatch, Mistake, Symptom
+from misstep.pipelines.overview.results import Mismatch, MistakeGroup, Symptom
 from misstep.pipelines.overview.verdicts import Fault
 
 _FEWEST_FOR_A_FLAG = 3
@@ -17,7 +17,7 @@ _VAGUE = ("wrong-value", "off-by-one")
 _NO_FINDING = "fails, but nothing found shows where or why"
 
 
-def grouped(attempts: Iterable[Attempt]) -> list[list[Attempt]]:
+def grouped(attempts: Iterable[StudentAttempt]) -> list[list[StudentAttempt]]:
     """The failures by their input if it is special, else by a wrong answer that students share, else by cause."""
     failures = [attempt for attempt in attempts if attempt.verdict.fault]
     general = _ranked((attempt for attempt in failures if not _fault(attempt).special), _symptom)
@@ -33,7 +33,7 @@ def grouped(attempts: Iterable[Attempt]) -> list[list[Attempt]]:
     return _ranked(failures, key)
 
 
-def mistake(group: Sequence[Attempt], quoter: Quoter) -> Mistake:
+def mistake(group: Sequence[StudentAttempt], quoter: Quoter) -> MistakeGroup:
     faults = [_fault(attempt) for attempt in group]
     symptoms = _ranked(group, _symptom)
     shown = tuple(
@@ -42,7 +42,7 @@ def mistake(group: Sequence[Attempt], quoter: Quoter) -> Mistake:
     )
     one_input = faults[0].special or len({_input(fault) for fault in faults}) == 1
     assorted = not faults[0].special and (faults[0].finding is None or len(symptoms) > 1)
-    return Mistake(
+    return MistakeGroup(
         title=_title(faults[0], assorted),
         input=shown[0].input if one_input else None,
         leading=(faults[0].special or _cause(faults[0]) in _VAGUE)
@@ -60,7 +60,7 @@ def mistake(group: Sequence[Attempt], quoter: Quoter) -> Mistake:
     )
 
 
-def shared_mismatch(attempts: Sequence[Attempt], quoter: Quoter) -> Mismatch | None:
+def shared_mismatch(attempts: Sequence[StudentAttempt], quoter: Quoter) -> Mismatch | None:
     wrong = [a for a in attempts if (fault := a.verdict.fault) and fault.test and _output(fault) is not None]
     group = next(iter(_ranked(wrong, lambda fault: (fault.test, _output(fault)))), [])
     if students_of(group) < _FEWEST_FOR_A_FLAG or 2 * students_of(group) <= students_of(attempts):
@@ -70,13 +70,13 @@ def shared_mismatch(attempts: Sequence[Attempt], quoter: Quoter) -> Mismatch | N
     return Mismatch(symptom.input, symptom.actual, reach(group), tally(_fault(attempt).basis for attempt in group))
 
 
-def _fault(attempt: Attempt) -> Fault:
+def _fault(attempt: StudentAttempt) -> Fault:
     assert attempt.verdict.fault is not None
     return attempt.verdict.fault
 
 
-def _ranked(attempts: Iterable[Attempt], key: Callable[[Fault], Hashable]) -> list[list[Attempt]]:
-    groups: defaultdict[Hashable, list[Attempt]] = defaultdict(list)
+def _ranked(attempts: Iterable[StudentAttempt], key: Callable[[Fault], Hashable]) -> list[list[StudentAttempt]]:
+    groups: defaultdict[Hashable, list[StudentAttempt]] = defaultdict(list)
     for attempt in attempts:
         groups[key(_fault(attempt))].append(attempt)
     return sorted(groups.values(), key=lambda group: (-students_of(group), -len(still_stuck(group)), -len(group)))
@@ -109,7 +109,7 @@ def _title(fault: Fault, assorted: bool) -> str:
     return fault.finding.cause.replace("-", " ").capitalize()
 
 
-def _described(alike: Sequence[Attempt], quoter: Quoter, lines: int) -> Symptom:
+def _described(alike: Sequence[StudentAttempt], quoter: Quoter, lines: int) -> Symptom:
     """By a program of middling length among those with the commonest message; the shortest are often mere stubs."""
     located = [attempt for attempt in alike if (finding := _fault(attempt).finding) and finding.line]
     usual = _ranked(located or alike, lambda fault: fault.finding and fault.finding.message)[0]

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from misstep.features.core.lexer import with_line_feeds
 from misstep.features.core.submission import Case
 from misstep.pipelines.data.dataset import Dataset
-from misstep.pipelines.overview.anonymity import Veil
-from misstep.pipelines.overview.attempts import Attempt
+from misstep.pipelines.overview.anonymity import Anonymiser
+from misstep.pipelines.overview.attempts import StudentAttempt
 from misstep.pipelines.overview.results import Example, Input
 
 _WIDEST_LINE = 160
@@ -16,11 +16,11 @@ _LONGEST_TEXT = 240
 class Quoter:
     def __init__(self, dataset: Dataset, names: bool) -> None:
         self._names = dataset.names
-        self._veil = None if names else Veil(dataset)
+        self._anonymiser = None if names else Anonymiser(dataset)
 
     def text(self, text: str, most: int = _LONGEST_TEXT) -> str:
         # Hidden before it is cut, or half a name might be left.
-        return _cut(self._veil.text(text[: 10 * most]) if self._veil else text, most)
+        return _cut(self._anonymiser.text(text[: 10 * most]) if self._anonymiser else text, most)
 
     def input(self, test: int | None, case: Case | None) -> Input | None:
         if test is None and case in (None, Case()):
@@ -29,19 +29,23 @@ class Quoter:
         given = "\n".join(filter(None, (case.call.strip(), case.stdin.rstrip())))
         return Input(test, self.text(given), self.text(case.expected.rstrip()))
 
-    def example(self, attempt: Attempt, marked: int | None, most_lines: int) -> Example:
+    def example(self, attempt: StudentAttempt, marked: int | None, most_lines: int) -> Example:
         code = with_line_feeds(attempt.code)
-        lines = (self._veil.code(code) if self._veil else code).split("\n")
+        lines = (self._anonymiser.code(code) if self._anonymiser else code).split("\n")
         kept = [(n, _cut(line, _WIDEST_LINE)) for n, line in enumerate(lines, 1) if line.strip() or n == marked]
         position = next((position for position, (n, _) in enumerate(kept) if n == marked), 0)
         start = max(0, min(position - 2 * most_lines // 3, len(kept) - most_lines))
-        source = "" if self._veil else ", ".join(dict.fromkeys((self._name(attempt), attempt.id)))
+        source = "" if self._anonymiser else ", ".join(dict.fromkeys((self._name(attempt), attempt.id)))
         return Example(tuple(kept[start : start + most_lines]), len(kept), marked, _cut(source, _LONGEST_TEXT))
 
-    def names(self, attempts: Iterable[Attempt]) -> tuple[str, ...]:
-        return () if self._veil else tuple(sorted({_cut(self._name(attempt), _LONGEST_TEXT) for attempt in attempts}))
+    def names(self, attempts: Iterable[StudentAttempt]) -> tuple[str, ...]:
+        return (
+            ()
+            if self._anonymiser
+            else tuple(sorted({_cut(self._name(attempt), _LONGEST_TEXT) for attempt in attempts}))
+        )
 
-    def _name(self, attempt: Attempt) -> str:
+    def _name(self, attempt: StudentAttempt) -> str:
         return self._names.get(attempt.student, attempt.student) if isinstance(attempt.student, str) else attempt.id
 
 

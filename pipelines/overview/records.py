@@ -19,7 +19,7 @@ _PASSED = ("Passed all tests", "All tests passed")
 
 
 @dataclass(frozen=True)
-class Record:
+class RecordedOutcome:
     """`test` counts from 1. `stopped`: the judge ended the run at a limit. `cut`: it kept only part of the outputs."""
 
     passed: bool | None = None
@@ -33,10 +33,10 @@ class Record:
     cut: bool = False
 
 
-def read_record(output: str, program: Program, tests: Sequence[Case]) -> Record:
+def read_record(output: str, program: Program, tests: Sequence[Case]) -> RecordedOutcome:
     output = output.replace("\r\n", "\n").strip("\n")
     if output in _PASSED:
-        return Record(passed=True)
+        return RecordedOutcome(passed=True)
     number = int(match[1]) if (match := _TEST.match(output)) else None
     case = tests[number - 1] if number and number <= len(tests) else None
     if outputs := _OUTPUTS.match(output):
@@ -44,15 +44,17 @@ def read_record(output: str, program: Program, tests: Sequence[Case]) -> Record:
         whole = comparable_output(case.expected) if case else None
         cut = whole is not None and len(whole) > len(expected) >= _SHORTEST_CUT and whole.startswith(expected)
         # The test may have been edited since.
-        return Record(False, number, case if cut or whole == expected else Case(expected=expected), actual, cut=cut)
+        return RecordedOutcome(
+            False, number, case if cut or whole == expected else Case(expected=expected), actual, cut=cut
+        )
     frames = list(_FRAME.finditer(output))
     if frames and (raised := _EXCEPTION.search(output, frames[-1].end())):
         if not number and (number := _test_that_calls(frames[0], program, tests)):
             case = tests[number - 1]
-        return Record(False, number, case, None, raised[1], raised[2] or "", _line(frames, program))
+        return RecordedOutcome(False, number, case, None, raised[1], raised[2] or "", _line(frames, program))
     stopped = bool(_LIMIT.search(output))
     failed = stopped or output.startswith(("Tests failed", f"Test {number} failed"))
-    return Record(False, number, case, stopped=stopped) if failed else Record()
+    return RecordedOutcome(False, number, case, stopped=stopped) if failed else RecordedOutcome()
 
 
 def _test_that_calls(outermost: re.Match[str], program: Program, tests: Sequence[Case]) -> int | None:

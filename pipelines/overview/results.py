@@ -61,7 +61,7 @@ class Symptom:
 
 
 @dataclass(frozen=True)
-class Mistake:
+class MistakeGroup:
     """Submissions that fail on one input, whatever they raise, or else for one cause.
 
     input: set if all of them share it.
@@ -118,7 +118,7 @@ class ProblemSummary:
     passed: int
     relapsed: int
     outcomes: Bases
-    mistakes: tuple[Mistake, ...]
+    mistakes: tuple[MistakeGroup, ...]
     other_mistakes: int
     nobody_passes: bool
     mismatch: Mismatch | None

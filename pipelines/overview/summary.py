@@ -8,7 +8,7 @@ from functools import cache
 from misstep.features.execution.monty.sandbox import monty_available
 from misstep.pipelines.data.dataset import Dataset
 from misstep.pipelines.overview import grouping
-from misstep.pipelines.overview.attempts import Attempt, by_problem, outcomes, reach, still_stuck, students_of
+from misstep.pipelines.overview.attempts import StudentAttempt, by_problem, outcomes, reach, still_stuck, students_of
 from misstep.pipelines.overview.quoting import Quoter
 from misstep.pipelines.overview.results import Lookups, Overview, ProblemSummary
 from misstep.pipelines.overview.verdicts import verdicts
@@ -55,7 +55,7 @@ def summarise(
 
 
 def _problem(
-    dataset: Dataset, key: str, statement: str, attempts: Sequence[Attempt], quoter: Quoter, shown: int
+    dataset: Dataset, key: str, statement: str, attempts: Sequence[StudentAttempt], quoter: Quoter, shown: int
 ) -> ProblemSummary:
     groups = grouping.grouped(attempts)
     passes = [attempt for attempt in attempts if attempt.verdict.fault is None]
@@ -87,7 +87,7 @@ def _name(dataset: Dataset, key: str) -> str:
     return f"{names[-1]} ({key})" if names and names[-1] != key and " " not in key else key
 
 
-def _lookups(attempts: Sequence[Attempt], quoter: Quoter) -> Lookups | None:
+def _lookups(attempts: Sequence[StudentAttempt], quoter: Quoter) -> Lookups | None:
     if not attempts:
         return None
     example = quoter.example(min(attempts, key=lambda attempt: len(attempt.code)), None, grouping.EXAMPLE_LINES)

@@ -14,7 +14,7 @@ from misstep.features.execution.monty.sandbox import monty_available
 from misstep.pipelines import progress
 from misstep.pipelines.data.dataset import Dataset
 from misstep.pipelines.diagnosis.reading import Reading, read
-from misstep.pipelines.overview.records import Record, read_record
+from misstep.pipelines.overview.records import RecordedOutcome, read_record
 from misstep.pipelines.overview.replay import Replay, replay_all, wrong_output
 from misstep.pipelines.overview.results import Basis
 from misstep.pipelines.taxonomy import class_of_exception
@@ -56,7 +56,7 @@ class _Row:
     tests: tuple[Case, ...]
     label: str
     passed: bool | None
-    record: Record
+    record: RecordedOutcome
     compile_failure: Finding | None
 
     def failing(self, fault: Fault) -> Verdict:

@@ -13,7 +13,7 @@ from misstep.features.core.errors import InputError
 from misstep.pipelines import progress
 from misstep.pipelines.corpus.defects import analysers, cleaning, labelling, rules, stackoverflow
 from misstep.pipelines.corpus.defects.generator import generate
-from misstep.pipelines.corpus.defects.record import RECORD_FILE, Funnel, Record
+from misstep.pipelines.corpus.defects.record import RECORD_FILE, BuildRecord, Funnel
 from misstep.pipelines.corpus.defects.repositories import from_repositories
 from misstep.pipelines.corpus.defects.sample import REPOSITORIES, STACK_OVERFLOW, TEMPLATES, Sample
 from misstep.pipelines.corpus.defects.stackexchange import StackExchange
@@ -38,7 +38,7 @@ class Sources:
 
 def build(
     folder: Path, sources: Sources, corrections: Path | None = None, limit: int | None = None, seed: int = 0
-) -> Record:
+) -> BuildRecord:
     """Write a corpus into `folder`. `limit` bounds what is labelled of the repositories, and of Stack Overflow.
 
     The classes are left as unequal as they come: a model rebalances its own training rows.
@@ -67,7 +67,7 @@ def build(
         progress.say(f"Corrections in {corrections} that match no sample: {len(unused):,}, such as {unused[0]}.")
     stages = (acquired, filtered, sampled, labelled, final)
     funnels = (_funnel(source, stages, reasons) for source, reasons in dropped.items())
-    record = Record(
+    record = BuildRecord(
         seed,
         versions,
         tuple(funnel for funnel in funnels if funnel.acquired),
@@ -117,7 +117,7 @@ def _funnel(source: str, stages: Sequence[Sequence[Sample]], dropped: Counter[st
     return Funnel(source, acquired.total(), filtered.total(), sampled.total(), labelled, final, dict(dropped))
 
 
-def _write(folder: Path, final: Iterable[Sample], set_aside: Iterable[Sample], record: Record) -> None:
+def _write(folder: Path, final: Iterable[Sample], set_aside: Iterable[Sample], record: BuildRecord) -> None:
     contents = {
         _SAMPLES_FILE: _packed(final),
         _SET_ASIDE_FILE: _packed(set_aside),

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from misstep.pipelines.corpus.defects.record import Agreement, Doubt
-from misstep.pipelines.corpus.defects.rules import DOUBTFUL, Verdict
+from misstep.pipelines.corpus.defects.rules import DOUBTFUL, AnalyserVerdict
 from misstep.pipelines.corpus.defects.sample import TEMPLATES, Sample
 from misstep.pipelines.corpus.defects.tables import SET_ASIDE
 from misstep.pipelines.taxonomy import CORRECT_CODE, DEFECTS
@@ -13,7 +13,7 @@ from misstep.pipelines.taxonomy import CORRECT_CODE, DEFECTS
 _DOUBTS_KEPT = 25
 
 
-def labelled(sample: Sample, verdict: Verdict, corrections: Mapping[str, tuple[str, str]]) -> Sample:
+def labelled(sample: Sample, verdict: AnalyserVerdict, corrections: Mapping[str, tuple[str, str]]) -> Sample:
     """The sample with a class or SET_ASIDE.
 
     A template's defect stands, since linters miss many; its twin must break no class's rule.
@@ -32,7 +32,7 @@ def labelled(sample: Sample, verdict: Verdict, corrections: Mapping[str, tuple[s
     return replace(sample, label=label, line=line, evidence=(note, *sample.evidence))
 
 
-def agreement(samples: Sequence[Sample], verdicts: Sequence[Verdict]) -> tuple[Agreement, ...]:
+def agreement(samples: Sequence[Sample], verdicts: Sequence[AnalyserVerdict]) -> tuple[Agreement, ...]:
     """`samples` are as their sources gave them, so that only a template's has a label."""
     rows = []
     for label in DEFECTS.leaves:
@@ -45,7 +45,7 @@ def agreement(samples: Sequence[Sample], verdicts: Sequence[Verdict]) -> tuple[A
     return tuple(rows)
 
 
-def doubts(samples: Sequence[Sample], verdicts: Sequence[Verdict]) -> tuple[Doubt, ...]:
+def doubts(samples: Sequence[Sample], verdicts: Sequence[AnalyserVerdict]) -> tuple[Doubt, ...]:
     """Templates that the analysers contradict, then samples that break the rules of several classes."""
     found: dict[str, Doubt] = {}
     for sample, verdict in sorted(zip(samples, verdicts, strict=True), key=lambda pair: pair[0].source != TEMPLATES):

@@ -51,7 +51,7 @@ class Doubt:
 
 
 @dataclass(frozen=True)
-class Record:
+class BuildRecord:
     seed: int
     analysers: Mapping[str, str]
     funnels: tuple[Funnel, ...]
@@ -66,7 +66,7 @@ class Record:
         return sum(funnel.set_aside for funnel in self.funnels) / sum(funnel.sampled for funnel in self.funnels)
 
 
-def read_record(folder: Path) -> Record | None:
+def read_record(folder: Path) -> BuildRecord | None:
     """None if the folder has no record."""
     path = folder / RECORD_FILE
     if not path.is_file():
@@ -74,6 +74,8 @@ def read_record(folder: Path) -> Record | None:
     try:
         stored = json.loads(path.read_bytes())
         parts = {"funnels": Funnel, "agreement": Agreement, "doubts": Doubt}
-        return Record(**stored | {name: tuple(kind(**one) for one in stored[name]) for name, kind in parts.items()})
+        return BuildRecord(
+            **stored | {name: tuple(kind(**one) for one in stored[name]) for name, kind in parts.items()}
+        )
     except (OSError, ValueError, TypeError, KeyError) as error:
         raise InputError(f"{path} is damaged; build the corpus again, or delete that file.") from error

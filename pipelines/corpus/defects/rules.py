@@ -26,7 +26,7 @@ class Message(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Verdict:
+class AnalyserVerdict:
     """`label` is a class or DOUBTFUL; `rivals` are the other classes whose rules were broken."""
 
     label: str
@@ -60,14 +60,16 @@ def _heading(message: Message) -> str:
     return _NO_CLASS
 
 
-def verdict(messages: Iterable[Message]) -> Verdict:
+def verdict(messages: Iterable[Message]) -> AnalyserVerdict:
     order = list(_table())
     headed = [(_heading(message), message) for message in messages]
     ranked = sorted(
         (pair for pair in headed if pair[0] != _NO_CLASS), key=lambda pair: (order.index(pair[0]), pair[1].line or 0)
     )
     if not ranked:
-        return Verdict(CORRECT_CODE, None, ("compiles, and breaks no rule in the table",))
+        return AnalyserVerdict(CORRECT_CODE, None, ("compiles, and breaks no rule in the table",))
     label, *rivals = dict.fromkeys(heading for heading, _ in ranked)
     evidence = tuple(f"{m.tool} {m.rule}, line {m.line or 1}: {m.text} ({heading})" for heading, m in ranked)
-    return Verdict(label, ranked[0][1].line or None, evidence, tuple(rival for rival in rivals if rival != DOUBTFUL))
+    return AnalyserVerdict(
+        label, ranked[0][1].line or None, evidence, tuple(rival for rival in rivals if rival != DOUBTFUL)
+    )

@@ -2,7 +2,7 @@ import pytest
 
 from misstep.features.core.program import Program
 from misstep.features.core.submission import Case
-from misstep.pipelines.overview.records import Record, read_record
+from misstep.pipelines.overview.records import RecordedOutcome, read_record
 from misstep.pipelines.overview.results import Basis, Reach
 from misstep.pipelines.report.overview import render_overview
 
@@ -146,18 +146,21 @@ def test_a_traceback_is_placed_by_its_text_and_its_call():
         '  File "/lib/other.py", line 1, in f\nIndexError: list index out of range\n'
     )
     record = read_record(traceback, Program(INDEXES), tests)
-    assert record == Record(False, 2, tests[1], None, "IndexError", "list index out of range", 2)
+    assert record == RecordedOutcome(False, 2, tests[1], None, "IndexError", "list index out of range", 2)
 
 
 @pytest.mark.parametrize(
     ("output", "record"),
     [
-        ("", Record()),
-        ("the judge failed (no answer)", Record()),
-        ("All tests passed", Record(True)),
-        ("Test 7: ***Time limit exceeded***", Record(False, 7, stopped=True)),
-        ("Test 1 failed\nExpected: 5\nGot: 6", Record(False, 1, Case(expected="5"), "6")),
-        (f"Test 1 failed\nExpected: {'5' * 300}\nGot: ", Record(False, 1, Case("in", "", "5" * 400), "", cut=True)),
+        ("", RecordedOutcome()),
+        ("the judge failed (no answer)", RecordedOutcome()),
+        ("All tests passed", RecordedOutcome(True)),
+        ("Test 7: ***Time limit exceeded***", RecordedOutcome(False, 7, stopped=True)),
+        ("Test 1 failed\nExpected: 5\nGot: 6", RecordedOutcome(False, 1, Case(expected="5"), "6")),
+        (
+            f"Test 1 failed\nExpected: {'5' * 300}\nGot: ",
+            RecordedOutcome(False, 1, Case("in", "", "5" * 400), "", cut=True),
+        ),
     ],
 )
 def test_judge_output_is_read(output, record):

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from misstep.pipelines.evaluation.metrics_file import read_metrics
-from misstep.pipelines.evaluation.results import Mistake, Section, Table
+from misstep.pipelines.evaluation.results import Misclassification, Section, Table
 from misstep.pipelines.report import render_page, report_files
 
 pytestmark = pytest.mark.xdist_group("report")
@@ -17,7 +17,9 @@ MARKUP = '</code></pre><script>document.title = "ran"</script><img src=x> {{ 7 *
 @pytest.fixture(scope="module")
 def results():
     stored = read_metrics(Path(__file__).parents[1] / "evaluation" / "metrics-format-1.json")
-    mistake = Mistake(MARKUP, MARKUP, "No Error", "Logic Error", 0.99, f"{MARKUP}\r\n\u202e\ud800{'x' * 9000}")
+    mistake = Misclassification(
+        MARKUP, MARKUP, "No Error", "Logic Error", 0.99, f"{MARKUP}\r\n\u202e\ud800{'x' * 9000}"
+    )
     first, *others = stored.models
     return replace(
         stored,

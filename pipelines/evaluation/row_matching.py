@@ -13,7 +13,7 @@ from misstep.pipelines.splits import problem_groups
 from misstep.pipelines.taxonomy import Taxonomy
 
 
-def lined_up(files: Sequence[PredictionFile], dataset: Dataset | None) -> list[PredictionFile]:
+def with_matching_rows(files: Sequence[PredictionFile], dataset: Dataset | None) -> list[PredictionFile]:
     """The files indexed by id, or else by Sample_Index, with the same rows in the same order.
 
     Rows that a labelled data set leaves without a label, such as those that its judge never ran, are dropped.
@@ -35,8 +35,10 @@ def lined_up(files: Sequence[PredictionFile], dataset: Dataset | None) -> list[P
     return [replace(file, cells=file.cells.loc[first.cells.index]) for file in (first, *others)]
 
 
-def truth(files: Sequence[PredictionFile], taxonomy: Taxonomy, dataset: Dataset | None, subset: bool) -> pd.DataFrame:
-    """For each row of the lined-up files: id, problem, code, source, group, label and errors, "" where not known."""
+def true_labels(
+    files: Sequence[PredictionFile], taxonomy: Taxonomy, dataset: Dataset | None, subset: bool
+) -> pd.DataFrame:
+    """For each row of the matched files: id, problem, code, source, group, label and errors, "" where not known."""
     rows = _from_files(files) if dataset is None else _from_data(files[0], dataset, subset)
     origin = "" if dataset is None else dataset.name
     for file in (file for file in files if file.has("true", "true_number")):
