@@ -2,24 +2,27 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import repeat
 from typing import ClassVar, NamedTuple
 
-from misstep.features.core.exception_advice import explain
 from misstep.features.core.findings import Finding
 from misstep.features.core.lookup import answers_looked_up
 from misstep.features.core.measurement import Measurement
-from misstep.features.core.output_advice import ADVICE, LAYOUT, difference
+from misstep.features.core.output_advice import LAYOUT, difference
 from misstep.features.core.program import UNWRITABLE, Program
 from misstep.features.core.submission import Case, Submission, comparable_output
-from misstep.features.execution.monty.rewrite import rewrite
-from misstep.features.execution.monty.runner import End, Run, run
+from misstep.features.execution.engine import End, Engine, Run, RunOptions
+from misstep.features.execution.failures import finding_of
+from misstep.features.execution.grading import Mark, grade
+from misstep.features.execution.monty.engine import MONTY
 from misstep.features.families.base import Extractor
-from misstep.features.inputs.from_program import own_attempts
-from misstep.features.inputs.suite import EXAMPLE_STEPS, Source, suite_for
+from misstep.features.inputs.from_program import try_own_inputs
+from misstep.features.inputs.suite import EXAMPLE_STEPS, Origin, Suite, suite_for
 
 _OWN = "own inputs"
-_EXAMPLES = (Source.GIVEN, Source.STATEMENT)
-_ORDINARY = (*_EXAMPLES, Source.VARIATION, Source.MADE_UP, Source.SPECIAL, _OWN)
+_EXAMPLES = (Origin.GIVEN, Origin.STATEMENT)
+_ORDINARY = (*_EXAMPLES, Origin.VARIATION, Origin.MADE_UP, Origin.SPECIAL, _OWN)
 _NAMED = frozenset(
     f"{name}Error" for name in ("Name", "Type", "UnboundLocal", "Key", "Index", "EOF", "Recursion", "Value", "Syntax")
 )
@@ -28,11 +31,10 @@ _BUDGET = EXAMPLE_STEPS // 2
 
 
 class _Trial(NamedTuple):
-    source: str
+    origin: str
     case: Case
     run: Run
-    checked: bool
-    wrong: bool
+    mark: Mark
 
     @property
     def difference(self) -> str:
@@ -52,20 +54,8 @@ class DryRun(Extractor):
         program, exercise = submission.program, submission.exercise
         if program.tree is None:
             return Measurement({})
-        suite = suite_for(exercise)
-        try:
-            if suite.probes:
-                runs = run(rewrite(program), suite.jobs, _BUDGET, exercise.prelude, traced=True)
-                trials = [
-                    _Trial(probe.source, probe.case, done, checked, checked and done.output not in probe.outputs)
-                    for probe, done in zip(suite.probes, runs, strict=False)
-                    for checked in [bool(probe.outputs) and done.end is End.FINISHED]
-                ]
-            else:
-                attempts = own_attempts(program, exercise.prelude)
-                trials = [_Trial(_OWN, Case(a.case.stdin, a.case.call), a.run, False, False) for a in attempts]
-        except UNWRITABLE:
-            trials = [_Trial(_OWN, Case(), Run(End.CANNOT_RUN), False, False)]
+        suite = suite_for(exercise, MONTY)
+        trials = _trials(MONTY, program, suite, exercise.prelude)
         values = _shares(trials) | _exceptions(trials) | _outputs(trials)
         values["answers looked up"] = answers_looked_up(program)
         if suite.doubt:
@@ -73,30 +63,34 @@ class DryRun(Extractor):
         return Measurement(values, _findings(program, trials))
 
 
+def _trials(engine: Engine, program: Program, suite: Suite, prelude: str) -> list[_Trial]:
+    if suite.probes:
+        runs = engine.run(program, suite.jobs, RunOptions(prelude, _BUDGET, lines=True))
+        marks = grade(runs, (probe.outputs for probe in suite.probes)).marks
+        return [_Trial(p.origin, p.case, run, mark) for p, run, mark in zip(suite.probes, runs, marks, strict=False)]
+    try:
+        tried = try_own_inputs(engine, program, prelude)
+    except UNWRITABLE:
+        return [_Trial(_OWN, Case(), Run(End.CANNOT_RUN), Mark.CANNOT_RUN)]
+    marks = grade((one.run for one in tried), repeat(())).marks
+    return [_Trial(_OWN, replace(one.case, expected=""), one.run, mark) for one, mark in zip(tried, marks, strict=True)]
+
+
 def _shares(trials: Sequence[_Trial]) -> dict[str, float]:
     """For each kind of input, and for all but edge cases together, the share of runs that end in each way."""
     totals: Counter[str] = Counter()
-    counts: Counter[tuple[str, str]] = Counter()
+    counts: Counter[tuple[Mark, str]] = Counter()
     for trial in trials:
-        match trial.run.end:
-            case End.RAISED:
-                outcome = "raises"
-            case End.UNFINISHED:
-                outcome = "does not end"
-            case End.CANNOT_RUN:
-                outcome = "cannot be run"
-            case End.FINISHED:
-                outcome = "differs" if trial.wrong else "agrees" if trial.checked else "ends"
-        groups = [trial.source]
-        groups += ["examples"] if trial.source in _EXAMPLES else []
-        groups += ["ordinary inputs"] if trial.source in _ORDINARY else []
+        groups = [trial.origin]
+        groups += ["examples"] if trial.origin in _EXAMPLES else []
+        groups += ["ordinary inputs"] if trial.origin in _ORDINARY else []
         for group in groups:
             totals[group] += 1
-            counts[outcome, group] += 1
+            counts[trial.mark, group] += 1
     return {
-        f"{outcome} on {group}": count / totals[group]
-        for (outcome, group), count in counts.items()
-        if outcome not in ("cannot be run", "ends") or group == "ordinary inputs"
+        f"{mark} on {group}": count / totals[group]
+        for (mark, group), count in counts.items()
+        if mark not in (Mark.CANNOT_RUN, Mark.UNCHECKED) or group == "ordinary inputs"
     }
 
 
@@ -122,11 +116,11 @@ def _named(exception: str) -> str:
 
 
 def _outputs(trials: Sequence[_Trial]) -> dict[str, float]:
-    checked = [trial for trial in trials if trial.checked]
-    wrong = [trial for trial in checked if trial.wrong]
+    checked = [trial for trial in trials if trial.mark in (Mark.AGREES, Mark.DIFFERS)]
+    wrong = [trial for trial in checked if trial.mark is Mark.DIFFERS]
     finished = [trial.run for trial in trials if trial.run.end is End.FINISHED]
     values: dict[str, float] = {"inputs that agree": len(checked) - len(wrong)}
-    values["examples that agree"] = sum(trial.source in _EXAMPLES and not trial.wrong for trial in checked)
+    values["examples that agree"] = sum(trial.origin in _EXAMPLES and trial.mark is Mark.AGREES for trial in checked)
     if wrong:
         cause = wrong[0].difference
         values[f"first difference is {cause}"] = 1
@@ -142,20 +136,12 @@ def _findings(program: Program, trials: Sequence[_Trial]) -> list[Finding]:
     """Failures on ordinary inputs come before those on edge cases, and within each, exceptions come first."""
     first: dict[str, _Trial] = {}
     for trial in trials:
-        if trial.run.end in (End.RAISED, End.UNFINISHED) or trial.wrong:
+        if trial.mark in (Mark.RAISES, Mark.DOES_NOT_END, Mark.DIFFERS):
             first.setdefault(trial.run.exception or trial.run.end.name, trial)
-    ranked = sorted(first.values(), key=lambda trial: (trial.source == Source.EDGE, not trial.run.exception))
-    return [_finding(program, trial) for trial in ranked]
+    ranked = sorted(first.values(), key=lambda trial: (trial.origin == Origin.EDGE, not trial.run.exception))
+    return [finding_of(program, trial.case, trial.run, _is_certain(trial)) for trial in ranked]
 
 
-def _finding(program: Program, trial: _Trial) -> Finding:
-    done, case = trial.run, trial.case
-    certain = trial.source in _EXAMPLES or (trial.source == _OWN and not (case.stdin or case.call))
-    if done.end is End.RAISED:
-        cause, message = explain(program, done.line, done.exception, done.message)
-        return Finding(done.exception, done.line, cause, message, certain, case, done.output)
-    if done.end is End.UNFINISHED:
-        message = "is still running long after it should have ended: check that every loop moves towards its end"
-        return Finding(None, done.line, "does-not-end", message, False, case, done.output[:1000])
-    cause = trial.difference
-    return Finding(None, None, cause, ADVICE[cause], certain, case, done.output)
+def _is_certain(trial: _Trial) -> bool:
+    """Whether the judge is sure to try this input: it is an example, or the program takes no input at all."""
+    return trial.origin in _EXAMPLES or (trial.origin == _OWN and not (trial.case.stdin or trial.case.call))

@@ -5,8 +5,8 @@ import re
 from collections.abc import Sequence
 
 from misstep.features.core.program import Program
-from misstep.features.execution.monty.runner import End, Run
-from misstep.features.inputs.invent import Attempt, Inventor
+from misstep.features.execution.engine import End, Engine, Run
+from misstep.features.inputs.invent import Inventor, TriedInput
 from misstep.features.inputs.suite import is_library
 from misstep.features.inputs.usage import Usage
 
@@ -16,7 +16,7 @@ _FILLED_TABLE = re.compile(r"""\{\s*["'\d]|dict\([^)]|\.index\(""")
 _ABOUT_THE_INPUT = re.compile(r"invalid literal|could not convert|values to unpack|malformed")
 
 
-def own_attempts(program: Program, prelude: str) -> list[Attempt]:
+def try_own_inputs(engine: Engine, program: Program, prelude: str) -> list[TriedInput]:
     """The runs, without the failures for which a wrong guess at the input may be to blame."""
     assert program.tree is not None
     usage = Usage(program.tree)
@@ -25,21 +25,22 @@ def own_attempts(program: Program, prelude: str) -> list[Attempt]:
         functions = usage.entry_points()[-_MAX_FUNCTIONS:] or functions
     kept = []
     for function in functions:
-        inventor = Inventor(program, usage, prelude, function)
-        attempts = inventor.attempts(_INPUTS, 0, traced=True)
-        always = not inventor.opaque and all(attempt.run.end is not End.FINISHED for attempt in attempts)
+        inventor = Inventor(engine, program, usage, prelude, function)
+        tried = inventor.try_inputs(_INPUTS, 0, lines=True)
+        always = not inventor.opaque and all(one.run.end is not End.FINISHED for one in tried)
         guessed = bool(usage.readers or "input" in program.source or "stdin" in program.source)
         kept += [
-            attempt
-            for attempt in attempts
-            if attempt.run.end in (End.FINISHED, End.CANNOT_RUN)
+            one
+            for one in tried
+            if one.run.end in (End.FINISHED, End.CANNOT_RUN)
             or not (guessed or (function and function.args.args))
-            or _is_to_blame(program, attempt.run, always)
+            or _is_programs_fault(program, one.run, always)
         ]
     return kept
 
 
-def _is_to_blame(program: Program, run: Run, always: bool) -> bool:
+def _is_programs_fault(program: Program, run: Run, always: bool) -> bool:
+    """Whether the program, not our guess at its input, caused this failure. `always`: every guess failed."""
     if run.exception == "NameError":
         name = re.search(r"name '(\w+)' is not defined", run.message)
         if name:  # otherwise it is set somewhere, on a path that real input may always take

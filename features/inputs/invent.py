@@ -1,14 +1,14 @@
 """Makes up inputs for a program that came with no examples, and finds by trial the form that it accepts."""
 
 import ast
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
 
 from misstep.features.core.program import Program
 from misstep.features.core.submission import Case
-from misstep.features.execution.monty.rewrite import Script, rewrite
-from misstep.features.execution.monty.runner import End, Job, Run, run
+from misstep.features.execution.engine import End, Engine, Job, Run, RunOptions
 from misstep.features.inputs.shapes import Maker, Shape, line_shapes, value_shapes
 from misstep.features.inputs.usage import Usage
 
@@ -16,6 +16,7 @@ _STEPS = 3000
 _BUDGET = 20_000
 _SIZES = (3, 2, 4, 5, 3, 6, 4, 2)
 _TRIALS = 4
+_ENOUGH_ACCEPTED = 0.25
 _MAX_FORMS = 18
 _MAX_PLACES = 24
 
@@ -23,7 +24,9 @@ Form = Sequence[Shape]
 
 
 @dataclass(frozen=True)
-class Attempt:
+class TriedInput:
+    """A made-up input and the run on it. `edge` is for empty, zero and negative values."""
+
     case: Case
     run: Run
     edge: bool
@@ -32,46 +35,48 @@ class Attempt:
 class Inventor:
     """Inputs for a program that reads stdin or, given `function`, for calls of that function."""
 
-    def __init__(self, program: Program, usage: Usage, prelude: str, function: ast.FunctionDef | None) -> None:
-        self._prelude, self._function = prelude, function
+    def __init__(
+        self, engine: Engine, program: Program, usage: Usage, prelude: str, function: ast.FunctionDef | None
+    ) -> None:
+        self._engine, self._program, self._function = engine, program, function
         self._random = Random("\n".join(program.lines))
-        readers = usage.readers[:_MAX_PLACES]
-        self._script: Script = rewrite(program, branches=True, readers=readers)
+        readers = tuple(usage.readers[:_MAX_PLACES])
+        self._run_options = RunOptions(prelude, _BUDGET, branches=True, readers=readers)
         uses = [usage.of_reader(call) for call in readers]
-        self._options = [line_shapes(use, counts=place < len(uses) - 1) for place, use in enumerate(uses)]
+        self._shapes = [line_shapes(use, counts=place < len(uses) - 1) for place, use in enumerate(uses)]
         self._readers = len(readers)
-        self.opaque = "stdin" in self._script.words and not readers
+        self.opaque = bool(re.search(r"\bstdin\b", program.source)) and not readers
         """Whether it wants something that is not made up here: a whole file of input, an object or a function."""
         if function:
             parameters = function.args.args[: len(function.args.args) - len(function.args.defaults)]
             uses = [usage.of_parameter(function, parameter) for parameter in parameters[:_MAX_PLACES]]
-            self._options += map(value_shapes, uses)
+            self._shapes += map(value_shapes, uses)
             self.opaque |= any("opaque" in use.hints for use in uses)
 
-    def attempts(self, ordinary: int, edges: int, traced: bool = False) -> list[Attempt]:
+    def try_inputs(self, ordinary: int, edges: int, lines: bool = False) -> list[TriedInput]:
         """Runs on inputs of the likeliest form, or of another if the program accepts too few of those."""
-        if not self._options:
+        if not self._shapes:
             ordinary, edges = 1, 0
-        likeliest = [options[0] for options in self._options]
-        attempts = self._attempt([likeliest], ordinary, edges, traced)
-        if _acceptance(attempts) >= 0.25 or not attempts or attempts[0].run.end is End.CANNOT_RUN:
-            return attempts
+        likeliest = [shapes[0] for shapes in self._shapes]
+        tried = self._try_forms([likeliest], ordinary, edges, lines)
+        if _acceptance(tried) >= _ENOUGH_ACCEPTED or not tried or tried[0].run.end is End.CANNOT_RUN:
+            return tried
         forms = self._other_forms(likeliest)
-        trials = self._attempt(forms, _TRIALS, 0, False)
+        trials = self._try_forms(forms, _TRIALS, 0, False)
         scores = [_acceptance(trials[start : start + _TRIALS]) for start in range(0, len(trials), _TRIALS)]
-        if max(scores, default=0) <= _acceptance(attempts):
-            return attempts
-        return self._attempt([forms[scores.index(max(scores))]], ordinary, edges, traced)
+        if max(scores, default=0) <= _acceptance(tried):
+            return tried
+        return self._try_forms([forms[scores.index(max(scores))]], ordinary, edges, lines)
 
     def _other_forms(self, likeliest: Form) -> list[Form]:
         forms: list[Form] = []
         for rank in range(1, 6):
-            others = [options[min(rank, len(options) - 1)] for options in self._options]
+            others = [shapes[min(rank, len(shapes) - 1)] for shapes in self._shapes]
             forms += [[*likeliest[:place], shape, *likeliest[place + 1 :]] for place, shape in enumerate(others)]
             forms += [others] if len(others) > 1 else []
         return forms[:_MAX_FORMS]
 
-    def _attempt(self, forms: Sequence[Form], ordinary: int, edges: int, traced: bool) -> list[Attempt]:
+    def _try_forms(self, forms: Sequence[Form], ordinary: int, edges: int, lines: bool) -> list[TriedInput]:
         plans = [(_SIZES[number % len(_SIZES)], False) for number in range(ordinary)]
         plans += [((1, 0 if self._function else 2, 3, 4)[number % 4], True) for number in range(edges)]
         jobs = [
@@ -79,9 +84,9 @@ class Inventor:
             for form in forms
             for number, (size, edge) in enumerate(plans)
         ]
-        runs = run(self._script, jobs, _BUDGET, self._prelude, traced) if jobs else []
+        runs = self._engine.run(self._program, jobs, replace(self._run_options, lines=lines))
         return [
-            Attempt(Case(done.supplied + "\n" if done.supplied else "", job.call, done.output), done, edge)
+            TriedInput(Case(done.supplied + "\n" if done.supplied else "", job.case.call, done.output), done, edge)
             for job, done, (_, edge) in zip(jobs, runs, plans * len(forms), strict=False)
         ]
 
@@ -89,17 +94,17 @@ class Inventor:
         depth = 7 if self._readers > 1 else 5
         supplies = [[maker.line(shape) for _ in range(depth)] for shape in form[: self._readers]]
         if self._function is None:
-            return Job([], "", _STEPS, supplies)
+            return Job(Case(), _STEPS, supplies)
         arguments = ", ".join(repr(maker.value(shape)) for shape in form[self._readers :])
-        return Job([], shown(self._function, f"{self._function.name}({arguments})"), _STEPS, supplies)
+        return Job(Case(call=as_test(self._function, f"{self._function.name}({arguments})")), _STEPS, supplies)
 
 
-def shown(function: ast.FunctionDef, call: str) -> str:
+def as_test(function: ast.FunctionDef, call: str) -> str:
     """Turns a call into a test, which prints the result if the function has one."""
     returns = any(isinstance(node, ast.Return) and node.value for node in ast.walk(function))
     return f"print(repr({call}))" if returns else call
 
 
-def _acceptance(attempts: Sequence[Attempt]) -> float:
-    ordinary = [attempt.run.end is End.FINISHED for attempt in attempts if not attempt.edge]
+def _acceptance(tried: Sequence[TriedInput]) -> float:
+    ordinary = [one.run.end is End.FINISHED for one in tried if not one.edge]
     return sum(ordinary) / max(len(ordinary), 1)

@@ -29,11 +29,11 @@ _PROSE = re.compile(r"[\u4e00-\u9fff].*[，。：≤]|[\u4e00-\u9fff]{8}")
 class Sample(NamedTuple):
     """Ways to read one example's input, likeliest first; the text after it; whether that looks like its output."""
 
-    readings: tuple[str, ...]
+    spellings: tuple[str, ...]
     output: str
     paired: bool
     verbatim: bool
-    """Whether the first reading is the text as it stands, and looks like data rather than a description of it."""
+    """Whether the first spelling is the text as it stands, and looks like data rather than a description of it."""
 
 
 def samples(statement: str) -> list[Sample]:
@@ -45,7 +45,7 @@ def samples(statement: str) -> list[Sample]:
             fenced_pair = role == next_role == "code" and not answered and not _PROSE.search(following)
             answered = fenced_pair or (role, next_role) == ("input", "output")
             verbatim = not _ASSIGNMENT.search(text) and bool(re.search(r"\d|^[!-~]+\s*$", text, re.MULTILINE))
-            found.append(Sample(_readings(text), following.strip(), answered, verbatim))
+            found.append(Sample(_spellings(text), following.strip(), answered, verbatim))
         else:
             answered = False
     return found[:16]
@@ -97,7 +97,7 @@ def _without_prose(text: str) -> str:
     return "\n".join([first, *takewhile(lambda part: not re.search(r"[\u4e00-\u9fff]|[a-z]+ [a-z]+ ", part), others)])
 
 
-def _readings(text: str) -> tuple[str, ...]:
+def _spellings(text: str) -> tuple[str, ...]:
     """As it stands; then as values alone, for examples written like `nums = [1, 2], k = "a"`."""
     # A stray space after numbers is often in the tests too, where it trips up split(" ").
     lines = [re.sub(r"(?<![\d ]) +$", "", line.lstrip().strip("`")) for line in text.split("\n")]
@@ -105,6 +105,6 @@ def _readings(text: str) -> tuple[str, ...]:
     values = "\n".join(value for line in lines for value in _ASSIGNMENT.split(line) if value.strip()).rstrip(",，。")
     unquoted = re.sub(r'(?m)^"(.*)"$', r"\1", values)
     bare = re.sub(r"(?m)^\[([^\[\]]*)\]$", r"\1", unquoted)
-    readings = [exact] if values == exact else []
-    readings += [values, unquoted, bare, *([exact] if values != exact else [])]
-    return tuple(reading + "\n" for reading in dict.fromkeys(readings) if reading)
+    spellings = [exact] if values == exact else []
+    spellings += [values, unquoted, bare, *([exact] if values != exact else [])]
+    return tuple(spelling + "\n" for spelling in dict.fromkeys(spellings) if spelling)

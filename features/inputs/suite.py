@@ -13,10 +13,9 @@ from typing import TypeVar
 from misstep.features.core.lookup import looks_answers_up
 from misstep.features.core.program import UNWRITABLE, Program
 from misstep.features.core.submission import Case, Exercise, comparable_output
-from misstep.features.execution.monty.rewrite import rewrite
-from misstep.features.execution.monty.runner import End, Job, Run, job, run
+from misstep.features.execution.engine import End, Engine, Job, Run, RunOptions
 from misstep.features.inputs import statement
-from misstep.features.inputs.invent import Inventor, shown
+from misstep.features.inputs.invent import Inventor, as_test
 from misstep.features.inputs.usage import Usage
 from misstep.features.inputs.vary_calls import CallVariations
 from misstep.features.inputs.vary_stdin import StdinVariations
@@ -24,11 +23,25 @@ from misstep.features.inputs.vary_stdin import StdinVariations
 EXAMPLE_STEPS = 20_000
 _VARIATION_STEPS = 1500
 _LEAST_STEPS = 4000
+_REFERENCE_BUDGET = 2 * EXAMPLE_STEPS
+_TIMES_THE_REFERENCE = 10
 _MAX_EXAMPLES = 12
+_MAX_FUNCTIONS = 3
+
+# How many candidates are tried on the reference.
+_EXAMPLES_VARIED = 4
+_VARIED_CALLS, _VARIED_TEXTS, _EDGE_CASES = 80, 44, 40
+_MADE_UP_CALLS, _MADE_UP_TEXTS = (64, 32), (32, 12)  # ordinary ones, and edge cases
+
+# How many are kept, and the steps that the reference may take on them together.
+_ORDINARY_CALLS_KEPT, _ORDINARY_TEXTS_KEPT = 24, 12
+_EDGE_CALLS_KEPT, _EDGE_TEXTS_KEPT, _SPECIAL_KEPT = 14, 5, 4
+_STEPS_OF_ORDINARY, _STEPS_OF_OTHERS = 1500, 400
+_UNCHECKED_VARIATIONS, _UNCHECKED_MADE_UP = 8, 6
 _T = TypeVar("_T")
 
 
-class Source(StrEnum):
+class Origin(StrEnum):
     """Where an input came from, most trustworthy first."""
 
     GIVEN = "given examples"
@@ -45,16 +58,16 @@ class Probe:
     """`outputs` holds every output that counts as right, and is empty if none is known."""
 
     case: Case
-    source: Source
+    origin: Origin
     outputs: tuple[str, ...] = ()
     reference: Run | None = None
 
     @property
     def steps(self) -> int:
         """How long a submission may take: far longer than the reference did."""
-        least = 2 * _LEAST_STEPS if self.source is Source.GIVEN else _LEAST_STEPS
+        least = 2 * _LEAST_STEPS if self.origin is Origin.GIVEN else _LEAST_STEPS
         taken = self.reference.steps if self.reference else 0
-        return least + taken + min(10 * taken, _LEAST_STEPS)
+        return least + taken + min(_TIMES_THE_REFERENCE * taken, _LEAST_STEPS)
 
 
 @dataclass(frozen=True)
@@ -66,13 +79,13 @@ class Suite:
 
     @cached_property
     def jobs(self) -> list[Job]:
-        return [job(probe.case.stdin, probe.case.call, probe.steps) for probe in self.probes]
+        return [Job(probe.case, probe.steps) for probe in self.probes]
 
 
 @lru_cache(maxsize=2048)
-def suite_for(exercise: Exercise) -> Suite:
+def suite_for(exercise: Exercise, engine: Engine) -> Suite:
     given = [
-        Probe(case, Source.GIVEN, (comparable_output(case.expected),)) for case in exercise.examples[:_MAX_EXAMPLES]
+        Probe(case, Origin.GIVEN, (comparable_output(case.expected),)) for case in exercise.examples[:_MAX_EXAMPLES]
     ]
     program = Program(exercise.reference)
     if program.tree is None or not program.tree.body:
@@ -80,7 +93,7 @@ def suite_for(exercise: Exercise) -> Suite:
     try:
         if looks_answers_up(program):
             return _unchecked(exercise, given, "reference looks its answers up")
-        return _Builder(exercise, program, Usage(program.tree)).suite(given)
+        return _Builder(engine, exercise, program, Usage(program.tree)).suite(given)
     except UNWRITABLE:
         return _unchecked(exercise, given, "reference cannot run")
 
@@ -90,17 +103,20 @@ def _unchecked(exercise: Exercise, given: list[Probe], doubt: str) -> Suite:
     probes = list(given)
     layouts = {_layout(probe.case.stdin) for probe in given}
     for sample in statement.samples(exercise.statement):
-        fitting = [text for text in sample.readings if _layout(text) in layouts]
+        fitting = [text for text in sample.spellings if _layout(text) in layouts]
         if not given and sample.verbatim:
-            fitting = list(sample.readings)
+            fitting = list(sample.spellings)
         if fitting and sample.paired and all(fitting[0].split() != probe.case.stdin.split() for probe in probes):
             output = comparable_output(sample.output)
             # Statements are loose about capitals, quotes and brackets, but not about numbers.
             outputs = (output,) if not given or re.fullmatch(r"[-\d\s]+", output) else ()
-            probes.append(Probe(Case(fitting[0], expected=output), Source.STATEMENT, outputs))
+            probes.append(Probe(Case(fitting[0], expected=output), Origin.STATEMENT, outputs))
     if probes and not probes[0].case.call:
-        varied = StdinVariations(probes[0].case.stdin, None, Random(ascii(probes[0].case.stdin))).ordinary(8)
-        probes += [Probe(Case(text), Source.VARIATION) for text in dict.fromkeys(varied)]
+        stdin = probes[0].case.stdin
+        varied = StdinVariations(stdin, None, Random(ascii(stdin))).ordinary(
+            _UNCHECKED_VARIATIONS
+        )
+        probes += [Probe(Case(text), Origin.VARIATION) for text in dict.fromkeys(varied)]
     return Suite(tuple(probes), doubt)
 
 
@@ -111,9 +127,9 @@ def _layout(stdin: str) -> tuple[str, ...]:
 
 
 class _Builder:
-    def __init__(self, exercise: Exercise, reference: Program, usage: Usage) -> None:
+    def __init__(self, engine: Engine, exercise: Exercise, reference: Program, usage: Usage) -> None:
         self._exercise, self._reference, self._usage = exercise, reference, usage
-        self._script = rewrite(reference, branches=True)
+        self._engine = engine
         self._random = Random(reference.source)
 
     def suite(self, given: list[Probe]) -> Suite:
@@ -122,7 +138,7 @@ class _Builder:
             return _unchecked(self._exercise, given, "reference cannot run")
         for number, done in enumerate(runs):
             if done.end is End.FINISHED:
-                # Where Monty prints otherwise than the judge did, it does so for right submissions too.
+                # Where the engine prints otherwise than the judge did, it does so for right submissions too.
                 given[number] = replace(given[number], outputs=(*given[number].outputs, done.output), reference=done)
         examples = given + self._from_statement(given)
         examples_run = [probe for probe in examples if probe.reference]
@@ -134,8 +150,8 @@ class _Builder:
         return Suite((*examples, *_chosen(examples_run, others)), "reference is slow" if slow else "")
 
     def _run(self, cases: Sequence[Case], steps: int) -> list[Run]:
-        jobs = [job(case.stdin, case.call, steps) for case in cases]
-        return run(self._script, jobs, 2 * EXAMPLE_STEPS, self._exercise.prelude) if jobs else []
+        options = RunOptions(self._exercise.prelude, _REFERENCE_BUDGET, branches=True)
+        return self._engine.run(self._reference, [Job(case, steps) for case in cases], options)
 
     def _functions(self) -> list[ast.FunctionDef]:
         """The functions that tests call, or none if the reference is a whole program."""
@@ -144,34 +160,34 @@ class _Builder:
             return []
         entries = self._usage.entry_points()
         named = [node for node in entries if node.name in self._exercise.starter + self._exercise.statement]
-        return named[-3:] or entries[-1:]
+        return named[-_MAX_FUNCTIONS:] or entries[-1:]
 
     def _from_statement(self, given: list[Probe]) -> list[Probe]:
         text = self._exercise.statement
         if functions := self._functions():
-            cases = [Case(call=shown(node, call)) for node in functions for call in statement.calls(text, node.name)]
+            cases = [Case(call=as_test(node, call)) for node in functions for call in statement.calls(text, node.name)]
             runs = self._run(cases, EXAMPLE_STEPS)
-            return [_probe(c, Source.STATEMENT, r) for c, r in zip(cases, runs, strict=False) if r.end is End.FINISHED]
+            return [_probe(c, Origin.STATEMENT, r) for c, r in zip(cases, runs, strict=False) if r.end is End.FINISHED]
         if any(probe.case.call for probe in given):
             return []
-        readings = [(sample, reading) for sample in statement.samples(text) for reading in sample.readings]
-        runs = self._run([Case(reading) for _, reading in readings], EXAMPLE_STEPS // 2)
-        tried = [
-            (sample, reading, done, _essence(done.output) == _essence(sample.output))
-            for (sample, reading), done in zip(readings, runs, strict=False)
+        spellings = [(sample, stdin) for sample in statement.samples(text) for stdin in sample.spellings]
+        runs = self._run([Case(stdin) for _, stdin in spellings], EXAMPLE_STEPS // 2)
+        finished = [
+            (sample, stdin, done, _words(done.output) == _words(sample.output))
+            for (sample, stdin), done in zip(spellings, runs, strict=False)
             if done.end is End.FINISHED and done.output
         ]
         # Given examples, and those that can be read in only one way, show how the others are to be read.
         layouts = {_layout(probe.case.stdin) for probe in given} or {
-            _layout(reading) for sample, reading, _, confirmed in tried if confirmed and len(sample.readings) == 1
+            _layout(stdin) for sample, stdin, _, confirmed in finished if confirmed and len(sample.spellings) == 1
         }
         found: dict[statement.Sample, Probe] = {}
-        for sample, reading, done, confirmed in sorted(tried, key=lambda row: not row[3]):
-            fits, plain = _layout(reading) in layouts, len(sample.readings) == 1
+        for sample, stdin, done, confirmed in sorted(finished, key=lambda row: not row[3]):
+            fits, plain = _layout(stdin) in layouts, len(sample.spellings) == 1
             if confirmed and (fits or plain or not layouts):
-                found.setdefault(sample, _probe(Case(reading), Source.STATEMENT, done))
+                found.setdefault(sample, _probe(Case(stdin), Origin.STATEMENT, done))
             elif sample.paired and not done.unread and (fits or (sample.verbatim and not layouts)):
-                found.setdefault(sample, _probe(Case(reading), Source.VARIATION, done))
+                found.setdefault(sample, _probe(Case(stdin), Origin.VARIATION, done))
         known = {probe.case.stdin.rstrip("\r\n") for probe in given}
         probes = {probe.case.stdin.rstrip("\n"): probe for probe in found.values()}
         return [probe for stdin, probe in probes.items() if stdin not in known]
@@ -179,47 +195,48 @@ class _Builder:
     def _variations(self, examples: list[Probe]) -> list[Probe]:
         ordinary: list[Iterable[Case]] = []
         edges: list[Iterable[Case]] = []
-        bases = [probe for probe in examples if probe.reference and probe.reference.steps < _VARIATION_STEPS][:4]
+        bases = [probe for probe in examples if probe.reference and probe.reference.steps < _VARIATION_STEPS]
+        bases = bases[:_EXAMPLES_VARIED]
         for probe in bases:
             case = replace(probe.case, expected="")
             if case.call:
                 calls = CallVariations(case.call, self._usage, self._random)
-                ordinary.append([replace(case, call=call) for call in calls.ordinary(80 // len(bases))])
+                ordinary.append([replace(case, call=call) for call in calls.ordinary(_VARIED_CALLS // len(bases))])
                 edges.append([replace(case, call=call) for call in calls.edges()])
             if case.stdin:
                 texts = StdinVariations(case.stdin, self._usage, self._random)
-                ordinary.append([replace(case, stdin=text) for text in texts.ordinary(44 // len(bases))])
+                ordinary.append([replace(case, stdin=text) for text in texts.ordinary(_VARIED_TEXTS // len(bases))])
                 edges.append([replace(case, stdin=text) for text in texts.edges()])
-        sources = dict.fromkeys(islice(_interleaved(edges), 40), Source.EDGE)
-        sources |= dict.fromkeys((c for c in _interleaved(ordinary) if c not in sources), Source.VARIATION)
+        origins = dict.fromkeys(islice(_interleaved(edges), _EDGE_CASES), Origin.EDGE)
+        origins |= dict.fromkeys((c for c in _interleaved(ordinary) if c not in origins), Origin.VARIATION)
         for probe in examples:
-            sources.pop(replace(probe.case, expected=""), None)
+            origins.pop(replace(probe.case, expected=""), None)
         unread = max((probe.reference.unread for probe in bases if probe.reference), default=0)
         return [
-            _probe(case, source, done)
-            for (case, source), done in zip(sources.items(), self._run(list(sources), _VARIATION_STEPS), strict=False)
-            if done.end is End.FINISHED and done.unread <= unread and (done.output or source is Source.EDGE)
+            _probe(case, origin, done)
+            for (case, origin), done in zip(origins.items(), self._run(list(origins), _VARIATION_STEPS), strict=False)
+            if done.end is End.FINISHED and done.unread <= unread and (done.output or origin is Origin.EDGE)
         ]
 
     def _made_up(self) -> list[Probe]:
         functions: Sequence[ast.FunctionDef | None] = self._functions() or [None]
-        attempts = _interleaved(
-            Inventor(self._reference, self._usage, self._exercise.prelude, function).attempts(
-                *((64, 32) if function else (32, 12))
+        tried = _interleaved(
+            Inventor(self._engine, self._reference, self._usage, self._exercise.prelude, function).try_inputs(
+                *(_MADE_UP_CALLS if function else _MADE_UP_TEXTS)
             )
             for function in functions
         )
         probes: dict[Case, Probe] = {}
-        for attempt in attempts:
-            if attempt.run.end is End.FINISHED and attempt.run.output:
-                source = Source.EDGE if attempt.edge else Source.MADE_UP
-                probes.setdefault(attempt.case, _probe(attempt.case, source, attempt.run))
+        for one in tried:
+            if one.run.end is End.FINISHED and one.run.output:
+                origin = Origin.EDGE if one.edge else Origin.MADE_UP
+                probes.setdefault(one.case, _probe(one.case, origin, one.run))
         if probes:
             return list(probes.values())
-        # A reference that Monty gives up on, as at a call of numpy, may have shown by then what it reads.
-        read = [a.case for a in attempts if a.run.end is End.CANNOT_RUN and not a.edge and not a.case.call]
+        # A reference that the engine gives up on, as at a call of numpy, may have shown by then what it reads.
+        read = [a.case for a in tried if a.run.end is End.CANNOT_RUN and not a.edge and not a.case.call]
         whole = [case for case in read if case.stdin.count("\n") >= max(len(self._usage.readers), 1)]
-        return [Probe(Case(case.stdin), Source.MADE_UP) for case in whole[:6]]
+        return [Probe(Case(case.stdin), Origin.MADE_UP) for case in whole[:_UNCHECKED_MADE_UP]]
 
 
 def is_library(tree: ast.Module) -> bool:
@@ -232,11 +249,11 @@ def is_library(tree: ast.Module) -> bool:
     )
 
 
-def _probe(case: Case, source: Source, done: Run) -> Probe:
-    return Probe(replace(case, expected=done.output), source, (done.output,), done)
+def _probe(case: Case, origin: Origin, done: Run) -> Probe:
+    return Probe(replace(case, expected=done.output), origin, (done.output,), done)
 
 
-def _essence(output: str) -> list[str]:
+def _words(output: str) -> list[str]:
     return re.findall(r"\w+", output.lower())
 
 
@@ -246,23 +263,31 @@ def _interleaved(groups: Iterable[Iterable[_T]]) -> list[_T]:
 
 def _chosen(examples: list[Probe], candidates: list[Probe]) -> list[Probe]:
     """A few of each kind, taken in turn from the groups that follow the same branches of the reference."""
-    usual = [probe.reference for probe in (*examples, *candidates) if probe.reference and probe.source != Source.EDGE]
+    usual = [probe.reference for probe in (*examples, *candidates) if probe.reference and probe.origin != Origin.EDGE]
     ordinary_branches = frozenset().union(*(done.branches for done in usual))
-    groups: dict[Source, dict[object, list[Probe]]] = {}
+    groups: dict[Origin, dict[object, list[Probe]]] = {}
     for probe in candidates:
         done = probe.reference
         assert done is not None
-        if probe.source is Source.EDGE and not done.branches <= ordinary_branches:
-            probe = replace(probe, source=Source.SPECIAL)
+        if probe.origin is Origin.EDGE and not done.branches <= ordinary_branches:
+            probe = replace(probe, origin=Origin.SPECIAL)
         path = (done.branches, done.output if done.output.isalpha() else "")
-        groups.setdefault(probe.source, {}).setdefault(path, []).append(probe)
+        groups.setdefault(probe.origin, {}).setdefault(path, []).append(probe)
     calls = any(probe.case.call for probe in candidates)
     chosen = []
-    for source in Source:
-        quota = {Source.SPECIAL: 4, Source.EDGE: 14 if calls else 5}.get(source, 24 if calls else 12)
-        steps = 1500 if source in (Source.VARIATION, Source.MADE_UP) else 400
-        for probe in _interleaved(groups.get(source, {}).values())[:quota]:
+    for origin in Origin:
+        quota = _quota(origin, calls)
+        steps = _STEPS_OF_ORDINARY if origin in (Origin.VARIATION, Origin.MADE_UP) else _STEPS_OF_OTHERS
+        for probe in _interleaved(groups.get(origin, {}).values())[:quota]:
             if steps > 0 and probe.reference:
                 chosen.append(probe)
                 steps -= probe.reference.steps
     return chosen
+
+
+def _quota(origin: Origin, calls: bool) -> int:
+    if origin is Origin.SPECIAL:
+        return _SPECIAL_KEPT
+    if origin is Origin.EDGE:
+        return _EDGE_CALLS_KEPT if calls else _EDGE_TEXTS_KEPT
+    return _ORDINARY_CALLS_KEPT if calls else _ORDINARY_TEXTS_KEPT

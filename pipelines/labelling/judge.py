@@ -1,25 +1,22 @@
 """Runs many programs against their tests, on every core."""
 
-import sys
 from collections.abc import Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from itertools import islice
-from queue import SimpleQueue
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, as_completed, wait
 from typing import Self
 
 import joblib
 
 from misstep.features.core.errors import InputError
-from misstep.features.core.submission import Case
-from misstep.features.execution.cpython import sandbox
-from misstep.features.execution.cpython.worker import JudgeFailure, Settings, Worker
+from misstep.features.core.program import Program
+from misstep.features.execution.cpython.engine import CPythonEngine
+from misstep.features.execution.cpython.worker import Settings
 from misstep.pipelines.data.dataset import Problem
-from misstep.pipelines.labelling.verdict import Verdict, decide, flaw
+from misstep.pipelines.labelling.verdict import Verdict, decide, why_unjudgeable
 
 __all__ = ["Judge", "Verdict"]
 
 _LONGEST_LIMIT = 3600
-_PROBE = "import threading, zlib\nthreading.Thread(target=print, args=['ready']).start()"
+_QUEUED_PER_WORKER = 2
 
 
 class Judge:
@@ -53,32 +50,24 @@ class Judge:
             confined=not trusted,
         )
         self._size = workers or joblib.cpu_count()
-        self._workers: list[Worker] = []
+        self._engine: CPythonEngine | None = None
 
     def __enter__(self) -> Self:
-        if sys.platform == "win32":
-            raise InputError("The judge cannot run on Windows itself; run misstep under WSL 2 (wsl --install).")
-        if self.settings.confined:
-            sandbox.find_bubblewrap()
-        self._workers = [Worker(self.settings) for _ in range(self._size)]
+        self._engine = CPythonEngine(self.settings)
         self._threads = ThreadPoolExecutor(self._size, thread_name_prefix="judge")
-        self._idle: SimpleQueue[Worker] = SimpleQueue()
-        for worker in self._workers:
-            self._idle.put(worker)
         try:
-            self._check()
+            self._engine.check()
         except BaseException:
             self.__exit__()
             raise
         return self
 
     def __exit__(self, *_: object) -> None:
-        for worker in self._workers:
-            worker.cancel()
-        self._threads.shutdown(cancel_futures=True)
-        for worker in self._workers:
-            worker.close()
-        self._workers = []
+        engine, self._engine = self._engine, None
+        if engine:
+            engine.cancel()
+            self._threads.shutdown(cancel_futures=True)
+            engine.close()
 
     def run_all(self, pairs: Iterable[tuple[str, Problem]]) -> list[Verdict]:
         """The verdict on each (code, problem), in order."""
@@ -87,43 +76,17 @@ class Judge:
 
     def run_each(self, pairs: Iterable[tuple[str, Problem]]) -> Iterator[tuple[int, Verdict]]:
         """Each pair's position and verdict, as soon as it is known."""
-        if not self._workers:
+        if self._engine is None:
             raise RuntimeError("Use the judge in a `with` block.")
-        waiting = enumerate(pairs)
         running: dict[Future[Verdict], int] = {}
-        while True:
-            for position, (code, problem) in islice(waiting, 2 * self._size - len(running)):
-                # Not in a thread: it compiles, and catching warnings is not safe there.
-                reason = flaw(problem, self.settings.output_limit)
-                running[self._threads.submit(self._decide, code, problem, reason)] = position
-            if not running:
-                return
-            for done in wait(running, return_when=FIRST_COMPLETED).done:
-                yield running.pop(done), done.result()
-
-    def _decide(self, code: str, problem: Problem, reason: str | None) -> Verdict:
-        if reason:
-            return Verdict(None, output=reason)
-        worker = self._idle.get()
-        try:
-            return decide(worker, code, problem)
-        finally:
-            self._idle.put(worker)
-
-    def _check(self) -> None:
-        """A sandbox that cannot run a sound program would blame every student."""
-        try:
-            run = self._workers[0].run(_PROBE, "", Case())
-            if run.stdout == "ready\n":
-                return
-            cause = run.crash.traceback.strip().rpartition("\n")[2] if run.crash else run.stopped
-            if run.stopped and "Time" in run.stopped:
-                raise InputError("Even a tiny program exceeds the time limit on this machine; raise the limit.")
-        except JudgeFailure as failure:
-            cause = str(failure)
-        if not self.settings.confined:
-            raise InputError(f"The judge cannot start Python ({cause}); check this installation.")
-        raise InputError(
-            f"The sandbox does not work here ({cause}): it needs bubblewrap 0.8 and Linux 5.14 or later, and leave to "
-            f"make user namespaces, which containers and AppArmor can withhold; allow that, {sandbox.OR_TRUST}."
-        )
+        for position, (code, problem) in enumerate(pairs):
+            # Not in a thread: these compile, and catching warnings is not safe there.
+            if reason := why_unjudgeable(problem, self.settings.output_limit):
+                yield position, Verdict(None, output=reason)
+                continue
+            running[self._threads.submit(decide, self._engine, Program(code), problem)] = position
+            if len(running) >= _QUEUED_PER_WORKER * self._size:
+                for done in wait(running, return_when=FIRST_COMPLETED).done:
+                    yield running.pop(done), done.result()
+        for done in as_completed(running):
+            yield running[done], done.result()

@@ -6,10 +6,11 @@ import sys
 import sysconfig
 from dataclasses import dataclass
 
-from misstep.features.core.program import parse
+from misstep.features.core.program import Program, parse
 from misstep.features.core.submission import comparable_output
 from misstep.features.execution.cpython.sandbox import package_folders
-from misstep.features.execution.cpython.worker import Crash, JudgeFailure, Worker
+from misstep.features.execution.engine import Engine, Job, Run, RunOptions
+from misstep.features.execution.grading import Mark, grade
 from misstep.pipelines.data.dataset import Problem
 from misstep.pipelines.taxonomy import LOGIC_ERROR, NO_ERROR, OTHER_ERRORS, class_of_exception
 
@@ -33,26 +34,26 @@ class Verdict:
     outputs: tuple[str, ...] = ()
 
 
-def decide(worker: Worker, code: str, problem: Problem) -> Verdict:
-    outputs: list[str] = []
-    failed = None
-    for number, case in enumerate(problem.tests, 1):
-        try:
-            run = worker.run(code, problem.exercise.prelude, case)
-        except JudgeFailure as failure:
-            return Verdict(None, output=f"{JUDGE_FAILED} ({_portable(str(failure))})")
-        outputs.append(run.stdout)
-        if run.crash:
-            return _crashed(run.crash, code, tuple(outputs))
-        if run.stopped:
-            failed = failed or f"Test {number}: {run.stopped}"
-            break
-        if not failed and comparable_output(run.stdout) != comparable_output(case.expected):
-            failed = f"Test {number} failed\nExpected: {_shown(case.expected)}\nGot: {_shown(_portable(run.stdout))}"
-    return Verdict(LOGIC_ERROR if failed else NO_ERROR, output=failed or "Passed all tests", outputs=tuple(outputs))
+def decide(engine: Engine, program: Program, problem: Problem) -> Verdict:
+    tests = problem.tests
+    runs = engine.run(program, [Job(case) for case in tests], RunOptions(problem.exercise.prelude, stop_at_crash=True))
+    grading = grade(runs, ([case.expected] for case in tests))
+    if (broken := grading.first(Mark.CANNOT_RUN)) is not None:
+        return Verdict(None, output=f"{JUDGE_FAILED} ({_portable(runs[broken].message)})")
+    outputs = tuple(run.stdout for run in runs)
+    failed = grading.failure(Mark.DOES_NOT_END)
+    if failed is None:
+        return Verdict(NO_ERROR, output="Passed all tests", outputs=outputs)
+    run, mark = runs[failed], grading.marks[failed]
+    if mark is Mark.RAISES:
+        return _crashed(run, program, outputs)
+    if mark is Mark.DOES_NOT_END:
+        return Verdict(LOGIC_ERROR, output=f"Test {failed + 1}: {run.message}", outputs=outputs)
+    expected, got = _shown(tests[failed].expected), _shown(_portable(run.stdout))
+    return Verdict(LOGIC_ERROR, output=f"Test {failed + 1} failed\nExpected: {expected}\nGot: {got}", outputs=outputs)
 
 
-def flaw(problem: Problem, output_limit: int) -> str | None:
+def why_unjudgeable(problem: Problem, output_limit: int) -> str | None:
     """Why no program could be fairly judged on this problem."""
     if not problem.tests:
         return "the problem has no tests"
@@ -64,11 +65,11 @@ def flaw(problem: Problem, output_limit: int) -> str | None:
     return None
 
 
-def _crashed(crash: Crash, code: str, outputs: tuple[str, ...]) -> Verdict:
+def _crashed(run: Run, program: Program, outputs: tuple[str, ...]) -> Verdict:
     # A student may call an exception anything, even NoError.
-    label = class_of_exception(crash.exception) if crash.exception in vars(builtins) else OTHER_ERRORS
-    line = crash.line if crash.line and 0 < crash.line <= len(re.split(r"\r\n?|\n", code)) else None
-    return Verdict(label, crash.exception, line, _portable(crash.traceback), outputs)
+    label = class_of_exception(run.exception) if run.exception in vars(builtins) else OTHER_ERRORS
+    line = run.line if run.line and 0 < run.line <= len(program.lines) else None
+    return Verdict(label, run.exception, line, _portable(run.traceback), outputs)
 
 
 def _shown(output: str) -> str:

@@ -1,15 +1,15 @@
 """Runs programs in Monty on all their problem's tests, hidden ones too. No classifier sees the result."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from misstep.features.core.exception_advice import explain
 from misstep.features.core.findings import Finding
 from misstep.features.core.output_advice import ADVICE, difference
-from misstep.features.core.program import UNWRITABLE, Program
 from misstep.features.core.submission import Case, Submission, comparable_output
-from misstep.features.execution.monty.rewrite import rewrite
-from misstep.features.execution.monty.runner import End, Run, job, run
+from misstep.features.execution.engine import Job, RunOptions
+from misstep.features.execution.failures import finding_of
+from misstep.features.execution.grading import Mark, grade
+from misstep.features.execution.monty.engine import MONTY
 from misstep.features.inputs.suite import EXAMPLE_STEPS
 
 _BUDGET = 3 * EXAMPLE_STEPS
@@ -42,21 +42,13 @@ def wrong_output(case: Case, actual: str, cut: bool = False) -> Finding:
 
 def _replay(submission: Submission) -> Replay:
     program, tests = submission.program, submission.exercise.examples
-    jobs = [job(test.stdin, test.call, EXAMPLE_STEPS) for test in tests]
-    try:
-        runs = run(rewrite(program), jobs, _BUDGET, submission.exercise.prelude, traced=True)
-    except UNWRITABLE:
-        return Replay()
-    finished = [number for number, done in enumerate(runs, 1) if done.end is End.FINISHED]
-    agreed = frozenset(n for n in finished if runs[n - 1].output == comparable_output(tests[n - 1].expected))
-    raised = [number for number, done in enumerate(runs, 1) if done.end is End.RAISED]
-    number = next(iter(raised or [n for n in finished if n not in agreed]), None)
-    if number is None:
+    options = RunOptions(submission.exercise.prelude, _BUDGET, lines=True)
+    runs = MONTY.run(program, [Job(test, EXAMPLE_STEPS) for test in tests], options)
+    grading = grade(runs, ([test.expected] for test in tests))
+    agreed = frozenset(number for number, mark in enumerate(grading.marks, 1) if mark is Mark.AGREES)
+    failed = grading.failure()
+    if failed is None:
         return Replay(agreed=agreed, conclusive=len(agreed) == len(tests))
-    return Replay(_failure(program, tests[number - 1], runs[number - 1]), number, agreed, conclusive=True)
-
-
-def _failure(program: Program, case: Case, done: Run) -> Finding:
-    if done.end is End.FINISHED:
-        return wrong_output(case, done.output)
-    return Finding(done.exception, done.line, *explain(program, done.line, done.exception, done.message), case=case)
+    finding = finding_of(program, tests[failed], runs[failed])
+    actual = None if finding.exception else runs[failed].output[:_LONGEST_OUTPUT]
+    return Replay(replace(finding, actual=actual), failed + 1, agreed, conclusive=True)

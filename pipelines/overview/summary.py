@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
-from misstep.features.execution.monty.sandbox import monty_available
+from misstep.features.execution.monty.session import monty_available
 from misstep.pipelines.data.dataset import Dataset
 from misstep.pipelines.overview import grouping
 from misstep.pipelines.overview.attempts import StudentAttempt, by_problem, outcomes, reach, still_stuck, students_of

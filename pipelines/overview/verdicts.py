@@ -10,7 +10,7 @@ from misstep.features.core.findings import Finding
 from misstep.features.core.lookup import looks_answers_up
 from misstep.features.core.submission import Case, Submission
 from misstep.features.core.syntax_advice import explain_failure
-from misstep.features.execution.monty.sandbox import monty_available
+from misstep.features.execution.monty.session import monty_available
 from misstep.pipelines import progress
 from misstep.pipelines.data.dataset import Dataset
 from misstep.pipelines.diagnosis.reading import Reading, read

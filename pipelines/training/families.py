@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from misstep.features.core.errors import InputError
-from misstep.features.execution.monty.sandbox import monty_available
+from misstep.features.execution.monty.session import monty_available
 from misstep.features.families.base import Extractor
 from misstep.features.families.defects import Compatibility, Logic, Performance, Runtime, Security
 from misstep.features.families.difference import Difference

@@ -1,4 +1,4 @@
-"""The judge's side of one fork server: it runs one test at a time, and believes nothing that the program wrote."""
+"""Our side of one fork server: it runs one test at a time, and believes nothing that the program wrote."""
 
 import json
 import marshal
@@ -16,6 +16,7 @@ from typing import IO, Any
 
 from misstep.features.core.submission import Case
 from misstep.features.execution.cpython import sandbox
+from misstep.features.execution.engine import End, Run
 
 _BOOT = "import json, sys; sys.path[0] = sys.argv[1]; from inside.server import serve; serve(json.loads(sys.argv[2]))"
 _TRACEBACK_CHARACTERS = 4000
@@ -23,13 +24,13 @@ _PATIENCE = 60
 """Seconds that a server may take over its own work."""
 
 
-class JudgeFailure(Exception):
+class ServerFailure(Exception):
     """Something went wrong that is not the student's doing."""
 
 
 @dataclass(frozen=True)
 class Settings:
-    """Everything, apart from the program and its tests, that a verdict depends on."""
+    """Everything, apart from the program and its tests, that a run depends on."""
 
     time_limit: float
     wall_limit: float
@@ -37,22 +38,6 @@ class Settings:
     output_limit: int
     syntax_warnings: bool
     confined: bool
-
-
-@dataclass(frozen=True)
-class Crash:
-    exception: str
-    line: int | None
-    traceback: str
-
-
-@dataclass(frozen=True)
-class Run:
-    """How one test ended. `stopped` names the limit or signal that ended it."""
-
-    stdout: str
-    crash: Crash | None = None
-    stopped: str | None = None
 
 
 class Worker:
@@ -70,9 +55,9 @@ class Worker:
         request = {name: text.encode("utf-8", "surrogatepass") for name, text in texts.items()}
         packed = marshal.dumps({**request, "syntax_warnings": self._settings.syntax_warnings})
         # A server or a program can be killed from outside, as when memory is short. Only what happens twice counts.
-        with suppress(JudgeFailure):
+        with suppress(ServerFailure):
             run = self._attempt(packed)
-            if run.stopped != _ended_by(signal.SIGKILL):
+            if run.end is not End.UNFINISHED or run.message != _ended_by(signal.SIGKILL):
                 return run
         return self._attempt(packed)
 
@@ -96,20 +81,24 @@ class Worker:
                 request.flush()
                 ending = self._running_server().ask([request.fileno(), output.fileno(), report.fileno()])
                 stdout, reported = _content(output), _content(report)
-        except (OSError, JudgeFailure) as error:
+        except (OSError, ServerFailure) as error:
             self.close()
-            raise JudgeFailure(str(error)) from error
+            raise ServerFailure(str(error)) from error
         if not ending["clean"]:
             self.close()
         if ending["failure"]:
-            raise JudgeFailure(ending["failure"])
-        crash = _crash(reported)
-        return Run(stdout.decode("utf-8", "replace"), crash, None if crash else self._stopped(ending, len(stdout)))
+            raise ServerFailure(ending["failure"])
+        printed = stdout.decode("utf-8", "replace")
+        if reported:
+            return _crashed(printed, reported)
+        if limit := self._stopped(ending, len(stdout)):
+            return Run(End.UNFINISHED, printed, message=limit)
+        return Run(End.FINISHED, printed)
 
     def _running_server(self) -> "_Server":
         with self._lock:
             if self._cancelled:
-                raise JudgeFailure("the judge was closed")
+                raise ServerFailure("the engine was closed")
             self._server = self._server or _Server(self._settings)
             return self._server
 
@@ -159,7 +148,7 @@ class _Server:
                 reply += more
         if not reply.endswith(b"\n"):
             said = _content(self._errors).decode("utf-8", "replace").strip()
-            raise JudgeFailure(said.rpartition("\n")[2] or "the server stopped")
+            raise ServerFailure(said.rpartition("\n")[2] or "the server stopped")
         return dict(json.loads(reply))
 
     def hang_up(self) -> None:
@@ -193,13 +182,10 @@ def _content(file: IO[bytes]) -> bytes:
     return os.pread(file.fileno(), os.fstat(file.fileno()).st_size, 0)
 
 
-def _crash(reported: bytes) -> Crash | None:
-    if not reported:
-        return None
+def _crashed(printed: str, reported: bytes) -> Run:
     with suppress(ValueError, RecursionError):
         match json.loads(reported):
             case [str(name), int() | None as line, str(text)] if name.isidentifier():
-                return Crash(
-                    name[:100], line, text[-_TRACEBACK_CHARACTERS:].encode("utf-8", "backslashreplace").decode()
-                )
-    return Crash("Exception", None, "Exception\n")
+                traceback = text[-_TRACEBACK_CHARACTERS:].encode("utf-8", "backslashreplace").decode()
+                return Run(End.RAISED, printed, name[:100], traceback=traceback, line=line)
+    return Run(End.RAISED, printed, "Exception", traceback="Exception\n")

@@ -6,7 +6,7 @@ Our own names start with `_m_`.
 
 from collections.abc import Set
 
-from misstep.features.execution.monty.sandbox import FIELD, OUT_OF_STEPS, RECORD
+from misstep.features.execution.monty.session import FIELD, OUT_OF_STEPS, RECORD
 
 EOF_STAND_IN = "NotADirectoryError"
 """Monty has no EOFError and no subclasses of exceptions, so one that a program cannot otherwise meet plays its part."""

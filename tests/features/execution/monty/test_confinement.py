@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from misstep.features.core.submission import Case, Exercise, Submission
-from misstep.features.execution.monty.sandbox import monty_available
+from misstep.features.execution.monty.session import monty_available
 from misstep.features.families.dry_run import DryRun
 
 DOUBLE = Exercise(reference="print(2 * int(input()))", examples=(Case("4\n", expected="8\n"),))
@@ -126,6 +126,6 @@ def outlives(pid):
 
 def test_the_package_imports_without_monty():
     code = "import sys\nsys.modules['pydantic_monty'] = None\n"
-    code += "import misstep.features.dryrun as d\nprint(d.monty_available())"
+    code += "import misstep.features.execution.monty.session as d\nprint(d.monty_available())"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, encoding="utf-8").stdout == "False\n"
     assert monty_available()

@@ -2,7 +2,7 @@
 
 import pytest
 
-from misstep.features.core.submission import Case, Exercise, Submission
+from misstep.features.core.submission import Exercise, Submission
 from misstep.features.families.dry_run import DryRun
 
 FAILING = [
@@ -66,18 +66,6 @@ UNSUPPORTED = [
     "class A:\n    def __len__(self):\n        return 1\nprint(len(A()))\n",
 ]
 
-SAME_AS_CPYTHON = [
-    ("print(input('Age? ') + '!')", "Age? 7!"),
-    ("a = [1, 2, 3, 4]\ndel a[0], a[1:2]\nprint(a, a.__len__())", "[2, 4] 2"),
-    ("print(list(map(str.upper, ['a'])), list(set([3, 1, 2])))", "['A'] [1, 2, 3]"),
-    ("import sys\nsys.stdout.write(sys.stdin.readline())\nsys.exit()\nprint(0)", "7"),
-    ("input()\ntry:\n    input()\nexcept EOFError:\n    print('end')\nexit()", "end"),
-    ("from heapq import *\nh = [3]\nheappush(h, 1)\nprint(heappop(h))", "1"),
-    ("def f():\n    global n\n    n = 2\nf()\nmax = max(n, 1)\nprint(max)", "2"),
-    ('print("""a\n b""")\nif 1:\n\tfor x in 1, 2: print(x)', "a\n b\n1\n2"),
-    ("import numpy\nprint([0] * 2, [i for i in range(2)])", "[0, 0] [0, 1]"),
-]
-
 
 def measure(code, exercise=None):
     return DryRun().measure(Submission(code, exercise or Exercise()))
@@ -107,11 +95,6 @@ def test_what_monty_lacks_is_not_the_programs_failure(code):
     measurement = measure(code)
     assert measurement["cannot be run"] == 1
     assert measurement.findings == ()
-
-
-@pytest.mark.parametrize(("code", "output"), SAME_AS_CPYTHON)
-def test_output_is_cpythons(code, output):
-    assert measure(code, Exercise(examples=(Case("7\n", expected=output),))).get("agrees on given examples") == 1
 
 
 def test_a_program_that_does_not_compile_is_not_measured():

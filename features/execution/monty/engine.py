@@ -1,65 +1,46 @@
-"""Runs a rewritten program on cases, and tells what happened in CPython's terms."""
+"""Runs a program in Monty, and tells what happened in CPython's terms."""
 
 import ast
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from enum import Enum, auto
 from functools import lru_cache
 from typing import NamedTuple
 
-from misstep.features.core.program import Program
-from misstep.features.core.submission import comparable_output
-from misstep.features.execution.monty import gaps, sandbox, shims
+from misstep.features.core.program import UNWRITABLE, Program
+from misstep.features.execution.engine import End, Job, Run, RunOptions
+from misstep.features.execution.monty import gaps, session, shims
 from misstep.features.execution.monty.rewrite import INDENT, Script, rewrite
 
 _MAIN = "_m_main"
 _FIELDS = 6
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _CPYTHON_NAMES = {shims.EOF_STAND_IN: "EOFError", "PatternError": "re.error"}
+# A reference is run many times over while its inputs are chosen.
+_script_of = lru_cache(maxsize=4)(rewrite)
 
 
-class End(Enum):
-    FINISHED = auto()
-    RAISED = auto()
-    UNFINISHED = auto()
-    CANNOT_RUN = auto()
+class MontyEngine:
+    """Needs no sandbox of the system's, but lacks parts of Python. It runs only programs that compile."""
+
+    name = "monty"
+
+    def run(self, program: Program, jobs: Sequence[Job], options: RunOptions) -> list[Run]:
+        if not jobs:
+            return []
+        try:
+            runs = _run(_script_of(program, options.branches, options.readers), jobs, options)
+        except UNWRITABLE:
+            return [Run(End.CANNOT_RUN, message="the program is nested too deeply for Monty")]
+        crashes = (count for count, run in enumerate(runs, 1) if run.end is not End.FINISHED)
+        return runs[: next(crashes, None)] if options.stop_at_crash else runs
 
 
-class Job(NamedTuple):
-    """One run. `lines` is stdin; a script with readers takes lines from each reader's supply."""
-
-    lines: Sequence[str]
-    call: str
-    steps: int
-    supplies: Sequence[Sequence[str]] = ()
+MONTY = MontyEngine()
 
 
-@dataclass(slots=True)
-class Run:
-    """`line` is known for the first run to raise each exception, if it came from the program itself."""
-
-    end: End
-    output: str = ""
-    exception: str = ""
-    message: str = ""
-    line: int | None = None
-    depth: int = 0
-    steps: int = 0
-    unread: int = 0
-    branches: frozenset[str] = frozenset()
-    supplied: str = ""
-
-
-def job(stdin: str, call: str, steps: int) -> Job:
-    text = _SURROGATE.sub("?", stdin).replace("\r\n", "\n")
-    return Job(text.removesuffix("\n").split("\n") if text else [], call, steps)
-
-
-def run(script: Script, jobs: Sequence[Job], budget: int, prelude: str = "", traced: bool = False) -> list[Run]:
-    """The runs, in order. They stop early once `budget` steps are spent, or at a limit of time, memory or output."""
-    calls = tuple(dict.fromkeys(job.call for job in jobs))
-    before, after = _fragment(prelude), _dispatch(calls)
+def _run(script: Script, jobs: Sequence[Job], options: RunOptions) -> list[Run]:
+    calls = tuple(dict.fromkeys(job.case.call for job in jobs))
+    before, after = _fragment(options.prelude), _dispatch(calls)
     words = script.words | before.words | after.words
     # A program may use a builtin and later take its name, so these start as locals that hold the builtin.
     defaults = "".join(f", {name}={name}" for name in sorted(words & gaps.BUILTINS))
@@ -71,14 +52,20 @@ def run(script: Script, jobs: Sequence[Job], budget: int, prelude: str = "", tra
         words |= {"_m_seed"}
     opening = shims.support_for(words) + opening + before.text
     numbers = {call: number for number, call in enumerate(calls)}
-    results = sandbox.execute(
+    results = session.execute(
         f"{opening}{script.text}{after.text}_m_run(_m_budget)\n",
-        [(job.lines, numbers[job.call], job.steps, job.supplies) for job in jobs],
-        budget,
-        traced,
+        [(_input_lines(job.case.stdin), numbers[job.case.call], job.steps, job.supplies) for job in jobs],
+        options.budget,
+        options.lines,
     )
     offset = opening.count("\n") + 1
     return [_interpreted(result, script, offset) for result in results[: len(jobs)]]
+
+
+@lru_cache(maxsize=256)
+def _input_lines(stdin: str) -> list[str]:
+    text = _SURROGATE.sub("?", stdin).replace("\r\n", "\n")
+    return text.removesuffix("\n").split("\n") if text else []
 
 
 class _Fragment(NamedTuple):
@@ -114,17 +101,17 @@ def _dispatch(calls: tuple[str, ...]) -> _Fragment:
     return _Fragment("".join(texts), frozenset(words), frozenset(shared))
 
 
-def _interpreted(result: sandbox.Result, script: Script, offset: int) -> Run:
+def _interpreted(result: session.Result, script: Script, offset: int) -> Run:
     output, fields, frames = result
-    if fields[0] == sandbox.OUT_OF_RESOURCES:
+    if fields[0] == session.OUT_OF_RESOURCES:
         return Run(End.UNFINISHED)
     if len(fields) != _FIELDS or not (fields[2].isdecimal() and fields[3].isdecimal()):
         return Run(End.CANNOT_RUN, message=fields[-1])
     ending, message, steps, unread, branches, supplied = fields
-    run = Run(End.FINISHED, comparable_output(output), steps=int(steps), unread=int(unread), supplied=supplied)
+    run = Run(End.FINISHED, output, steps=int(steps), unread=int(unread), supplied=supplied)
     if branches:
         run.branches = frozenset(branches[1:-1].split(", "))
-    if ending == sandbox.OUT_OF_STEPS:
+    if ending == session.OUT_OF_STEPS:
         run.end, run.line, run.depth = End.UNFINISHED, _line(frames, script, offset), len(frames)
     elif ending:
         run.end = End.CANNOT_RUN if gaps.is_gap(ending, message, script.program.source) else End.RAISED
@@ -136,7 +123,7 @@ def _interpreted(result: sandbox.Result, script: Script, offset: int) -> Run:
     return run
 
 
-def _line(frames: sandbox.Frames, script: Script, offset: int) -> int | None:
+def _line(frames: session.Frames, script: Script, offset: int) -> int | None:
     for file, line, _ in reversed(frames):
         if file.startswith("<python-input-0") and 0 <= line - offset < len(script.origins):
             return script.origins[line - offset]
@@ -152,7 +139,7 @@ def _line_of_unbound(program: Program, line: int | None, message: str) -> int | 
     return next((number for number in updates if number > (line or 0)), line)
 
 
-def _is_a_local(program: Program, message: str, frames: sandbox.Frames) -> bool:
+def _is_a_local(program: Program, message: str, frames: session.Frames) -> bool:
     """Whether an unbound variable is a function's. The program's globals are locals only because we made them so."""
     if frames:
         return frames[-1][2] != _MAIN

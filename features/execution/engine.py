@@ -1,0 +1,92 @@
+"""What every engine offers: it runs one program on some cases, and says how each run ended."""
+
+import ast
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property
+from typing import NamedTuple, Protocol
+
+from misstep.features.core.program import Program
+from misstep.features.core.submission import Case, comparable_output
+
+UNLIMITED = 10**9
+"""More steps than any run takes before its time is up. A step is one pass of a loop, or one call of a function."""
+
+
+class End(Enum):
+    FINISHED = auto()
+    RAISED = auto()
+    UNFINISHED = auto()
+    """Stopped at a limit of steps, time, memory or output."""
+    CANNOT_RUN = auto()
+    """The engine is at fault, so the run says nothing about the program."""
+
+
+class Job(NamedTuple):
+    """A case to run, and the steps that it may take. No engine reads the case's expected output.
+
+    `supplies` has the lines for each of `RunOptions.readers`.
+    """
+
+    case: Case
+    steps: int = UNLIMITED
+    supplies: Sequence[Sequence[str]] = ()
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    """What holds for all of a program's jobs.
+
+    prelude: code that runs before the program.
+    budget: once the jobs have taken this many steps together, the rest are left out.
+    stop_at_crash: leave out the jobs after one that does not finish, as a judge does.
+    lines: find the line of each kind of failure, which costs some engines a second run.
+    branches: record which branches each run takes.
+    readers: calls in the program that take their lines from a job's supplies, not from stdin.
+    """
+
+    prelude: str = ""
+    budget: int = UNLIMITED
+    stop_at_crash: bool = False
+    lines: bool = False
+    branches: bool = False
+    readers: tuple[ast.Call, ...] = ()
+
+
+@dataclass
+class Run:
+    """How one job ended.
+
+    message: the exception's message, the limit that was reached, or why the engine could not run the program.
+    line: where in the program it raised or was stopped. It is known at least for the first run to fail in each way.
+    depth: how many calls were open when it was stopped.
+    unread: the lines of stdin that were left.
+    supplied: the lines that `RunOptions.readers` took, in order.
+    """
+
+    end: End
+    stdout: str = ""
+    exception: str = ""
+    message: str = ""
+    traceback: str = ""
+    line: int | None = None
+    depth: int = 0
+    steps: int = 0
+    unread: int = 0
+    branches: frozenset[str] = frozenset()
+    supplied: str = ""
+
+    @cached_property
+    def output(self) -> str:
+        """Stdout without trailing white space."""
+        return comparable_output(self.stdout)
+
+
+class Engine(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    def run(self, program: Program, jobs: Sequence[Job], options: RunOptions) -> list[Run]:
+        """A run for each job, in order and each from a clean state. A limit can end the list early."""
+        ...

@@ -1,0 +1,51 @@
+"""The one place where runs are graded: for the dry run, the overview, `label` and the corpus builder alike."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from misstep.features.core.submission import comparable_output
+from misstep.features.execution.engine import End, Run
+
+
+class Mark(StrEnum):
+    """What one run earned. The values are part of released column names."""
+
+    AGREES = "agrees"
+    DIFFERS = "differs"
+    UNCHECKED = "ends"
+    RAISES = "raises"
+    DOES_NOT_END = "does not end"
+    CANNOT_RUN = "cannot be run"
+
+
+_MARK_OF_END = {End.RAISED: Mark.RAISES, End.UNFINISHED: Mark.DOES_NOT_END, End.CANNOT_RUN: Mark.CANNOT_RUN}
+
+
+@dataclass(frozen=True)
+class Grading:
+    """A mark for each run. There are fewer than the cases if a limit ended the runs early."""
+
+    marks: tuple[Mark, ...]
+
+    def first(self, *marks: Mark) -> int | None:
+        """The position of the first run with one of these marks."""
+        return next((position for position, mark in enumerate(self.marks) if mark in marks), None)
+
+    def failure(self, *others: Mark) -> int | None:
+        """The run that a judge reports: the first exception, else the first with wrong output or one of `others`."""
+        raised = self.first(Mark.RAISES)
+        return self.first(Mark.DIFFERS, *others) if raised is None else raised
+
+
+def grade(runs: Iterable[Run], accepted: Iterable[Sequence[str]]) -> Grading:
+    """`accepted` has, for each case, every output that counts as right; none if that is not known."""
+    return Grading(tuple(_mark(run, outputs) for run, outputs in zip(runs, accepted, strict=False)))
+
+
+def _mark(run: Run, accepted: Sequence[str]) -> Mark:
+    if run.end is not End.FINISHED:
+        return _MARK_OF_END[run.end]
+    if not accepted:
+        return Mark.UNCHECKED
+    return Mark.AGREES if run.output in accepted or run.output in map(comparable_output, accepted) else Mark.DIFFERS
