@@ -113,9 +113,7 @@ def _unchecked(exercise: Exercise, given: list[Probe], doubt: str) -> Suite:
             probes.append(Probe(Case(fitting[0], expected=output), Origin.STATEMENT, outputs))
     if probes and not probes[0].case.call:
         stdin = probes[0].case.stdin
-        varied = StdinVariations(stdin, None, Random(ascii(stdin))).ordinary(
-            _UNCHECKED_VARIATIONS
-        )
+        varied = StdinVariations(stdin, None, Random(ascii(stdin))).ordinary(_UNCHECKED_VARIATIONS)
         probes += [Probe(Case(text), Origin.VARIATION) for text in dict.fromkeys(varied)]
     return Suite(tuple(probes), doubt)
 

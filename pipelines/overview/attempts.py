@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from misstep.pipelines.data.dataset import Dataset
+from misstep.pipelines.overview.assessments import Assessment
 from misstep.pipelines.overview.results import Bases, Basis, Reach
-from misstep.pipelines.overview.verdicts import Verdict
 
 
 @dataclass(frozen=True)
@@ -18,10 +18,10 @@ class StudentAttempt:
     code: str
     student: str | int
     latest: bool | None
-    verdict: Verdict
+    assessment: Assessment
 
 
-def by_problem(dataset: Dataset, verdicts: Sequence[Verdict]) -> dict[tuple[str, str], list[StudentAttempt]]:
+def by_problem(dataset: Dataset, assessments: Sequence[Assessment]) -> dict[tuple[str, str], list[StudentAttempt]]:
     """By each problem's id and statement. Rows that name no problem are told apart by their statements."""
     ids, codes, students, times = (dataset.frame[name].tolist() for name in ("id", "code", "student", "time"))
     statements: dict[str, str] = {}
@@ -37,7 +37,7 @@ def by_problem(dataset: Dataset, verdicts: Sequence[Verdict]) -> dict[tuple[str,
         latest = {_latest(history, times) for history in histories.values()}
         attempts[key] = [
             StudentAttempt(
-                ids[row], codes[row], students[row] or row, row in latest if students[row] else None, verdicts[row]
+                ids[row], codes[row], students[row] or row, row in latest if students[row] else None, assessments[row]
             )
             for row in rows
         ]
@@ -60,7 +60,7 @@ def students_of(attempts: Iterable[StudentAttempt]) -> int:
 
 
 def still_stuck(attempts: Iterable[StudentAttempt]) -> list[StudentAttempt]:
-    return [attempt for attempt in attempts if attempt.latest and attempt.verdict.fault]
+    return [attempt for attempt in attempts if attempt.latest and attempt.assessment.fault]
 
 
 def reach(attempts: Sequence[StudentAttempt]) -> Reach:
@@ -74,4 +74,4 @@ def tally(bases: Iterable[Basis]) -> Bases:
 
 
 def outcomes(attempts: Iterable[StudentAttempt]) -> Bases:
-    return tally(attempt.verdict.basis for attempt in attempts)
+    return tally(attempt.assessment.basis for attempt in attempts)

@@ -4,10 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 
 from misstep.features.core.findings import Finding
+from misstep.pipelines.overview.assessments import Fault
 from misstep.pipelines.overview.attempts import StudentAttempt, outcomes, reach, still_stuck, students_of, tally
 from misstep.pipelines.overview.quoting import Quoter
 from misstep.pipelines.overview.results import Mismatch, MistakeGroup, Symptom
-from misstep.pipelines.overview.verdicts import Fault
 
 _FEWEST_FOR_A_FLAG = 3
 EXAMPLE_LINES = 14
@@ -19,7 +19,7 @@ _NO_FINDING = "fails, but nothing found shows where or why"
 
 def grouped(attempts: Iterable[StudentAttempt]) -> list[list[StudentAttempt]]:
     """The failures by their input if it is special, else by a wrong answer that students share, else by cause."""
-    failures = [attempt for attempt in attempts if attempt.verdict.fault]
+    failures = [attempt for attempt in attempts if attempt.assessment.fault]
     general = _ranked((attempt for attempt in failures if not _fault(attempt).special), _symptom)
     shared = {_symptom(_fault(group[0])) for group in general if students_of(group) > 1}
 
@@ -61,7 +61,7 @@ def mistake(group: Sequence[StudentAttempt], quoter: Quoter) -> MistakeGroup:
 
 
 def shared_mismatch(attempts: Sequence[StudentAttempt], quoter: Quoter) -> Mismatch | None:
-    wrong = [a for a in attempts if (fault := a.verdict.fault) and fault.test and _output(fault) is not None]
+    wrong = [a for a in attempts if (fault := a.assessment.fault) and fault.test and _output(fault) is not None]
     group = next(iter(_ranked(wrong, lambda fault: (fault.test, _output(fault)))), [])
     if students_of(group) < _FEWEST_FOR_A_FLAG or 2 * students_of(group) <= students_of(attempts):
         return None
@@ -71,8 +71,8 @@ def shared_mismatch(attempts: Sequence[StudentAttempt], quoter: Quoter) -> Misma
 
 
 def _fault(attempt: StudentAttempt) -> Fault:
-    assert attempt.verdict.fault is not None
-    return attempt.verdict.fault
+    assert attempt.assessment.fault is not None
+    return attempt.assessment.fault
 
 
 def _ranked(attempts: Iterable[StudentAttempt], key: Callable[[Fault], Hashable]) -> list[list[StudentAttempt]]:

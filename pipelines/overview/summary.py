@@ -8,10 +8,10 @@ from functools import cache
 from misstep.features.execution.monty.session import monty_available
 from misstep.pipelines.data.dataset import Dataset
 from misstep.pipelines.overview import grouping
+from misstep.pipelines.overview.assessments import assess
 from misstep.pipelines.overview.attempts import StudentAttempt, by_problem, outcomes, reach, still_stuck, students_of
 from misstep.pipelines.overview.quoting import Quoter
 from misstep.pipelines.overview.results import Lookups, Overview, ProblemSummary
-from misstep.pipelines.overview.verdicts import verdicts
 from misstep.pipelines.progress import left_out
 from misstep.pipelines.training.classifier import ErrorClassifier
 
@@ -29,7 +29,7 @@ def summarise(
 ) -> Overview:
     """Read `dataset` with `ReadOptions(names=True)` either way: a name must be known to be hidden."""
     model = cache(get_model)
-    attempts = by_problem(dataset, verdicts(dataset, model))
+    attempts = by_problem(dataset, assess(dataset, model))
     everything = [attempt for some in attempts.values() for attempt in some]
     quoter = Quoter(dataset, names)
     shown = min(max(_MISTAKES_IN_ALL // len(attempts), _FEWEST_MISTAKES), _MOST_MISTAKES)
@@ -42,7 +42,7 @@ def summarise(
         name="One program" if is_one_file and not names else quoter.text(dataset.name),
         synthetic=dataset.synthetic,
         everyone=reach(everything),
-        failing=sum(attempt.verdict.fault is not None for attempt in everything),
+        failing=sum(attempt.assessment.fault is not None for attempt in everything),
         outcomes=outcomes(everything),
         problems=tuple(problems),
         commonest=_commonest(problems),
@@ -58,7 +58,7 @@ def _problem(
     dataset: Dataset, key: str, statement: str, attempts: Sequence[StudentAttempt], quoter: Quoter, shown: int
 ) -> ProblemSummary:
     groups = grouping.grouped(attempts)
-    passes = [attempt for attempt in attempts if attempt.verdict.fault is None]
+    passes = [attempt for attempt in attempts if attempt.assessment.fault is None]
     statement = " ".join(html.unescape(_MARKUP.sub(" ", statement)).split())
     is_one_problem = bool(key or statement)
     return ProblemSummary(
@@ -72,7 +72,7 @@ def _problem(
         other_mistakes=len(groups[shown:]),
         nobody_passes=is_one_problem and not passes,
         mismatch=grouping.shared_mismatch(attempts, quoter) if is_one_problem else None,
-        lookups=_lookups([attempt for attempt in passes if attempt.verdict.looks_up], quoter),
+        lookups=_lookups([attempt for attempt in passes if attempt.assessment.looks_up], quoter),
     )
 
 

@@ -42,7 +42,7 @@ class Fault:
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Assessment:
     """`basis` is for passing or failing; a fault has its own. `fault` is None for a pass."""
 
     basis: Basis
@@ -59,21 +59,21 @@ class _Row:
     record: RecordedOutcome
     compile_failure: Finding | None
 
-    def failing(self, fault: Fault) -> Verdict:
-        return Verdict(fault.basis if self.passed is None else Basis.RECORDED, fault)
+    def failing(self, fault: Fault) -> Assessment:
+        return Assessment(fault.basis if self.passed is None else Basis.RECORDED, fault)
 
-    def passing(self, basis: Basis) -> Verdict:
-        return Verdict(basis, looks_up=looks_answers_up(self.submission.program, self.tests))
+    def passing(self, basis: Basis) -> Assessment:
+        return Assessment(basis, looks_up=looks_answers_up(self.submission.program, self.tests))
 
 
-def verdicts(dataset: Dataset, get_model: Callable[[], ErrorClassifier]) -> list[Verdict]:
+def assess(dataset: Dataset, get_model: Callable[[], ErrorClassifier]) -> list[Assessment]:
     """One for each row. The model is fetched only if some row needs it."""
     rows = _rows(dataset)
     distinct = list(dict.fromkeys(rows))
     runnable = [row for row in distinct if row.tests and not row.passed and not row.compile_failure]
     runnable = runnable if monty_available() else []
     replays = _spread("Dry-running the tests", replay_all, runnable, _with_every_test)
-    found = {row: verdict for row in distinct if (verdict := _observed(row, replays.get(row, Replay())))}
+    found = {row: seen for row in distinct if (seen := _observed(row, replays.get(row, Replay())))}
     if open_rows := [row for row in distinct if row not in found]:
         model = get_model()
         model.submissions([row.submission for row in open_rows])  # refuses a judged model that has nothing to read
@@ -118,7 +118,7 @@ def _spread(
         return dict(zip(rows, map_rows(work, [submission_of(row) for row in rows], advance), strict=True))
 
 
-def _observed(row: _Row, replay: Replay) -> Verdict | None:
+def _observed(row: _Row, replay: Replay) -> Assessment | None:
     """None if only a model can say more."""
     if row.passed:
         return row.passing(Basis.RECORDED)
@@ -170,7 +170,7 @@ def _is_special(test: int | None, row: _Row, replay: Replay) -> bool:
     return test is not None and (test > 1 or 2 * len(replay.agreed - {1}) > max(len(row.tests) - 1, 0))
 
 
-def _predicted(row: _Row, reading: Reading, model: ErrorClassifier) -> Verdict:
+def _predicted(row: _Row, reading: Reading, model: ErrorClassifier) -> Assessment:
     leaves, chances = model.taxonomy.leaves, reading.probabilities
     if row.passed is None and reading.label == leaves[0]:
         return row.passing(Basis.PREDICTED)
