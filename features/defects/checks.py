@@ -10,6 +10,7 @@ from misstep.features.core.findings import Finding
 from misstep.features.core.measurement import Measurement
 from misstep.features.core.program import Program
 from misstep.features.core.submission import Submission
+from misstep.features.defects.from_flow import released_columns
 from misstep.features.defects.nodes import line_of
 from misstep.features.defects.snippet import Snippet, snippet_of
 from misstep.features.families.base import Extractor
@@ -31,6 +32,8 @@ class _Check:
 
 
 class Checks:
+    """The checks of one module. Calling it gives a decorator that registers one."""
+
     def __init__(self) -> None:
         self._checks: list[_Check] = []
 
@@ -45,7 +48,7 @@ class Checks:
         """Register a test. It returns something false, True, a name for the message's `{}`, or the node to blame.
 
         A hint is a habit that sound code often has too. A test runs on every node of its type, so what it needs of a
-        whole block, scope or variable must be `remembered` or `per_variable`.
+        whole block, scope or variable must be cached.
         """
 
         def register(test: Test) -> Test:
@@ -66,32 +69,38 @@ class Checks:
                         )
 
 
-class Checked(Extractor):
+class DefectExtractor(Extractor):
     """Counts findings by cause, and in total, so that a cause which training never met still counts.
 
-    Hints stay out of the totals: what each is worth is for the training data to say.
+    Hints are counted by cause only, so that training decides how much each one matters.
     """
 
     checks: ClassVar[tuple[Checks, ...]] = ()
+    uses_flow: ClassVar[bool] = False
 
     def measure(self, submission: Submission) -> Measurement:
         try:
             distinct = {(finding.line, finding.cause): finding for finding in self._findings(submission.program)}
+            counted = {*distinct, *self._counted_from_flow(submission.program)}
         except RecursionError:
             return Measurement({"nested too deeply": 1})
         found = sorted(distinct.values(), key=lambda finding: (not finding.certain, finding.line or 0))
-        firm = [finding for finding in found if finding.certain]
+        certain = [finding for finding in found if finding.certain]
         values: dict[str, float] = {
-            **Counter(f"cause {finding.cause}" for finding in found),
+            **Counter(f"cause {cause}" for _, cause in counted),
             # Each tree sees only some of the columns, so the total comes in several forms.
-            "any finding": int(bool(firm)),
-            "findings": len(firm),
-            "kinds of finding": len({finding.cause for finding in firm}),
-            "lines with findings": len({finding.line for finding in firm}),
+            "any finding": int(bool(certain)),
+            "findings": len(certain),
+            "kinds of finding": len({finding.cause for finding in certain}),
+            "lines with findings": len({finding.line for finding in certain}),
         }
         return Measurement({name: value for name, value in values.items() if value}, found[:_MOST_FINDINGS])
 
     def _findings(self, program: Program) -> Iterable[Finding]:
-        return (
-            [found for checks in self.checks for found in checks.findings(snippet_of(program))] if program.tree else []
-        )
+        if program.tree is None:
+            return []
+        return [found for checks in self.checks for found in checks.findings(snippet_of(program))]
+
+    def _counted_from_flow(self, program: Program) -> Iterable[tuple[int | None, str]]:
+        """The lines and causes that flow analysis adds to this family's columns, beside its findings."""
+        return released_columns(snippet_of(program), self.family) if program.tree and self.uses_flow else ()

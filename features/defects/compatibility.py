@@ -11,7 +11,7 @@ from misstep.features.defects.nodes import (
     receiver,
     unparsed,
 )
-from misstep.features.defects.snippet import Snippet, per_variable
+from misstep.features.defects.snippet import Snippet, cached_per_variable
 
 check = Checks()
 
@@ -89,86 +89,94 @@ _SUCCESSORS = {
 _FALLBACK = re.compile("(Import|ModuleNotFound|Name|Attribute)Error|version|py[23]|hasattr", re.IGNORECASE)
 
 
-def _mend(name: str) -> str:
+def _replacement_advice(name: str) -> str:
     return f"replace `{name}` with `{_SUCCESSORS[name]}`" if name in _SUCCESSORS else f"replace `{name}`"
 
 
-def _has_fallback(s: Snippet, node: ast.AST) -> bool:
+def _has_fallback(snippet: Snippet, node: ast.AST) -> bool:
     """Whether the code tries another spelling, or asks for the version first."""
-    return s.nearest(node, _offers_fallback) is not None
+    return snippet.nearest(node, _offers_fallback) is not None
 
 
-def _offers_fallback(s: Snippet, node: ast.AST) -> object:
+def _offers_fallback(snippet: Snippet, node: ast.AST) -> object:
     if isinstance(node, ast.Try):
         return any(_FALLBACK.search(unparsed(handler.type)) for handler in node.handlers if handler.type)
     return isinstance(node, ast.If | ast.IfExp) and _FALLBACK.search(unparsed(node.test))
 
 
 @check((ast.Import, ast.ImportFrom), "removed-module", "imports what current Python lacks: {}")
-def _module(s: Snippet, node: ast.Import | ast.ImportFrom) -> object:
+def _removed_module(snippet: Snippet, node: ast.Import | ast.ImportFrom) -> object:
     package = f"{'.' * node.level}{node.module or ''}." if isinstance(node, ast.ImportFrom) else ""
     for alias in node.names:
         name = f"{package}{alias.name}"
         for part in (name, name.partition(".")[0], name.rpartition(".")[0]):
             if part in _PYTHON2_MODULES or part in _RETIRED_MODULES or part in _MEMBERS:
-                return not _has_fallback(s, node) and _mend(part)
+                return not _has_fallback(snippet, node) and _replacement_advice(part)
     return False
 
 
 @check(ast.Name, "python-2-builtin", "uses a builtin that Python 3 lacks: {}")
-def _builtin(s: Snippet, node: ast.Name) -> object:
-    if node.id not in _BUILTINS or node.id in s.bound:
+def _python_2_builtin(snippet: Snippet, node: ast.Name) -> object:
+    if node.id not in _BUILTINS or node.id in snippet.bound:
         return False
-    is_called = getattr(s.parent[node], "func", None) is node
-    return (is_called or node.id not in _ALSO_VARIABLES) and not _has_fallback(s, node) and _mend(node.id)
+    is_called = getattr(snippet.parent[node], "func", None) is node
+    return (
+        (is_called or node.id not in _ALSO_VARIABLES)
+        and not _has_fallback(snippet, node)
+        and _replacement_advice(node.id)
+    )
 
 
 @check(ast.Attribute, "removed-member", "uses something that has been removed: {}")
-def _member(s: Snippet, node: ast.Attribute) -> object:
-    name = s.name(node)
-    if s.root(node) == "string" and "string" not in s.imports:  # more likely a variable
+def _removed_member(snippet: Snippet, node: ast.Attribute) -> object:
+    name = snippet.name(node)
+    if snippet.root(node) == "string" and "string" not in snippet.imports:  # more likely a variable
         return False
     is_removed = name in _MEMBERS or name.startswith("urllib2.") or node.attr in _ATTRIBUTES
-    return is_removed and not _has_fallback(s, node) and _mend(name or node.attr)
+    return is_removed and not _has_fallback(snippet, node) and _replacement_advice(name or node.attr)
 
 
 @check(ast.Call, "removed-method", "calls a method that has been removed: {}")
-def _method(s: Snippet, call: ast.Call) -> object:
+def _removed_method(snippet: Snippet, call: ast.Call) -> object:
     name = method(call)
     is_removed = name in _METHODS or (name in _METHODS_WITHOUT_ARGUMENTS and not call.args)
     if name == "next" and not call.args:
-        source = s.value(receiver(call))
-        is_removed = s.kind(source) == "iterator" or s.called(source) in ("open", "csv.reader", "itertools.count")
-    return is_removed and not _has_fallback(s, call) and _mend(name)
+        source = snippet.value(receiver(call))
+        is_removed = snippet.kind(source) == "iterator" or snippet.called(source) in (
+            "open",
+            "csv.reader",
+            "itertools.count",
+        )
+    return is_removed and not _has_fallback(snippet, call) and _replacement_advice(name)
 
 
 @check(ast.Call, "cmp-argument", "sorts with a comparison function, as Python 2 did: pass `key=`")
-def _cmp(s: Snippet, call: ast.Call) -> object:
-    if s.name(call) != "sorted" and method(call) != "sort":
+def _cmp_argument(snippet: Snippet, call: ast.Call) -> object:
+    if snippet.name(call) != "sorted" and method(call) != "sort":
         return False
-    by_position = call.args[s.name(call) == "sorted" :]
+    by_position = call.args[snippet.name(call) == "sorted" :]
     return any(one.arg == "cmp" for one in call.keywords) or any(isinstance(one, ast.Lambda) for one in by_position)
 
 
 @check(ast.Call, "python-2-text", "treats text and bytes as Python 2 did: only bytes decode, and only to text")
-def _codec(s: Snippet, call: ast.Call) -> object:
+def _python_2_text(snippet: Snippet, call: ast.Call) -> object:
     if (
         method(call) in ("encode", "decode")
         and call.args
         and literal(call.args[0]) in ("hex", "base64", "rot13", "zlib", "string_escape")
     ):
-        return s.name(call) not in ("codecs.encode", "codecs.decode")
-    text = s.value(receiver(call))
-    return method(call) == "decode" and (isinstance(literal(text), str) or s.called(text) in ("str", "input"))
+        return snippet.name(call) not in ("codecs.encode", "codecs.decode")
+    text = snippet.value(receiver(call))
+    return method(call) == "decode" and (isinstance(literal(text), str) or snippet.called(text) in ("str", "input"))
 
 
 @check(ast.Call, "universal-newlines-mode", "opens a file in mode `U`, which Python 3.11 removed: drop the `U`")
-def _mode(s: Snippet, call: ast.Call) -> object:
-    return s.name(call) == "open" and len(call.args) > 1 and literal(call.args[1]) in ("U", "rU", "Ur", "rbU")
+def _universal_newlines_mode(snippet: Snippet, call: ast.Call) -> object:
+    return snippet.name(call) == "open" and len(call.args) > 1 and literal(call.args[1]) in ("U", "rU", "Ur", "rbU")
 
 
 @check(ast.BinOp, "print-chevron", "redirects `print` as Python 2 did: write print(..., file=stream)")
-def _chevron(s: Snippet, node: ast.BinOp) -> object:
+def _print_chevron(snippet: Snippet, node: ast.BinOp) -> object:
     return isinstance(node.op, ast.RShift) and isinstance(node.left, ast.Name) and node.left.id == "print"
 
 
@@ -177,39 +185,41 @@ def _chevron(s: Snippet, node: ast.BinOp) -> object:
     "lazy-result-as-list",
     "uses a view or an iterator as a list, as Python 2 allowed: wrap it in list()",
 )
-def _lazy(s: Snippet, node: ast.expr) -> object:
+def _lazy_result_as_list(snippet: Snippet, node: ast.expr) -> object:
     match node:
         case ast.Subscript(value=value):
             pass
         case ast.BinOp(op=ast.Add(), left=value):
-            return s.kind(value) in ("view", "range")
+            return snippet.kind(value) in ("view", "range")
         case ast.Call(func=ast.Attribute(value=value, attr="sort" | "append" | "remove" | "reverse")):
-            return s.kind(value) in ("view", "range", "iterator")
-        case ast.Call(func=ast.Name(id="len"), args=[value]) if s.kind(value) == "iterator":
+            return snippet.kind(value) in ("view", "range", "iterator")
+        case ast.Call(func=ast.Name(id="len"), args=[value]) if snippet.kind(value) == "iterator":
             pass
         case _:
             return False
-    source = s.value(value)
-    return s.called(source) in ("map", "filter", "zip") or (
-        s.kind(source) == "view" and not getattr(source, "args", ())
+    source = snippet.value(value)
+    return snippet.called(source) in ("map", "filter", "zip") or (
+        snippet.kind(source) == "view" and not getattr(source, "args", ())
     )
 
 
 @check(ast.ClassDef, "python-2-hook", "defines a hook that Python 3 ignores: {}")
-def _hook(s: Snippet, node: ast.ClassDef) -> object:
+def _python_2_hook(snippet: Snippet, node: ast.ClassDef) -> object:
     names = {getattr(one, "name", "") or last_name(getattr(one, "targets", [None])[0]) for one in node.body}
     hooks = {**_HOOKS, "__metaclass__": "", **({"next": "__next__"} if "__iter__" in names else {})}
-    return next((_mend(old) for old, new in hooks.items() if old in names and (not new or new not in names)), "")
+    return next(
+        (_replacement_advice(old) for old, new in hooks.items() if old in names and (not new or new not in names)), ""
+    )
 
 
 @check(ast.Attribute, "exception-message", "reads an exception's `message`, which Python 3 removed: use str()")
-def _message(s: Snippet, node: ast.Attribute) -> object:
-    return node.attr == "message" and isinstance(node.value, ast.Name) and _is_builtin_exception(s, node.value)
+def _exception_message(snippet: Snippet, node: ast.Attribute) -> object:
+    return node.attr == "message" and isinstance(node.value, ast.Name) and _is_builtin_exception(snippet, node.value)
 
 
-@per_variable
-def _is_builtin_exception(s: Snippet, name: ast.Name) -> bool:
-    handlers = (one for one in s.bindings(name) if isinstance(one, ast.ExceptHandler))
+@cached_per_variable
+def _is_builtin_exception(snippet: Snippet, name: ast.Name) -> bool:
+    handlers = (one for one in snippet.bindings(name) if isinstance(one, ast.ExceptHandler))
     return any(
         last_name(one.type) in ("Exception", "ValueError", "KeyError", "TypeError", "OSError", "IOError")
         for one in handlers
@@ -221,14 +231,14 @@ def _is_builtin_exception(s: Snippet, name: ast.Name) -> bool:
     "version-as-text",
     "reads the version as text, which fails from 3.10 on: use sys.version_info",
 )
-def _version(s: Snippet, node: ast.Subscript | ast.Compare) -> object:
+def _version_as_text(snippet: Snippet, node: ast.Subscript | ast.Compare) -> object:
     if isinstance(node, ast.Subscript):
-        return s.name(node.value) == "sys.version"
-    return s.name(node.left) in ("sys.version", "platform.python_version") and isinstance(
+        return snippet.name(node.value) == "sys.version"
+    return snippet.name(node.left) in ("sys.version", "platform.python_version") and isinstance(
         node.ops[0], ast.Lt | ast.Gt | ast.GtE | ast.LtE
     )
 
 
 @check(ast.Call, "deprecated-call", "calls `{}`, which is due to be removed: pass a time zone instead", hint=True)
-def _deprecated(s: Snippet, call: ast.Call) -> object:
+def _deprecated_call(snippet: Snippet, call: ast.Call) -> object:
     return method(call) in ("utcnow", "utcfromtimestamp") and method(call)

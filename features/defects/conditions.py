@@ -1,4 +1,4 @@
-"""Tests and branches that run, yet cannot mean what their author meant."""
+"""Tests and branches that run, but almost surely do not do what was intended."""
 
 import ast
 import re
@@ -18,23 +18,25 @@ from misstep.features.defects.nodes import (
     unparsed,
     wants_largest,
 )
-from misstep.features.defects.outline import remembered
-from misstep.features.defects.snippet import Snippet, per_variable
+from misstep.features.defects.outline import cached_per_snippet
+from misstep.features.defects.snippet import Snippet, cached_per_variable
 
 check = Checks()
 
 _BRANCHES = (ast.If, ast.While, ast.IfExp, ast.Assert)
 _ORDERINGS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE)
+_MOST_OPERANDS = 6  # every pair of them is compared
+_EXACT_FRACTION = 1 / 64  # a float holds its multiples exactly
 
 
-def _is_condition(s: Snippet, node: ast.AST) -> bool:
-    parent = s.parent[node]
+def _is_condition(snippet: Snippet, node: ast.AST) -> bool:
+    parent = snippet.parent[node]
     if isinstance(parent, ast.BoolOp) or (isinstance(parent, ast.UnaryOp) and isinstance(parent.op, ast.Not)):
-        return _is_condition(s, parent)
+        return _is_condition(snippet, parent)
     return isinstance(parent, _BRANCHES) and parent.test is node
 
 
-def _bound(node: ast.expr) -> tuple[ast.expr, type[ast.cmpop], float] | None:
+def _comparison_with_number(node: ast.expr) -> tuple[ast.expr, type[ast.cmpop], float] | None:
     """The subject, operator and number of a test such as `x > 3`."""
     match node:
         case ast.Compare(left=subject, ops=[operator], comparators=[limit]) if isinstance(
@@ -45,7 +47,7 @@ def _bound(node: ast.expr) -> tuple[ast.expr, type[ast.cmpop], float] | None:
 
 
 @check(ast.Compare, "identity-of-literal", "compares with `is`, which asks for the same object: use `==`")
-def _identity(s: Snippet, node: ast.Compare) -> object:
+def _identity_of_literal(snippet: Snippet, node: ast.Compare) -> object:
     if not isinstance(node.ops[0], ast.Is | ast.IsNot):
         return False
     sides = (node.left, node.comparators[0])
@@ -56,29 +58,34 @@ def _identity(s: Snippet, node: ast.Compare) -> object:
 
 
 @check(ast.Compare, "float-equality", "compares decimals exactly, though they are rounded: use math.isclose")
-def _floats(s: Snippet, node: ast.Compare) -> object:
+def _float_equality(snippet: Snippet, node: ast.Compare) -> object:
     sides = [node.left, node.comparators[0]]
     if not isinstance(node.ops[0], ast.Eq | ast.NotEq) or any(
-        last_name(s.value(one)) in ("round", "approx") for one in sides
+        last_name(snippet.value(one)) in ("round", "approx") for one in sides
     ):
         return False
-    is_inexact = any(isinstance(number := literal(s.value(one)), float) and (number * 64) % 1 for one in sides)
-    is_summed = any(isinstance(one, ast.Name) and _is_stepped_by_decimals(s, one) for one in sides)
+    is_inexact = any(
+        isinstance(number := literal(snippet.value(one)), float) and number % _EXACT_FRACTION for one in sides
+    )
+    is_summed = any(isinstance(one, ast.Name) and _is_stepped_by_decimals(snippet, one) for one in sides)
     return is_summed or (
-        is_inexact and any(isinstance(s.value(one), ast.BinOp) or s.called(s.value(one)) == "sum" for one in sides)
+        is_inexact
+        and any(
+            isinstance(snippet.value(one), ast.BinOp) or snippet.called(snippet.value(one)) == "sum" for one in sides
+        )
     )
 
 
-@per_variable
-def _is_stepped_by_decimals(s: Snippet, name: ast.Name) -> bool:
-    steps = (s.parent[binding] for binding in s.bindings(name))
+@cached_per_variable
+def _is_stepped_by_decimals(snippet: Snippet, name: ast.Name) -> bool:
+    steps = (snippet.parent[binding] for binding in snippet.bindings(name))
     return any(isinstance(one, ast.AugAssign) and isinstance(literal(one.value), float) for one in steps)
 
 
 @check(ast.Compare, "compared-with-nan", "compares with NaN, which equals nothing: use math.isnan")
-def _nan(s: Snippet, node: ast.Compare) -> object:
+def _compared_with_nan(snippet: Snippet, node: ast.Compare) -> object:
     other = node.comparators[0]
-    is_nan = s.name(other) in ("math.nan", "numpy.nan", "np.nan") or (
+    is_nan = snippet.name(other) in ("math.nan", "numpy.nan", "np.nan") or (
         last_name(other) == "float" and unparsed(other).lower() == "float('nan')"
     )
     return isinstance(node.ops[0], ast.Eq | ast.NotEq) and is_nan
@@ -89,38 +96,39 @@ def _nan(s: Snippet, node: ast.Compare) -> object:
     "same-on-both-sides",
     "has the same thing on both sides: one was meant to differ",
 )
-def _same_sides(s: Snippet, node: ast.AST) -> object:
+def _same_on_both_sides(snippet: Snippet, node: ast.AST) -> object:
     match node:
         case ast.Compare(left=left, ops=[operator], comparators=[right]):
-            if isinstance(operator, ast.NotEq) and s.source_has("(?i)nan"):  # the old test for NaN
+            if isinstance(operator, ast.NotEq) and snippet.source_has("(?i)nan"):  # the old test for NaN
                 return False
         case ast.BoolOp(values=[left, right]) | ast.Assign(targets=[left], value=right):
             pass
         case _:
             return False
-    return same(left, right) and not s.has(left, ast.Call) and not isinstance(s.scope(node), ast.ClassDef)
+    return same(left, right) and not snippet.has(left, ast.Call) and not isinstance(snippet.scope(node), ast.ClassDef)
 
 
 @check(
     ast.BoolOp, "constant-in-condition", "tests a bare constant, which is always true: compare each value, or use `in`"
 )
-def _constant_operand(s: Snippet, node: ast.BoolOp) -> object:
+def _constant_in_condition(snippet: Snippet, node: ast.BoolOp) -> object:
+    """A constant that comes first. Flow analysis finds one that follows a comparison."""
     first, last = node.values[0], node.values[-1]
-    if isinstance(node.op, ast.Or) and isinstance(first, ast.Compare) and type(literal(last)) in (str, int):
-        return not isinstance(s.parent[node], ast.BoolOp) or _is_condition(s, node)
-    in_comparison = isinstance(s.parent[node], ast.Compare) and literal(first) is not ...
+    in_comparison = isinstance(snippet.parent[node], ast.Compare) and literal(first) is not ...
     return in_comparison or (type(literal(first)) in (str, int) and isinstance(last, ast.Compare))
 
 
 @check(ast.BoolOp, "settled-condition", "has a condition whose answer is always the same: check `and` against `or`")
-def _settled(s: Snippet, node: ast.BoolOp) -> object:
+def _settled_condition(snippet: Snippet, node: ast.BoolOp) -> object:
     is_and = isinstance(node.op, ast.And)
-    for one, other in combinations([value for value in node.values[:6] if isinstance(value, ast.Compare)], 2):
+    for one, other in combinations(
+        [value for value in node.values[:_MOST_OPERANDS] if isinstance(value, ast.Compare)], 2
+    ):
         if not same(one.left, other.left) or ... in (literal(one.comparators[0]), literal(other.comparators[0])):
             continue
         if all(isinstance(test.ops[0], ast.Eq if is_and else ast.NotEq) for test in (one, other)):
             return True
-        bounds = [bound for bound in map(_bound, (one, other)) if bound]
+        bounds = [bound for bound in map(_comparison_with_number, (one, other)) if bound]
         floors = [number for _, operator, number in bounds if operator in (ast.Gt, ast.GtE)]
         ceilings = [number for _, operator, number in bounds if operator in (ast.Lt, ast.LtE)]
         if floors and ceilings and (floors[0] > ceilings[0] if is_and else floors[0] < ceilings[0]):
@@ -129,13 +137,13 @@ def _settled(s: Snippet, node: ast.BoolOp) -> object:
 
 
 @check(ast.Compare, "settled-condition", "tests a length against zero in a way that never varies: use `> 0` or `== 0`")
-def _length(s: Snippet, node: ast.Compare) -> object:
-    bound = _bound(node)
-    return bound and s.called(bound[0]) == "len" and bound[1] in (ast.GtE, ast.Lt) and bound[2] == 0
+def _settled_length_test(snippet: Snippet, node: ast.Compare) -> object:
+    bound = _comparison_with_number(node)
+    return bound and snippet.called(bound[0]) == "len" and bound[1] in (ast.GtE, ast.Lt) and bound[2] == 0
 
 
 @check(_BRANCHES, "always-true-test", "tests something that is always true: call it, or drop the brackets or quotes")
-def _always_true(s: Snippet, node: ast.If) -> object:
+def _always_true_test(snippet: Snippet, node: ast.If) -> object:
     test = node.test.operand if isinstance(node.test, ast.UnaryOp) else node.test
     is_text = isinstance(node, ast.Assert) and isinstance(literal(test), str)
     is_method = isinstance(test, ast.Attribute) and re.fullmatch(
@@ -145,7 +153,7 @@ def _always_true(s: Snippet, node: ast.If) -> object:
 
 
 @check(ast.Compare, "method-not-called", "compares the method `{}` itself: add brackets to call it")
-def _uncalled(s: Snippet, node: ast.Compare) -> object:
+def _method_not_called(snippet: Snippet, node: ast.Compare) -> object:
     is_method = isinstance(node.left, ast.Attribute) and node.left.attr in ("lower", "upper", "strip", "casefold")
     return is_method and isinstance(literal(node.comparators[0]), str) and last_name(node.left)
 
@@ -155,31 +163,31 @@ def _uncalled(s: Snippet, node: ast.Compare) -> object:
     "position-as-condition",
     "takes the result of find() as a condition, though -1 is true and 0 false: use `in`",
 )
-def _find(s: Snippet, call: ast.Call) -> object:
-    bound = _bound(parent) if isinstance(parent := s.parent[call], ast.Compare) else None
-    return method(call) == "find" and (_is_condition(s, call) or (bound and bound[1:] == (ast.Gt, 0)))
+def _position_as_condition(snippet: Snippet, call: ast.Call) -> object:
+    bound = _comparison_with_number(parent) if isinstance(parent := snippet.parent[call], ast.Compare) else None
+    return method(call) == "find" and (_is_condition(snippet, call) or (bound and bound[1:] == (ast.Gt, 0)))
 
 
 @check(ast.If, "branch-never-taken", "has a branch that an earlier test always takes first: reorder the tests")
-def _shadowed(s: Snippet, node: ast.If) -> object:
-    return _overtaken(s).get(node)
+def _branch_never_taken(snippet: Snippet, node: ast.If) -> object:
+    return _shadowed_branches(snippet).get(node)
 
 
-@remembered
-def _overtaken(s: Snippet) -> dict[ast.If, ast.If]:
+@cached_per_snippet
+def _shadowed_branches(snippet: Snippet) -> dict[ast.If, ast.If]:
     """For each `if`, the first later branch of its chain whose test implies its own."""
-    overtaken: dict[ast.If, ast.If] = {}
+    shadowed: dict[ast.If, ast.If] = {}
     chains: dict[ast.AST, _EarlierTests] = {}
-    for branch in s.nodes[ast.If]:
+    for branch in snippet.nodes[ast.If]:
         if earlier := chains.pop(branch, None):
             for part in _conjuncts(branch.test):
                 for one in earlier.take_implied(part):
-                    overtaken.setdefault(one, branch)
-        later = branch.orelse or ([s.following(branch)] if isinstance(branch.body[-1], EXITS) else [])
+                    shadowed.setdefault(one, branch)
+        later = branch.orelse or ([snippet.following(branch)] if isinstance(branch.body[-1], EXITS) else [])
         if len(later) == 1 and isinstance(later[0], ast.If):
             chains[later[0]] = earlier or _EarlierTests()
-            chains[later[0]].add(s, branch)
-    return overtaken
+            chains[later[0]].add(snippet, branch)
+    return shadowed
 
 
 def _conjuncts(test: ast.expr) -> list[ast.expr]:
@@ -196,17 +204,17 @@ class _EarlierTests:
         self._limits: defaultdict[object, list[tuple[float, int, ast.If]]] = defaultdict(list)
         self._divisors: defaultdict[object, dict[int, list[ast.If]]] = defaultdict(dict)
 
-    def add(self, s: Snippet, branch: ast.If) -> None:
-        if not s.has(branch.test, ast.Call):
+    def add(self, snippet: Snippet, branch: ast.If) -> None:
+        if not snippet.has(branch.test, ast.Call):
             self._equal[form_of(branch.test)].append(branch)
-        if floor := _floor(branch.test):
+        if floor := _lower_limit(branch.test):
             heappush(self._limits[floor[0]], (floor[1], branch.lineno, branch))
         if (multiple := _multiple(branch.test)) and multiple[1]:
             self._divisors[multiple[0]].setdefault(multiple[1], []).append(branch)
 
     def take_implied(self, test: ast.expr) -> Iterator[ast.If]:
         yield from self._equal.pop(form_of(test), ())
-        if floor := _floor(test):
+        if floor := _lower_limit(test):
             limits = self._limits[floor[0]]
             while limits and limits[0][0] < floor[1]:
                 yield heappop(limits)[2]
@@ -216,9 +224,9 @@ class _EarlierTests:
                 yield from divisors.pop(divisor)
 
 
-def _floor(test: ast.expr) -> tuple[object, float] | None:
+def _lower_limit(test: ast.expr) -> tuple[object, float] | None:
     """What `x > 3` is about, and its limit. `x < 3` is read as `-x > -3`."""
-    if (bound := _bound(test)) and bound[1] in _ORDERINGS:
+    if (bound := _comparison_with_number(test)) and bound[1] in _ORDERINGS:
         sign = 1 if bound[1] in (ast.Gt, ast.GtE) else -1
         return (sign, form_of(bound[0])), sign * bound[2]
     return None
@@ -226,7 +234,7 @@ def _floor(test: ast.expr) -> tuple[object, float] | None:
 
 def _multiple(test: ast.expr) -> tuple[object, int] | None:
     """What `x % 3 == 0` is about, and its divisor."""
-    match _bound(test):
+    match _comparison_with_number(test):
         case ast.BinOp(op=ast.Mod(), left=subject, right=right), ast.Eq, 0 if isinstance(
             divisor := literal(right), int
         ):
@@ -237,40 +245,41 @@ def _multiple(test: ast.expr) -> tuple[object, int] | None:
 @check(
     (ast.If, ast.IfExp), "equal-branches", "does the same whichever way the test goes: one branch was meant to differ"
 )
-def _equal_branches(s: Snippet, node: ast.If | ast.IfExp) -> object:
-    is_last_of_chain = s.is_in(node, "orelse")
+def _equal_branches(snippet: Snippet, node: ast.If | ast.IfExp) -> object:
+    is_last_of_chain = snippet.is_in(node, "orelse")
     return not is_last_of_chain and same(node.body, node.orelse)
 
 
 @check(
     ast.Return, "parity-reversed", "tests for the opposite of what the function's name says: an even number leaves 0"
 )
-def _parity(s: Snippet, node: ast.Return) -> object:
-    named = re.fullmatch("(?:is_?|check_)(even|odd)", getattr(s.scope(node), "name", "").lower())
-    match _bound(node.value) if named and node.value else None:
+def _parity_reversed(snippet: Snippet, node: ast.Return) -> object:
+    named = re.fullmatch("(?:is_?|check_)(even|odd)", getattr(snippet.scope(node), "name", "").lower())
+    match _comparison_with_number(node.value) if named and node.value else None:
         case (ast.BinOp(op=ast.Mod(), right=ast.Constant(value=2)), operator, remainder) if named and operator in (
             ast.Eq,
             ast.NotEq,
         ):
-            return ((operator is ast.Eq) == (remainder == 0)) != (named[1] == "even")
+            tests_for_even = (operator is ast.Eq) == (remainder == 0)
+            return tests_for_even != (named[1] == "even")
     return False
 
 
 @check(ast.Compare, "digits-compared-as-text", "orders digits as text, where '10' comes before '9': convert with int()")
-def _text_order(s: Snippet, node: ast.Compare) -> object:
+def _digits_compared_as_text(snippet: Snippet, node: ast.Compare) -> object:
     def is_digits(side: ast.expr) -> bool:
-        return s.called(side) == "input" or (
+        return snippet.called(side) == "input" or (
             isinstance(text := literal(side), str) and len(text) > 1 and text.isdigit()
         )
 
     return isinstance(node.ops[0], _ORDERINGS) and all(
-        is_digits(s.value(one)) for one in (node.left, *node.comparators)
+        is_digits(snippet.value(one)) for one in (node.left, *node.comparators)
     )
 
 
 @check(ast.If, "extreme-reversed", "returns the opposite of what `{}` is named for: turn the comparison round")
-def _returns_wrong_extreme(s: Snippet, node: ast.If) -> object:
-    name = getattr(s.scope(node), "name", "")
+def _extreme_reversed(snippet: Snippet, node: ast.If) -> object:
+    name = getattr(snippet.scope(node), "name", "")
     match node:
         case ast.If(
             test=ast.Compare(left=left, ops=[operator], comparators=[right]),
@@ -280,8 +289,8 @@ def _returns_wrong_extreme(s: Snippet, node: ast.If) -> object:
             if (
                 wanted is not None
                 and isinstance(operator, _ORDERINGS)
-                and s.is_parameter(left)
-                and s.is_parameter(right)
+                and snippet.is_parameter(left)
+                and snippet.is_parameter(right)
             ):
                 is_largest = same(value, left if isinstance(operator, ast.Gt | ast.GtE) else right)
                 return is_largest != wanted and name

@@ -1,4 +1,4 @@
-"""Statements and formulas that run, yet cannot mean what their author meant."""
+"""Statements and formulas that run, but almost surely do not do what was intended."""
 
 import ast
 import builtins
@@ -10,7 +10,6 @@ from misstep.features.defects.nodes import (
     EXITS,
     FUNCTIONS,
     MUTATORS,
-    TEXT_METHODS,
     last_name,
     literal,
     method,
@@ -18,16 +17,18 @@ from misstep.features.defects.nodes import (
     same,
     unparsed,
 )
-from misstep.features.defects.outline import remembered
+from misstep.features.defects.outline import cached_per_snippet
 from misstep.features.defects.snippet import Snippet
+from misstep.features.flow.kinds import TEXT_METHODS
 
 check = Checks()
 
 _CONTAINERS = (ast.List, ast.Dict, ast.Set, ast.ListComp, ast.DictComp, ast.SetComp)
 _ONLY_ON_TEXT = TEXT_METHODS - {"join", "title", "format", "center"}
 _PURE_BUILTINS = ("sorted", "reversed", "round", "abs", "int", "str", "float")
+_ARGUMENTS_OF_LIST_MUTATORS = {"sort": 0, "reverse": 0, "append": 1, "extend": 1}
 _GEOMETRY = re.compile(r"\b(x|y|w|h|width|height|size|left|top|offset|step)\b")
-_PROMISED_OPERATORS = {
+_WRONG_OPERATORS_BY_VERB = {
     "add|sum|plus": (ast.Sub, ast.Mult, ast.Div),
     "subtract|difference|minus": (ast.Add, ast.Mult, ast.Div),
     "multiply|product|area": (ast.Add, ast.Sub, ast.Div),
@@ -35,8 +36,8 @@ _PROMISED_OPERATORS = {
 }
 
 
-def _is_mutable(s: Snippet, node: ast.AST | None) -> bool:
-    return isinstance(node, _CONTAINERS) or s.called(node) in ("list", "dict", "set", "collections.defaultdict")
+def _is_mutable(snippet: Snippet, node: ast.AST | None) -> bool:
+    return isinstance(node, _CONTAINERS) or snippet.called(node) in ("list", "dict", "set", "collections.defaultdict")
 
 
 def _defaults(function: ast.FunctionDef) -> list[ast.expr | None]:
@@ -44,22 +45,24 @@ def _defaults(function: ast.FunctionDef) -> list[ast.expr | None]:
 
 
 @check(FUNCTIONS, "mutable-default", "shares one default value among all calls: default to None, and make it inside")
-def _mutable_default(s: Snippet, function: ast.FunctionDef) -> object:
-    return next((default for default in _defaults(function) if _is_mutable(s, default)), None)
+def _mutable_default(snippet: Snippet, function: ast.FunctionDef) -> object:
+    return next((default for default in _defaults(function) if _is_mutable(snippet, default)), None)
 
 
 @check(FUNCTIONS, "default-fixed-once", "works out a default once, when the function is defined: default to None")
-def _frozen_default(s: Snippet, function: ast.FunctionDef) -> object:
-    return any(re.search(r"\.(now|utcnow|today|time|uuid4)$|^random\.", s.called(one)) for one in _defaults(function))
+def _default_fixed_once(snippet: Snippet, function: ast.FunctionDef) -> object:
+    return any(
+        re.search(r"\.(now|utcnow|today|time|uuid4)$|^random\.", snippet.called(one)) for one in _defaults(function)
+    )
 
 
 @check(ast.ClassDef, "shared-class-attribute", "shares one container among all instances: make it in __init__")
-def _shared_attribute(s: Snippet, node: ast.ClassDef) -> object:
-    own = {one.attr for one in s.find(node, ast.Attribute) if isinstance(one.ctx, ast.Store)}
-    changed = [receiver(call) for call in s.find(node, ast.Call) if method(call) in MUTATORS]
-    changed += [one.value for one in s.find(node, ast.Subscript) if isinstance(one.ctx, ast.Store)]
-    shared = {last_name(one) for one in changed if s.root(one) == "self"} - own
-    fields = (one for one in node.body if isinstance(one, ast.Assign) and _is_mutable(s, one.value))
+def _shared_class_attribute(snippet: Snippet, node: ast.ClassDef) -> object:
+    own = {one.attr for one in snippet.find(node, ast.Attribute) if isinstance(one.ctx, ast.Store)}
+    changed = [receiver(call) for call in snippet.find(node, ast.Call) if method(call) in MUTATORS]
+    changed += [one.value for one in snippet.find(node, ast.Subscript) if isinstance(one.ctx, ast.Store)]
+    shared = {last_name(one) for one in changed if snippet.root(one) == "self"} - own
+    fields = (one for one in node.body if isinstance(one, ast.Assign) and _is_mutable(snippet, one.value))
     return next((one for one in fields if last_name(one.targets[0]) in shared), None)
 
 
@@ -68,54 +71,58 @@ def _shared_attribute(s: Snippet, node: ast.ClassDef) -> object:
     "one-container-repeated",
     "repeats one container instead of making several: use a comprehension",
 )
-def _repeated_container(s: Snippet, node: ast.AST) -> object:
+def _one_container_repeated(snippet: Snippet, node: ast.AST) -> object:
     match node:
         case ast.BinOp(op=ast.Mult(), left=ast.List(elts=[item])):
-            return s.kind(item) in ("list", "dict", "set")
+            return snippet.kind(item) in ("list", "dict", "set")
         case ast.Call(args=[_, value]):
-            return s.name(node) == "dict.fromkeys" and _is_mutable(s, value)
+            return snippet.name(node) == "dict.fromkeys" and _is_mutable(snippet, value)
         case ast.Assign(targets=[ast.Name(), ast.Name(), *_], value=value):
-            return _is_mutable(s, value)
+            return _is_mutable(snippet, value)
     return False
 
 
 @check(ast.Assign, "alias-as-copy", "gives `{}` a second name, not a copy, so changes reach both: use .copy()")
-def _alias(s: Snippet, node: ast.Assign) -> object:
+def _alias_as_copy(snippet: Snippet, node: ast.Assign) -> object:
     match node:
-        case ast.Assign(targets=[ast.Name() as alias], value=ast.Name() as source) if len(s.bindings(alias)) == 1:
-            later, names = s.extent_after(node), (alias.id, source.id)
-            changed = any(s.is_changed(name, later) for name in names)
-            is_container = s.kind(source) in ("list", "dict", "set") or re.search("copy|backup|new|orig|snap", alias.id)
-            is_kept = len(s.bindings(source)) <= 1 and all(s.is_named(name, later) for name in names)
+        case ast.Assign(targets=[ast.Name() as alias], value=ast.Name() as source) if len(snippet.bindings(alias)) == 1:
+            later, names = snippet.extent_after(node), (alias.id, source.id)
+            changed = any(snippet.is_changed(name, later) for name in names)
+            is_container = snippet.kind(source) in ("list", "dict", "set") or re.search(
+                "copy|backup|new|orig|snap", alias.id
+            )
+            is_kept = len(snippet.bindings(source)) <= 1 and all(snippet.is_named(name, later) for name in names)
             return changed and is_container and is_kept and source.id
     return False
 
 
 @check(EXITS, "unreachable", "can never be reached: move it above the statement that leaves")
-def _unreachable(s: Snippet, node: ast.stmt) -> object:
-    return (following := s.following(node)) and not s.has(following, ast.Yield) and following
+def _unreachable(snippet: Snippet, node: ast.stmt) -> object:
+    return (following := snippet.following(node)) and not snippet.has(following, ast.Yield) and following
 
 
 @check(ast.Expr, "result-dropped", "works out a value and drops it: assign it, return it or raise it")
-def _dropped(s: Snippet, node: ast.Expr) -> object:
+def _result_dropped(snippet: Snippet, node: ast.Expr) -> object:
     value = node.value
-    if s.in_try(node) or s.nearest(node, _expects_failure):
+    if snippet.in_try(node) or snippet.nearest(node, _expects_failure):
         return False
-    if isinstance(value, ast.Call) and re.fullmatch(r"[A-Z]\w*Error|Exception", s.name(value)):
+    if isinstance(value, ast.Call) and re.fullmatch(r"[A-Z]\w*Error|Exception", snippet.name(value)):
         return True
     if isinstance(value, ast.Compare):
         return True
-    if s.parent[node] is s.tree and not s.following(node):  # the way a session shows a value
+    if snippet.parent[node] is snippet.tree and not snippet.following(node):  # as typed at a prompt, to show the value
         return False
     if isinstance(value, ast.Call):
-        is_own = (owner := s.root(value)) not in s.imports and owner not in ("os", "self")
-        return (method(value) in _ONLY_ON_TEXT and is_own and not value.keywords) or s.name(value) in _PURE_BUILTINS
+        is_own = (owner := snippet.root(value)) not in snippet.imports and owner not in ("os", "self")
+        return (method(value) in _ONLY_ON_TEXT and is_own and not value.keywords) or snippet.name(
+            value
+        ) in _PURE_BUILTINS
     return isinstance(value, ast.UnaryOp) or (
         isinstance(value, ast.BinOp) and not isinstance(value.op, ast.LShift | ast.RShift | ast.BitOr)
     )
 
 
-def _expects_failure(s: Snippet, node: ast.AST) -> bool:
+def _expects_failure(snippet: Snippet, node: ast.AST) -> bool:
     return isinstance(node, ast.With) and "aises" in unparsed(node.items[0])
 
 
@@ -124,20 +131,22 @@ def _expects_failure(s: Snippet, node: ast.AST) -> bool:
     "none-kept",
     "keeps the result of `{}`, which changes its object and returns None: call it on its own line",
 )
-def _none_kept(s: Snippet, call: ast.Call) -> object:
-    in_place = method(call) in ("sort", "reverse", "append", "extend") and len(call.args) == (
-        method(call) in ("append", "extend")
+def _none_kept(snippet: Snippet, call: ast.Call) -> object:
+    in_place = len(call.args) == _ARGUMENTS_OF_LIST_MUTATORS.get(method(call))
+    is_kept = (
+        isinstance(snippet.parent[call], ast.Assign | ast.Return) or snippet.called(snippet.parent[call]) == "print"
     )
-    is_kept = isinstance(s.parent[call], ast.Assign | ast.Return) or s.called(s.parent[call]) == "print"
     is_list = (
-        isinstance(receiver(call), ast.Name) and s.root(call) not in s.imports and s.root(call) not in ("np", "df")
+        isinstance(receiver(call), ast.Name)
+        and snippet.root(call) not in snippet.imports
+        and snippet.root(call) not in ("np", "df")
     )
-    return is_kept and ((in_place and is_list) or s.name(call) == "random.shuffle") and last_name(call)
+    return is_kept and ((in_place and is_list) or snippet.name(call) == "random.shuffle") and last_name(call)
 
 
 @check(FUNCTIONS, "result-not-returned", "works out `{}` and never returns it: add a return statement")
-def _not_returned(s: Snippet, function: ast.FunctionDef) -> object:
-    if s.has(function, ast.Return, ast.Yield, ast.YieldFrom, ast.Global, ast.Nonlocal, ast.Raise):
+def _result_not_returned(snippet: Snippet, function: ast.FunctionDef) -> object:
+    if snippet.has(function, ast.Return, ast.Yield, ast.YieldFrom, ast.Global, ast.Nonlocal, ast.Raise):
         return False
     if "self" in (one.arg for one in function.args.args):
         return False
@@ -146,74 +155,74 @@ def _not_returned(s: Snippet, function: ast.FunctionDef) -> object:
         last = last.body[-1]
     match last:
         case ast.Assign(targets=[ast.Name(id=name)]) | ast.AugAssign(target=ast.Name(id=name)):
-            is_read = any(not isinstance(s.parent[use], ast.BinOp) for use in s.uses(name, function))
+            is_read = any(not isinstance(snippet.parent[use], ast.BinOp) for use in snippet.uses(name, function))
             return not is_read and name != "_" and not function.name.startswith("test") and name
         case ast.Expr(value=ast.Call(func=ast.Attribute(value=ast.Name() as items, attr="append" | "add"))):
-            is_local = all(s.scope(binding) is function for binding in s.bindings(items)) and _is_mutable(
-                s, s.value(items)
+            is_local = all(snippet.scope(binding) is function for binding in snippet.bindings(items)) and _is_mutable(
+                snippet, snippet.value(items)
             )
-            return is_local and len(s.uses(items.id, function)) == 1 and items.id
+            return is_local and len(snippet.uses(items.id, function)) == 1 and items.id
     return False
 
 
 @check(ast.Expr, "recursive-result-dropped", "drops the result of its own recursive call: return it")
-def _recursion_dropped(s: Snippet, node: ast.Expr) -> object:
-    function = s.scope(node)
+def _recursive_result_dropped(snippet: Snippet, node: ast.Expr) -> object:
+    function = snippet.scope(node)
     is_recursive = (
         isinstance(node.value, ast.Call)
         and isinstance(node.value.func, ast.Name)
         and node.value.func.id == getattr(function, "name", None)
     )
-    return is_recursive and not s.nearest(node, Snippet.following) and _returns_a_value(s, function)
+    return is_recursive and not snippet.nearest(node, Snippet.following) and _returns_a_value(snippet, function)
 
 
-@remembered
-def _returns_a_value(s: Snippet, function: ast.AST) -> bool:
-    return any(one.value for one in s.find(function, ast.Return))
+@cached_per_snippet
+def _returns_a_value(snippet: Snippet, function: ast.AST) -> bool:
+    return any(one.value for one in snippet.find(function, ast.Return))
 
 
 @check(ast.Assign, "attribute-not-set", "sets a local name where an attribute was meant: write `self.{}`")
-def _local_attribute(s: Snippet, node: ast.Assign) -> object:
-    function, name = s.scope(node), node.targets[0].id if isinstance(node.targets[0], ast.Name) else ""
-    if not (name and isinstance(function, FUNCTIONS) and isinstance(owner := s.parent[function], ast.ClassDef)):
+def _attribute_not_set(snippet: Snippet, node: ast.Assign) -> object:
+    function, name = snippet.scope(node), node.targets[0].id if isinstance(node.targets[0], ast.Name) else ""
+    if not (name and isinstance(function, FUNCTIONS) and isinstance(owner := snippet.parent[function], ast.ClassDef)):
         return False
-    return not s.is_read(name, function) and name in _attributes_of_self(s, owner) and name
+    return not snippet.is_read(name, function) and name in _attributes_of_self(snippet, owner) and name
 
 
-@remembered
-def _attributes_of_self(s: Snippet, owner: ast.ClassDef) -> set[str]:
-    return {one.attr for one in s.find(owner, ast.Attribute) if s.root(one) == "self"}
+@cached_per_snippet
+def _attributes_of_self(snippet: Snippet, owner: ast.ClassDef) -> set[str]:
+    return {one.attr for one in snippet.find(owner, ast.Attribute) if snippet.root(one) == "self"}
 
 
 @check(ast.Assign, "global-not-declared", "sets a new local `{}`, not the outer one: declare it global, or return it")
-def _local_global(s: Snippet, node: ast.Assign) -> object:
-    function, name = s.scope(node), node.targets[0].id if isinstance(node.targets[0], ast.Name) else ""
+def _global_not_declared(snippet: Snippet, node: ast.Assign) -> object:
+    function, name = snippet.scope(node), node.targets[0].id if isinstance(node.targets[0], ast.Name) else ""
     if (
         not (name and isinstance(function, FUNCTIONS))
-        or s.is_read(name, function)
-        or s.has(function, ast.Global, ast.Nonlocal)
+        or snippet.is_read(name, function)
+        or snippet.has(function, ast.Global, ast.Nonlocal)
     ):
         return False
-    return name in _assigned_at_top(s) and name
+    return name in _assigned_at_top(snippet) and name
 
 
-@remembered
-def _assigned_at_top(s: Snippet) -> set[str]:
-    return {s.root(one.targets[0]) for one in s.tree.body if isinstance(one, ast.Assign)}
+@cached_per_snippet
+def _assigned_at_top(snippet: Snippet) -> set[str]:
+    return {snippet.root(one.targets[0]) for one in snippet.tree.body if isinstance(one, ast.Assign)}
 
 
 @check(ast.Assign, "swap-loses-value", "overwrites a value before it is swapped: write `a, b = b, a`")
-def _swap(s: Snippet, node: ast.Assign) -> object:
-    match s.following(node):
+def _swap_loses_value(snippet: Snippet, node: ast.Assign) -> object:
+    match snippet.following(node):
         case ast.Assign(targets=[target], value=value):
             return same(target, node.value) and same(value, node.targets[0])
     return False
 
 
 @check(ast.UnaryOp, "doubled-sign", "has a sign where an update was meant: write `+= 1` or `-= 1`")
-def _doubled_sign(s: Snippet, node: ast.UnaryOp) -> object:
-    if isinstance(parent := s.parent[node], ast.Assign) and isinstance(node.op, ast.UAdd | ast.USub):
-        written = _encoded_line(s, node.lineno)[node.col_offset - 1 : node.col_offset + 2]
+def _doubled_sign(snippet: Snippet, node: ast.UnaryOp) -> object:
+    if isinstance(parent := snippet.parent[node], ast.Assign) and isinstance(node.op, ast.UAdd | ast.USub):
+        written = _encoded_line(snippet, node.lineno)[node.col_offset - 1 : node.col_offset + 2]
         return parent.value is node and written in (b"=+ ", b"=- ")
     return (
         isinstance(node.op, ast.UAdd | ast.USub)
@@ -222,21 +231,21 @@ def _doubled_sign(s: Snippet, node: ast.UnaryOp) -> object:
     )
 
 
-@remembered
-def _encoded_line(s: Snippet, number: int) -> bytes:
-    """A node's columns count bytes."""
-    return s.program.lines[number - 1].encode()
+@cached_per_snippet
+def _encoded_line(snippet: Snippet, number: int) -> bytes:
+    """A line as bytes, which is what a node's columns count."""
+    return snippet.program.lines[number - 1].encode()
 
 
 @check(ast.BinOp, "caret-as-power", "uses `^`, which is exclusive or: write `**` for a power")
-def _caret(s: Snippet, node: ast.BinOp) -> object:
+def _caret_as_power(snippet: Snippet, node: ast.BinOp) -> object:
     return isinstance(node.op, ast.BitXor) and any(
         literal(one) in (2, 3) for one in (node.right, getattr(node.right, "left", None))
     )
 
 
 @check(ast.BinOp, "average-without-brackets", "divides only the last term: put brackets around the sum")
-def _average(s: Snippet, node: ast.BinOp) -> object:
+def _average_without_brackets(snippet: Snippet, node: ast.BinOp) -> object:
     match node:
         case ast.BinOp(op=ast.Add(), left=rest, right=ast.BinOp(op=ast.Div() | ast.FloorDiv(), left=last, right=count)):
             terms, divisor = 2, literal(count)
@@ -245,58 +254,61 @@ def _average(s: Snippet, node: ast.BinOp) -> object:
             while terms <= divisor and isinstance(rest, ast.BinOp) and isinstance(rest.op, ast.Add):
                 rest, terms = rest.left, terms + 1
             if terms == divisor and type(rest) is type(last) and isinstance(last, ast.Name | ast.Subscript):
-                return _speaks_of(s, node, "av(era)?g|mean") or not _GEOMETRY.search(unparsed(node))
+                return _result_is_named(snippet, node, "av(era)?g|mean") or not _GEOMETRY.search(unparsed(node))
     return False
 
 
 @check(ast.BinOp, "average-rounded-down", "drops the fraction of an average: divide with `/`")
-def _floored(s: Snippet, node: ast.BinOp) -> object:
-    is_mean = s.called(s.value(node.left)) == "sum" and s.called(s.value(node.right)) == "len"
-    return isinstance(node.op, ast.FloorDiv) and (is_mean or _speaks_of(s, node, "av(era)?g|mean|percent|ratio"))
+def _average_rounded_down(snippet: Snippet, node: ast.BinOp) -> object:
+    is_mean = snippet.called(snippet.value(node.left)) == "sum" and snippet.called(snippet.value(node.right)) == "len"
+    return isinstance(node.op, ast.FloorDiv) and (
+        is_mean or _result_is_named(snippet, node, "av(era)?g|mean|percent|ratio")
+    )
 
 
 @check(ast.BinOp, "average-miscounted", "divides a sum by other than the number of its items: use len()")
-def _miscounted(s: Snippet, node: ast.BinOp) -> object:
+def _average_miscounted(snippet: Snippet, node: ast.BinOp) -> object:
     match node:
         case ast.BinOp(
             op=ast.Div(), right=ast.BinOp(left=ast.Call(func=ast.Name(id="len")), right=ast.Constant(value=1))
         ):
-            return _speaks_of(s, node, "av(era)?g|mean")
+            return _result_is_named(snippet, node, "av(era)?g|mean")
     return False
 
 
-def _speaks_of(s: Snippet, node: ast.expr, pattern: str) -> bool:
-    """Whether the variable or function that an expression's value goes to is so named."""
-    parent = s.parent[node]
-    name = last_name(parent.targets[0]) if isinstance(parent, ast.Assign) else ""
-    return bool(
-        re.search(pattern, getattr(s.scope(node), "name", "") if isinstance(parent, ast.Return) else name, re.I)
-    )
+def _result_is_named(snippet: Snippet, node: ast.expr, pattern: str) -> bool:
+    """Whether the variable or function that an expression's value goes to has a name that matches."""
+    parent = snippet.parent[node]
+    if isinstance(parent, ast.Return):
+        name = getattr(snippet.scope(node), "name", "")
+    else:
+        name = last_name(parent.targets[0]) if isinstance(parent, ast.Assign) else ""
+    return bool(re.search(pattern, name, re.I))
 
 
 @check(ast.Dict, "repeated-key", "gives a key twice, so its first value is lost: rename one")
-def _repeated_key(s: Snippet, node: ast.Dict) -> object:
+def _repeated_key(snippet: Snippet, node: ast.Dict) -> object:
     keys = [(key.id,) if isinstance(key, ast.Name) else literal(key) for key in node.keys]
     keys = [key for key in keys if key is not ...]
     return len(set(keys)) < len(keys)
 
 
 @check(ast.Constant, "missing-f-prefix", "has braces around a variable, but no `f` before the quote: add it")
-def _missing_f(s: Snippet, node: ast.Constant) -> object:
-    parent = s.parent[node]
-    is_shown = isinstance(parent, ast.Return) or s.called(parent) == "print"
+def _missing_f_prefix(snippet: Snippet, node: ast.Constant) -> object:
+    parent = snippet.parent[node]
+    is_shown = isinstance(parent, ast.Return) or snippet.called(parent) == "print"
     fields = re.findall(r"\{(\w+)(?::[^{}]*)?\}", node.value) if is_shown and isinstance(node.value, str) else []
-    return fields and set(fields) <= s.bound
+    return fields and set(fields) <= snippet.bound
 
 
 @check(ast.Call, "strip-as-suffix", "strips a set of characters, not a word: use removeprefix() or removesuffix()")
-def _strip(s: Snippet, call: ast.Call) -> object:
+def _strip_as_suffix(snippet: Snippet, call: ast.Call) -> object:
     text = literal(call.args[0]) if method(call) in ("strip", "lstrip", "rstrip") and call.args else None
     return isinstance(text, str) and re.fullmatch(r"\.[a-z]{2,4}|[a-z]{3,}[.:_/]+", text)
 
 
 @check(ast.Try, "handler-never-reached", "can never catch anything, as an earlier handler is wider: put it first")
-def _handlers(s: Snippet, node: ast.Try) -> object:
+def _handler_never_reached(snippet: Snippet, node: ast.Try) -> object:
     known = [
         (one, kind) for one in node.handlers if isinstance(kind := getattr(builtins, last_name(one.type), None), type)
     ]
@@ -307,12 +319,14 @@ def _handlers(s: Snippet, node: ast.Try) -> object:
 
 
 @check(ast.Try, "jump-in-finally", "leaves from `finally`, which hides any result or exception: move it out")
-def _finally(s: Snippet, node: ast.Try) -> object:
-    return next((one for one in s.find(node.finalbody, ast.Return) if s.scope(one) is s.scope(node)), None)
+def _jump_in_finally(snippet: Snippet, node: ast.Try) -> object:
+    return next(
+        (one for one in snippet.find(node.finalbody, ast.Return) if snippet.scope(one) is snippet.scope(node)), None
+    )
 
 
 @check(ast.ExceptHandler, "errors-hidden", "hides every error: catch only what you expect", hint=True)
-def _hidden(s: Snippet, node: ast.ExceptHandler) -> object:
+def _errors_hidden(snippet: Snippet, node: ast.ExceptHandler) -> object:
     return (
         last_name(node.type) in ("", "Exception")
         and not isinstance(node.type, ast.Tuple)
@@ -321,21 +335,21 @@ def _hidden(s: Snippet, node: ast.ExceptHandler) -> object:
 
 
 @check(FUNCTIONS, "operator-belies-name", "does another operation than the name `{}` promises: check the operator")
-def _belies_name(s: Snippet, function: ast.FunctionDef) -> object:
+def _operator_belies_name(snippet: Snippet, function: ast.FunctionDef) -> object:
     words = function.name.lower().split("_")
     match function.body[-1]:
         case ast.Return(value=ast.BinOp(left=ast.Name(), op=ast.Mult(), right=ast.Constant(value=2 | 3))):
             return words in (["square"], ["cube"]) and function.name
-        case ast.Return(value=ast.BinOp(left=left, op=operator, right=right)) if s.is_parameter(
+        case ast.Return(value=ast.BinOp(left=left, op=operator, right=right)) if snippet.is_parameter(
             left
-        ) and s.is_parameter(right):
-            named = [wrong for verbs, wrong in _PROMISED_OPERATORS.items() if set(verbs.split("|")) & set(words)]
+        ) and snippet.is_parameter(right):
+            named = [wrong for verbs, wrong in _WRONG_OPERATORS_BY_VERB.items() if set(verbs.split("|")) & set(words)]
             return len(named) == 1 and isinstance(operator, named[0]) and function.name
     return False
 
 
 @check(FUNCTIONS, "product-ends-in-zero", "ends a recursive product with 0, which makes all of it 0: return 1")
-def _zero_base(s: Snippet, function: ast.FunctionDef) -> object:
+def _product_ends_in_zero(snippet: Snippet, function: ast.FunctionDef) -> object:
     def is_step(value: ast.expr | None) -> bool:
         return (
             isinstance(value, ast.BinOp)
@@ -343,8 +357,8 @@ def _zero_base(s: Snippet, function: ast.FunctionDef) -> object:
             and function.name in map(last_name, (value.left, value.right))
         )
 
-    returns = s.find(function, ast.Return)
+    returns = snippet.find(function, ast.Return)
     match [one for one in returns if not is_step(one.value)]:
-        case [base] if len(returns) > 1 and s.scope(base) is function:
+        case [base] if len(returns) > 1 and snippet.scope(base) is function:
             return type(value := literal(base.value)) is int and value == 0 and base
     return False

@@ -5,6 +5,7 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 
+from misstep.features.core.scopes import name_bound_by
 from misstep.features.defects.checks import Checks
 from misstep.features.defects.nodes import (
     FUNCTIONS,
@@ -18,47 +19,42 @@ from misstep.features.defects.nodes import (
     unparsed,
     wants_largest,
 )
-from misstep.features.defects.outline import any_within, remembered
-from misstep.features.defects.snippet import Snippet, per_variable
+from misstep.features.defects.outline import cached_per_snippet
+from misstep.features.defects.snippet import Snippet, cached_per_variable
 
 check = Checks()
 
-_DRAINING = ("list", "sum", "max", "min", "sorted", "set", "tuple", "dict")
+_CONSUMING_BUILTINS = ("list", "sum", "max", "min", "sorted", "set", "tuple", "dict")
 _LEAVING = (ast.Return, ast.Break, ast.Raise, ast.Yield, ast.YieldFrom, ast.Await)
 
 
-def _start(s: Snippet, name: ast.Name, loop: ast.AST) -> object:
+def _starting_value(snippet: Snippet, name: ast.Name, loop: ast.AST) -> object:
     """The constant that a variable was last given before a loop."""
-    lines, values = _assigned_by_line(s, name)
+    lines, values = _assigned_by_line(snippet, name)
     earlier = bisect_left(lines, line_of(loop))
     return literal(values[lines[earlier - 1]] if earlier else None)
 
 
-@per_variable
-def _assigned_by_line(s: Snippet, name: ast.Name) -> tuple[list[int], dict[int, ast.expr]]:
-    values = {value.lineno: value for value in reversed(s.assigned(name))}
+@cached_per_variable
+def _assigned_by_line(snippet: Snippet, name: ast.Name) -> tuple[list[int], dict[int, ast.expr]]:
+    values = {value.lineno: value for value in reversed(snippet.assigned(name))}
     return sorted(values), values
 
 
-def _read_after(s: Snippet, name: str, loop: ast.AST) -> bool:
-    return s.is_read(name, s.scope(loop), after_line=end_of(loop))
+def _read_after(snippet: Snippet, name: str, loop: ast.AST) -> bool:
+    return snippet.is_read(name, snippet.scope(loop), after_line=end_of(loop))
 
 
-@remembered
-def _always_leaves(s: Snippet, last: ast.stmt) -> bool:
+@cached_per_snippet
+def _always_leaves(snippet: Snippet, last: ast.stmt) -> bool:
     """Whether a block that ends in this statement always leaves its loop."""
-    while isinstance(last, ast.If) and last.orelse and _always_leaves(s, last.body[-1]):
+    while isinstance(last, ast.If) and last.orelse and _always_leaves(snippet, last.body[-1]):
         last = last.orelse[-1]
     return isinstance(last, ast.Return | ast.Break)
 
 
-def _leaves_after(s: Snippet, statement: ast.AST) -> bool:
-    return s.following(statement) is not None and _always_leaves(s, s.place[statement][0][-1])
-
-
-@check(ast.For, "loop-leaves-at-once", "leaves the loop on its first pass: move this after the loop")
-def _leaves(s: Snippet, loop: ast.For) -> object:
-    return _always_leaves(s, loop.body[-1]) and not s.has(loop, ast.Continue) and loop.body[-1]
+def _leaves_after(snippet: Snippet, statement: ast.AST) -> bool:
+    return snippet.following(statement) is not None and _always_leaves(snippet, snippet.place[statement][0][-1])
 
 
 @check(
@@ -66,15 +62,15 @@ def _leaves(s: Snippet, loop: ast.For) -> object:
     "changed-while-iterated",
     "changes the list that the loop goes through, so items are skipped: loop over a copy",
 )
-def _changes_list(s: Snippet, loop: ast.For) -> object:
+def _changed_while_iterated(snippet: Snippet, loop: ast.For) -> object:
     items = (
         loop.iter.args[0]
-        if isinstance(loop.iter, ast.Call) and s.name(loop.iter) == "enumerate" and loop.iter.args
+        if isinstance(loop.iter, ast.Call) and snippet.name(loop.iter) == "enumerate" and loop.iter.args
         else loop.iter
     )
-    if s.kind(items) in ("dict", "set"):
+    if snippet.kind(items) in ("dict", "set"):
         return False
-    for statement in s.find(loop.body, (ast.Expr, ast.Delete)):
+    for statement in snippet.find(loop.body, (ast.Expr, ast.Delete)):
         match statement:
             case ast.Expr(
                 value=ast.Call(func=ast.Attribute(value=changed, attr="remove" | "pop" | "insert" | "append"))
@@ -84,44 +80,47 @@ def _changes_list(s: Snippet, loop: ast.For) -> object:
                 pass
             case _:
                 continue
-        if not same(changed, items) or _leaves_after(s, statement):
+        if not same(changed, items) or _leaves_after(snippet, statement):
             continue
-        pops = (call for call in s.find(statement, ast.Call) if method(call) == "pop" and call.args)
+        pops = (call for call in snippet.find(statement, ast.Call) if method(call) == "pop" and call.args)
         if not any(same(call.args[0], loop.target) for call in pops):
             return statement
     return False
 
 
 @check(ast.For, "total-restarted", "starts its total again on every pass: set it once, before the loop")
-def _restarts(s: Snippet, loop: ast.For) -> object:
+def _total_restarted(snippet: Snippet, loop: ast.For) -> object:
     for statement in loop.body:
         match statement:
             case ast.Assign(
                 targets=[ast.Name(id=name)],
                 value=ast.Constant(value=0 | 1 | "") | ast.List(elts=[]) | ast.Dict(keys=[]),
             ):
-                is_grown = s.is_changed(name, s.extent_after(statement))
-                if is_grown and not _is_passed_on(s, name, loop) and _read_after(s, name, loop):
+                is_grown = snippet.is_changed(name, snippet.extent_after(statement))
+                if is_grown and not _is_passed_on(snippet, name, loop) and _read_after(snippet, name, loop):
                     return statement
     return False
 
 
-@remembered
-def _is_passed_on(s: Snippet, name: str, loop: ast.For) -> bool:
-    return any(not isinstance(s.parent[use], ast.Attribute | ast.BinOp | ast.Subscript) for use in s.uses(name, loop))
+@cached_per_snippet
+def _is_passed_on(snippet: Snippet, name: str, loop: ast.For) -> bool:
+    return any(
+        not isinstance(snippet.parent[use], ast.Attribute | ast.BinOp | ast.Subscript)
+        for use in snippet.uses(name, loop)
+    )
 
 
 @check(ast.For, "total-overwritten", "replaces its total on every pass, so only the last item counts: add to it")
-def _overwrites(s: Snippet, loop: ast.For) -> object:
-    items = set() if s.has(loop, ast.Break) else s.names_in(loop.target)
-    for statement in s.find(loop.body, ast.Assign):
+def _total_overwritten(snippet: Snippet, loop: ast.For) -> object:
+    items = set() if snippet.has(loop, ast.Break) else snippet.names_in(loop.target)
+    for statement in snippet.find(loop.body, ast.Assign):
         match statement:
-            case ast.Assign(targets=[ast.Name() as total], value=value) if not s.is_read(total.id, loop):
-                start = _start(s, total, loop)
-                is_counter = re.search("total|sum|count", total.id) and not _leaves_after(s, statement)
-                is_every_pass = s.parent[statement] is loop and s.names_in(value) & items
+            case ast.Assign(targets=[ast.Name() as total], value=value) if not snippet.is_read(total.id, loop):
+                start = _starting_value(snippet, total, loop)
+                is_counter = re.search("total|sum|count", total.id) and not _leaves_after(snippet, statement)
+                is_every_pass = snippet.parent[statement] is loop and snippet.names_in(value) & items
                 if type(start) in (int, float, str) and start in (0, 1, "") and (is_counter or is_every_pass):
-                    return _read_after(s, total.id, loop) and statement
+                    return _read_after(snippet, total.id, loop) and statement
     return False
 
 
@@ -130,7 +129,7 @@ def _overwrites(s: Snippet, loop: ast.For) -> object:
     "flag-overwritten",
     "sets its answer again on every pass, so only the last item counts: stop at the first match",
 )
-def _flag(s: Snippet, loop: ast.For) -> object:
+def _flag_overwritten(snippet: Snippet, loop: ast.For) -> object:
     match loop.body:
         case [ast.If(body=[ast.Assign(targets=[one], value=yes)], orelse=[ast.Assign(targets=[other], value=no)])]:
             return same(one, other) and isinstance(one, ast.Name) and {literal(yes), literal(no)} == {True, False}
@@ -142,7 +141,7 @@ def _flag(s: Snippet, loop: ast.For) -> object:
     "product-from-zero",
     "multiplies into `{}`, which starts at 0 and so stays 0: start it at 1",
 )
-def _product(s: Snippet, node: ast.AST) -> object:
+def _product_from_zero(snippet: Snippet, node: ast.AST) -> object:
     match node:
         case ast.AugAssign(target=ast.Name() as total, op=ast.Mult(), value=factor):
             pass
@@ -152,29 +151,31 @@ def _product(s: Snippet, node: ast.AST) -> object:
             pass
         case _:
             return False
-    loop = next(s.loops(node), None)
-    if not isinstance(loop, ast.For | ast.While) or len(s.bindings(total)) != 2:
+    loop = next(snippet.loops(node), None)
+    if not isinstance(loop, ast.For | ast.While) or len(snippet.bindings(total)) != 2:
         return False
     match loop:
         case ast.For(iter=ast.Call(func=ast.Name(id="range"), args=[_] | [ast.Constant(value=0), _])) if same(
             factor, loop.target
         ):
             return total.id
-    return _start(s, total, loop) == 0 and total.id
+    return _starting_value(snippet, total, loop) == 0 and total.id
 
 
 @check(ast.AugAssign, "total-starts-at-one", "adds to `{}`, which starts at 1: start it at 0")
-def _sum_from_one(s: Snippet, node: ast.AugAssign) -> object:
-    loop = next(s.loops(node), None)
+def _total_starts_at_one(snippet: Snippet, node: ast.AugAssign) -> object:
+    loop = next(snippet.loops(node), None)
     if not (isinstance(loop, ast.For) and isinstance(node.target, ast.Name) and isinstance(node.op, ast.Add)):
         return False
     is_total = (
-        re.search("total|sum", node.target.id) and same(node.value, loop.target) and s.called(loop.iter) != "range"
+        re.search("total|sum", node.target.id)
+        and same(node.value, loop.target)
+        and snippet.called(loop.iter) != "range"
     )
-    return is_total and _start(s, node.target, loop) == 1 and node.target.id
+    return is_total and _starting_value(snippet, node.target, loop) == 1 and node.target.id
 
 
-def _record(node: ast.If) -> tuple[ast.Name, bool] | None:
+def _running_extreme(node: ast.If) -> tuple[ast.Name, bool] | None:
     """For `if x > best: best = x`, the variable and whether it keeps the largest."""
     match node.test:
         case ast.Compare(left=left, ops=[ast.Gt() | ast.GtE() | ast.Lt() | ast.LtE() as operator], comparators=[right]):
@@ -191,11 +192,11 @@ def _record(node: ast.If) -> tuple[ast.Name, bool] | None:
     "extreme-from-zero",
     "compares with `{}`, which starts at 0 and may beat every item: start from the first item",
 )
-def _extreme_from_zero(s: Snippet, node: ast.If) -> object:
-    loop, record = next(s.loops(node), None), _record(node)
-    if not (record and isinstance(loop, ast.For) and _start(s, record[0], loop) == 0):
+def _extreme_from_zero(snippet: Snippet, node: ast.If) -> object:
+    loop, extreme = next(snippet.loops(node), None), _running_extreme(node)
+    if not (extreme and isinstance(loop, ast.For) and _starting_value(snippet, extreme[0], loop) == 0):
         return False
-    best, keeps_largest = record
+    best, keeps_largest = extreme
     # Lengths and counts are never negative, so only a maximum of the items themselves is in danger.
     of_items = isinstance(loop.target, ast.Name) and any(
         same(one, loop.target) for one in ast.iter_child_nodes(node.test)
@@ -204,88 +205,94 @@ def _extreme_from_zero(s: Snippet, node: ast.If) -> object:
 
 
 @check(ast.If, "extreme-reversed", "keeps the opposite of what `{}` is named for: turn the comparison round")
-def _extreme_reversed(s: Snippet, node: ast.If) -> object:
-    if not ((record := _record(node)) and any(s.loops(node))):
+def _extreme_reversed(snippet: Snippet, node: ast.If) -> object:
+    if not ((extreme := _running_extreme(node)) and any(snippet.loops(node))):
         return False
-    for name in (record[0].id, getattr(s.scope(node), "name", "")):
+    for name in (extreme[0].id, getattr(snippet.scope(node), "name", "")):
         if (wanted := wants_largest(name)) is not None:
-            return wanted != record[1] and name
+            return wanted != extreme[1] and name
     return False
 
 
 @check(ast.For, "item-skipped", "leaves out the first or the last item: go through the whole range")
-def _skips(s: Snippet, loop: ast.For) -> object:
+def _item_skipped(snippet: Snippet, loop: ast.For) -> object:
     if last_name(loop.iter) != "range":
         return False
     found = re.fullmatch(r"range\((?:1, len\((\w+)\)|(?:0, )?len\((\w+)\) - 1(?:, 0, -1)?)\)", unparsed(loop.iter))
-    if not found or s.has(loop.body, ast.For, ast.While):
+    if not found or snippet.has(loop.body, ast.For, ast.While):
         return False
     items = found[1] or found[2]
     # A loop that also reaches a neighbour, or follows a look at the first item, starts late on purpose.
-    counters = (use for name in s.names_in(loop.target) for use in s.uses(name, loop))
-    is_shifted = any(isinstance(s.parent[use], ast.BinOp) for use in counters)
-    return not is_shifted and _indexes(s, s.scope(loop)).get(items) == {form_of(loop.target)}
+    counters = (use for name in snippet.names_in(loop.target) for use in snippet.uses(name, loop))
+    is_shifted = any(isinstance(snippet.parent[use], ast.BinOp) for use in counters)
+    return not is_shifted and _indexes(snippet, snippet.scope(loop)).get(items) == {form_of(loop.target)}
 
 
-@remembered
-def _indexes(s: Snippet, scope: ast.AST) -> dict[str, set[object]]:
+@cached_per_snippet
+def _indexes(snippet: Snippet, scope: ast.AST) -> dict[str, set[object]]:
     """What each variable is indexed by."""
     indexes: defaultdict[str, set[object]] = defaultdict(set)
-    for one in s.find(scope, ast.Subscript):
-        if len(forms := indexes[s.root(one)]) < 2:  # two are enough to tell that they differ
+    for one in snippet.find(scope, ast.Subscript):
+        if len(forms := indexes[snippet.root(one)]) < 2:  # two are enough to tell that they differ
             forms.add(form_of(one.slice))
     return indexes
 
 
 @check(ast.For, "last-number-skipped", "stops one short, since range() leaves out its end: add 1")
-def _stops_short(s: Snippet, loop: ast.For) -> object:
+def _last_number_skipped(snippet: Snippet, loop: ast.For) -> object:
     match loop:
         case ast.For(
             iter=ast.Call(func=ast.Name(id="range"), args=[ast.Constant(value=1), ast.Name() as end]),
             body=[ast.AugAssign(value=value)],
         ):
-            return same(value, loop.target) and not s.called(s.value(end))
+            return same(value, loop.target) and not snippet.called(snippet.value(end))
     return False
 
 
 @check(ast.For, "empty-range", "counts down without a step, so the loop never runs: give range() a step of -1")
-def _empty_range(s: Snippet, loop: ast.For) -> object:
+def _empty_range(snippet: Snippet, loop: ast.For) -> object:
     match loop.iter:
         case ast.Call(func=ast.Name(id="range"), args=[first, last]):
             start, end = literal(first), literal(last)
-            return isinstance(end, int) and (
-                start > end if isinstance(start, int) else end in (0, -1) and not isinstance(first, ast.UnaryOp)
-            )
+            if not isinstance(end, int):
+                return False
+            if isinstance(start, int):
+                return start > end
+            return end in (0, -1) and not isinstance(first, ast.UnaryOp)
     return False
 
 
 @check(ast.For, "loop-variable-assigned", "changes only the loop's variable, not the list: build a new list")
-def _assigns_variable(s: Snippet, loop: ast.For) -> object:
+def _loop_variable_assigned(snippet: Snippet, loop: ast.For) -> object:
     last = loop.body[-1]
     last = last.body[-1] if isinstance(last, ast.If) and not last.orelse else last
-    target = (
-        last.target if isinstance(last, ast.AugAssign) else last.targets[0] if isinstance(last, ast.Assign) else None
-    )
-    return isinstance(target, ast.Name) and same(target, loop.target) and last
+    match last:
+        case ast.AugAssign(target=ast.Name() as target) | ast.Assign(targets=[ast.Name() as target, *_]):
+            return same(target, loop.target) and last
+    return False
 
 
 @check(ast.For, "loop-variable-reused", "reuses the variable of the loop around it: give it another name")
-def _reuses_variable(s: Snippet, loop: ast.For) -> object:
+def _loop_variable_reused(snippet: Snippet, loop: ast.For) -> object:
     """Harmless if the outer loop only counts the rounds."""
-    outer = next((one for one in s.loops(loop) if isinstance(one, ast.For) and same(one.target, loop.target)), None)
+    outer = next(
+        (one for one in snippet.loops(loop) if isinstance(one, ast.For) and same(one.target, loop.target)), None
+    )
     if outer is None or not isinstance(loop.target, ast.Name):
         return False
-    lines = [use.lineno for use in s.uses(loop.target.id, loop)]
+    lines = [use.lineno for use in snippet.uses(loop.target.id, loop)]
     is_for_both = len(outer.body) == 1 and len(set(lines)) < len(lines)
-    return is_for_both or (s.is_followed_by(loop, _names, loop.target.id) and not s.is_followed_by(loop, _holds_a_loop))
+    return is_for_both or (
+        snippet.is_followed_by(loop, _names, loop.target.id) and not snippet.is_followed_by(loop, _holds_a_loop)
+    )
 
 
-def _names(s: Snippet, statement: ast.stmt, name: str) -> bool:
-    return not isinstance(statement, ast.For) and s.is_named(name, s.extent(statement))
+def _names(snippet: Snippet, statement: ast.stmt, name: str) -> bool:
+    return not isinstance(statement, ast.For) and snippet.is_named(name, snippet.extent(statement))
 
 
-def _holds_a_loop(s: Snippet, statement: ast.stmt) -> bool:
-    return not isinstance(statement, ast.For) and s.has(statement, ast.For, ast.comprehension)
+def _holds_a_loop(snippet: Snippet, statement: ast.stmt) -> bool:
+    return not isinstance(statement, ast.For) and snippet.has(statement, ast.For, ast.comprehension)
 
 
 @check(
@@ -293,53 +300,28 @@ def _holds_a_loop(s: Snippet, statement: ast.stmt) -> bool:
     "late-binding",
     "reads `{}` only when called, after the loop has moved on: bind it as a default",
 )
-def _late_binding(s: Snippet, function: ast.Lambda | ast.FunctionDef) -> object:
-    parent = s.parent[function]
+def _late_binding(snippet: Snippet, function: ast.Lambda | ast.FunctionDef) -> object:
+    parent = snippet.parent[function]
     is_used_at_once = (
         getattr(parent, "arg", "") == "key"
         or last_name(parent) in ("map", "filter", "reduce")
         or isinstance(parent, ast.Return)
     )
-    if is_used_at_once or not (loops := list(s.loops(function))):
+    if is_used_at_once or not (loops := list(snippet.loops(function))):
         return False
     body = function.body if isinstance(function.body, list) else [function.body]
-    own = {one.arg for one in s.find(function, ast.arg)} | _stored_in(s, function)
-    return min((s.names_in(*body) - own) & _stored_in(s, loops[-1]), default="")
+    outer_names = snippet.names_in(*body) - _variables_set_in(snippet, function)
+    return min(outer_names & _variables_set_in(snippet, loops[-1], False), default="")
 
 
-@remembered
-def _stored_in(s: Snippet, node: ast.AST) -> set[str]:
-    return {one.id for one in s.find(node, ast.Name) if isinstance(one.ctx, ast.Store)}
-
-
-@check(
-    ast.While,
-    "condition-never-changes",
-    "never changes what its condition tests, so it never ends: update it in the loop",
-)
-def _stalls(s: Snippet, loop: ast.While) -> object:
-    tested = s.names_in(loop.test) - {"len"}
-    is_plain = all(s.name(call) == "len" for call in s.find(loop.test, ast.Call)) and not s.has(
-        loop.test, ast.Attribute, ast.NamedExpr
-    )
-    is_waiting = all(isinstance(one, ast.Pass) for one in loop.body)
-    if (
-        not (tested and is_plain)
-        or is_waiting
-        or s.has(loop, *_LEAVING)
-        or any(s.is_changed(name, s.extent(loop)) for name in tested)
-    ):
-        return False
-    mentions = s.positions(name for name in s.find(loop.body, ast.Name) if name.id in tested)
-    return all(
-        s.name(call) in ("print", "len", "str", "int", "input")
-        or (method(call) and not any_within(mentions, s.extent(call)))
-        for call in s.find(loop.body, ast.Call)
-    )
+@cached_per_snippet
+def _variables_set_in(snippet: Snippet, node: ast.AST, with_parameters: bool = True) -> set[str]:
+    kinds = (ast.Name, ast.arg) if with_parameters else (ast.Name,)
+    return {name for one in snippet.find(node, kinds) if (name := name_bound_by(one))}
 
 
 @check(ast.While, "counter-runs-away", "moves `{}` away from its limit, so the loop never ends: step the other way")
-def _runs_away(s: Snippet, loop: ast.While) -> object:
+def _counter_runs_away(snippet: Snippet, loop: ast.While) -> object:
     match loop.test:
         case ast.Compare(
             left=ast.Name() as counter,
@@ -347,8 +329,8 @@ def _runs_away(s: Snippet, loop: ast.While) -> object:
             comparators=[limit],
         ):
             steps = [
-                s.parent[one]
-                for one in s.find(loop, ast.Name)
+                snippet.parent[one]
+                for one in snippet.find(loop, ast.Name)
                 if one.id == counter.id and isinstance(one.ctx, ast.Store)
             ]
             wrong = ast.Sub if isinstance(operator, ast.Lt | ast.LtE) else ast.Add
@@ -356,38 +338,46 @@ def _runs_away(s: Snippet, loop: ast.While) -> object:
                 isinstance(one, ast.AugAssign) and isinstance(one.op, wrong) and isinstance(one.value, ast.Constant)
                 for one in steps
             )
-            return steps and all_wrong and s.is_invariant(limit, loop) and not s.has(loop, *_LEAVING) and counter.id
+            return (
+                steps
+                and all_wrong
+                and snippet.is_invariant(limit, loop)
+                and not snippet.has(loop, *_LEAVING)
+                and counter.id
+            )
     return False
 
 
 @check(ast.While, "continue-skips-step", "goes round again before the counter moves, so it never ends: step first")
-def _continues(s: Snippet, loop: ast.While) -> object:
+def _continue_skips_step(snippet: Snippet, loop: ast.While) -> object:
     match loop.body:
         case [ast.If(body=[ast.Continue() as jump]), *_, ast.AugAssign(target=ast.Name(id=counter))]:
-            return counter in s.names_in(loop.test) and jump
+            return counter in snippet.names_in(loop.test) and jump
     return False
 
 
 @check(
     ast.Name, "iterator-used-twice", "goes through an iterator again, but it is empty the second time: make it a list"
 )
-def _exhausted(s: Snippet, node: ast.Name) -> object:
-    if not isinstance(node.ctx, ast.Store) or len(s.bindings(node)) != 1 or s.kind(node) != "iterator":
+def _iterator_used_twice(snippet: Snippet, node: ast.Name) -> object:
+    if not isinstance(node.ctx, ast.Store) or len(snippet.bindings(node)) != 1 or snippet.kind(node) != "iterator":
         return False
-    uses = ((use, s.parent[use]) for use in s.uses(node.id, s.scope(node)))
+    uses = ((use, snippet.parent[use]) for use in snippet.uses(node.id, snippet.scope(node)))
     draining = [
-        use for use, user in uses if s.called(user) in _DRAINING or isinstance(user, ast.For | ast.comprehension)
+        use
+        for use, user in uses
+        if snippet.called(user) in _CONSUMING_BUILTINS or isinstance(user, ast.For | ast.comprehension)
     ]
-    return len(draining) > 1 and s.called(s.assigned(node)[0]) != "iter" and max(draining, key=line_of)
+    return len(draining) > 1 and snippet.called(snippet.assigned(node)[0]) != "iter" and max(draining, key=line_of)
 
 
 @check(ast.While, "bisection-stalls", "moves a bound to the middle itself, so the search may never end: step past it")
-def _bisection(s: Snippet, loop: ast.While) -> object:
+def _bisection_stalls(snippet: Snippet, loop: ast.While) -> object:
     match loop:
         case ast.While(
             test=ast.Compare(left=ast.Name() as low, ops=[ast.LtE()], comparators=[ast.Name() as high]),
             body=[ast.Assign(targets=[middle], value=ast.BinOp() as formula), *_],
-        ) if {low.id, high.id} <= s.names_in(formula):
-            moves = (one for one in s.find(loop, ast.Assign) if s.root(one.targets[0]) in (low.id, high.id))
+        ) if {low.id, high.id} <= snippet.names_in(formula):
+            moves = (one for one in snippet.find(loop, ast.Assign) if snippet.root(one.targets[0]) in (low.id, high.id))
             return next((one for one in moves if same(one.value, middle)), None)
     return False

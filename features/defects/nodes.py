@@ -12,10 +12,6 @@ MUTATORS = frozenset({
     "add", "append", "appendleft", "clear", "discard", "extend", "insert", "pop", "popitem", "popleft", "remove",
     "reverse", "setdefault", "sort", "update",
 })  # fmt: skip
-TEXT_METHODS = frozenset({
-    "capitalize", "casefold", "center", "format", "join", "ljust", "lower", "lstrip", "replace", "rjust", "rstrip",
-    "strip", "swapcase", "title", "upper", "zfill",
-})  # fmt: skip
 _MOST_CALLS = 4  # in `f()()()`
 
 
@@ -35,7 +31,9 @@ def last_name(node: ast.AST | None) -> str:
         node = node.func
     if isinstance(node, ast.Subscript):
         return text_of(node.slice)
-    return node.id if isinstance(node, ast.Name) else node.attr if isinstance(node, ast.Attribute) else ""
+    if isinstance(node, ast.Attribute):
+        return node.attr
+    return node.id if isinstance(node, ast.Name) else ""
 
 
 def keyword(call: ast.Call, name: str) -> ast.expr | None:
@@ -58,7 +56,7 @@ def text_of(node: ast.AST | None) -> str:
 
 
 def unparsed(node: ast.AST) -> str:
-    """Empty for what Python will not write out: an integer of thousands of digits, or some f-strings on 3.11."""
+    """A node's source, or "" if Python cannot write it: a huge integer, or some f-strings on 3.11."""
     try:
         return ast.unparse(node)
     except ValueError:
@@ -75,7 +73,7 @@ def form_of(node: ast.AST) -> tuple[object, ...]:
 
 
 def _parts(start: object) -> Iterator[object]:
-    """Without recursion, which a long sum would exhaust. Whether a name is read or assigned is left out."""
+    """A tree's types and values in order, less whether names are read or assigned. A long sum rules out recursion."""
     waiting = [start]
     while waiting:
         part = waiting.pop()
@@ -102,7 +100,8 @@ def spans(outer: ast.AST, inner: ast.AST) -> bool:
 
 
 def wants_largest(name: str) -> bool | None:
-    """Whether a name speaks of a maximum or of a minimum; None if of neither or both."""
+    """Whether a name mentions a maximum or a minimum; None if neither or both."""
     words = set(re.findall("[a-z]+", re.sub("(?<=[a-z])(?=[A-Z])", "_", name).lower()))
     large = bool(words & {"max", "maximum", "largest", "larger", "biggest", "highest"})
-    return None if large == bool(words & {"min", "minimum", "smallest", "smaller", "lowest"}) else large
+    small = bool(words & {"min", "minimum", "smallest", "smaller", "lowest"})
+    return None if large == small else large

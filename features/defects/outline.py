@@ -1,4 +1,4 @@
-"""Where each node of a tree lies, so that no check need walk a block, or climb to the root, for every node it sees."""
+"""An index of each node's parent and position, so that checks need not walk the tree again for every node."""
 
 import ast
 from bisect import bisect_left
@@ -7,27 +7,27 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, wraps
 from typing import Any, Self, TypeVar, cast
 
-from misstep.features.defects.nodes import COMPREHENSIONS, FUNCTIONS
+from misstep.features.core.scopes import scopes_of
+from misstep.features.defects.nodes import COMPREHENSIONS
 
 Node = TypeVar("Node", bound=ast.AST)
-Question = TypeVar("Question", bound=Callable[..., object])
+CachedFunction = TypeVar("Question", bound=Callable[..., object])
 
-_SCOPES = (*FUNCTIONS, ast.Lambda, ast.ClassDef, ast.Module)
 # The parser shares one instance of each, so they have no place of their own.
 _SHARED = (ast.expr_context, ast.operator, ast.unaryop, ast.boolop, ast.cmpop)
 
 
-def remembered(question: Question) -> Question:
-    """Answer once for each snippet and arguments. Unlike `functools.cache`, the answers go when the snippet does."""
+def cached_per_snippet(function: CachedFunction) -> CachedFunction:
+    """Cache a function's results on the snippet that is its first argument, so that they are freed with it."""
 
-    @wraps(question)
-    def ask(outline: "Outline", *arguments: object) -> object:
-        answers = outline.answers[question]
-        if arguments not in answers:
-            answers[arguments] = question(outline, *arguments)
-        return answers[arguments]
+    @wraps(function)
+    def cached(outline: "Outline", *arguments: object) -> object:
+        cache = outline.cache[function]
+        if arguments not in cache:
+            cache[arguments] = function(outline, *arguments)
+        return cache[arguments]
 
-    return cast(Question, ask)
+    return cast(CachedFunction, cached)
 
 
 def any_within(positions: Sequence[int], extent: range) -> bool:
@@ -40,11 +40,11 @@ class Outline:
 
     def __init__(self, tree: ast.Module) -> None:
         self.tree = tree
-        self.answers: defaultdict[object, dict[object, Any]] = defaultdict(dict)
+        self.scopes = scopes_of(tree)
+        self.cache: defaultdict[object, dict[object, Any]] = defaultdict(dict)
         self.parent: dict[ast.AST, ast.AST] = {}
         self.place: dict[ast.AST, tuple[list[Any], int]] = {}
         """For a member of a list, such as a block, the list and its index there."""
-        self._scope: dict[ast.AST, ast.AST] = {tree: tree}
         self._depth: dict[ast.AST, int] = {tree: 0}
         self._extent: dict[ast.AST, range] = {}
         self._in_order: list[ast.AST] = []
@@ -56,29 +56,28 @@ class Outline:
                 self._positions[type(node)].append(len(self._in_order))
                 waiting.append((node, len(self._in_order)))
                 self._in_order.append(node)
-                waiting += [(child, None) for child in reversed(self._adopt(node))]
+                waiting += [(child, None) for child in reversed(self._index_children(node))]
             else:
                 self._extent[node] = range(start, len(self._in_order))
-        self._by_level = sorted(self._in_order, key=self._depth.__getitem__)
         self.nodes: defaultdict[type, list[Any]] = defaultdict(list)
-        for node in self._by_level:
+        for node in sorted(self._in_order, key=self._depth.__getitem__):
             self.nodes[type(node)].append(node)
 
-    def _adopt(self, node: ast.AST) -> list[ast.AST]:
+    def _index_children(self, node: ast.AST) -> list[ast.AST]:
         children = []
-        scope = node if isinstance(node, _SCOPES) else self._scope[node]
         for field in node._fields:
             value = getattr(node, field, None)
             for index, child in enumerate(value if isinstance(value, list) else (value,)):
                 if isinstance(child, ast.AST) and not isinstance(child, _SHARED):
                     children.append(child)
-                    self.parent[child], self._scope[child], self._depth[child] = node, scope, self._depth[node] + 1
+                    self.parent[child] = node
+                    self._depth[child] = self._depth[node] + 1
                     if isinstance(value, list):
                         self.place[child] = value, index
         return children
 
     def scope(self, node: ast.AST) -> ast.AST:
-        return self._scope[node]
+        return self.scopes.scope(node)
 
     def extent(self, node: ast.AST) -> range:
         return self._extent[node]
@@ -106,7 +105,7 @@ class Outline:
     def names_in(self, *nodes: ast.AST) -> set[str]:
         return {name.id for name in self.find(nodes, ast.Name)}
 
-    @remembered
+    @cached_per_snippet
     def texts_in(self, node: ast.AST) -> str:
         """The literal text in an expression, in order."""
         constants = sorted(self.find(node, ast.Constant), key=lambda one: (one.lineno, one.col_offset))
@@ -130,20 +129,20 @@ class Outline:
 
     def nearest(self, node: ast.AST, test: Callable[[Self, Any], object]) -> ast.AST | None:
         """The node itself or its nearest ancestor that passes a test, within its own scope."""
-        answers, climbed = self.answers[Outline.nearest, test], []
-        while node not in answers:
+        cache, climbed = self.cache[Outline.nearest, test], []
+        while node not in cache:
             climbed.append(node)
             if test(self, node):
-                answers[node] = node
-            elif self.parent[node] is self._scope[node]:
-                answers[node] = None
+                cache[node] = node
+            elif self.parent[node] is self.scope(node):
+                cache[node] = None
             else:
                 node = self.parent[node]
-        answers.update(dict.fromkeys(climbed, answers[node]))
-        return cast(ast.AST | None, answers[node])
+        cache.update(dict.fromkeys(climbed, cache[node]))
+        return cast(ast.AST | None, cache[node])
 
     def statement(self, node: ast.AST) -> ast.AST | None:
-        """None within a lambda or a signature."""
+        """The statement that holds a node, or None within a lambda or a signature."""
         return self.nearest(node, _is_statement)
 
     def in_try(self, node: ast.AST) -> bool:
@@ -172,7 +171,7 @@ class Outline:
         block, index = self.place[statement]
         return index < self._last_to_pass(block[0], test, *arguments)
 
-    @remembered
+    @cached_per_snippet
     def _last_to_pass(self, first: ast.stmt, test: Callable[..., object], *arguments: object) -> int:
         return max((i for i, one in enumerate(self.place[first][0]) if test(self, one, *arguments)), default=0)
 

@@ -17,38 +17,43 @@ from misstep.features.defects.nodes import (
     same,
     spans,
 )
-from misstep.features.defects.outline import any_within, is_a, remembered
-from misstep.features.defects.snippet import Snippet, per_variable
+from misstep.features.defects.outline import any_within, cached_per_snippet, is_a
+from misstep.features.defects.snippet import Snippet, cached_per_variable
 
 check = Checks()
 
 _COPIES = ("list", "set")
-_WHOLE_PASSES = ("sum", "min", "max", "sorted", "statistics.mean", "collections.Counter")
-_SETTING_UP = re.compile(
+_AGGREGATES = ("sum", "min", "max", "sorted", "statistics.mean", "collections.Counter")
+_COSTLY_SETUP = re.compile(
     r"re\.compile|(sqlite3|psycopg2|pymysql)\.connect|requests\.Session|pandas\.read_\w+|json\.load"
 )
 _GROWING = ("pandas.concat", "numpy.append", "numpy.concatenate", "numpy.vstack", "numpy.hstack")
 _ENDINGS = (ast.Return, ast.Raise, ast.Break)
-_FEW = 8
+_SHORT_LIST_LENGTH = 8
 
 
-def _loop(s: Snippet, node: ast.AST) -> ast.AST | None:
+def _repeating_loop(snippet: Snippet, node: ast.AST) -> ast.AST | None:
     """The nearest loop that may repeat a node many times."""
-    for loop in s.loops(node):
-        is_short = isinstance(over := getattr(loop, "iter", None), ast.Tuple | ast.List) and len(over.elts) < _FEW
-        if isinstance(loop, COMPREHENSIONS) or not (is_short or _ends_loop(s, node)):
+    for loop in snippet.loops(node):
+        is_short = (
+            isinstance(over := getattr(loop, "iter", None), ast.Tuple | ast.List)
+            and len(over.elts) < _SHORT_LIST_LENGTH
+        )
+        if isinstance(loop, COMPREHENSIONS) or not (is_short or _ends_loop(snippet, node)):
             return loop
     return None
 
 
-def _ends_loop(s: Snippet, node: ast.AST) -> bool:
-    statement = s.statement(node)
-    return statement is not None and (isinstance(statement, _ENDINGS) or s.is_followed_by(statement, is_a, *_ENDINGS))
+def _ends_loop(snippet: Snippet, node: ast.AST) -> bool:
+    statement = snippet.statement(node)
+    return statement is not None and (
+        isinstance(statement, _ENDINGS) or snippet.is_followed_by(statement, is_a, *_ENDINGS)
+    )
 
 
-def _fixed_in_loop(s: Snippet, node: ast.AST, part: ast.AST) -> bool:
-    loop = _loop(s, node)
-    return loop is not None and s.is_invariant(part, loop)
+def _fixed_in_loop(snippet: Snippet, node: ast.AST, part: ast.AST) -> bool:
+    loop = _repeating_loop(snippet, node)
+    return loop is not None and snippet.is_invariant(part, loop)
 
 
 def _added(node: ast.AST) -> tuple[ast.expr, ast.expr] | None:
@@ -65,17 +70,17 @@ def _added(node: ast.AST) -> tuple[ast.expr, ast.expr] | None:
     return None
 
 
-def _grows(s: Snippet, node: ast.AST) -> str:
+def _kind_grown_in_loop(snippet: Snippet, node: ast.AST) -> str:
     """The kind of value that a loop keeps adding to."""
-    if not ((added := _added(node)) and isinstance(added[0], ast.Name) and (loop := _loop(s, node))):
+    if not ((added := _added(node)) and isinstance(added[0], ast.Name) and (loop := _repeating_loop(snippet, node))):
         return ""
-    kind = s.kind(added[0]) or s.kind(added[1])
-    return "" if any_within(_restart_lines(s, added[0]), range(line_of(loop), end_of(loop) + 1)) else kind
+    kind = snippet.kind(added[0]) or snippet.kind(added[1])
+    return "" if any_within(_restart_lines(snippet, added[0]), range(line_of(loop), end_of(loop) + 1)) else kind
 
 
-@per_variable
-def _restart_lines(s: Snippet, name: ast.Name) -> list[int]:
-    return sorted(value.lineno for value in s.assigned(name) if not _added(s.parent[value]))
+@cached_per_variable
+def _restart_lines(snippet: Snippet, name: ast.Name) -> list[int]:
+    return sorted(value.lineno for value in snippet.assigned(name) if not _added(snippet.parent[value]))
 
 
 @check(
@@ -83,43 +88,43 @@ def _restart_lines(s: Snippet, name: ast.Name) -> list[int]:
     "text-grown-in-loop",
     "copies the whole text on every pass: collect the parts and join them",
 )
-def _text_grown(s: Snippet, node: ast.AST) -> object:
-    return _grows(s, node) in ("str", "bytes")
+def _text_grown_in_loop(snippet: Snippet, node: ast.AST) -> object:
+    return _kind_grown_in_loop(snippet, node) in ("str", "bytes")
 
 
 @check(
     (ast.AugAssign, ast.Assign), "sequence-copied-in-loop", "copies the whole sequence on every pass: append to a list"
 )
-def _sequence_grown(s: Snippet, node: ast.Assign | ast.AugAssign) -> object:
+def _sequence_copied_in_loop(snippet: Snippet, node: ast.Assign | ast.AugAssign) -> object:
     match node:
-        case ast.Assign(targets=[ast.Name(id=name)], value=ast.List(elts=parts) | ast.Dict(values=parts)) if _loop(
-            s, node
+        case ast.Assign(targets=[ast.Name(id=name)], value=ast.List(elts=parts) | ast.Dict(values=parts)) if (
+            _repeating_loop(snippet, node)
         ):
             return any(isinstance(one := getattr(part, "value", part), ast.Name) and one.id == name for part in parts)
         case ast.Assign(
             targets=[ast.Name(id=name)],
             value=ast.Subscript(value=ast.Name(id=source), slice=ast.Slice(lower=start, upper=None)),
         ):
-            return name == source and literal(start) == 1 and _loop(s, node) is not None
-    return _grows(s, node) in (("list", "tuple") if isinstance(node, ast.Assign) else ("tuple",))
+            return name == source and literal(start) == 1 and _repeating_loop(snippet, node) is not None
+    return _kind_grown_in_loop(snippet, node) in (("list", "tuple") if isinstance(node, ast.Assign) else ("tuple",))
 
 
 @check(ast.Assign, "table-grown-in-loop", "copies the whole table on every pass: collect the parts and join them once")
-def _table_grown(s: Snippet, node: ast.Assign) -> object:
+def _table_grown_in_loop(snippet: Snippet, node: ast.Assign) -> object:
     return (
-        s.called(node.value) in _GROWING
-        and s.root(node.targets[0]) in s.names_in(node.value)
-        and _loop(s, node) is not None
+        snippet.called(node.value) in _GROWING
+        and snippet.root(node.targets[0]) in snippet.names_in(node.value)
+        and _repeating_loop(snippet, node) is not None
     )
 
 
 @check(ast.Compare, "list-searched-in-loop", "searches a list from its start on every pass: use a set")
-def _list_searched(s: Snippet, node: ast.Compare) -> object:
-    if not isinstance(node.ops[0], ast.In | ast.NotIn) or s.kind(container := node.comparators[0]) != "list":
+def _list_searched_in_loop(snippet: Snippet, node: ast.Compare) -> object:
+    if not isinstance(node.ops[0], ast.In | ast.NotIn) or snippet.kind(container := node.comparators[0]) != "list":
         return False
-    source, loop = s.value(container), _loop(s, node)
-    is_small = isinstance(source, ast.List) and len(source.elts) < _FEW
-    return loop is not None and not (is_small and s.is_invariant(container, loop))
+    source, loop = snippet.value(container), _repeating_loop(snippet, node)
+    is_small = isinstance(source, ast.List) and len(source.elts) < _SHORT_LIST_LENGTH
+    return loop is not None and not (is_small and snippet.is_invariant(container, loop))
 
 
 @check(
@@ -128,24 +133,30 @@ def _list_searched(s: Snippet, node: ast.Compare) -> object:
     "searches `{}` on every pass: if it is a list, make a set of it first",
     hint=True,
 )
-def _argument_searched(s: Snippet, node: ast.Compare) -> object:
+def _argument_searched_in_loop(snippet: Snippet, node: ast.Compare) -> object:
     container = node.comparators[0]
-    is_search = isinstance(node.ops[0], ast.In | ast.NotIn) and s.is_parameter(container) and not s.kind(container)
-    return is_search and _loop(s, node) is not None and s.root(container)
+    is_search = (
+        isinstance(node.ops[0], ast.In | ast.NotIn) and snippet.is_parameter(container) and not snippet.kind(container)
+    )
+    return is_search and _repeating_loop(snippet, node) is not None and snippet.root(container)
 
 
 @check(ast.Call, "scan-in-loop", "goes through a whole sequence with `{}` on every pass: use a dictionary or a Counter")
-def _scans(s: Snippet, call: ast.Call) -> object:
-    if method(call) not in ("count", "index") or len(call.args) != 1 or (loop := _loop(s, call)) is None:
+def _scan_in_loop(snippet: Snippet, call: ast.Call) -> object:
+    if (
+        method(call) not in ("count", "index")
+        or len(call.args) != 1
+        or (loop := _repeating_loop(snippet, call)) is None
+    ):
         return False
     sequence = receiver(call)
     if not isinstance(sequence, ast.Name):
         return False
-    return s.is_invariant(sequence, loop) and not s.is_invariant(call.args[0], loop) and method(call)
+    return snippet.is_invariant(sequence, loop) and not snippet.is_invariant(call.args[0], loop) and method(call)
 
 
 @check((ast.Call, ast.Delete), "list-as-queue", "shifts every item of a list on every pass: use collections.deque")
-def _queue(s: Snippet, node: ast.Call | ast.Delete) -> object:
+def _list_as_queue(snippet: Snippet, node: ast.Call | ast.Delete) -> object:
     match node:
         case ast.Call(func=ast.Attribute(value=queue, attr="pop" | "insert"), args=[ast.Constant(value=0), *_]):
             pass
@@ -153,70 +164,70 @@ def _queue(s: Snippet, node: ast.Call | ast.Delete) -> object:
             pass
         case _:
             return False
-    return isinstance(queue, ast.Name) and _loop(s, node) is not None
+    return isinstance(queue, ast.Name) and _repeating_loop(snippet, node) is not None
 
 
 @check(ast.Call, "repeated-work", "repeats `{}` on every pass with the same result: do it once, before the loop")
-def _repeated(s: Snippet, call: ast.Call) -> object:
-    name = s.name(call)
+def _repeated_work(snippet: Snippet, call: ast.Call) -> object:
+    name = snippet.name(call)
     if name in _COPIES:  # a fresh copy may be wanted, unless it is only looked into
-        is_costly = isinstance(s.parent[call], ast.Compare | ast.Subscript)
-    elif name in _WHOLE_PASSES:
-        is_costly = len(call.args) == 1 and not s.has(call.args[0], ast.Call)
+        is_costly = isinstance(snippet.parent[call], ast.Compare | ast.Subscript)
+    elif name in _AGGREGATES:
+        is_costly = len(call.args) == 1 and not snippet.has(call.args[0], ast.Call)
     elif name == "open":
-        is_costly = isinstance(_loop(s, call), ast.For)
+        is_costly = isinstance(_repeating_loop(snippet, call), ast.For)
     else:
-        is_costly = bool(_SETTING_UP.fullmatch(name)) or method(call) in ("read_text", "read_bytes")
-    return is_costly and _fixed_in_loop(s, call, call) and last_name(call)
+        is_costly = bool(_COSTLY_SETUP.fullmatch(name)) or method(call) in ("read_text", "read_bytes")
+    return is_costly and _fixed_in_loop(snippet, call, call) and last_name(call)
 
 
 @check(ast.Call, "sorted-in-loop", "sorts the same list on every pass: sort once afterwards, or keep a heap")
-def _sorts(s: Snippet, call: ast.Call) -> object:
+def _sorted_in_loop(snippet: Snippet, call: ast.Call) -> object:
     match call:
         case (
             ast.Call(func=ast.Attribute(value=ast.Name() as items, attr="sort"))
             | ast.Call(func=ast.Name(id="sorted"), args=[ast.Name() as items])
         ):
-            loop = _loop(s, call)
-            return loop is not None and not any(spans(loop, binding) for binding in s.bindings(items)[:1])
+            loop = _repeating_loop(snippet, call)
+            return loop is not None and not any(spans(loop, binding) for binding in snippet.bindings(items)[:1])
     return False
 
 
 @check(ast.Call, "prefix-recomputed", "goes over a growing slice on every pass: keep a running result")
-def _prefix(s: Snippet, call: ast.Call) -> object:
+def _prefix_recomputed(snippet: Snippet, call: ast.Call) -> object:
     match call.args:
-        case [ast.Subscript(slice=ast.Slice(lower=None) | ast.Slice(upper=None)) as part] if s.name(call) in (
+        case [ast.Subscript(slice=ast.Slice(lower=None) | ast.Slice(upper=None)) as part] if snippet.name(call) in (
             "sum",
             "min",
             "max",
         ):
-            return _fixed_in_loop(s, call, part.value)
+            return _fixed_in_loop(snippet, call, part.value)
     return False
 
 
 @check(ast.Call, "query-in-loop", "goes to the database on every pass: do the work in one query or one transaction")
-def _query(s: Snippet, call: ast.Call) -> object:
+def _query_in_loop(snippet: Snippet, call: ast.Call) -> object:
     is_query = method(call) in ("execute", "commit") or (
         method(call) in ("get", "filter") and last_name(receiver(call)) == "objects"
     )
-    return is_query and isinstance(_loop(s, call), (ast.For, *COMPREHENSIONS))
+    return is_query and isinstance(_repeating_loop(snippet, call), (ast.For, *COMPREHENSIONS))
 
 
 @check(ast.Call, "row-by-row", "walks a table row by row: work on whole columns")
-def _rows(s: Snippet, call: ast.Call) -> object:
+def _row_by_row(snippet: Snippet, call: ast.Call) -> object:
     return method(call) == "iterrows"
 
 
 @check(ast.For, "pairs-compared", "compares every pair of items to find equal ones: use a set or a dictionary")
-def _pairs(s: Snippet, inner: ast.For) -> object:
-    match inner.body, _loop(s, inner):
+def _pairs_compared(snippet: Snippet, inner: ast.For) -> object:
+    match inner.body, _repeating_loop(snippet, inner):
         case [ast.If(test=test, orelse=[])], ast.For() as outer:
-            own, others = s.names_in(inner.target), s.names_in(outer.target)
-            is_range = s.called(inner.iter) == "range" and s.has(test, ast.Subscript)
-            if is_range or s.is_invariant(inner.iter, outer):
-                for one in s.find(test, ast.Compare):
-                    sides = s.names_in(one.left), s.names_in(one.comparators[0])
-                    is_cell = any(isinstance(part.value, ast.Subscript) for part in s.find(one, ast.Subscript))
+            own, others = snippet.names_in(inner.target), snippet.names_in(outer.target)
+            is_range = snippet.called(inner.iter) == "range" and snippet.has(test, ast.Subscript)
+            if is_range or snippet.is_invariant(inner.iter, outer):
+                for one in snippet.find(test, ast.Compare):
+                    sides = snippet.names_in(one.left), snippet.names_in(one.comparators[0])
+                    is_cell = any(isinstance(part.value, ast.Subscript) for part in snippet.find(one, ast.Subscript))
                     if (
                         isinstance(one.ops[0], ast.Eq)
                         and not is_cell
@@ -228,56 +239,63 @@ def _pairs(s: Snippet, inner: ast.For) -> object:
 
 
 @check(ast.For, "hand-made-sort", "sorts by swapping in nested loops, which takes quadratic time: use sorted()")
-def _swaps(s: Snippet, inner: ast.For) -> object:
+def _hand_made_sort(snippet: Snippet, inner: ast.For) -> object:
     match inner.body:
-        case [ast.If(test=ast.Compare(left=ast.Subscript(), ops=[ast.Gt() | ast.Lt()]), body=body)] if _loop(s, inner):
-            return sum(isinstance(one.ctx, ast.Store) for one in s.find(body, ast.Subscript)) == 2
+        case [ast.If(test=ast.Compare(left=ast.Subscript(), ops=[ast.Gt() | ast.Lt()]), body=body)] if _repeating_loop(
+            snippet, inner
+        ):
+            return sum(isinstance(one.ctx, ast.Store) for one in snippet.find(body, ast.Subscript)) == 2
     return False
 
 
 @check(FUNCTIONS, "exponential-recursion", "solves the same cases again and again: cache `{}`, or use a loop")
-def _recursion(s: Snippet, function: ast.FunctionDef) -> object:
+def _exponential_recursion(snippet: Snippet, function: ast.FunctionDef) -> object:
     if function.decorator_list or any(
-        isinstance(one.ops[0], ast.In | ast.NotIn) for one in s.find(function, ast.Compare)
+        isinstance(one.ops[0], ast.In | ast.NotIn) for one in snippet.find(function, ast.Compare)
     ):
         return False
-    for statement in s.find(function, (ast.Return, ast.Assign)):
-        calls = [call for call in s.find(statement, ast.Call) if last_name(call) == function.name]
+    for statement in snippet.find(function, (ast.Return, ast.Assign)):
+        calls = [call for call in snippet.find(statement, ast.Call) if last_name(call) == function.name]
         steps = [
             call
             for call in calls
             if any(isinstance(one, ast.BinOp) and isinstance(one.op, ast.Sub) for one in call.args)
         ]
-        if len(steps) > 1 and not s.has(getattr(statement, "targets", []), ast.Subscript):
+        if len(steps) > 1 and not snippet.has(getattr(statement, "targets", []), ast.Subscript):
             return function.name
     return False
 
 
 @check(ast.Subscript, "sorted-for-one-item", "sorts everything to take one item: use min() or max()")
-def _sorted_for_one(s: Snippet, node: ast.Subscript) -> object:
-    return s.called(node.value) == "sorted" and literal(node.slice) in (0, -1)
+def _sorted_for_one_item(snippet: Snippet, node: ast.Subscript) -> object:
+    return snippet.called(node.value) == "sorted" and literal(node.slice) in (0, -1)
 
 
 @check(ast.Subscript, "list-for-first-item", "builds a whole list to take its first item: use next()")
-def _list_for_one(s: Snippet, node: ast.Subscript) -> object:
+def _list_for_first_item(snippet: Snippet, node: ast.Subscript) -> object:
     return literal(node.slice) == 0 and (
-        isinstance(node.value, ast.ListComp) or s.called(node.value) in ("list", "tuple")
+        isinstance(node.value, ast.ListComp) or snippet.called(node.value) in ("list", "tuple")
     )
 
 
 @check(ast.Call, "list-for-a-test", "builds a whole list though `{}` could stop early: drop the square brackets")
-def _list_for_test(s: Snippet, call: ast.Call) -> object:
-    return s.name(call) in ("any", "all") and call.args and isinstance(call.args[0], ast.ListComp) and s.name(call)
+def _list_for_a_test(snippet: Snippet, call: ast.Call) -> object:
+    return (
+        snippet.name(call) in ("any", "all")
+        and call.args
+        and isinstance(call.args[0], ast.ListComp)
+        and snippet.name(call)
+    )
 
 
 @check(ast.Call, "list-used-once", "builds a list only to pass it to `{}`: use a generator", hint=True)
-def _list_used_once(s: Snippet, call: ast.Call) -> object:
-    is_list = len(call.args) == 1 and (isinstance(call.args[0], ast.ListComp) or s.called(call.args[0]) == "list")
-    return is_list and s.name(call) in ("sum", "min", "max", "len", "set") and s.name(call)
+def _list_used_once(snippet: Snippet, call: ast.Call) -> object:
+    is_list = len(call.args) == 1 and (isinstance(call.args[0], ast.ListComp) or snippet.called(call.args[0]) == "list")
+    return is_list and snippet.name(call) in ("sum", "min", "max", "len", "set") and snippet.name(call)
 
 
 @check(ast.Compare, "list-for-a-lookup", "copies a dictionary or a range into a list to search it: test it directly")
-def _list_for_lookup(s: Snippet, node: ast.Compare) -> object:
+def _list_for_a_lookup(snippet: Snippet, node: ast.Compare) -> object:
     match node:
         case ast.Compare(
             ops=[ast.In() | ast.NotIn()], comparators=[ast.Call(func=ast.Name(id="list")) | ast.ListComp()]
@@ -287,32 +305,34 @@ def _list_for_lookup(s: Snippet, node: ast.Compare) -> object:
 
 
 @check(ast.Call, "lists-summed", "joins lists with sum(), which copies them again and again: use itertools.chain")
-def _sums_lists(s: Snippet, call: ast.Call) -> object:
+def _lists_summed(snippet: Snippet, call: ast.Call) -> object:
     start = keyword(call, "start") or (call.args[1] if len(call.args) == 2 else None)
-    return s.name(call) == "sum" and isinstance(start, ast.List)
+    return snippet.name(call) == "sum" and isinstance(start, ast.List)
 
 
 @check(ast.Call, "blocking-in-coroutine", "blocks the event loop with `{}`: await its asynchronous counterpart")
-def _blocks(s: Snippet, call: ast.Call) -> object:
-    is_blocking = re.fullmatch(r"time\.sleep|requests\.(get|post|put|delete)|urllib\.request\.urlopen", s.name(call))
-    return is_blocking and isinstance(s.scope(call), ast.AsyncFunctionDef) and s.name(call)
+def _blocking_in_coroutine(snippet: Snippet, call: ast.Call) -> object:
+    is_blocking = re.fullmatch(
+        r"time\.sleep|requests\.(get|post|put|delete)|urllib\.request\.urlopen", snippet.name(call)
+    )
+    return is_blocking and isinstance(snippet.scope(call), ast.AsyncFunctionDef) and snippet.name(call)
 
 
 @check(ast.While, "busy-wait", "spins while it waits, using a whole core: sleep, or wait on an event")
-def _spins(s: Snippet, loop: ast.While) -> object:
+def _busy_wait(snippet: Snippet, loop: ast.While) -> object:
     return all(isinstance(one, ast.Pass | ast.Continue) for one in loop.body)
 
 
 @check(ast.For, "needless-list", "builds a list only to loop over it: loop over the source itself")
-def _needless_list(s: Snippet, loop: ast.For) -> object:
+def _needless_list(snippet: Snippet, loop: ast.For) -> object:
     match loop.iter:
         case ast.Call(func=ast.Name(id="list"), args=[source]):
-            return s.kind(source) in ("list", "tuple", "set", "range") and s.is_invariant(source, loop)
+            return snippet.kind(source) in ("list", "tuple", "set", "range") and snippet.is_invariant(source, loop)
     return False
 
 
 @check(ast.For, "whole-file-for-lines", "reads a whole file to go through its lines: loop over the file", hint=True)
-def _whole_file(s: Snippet, loop: ast.For) -> object:
+def _whole_file_for_lines(snippet: Snippet, loop: ast.For) -> object:
     match loop.iter:
         case ast.Call(func=ast.Attribute(value=text, attr="split"), args=[ast.Constant(value="\n")]):
             return method(text) == "read"
@@ -320,39 +340,41 @@ def _whole_file(s: Snippet, loop: ast.For) -> object:
 
 
 @check(ast.For, "half-of-items", "takes keys and values but uses only one: use keys() or values()")
-def _half_of_items(s: Snippet, loop: ast.For) -> object:
+def _half_of_items(snippet: Snippet, loop: ast.For) -> object:
     match loop.target:
         case ast.Tuple(elts=[_, _] as pair) if method(loop.iter) == "items":
-            return sum(isinstance(one, ast.Name) and not s.is_read(one.id, loop) for one in pair) == 1
+            return sum(isinstance(one, ast.Name) and not snippet.is_read(one.id, loop) for one in pair) == 1
     return False
 
 
 @check(ast.For, "loop-fills-list", "fills a list item by item: a comprehension is faster", hint=True)
-def _fills_list(s: Snippet, loop: ast.For) -> object:
+def _loop_fills_list(snippet: Snippet, loop: ast.For) -> object:
     match _only_statement(loop):
         case ast.Expr(
             value=ast.Call(func=ast.Attribute(value=ast.Name() as items, attr="append" | "insert"), args=[*_, item])
         ), test:
-            is_list = len(s.bindings(items)) == 1 and s.kind(items) == "list"
-            is_needed_later = any(_last_use(s, name, s.scope(loop)) > end_of(loop) for name in s.names_in(loop.target))
-            return is_list and items.id not in s.names_in(item, *test) and not is_needed_later
+            is_list = len(snippet.bindings(items)) == 1 and snippet.kind(items) == "list"
+            is_needed_later = any(
+                _last_use(snippet, name, snippet.scope(loop)) > end_of(loop) for name in snippet.names_in(loop.target)
+            )
+            return is_list and items.id not in snippet.names_in(item, *test) and not is_needed_later
     return False
 
 
-@remembered
-def _last_use(s: Snippet, name: str, scope: ast.AST) -> int:
+@cached_per_snippet
+def _last_use(snippet: Snippet, name: str, scope: ast.AST) -> int:
     """The last line that reads a variable of this name which is bound only once."""
-    return max((use.lineno for use in s.uses(name, scope) if len(s.bindings(use)) == 1), default=0)
+    return max((use.lineno for use in snippet.uses(name, scope) if len(snippet.bindings(use)) == 1), default=0)
 
 
 @check(ast.For, "loop-fills-dictionary", "fills a dictionary item by item: a comprehension is faster", hint=True)
-def _fills_dictionary(s: Snippet, loop: ast.For) -> object:
+def _loop_fills_dictionary(snippet: Snippet, loop: ast.For) -> object:
     match _only_statement(loop):
         case ast.Assign(
             targets=[ast.Subscript(value=ast.Name() as table, slice=ast.Name() as key)], value=ast.Name() as value
         ), test:
-            is_copy = isinstance(loop.target, ast.Tuple) and {key.id, value.id} <= s.names_in(loop.target)
-            return is_copy and s.kind(table) == "dict" and table.id not in s.names_in(*test)
+            is_copy = isinstance(loop.target, ast.Tuple) and {key.id, value.id} <= snippet.names_in(loop.target)
+            return is_copy and snippet.kind(table) == "dict" and table.id not in snippet.names_in(*test)
     return False
 
 

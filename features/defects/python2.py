@@ -27,7 +27,7 @@ _ADVICE = {
 }
 
 
-class Placed(NamedTuple):
+class PlacedToken(NamedTuple):
     """A token, where it starts, and how many brackets are open around it."""
 
     kind: str
@@ -47,7 +47,7 @@ class OldSyntax(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Translation:
+class Python2Translation:
     """`program` has the same lines as the original and serves only for parsing: it does not do the same."""
 
     found: tuple[OldSyntax, ...]
@@ -59,35 +59,35 @@ class Translation:
         return bool(self.found) and self.program.tree is not None
 
 
-class _Edit(NamedTuple):
+class _Replacement(NamedTuple):
     start: int
     end: int
     text: str
     cause: str
 
 
-def placed_tokens(source: str) -> Iterator[Placed]:
+def placed_tokens(source: str) -> Iterator[PlacedToken]:
     """The tokens of text with LF line ends. Line breaks inside brackets or after a backslash are left out."""
     position = depth = 0
     continued = False
     for kind, text in lex(source):
         if kind in _LAYOUT:
             if not (depth or continued):
-                yield Placed(_END, "", position, 0)
+                yield PlacedToken(_END, "", position, 0)
             continued = False
             continue
         start = source.index(text, position)
         position, continued = start + len(text), text == "\\"
         depth = max(0, depth - (kind in (")", "]", "}")))
         if not continued:
-            yield Placed(kind, text, start, depth)
+            yield PlacedToken(kind, text, start, depth)
         depth += kind in ("(", "[", "{")
 
 
 @lru_cache(maxsize=8)
-def translate(source: str) -> Translation:
+def translate(source: str) -> Python2Translation:
     source = source[:MAX_CHARACTERS].replace("\r\n", "\n").replace("\r", "\n")
-    edge = Placed(_END, "", len(source), 0)
+    edge = PlacedToken(_END, "", len(source), 0)
     tokens = [edge, *(token for token in placed_tokens(source) if token.kind != "COMMENT"), edge]
     parts, found, position, line = [], [], 0, 1
     for edit in sorted([*_statements(tokens), *_spellings(tokens), *_backticks(tokens), *_tuple_parameters(tokens)]):
@@ -98,10 +98,10 @@ def translate(source: str) -> Translation:
             parts += [source[position : edit.start], edit.text, "\\\n" * breaks]
             position, line = edit.end, line + breaks
     # Python 2 took a tab for eight spaces.
-    return Translation(tuple(found), Program("".join([*parts, source[position:]]).expandtabs()))
+    return Python2Translation(tuple(found), Program("".join([*parts, source[position:]]).expandtabs()))
 
 
-def _statements(tokens: list[Placed]) -> Iterator[_Edit]:
+def _statements(tokens: list[PlacedToken]) -> Iterator[_Replacement]:
     """A keyword becomes `0,`, so that what follows must still be a list of expressions."""
     opener = tokens[0]
     for before, token, after in zip(tokens, tokens[1:], tokens[2:], strict=False):
@@ -109,42 +109,42 @@ def _statements(tokens: list[Placed]) -> Iterator[_Edit]:
             opener = token
             if token.kind in ("print", "exec") and after.kind not in (_END, "(", "=", ".", ",", ";"):
                 end = after.end if after.kind == ">>" else token.end
-                yield _Edit(token.start, end, "0,", f"{token.kind}-statement")
+                yield _Replacement(token.start, end, "0,", f"{token.kind}-statement")
         elif token.kind == "," and not token.depth:
             if opener.kind == "except":
-                yield _Edit(token.start, token.end, " as ", "except-comma")
+                yield _Replacement(token.start, token.end, " as ", "except-comma")
             elif opener.kind == "raise":
-                yield _Edit(opener.start, opener.end, "0,", "raise-comma")
+                yield _Replacement(opener.start, opener.end, "0,", "raise-comma")
 
 
-def _spellings(tokens: list[Placed]) -> Iterator[_Edit]:
+def _spellings(tokens: list[PlacedToken]) -> Iterator[_Replacement]:
     for before, token, after in zip(tokens, tokens[1:], tokens[2:], strict=False):
         touching = token.end == after.start
         if token.kind == "<" and after.kind == ">" and touching:
-            yield _Edit(token.start, after.end, "!=", "diamond-operator")
+            yield _Replacement(token.start, after.end, "!=", "diamond-operator")
         elif token.kind == "NUMBER" and after.text in ("L", "l") and touching:
-            yield _Edit(token.start, after.end, "0", "long-suffix")
+            yield _Replacement(token.start, after.end, "0", "long-suffix")
         elif token.kind == "NUMBER" and re.fullmatch("0[xX][0-9a-fA-F]+[lL]", token.text):
-            yield _Edit(token.start, token.end, "0", "long-suffix")
+            yield _Replacement(token.start, token.end, "0", "long-suffix")
         elif token.kind == "NUMBER" and re.fullmatch("0+[1-7][0-7]*", token.text):
-            yield _Edit(token.start, token.end, "0", "old-octal")
+            yield _Replacement(token.start, token.end, "0", "old-octal")
         elif token.kind == "STRING" and token.text[:2].lower() == "ur":
-            yield _Edit(token.start, token.start + 1, "", "ur-prefix")
+            yield _Replacement(token.start, token.start + 1, "", "ur-prefix")
         elif token.kind in ("async", "await") and (before.kind in (".", "def") or after.kind in ("=", ",", ")", ":")):
-            yield _Edit(token.start, token.end, f"{token.text}_", "keyword-as-name")
+            yield _Replacement(token.start, token.end, f"{token.text}_", "keyword-as-name")
 
 
-def _backticks(tokens: list[Placed]) -> Iterator[_Edit]:
+def _backticks(tokens: list[PlacedToken]) -> Iterator[_Replacement]:
     ticks = [token for token in tokens if token.text == "`"]
     for opening, closing in zip(ticks[::2], ticks[1::2], strict=False):
         if opening.end < closing.start:  # not a Markdown fence
-            yield _Edit(opening.start, opening.end, "(", "backticks")
-            yield _Edit(closing.start, closing.end, ")", "backticks")
+            yield _Replacement(opening.start, opening.end, "(", "backticks")
+            yield _Replacement(closing.start, closing.end, ")", "backticks")
 
 
-def _tuple_parameters(tokens: list[Placed]) -> Iterator[_Edit]:
+def _tuple_parameters(tokens: list[PlacedToken]) -> Iterator[_Replacement]:
     level: int | None = None  # the depth of the parameters being read
-    opening: Placed | None = None
+    opening: PlacedToken | None = None
     for before, token in pairwise(tokens):
         if token.kind in ("def", "lambda"):
             level, opening = token.depth + (token.kind == "def"), None
@@ -155,5 +155,5 @@ def _tuple_parameters(tokens: list[Placed]) -> Iterator[_Edit]:
         elif token.depth == level and token.kind == "(" and before.kind in ("lambda", "(", ","):
             opening = token
         elif token.depth == level and token.kind == ")" and opening:
-            yield _Edit(opening.start, token.end, f" _{opening.start}", "tuple-parameter")
+            yield _Replacement(opening.start, token.end, f" _{opening.start}", "tuple-parameter")
             opening = None

@@ -16,7 +16,7 @@ from misstep.features.defects.nodes import (
     receiver,
     same,
 )
-from misstep.features.defects.outline import is_a, remembered
+from misstep.features.defects.outline import cached_per_snippet, is_a
 from misstep.features.defects.snippet import Snippet
 
 check = Checks()
@@ -27,15 +27,15 @@ _SEARCHES = ("re.match", "re.search", "re.fullmatch")
 
 
 @check(ast.Name, "misspelt-name", "uses a name that is not defined: did you mean `{}`?", exception="NameError")
-def _misspelt(s: Snippet, node: ast.Name) -> object:
+def _misspelt_name(snippet: Snippet, node: ast.Name) -> object:
     """Any other undefined name may come from code that is not shown."""
     name = node.id
-    if len(name) < 4 or name in s.bound or hasattr(builtins, name) or len(s.uses(name, s.tree)) > 1:
+    if len(name) < 4 or name in snippet.bound or hasattr(builtins, name) or len(snippet.uses(name, snippet.tree)) > 1:
         return False
     if meant := _FOREIGN_SPELLINGS.get(name):
         return meant
-    alike = {known for part in _shortened(name) for known in _known_by_part(s).get(part, ())}
-    for known in sorted(alike, key=lambda one: (one not in s.bound, one)):
+    alike = {known for part in _shortened(name) for known in _known_by_part(snippet).get(part, ())}
+    for known in sorted(alike, key=lambda one: (one not in snippet.bound, one)):
         if known[0] != name[0] or not similar_names(name, [known]):
             continue
         # `Item`, `items`, `item2` and `_item` are no slips for `item`; nor is a short word with one other letter.
@@ -51,10 +51,10 @@ def _shortened(name: str) -> list[str]:
     return [name[:i] + name[i + 1 :] for i in range(len(name) + 1)] if len(name) <= _LONGEST_SPELT else []
 
 
-@remembered
-def _known_by_part(s: Snippet) -> dict[str, list[str]]:
+@cached_per_snippet
+def _known_by_part(snippet: Snippet) -> dict[str, list[str]]:
     known = defaultdict(list)
-    for name in (*s.bound, "print", "input"):
+    for name in (*snippet.bound, "print", "input"):
         for part in _shortened(name):
             known[part].append(name)
     return known
@@ -66,14 +66,14 @@ def _known_by_part(s: Snippet) -> dict[str, list[str]]:
     "uses a name that nothing gives a value: assign it first",
     exception="NameError",
 )
-def _undefined(s: Snippet, tree: ast.Module) -> object:
+def _undefined_in_whole_program(snippet: Snippet, tree: ast.Module) -> object:
     """One plain variable is missing from a program that calls its own functions, and so looks complete."""
     own = {one.name for one in tree.body if isinstance(one, FUNCTIONS)}
-    missing = [one for one in s.nodes[ast.Name] if one.id not in s.bound and not hasattr(builtins, one.id)]
-    if len(missing) != 1 or "*" in s.imports or not re.fullmatch("[a-z][a-z_]*", missing[0].id):
+    missing = [one for one in snippet.nodes[ast.Name] if one.id not in snippet.bound and not hasattr(builtins, one.id)]
+    if len(missing) != 1 or "*" in snippet.imports or not re.fullmatch("[a-z][a-z_]*", missing[0].id):
         return False
-    is_run = any(last_name(call) in own and s.scope(call) is tree for call in s.nodes[ast.Call])
-    is_variable = s.called(parent := s.parent[missing[0]]) == "print" or isinstance(
+    is_run = any(last_name(call) in own and snippet.scope(call) is tree for call in snippet.nodes[ast.Call])
+    is_variable = snippet.called(parent := snippet.parent[missing[0]]) == "print" or isinstance(
         parent, ast.BinOp | ast.Return | ast.FormattedValue
     )
     return is_run and is_variable and missing[0]
@@ -85,32 +85,32 @@ def _undefined(s: Snippet, tree: ast.Module) -> object:
     "uses `{}`, which exists only inside a function: return it",
     exception="NameError",
 )
-def _out_of_scope(s: Snippet, node: ast.Name) -> object:
-    if s.scope(node) is not s.tree or s.called(s.parent[node]) != "print" or s.bindings(node) or s.nodes[ast.Global]:
+def _local_of_another_function(snippet: Snippet, node: ast.Name) -> object:
+    if (
+        snippet.scope(node) is not snippet.tree
+        or snippet.called(snippet.parent[node]) != "print"
+        or snippet.bindings(node)
+        or snippet.nodes[ast.Global]
+    ):
         return False
-    return node.id in _stored_names(s) and node.id
+    return node.id in snippet.scopes.function_locals and node.id
 
 
-@remembered
-def _stored_names(s: Snippet) -> set[str]:
-    return {one.id for one in s.nodes[ast.Name] if isinstance(one.ctx, ast.Store)}
-
-
-def _own_class(s: Snippet, node: ast.expr) -> ast.ClassDef | None:
+def _own_class(snippet: Snippet, node: ast.expr) -> ast.ClassDef | None:
     """The class of `self` or of a variable, if the snippet shows the whole of that class."""
     owner: ast.AST | None = None
-    match s.value(node):
+    match snippet.value(node):
         case ast.Name(id="self"):
-            owner = s.parent.get(s.scope(node))
-        case ast.Call(func=ast.Name() as name) if len(s.bindings(name)) == 1:
-            owner = s.bindings(name)[0]
+            owner = snippet.parent.get(snippet.scope(node))
+        case ast.Call(func=ast.Name() as name) if len(snippet.bindings(name)) == 1:
+            owner = snippet.bindings(name)[0]
     if (
         not isinstance(owner, ast.ClassDef)
         or owner.keywords
         or any(last_name(base) != "object" for base in owner.bases)
     ):
         return None
-    return None if re.search("Mixin|Base|Abstract", owner.name) or "__getattr__" in s.bound else owner
+    return None if re.search("Mixin|Base|Abstract", owner.name) or "__getattr__" in snippet.bound else owner
 
 
 @check(
@@ -119,24 +119,28 @@ def _own_class(s: Snippet, node: ast.expr) -> ast.ClassDef | None:
     "reads `{}`, which the class never sets: check its spelling",
     exception="AttributeError",
 )
-def _missing_attribute(s: Snippet, node: ast.Attribute) -> object:
-    if not isinstance(node.ctx, ast.Load) or node.attr.startswith("__") or not (owner := _own_class(s, node.value)):
+def _attribute_never_set(snippet: Snippet, node: ast.Attribute) -> object:
+    if (
+        not isinstance(node.ctx, ast.Load)
+        or node.attr.startswith("__")
+        or not (owner := _own_class(snippet, node.value))
+    ):
         return False
-    members, stored = _members(s, owner), _stored_attributes(s)
+    members, stored = _members(snippet, owner), _stored_attributes(snippet)
     is_missing = "__init__" in members and node.attr not in members and node.attr not in stored
-    return is_missing and not s.source_has("setattr|__dict__") and node.attr
+    return is_missing and not snippet.source_has("setattr|__dict__") and node.attr
 
 
-@remembered
-def _members(s: Snippet, owner: ast.ClassDef) -> set[str]:
+@cached_per_snippet
+def _members(snippet: Snippet, owner: ast.ClassDef) -> set[str]:
     defined = {getattr(one, "name", "") for one in owner.body}
-    return defined | {one.id for one in s.find(owner, ast.Name) if s.scope(one) is owner}
+    return defined | {one.id for one in snippet.find(owner, ast.Name) if snippet.scope(one) is owner}
 
 
-@remembered
-def _stored_attributes(s: Snippet) -> set[str]:
-    stores = (one for one in s.nodes[ast.Attribute] if isinstance(one.ctx, ast.Store))
-    return {one.attr for one in stores if not isinstance(s.parent[one], ast.AugAssign)}
+@cached_per_snippet
+def _stored_attributes(snippet: Snippet) -> set[str]:
+    stores = (one for one in snippet.nodes[ast.Attribute] if isinstance(one.ctx, ast.Store))
+    return {one.attr for one in stores if not isinstance(snippet.parent[one], ast.AugAssign)}
 
 
 @check(
@@ -145,36 +149,16 @@ def _stored_attributes(s: Snippet) -> set[str]:
     "defines a method with no `self`: add it as the first parameter",
     exception="TypeError",
 )
-def _no_self(s: Snippet, function: ast.FunctionDef) -> object:
-    if not isinstance(s.parent[function], ast.ClassDef) or function.decorator_list:
+def _method_without_self(snippet: Snippet, function: ast.FunctionDef) -> object:
+    if not isinstance(snippet.parent[function], ast.ClassDef) or function.decorator_list:
         return False
-    parameters = [one.arg for one in s.find(function.args, ast.arg)]
-    return not parameters or ("self" not in parameters and s.is_read("self", function))
-
-
-@check(
-    ast.Call,
-    "arguments-do-not-fit",
-    "calls `{}` with the wrong number of arguments: check its definition",
-    exception="TypeError",
-)
-def _arguments(s: Snippet, call: ast.Call) -> object:
-    owner, name = (_own_class(s, receiver(call)), method(call)) if method(call) else (_own_class(s, call), "__init__")
-    function = _methods(s, owner).get(name) if owner else None
-    if not function or function.decorator_list or function.args.vararg or call.keywords or s.has(call, ast.Starred):
-        return False
-    most = len(function.args.posonlyargs) + len(function.args.args) - 1
-    return not most - len(function.args.defaults) <= len(call.args) <= most and last_name(call)
-
-
-@remembered
-def _methods(s: Snippet, owner: ast.ClassDef) -> dict[str, ast.FunctionDef | ast.AsyncFunctionDef]:
-    return {one.name: one for one in reversed(owner.body) if isinstance(one, FUNCTIONS)}
+    parameters = [one.arg for one in snippet.find(function.args, ast.arg)]
+    return not parameters or ("self" not in parameters and snippet.is_read("self", function))
 
 
 @check(ast.Return, "init-returns", "returns a value from __init__: store it on `self`", exception="TypeError")
-def _init_returns(s: Snippet, node: ast.Return) -> object:
-    return getattr(s.scope(node), "name", "") == "__init__" and node.value and literal(node.value) is not None
+def _init_returns(snippet: Snippet, node: ast.Return) -> object:
+    return getattr(snippet.scope(node), "name", "") == "__init__" and node.value and literal(node.value) is not None
 
 
 @check(
@@ -183,17 +167,17 @@ def _init_returns(s: Snippet, node: ast.Return) -> object:
     "raises something that is no exception: raise ValueError(...) or the like",
     exception="TypeError",
 )
-def _raises(s: Snippet, node: ast.Raise) -> object:
+def _raises_no_exception(snippet: Snippet, node: ast.Raise) -> object:
     return isinstance(node.exc, ast.Constant | ast.JoinedStr) or last_name(node.exc) == "NotImplemented"
 
 
 @check(
     ast.For, "resized-while-iterated", "resizes what the loop goes through: loop over a copy", exception="RuntimeError"
 )
-def _resized(s: Snippet, loop: ast.For) -> object:
-    is_view = isinstance(loop.iter, ast.Call) and s.kind(loop.iter) == "view"
+def _resized_while_iterated(snippet: Snippet, loop: ast.For) -> object:
+    is_view = isinstance(loop.iter, ast.Call) and snippet.kind(loop.iter) == "view"
     items = receiver(loop.iter) if isinstance(loop.iter, ast.Call) and is_view else loop.iter
-    for statement in s.find(loop.body, (ast.Expr, ast.Delete)):
+    for statement in snippet.find(loop.body, (ast.Expr, ast.Delete)):
         match statement:
             case ast.Delete(targets=[ast.Subscript(value=changed)]):
                 pass
@@ -201,11 +185,11 @@ def _resized(s: Snippet, loop: ast.For) -> object:
                 value=ast.Call(func=ast.Attribute(value=changed, attr="pop" | "add" | "remove" | "discard" as name))
             ):
                 by_key = name == "pop" and any(same(one, loop.target) for one in getattr(statement.value, "args", ()))
-                if not (is_view or by_key or name in ("add", "discard") or s.kind(items) in ("dict", "set")):
+                if not (is_view or by_key or name in ("add", "discard") or snippet.kind(items) in ("dict", "set")):
                     continue
             case _:
                 continue
-        if same(changed, items) and not s.is_followed_by(statement, is_a, ast.Break, ast.Return):
+        if same(changed, items) and not snippet.is_followed_by(statement, is_a, ast.Break, ast.Return):
             return statement
     return False
 
@@ -216,17 +200,17 @@ def _resized(s: Snippet, loop: ast.For) -> object:
     "uses a result that is None when nothing is found: test it first",
     exception="AttributeError",
 )
-def _maybe_none(s: Snippet, node: ast.Attribute) -> object:
-    source = s.value(node.value)
+def _result_may_be_none(snippet: Snippet, node: ast.Attribute) -> object:
+    source = snippet.value(node.value)
     is_lookup = (
         isinstance(source, ast.Call)
         and len(source.args) == 1
         and (
-            s.name(source) in ("os.getenv", "os.environ.get")
-            or (method(source) == "get" and s.kind(receiver(source)) == "dict")
+            snippet.name(source) in ("os.getenv", "os.environ.get")
+            or (method(source) == "get" and snippet.kind(receiver(source)) == "dict")
         )
     )
-    return (is_lookup or s.called(source) in _SEARCHES) and not s.tested(node, node.value)
+    return (is_lookup or snippet.called(source) in _SEARCHES) and not snippet.tested(node, node.value)
 
 
 @check(
@@ -235,11 +219,13 @@ def _maybe_none(s: Snippet, node: ast.Attribute) -> object:
     "divides by a length that may be 0: handle the empty case first",
     exception="ZeroDivisionError",
 )
-def _by_length(s: Snippet, node: ast.BinOp) -> object:
-    match s.value(node.right):
+def _divides_by_length(snippet: Snippet, node: ast.BinOp) -> object:
+    match snippet.value(node.right):
         case ast.Call(func=ast.Name(id="len"), args=[items]) if isinstance(node.op, ast.Div):
-            is_mean = s.called(s.value(node.left)) == "sum" and isinstance(s.parent[node], ast.Return | ast.Assign)
-            return is_mean and s.is_parameter(items) and not s.tested(node, items, node.right)
+            is_mean = snippet.called(snippet.value(node.left)) == "sum" and isinstance(
+                snippet.parent[node], ast.Return | ast.Assign
+            )
+            return is_mean and snippet.is_parameter(items) and not snippet.tested(node, items, node.right)
     return False
 
 
@@ -250,12 +236,12 @@ def _by_length(s: Snippet, node: ast.BinOp) -> object:
     hint=True,
     exception="ZeroDivisionError",
 )
-def _by_argument(s: Snippet, node: ast.BinOp) -> object:
+def _divides_by_argument(snippet: Snippet, node: ast.BinOp) -> object:
     return (
         isinstance(node.op, ast.Div | ast.FloorDiv)
-        and s.is_parameter(node.right)
-        and not s.tested(node, node.right)
-        and s.root(node.right)
+        and snippet.is_parameter(node.right)
+        and not snippet.tested(node, node.right)
+        and snippet.root(node.right)
     )
 
 
@@ -265,36 +251,36 @@ def _by_argument(s: Snippet, node: ast.BinOp) -> object:
     "uses a file that is closed, or open in another mode: check how it was opened",
     exception="ValueError",
 )
-def _file(s: Snippet, call: ast.Call) -> object:
+def _file_misused(snippet: Snippet, call: ast.Call) -> object:
     handle = receiver(call)
     if method(call) not in ("read", "readline", "readlines", "write", "writelines") or not isinstance(handle, ast.Name):
         return False
-    if len(bindings := s.bindings(handle)) != 1:
+    if len(bindings := snippet.bindings(handle)) != 1:
         return False
-    opener = s.parent[bindings[0]]
-    opened = opener.context_expr if isinstance(opener, ast.withitem) else s.value(handle)
-    if not (isinstance(opened, ast.Call) and s.name(opened) == "open"):
+    opener = snippet.parent[bindings[0]]
+    opened = opener.context_expr if isinstance(opener, ast.withitem) else snippet.value(handle)
+    if not (isinstance(opened, ast.Call) and snippet.name(opened) == "open"):
         return False
-    if isinstance(opener, ast.withitem) and call.lineno > getattr(s.parent[opener], "end_lineno", 0):
+    if isinstance(opener, ast.withitem) and call.lineno > getattr(snippet.parent[opener], "end_lineno", 0):
         return True
-    closed = _first_closes(s).get((handle.id, s.parent[opener]), call.lineno)
+    closed = _first_closes(snippet).get((handle.id, snippet.parent[opener]), call.lineno)
     if closed < call.lineno and not isinstance(opener, ast.withitem):
         return True
     modes = [*opened.args[1:2], *(one.value for one in opened.keywords if one.arg == "mode")]
     mode = literal(modes[0]) if modes else "r"
     if not isinstance(mode, str):
         return False
-    written = s.kind(call.args[0]) if method(call) == "write" and call.args else ""
+    written = snippet.kind(call.args[0]) if method(call) == "write" and call.args else ""
     is_wrong_kind = written in ("int", "float", "list", "dict", "str" if "b" in mode else "bytes")
     return is_wrong_kind or ("+" not in mode and ("r" in mode) != method(call).startswith("read"))
 
 
-@remembered
-def _first_closes(s: Snippet) -> dict[tuple[str, ast.AST], int]:
+@cached_per_snippet
+def _first_closes(snippet: Snippet) -> dict[tuple[str, ast.AST], int]:
     """The line on which a variable is first closed, by its name and by what holds the statement."""
-    closes = sorted((one for one in s.nodes[ast.Call] if method(one) == "close"), key=line_of, reverse=True)
+    closes = sorted((one for one in snippet.nodes[ast.Call] if method(one) == "close"), key=line_of, reverse=True)
     return {
-        (handle.id, s.parent[s.parent[one]]): one.lineno
+        (handle.id, snippet.parent[snippet.parent[one]]): one.lineno
         for one in closes
         if isinstance(handle := receiver(one), ast.Name)
     }

@@ -5,22 +5,23 @@ import re
 from collections import defaultdict
 from collections.abc import Callable
 
+from misstep.features.core.scopes import Variable
 from misstep.features.defects.nodes import last_name, method
-from misstep.features.defects.outline import remembered
-from misstep.features.defects.snippet import Snippet, Variable
+from misstep.features.defects.outline import cached_per_snippet
+from misstep.features.defects.snippet import Snippet
 
 _ESCAPES = re.compile("escape|quote|secure_filename|basename|^int$|^len$|clean|saniti[sz]e|safe_join")
 _REQUEST_FIELDS = ("args", "form", "values", "GET", "POST", "json", "cookies", "files")
 
 
-@remembered
-def inserted_values(s: Snippet, node: ast.expr) -> list[ast.expr]:
+@cached_per_snippet
+def inserted_values(snippet: Snippet, node: ast.expr) -> list[ast.expr]:
     """The values, neither constant nor escaped, that an expression builds into text."""
     inserted, waiting = [], _pieces(node)[::-1]
     while waiting:
         if isinstance(part := waiting.pop(), ast.BinOp | ast.JoinedStr):
             waiting += reversed(_pieces(part))
-        elif not isinstance(part, ast.Constant) and not _ESCAPES.search(last_name(s.value(part))):
+        elif not isinstance(part, ast.Constant) and not _ESCAPES.search(last_name(snippet.value(part))):
             inserted.append(part)
     return inserted
 
@@ -38,38 +39,47 @@ def _pieces(node: ast.expr) -> list[ast.expr]:
     return []
 
 
-def from_request(s: Snippet, node: ast.expr) -> bool:
-    return s.source_has("req") and _comes_from(s, node, _reads_request) and not _comes_from(s, node, _escapes)
+def from_request(snippet: Snippet, node: ast.expr) -> bool:
+    return (
+        snippet.source_has("req")
+        and _comes_from(snippet, node, _reads_request)
+        and not _comes_from(snippet, node, _escapes)
+    )
 
 
-def _reads_request(s: Snippet, node: ast.expr) -> bool:
-    return any(one.attr in _REQUEST_FIELDS and s.root(one) in ("request", "req") for one in s.find(node, ast.Attribute))
+def _reads_request(snippet: Snippet, node: ast.expr) -> bool:
+    return any(
+        one.attr in _REQUEST_FIELDS and snippet.root(one) in ("request", "req")
+        for one in snippet.find(node, ast.Attribute)
+    )
 
 
-def _escapes(s: Snippet, node: ast.expr) -> bool:
-    return any(_ESCAPES.search(last_name(call)) for call in s.find(node, ast.Call))
+def _escapes(snippet: Snippet, node: ast.expr) -> bool:
+    return any(_ESCAPES.search(last_name(call)) for call in snippet.find(node, ast.Call))
 
 
-def _comes_from(s: Snippet, node: ast.expr, test: Callable[[Snippet, ast.expr], bool]) -> bool:
+def _comes_from(snippet: Snippet, node: ast.expr, test: Callable[[Snippet, ast.expr], bool]) -> bool:
     """Whether an expression passes a test, or any that its variables were assigned, however indirectly."""
-    return test(s, node) or any(s.variable(name) in _derived(s, test) for name in s.find(node, ast.Name))
+    return test(snippet, node) or any(
+        snippet.scopes.variable(name) in _derived(snippet, test) for name in snippet.find(node, ast.Name)
+    )
 
 
-@remembered
-def _derived(s: Snippet, test: Callable[[Snippet, ast.expr], bool]) -> set[Variable]:
+@cached_per_snippet
+def _derived(snippet: Snippet, test: Callable[[Snippet, ast.expr], bool]) -> set[Variable]:
     readers: defaultdict[Variable, list[list[ast.expr]]] = defaultdict(list)
     waiting: list[ast.expr] = []
-    for statement in (*s.nodes[ast.Assign], *s.nodes[ast.AnnAssign]):
+    for statement in (*snippet.nodes[ast.Assign], *snippet.nodes[ast.AnnAssign]):
         if statement.value:
             targets = list(statement.targets) if isinstance(statement, ast.Assign) else [statement.target]
-            waiting += targets if test(s, statement.value) else []
-            for name in s.find(statement.value, ast.Name):
-                readers[s.variable(name)].append(targets)
+            waiting += targets if test(snippet, statement.value) else []
+            for name in snippet.find(statement.value, ast.Name):
+                readers[snippet.scopes.variable(name)].append(targets)
     derived = set()
     while waiting:
         if isinstance(target := waiting.pop(), ast.Name):
-            derived.add(s.variable(target))
-            for targets in readers.pop(s.variable(target), ()):
+            derived.add(snippet.scopes.variable(target))
+            for targets in readers.pop(snippet.scopes.variable(target), ()):
                 waiting += targets
                 targets.clear()  # its other variables need not bring them again
     return derived

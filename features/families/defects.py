@@ -1,4 +1,4 @@
-"""The five extractors."""
+"""The extractors of the seven-class model: one for each kind of defect that static checks can find."""
 
 from collections.abc import Iterator
 
@@ -14,16 +14,13 @@ from misstep.features.defects import (
     security,
     values,
 )
-from misstep.features.defects.checks import Checked
+from misstep.features.defects.checks import DefectExtractor
+from misstep.features.defects.from_flow import flow_findings
 from misstep.features.defects.python2 import translate
 from misstep.features.defects.snippet import snippet_of
-from misstep.features.flow.machine import Grade
-
-# A fragment may rely on names from code that is not shown, need not print, and may raise on purpose.
-_USUAL_IN_FRAGMENTS = frozenset({"undefined-name", "used-before-definition", "never-prints", "no-effect", "raises"})
 
 
-class Security(Checked):
+class Security(DefectExtractor):
     """Unsafe calls, text that flows into commands and queries, and secrets in the code.
 
     >>> from misstep.features.core.submission import Submission
@@ -35,14 +32,14 @@ class Security(Checked):
     checks = (security.check,)
 
 
-class Performance(Checked):
+class Performance(DefectExtractor):
     """Work inside loops that could be done once, and the wrong container for a job."""
 
     family = "performance"
     checks = (performance.check,)
 
 
-class Compatibility(Checked):
+class Compatibility(DefectExtractor):
     """Python 2's syntax, and the modules, names and methods that Python 3 has removed."""
 
     family = "compatibility"
@@ -56,22 +53,24 @@ class Compatibility(Checked):
                 yield from (Finding(None, *found) for found in translation.found)
 
 
-class Logic(Checked):
-    """Code that runs, yet cannot mean what its author meant."""
+class Logic(DefectExtractor):
+    """Code that runs, but almost surely does not do what was intended."""
 
     family = "logic"
     checks = (conditions.check, logic.check, loop_logic.check)
+    uses_flow = True
 
     def _findings(self, program: Program) -> Iterator[Finding]:
         yield from super()._findings(program)
         yield from (finding for finding in _from_flow(program) if finding.exception is None)
 
 
-class Runtime(Checked):
+class Runtime(DefectExtractor):
     """What flow analysis finds, as far as it holds for a fragment, and risks that need no knowledge of the values."""
 
     family = "runtime"
     checks = (runtime.check, values.check)
+    uses_flow = True
 
     def _findings(self, program: Program) -> Iterator[Finding]:
         yield from super()._findings(program)
@@ -79,6 +78,5 @@ class Runtime(Checked):
 
 
 def _from_flow(program: Program) -> Iterator[Finding]:
-    for fault in snippet_of(program).faults if program.tree else ():
-        if fault.cause not in _USUAL_IN_FRAGMENTS:
-            yield Finding(fault.exception, fault.line, fault.cause, fault.message, fault.grade != Grade.RISK)
+    if program.tree:
+        yield from flow_findings(snippet_of(program))

@@ -22,6 +22,9 @@ _USUAL_RESULT_OF_METHOD = {
     **dict.fromkeys(("keys", "values", "items"), "view"),
     "encode": "bytes",
 }
+# For calls that the search for faults does not follow, such as those with starred arguments.
+_RESULT_OF_BUILTIN = {"bytes": "bytes", **dict.fromkeys(("iter", "map", "filter", "zip"), "iterator")}
+_JOINABLE_KINDS = ("str", "bytes", "list", "tuple")
 _ANNOTATED_KINDS = frozenset({"str", "bytes", "list", "dict", "set", "tuple", "int", "float", "range"})
 _REPORTED_KINDS = KNOWN | {"bytes"}
 
@@ -33,8 +36,8 @@ def kinds_in(program: Program) -> Mapping[ast.expr, str]:
     A kind is one of `values.KNOWN`, such as "int", "number", "str", "list", "view" or "none", or else "bytes".
     An expression is left out if it takes several kinds, cannot be reached, or lies past the walk's budget.
 
-    These are likely kinds. Unlike the search for faults, this walk trusts a parameter's annotation, and takes a method
-    of an unknown object for the builtin method of that name.
+    These are likely kinds. Unlike the search for faults, this walk trusts a parameter's annotation, takes a method of
+    an unknown object for the builtin method of that name, and takes a sum with text or a list in it to be one too.
 
     >>> program = Program("words = line.split()\\nprint(words, len(words), line)")
     >>> [kinds_in(program).get(argument) for argument in program.tree.body[1].value.args]
@@ -58,6 +61,7 @@ class _KindRecorder(Machine):
         super().__init__(tree, thorough, stdin)
         self.kinds_seen: defaultdict[ast.expr, set[str]] = defaultdict(set)
         self._scopes = scopes_of(tree)
+        self._bound_names = frozenset(self._scopes.bound_names)
 
     def value(self, node: ast.expr) -> Value:
         value = super().value(node)
@@ -69,10 +73,15 @@ class _KindRecorder(Machine):
 
     def _likely_kind(self, node: ast.expr) -> str | None:
         match node:
-            case ast.Constant(value=bytes()) | ast.Call(func=ast.Name(id="bytes")):
+            case ast.Constant(value=bytes()):
                 return "bytes"
+            case ast.Call(func=ast.Name() as function) if function.id not in self._bound_names:
+                return _RESULT_OF_BUILTIN.get(function.id)
             case ast.Call(func=ast.Attribute(value=owner, attr=method)) if not self._is_imported(owner):
                 return _USUAL_RESULT_OF_METHOD.get(method)
+            case ast.BinOp(op=ast.Add() | ast.Mult(), left=left, right=right):
+                seen = {*self.kinds_seen.get(left, ()), *self.kinds_seen.get(right, ())}
+                return next((kind for kind in _JOINABLE_KINDS if kind in seen), None)
             case ast.Name():
                 match self._scopes.bindings_of(node):
                     case [ast.arg(annotation=ast.Name(id=name) | ast.Subscript(value=ast.Name(id=name)))]:

@@ -135,6 +135,32 @@ def test_what_a_fragment_leaves_undefined_is_no_defect(code):
     assert firm(code) == set()
 
 
+@pytest.mark.parametrize(
+    ("family", "code", "cause", "column"),
+    [
+        (Logic(), "def f(a):\n    for x in a:\n        return x", "loop-runs-once", "loop-leaves-at-once"),
+        (Logic(), "i = 0\nwhile i < n:\n    print(i)", "endless-loop", "condition-never-changes"),
+        (Logic(), "ok = a == 1 or 2", "constant-in-or", "constant-in-condition"),
+        (Runtime(), "class A:\n    def f(self, x): pass\nA().f()", "argument-count", "arguments-do-not-fit"),
+        (Runtime(), "d = {[1]: 2}", "unhashable", "unhashable-key"),
+    ],
+)
+def test_a_fault_is_reported_once_and_fills_its_released_column(family, code, cause, column):
+    values = family.measure(Submission(code))
+    assert [found.cause for found in values.findings if found.certain] == [cause]
+    assert values[f"cause {cause}"] == values[f"cause {column}"] == 1
+
+
+def test_a_released_column_does_not_grow_to_cover_all_of_flows_cause():
+    values = Runtime().measure(Submission("def f(x): pass\nf()"))
+    assert "cause argument-count" in values
+    assert "cause arguments-do-not-fit" not in values
+
+
+def test_a_name_that_a_pattern_captures_is_defined():
+    assert firm("def f(a):\n    match a:\n        case [total]:\n            return total + 1\nf([1])") == set()
+
+
 def test_a_test_earlier_on_the_same_line_protects():
     assert firm("m = re.match(p, s)\nassert m; print(m.group())") == set()
 

@@ -7,6 +7,7 @@ import pytest
 from misstep.features.core.submission import Submission
 from misstep.features.defects.snippet import snippet_of
 from misstep.features.families.defects import Compatibility, Logic, Performance, Runtime, Security
+from misstep.features.flow.kinds import kinds_in
 
 FAMILIES = (Compatibility(), Security(), Runtime(), Logic(), Performance())
 
@@ -41,7 +42,9 @@ def calls_to_check(shape, size):
         "".join(part.replace("@", f"9{n:03}") for n in range(size)) if i % 2 else part for i, part in enumerate(shape)
     )
     submission = Submission("".join(parts))
-    snippet_of(submission.program).faults = []  # flow analysis has a budget, and tests, of its own
+    # Flow analysis has a budget, and tests, of its own, so its work is done before the count.
+    snippet_of(submission.program).faults = []
+    kinds_in(submission.program)
     calls = 0
 
     def count(*_):
