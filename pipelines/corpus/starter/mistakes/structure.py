@@ -61,11 +61,8 @@ def empty_or_zero_forgotten(source: ParsedSource, _: Context) -> Iterator[Splice
 def membership_not_checked(source: ParsedSource, _: Context) -> Iterator[Splices]:
     for node in _ifs(source):
         if " in " in source.code(node.test) and "[" in source.text:
-            yield (
-                source.remove(node)
-                if " not " in source.code(node.test)
-                else _replaced_by_branch(source, node, node.body)
-            )
+            is_negated = " not " in source.code(node.test)
+            yield source.remove(node) if is_negated else _replaced_by_branch(source, node, node.body)
 
 
 @mistake(100)

@@ -58,9 +58,8 @@ def answers_looked_up(source: ParsedSource, context: Context) -> Iterator[Splice
         for number, case in enumerate(known):
             lines += [f"{'elif' if number else 'if'} {name} == {case.stdin.splitlines()[0]!r}:"]
             lines += _prints_of_expected_output(case, source.indent)
-        otherwise = context.rng.choice(
-            [[f"{source.indent}print({name})"], _prints_of_expected_output(tests[-1], source.indent)]
-        )
+        echo = [f"{source.indent}print({name})"]
+        otherwise = context.rng.choice([echo, _prints_of_expected_output(tests[-1], source.indent)])
         yield source.rewrite("\n".join([*lines, "else:", *otherwise, ""]))
 
 
