@@ -16,6 +16,7 @@ CPython's own limit depends on its version and on how deep the caller's stack is
 """
 UNWRITABLE = (RecursionError, ValueError)
 """What writing out part of a tree can raise: for deep nesting, a number of thousands of digits, or some f-strings."""
+NOT_UTF8 = "the text is not UTF-8; save the file as UTF-8"
 _LEVELS_WITHOUT_TEXT = 5  # the module, the statement, a name's context
 _SHORT = 2_000
 _TOO_DEEP = "the program is nested too deeply"
@@ -58,7 +59,10 @@ class Program:
                 compile(tree, "<submission>", "exec", dont_inherit=True)
             except SyntaxError as error:
                 self.failure = CompileFailure(type(error).__name__, error.msg, error.lineno, error.offset)
-            except ValueError as error:  # NUL bytes and lone surrogates, which a judge reports as syntax errors
+            except UnicodeEncodeError as error:  # lone surrogates, which stand for a file's undecodable bytes
+                line = with_line_feeds(self.source[: error.start]).count("\n") + 1
+                self.failure = CompileFailure("SyntaxError", NOT_UTF8, line)
+            except ValueError as error:  # NUL bytes, which a judge reports as a syntax error
                 self.failure = CompileFailure("SyntaxError", str(error))
             except (MemoryError, RecursionError) as error:
                 self.failure = CompileFailure(type(error).__name__, _TOO_DEEP)

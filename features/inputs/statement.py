@@ -1,20 +1,16 @@
 """Finds what may be examples in a statement. The reference decides later which of them really are."""
 
 import ast
-import html
 import re
 from contextlib import suppress
 from itertools import takewhile
 from typing import NamedTuple
 
+from misstep.features.core.markup import statement_text
 from misstep.features.core.program import Program
 
 _MAX_LENGTH = 20_000
-_BREAK = re.compile(r"<br\s*/?>[ \t]*\n?|</(?:p|div|li|h\d)>\s*", re.IGNORECASE)
-_FENCE = re.compile(r"```[a-z]*|</?(?:pre|td|th)\b[^<>]*>", re.IGNORECASE)
-_TAG = re.compile(
-    r"</?(?:p|div|span|strong|b|i|em|u|code|li|ul|ol|h\d|font|sup|sub|a|img|table|tbody|tr)\b[^<>]*>", re.I
-)
+_FENCE = re.compile(r"```[a-z]*", re.IGNORECASE)
 _EXAMPLE = r"(?:样例|示例|范例|例子|举例|sample|example)"
 _LABEL = re.compile(
     rf"(?:^[ \t#*>【\[-]*|(?<=[ ,，;；。:：]))(?:测试)?{_EXAMPLE}?[ ]?\d?[ ]?"
@@ -53,7 +49,7 @@ def samples(statement: str) -> list[Sample]:
 
 def calls(statement: str, function: str) -> list[str]:
     """The calls of this function, with literal arguments, that the statement shows."""
-    text = html.unescape(_TAG.sub("", statement[:_MAX_LENGTH]))
+    text = statement_text(statement[:_MAX_LENGTH])
     found = []
     for start in list(re.finditer(rf"(?<![A-Za-z_.]){re.escape(function)}\(", text))[:16]:
         rest = text[start.start() : start.start() + 300]
@@ -76,10 +72,9 @@ def _has_literal_arguments(call: str) -> bool:
 
 def _blocks(statement: str) -> list[tuple[str, str]]:
     """Stretches of text, each with its role: "input", "output", "code" (fenced, with no label) or ""."""
-    text = _TAG.sub("", _BREAK.sub("\n", statement[:_MAX_LENGTH].replace("\r\n", "\n")))
+    text = statement_text(statement[:_MAX_LENGTH])
     blocks, role = [], ""
     for number, part in enumerate(_FENCE.split(text)):
-        part = html.unescape(part).replace("\xa0", " ")
         position = 0
         for label in [*_LABEL.finditer(part), None]:
             if content := part[position : label.start() if label else None].lstrip():

@@ -8,7 +8,7 @@ from datetime import UTC, date, datetime
 import numpy as np
 import pandas as pd
 
-_VERDICTS = {
+_TRUE_OR_FALSE = {
     **dict.fromkeys(("true", "1", "1.0", "yes", "y", "pass", "passed", "correct"), "true"),
     **dict.fromkeys(("false", "0", "0.0", "no", "n", "fail", "failed", "incorrect"), "false"),
 }
@@ -37,8 +37,9 @@ def text_of(value: object) -> str:
     return str(value)
 
 
-def verdict(cell: str) -> str:
-    return _VERDICTS.get(cell.strip().lower(), "")
+def true_or_false(cell: str) -> str:
+    """Any spelling of a yes or a no as "true" or "false"; "" for anything else."""
+    return _TRUE_OR_FALSE.get(cell.strip().lower(), "")
 
 
 def is_day_first(cells: Iterable[str]) -> bool | None:

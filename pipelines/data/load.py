@@ -30,7 +30,7 @@ _UNIQUE_IDS = ("attemptstepid", "submissionid")
 
 def load(data: str | Path, options: ReadOptions = DEFAULTS, *, labelled: bool = True) -> Dataset:
     """All of DATA. If `labelled`, rows without a label are left out and counted, and an unknown label is an error."""
-    return _whole(open_source(data, options), options, labelled, None)
+    return _load_all(open_source(data, options), options, labelled, None)
 
 
 def load_data(
@@ -41,7 +41,42 @@ def load_data(
     columns: Mapping[str, str] | None = None,
     encoding: str | None = None,
 ) -> Dataset:
-    """DATA as the commands read it. If `labelled`, rows without a label are left out and counted in `skipped`."""
+    r"""Read submissions as the commands read their DATA.
+
+    Parameters
+    ----------
+    data : str or Path
+        A table, a folder, a zip, or the name of a known data set such as "starter".
+    problems : str or Path, optional
+        The exercises, as `--problems` takes them. By default, those that come with `data`.
+    labelled : bool, default=True
+        Whether to leave out rows without a label, counting them in `skipped`, and to refuse an unknown label.
+    columns : mapping of str to str, optional
+        The header of each column that is not recognised by itself, such as ``{"code": "Antwort"}``.
+    encoding : str, optional
+        The text encoding. By default a table's is detected, and a `.py` file is decoded as CPython decodes it.
+
+    Returns
+    -------
+    Dataset
+        With `frame`, `submissions()`, `taxonomy` and `skipped`.
+
+    Raises
+    ------
+    InputError
+        If the data cannot be read or has no usable row. The message says why.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> from misstep.pipelines import load_data
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     table = pathlib.Path(folder, "course.csv")
+    ...     _ = table.write_text("Antwort,label\nprint(x),NameError\nprint(1),\n")
+    ...     data = load_data(table, columns={"code": "Antwort"})
+    >>> data.frame["label"].tolist(), data.skipped
+    (['Name Error'], {'no label': 1})
+    """
     options = ReadOptions(None if problems is None else Path(problems), columns or {}, encoding=encoding)
     return load(data, options, labelled=labelled)
 
@@ -49,7 +84,7 @@ def load_data(
 def load_with_rows(data: str | Path, options: ReadOptions = DEFAULTS) -> tuple[Dataset, pd.DataFrame]:
     """DATA, labelled or not, and row for row beside it the input's own columns as text, to be written back."""
     originals: list[dict[str, str]] = []
-    dataset = _whole(open_source(data, options), options, False, originals)
+    dataset = _load_all(open_source(data, options), options, False, originals)
     return dataset, pd.DataFrame(originals, dtype=object).fillna("")
 
 
@@ -58,7 +93,7 @@ def stream(inputs: Sequence[str | Path], options: ReadOptions = DEFAULTS, batch_
 
     A batch's `skipped` and `notes` are its own share: add them up for the whole.
     """
-    held: Dataset | None = None  # so that what is said about rows that were refused has a batch to travel with
+    held: Dataset | None = None  # kept back, to take on the notes of a batch that has no rows
     for batch in _batches(inputs, options, batch_rows):
         if held is not None and len(held.frame) and len(batch.frame):
             yield held
@@ -81,10 +116,14 @@ def from_frame(frame: pd.DataFrame) -> Dataset:
 
 def _reader(source: DataSource, options: ReadOptions, keep_all: bool = False) -> RowReader:
     file = options.problems or source.problems
-    return RowReader(read_problems(file) if file else {}, options, keep_all=keep_all)
+    notes: list[str] = []
+    problems = read_problems(file, notes) if file else {}
+    return RowReader(problems, options, keep_all=keep_all, notes=notes)
 
 
-def _whole(source: DataSource, options: ReadOptions, labelled: bool, originals: list[dict[str, str]] | None) -> Dataset:
+def _load_all(
+    source: DataSource, options: ReadOptions, labelled: bool, originals: list[dict[str, str]] | None
+) -> Dataset:
     reader = _reader(source, options, keep_all=originals is not None)
     batch, tally = Batch(source.origin, labelled), pymeta.Tally()
     seen: set[tuple[str, str]] = set()
@@ -97,21 +136,21 @@ def _whole(source: DataSource, options: ReadOptions, labelled: bool, originals: 
             batch.notes += table.notes
             for record in reader.records(tally.watching(table, layout)):
                 advance(1)
-                batch.add(_once(record, seen) if unique else record)
+                batch.add(_skip_if_repeated(record, seen) if unique else record)
                 if originals is not None and isinstance(record, SubmissionRow):
-                    originals.append(_original(record, table, layout))
+                    originals.append(_original_cells(record, table, layout))
     reader.check_questions(source.origin)
     batch.notes += _unmatched_note(reader, options)
-    dataset = _finished(batch, reader, source, options)
+    dataset = _dataset_of(batch, reader, source, options)
     if not len(dataset.frame):
         unlabelled = "no label" in dataset.skipped and "label" not in layout
         raise _no_labels(table) if unlabelled else _no_rows(source.origin, dataset)
-    dataset = pymeta.completed(_with_sound_groups(dataset), tally, source.files, source.downloaded)
-    return dataset if options.names else _anonymous(dataset)
+    dataset = pymeta.completed(_without_student_groups(dataset), tally, source.files, source.downloaded)
+    return dataset if options.names else _without_addresses(dataset)
 
 
-def _original(record: SubmissionRow, table: Table, layout: Mapping[str, int]) -> dict[str, str]:
-    """A row as its table has it, but for a raw outcome, and for who wrote it if we made the table from an export."""
+def _original_cells(record: SubmissionRow, table: Table, layout: Mapping[str, int]) -> dict[str, str]:
+    """A row's own cells, with a raw outcome as plain text. In a table made from an export, the student is hidden."""
     cells = list(record.cells)
     replaced = ("judge_output",) if table.columns is None else ("judge_output", "student", "student_name")
     for name in layout.keys() & replaced:
@@ -124,7 +163,7 @@ def _original(record: SubmissionRow, table: Table, layout: Mapping[str, int]) ->
     return row
 
 
-def _once(record: SubmissionRow | Skip, seen: set[tuple[str, str]]) -> SubmissionRow | Skip:
+def _skip_if_repeated(record: SubmissionRow | Skip, seen: set[tuple[str, str]]) -> SubmissionRow | Skip:
     if isinstance(record, SubmissionRow):
         key = (record.values["id"], record.values["code"])
         if key in seen:
@@ -133,18 +172,18 @@ def _once(record: SubmissionRow | Skip, seen: set[tuple[str, str]]) -> Submissio
     return record
 
 
-def _anonymous(dataset: Dataset) -> Dataset:
-    """Without the addresses that ids and paths can hold."""
-    ids = [
-        name if (clean := without_addresses(name)) == name else f"{clean} ({number})"
-        for number, name in enumerate(dataset.frame["id"].tolist(), 1)
-    ]
+def _without_addresses(dataset: Dataset) -> Dataset:
+    """The data set with e-mail addresses taken out of its ids and notes."""
+    ids = []
+    for number, name in enumerate(dataset.frame["id"].tolist(), 1):
+        hidden = without_addresses(name)
+        ids.append(name if hidden == name else f"{hidden} ({number})")  # numbered, to keep ids distinct
     frame = dataset.frame.assign(id=pd.Series(ids, dtype=object))
     return replace(dataset, frame=frame, notes=tuple(map(without_addresses, dataset.notes)))
 
 
-def _with_sound_groups(dataset: Dataset) -> Dataset:
-    """A column called "group" may be the students' class; taken for groups of problems, it would fuse them all."""
+def _without_student_groups(dataset: Dataset) -> Dataset:
+    """Drop a "group" column that groups students, not problems: it would join all the problems into one group."""
     pairs = dataset.frame[["problem", "group"]].drop_duplicates()
     pairs = pairs[(pairs["problem"] != "") & (pairs["group"] != "")]
     if pairs["problem"].duplicated(keep=False).sum() <= len(pairs) / 2:
@@ -154,7 +193,7 @@ def _with_sound_groups(dataset: Dataset) -> Dataset:
     return replace(dataset, frame=frame, notes=(*dataset.notes, note))
 
 
-def _finished(batch: Batch, reader: RowReader, source: DataSource, options: ReadOptions) -> Dataset:
+def _dataset_of(batch: Batch, reader: RowReader, source: DataSource, options: ReadOptions) -> Dataset:
     batch.notes += reader.take_notes()
     return replace(
         batch.dataset(source.name),
@@ -213,12 +252,12 @@ def _source_batches(source: DataSource, options: ReadOptions, batch_rows: int) -
         for record in reader.records(table):
             batch.add(record)
             if len(batch.rows) >= batch_rows:
-                yield _finished(batch, reader, source, options)
+                yield _dataset_of(batch, reader, source, options)
                 batch = Batch(source.origin)
     batch.notes += _unmatched_note(reader, options)
     if reader.absent_questions():
         batch.notes.append(f"{source.origin} has no question {reader.absent_questions()[0]!r}.")
-    yield _finished(batch, reader, source, options)
+    yield _dataset_of(batch, reader, source, options)
 
 
 def _joined(first: Dataset, second: Dataset) -> Dataset:

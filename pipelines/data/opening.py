@@ -5,7 +5,6 @@ import codecs
 import gzip
 import io
 import lzma
-import re
 import zipfile
 import zlib
 from collections.abc import Callable, Generator, Iterator
@@ -29,9 +28,10 @@ _PACKED_SUFFIXES = (".gz", ".xz", ".bz2")
 DAMAGE = (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 _CHUNK = 1 << 20
 _BLOCK = 1 << 16
-_HIGH_BYTE = re.compile(rb"[\x80-\xff]")
-# A Chinese character is two high bytes. An accent is one alone, or two letters inside a word, as in größe.
-_ACCENT = re.compile(rb"(?<![\x80-\xff])[\x80-\xff](?![\x80-\xff])|[A-Za-z][\xdf-\xff]{2}[a-z]")
+_ENCODINGS = ["utf_8", "gb18030", "cp1252", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+_STRETCH = 128  # bytes
+_WIDEST_CHARACTER = 4  # bytes
+_ANY_MESS = 100  # Code looks like noise to charset-normalizer, which by default rejects an encoding for that.
 
 
 @dataclass(frozen=True)
@@ -100,25 +100,45 @@ class File:
                 raise InputError(f"{self} is not all {encoding} text; save it as UTF-8 or give --encoding.") from None
 
     def encoding(self, given: str | None) -> str:
-        """The encoding to read it in. The whole file is looked at, since its first accent may be on its last line."""
-        first_beyond_ascii = first_beyond_utf8 = b""
-        decoder = codecs.getincrementaldecoder("utf-8")()
-        for chunk in self.chunks():
-            if given or first_beyond_utf8:
-                continue  # only to check its size
-            if not (first_beyond_ascii or chunk.isascii()):
-                first_beyond_ascii = chunk
-            try:
-                decoder.decode(chunk)
-            except UnicodeDecodeError:
-                first_beyond_utf8 = chunk
-        evidence = first_beyond_ascii + first_beyond_utf8 if first_beyond_utf8 else b""
-        start = self.start(4096)
+        """The encoding to read it in. If the rest of the file does not fit the sample's, `lines` refuses it."""
+        for _ in self.chunks():  # refuses a file that unpacks past the limit before any row is used
+            pass
         if given:
             return checked_encoding(given)
-        if found := _detected(start if _is_wide(start) else evidence):
-            return found
-        raise InputError(f"{self} is not text in one known encoding; save it as UTF-8 or give --encoding.")
+        sample = self._sample()
+        matches = charset_normalizer.from_bytes(
+            sample,
+            cp_isolation=_ENCODINGS,
+            threshold=_ANY_MESS,
+            steps=1,
+            chunk_size=len(sample),
+            preemptive_behaviour=False,  # a program's coding line says nothing about the table that holds it
+        )
+        # Valid UTF-8 is UTF-8, however odd its characters look; only UTF-16 and -32, full of NULs, fit by chance.
+        if b"\0" not in sample and any("utf_8" in match.could_be_from_charset for match in matches):
+            return "utf-8"
+        if (best := matches.best()) is None:
+            raise InputError(f"{self} is not text in one known encoding; save it as UTF-8 or give --encoding.")
+        return codecs.lookup(best.encoding).name
+
+    def _sample(self) -> bytes:
+        """Its first stretches that are not all ASCII, as only those tell encodings apart. If none, its start."""
+        sample = b""
+        with self.open() as stream:
+            for block in _pieces(stream, _BLOCK):
+                if not block.isascii():
+                    sample += b"".join(piece for piece in _pieces(io.BytesIO(block), _STRETCH) if not piece.isascii())
+                if len(sample) >= _BLOCK:
+                    break
+        return sample or self.start(_BLOCK)
+
+
+def _pieces(stream: IO[bytes], size: int) -> Iterator[bytes]:
+    """Pieces of about this size. Each runs on to an ASCII byte, so that no character is cut in two."""
+    while piece := bytearray(stream.read(size)):
+        while not piece[-1:].isascii() and len(piece) < _CHUNK and (more := stream.read(_WIDEST_CHARACTER)):
+            piece += more
+        yield bytes(piece)
 
 
 def unreadable(file: object, error: BaseException) -> InputError:
@@ -143,46 +163,3 @@ def checked_encoding(name: str) -> str:
     except (LookupError, ValueError):
         raise InputError(f"There is no encoding {name!r}; try utf-8, utf-16, gbk or cp1252.") from None
     return name
-
-
-def decoded(raw: bytes, encoding: str | None) -> str | None:
-    """A small file's text; None if it is not text."""
-    encoding = checked_encoding(encoding) if encoding else _detected(raw)
-    try:
-        return raw.decode(encoding).removeprefix("\ufeff") if encoding else None
-    except UnicodeError:
-        return None
-
-
-def _is_wide(raw: bytes) -> bool:
-    return raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or raw.count(0) > max(2, len(raw) // 4)
-
-
-def _is_utf8(raw: bytes) -> bool:
-    try:
-        raw.decode("utf-8")
-    except UnicodeDecodeError:
-        return False
-    return True
-
-
-def _detected(raw: bytes) -> str | None:
-    if _is_wide(raw):
-        return next(iter(_possible(raw, "utf_16", "utf_32", "utf_16_le", "utf_16_be")), None)
-    if _is_utf8(raw):
-        return "utf-8"
-    lines = [line for line in raw.splitlines() if not line.isascii()]
-    if raw.startswith(codecs.BOM_UTF8) or sum(map(_is_utf8, lines)) > len(lines) / 2:
-        return None  # UTF-8 with something else pasted in: any one encoding would alter programs
-    sample = b"\n".join(lines)
-    possible = _possible(sample, "gb18030", "cp1252")
-    if len(possible) < 2:
-        return next(iter(possible), None)
-    # Code has too little prose for the detector to choose between these: it takes GBK's （x） for £¨x£©.
-    return "gb18030" if len(_HIGH_BYTE.findall(sample)) > 4 * len(_ACCENT.findall(sample)) else "cp1252"
-
-
-def _possible(raw: bytes, *encodings: str) -> list[str]:
-    """Those that fit, likeliest first. Code looks like noise to the detector, so none is rejected for being messy."""
-    matches = charset_normalizer.from_bytes(raw, cp_isolation=list(encodings), threshold=100)
-    return [match.encoding for match in matches]

@@ -11,19 +11,22 @@ from defusedxml.ElementTree import XMLParser
 
 from misstep.features.core.errors import InputError
 from misstep.features.core.submission import Case, Exercise
-from misstep.pipelines.data.cells import text_of, verdict
+from misstep.pipelines.data.cells import text_of, true_or_false
 from misstep.pipelines.data.columns import squashed
 from misstep.pipelines.data.dataset import Problem
 from misstep.pipelines.data.opening import File, existing
 from misstep.pipelines.data.tables import json_objects
 
 
-def read_problems(path: str | Path | File) -> dict[str, Problem]:
-    """The problems in a file, by id."""
+def read_problems(path: str | Path | File, notes: list[str] | None = None) -> dict[str, Problem]:
+    """The problems in a file, by id. What the user should know about the file is added to `notes`."""
     file = path if isinstance(path, File) else File(existing(Path(path)))
     is_xml = file.start(200).lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"<")
+    encoding = "utf-8" if is_xml else file.encoding(None)  # XML declares its own, which its parser follows
+    if notes is not None and not encoding.startswith("utf"):
+        notes.append(f"{file.plain_name} is not UTF-8 and was read as {encoding}; if that is wrong, save it as UTF-8.")
     problems: dict[str, Problem] = {}
-    for problem in _from_xml(file) if is_xml else _from_json_lines(file):
+    for problem in _from_xml(file) if is_xml else _from_json_lines(file, encoding):
         if problems.setdefault(problem.id, problem) != problem:
             raise InputError(f"{file} has two different problems called {problem.id!r}; rename or remove one.")
     if not problems:
@@ -48,8 +51,8 @@ def _problem(key: str, texts: list[str], tests: list[tuple[Case, bool]], group: 
     return Problem(key, exercise, tuple(case for case, _ in tests), group, (alias,) if alias else ())
 
 
-def _from_json_lines(file: File) -> Iterator[Problem]:
-    for number, record in json_objects(file, file.encoding(None)):
+def _from_json_lines(file: File, encoding: str) -> Iterator[Problem]:
+    for number, record in json_objects(file, encoding):
         where = f"{file} line {number}"
         if record is None:
             raise InputError(f"{where} is not a JSON object; give one problem on each line, or Moodle question XML.")
@@ -64,12 +67,14 @@ def _from_json_lines(file: File) -> Iterator[Problem]:
 
 
 def _json_test(test: dict[str, Any], where: str) -> tuple[Case, bool]:
-    strange = test.keys() - {"stdin", "call", "expected", "example"}
+    other_keys = test.keys() - {"stdin", "call", "expected", "example"}
     # Beside "expected", a test may carry keys of its own, such as a name.
-    if unknown := sorted(strange & {"input", "output", "stdout", "testcode"} if "expected" in test else strange):
+    if "expected" in test:
+        other_keys &= {"input", "output", "stdout", "testcode"}
+    if unknown := sorted(other_keys):
         raise InputError(f'{where} has a test with "{unknown[0]}"; the keys are stdin, call, expected and example.')
     example = test.get("example")
-    is_example = example is True or (isinstance(example, str) and verdict(example) == "true")
+    is_example = example is True or (isinstance(example, str) and true_or_false(example) == "true")
     return Case(*_texts(test, "stdin call expected", where)), is_example
 
 
@@ -92,7 +97,7 @@ def _from_xml(file: File) -> Iterator[Problem]:
         tests = [
             (
                 Case(_xml_text(test, "stdin"), _xml_text(test, "testcode"), _xml_text(test, "expected")),
-                verdict(test.get("useasexample", "")) == "true",
+                true_or_false(test.get("useasexample", "")) == "true",
             )
             for test in question.iterfind("testcases/testcase")
         ]

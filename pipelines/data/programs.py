@@ -5,12 +5,11 @@ import sys
 import tokenize
 import zipfile
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
 from misstep.pipelines.data import limits
-from misstep.pipelines.data.opening import DAMAGE, File, decoded
+from misstep.pipelines.data.opening import DAMAGE, File, checked_encoding
 from misstep.pipelines.data.tables import Row, Skip, Table
 
 STDIN = "-"
@@ -49,16 +48,21 @@ def _program(name: str, stream: IO[bytes], encoding: str | None) -> Row:
     raw = stream.read(limits.PROGRAM_BYTES + 1)
     if len(raw) > limits.PROGRAM_BYTES:
         return Skip(limits.LONG_PROGRAM, name)
-    code = None if encoding else _as_python_reads_it(raw)
-    if code is None:
-        code = decoded(raw, encoding)
-    return Skip("the file is not text in a known encoding", name) if code is None else [name, code]
+    if not encoding:
+        return [name, _source_text(raw)]
+    try:
+        return [name, raw.decode(checked_encoding(encoding)).removeprefix("\ufeff")]
+    except UnicodeError:
+        return Skip(f"the file is not {encoding} text", name)
 
 
-def _as_python_reads_it(raw: bytes) -> str | None:
-    """The text by its coding line, if it has one that fits."""
-    with suppress(SyntaxError, ValueError, LookupError):
-        declared, _ = tokenize.detect_encoding(io.BytesIO(raw).readline)
-        if declared != "utf-8" and not raw.isascii():
-            return raw.decode(declared)
-    return None
+def _source_text(raw: bytes) -> str:
+    """The text by its coding line, or else as UTF-8, as CPython reads it.
+
+    Bytes that do not fit are kept as lone surrogates, so the program fails to compile at their line, as in CPython.
+    """
+    try:
+        encoding, _ = tokenize.detect_encoding(io.BytesIO(raw).readline)
+        return raw.decode(encoding, "surrogateescape")
+    except (SyntaxError, UnicodeError, LookupError):  # such bytes in the first two lines, or a useless coding line
+        return raw.decode("utf-8-sig", "surrogateescape")

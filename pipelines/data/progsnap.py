@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from misstep.features.core.errors import InputError
 from misstep.features.core.program import Program
-from misstep.pipelines.data.cells import verdict
+from misstep.pipelines.data.cells import true_or_false
 from misstep.pipelines.data.opening import File
 from misstep.pipelines.data.options import ReadOptions
 from misstep.pipelines.data.spool import Spool, spool
@@ -113,7 +113,7 @@ def _passed(event: dict[str, str]) -> str:
         score = -1
     if 0 <= score <= 1:  # a score on another scale says nothing without its maximum
         return "true" if score == 1 else "false"
-    return verdict(event.get("correct", ""))
+    return true_or_false(event.get("correct", ""))
 
 
 def _passed_all(runs: list[dict[str, str]]) -> str:

@@ -1,6 +1,6 @@
 """From a table's rows to ours: the columns picked, the rows chosen, and what must not be kept taken out."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import islice, tee
@@ -9,7 +9,7 @@ from pathlib import PurePath
 from misstep.features.core.errors import InputError
 from misstep.features.core.program import is_too_deep
 from misstep.pipelines.data import limits
-from misstep.pipelines.data.cells import is_day_first, iso_time, verdict
+from misstep.pipelines.data.cells import is_day_first, iso_time, true_or_false
 from misstep.pipelines.data.columns import HEADERS, listed, positions, squashed
 from misstep.pipelines.data.dataset import Problem
 from misstep.pipelines.data.options import ReadOptions
@@ -40,7 +40,14 @@ class SubmissionRow:
 class RowReader:
     """Reads the tables of one source, and remembers what the user should be told about them."""
 
-    def __init__(self, problems: Mapping[str, Problem], options: ReadOptions, *, keep_all: bool = False) -> None:
+    def __init__(
+        self,
+        problems: Mapping[str, Problem],
+        options: ReadOptions,
+        *,
+        keep_all: bool = False,
+        notes: Iterable[str] = (),
+    ) -> None:
         self.problems = problems
         self.pseudonyms = Pseudonyms()
         self.matched = self.unmatched = 0
@@ -51,7 +58,7 @@ class RowReader:
         self._questions = {folded(question): question for question in options.questions}
         self._questions_seen: set[str] = set()
         self._questions_found: set[str] = set()
-        self._notes: dict[str, str] = {}
+        self._notes = {note: note for note in notes}
         self._day_first: bool | None = None
 
     def layout(self, table: Table) -> dict[str, int]:
@@ -129,7 +136,7 @@ class RowReader:
         values["student"] = self.pseudonyms.of(values["student"] or in_parts, full_name, is_id=is_id)
         values["judge_output"] = outcome.text
         values["split"] = SPLITS.get(values["split"].lower(), values["split"]) or table.split
-        values["passed"] = verdict(values["passed"])
+        values["passed"] = true_or_false(values["passed"])
         for name in _REPEATING:
             values[name] = _shared(values[name])
         return SubmissionRow(values, outcome, headers.get("label", ""), row)

@@ -3,10 +3,10 @@
 import json
 from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
-from functools import cache
 from pathlib import Path
-from types import UnionType
-from typing import Any, cast, get_args, get_origin, get_type_hints
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
 
 from misstep.features.core.errors import InputError
 from misstep.pipelines.evaluation.results import Results
@@ -19,13 +19,42 @@ def metrics_json(results: Results) -> str:
 
 
 def read_metrics(path: str | Path) -> Results:
-    """The results in a metrics.json of this or any earlier release."""
+    """The results in a metrics.json of this or any earlier release.
+
+    Parameters
+    ----------
+    path : str or Path
+        The metrics.json in a report's folder.
+
+    Returns
+    -------
+    Results
+        Frozen dataclasses that mirror the file. Scores are shares between 0 and 1.
+
+    Raises
+    ------
+    InputError
+        If the file is missing or damaged, or a later release wrote it.
+
+    Examples
+    --------
+    From the root of the repository:
+
+    >>> from misstep.pipelines import read_metrics
+    >>> results = read_metrics("reports/sample/metrics.json")
+    >>> results.data.name, results.data.synthetic
+    ('starter', True)
+    """
     try:
         stored = json.loads(Path(path).read_bytes())
         if stored["format"] <= FORMAT:
-            return cast(Results, _built(Results, stored))
+            return TypeAdapter(Results).validate_python(stored)
     except OSError as error:
         raise InputError(f"Cannot read {path} ({error.strerror}); give the path of a report's metrics.json.") from error
+    except ValidationError as error:
+        first = error.errors()[0]
+        key = ".".join(map(str, first["loc"]))
+        raise InputError(f"{path} is damaged ({key}: {first['msg']}); make the report again.") from error
     except (ValueError, TypeError, KeyError) as error:
         raise InputError(f"{path} is damaged or is not misstep's metrics.json; make the report again.") from error
     raise InputError(f"{path} has format {stored['format']}, but this release reads up to {FORMAT}; upgrade misstep.")
@@ -37,17 +66,3 @@ def _plain(value: Any) -> Any:
     if isinstance(value, Mapping):
         return dict(value)
     return [_plain(part) for part in value] if isinstance(value, tuple) else value
-
-
-def _built(kind: Any, stored: Any) -> Any:
-    """Stored data as an instance of `kind`. Absent fields take their defaults, and unknown ones are passed over."""
-    if isinstance(kind, UnionType):
-        return None if stored is None else _built(get_args(kind)[0], stored)
-    if isinstance(kind, type) and is_dataclass(kind):
-        return kind(**{name: _built(hint, stored[name]) for name, hint in _fields(kind).items() if name in stored})
-    if get_origin(kind) is tuple:
-        return tuple(_built(get_args(kind)[0], part) for part in stored)
-    return stored
-
-
-_fields = cache(get_type_hints)

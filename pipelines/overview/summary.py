@@ -1,10 +1,10 @@
 """From a data set to its overview."""
 
-import html
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
+from misstep.features.core.markup import statement_text
 from misstep.features.execution.monty.session import monty_available
 from misstep.pipelines.data.dataset import Dataset
 from misstep.pipelines.overview import grouping
@@ -19,15 +19,13 @@ _COMMONEST = 6
 # The page's size follows the number of mistakes shown, so each problem shows fewer when there are many.
 _MISTAKES_IN_ALL = 1200
 _FEWEST_MISTAKES, _MOST_MISTAKES = 2, 12
-_MARKUP = re.compile(
-    r"```|(?m:^#+ )|</?(?:p|br|div|span|pre|code|b|i|em|strong|[uo]l|li|h\d|a|img|t[dhr]|table|tbody)\b[^<>]*>"
-)
+_FENCE_OR_HEADING_MARK = re.compile(r"```|^#+ ", re.MULTILINE)
 
 
 def summarise(
     dataset: Dataset, get_model: Callable[[], ErrorClassifier], model_name: str, *, names: bool = False
 ) -> Overview:
-    """Read `dataset` with `ReadOptions(names=True)` either way: a name must be known to be hidden."""
+    """Load `dataset` with `ReadOptions(names=True)` even if `names` is false, as only known names can be hidden."""
     model = cache(get_model)
     attempts = by_problem(dataset, assess(dataset, model))
     everything = [attempt for some in attempts.values() for attempt in some]
@@ -46,7 +44,7 @@ def summarise(
         outcomes=outcomes(everything),
         problems=tuple(problems),
         commonest=_commonest(problems),
-        flagged=tuple(sorted((n for n, p in enumerate(problems) if _flagged(p)), key=lambda n: -_flagged(problems[n]))),
+        flagged=_flagged_positions(problems),
         model=f"{quoter.text(model_name)}, with {model().evidence} evidence" if model.cache_info().currsize else None,
         gaps=tuple(_gaps(dataset)),
         notes=tuple(quoter.text(note, 1000) for note in _notes(dataset, names)),
@@ -59,7 +57,7 @@ def _problem(
 ) -> ProblemSummary:
     groups = grouping.grouped(attempts)
     passes = [attempt for attempt in attempts if attempt.assessment.fault is None]
-    statement = " ".join(html.unescape(_MARKUP.sub(" ", statement)).split())
+    statement = " ".join(_FENCE_OR_HEADING_MARK.sub(" ", statement_text(statement)).split())
     is_one_problem = bool(key or statement)
     return ProblemSummary(
         name=quoter.text(_name(dataset, key) or statement or "No problem named", 60),
@@ -105,13 +103,19 @@ def _commonest(problems: Sequence[ProblemSummary]) -> tuple[tuple[int, int], ...
     return tuple(sorted(chosen, key=ranks.__getitem__))
 
 
-def _flagged(problem: ProblemSummary) -> int:
+def _flagged_positions(problems: Sequence[ProblemSummary]) -> tuple[int, ...]:
+    """The positions of the problems that have a flag, with the one that concerns the most students first."""
+    students = [_students_flagged(problem) for problem in problems]
+    flagged = [position for position, count in enumerate(students) if count]
+    return tuple(sorted(flagged, key=lambda position: -students[position]))
+
+
+def _students_flagged(problem: ProblemSummary) -> int:
     """How many students the problem's widest flag concerns."""
-    flags = (
-        problem.tried if problem.nobody_passes else None,
-        *(f.reach for f in (problem.mismatch, problem.lookups) if f),
-    )
-    return max((flag.students for flag in flags if flag), default=0)
+    counts = [flag.reach.students for flag in (problem.mismatch, problem.lookups) if flag]
+    if problem.nobody_passes:
+        counts.append(problem.tried.students)
+    return max(counts, default=0)
 
 
 def _gaps(dataset: Dataset) -> Iterator[str]:

@@ -1,6 +1,5 @@
 """Finds the rows that belong to one problem, under whatever ids its variants were set."""
 
-import html
 import re
 import unicodedata
 from collections import defaultdict
@@ -13,6 +12,7 @@ from scipy.cluster.hierarchy import DisjointSet
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from misstep.features.core.lexer import lex
+from misstep.features.core.markup import statement_text
 from misstep.pipelines.data.dataset import Dataset
 
 # Below these sizes, unrelated problems are alike by chance: "TODO", `print(int(input()))`.
@@ -26,7 +26,6 @@ _SIMILAR_WITH_EQUAL_SHAPES = 0.5
 _SHAPES_UNDER_A_PLACEHOLDER = 8
 """A statement set over more different solutions than this ("See the handout") describes none of them."""
 
-_TAG = re.compile(r"</?[a-z][a-z0-9]*(?:\s+[\w:-]+=[^<>]*)?\s*/?>")
 _LONE_LETTER = re.compile(r"(?<![a-z])[a-z](?![a-z])")
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
 _NOT_WORDING = re.compile(r"[^\w+*/%<>=-]")
@@ -44,10 +43,31 @@ class _Setting:
 
 
 def problem_groups(dataset: Dataset) -> NDArray[np.intp]:
-    """A number for each row, the same for all variants of a problem, counted in order of first appearance.
+    r"""A number for each row, the same for all variants of a problem, counted in order of first appearance.
 
     Problems are joined, transitively, by the data's own groups, by equal or nearly equal statements, and by references
     that differ at most in names and constants. Rows that name no problem at all are grouped by their code's shape.
+
+    Parameters
+    ----------
+    dataset : Dataset
+        What `load_data` returns.
+
+    Returns
+    -------
+    ndarray of shape (n_rows,)
+        Group numbers, to pass as `groups` to scikit-learn's splitters.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> from misstep.pipelines import load_data, problem_groups
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     table = pathlib.Path(folder, "course.csv")
+    ...     _ = table.write_text("problem,code\nsum,x = 1\nmean,x = 2\nsum,x = 3\n")
+    ...     data = load_data(table, labelled=False)
+    >>> problem_groups(data).tolist()
+    [0, 1, 0]
     """
     frame = dataset.frame
     contexts = list(
@@ -98,7 +118,7 @@ def _setting(dataset: Dataset, problem: str, group: str, statement: str, referen
 
 
 def _wording(statement: str) -> str:
-    text = _TAG.sub(" ", unicodedata.normalize("NFKC", html.unescape(statement)).casefold())
+    text = unicodedata.normalize("NFKC", statement_text(statement)).casefold()
     return _NOT_WORDING.sub("", _LONE_LETTER.sub("x", text))
 
 
@@ -111,7 +131,8 @@ def _links(settings: Sequence[_Setting]) -> Iterator[tuple[int, int]]:
     shapes_under: defaultdict[str, set[tuple[str, ...]]] = defaultdict(set)
     for setting in settings:
         shapes_under[setting.wording].add(setting.shape)
-    wordings = [s.wording if len(shapes_under[s.wording]) <= _SHAPES_UNDER_A_PLACEHOLDER else "" for s in settings]
+    placeholders = {wording for wording, shapes in shapes_under.items() if len(shapes) > _SHAPES_UNDER_A_PLACEHOLDER}
+    wordings = ["" if setting.wording in placeholders else setting.wording for setting in settings]
 
     yield from _equal(setting.problem for setting in settings)
     yield from _equal(setting.group for setting in settings)

@@ -1,9 +1,10 @@
 """What a build did: corpus.json, which lies beside the samples and feeds the report."""
 
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+
+from pydantic import TypeAdapter, ValidationError
 
 from misstep.features.core.errors import InputError
 
@@ -72,10 +73,6 @@ def read_record(folder: Path) -> BuildRecord | None:
     if not path.is_file():
         return None
     try:
-        stored = json.loads(path.read_bytes())
-        parts = {"funnels": Funnel, "agreement": Agreement, "doubts": Doubt}
-        return BuildRecord(
-            **stored | {name: tuple(kind(**one) for one in stored[name]) for name, kind in parts.items()}
-        )
-    except (OSError, ValueError, TypeError, KeyError) as error:
+        return TypeAdapter(BuildRecord).validate_json(path.read_bytes())
+    except (OSError, ValidationError) as error:
         raise InputError(f"{path} is damaged; build the corpus again, or delete that file.") from error

@@ -49,9 +49,8 @@ def test_any_separator_and_encoding(save, delimiter, encoding):
         ("# it’s 5 €", "cp1252"),
         ("# año\nx = 1", "cp1252"),
         ("if x：\n  pass", "gbk"),
-        ("print（x）", "gbk"),
         ("print(“hello”)", "gbk"),
-        ("# 求和\nx = 1", "gbk"),
+        ("# 求两个整数的和\nx = 1", "gbk"),
         ("print('是')", "gbk"),
     ],
 )
@@ -60,12 +59,34 @@ def test_a_few_characters_far_down_a_file_decide_its_encoding(save, text, encodi
     dataset = load(path, labelled=False)
     assert dataset.frame["code"].iloc[-1] == text
     assert "--encoding" in dataset.notes[0]
-    assert load(save(text, "one.py", encoding), labelled=False).frame["code"][0] == text
 
 
-def test_utf8_with_a_stray_byte_is_not_taken_for_another_encoding(save):
-    with pytest.raises(InputError, match="--encoding"):
-        load(save("code\nrésultat = 1\ngrößé = 2\n".encode() + b"caf\xe9 = 3\n"), labelled=False)
+@pytest.mark.parametrize("text", ["print（x）", "# 求和"])
+def test_too_few_characters_to_tell_get_a_note_and_can_be_overridden(save, text):
+    path = save([["code"], *[["pass"]] * 300, [text]], encoding="gbk")
+    assert "--encoding overrides" in load(path, labelled=False).notes[0]
+    assert load(path, ReadOptions(encoding="gbk"), labelled=False).frame["code"].iloc[-1] == text
+
+
+def test_utf8_with_a_stray_byte_is_refused_or_noted(save):
+    stray = b"caf\xe9 = 3\n"
+    with pytest.raises(InputError, match=r"not all utf-8.*--encoding"):
+        load(save(("code\n" + "résultat = 1\n" * 20_000).encode() + stray), labelled=False)
+    assert "is not UTF-8" in load(save("code\nrésultat = 1\n".encode() + stray), labelled=False).notes[0]
+
+
+@pytest.mark.parametrize(
+    "text", ["a\xa0=\u200b1", "print（“😀”）", "да", "# coding: gbk é", "x" + "求和" * 50_000], ids=range(5)
+)
+def test_valid_utf8_is_never_taken_for_another_encoding(save, text):
+    assert load(save([["code"], [text]]), labelled=False).frame["code"].tolist() == [text]
+
+
+def test_problems_in_a_detected_encoding_get_a_note(save):
+    problems = save('{"id": "1", "statement": "计算两个整数的和，并输出结果。"}', "problems.jsonl", "gbk")
+    dataset = load(save("problem,code\n1,x"), ReadOptions(problems), labelled=False)
+    assert dataset.problems["1"].exercise.statement.startswith("计算")
+    assert "problems.jsonl is not UTF-8 and was read as gb18030" in dataset.notes[0]
 
 
 def test_a_given_encoding_is_used_or_refused(save):

@@ -152,7 +152,14 @@ def test_format_1_still_opens():
 
 
 @pytest.mark.parametrize(
-    ("text", "cause"), [('{"format": 2}', "format 2.*upgrade misstep"), ('{"format": 1}', "damaged"), ("[", "damaged")]
+    ("text", "cause"),
+    [
+        ('{"format": 2}', "format 2.*upgrade misstep"),
+        ('{"format": 1}', "damaged.*data: Field required"),
+        ('{"format": 1, "data": {"name": []}}', r"data\.name: .*string"),
+        ("[]", "not misstep's"),
+        ("[", "damaged"),
+    ],
 )
 def test_metrics_that_cannot_be_read_say_why(tmp_path, text, cause):
     (tmp_path / "metrics.json").write_text(text, encoding="utf-8")

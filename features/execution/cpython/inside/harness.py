@@ -108,7 +108,10 @@ class Harness:
             if self._request["syntax_warnings"]:
                 _refuse_warnings(source)
             return compile(source, PROGRAM, "exec")
-        except ValueError as error:  # NUL bytes and lone surrogates
+        except UnicodeDecodeError as error:  # lone surrogates, which stand for a file's undecodable bytes
+            line = len(self._code[: error.end].splitlines())
+            raise SyntaxError("the text is not UTF-8; save the file as UTF-8", (PROGRAM, line, None, None)) from None
+        except ValueError as error:  # NUL bytes
             raise SyntaxError(str(error)) from None
 
     def _describe(self, error: BaseException) -> tuple[str, int | None, str]:
