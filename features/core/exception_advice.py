@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from misstep.features.core.program import UNWRITABLE, Program
+from misstep.features.core.scopes import scopes_of
 from misstep.features.core.spelling import similar_names
 
 _KINDS = {
@@ -77,17 +78,9 @@ def _is_text(node: ast.expr) -> bool:
 
 def _undefined(scene: _Scene) -> Explanation:
     name = scene.found[1]
-    names = [
-        node
-        for node in ast.walk(scene.program.tree or ast.Pass())
-        if isinstance(node, ast.Name | ast.arg | ast.FunctionDef)
-    ]
-    bound = {
-        node.id if isinstance(node, ast.Name) else node.arg if isinstance(node, ast.arg) else node.name
-        for node in names
-        if not isinstance(node, ast.Name) or isinstance(node.ctx, ast.Store)
-    }
-    written = any(isinstance(node, ast.Name) and node.id == name for node in names)
+    scopes = scopes_of(scene.program.tree or ast.Module([], []))
+    bound = scopes.bound_names
+    written = name in scopes.reads or name in bound
     close = similar_names(name, sorted(bound))
     if scene.line is None:
         hint = f"rename `{close[0]}`" if close else "define it with exactly that name"

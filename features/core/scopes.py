@@ -107,9 +107,12 @@ class ScopeIndex:
 
     @cached_property
     def function_locals(self) -> frozenset[str]:
-        """The parameters and local variables of all functions."""
+        """The variables that any function assigns. A parameter or an inner function alone does not count."""
         return frozenset(
-            name for scope, name in self.bindings if isinstance(scope, ast.FunctionDef | ast.AsyncFunctionDef)
+            name
+            for (scope, name), nodes in self.bindings.items()
+            if isinstance(scope, ast.FunctionDef | ast.AsyncFunctionDef)
+            and any(isinstance(node, ast.Name) for node in nodes)
         )
 
 

@@ -11,7 +11,7 @@ from misstep.features.core.scopes import scopes_of
 from misstep.features.defects.nodes import COMPREHENSIONS
 
 Node = TypeVar("Node", bound=ast.AST)
-CachedFunction = TypeVar("Question", bound=Callable[..., object])
+CachedFunction = TypeVar("CachedFunction", bound=Callable[..., object])
 
 # The parser shares one instance of each, so they have no place of their own.
 _SHARED = (ast.expr_context, ast.operator, ast.unaryop, ast.boolop, ast.cmpop)

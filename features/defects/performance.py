@@ -74,6 +74,8 @@ def _kind_grown_in_loop(snippet: Snippet, node: ast.AST) -> str:
     """The kind of value that a loop keeps adding to."""
     if not ((added := _added(node)) and isinstance(added[0], ast.Name) and (loop := _repeating_loop(snippet, node))):
         return ""
+    if isinstance(loop, ast.For) and same(loop.target, added[0]):  # it starts again on every pass
+        return ""
     kind = snippet.kind(added[0]) or snippet.kind(added[1])
     return "" if any_within(_restart_lines(snippet, added[0]), range(line_of(loop), end_of(loop) + 1)) else kind
 

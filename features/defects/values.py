@@ -153,7 +153,8 @@ def _plain_kind(snippet: Snippet, node: ast.expr) -> str:
     is_numeric_call = snippet.called(node) in ("round", "sum") and len(getattr(node, "args", ())) == 1
     if kind in _NUMBERS or is_numeric_call:
         return "number"
-    return kind if kind in ("str", "bytes", "none") or isinstance(node, ast.List) else ""
+    is_plain = kind in ("str", "bytes") or isinstance(node, ast.List) or literal(node) is None
+    return kind if is_plain else ""
 
 
 @check(

@@ -1,12 +1,12 @@
 """Runs a program in Monty, and tells what happened in CPython's terms."""
 
-import ast
 import re
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from misstep.features.core.program import UNWRITABLE, Program
+from misstep.features.core.scopes import scopes_of
 from misstep.features.execution.engine import End, Job, Run, RunOptions
 from misstep.features.execution.monty import gaps, session, shims
 from misstep.features.execution.monty.rewrite import INDENT, Script, rewrite
@@ -143,16 +143,5 @@ def _is_a_local(program: Program, message: str, frames: session.Frames) -> bool:
     """Whether an unbound variable is a function's. The program's globals are locals only because we made them so."""
     if frames:
         return frames[-1][2] != _MAIN
-    return any(f"'{name}'" in message for name in _function_locals(program))
-
-
-@lru_cache(maxsize=4)
-def _function_locals(program: Program) -> frozenset[str]:
     assert program.tree is not None
-    return frozenset(
-        node.id
-        for function in ast.walk(program.tree)
-        if isinstance(function, ast.FunctionDef)
-        for node in ast.walk(function)
-        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
-    )
+    return any(f"'{name}'" in message for name in scopes_of(program.tree).function_locals)

@@ -20,7 +20,11 @@ def test_a_name_refers_to_the_nearest_scope_that_binds_it():
     index = ScopeIndex(tree)
     lines = {name: [node.lineno for node in index.bindings_of(index.reads[name][0])] for name in "abc"}
     assert lines == {"a": [2], "b": [1], "c": []}
-    assert index.function_locals == {"a", "inner"}
+
+
+def test_function_locals_are_the_variables_that_functions_assign():
+    index = ScopeIndex(ast.parse("a = 1\ndef f(b):\n    for c in b:\n        d = c"))
+    assert index.function_locals == {"c", "d"}
 
 
 def test_imports_keep_their_dotted_names():

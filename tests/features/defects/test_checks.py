@@ -161,6 +161,10 @@ def test_a_name_that_a_pattern_captures_is_defined():
     assert firm("def f(a):\n    match a:\n        case [total]:\n            return total + 1\nf([1])") == set()
 
 
+def test_a_loops_own_variable_does_not_grow():
+    assert not Performance().measure(Submission("for c in input():\n    c += '!'\n    print(c)")).findings
+
+
 def test_a_test_earlier_on_the_same_line_protects():
     assert firm("m = re.match(p, s)\nassert m; print(m.group())") == set()
 
