@@ -1,4 +1,4 @@
-"""Single values: any cell as text, and the times and verdicts that cells spell in many ways."""
+"""Single values: any cell as text, and the times and yes-or-no answers that cells spell in many ways."""
 
 import re
 import warnings

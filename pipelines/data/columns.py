@@ -86,9 +86,9 @@ def listed(names: Sequence[str]) -> str:
 
 
 def _position_of(wanted: str, header: Sequence[str], origin: str) -> int:
-    matches = [position for position, cell in enumerate(header) if cell == wanted] or [
-        position for position, cell in enumerate(header) if squashed(cell) == (squashed(wanted) or None)
-    ]
+    matches = [position for position, cell in enumerate(header) if cell == wanted]
+    if not matches and squashed(wanted):
+        matches = [position for position, cell in enumerate(header) if squashed(cell) == squashed(wanted)]
     if not matches:
         raise InputError(f"{origin} has no column {wanted!r}; choose from {listed(header)}.")
     if len(matches) > 1:

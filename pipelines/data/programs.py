@@ -17,7 +17,7 @@ _UNREADABLE = "the file cannot be read"
 
 
 def table_of_programs(origin: str, files: list[File], encoding: str | None) -> Table:
-    """The files are all on disk, or all in one archive."""
+    """A table with a row for each file. The files must be all on disk, or all in one archive."""
     rows = _archived(files, encoding) if files[0].member else _on_disk(files, encoding)
     return Table(origin, ["id", "code"], rows, columns={}, of_files=True)
 

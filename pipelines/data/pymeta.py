@@ -153,7 +153,7 @@ def _error_sets(by_id: File | None, by_position: File | None, test_ids: list[str
 
 
 def _column_of_sets(records: list[dict[str, str]]) -> list[str]:
-    """The file's headers are not documented, so its sets are known by their form."""
+    """Finds the column of error sets by the form of its cells, as the file's headers are not documented."""
     for name in records[0] if records else ():
         sets = [error_set(row[name], PYMETA) for row in records]
         is_experts = name == "truelabel" or any("|" in (cell or "") for cell in sets)

@@ -110,7 +110,7 @@ def _neighbours(path: Path) -> Iterator[File]:
 
 
 def _files_in_archive(path: Path) -> list[File] | None:
-    """None unless it is a zip archive other than a workbook."""
+    """The files in a zip archive; None if it is no archive, or is a workbook."""
     with File(path).open() as stream:
         if stream.read(4) not in (b"PK\x03\x04", b"PK\x05\x06") or not zipfile.is_zipfile(path):
             return None
@@ -180,7 +180,7 @@ def _collection(path: Path, files: list[File], options: ReadOptions) -> DataSour
 
 
 def _unread_note(files: set[File]) -> tuple[str, ...]:
-    """By their kinds, since their names may be students'."""
+    """Describes the files by their kinds, as their names may be students' names."""
     kinds = listed(sorted({file.plain_name.suffix for file in files}))
     return (f"Only .py files were read; other files ({kinds}): {len(files):,}.",) if files else ()
 

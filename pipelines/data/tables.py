@@ -227,7 +227,7 @@ def _json_lines(file: File, encoding: str) -> Table:
 
 @contextmanager
 def _library_errors(file: File) -> Iterator[None]:
-    """pyarrow and openpyxl raise errors of almost any kind over a damaged file."""
+    """Turns any error into an InputError, as pyarrow and openpyxl raise almost any kind for a damaged file."""
     try:
         yield
     except InputError:

@@ -47,7 +47,7 @@ class ErrorSetTest:
         return text
 
     def score(self, evidence: Evidence, fold_models: Sequence[ErrorClassifier]) -> tuple[SetScores, ...]:
-        """Nothing for `judged`, since a judge stops at the first error."""
+        """Scores for naming all of a program's errors. There are none for `judged`, as a judge stops at the first."""
         if evidence == Evidence.JUDGED or not len(self._rows):
             return ()
         study = self._study

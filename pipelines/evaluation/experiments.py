@@ -64,7 +64,7 @@ class _TrialRunner:
 
 
 class Experiments:
-    """Each model here learns from at most `sample_rows` rows."""
+    """The side experiments: ablation and the gap between splits. Each model learns from at most `sample_rows` rows."""
 
     def __init__(self, study: Study, evidences: Sequence[Evidence], sample_rows: int) -> None:
         self._study = study

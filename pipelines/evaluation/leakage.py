@@ -12,7 +12,7 @@ KEPT_WHOLE = {"problems": "Problems, variants joined", "groups": "Groups"}
 
 
 def overlaps(frame: pd.DataFrame, problems: Indices, unit: str, plan: Plan) -> Iterator[Overlap]:
-    """Under cross-validation, each held-out row is compared with its own fold's training side."""
+    """What held-out rows share with training. Under cross-validation, each is compared with its own fold's training."""
     kinds = {
         KEPT_WHOLE[unit]: pd.Series(problems),
         "Problem ids": frame["problem"],

@@ -64,7 +64,7 @@ def _confusions(predictions: Predictions, level: str | None, seed: int) -> Float
 
 
 def _ratio(part: Floats, whole: Floats) -> Floats:
-    """NaN where the whole is zero."""
+    """Each part divided by its whole; NaN where the whole is zero."""
     return np.asarray(part / np.where(whole > 0, whole, np.nan))
 
 

@@ -50,7 +50,7 @@ class Destination:
 
 
 def write_together(contents: Mapping[Path, Content]) -> None:
-    """No file replaces an earlier one until all have been written."""
+    """Write a run's files. None replaces an earlier one until all have been written."""
     with ExitStack() as stack:
         scratches = [stack.enter_context(replacing(path)) for path in contents]
         for scratch, content in zip(scratches, contents.values(), strict=True):

@@ -127,7 +127,7 @@ def taxonomy_in(files: Sequence[PredictionFile]) -> Taxonomy:
 
 
 def first_error(errors: Errors) -> str:
-    """A set may be listed in any order. A compile error outranks an exception, which outranks a failed test."""
+    """The error that a judge would meet first: a compile error, else an exception, else a failed test."""
     return min(errors, key=lambda leaf: (leaf == LOGIC_ERROR) - (leaf in _COMPILE_ERRORS))
 
 

@@ -116,9 +116,11 @@ def _from_data(file: PredictionFile, dataset: Dataset, subset: bool) -> pd.DataF
     if len(repeated := frame.loc[predicted & frame["id"].duplicated(), "id"]):
         raise InputError(f"{dataset.name} has two rows with the id {repeated.iloc[0]}; give each row its own id.")
     labelled = frame["label"] != ""
-    wholes = (frame["errors"] != "", frame["split"] == "test", frame["split"] == "dev")
-    if not (subset or any(np.array_equal(whole & labelled, predicted & labelled) for whole in wholes)):
-        within = next((whole for whole in wholes[1:] if whole[predicted].all()), labelled)
+    official_sides = (frame["split"] == "test", frame["split"] == "dev")
+    known_subsets = (frame["errors"] != "", *official_sides)
+    is_known_subset = any(np.array_equal(rows & labelled, predicted & labelled) for rows in known_subsets)
+    if not (subset or is_known_subset):
+        within = next((side for side in official_sides if side[predicted].all()), labelled)
         if len(missing := frame.loc[within & labelled & ~predicted, "id"]):
             raise InputError(
                 f"{file.path} has no prediction for {len(missing):,} of the rows in {dataset.name}, such as "

@@ -10,6 +10,9 @@ from misstep.pipelines.data.dataset import Dataset
 from misstep.pipelines.data.privacy import without_addresses
 
 _HIDDEN = "[name]"
+_SHORTEST_NAME = 3
+_SHORTEST_UNSPACED_NAME = 2
+_SHORTEST_STUDENT_NUMBER = 6
 _PYTHON = frozenset(word.casefold() for word in (*keyword.kwlist, *dir(builtins), *dir(str), *dir(list), *dir(dict)))
 _WORD = re.compile(r"[A-Z]?[a-z]+(?![^\W\d_A-Z])|[^\W\d_]+|\d+")
 # An address's host, the word before a student's number, and a hash.
@@ -49,7 +52,7 @@ class Anonymiser:
         return _WORD.sub(lambda word: _HIDDEN if word[0].casefold() in self._names else word[0], text)
 
     def code(self, code: str) -> str:
-        """With every line in its place. Comments and docstrings go whole, since no list has every name."""
+        """The code without names, line for line. Comments and docstrings go whole, as they may hold any name."""
         return self.text(_SIGNATURE.sub(r"\1 …", _PROSE.sub(_without_prose, code)))
 
 
@@ -65,11 +68,13 @@ def _words(texts: Iterable[str]) -> set[str]:
 
 
 def _could_identify(word: str) -> bool:
-    return len(word) >= (6 if word.isdigit() else 2 if _is_unspaced(word) else 3)
+    if word.isdigit():
+        return len(word) >= _SHORTEST_STUDENT_NUMBER
+    return len(word) >= (_SHORTEST_UNSPACED_NAME if _is_unspaced(word) else _SHORTEST_NAME)
 
 
 def _is_unspaced(word: str) -> bool:
-    """Chinese, Japanese and Korean names stand in a sentence with no space around them."""
+    """Whether a word is Chinese, Japanese or Korean, and so may stand in a sentence with no spaces around it."""
     return word[0] >= "\u3040"
 
 

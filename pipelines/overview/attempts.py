@@ -12,7 +12,7 @@ from misstep.pipelines.overview.results import Bases, Basis, Reach
 
 @dataclass(frozen=True)
 class StudentAttempt:
-    """`student` is the row's position if it names none, and then `latest` is None."""
+    """One submission and its assessment. If it names no student, `student` is its position and `latest` is None."""
 
     id: str
     code: str
@@ -22,7 +22,7 @@ class StudentAttempt:
 
 
 def by_problem(dataset: Dataset, assessments: Sequence[Assessment]) -> dict[tuple[str, str], list[StudentAttempt]]:
-    """By each problem's id and statement. Rows that name no problem are told apart by their statements."""
+    """The attempts, by problem id and statement. Rows that name no problem are told apart by their statements."""
     ids, codes, students, times = (dataset.frame[name].tolist() for name in ("id", "code", "student", "time"))
     statements: dict[str, str] = {}
     problems: defaultdict[tuple[str, str], list[int]] = defaultdict(list)

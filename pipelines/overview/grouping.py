@@ -110,7 +110,7 @@ def _title(fault: Fault, assorted: bool) -> str:
 
 
 def _described(alike: Sequence[StudentAttempt], quoter: Quoter, lines: int) -> Symptom:
-    """By a program of middling length among those with the commonest message; the shortest are often mere stubs."""
+    """A symptom whose example is a program of middle length with the commonest message, as the shortest are stubs."""
     located = [attempt for attempt in alike if (finding := _fault(attempt).finding) and finding.line]
     usual = _ranked(located or alike, lambda fault: fault.finding and fault.finding.message)[0]
     attempt = sorted(usual, key=lambda attempt: len(attempt.code))[(len(usual) - 1) // 2]

@@ -18,7 +18,7 @@ _LATEX = str.maketrans(
 
 
 def headline_text(results: Results) -> str:
-    """Plain ASCII around the names, for any console."""
+    """The headline as text. Apart from the names it is ASCII, so that any console can show it."""
     finest = results.models[0].finest.title
     columns = [_measures(model) for model in results.models]
     shown = [
@@ -90,7 +90,7 @@ def _measures(model: ModelResults) -> dict[str, Estimate]:
 
 
 def _digits(measure: str) -> int:
-    """As many as PyMETA's authors give."""
+    """How many decimal places to show: as many as PyMETA's authors give."""
     return 2 if measure == _OVERPREDICTION else 1
 
 

@@ -16,7 +16,7 @@ def render_overview(overview: Overview) -> str:
 
 
 def _visible(value: object) -> object:
-    """What a macro returns is a subclass of str, and is finished already."""
+    """Formats a value for the page. A macro's result, a subclass of str, is left as it is."""
     return listing(value) if type(value) is str else value
 
 

@@ -123,7 +123,7 @@ def _wording(statement: str) -> str:
 
 
 def _size(wording: str) -> int:
-    """Counted in bytes, as a Chinese character says about as much as three letters."""
+    """The wording's length in bytes, as a Chinese character says about as much as three letters."""
     return len(wording.encode("utf-8", errors="replace"))
 
 

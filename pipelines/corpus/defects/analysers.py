@@ -69,7 +69,7 @@ def _digest(text: str) -> str:
 
 
 def _placed(message: Message, program: Program) -> Message:
-    """A fragment's top level may follow code that was left out, so the table needs to know where a message points."""
+    """The message, marked with where it points, as a fragment's top level may follow code that was left out."""
     assert program.tree is not None
     if program.lines[(message.line or 1) - 1].lstrip().startswith("from ."):
         return message._replace(text=f"{message.text}, in a relative import")

@@ -103,7 +103,7 @@ def _without(
 
 
 def _beyond(limit: int | None, samples: Sequence[Sample], seed: int) -> dict[int, str]:
-    """Drawn by content, so that a larger limit keeps the samples of a smaller one."""
+    """The samples past the limit. They are chosen by content, so a larger limit keeps all that a smaller one does."""
     if limit is None:
         return {}
     order = sorted(range(len(samples)), key=lambda i: hashlib.sha256(f"{seed} {samples[i].id}".encode()).digest())

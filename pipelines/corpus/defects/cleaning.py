@@ -33,7 +33,7 @@ _STATEMENT = re.compile(
 
 
 def tidied(sample: Sample) -> Sample:
-    """With LF line ends and no comment that gives the answer away. Every line keeps its number."""
+    """The code with LF line ends and no comment that names its defect. Every line keeps its number."""
     code = sample.code.replace("\r\n", "\n").replace("\r", "\n")
     if sample.source == STACK_OVERFLOW:
         code = textwrap.dedent(code)  # a post's margin is not part of its code

@@ -70,7 +70,7 @@ def _variants(template: str, text: str, label: str, count: int, seed: int) -> It
 
 
 class _Layout:
-    """Sets a template in clean surroundings, drawn without regard to its class."""
+    """Puts defect-free code around a template. That code is chosen without regard to the template's class."""
 
     def __init__(self, random: Random, *, python2: bool) -> None:
         self._python2 = python2

@@ -10,7 +10,7 @@ from misstep.features.core.errors import InputError
 
 
 def entries(path: Path) -> Iterator[Any]:
-    """An entry that was cut short is passed over, and its work is done again."""
+    """The entries saved so far. One that was cut short is skipped, so its work is done again."""
     if path.is_file():
         with path.open("rb") as lines:
             for line in lines:

@@ -63,12 +63,12 @@ class BuildRecord:
 
     @property
     def share_set_aside(self) -> float:
-        """Of the samples that reached the analysers."""
+        """The share that was set aside, out of the samples that reached the analysers."""
         return sum(funnel.set_aside for funnel in self.funnels) / sum(funnel.sampled for funnel in self.funnels)
 
 
 def read_record(folder: Path) -> BuildRecord | None:
-    """None if the folder has no record."""
+    """The record of the build in this folder; None if there is none."""
     path = folder / RECORD_FILE
     if not path.is_file():
         return None

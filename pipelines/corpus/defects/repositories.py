@@ -108,7 +108,7 @@ def _imports(tree: ast.Module) -> list[tuple[str | None, str]]:
 
 
 def licence_of(folder: Path) -> str:
-    """As the project's or the installed package's metadata names it, else the title of its licence file."""
+    """The licence's name, from the project's or installed package's metadata, else from its licence file."""
     for name in (*_declared(folder), *_installed(folder), *_titles(folder)):
         if isinstance(name, str) and name.strip() and name != "UNKNOWN":
             return name.strip().splitlines()[0][:100]

@@ -10,7 +10,7 @@ STACK_OVERFLOW = "stackoverflow"
 
 @dataclass(frozen=True)
 class Sample:
-    """A `group` (a template, a file or a question) stays on one side of a split."""
+    """One snippet and its origin. Its `group` (a template, a file or a question) stays on one side of a split."""
 
     code: str
     source: str
@@ -24,6 +24,6 @@ class Sample:
 
     @property
     def id(self) -> str:
-        """The same in every build that holds this code, so that a correction keeps its hold."""
+        """An id that is the same in every build with this code, so that a correction still applies to it."""
         digest = hashlib.blake2b(self.code.encode(errors="backslashreplace"), digest_size=6).hexdigest()
         return f"{self.source}-{digest}"
