@@ -4,7 +4,9 @@ import ast
 import builtins
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
+
+from rapidfuzz.distance import OSA
 
 from misstep.features.core.scopes import name_bound_by, names_bound_in
 from misstep.features.core.spelling import similar_names
@@ -25,8 +27,14 @@ _MOST_UNUSED_NAMES = 2
 _LONGEST_FACTOR = 29  # characters
 
 
-def likely_spellings(name: str, known: Iterable[str]) -> list[str]:
-    return similar_names(name, known)[:_MOST_SPELLINGS]
+def likely_spellings(name: str, known: Sequence[str]) -> list[str]:
+    """The names worth trying in place of this one.
+
+    Short names that differ by a letter, such as `i` and `j`, are too doubtful to suggest to a student. They are worth
+    trying here, because a repair is kept only if the error goes.
+    """
+    one_letter_off = [other for other in known if OSA.distance(name, other, processor=str.lower) == 1]
+    return list(dict.fromkeys([*similar_names(name, known), *one_letter_off]))[:_MOST_SPELLINGS]
 
 
 def undefined_name(site: FailureSite) -> Iterator[Edit]:

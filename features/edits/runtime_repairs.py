@@ -24,7 +24,7 @@ _BY_EXCEPTION: dict[str, Callable[[FailureSite], Iterator[Edit]]] = {
 }
 
 
-def repairs(site: FailureSite, exception: str) -> Iterator[Edit]:
+def repairs(site: FailureSite, exception: str | None) -> Iterator[Edit]:
     """Edits that may remove the exception, likeliest first. Each gives a different program, which compiles."""
     if exception not in _BY_EXCEPTION:
         return

@@ -75,7 +75,9 @@ def test_dropping_a_line_that_cannot_be_mended_is_a_guess():
 @pytest.mark.parametrize(
     ("broken", "stdin", "exception", "line", "output"),
     [
-        ("学生总数 = 1\nprint('é', 学生总和)", "", "NameError", 2, "é 1"),
+        ("总数 = 1\nprint('é', 总和)", "", "NameError", 2, "é 1"),
+        ("total = 1\nprint(totla)", "", "NameError", 2, "1"),
+        ("for i in [5]:\n    print(i, j)", "", "NameError", 2, "5 5"),
         ("print(math.floor(2.5))", "", "NameError", 1, "2"),
         ("a, b = 2, 3\nprint(ab)", "", "NameError", 2, "6"),
         ("n = 0\ndef f():\n    n += 1\nf()\nprint(n)", "", "UnboundLocalError", 3, "1"),
