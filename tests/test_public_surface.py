@@ -42,6 +42,7 @@ FLAGS = {
     "score": "--data --subset --seed --out --problems --column --encoding",
     "corpus starter": "--out --seed",
     "corpus defects": "--out --repository --snippets --fetch --api --templates --corrections --limit --seed",
+    "causes": "",
 }
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from misstep.features.core.causes import CAUSE_IDS, Advice
 from misstep.features.core.submission import Case
 
 
@@ -11,10 +12,11 @@ class Finding:
 
     exception: the name of the exception that it raises; None for wrong output or a run that does not end.
     line: in the student's code, from 1.
-    cause: a short, stable name for the kind of fault, such as "text-plus-number". Reports group by it.
+    cause: an id in the catalogue of causes, such as "text-plus-number". Empty if no cause is known.
     message: what is wrong and what to do, for a beginner. It follows "line 4 " and never quotes the reference.
     certain: False if the fault needs a path or an input that may never occur.
     case, actual: the input that showed the fault (with the output expected), and what the program printed.
+    check: the id or alias under which a model's column counts it.
     """
 
     exception: str | None
@@ -24,3 +26,21 @@ class Finding:
     certain: bool = True
     case: Case | None = None
     actual: str | None = None
+    check: str = ""
+
+    def __post_init__(self) -> None:
+        if self.cause and self.cause not in CAUSE_IDS:
+            raise ValueError(f"{self.cause!r} is not an id in the catalogue of causes")
+
+    @classmethod
+    def from_advice(
+        cls,
+        exception: str | None,
+        line: int | None,
+        advice: Advice,
+        certain: bool = True,
+        case: Case | None = None,
+        actual: str | None = None,
+    ) -> "Finding":
+        """The way for an analyser to make a finding, so that its cause and wording come from the catalogue."""
+        return cls(exception, line, advice.cause, advice.message, certain, case, actual, advice.check)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, ClassVar, TypeVar
 
+from misstep.features.core.causes import advise
 from misstep.features.core.findings import Finding
 from misstep.features.core.measurement import Measurement
 from misstep.features.core.program import Program
@@ -25,7 +26,7 @@ _LONGEST_NAME = 80
 class _Check:
     on: tuple[type[ast.AST], ...]
     cause: str
-    message: str
+    variant: str
     hint: bool
     exception: str | None
     test: Callable[[Snippet, Any], object]
@@ -41,18 +42,21 @@ class Checks:
         self,
         on: type[ast.AST] | tuple[type[ast.AST], ...],
         cause: str,
-        message: str,
+        variant: str = "",
         hint: bool = False,
         exception: str | None = None,
     ) -> Callable[[Test], Test]:
-        """Register a test. It returns something false, True, a name for the message's `{}`, or the node to blame.
+        """Register a test. It returns something false, True, a name for the message's `{name}`, or the node to blame.
 
+        `cause` and `variant` pick a message from the catalogue of causes.
         A hint is a habit that sound code often has too. A test runs on every node of its type, so what it needs of a
         whole block, scope or variable must be cached.
         """
 
+        advise(cause, variant, name="")  # so that a message which the catalogue lacks fails on import
+
         def register(test: Test) -> Test:
-            self._checks.append(_Check(on if isinstance(on, tuple) else (on,), cause, message, hint, exception, test))
+            self._checks.append(_Check(on if isinstance(on, tuple) else (on,), cause, variant, hint, exception, test))
             return test
 
         return register
@@ -64,9 +68,8 @@ class Checks:
                     if result := check.test(snippet, node):
                         name = result[:_LONGEST_NAME] if isinstance(result, str) else ""
                         line = line_of(result if isinstance(result, ast.AST) else node)
-                        yield Finding(
-                            check.exception, line, check.cause, check.message.replace("{}", name), not check.hint
-                        )
+                        advice = advise(check.cause, check.variant, name=name)
+                        yield Finding.from_advice(check.exception, line, advice, not check.hint)
 
 
 class DefectExtractor(Extractor):
@@ -80,7 +83,7 @@ class DefectExtractor(Extractor):
 
     def measure(self, submission: Submission) -> Measurement:
         try:
-            distinct = {(finding.line, finding.cause): finding for finding in self._findings(submission.program)}
+            distinct = {(finding.line, finding.check): finding for finding in self._findings(submission.program)}
             counted = {*distinct, *self._counted_from_flow(submission.program)}
         except RecursionError:
             return Measurement({"nested too deeply": 1})
@@ -91,7 +94,7 @@ class DefectExtractor(Extractor):
             # Each tree sees only some of the columns, so the total comes in several forms.
             "any finding": int(bool(certain)),
             "findings": len(certain),
-            "kinds of finding": len({finding.cause for finding in certain}),
+            "kinds of finding": len({finding.check for finding in certain}),
             "lines with findings": len({finding.line for finding in certain}),
         }
         return Measurement({name: value for name, value in values.items() if value}, found[:_MOST_FINDINGS])

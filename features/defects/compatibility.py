@@ -104,7 +104,7 @@ def _offers_fallback(snippet: Snippet, node: ast.AST) -> object:
     return isinstance(node, ast.If | ast.IfExp) and _FALLBACK.search(unparsed(node.test))
 
 
-@check((ast.Import, ast.ImportFrom), "removed-module", "imports what current Python lacks: {}")
+@check((ast.Import, ast.ImportFrom), "removed-module")
 def _removed_module(snippet: Snippet, node: ast.Import | ast.ImportFrom) -> object:
     package = f"{'.' * node.level}{node.module or ''}." if isinstance(node, ast.ImportFrom) else ""
     for alias in node.names:
@@ -115,7 +115,7 @@ def _removed_module(snippet: Snippet, node: ast.Import | ast.ImportFrom) -> obje
     return False
 
 
-@check(ast.Name, "python-2-builtin", "uses a builtin that Python 3 lacks: {}")
+@check(ast.Name, "python-2-builtin")
 def _python_2_builtin(snippet: Snippet, node: ast.Name) -> object:
     if node.id not in _BUILTINS or node.id in snippet.bound:
         return False
@@ -127,7 +127,7 @@ def _python_2_builtin(snippet: Snippet, node: ast.Name) -> object:
     )
 
 
-@check(ast.Attribute, "removed-member", "uses something that has been removed: {}")
+@check(ast.Attribute, "removed-member")
 def _removed_member(snippet: Snippet, node: ast.Attribute) -> object:
     name = snippet.name(node)
     if snippet.root(node) == "string" and "string" not in snippet.imports:  # more likely a variable
@@ -136,7 +136,7 @@ def _removed_member(snippet: Snippet, node: ast.Attribute) -> object:
     return is_removed and not _has_fallback(snippet, node) and _replacement_advice(name or node.attr)
 
 
-@check(ast.Call, "removed-method", "calls a method that has been removed: {}")
+@check(ast.Call, "removed-method")
 def _removed_method(snippet: Snippet, call: ast.Call) -> object:
     name = method(call)
     is_removed = name in _METHODS or (name in _METHODS_WITHOUT_ARGUMENTS and not call.args)
@@ -150,7 +150,7 @@ def _removed_method(snippet: Snippet, call: ast.Call) -> object:
     return is_removed and not _has_fallback(snippet, call) and _replacement_advice(name)
 
 
-@check(ast.Call, "cmp-argument", "sorts with a comparison function, as Python 2 did: pass `key=`")
+@check(ast.Call, "cmp-argument")
 def _cmp_argument(snippet: Snippet, call: ast.Call) -> object:
     if snippet.name(call) != "sorted" and method(call) != "sort":
         return False
@@ -158,7 +158,7 @@ def _cmp_argument(snippet: Snippet, call: ast.Call) -> object:
     return any(one.arg == "cmp" for one in call.keywords) or any(isinstance(one, ast.Lambda) for one in by_position)
 
 
-@check(ast.Call, "python-2-text", "treats text and bytes as Python 2 did: only bytes decode, and only to text")
+@check(ast.Call, "python-2-text")
 def _python_2_text(snippet: Snippet, call: ast.Call) -> object:
     if (
         method(call) in ("encode", "decode")
@@ -170,21 +170,17 @@ def _python_2_text(snippet: Snippet, call: ast.Call) -> object:
     return method(call) == "decode" and (isinstance(literal(text), str) or snippet.called(text) in ("str", "input"))
 
 
-@check(ast.Call, "universal-newlines-mode", "opens a file in mode `U`, which Python 3.11 removed: drop the `U`")
+@check(ast.Call, "universal-newlines-mode")
 def _universal_newlines_mode(snippet: Snippet, call: ast.Call) -> object:
     return snippet.name(call) == "open" and len(call.args) > 1 and literal(call.args[1]) in ("U", "rU", "Ur", "rbU")
 
 
-@check(ast.BinOp, "print-chevron", "redirects `print` as Python 2 did: write print(..., file=stream)")
+@check(ast.BinOp, "print-chevron")
 def _print_chevron(snippet: Snippet, node: ast.BinOp) -> object:
     return isinstance(node.op, ast.RShift) and isinstance(node.left, ast.Name) and node.left.id == "print"
 
 
-@check(
-    (ast.Subscript, ast.BinOp, ast.Call),
-    "lazy-result-as-list",
-    "uses a view or an iterator as a list, as Python 2 allowed: wrap it in list()",
-)
+@check((ast.Subscript, ast.BinOp, ast.Call), "lazy-result-as-list")
 def _lazy_result_as_list(snippet: Snippet, node: ast.expr) -> object:
     match node:
         case ast.Subscript(value=value):
@@ -203,7 +199,7 @@ def _lazy_result_as_list(snippet: Snippet, node: ast.expr) -> object:
     )
 
 
-@check(ast.ClassDef, "python-2-hook", "defines a hook that Python 3 ignores: {}")
+@check(ast.ClassDef, "python-2-hook")
 def _python_2_hook(snippet: Snippet, node: ast.ClassDef) -> object:
     names = {getattr(one, "name", "") or last_name(getattr(one, "targets", [None])[0]) for one in node.body}
     hooks = {**_HOOKS, "__metaclass__": "", **({"next": "__next__"} if "__iter__" in names else {})}
@@ -212,7 +208,7 @@ def _python_2_hook(snippet: Snippet, node: ast.ClassDef) -> object:
     )
 
 
-@check(ast.Attribute, "exception-message", "reads an exception's `message`, which Python 3 removed: use str()")
+@check(ast.Attribute, "exception-message")
 def _exception_message(snippet: Snippet, node: ast.Attribute) -> object:
     return node.attr == "message" and isinstance(node.value, ast.Name) and _is_builtin_exception(snippet, node.value)
 
@@ -226,11 +222,7 @@ def _is_builtin_exception(snippet: Snippet, name: ast.Name) -> bool:
     )
 
 
-@check(
-    (ast.Subscript, ast.Compare),
-    "version-as-text",
-    "reads the version as text, which fails from 3.10 on: use sys.version_info",
-)
+@check((ast.Subscript, ast.Compare), "version-as-text")
 def _version_as_text(snippet: Snippet, node: ast.Subscript | ast.Compare) -> object:
     if isinstance(node, ast.Subscript):
         return snippet.name(node.value) == "sys.version"
@@ -239,6 +231,6 @@ def _version_as_text(snippet: Snippet, node: ast.Subscript | ast.Compare) -> obj
     )
 
 
-@check(ast.Call, "deprecated-call", "calls `{}`, which is due to be removed: pass a time zone instead", hint=True)
+@check(ast.Call, "deprecated-call", hint=True)
 def _deprecated_call(snippet: Snippet, call: ast.Call) -> object:
     return method(call) in ("utcnow", "utcfromtimestamp") and method(call)

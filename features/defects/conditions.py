@@ -46,7 +46,7 @@ def _comparison_with_number(node: ast.expr) -> tuple[ast.expr, type[ast.cmpop], 
     return None
 
 
-@check(ast.Compare, "identity-of-literal", "compares with `is`, which asks for the same object: use `==`")
+@check(ast.Compare, "identity-of-literal")
 def _identity_of_literal(snippet: Snippet, node: ast.Compare) -> object:
     if not isinstance(node.ops[0], ast.Is | ast.IsNot):
         return False
@@ -57,7 +57,7 @@ def _identity_of_literal(snippet: Snippet, node: ast.Compare) -> object:
     )
 
 
-@check(ast.Compare, "float-equality", "compares decimals exactly, though they are rounded: use math.isclose")
+@check(ast.Compare, "float-equality")
 def _float_equality(snippet: Snippet, node: ast.Compare) -> object:
     sides = [node.left, node.comparators[0]]
     if not isinstance(node.ops[0], ast.Eq | ast.NotEq) or any(
@@ -82,7 +82,7 @@ def _is_stepped_by_decimals(snippet: Snippet, name: ast.Name) -> bool:
     return any(isinstance(one, ast.AugAssign) and isinstance(literal(one.value), float) for one in steps)
 
 
-@check(ast.Compare, "compared-with-nan", "compares with NaN, which equals nothing: use math.isnan")
+@check(ast.Compare, "compared-with-nan")
 def _compared_with_nan(snippet: Snippet, node: ast.Compare) -> object:
     other = node.comparators[0]
     is_nan = snippet.name(other) in ("math.nan", "numpy.nan", "np.nan") or (
@@ -91,11 +91,7 @@ def _compared_with_nan(snippet: Snippet, node: ast.Compare) -> object:
     return isinstance(node.ops[0], ast.Eq | ast.NotEq) and is_nan
 
 
-@check(
-    (ast.Compare, ast.BoolOp, ast.Assign),
-    "same-on-both-sides",
-    "has the same thing on both sides: one was meant to differ",
-)
+@check((ast.Compare, ast.BoolOp, ast.Assign), "same-on-both-sides")
 def _same_on_both_sides(snippet: Snippet, node: ast.AST) -> object:
     match node:
         case ast.Compare(left=left, ops=[operator], comparators=[right]):
@@ -108,9 +104,7 @@ def _same_on_both_sides(snippet: Snippet, node: ast.AST) -> object:
     return same(left, right) and not snippet.has(left, ast.Call) and not isinstance(snippet.scope(node), ast.ClassDef)
 
 
-@check(
-    ast.BoolOp, "constant-in-condition", "tests a bare constant, which is always true: compare each value, or use `in`"
-)
+@check(ast.BoolOp, "constant-in-condition")
 def _constant_in_condition(snippet: Snippet, node: ast.BoolOp) -> object:
     """A constant that comes first. Flow analysis finds one that follows a comparison."""
     first, last = node.values[0], node.values[-1]
@@ -118,7 +112,7 @@ def _constant_in_condition(snippet: Snippet, node: ast.BoolOp) -> object:
     return in_comparison or (type(literal(first)) in (str, int) and isinstance(last, ast.Compare))
 
 
-@check(ast.BoolOp, "settled-condition", "has a condition whose answer is always the same: check `and` against `or`")
+@check(ast.BoolOp, "settled-condition")
 def _settled_condition(snippet: Snippet, node: ast.BoolOp) -> object:
     is_and = isinstance(node.op, ast.And)
     for one, other in combinations(
@@ -136,13 +130,13 @@ def _settled_condition(snippet: Snippet, node: ast.BoolOp) -> object:
     return False
 
 
-@check(ast.Compare, "settled-condition", "tests a length against zero in a way that never varies: use `> 0` or `== 0`")
+@check(ast.Compare, "settled-condition", "settled-length-test")
 def _settled_length_test(snippet: Snippet, node: ast.Compare) -> object:
     bound = _comparison_with_number(node)
     return bound and snippet.called(bound[0]) == "len" and bound[1] in (ast.GtE, ast.Lt) and bound[2] == 0
 
 
-@check(_BRANCHES, "always-true-test", "tests something that is always true: call it, or drop the brackets or quotes")
+@check(_BRANCHES, "always-true-test")
 def _always_true_test(snippet: Snippet, node: ast.If) -> object:
     test = node.test.operand if isinstance(node.test, ast.UnaryOp) else node.test
     is_text = isinstance(node, ast.Assert) and isinstance(literal(test), str)
@@ -152,23 +146,19 @@ def _always_true_test(snippet: Snippet, node: ast.If) -> object:
     return is_text or is_method or (isinstance(test, ast.Tuple) and test.elts)
 
 
-@check(ast.Compare, "method-not-called", "compares the method `{}` itself: add brackets to call it")
+@check(ast.Compare, "method-not-called")
 def _method_not_called(snippet: Snippet, node: ast.Compare) -> object:
     is_method = isinstance(node.left, ast.Attribute) and node.left.attr in ("lower", "upper", "strip", "casefold")
     return is_method and isinstance(literal(node.comparators[0]), str) and last_name(node.left)
 
 
-@check(
-    ast.Call,
-    "position-as-condition",
-    "takes the result of find() as a condition, though -1 is true and 0 false: use `in`",
-)
+@check(ast.Call, "position-as-condition")
 def _position_as_condition(snippet: Snippet, call: ast.Call) -> object:
     bound = _comparison_with_number(parent) if isinstance(parent := snippet.parent[call], ast.Compare) else None
     return method(call) == "find" and (_is_condition(snippet, call) or (bound and bound[1:] == (ast.Gt, 0)))
 
 
-@check(ast.If, "branch-never-taken", "has a branch that an earlier test always takes first: reorder the tests")
+@check(ast.If, "branch-never-taken")
 def _branch_never_taken(snippet: Snippet, node: ast.If) -> object:
     return _shadowed_branches(snippet).get(node)
 
@@ -242,17 +232,13 @@ def _multiple(test: ast.expr) -> tuple[object, int] | None:
     return None
 
 
-@check(
-    (ast.If, ast.IfExp), "equal-branches", "does the same whichever way the test goes: one branch was meant to differ"
-)
+@check((ast.If, ast.IfExp), "equal-branches")
 def _equal_branches(snippet: Snippet, node: ast.If | ast.IfExp) -> object:
     is_last_of_chain = snippet.is_in(node, "orelse")
     return not is_last_of_chain and same(node.body, node.orelse)
 
 
-@check(
-    ast.Return, "parity-reversed", "tests for the opposite of what the function's name says: an even number leaves 0"
-)
+@check(ast.Return, "parity-reversed")
 def _parity_reversed(snippet: Snippet, node: ast.Return) -> object:
     named = re.fullmatch("(?:is_?|check_)(even|odd)", getattr(snippet.scope(node), "name", "").lower())
     match _comparison_with_number(node.value) if named and node.value else None:
@@ -265,7 +251,7 @@ def _parity_reversed(snippet: Snippet, node: ast.Return) -> object:
     return False
 
 
-@check(ast.Compare, "digits-compared-as-text", "orders digits as text, where '10' comes before '9': convert with int()")
+@check(ast.Compare, "digits-compared-as-text")
 def _digits_compared_as_text(snippet: Snippet, node: ast.Compare) -> object:
     def is_digits(side: ast.expr) -> bool:
         return snippet.called(side) == "input" or (
@@ -277,7 +263,7 @@ def _digits_compared_as_text(snippet: Snippet, node: ast.Compare) -> object:
     )
 
 
-@check(ast.If, "extreme-reversed", "returns the opposite of what `{}` is named for: turn the comparison round")
+@check(ast.If, "extreme-reversed")
 def _extreme_reversed(snippet: Snippet, node: ast.If) -> object:
     name = getattr(snippet.scope(node), "name", "")
     match node:

@@ -16,10 +16,10 @@ _USUAL_IN_FRAGMENTS = frozenset({"undefined-name", "used-before-definition", "ne
 def flow_findings(snippet: Snippet) -> Iterator[Finding]:
     """The faults that flow analysis finds, as far as they hold for a fragment of a program."""
     for fault in snippet.faults:
-        if fault.cause not in _USUAL_IN_FRAGMENTS:
+        if fault.advice.check not in _USUAL_IN_FRAGMENTS:
             # The faults that have a column of their own are defects whatever the data.
             certain = fault.grade != Grade.RISK or _released_column(snippet, fault) is not None
-            yield Finding(fault.exception, fault.line, fault.cause, fault.message, certain)
+            yield Finding.from_advice(fault.exception, fault.line, fault.advice, certain)
 
 
 def released_columns(snippet: Snippet, family: str) -> Iterator[tuple[int | None, str]]:
@@ -32,7 +32,7 @@ def released_columns(snippet: Snippet, family: str) -> Iterator[tuple[int | None
 
 def _released_column(snippet: Snippet, fault: Fault) -> tuple[str, str] | None:
     """The family and cause of a column that counts a narrower kind of fault than flow's cause does."""
-    match fault.cause:
+    match fault.advice.check:
         case "loop-runs-once" if fault.line in _lines_of_for_loops_with_exit(snippet):
             return "logic", "loop-leaves-at-once"
         case "endless-loop" | "reads-for-ever" if fault.line in _lines_of_loops_on_variables(snippet):

@@ -44,19 +44,19 @@ def _defaults(function: ast.FunctionDef) -> list[ast.expr | None]:
     return [*function.args.defaults, *function.args.kw_defaults]
 
 
-@check(FUNCTIONS, "mutable-default", "shares one default value among all calls: default to None, and make it inside")
+@check(FUNCTIONS, "mutable-default")
 def _mutable_default(snippet: Snippet, function: ast.FunctionDef) -> object:
     return next((default for default in _defaults(function) if _is_mutable(snippet, default)), None)
 
 
-@check(FUNCTIONS, "default-fixed-once", "works out a default once, when the function is defined: default to None")
+@check(FUNCTIONS, "default-fixed-once")
 def _default_fixed_once(snippet: Snippet, function: ast.FunctionDef) -> object:
     return any(
         re.search(r"\.(now|utcnow|today|time|uuid4)$|^random\.", snippet.called(one)) for one in _defaults(function)
     )
 
 
-@check(ast.ClassDef, "shared-class-attribute", "shares one container among all instances: make it in __init__")
+@check(ast.ClassDef, "shared-class-attribute")
 def _shared_class_attribute(snippet: Snippet, node: ast.ClassDef) -> object:
     own = {one.attr for one in snippet.find(node, ast.Attribute) if isinstance(one.ctx, ast.Store)}
     changed = [receiver(call) for call in snippet.find(node, ast.Call) if method(call) in MUTATORS]
@@ -66,11 +66,7 @@ def _shared_class_attribute(snippet: Snippet, node: ast.ClassDef) -> object:
     return next((one for one in fields if last_name(one.targets[0]) in shared), None)
 
 
-@check(
-    (ast.BinOp, ast.Call, ast.Assign),
-    "one-container-repeated",
-    "repeats one container instead of making several: use a comprehension",
-)
+@check((ast.BinOp, ast.Call, ast.Assign), "one-container-repeated")
 def _one_container_repeated(snippet: Snippet, node: ast.AST) -> object:
     match node:
         case ast.BinOp(op=ast.Mult(), left=ast.List(elts=[item])):
@@ -82,7 +78,7 @@ def _one_container_repeated(snippet: Snippet, node: ast.AST) -> object:
     return False
 
 
-@check(ast.Assign, "alias-as-copy", "gives `{}` a second name, not a copy, so changes reach both: use .copy()")
+@check(ast.Assign, "alias-as-copy")
 def _alias_as_copy(snippet: Snippet, node: ast.Assign) -> object:
     match node:
         case ast.Assign(targets=[ast.Name() as alias], value=ast.Name() as source) if len(snippet.bindings(alias)) == 1:
@@ -96,12 +92,12 @@ def _alias_as_copy(snippet: Snippet, node: ast.Assign) -> object:
     return False
 
 
-@check(EXITS, "unreachable", "can never be reached: move it above the statement that leaves")
+@check(EXITS, "unreachable")
 def _unreachable(snippet: Snippet, node: ast.stmt) -> object:
     return (following := snippet.following(node)) and not snippet.has(following, ast.Yield) and following
 
 
-@check(ast.Expr, "result-dropped", "works out a value and drops it: assign it, return it or raise it")
+@check(ast.Expr, "result-dropped")
 def _result_dropped(snippet: Snippet, node: ast.Expr) -> object:
     value = node.value
     if snippet.in_try(node) or snippet.nearest(node, _expects_failure):
@@ -126,11 +122,7 @@ def _expects_failure(snippet: Snippet, node: ast.AST) -> bool:
     return isinstance(node, ast.With) and "aises" in unparsed(node.items[0])
 
 
-@check(
-    ast.Call,
-    "none-kept",
-    "keeps the result of `{}`, which changes its object and returns None: call it on its own line",
-)
+@check(ast.Call, "none-kept")
 def _none_kept(snippet: Snippet, call: ast.Call) -> object:
     in_place = len(call.args) == _ARGUMENTS_OF_LIST_MUTATORS.get(method(call))
     is_kept = (
@@ -144,7 +136,7 @@ def _none_kept(snippet: Snippet, call: ast.Call) -> object:
     return is_kept and ((in_place and is_list) or snippet.name(call) == "random.shuffle") and last_name(call)
 
 
-@check(FUNCTIONS, "result-not-returned", "works out `{}` and never returns it: add a return statement")
+@check(FUNCTIONS, "result-not-returned")
 def _result_not_returned(snippet: Snippet, function: ast.FunctionDef) -> object:
     if snippet.has(function, ast.Return, ast.Yield, ast.YieldFrom, ast.Global, ast.Nonlocal, ast.Raise):
         return False
@@ -165,7 +157,7 @@ def _result_not_returned(snippet: Snippet, function: ast.FunctionDef) -> object:
     return False
 
 
-@check(ast.Expr, "recursive-result-dropped", "drops the result of its own recursive call: return it")
+@check(ast.Expr, "recursive-result-dropped")
 def _recursive_result_dropped(snippet: Snippet, node: ast.Expr) -> object:
     function = snippet.scope(node)
     is_recursive = (
@@ -181,7 +173,7 @@ def _returns_a_value(snippet: Snippet, function: ast.AST) -> bool:
     return any(one.value for one in snippet.find(function, ast.Return))
 
 
-@check(ast.Assign, "attribute-not-set", "sets a local name where an attribute was meant: write `self.{}`")
+@check(ast.Assign, "attribute-not-set")
 def _attribute_not_set(snippet: Snippet, node: ast.Assign) -> object:
     function, name = snippet.scope(node), node.targets[0].id if isinstance(node.targets[0], ast.Name) else ""
     if not (name and isinstance(function, FUNCTIONS) and isinstance(owner := snippet.parent[function], ast.ClassDef)):
@@ -194,7 +186,7 @@ def _attributes_of_self(snippet: Snippet, owner: ast.ClassDef) -> set[str]:
     return {one.attr for one in snippet.find(owner, ast.Attribute) if snippet.root(one) == "self"}
 
 
-@check(ast.Assign, "global-not-declared", "sets a new local `{}`, not the outer one: declare it global, or return it")
+@check(ast.Assign, "global-not-declared")
 def _global_not_declared(snippet: Snippet, node: ast.Assign) -> object:
     function, name = snippet.scope(node), node.targets[0].id if isinstance(node.targets[0], ast.Name) else ""
     if (
@@ -211,7 +203,7 @@ def _assigned_at_top(snippet: Snippet) -> set[str]:
     return {snippet.root(one.targets[0]) for one in snippet.tree.body if isinstance(one, ast.Assign)}
 
 
-@check(ast.Assign, "swap-loses-value", "overwrites a value before it is swapped: write `a, b = b, a`")
+@check(ast.Assign, "swap-loses-value")
 def _swap_loses_value(snippet: Snippet, node: ast.Assign) -> object:
     match snippet.following(node):
         case ast.Assign(targets=[target], value=value):
@@ -219,7 +211,7 @@ def _swap_loses_value(snippet: Snippet, node: ast.Assign) -> object:
     return False
 
 
-@check(ast.UnaryOp, "doubled-sign", "has a sign where an update was meant: write `+= 1` or `-= 1`")
+@check(ast.UnaryOp, "doubled-sign")
 def _doubled_sign(snippet: Snippet, node: ast.UnaryOp) -> object:
     if isinstance(parent := snippet.parent[node], ast.Assign) and isinstance(node.op, ast.UAdd | ast.USub):
         written = _encoded_line(snippet, node.lineno)[node.col_offset - 1 : node.col_offset + 2]
@@ -237,14 +229,14 @@ def _encoded_line(snippet: Snippet, number: int) -> bytes:
     return snippet.program.lines[number - 1].encode()
 
 
-@check(ast.BinOp, "caret-as-power", "uses `^`, which is exclusive or: write `**` for a power")
+@check(ast.BinOp, "caret-as-power")
 def _caret_as_power(snippet: Snippet, node: ast.BinOp) -> object:
     return isinstance(node.op, ast.BitXor) and any(
         literal(one) in (2, 3) for one in (node.right, getattr(node.right, "left", None))
     )
 
 
-@check(ast.BinOp, "average-without-brackets", "divides only the last term: put brackets around the sum")
+@check(ast.BinOp, "average-without-brackets")
 def _average_without_brackets(snippet: Snippet, node: ast.BinOp) -> object:
     match node:
         case ast.BinOp(op=ast.Add(), left=rest, right=ast.BinOp(op=ast.Div() | ast.FloorDiv(), left=last, right=count)):
@@ -258,7 +250,7 @@ def _average_without_brackets(snippet: Snippet, node: ast.BinOp) -> object:
     return False
 
 
-@check(ast.BinOp, "average-rounded-down", "drops the fraction of an average: divide with `/`")
+@check(ast.BinOp, "average-rounded-down")
 def _average_rounded_down(snippet: Snippet, node: ast.BinOp) -> object:
     is_mean = snippet.called(snippet.value(node.left)) == "sum" and snippet.called(snippet.value(node.right)) == "len"
     return isinstance(node.op, ast.FloorDiv) and (
@@ -266,7 +258,7 @@ def _average_rounded_down(snippet: Snippet, node: ast.BinOp) -> object:
     )
 
 
-@check(ast.BinOp, "average-miscounted", "divides a sum by other than the number of its items: use len()")
+@check(ast.BinOp, "average-miscounted")
 def _average_miscounted(snippet: Snippet, node: ast.BinOp) -> object:
     match node:
         case ast.BinOp(
@@ -286,14 +278,14 @@ def _result_is_named(snippet: Snippet, node: ast.expr, pattern: str) -> bool:
     return bool(re.search(pattern, name, re.I))
 
 
-@check(ast.Dict, "repeated-key", "gives a key twice, so its first value is lost: rename one")
+@check(ast.Dict, "repeated-key")
 def _repeated_key(snippet: Snippet, node: ast.Dict) -> object:
     keys = [(key.id,) if isinstance(key, ast.Name) else literal(key) for key in node.keys]
     keys = [key for key in keys if key is not ...]
     return len(set(keys)) < len(keys)
 
 
-@check(ast.Constant, "missing-f-prefix", "has braces around a variable, but no `f` before the quote: add it")
+@check(ast.Constant, "missing-f-prefix")
 def _missing_f_prefix(snippet: Snippet, node: ast.Constant) -> object:
     parent = snippet.parent[node]
     is_shown = isinstance(parent, ast.Return) or snippet.called(parent) == "print"
@@ -301,13 +293,13 @@ def _missing_f_prefix(snippet: Snippet, node: ast.Constant) -> object:
     return fields and set(fields) <= snippet.bound
 
 
-@check(ast.Call, "strip-as-suffix", "strips a set of characters, not a word: use removeprefix() or removesuffix()")
+@check(ast.Call, "strip-as-suffix")
 def _strip_as_suffix(snippet: Snippet, call: ast.Call) -> object:
     text = literal(call.args[0]) if method(call) in ("strip", "lstrip", "rstrip") and call.args else None
     return isinstance(text, str) and re.fullmatch(r"\.[a-z]{2,4}|[a-z]{3,}[.:_/]+", text)
 
 
-@check(ast.Try, "handler-never-reached", "can never catch anything, as an earlier handler is wider: put it first")
+@check(ast.Try, "handler-never-reached")
 def _handler_never_reached(snippet: Snippet, node: ast.Try) -> object:
     known = [
         (one, kind) for one in node.handlers if isinstance(kind := getattr(builtins, last_name(one.type), None), type)
@@ -318,14 +310,14 @@ def _handler_never_reached(snippet: Snippet, node: ast.Try) -> object:
     return next((handler for handler in node.handlers if isinstance(handler.type, ast.BoolOp)), None)
 
 
-@check(ast.Try, "jump-in-finally", "leaves from `finally`, which hides any result or exception: move it out")
+@check(ast.Try, "jump-in-finally")
 def _jump_in_finally(snippet: Snippet, node: ast.Try) -> object:
     return next(
         (one for one in snippet.find(node.finalbody, ast.Return) if snippet.scope(one) is snippet.scope(node)), None
     )
 
 
-@check(ast.ExceptHandler, "errors-hidden", "hides every error: catch only what you expect", hint=True)
+@check(ast.ExceptHandler, "errors-hidden", hint=True)
 def _errors_hidden(snippet: Snippet, node: ast.ExceptHandler) -> object:
     return (
         last_name(node.type) in ("", "Exception")
@@ -334,7 +326,7 @@ def _errors_hidden(snippet: Snippet, node: ast.ExceptHandler) -> object:
     )
 
 
-@check(FUNCTIONS, "operator-belies-name", "does another operation than the name `{}` promises: check the operator")
+@check(FUNCTIONS, "operator-belies-name")
 def _operator_belies_name(snippet: Snippet, function: ast.FunctionDef) -> object:
     words = function.name.lower().split("_")
     match function.body[-1]:
@@ -348,7 +340,7 @@ def _operator_belies_name(snippet: Snippet, function: ast.FunctionDef) -> object
     return False
 
 
-@check(FUNCTIONS, "product-ends-in-zero", "ends a recursive product with 0, which makes all of it 0: return 1")
+@check(FUNCTIONS, "product-ends-in-zero")
 def _product_ends_in_zero(snippet: Snippet, function: ast.FunctionDef) -> object:
     def is_step(value: ast.expr | None) -> bool:
         return (

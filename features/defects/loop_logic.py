@@ -57,11 +57,7 @@ def _leaves_after(snippet: Snippet, statement: ast.AST) -> bool:
     return snippet.following(statement) is not None and _always_leaves(snippet, snippet.place[statement][0][-1])
 
 
-@check(
-    ast.For,
-    "changed-while-iterated",
-    "changes the list that the loop goes through, so items are skipped: loop over a copy",
-)
+@check(ast.For, "changed-while-iterated")
 def _changed_while_iterated(snippet: Snippet, loop: ast.For) -> object:
     items = (
         loop.iter.args[0]
@@ -88,7 +84,7 @@ def _changed_while_iterated(snippet: Snippet, loop: ast.For) -> object:
     return False
 
 
-@check(ast.For, "total-restarted", "starts its total again on every pass: set it once, before the loop")
+@check(ast.For, "total-restarted")
 def _total_restarted(snippet: Snippet, loop: ast.For) -> object:
     for statement in loop.body:
         match statement:
@@ -110,7 +106,7 @@ def _is_passed_on(snippet: Snippet, name: str, loop: ast.For) -> bool:
     )
 
 
-@check(ast.For, "total-overwritten", "replaces its total on every pass, so only the last item counts: add to it")
+@check(ast.For, "total-overwritten")
 def _total_overwritten(snippet: Snippet, loop: ast.For) -> object:
     items = set() if snippet.has(loop, ast.Break) else snippet.names_in(loop.target)
     for statement in snippet.find(loop.body, ast.Assign):
@@ -124,11 +120,7 @@ def _total_overwritten(snippet: Snippet, loop: ast.For) -> object:
     return False
 
 
-@check(
-    ast.For,
-    "flag-overwritten",
-    "sets its answer again on every pass, so only the last item counts: stop at the first match",
-)
+@check(ast.For, "flag-overwritten")
 def _flag_overwritten(snippet: Snippet, loop: ast.For) -> object:
     match loop.body:
         case [ast.If(body=[ast.Assign(targets=[one], value=yes)], orelse=[ast.Assign(targets=[other], value=no)])]:
@@ -136,11 +128,7 @@ def _flag_overwritten(snippet: Snippet, loop: ast.For) -> object:
     return False
 
 
-@check(
-    (ast.AugAssign, ast.Assign),
-    "product-from-zero",
-    "multiplies into `{}`, which starts at 0 and so stays 0: start it at 1",
-)
+@check((ast.AugAssign, ast.Assign), "product-from-zero")
 def _product_from_zero(snippet: Snippet, node: ast.AST) -> object:
     match node:
         case ast.AugAssign(target=ast.Name() as total, op=ast.Mult(), value=factor):
@@ -162,7 +150,7 @@ def _product_from_zero(snippet: Snippet, node: ast.AST) -> object:
     return _starting_value(snippet, total, loop) == 0 and total.id
 
 
-@check(ast.AugAssign, "total-starts-at-one", "adds to `{}`, which starts at 1: start it at 0")
+@check(ast.AugAssign, "total-starts-at-one")
 def _total_starts_at_one(snippet: Snippet, node: ast.AugAssign) -> object:
     loop = next(snippet.loops(node), None)
     if not (isinstance(loop, ast.For) and isinstance(node.target, ast.Name) and isinstance(node.op, ast.Add)):
@@ -187,11 +175,7 @@ def _running_extreme(node: ast.If) -> tuple[ast.Name, bool] | None:
     return None
 
 
-@check(
-    ast.If,
-    "extreme-from-zero",
-    "compares with `{}`, which starts at 0 and may beat every item: start from the first item",
-)
+@check(ast.If, "extreme-from-zero")
 def _extreme_from_zero(snippet: Snippet, node: ast.If) -> object:
     loop, extreme = next(snippet.loops(node), None), _running_extreme(node)
     if not (extreme and isinstance(loop, ast.For) and _starting_value(snippet, extreme[0], loop) == 0):
@@ -204,7 +188,7 @@ def _extreme_from_zero(snippet: Snippet, node: ast.If) -> object:
     return (of_items or not keeps_largest) and best.id
 
 
-@check(ast.If, "extreme-reversed", "keeps the opposite of what `{}` is named for: turn the comparison round")
+@check(ast.If, "extreme-reversed", "extreme-reversed")
 def _extreme_reversed(snippet: Snippet, node: ast.If) -> object:
     if not ((extreme := _running_extreme(node)) and any(snippet.loops(node))):
         return False
@@ -214,7 +198,7 @@ def _extreme_reversed(snippet: Snippet, node: ast.If) -> object:
     return False
 
 
-@check(ast.For, "item-skipped", "leaves out the first or the last item: go through the whole range")
+@check(ast.For, "item-skipped")
 def _item_skipped(snippet: Snippet, loop: ast.For) -> object:
     if last_name(loop.iter) != "range":
         return False
@@ -238,7 +222,7 @@ def _indexes(snippet: Snippet, scope: ast.AST) -> dict[str, set[object]]:
     return indexes
 
 
-@check(ast.For, "last-number-skipped", "stops one short, since range() leaves out its end: add 1")
+@check(ast.For, "last-number-skipped")
 def _last_number_skipped(snippet: Snippet, loop: ast.For) -> object:
     match loop:
         case ast.For(
@@ -249,7 +233,7 @@ def _last_number_skipped(snippet: Snippet, loop: ast.For) -> object:
     return False
 
 
-@check(ast.For, "empty-range", "counts down without a step, so the loop never runs: give range() a step of -1")
+@check(ast.For, "empty-range")
 def _empty_range(snippet: Snippet, loop: ast.For) -> object:
     match loop.iter:
         case ast.Call(func=ast.Name(id="range"), args=[first, last]):
@@ -262,7 +246,7 @@ def _empty_range(snippet: Snippet, loop: ast.For) -> object:
     return False
 
 
-@check(ast.For, "loop-variable-assigned", "changes only the loop's variable, not the list: build a new list")
+@check(ast.For, "loop-variable-assigned")
 def _loop_variable_assigned(snippet: Snippet, loop: ast.For) -> object:
     last = loop.body[-1]
     last = last.body[-1] if isinstance(last, ast.If) and not last.orelse else last
@@ -272,7 +256,7 @@ def _loop_variable_assigned(snippet: Snippet, loop: ast.For) -> object:
     return False
 
 
-@check(ast.For, "loop-variable-reused", "reuses the variable of the loop around it: give it another name")
+@check(ast.For, "loop-variable-reused")
 def _loop_variable_reused(snippet: Snippet, loop: ast.For) -> object:
     """Harmless if the outer loop only counts the rounds."""
     outer = next(
@@ -295,11 +279,7 @@ def _holds_a_loop(snippet: Snippet, statement: ast.stmt) -> bool:
     return not isinstance(statement, ast.For) and snippet.has(statement, ast.For, ast.comprehension)
 
 
-@check(
-    (ast.Lambda, *FUNCTIONS),
-    "late-binding",
-    "reads `{}` only when called, after the loop has moved on: bind it as a default",
-)
+@check((ast.Lambda, *FUNCTIONS), "late-binding")
 def _late_binding(snippet: Snippet, function: ast.Lambda | ast.FunctionDef) -> object:
     parent = snippet.parent[function]
     is_used_at_once = (
@@ -320,7 +300,7 @@ def _variables_set_in(snippet: Snippet, node: ast.AST, with_parameters: bool = T
     return {name for one in snippet.find(node, kinds) if (name := name_bound_by(one))}
 
 
-@check(ast.While, "counter-runs-away", "moves `{}` away from its limit, so the loop never ends: step the other way")
+@check(ast.While, "counter-runs-away")
 def _counter_runs_away(snippet: Snippet, loop: ast.While) -> object:
     match loop.test:
         case ast.Compare(
@@ -348,7 +328,7 @@ def _counter_runs_away(snippet: Snippet, loop: ast.While) -> object:
     return False
 
 
-@check(ast.While, "continue-skips-step", "goes round again before the counter moves, so it never ends: step first")
+@check(ast.While, "continue-skips-step")
 def _continue_skips_step(snippet: Snippet, loop: ast.While) -> object:
     match loop.body:
         case [ast.If(body=[ast.Continue() as jump]), *_, ast.AugAssign(target=ast.Name(id=counter))]:
@@ -356,9 +336,7 @@ def _continue_skips_step(snippet: Snippet, loop: ast.While) -> object:
     return False
 
 
-@check(
-    ast.Name, "iterator-used-twice", "goes through an iterator again, but it is empty the second time: make it a list"
-)
+@check(ast.Name, "iterator-used-twice")
 def _iterator_used_twice(snippet: Snippet, node: ast.Name) -> object:
     if not isinstance(node.ctx, ast.Store) or len(snippet.bindings(node)) != 1 or snippet.kind(node) != "iterator":
         return False
@@ -371,7 +349,7 @@ def _iterator_used_twice(snippet: Snippet, node: ast.Name) -> object:
     return len(draining) > 1 and snippet.called(snippet.assigned(node)[0]) != "iter" and max(draining, key=line_of)
 
 
-@check(ast.While, "bisection-stalls", "moves a bound to the middle itself, so the search may never end: step past it")
+@check(ast.While, "bisection-stalls")
 def _bisection_stalls(snippet: Snippet, loop: ast.While) -> object:
     match loop:
         case ast.While(

@@ -85,18 +85,12 @@ def _restart_lines(snippet: Snippet, name: ast.Name) -> list[int]:
     return sorted(value.lineno for value in snippet.assigned(name) if not _added(snippet.parent[value]))
 
 
-@check(
-    (ast.AugAssign, ast.Assign),
-    "text-grown-in-loop",
-    "copies the whole text on every pass: collect the parts and join them",
-)
+@check((ast.AugAssign, ast.Assign), "text-grown-in-loop")
 def _text_grown_in_loop(snippet: Snippet, node: ast.AST) -> object:
     return _kind_grown_in_loop(snippet, node) in ("str", "bytes")
 
 
-@check(
-    (ast.AugAssign, ast.Assign), "sequence-copied-in-loop", "copies the whole sequence on every pass: append to a list"
-)
+@check((ast.AugAssign, ast.Assign), "sequence-copied-in-loop")
 def _sequence_copied_in_loop(snippet: Snippet, node: ast.Assign | ast.AugAssign) -> object:
     match node:
         case ast.Assign(targets=[ast.Name(id=name)], value=ast.List(elts=parts) | ast.Dict(values=parts)) if (
@@ -111,7 +105,7 @@ def _sequence_copied_in_loop(snippet: Snippet, node: ast.Assign | ast.AugAssign)
     return _kind_grown_in_loop(snippet, node) in (("list", "tuple") if isinstance(node, ast.Assign) else ("tuple",))
 
 
-@check(ast.Assign, "table-grown-in-loop", "copies the whole table on every pass: collect the parts and join them once")
+@check(ast.Assign, "table-grown-in-loop")
 def _table_grown_in_loop(snippet: Snippet, node: ast.Assign) -> object:
     return (
         snippet.called(node.value) in _GROWING
@@ -120,7 +114,7 @@ def _table_grown_in_loop(snippet: Snippet, node: ast.Assign) -> object:
     )
 
 
-@check(ast.Compare, "list-searched-in-loop", "searches a list from its start on every pass: use a set")
+@check(ast.Compare, "list-searched-in-loop")
 def _list_searched_in_loop(snippet: Snippet, node: ast.Compare) -> object:
     if not isinstance(node.ops[0], ast.In | ast.NotIn) or snippet.kind(container := node.comparators[0]) != "list":
         return False
@@ -129,12 +123,7 @@ def _list_searched_in_loop(snippet: Snippet, node: ast.Compare) -> object:
     return loop is not None and not (is_small and snippet.is_invariant(container, loop))
 
 
-@check(
-    ast.Compare,
-    "argument-searched-in-loop",
-    "searches `{}` on every pass: if it is a list, make a set of it first",
-    hint=True,
-)
+@check(ast.Compare, "argument-searched-in-loop", hint=True)
 def _argument_searched_in_loop(snippet: Snippet, node: ast.Compare) -> object:
     container = node.comparators[0]
     is_search = (
@@ -143,7 +132,7 @@ def _argument_searched_in_loop(snippet: Snippet, node: ast.Compare) -> object:
     return is_search and _repeating_loop(snippet, node) is not None and snippet.root(container)
 
 
-@check(ast.Call, "scan-in-loop", "goes through a whole sequence with `{}` on every pass: use a dictionary or a Counter")
+@check(ast.Call, "scan-in-loop")
 def _scan_in_loop(snippet: Snippet, call: ast.Call) -> object:
     if (
         method(call) not in ("count", "index")
@@ -157,7 +146,7 @@ def _scan_in_loop(snippet: Snippet, call: ast.Call) -> object:
     return snippet.is_invariant(sequence, loop) and not snippet.is_invariant(call.args[0], loop) and method(call)
 
 
-@check((ast.Call, ast.Delete), "list-as-queue", "shifts every item of a list on every pass: use collections.deque")
+@check((ast.Call, ast.Delete), "list-as-queue")
 def _list_as_queue(snippet: Snippet, node: ast.Call | ast.Delete) -> object:
     match node:
         case ast.Call(func=ast.Attribute(value=queue, attr="pop" | "insert"), args=[ast.Constant(value=0), *_]):
@@ -169,7 +158,7 @@ def _list_as_queue(snippet: Snippet, node: ast.Call | ast.Delete) -> object:
     return isinstance(queue, ast.Name) and _repeating_loop(snippet, node) is not None
 
 
-@check(ast.Call, "repeated-work", "repeats `{}` on every pass with the same result: do it once, before the loop")
+@check(ast.Call, "repeated-work")
 def _repeated_work(snippet: Snippet, call: ast.Call) -> object:
     name = snippet.name(call)
     if name in _COPIES:  # a fresh copy may be wanted, unless it is only looked into
@@ -183,7 +172,7 @@ def _repeated_work(snippet: Snippet, call: ast.Call) -> object:
     return is_costly and _fixed_in_loop(snippet, call, call) and last_name(call)
 
 
-@check(ast.Call, "sorted-in-loop", "sorts the same list on every pass: sort once afterwards, or keep a heap")
+@check(ast.Call, "sorted-in-loop")
 def _sorted_in_loop(snippet: Snippet, call: ast.Call) -> object:
     match call:
         case (
@@ -195,7 +184,7 @@ def _sorted_in_loop(snippet: Snippet, call: ast.Call) -> object:
     return False
 
 
-@check(ast.Call, "prefix-recomputed", "goes over a growing slice on every pass: keep a running result")
+@check(ast.Call, "prefix-recomputed")
 def _prefix_recomputed(snippet: Snippet, call: ast.Call) -> object:
     match call.args:
         case [ast.Subscript(slice=ast.Slice(lower=None) | ast.Slice(upper=None)) as part] if snippet.name(call) in (
@@ -207,7 +196,7 @@ def _prefix_recomputed(snippet: Snippet, call: ast.Call) -> object:
     return False
 
 
-@check(ast.Call, "query-in-loop", "goes to the database on every pass: do the work in one query or one transaction")
+@check(ast.Call, "query-in-loop")
 def _query_in_loop(snippet: Snippet, call: ast.Call) -> object:
     is_query = method(call) in ("execute", "commit") or (
         method(call) in ("get", "filter") and last_name(receiver(call)) == "objects"
@@ -215,12 +204,12 @@ def _query_in_loop(snippet: Snippet, call: ast.Call) -> object:
     return is_query and isinstance(_repeating_loop(snippet, call), (ast.For, *COMPREHENSIONS))
 
 
-@check(ast.Call, "row-by-row", "walks a table row by row: work on whole columns")
+@check(ast.Call, "row-by-row")
 def _row_by_row(snippet: Snippet, call: ast.Call) -> object:
     return method(call) == "iterrows"
 
 
-@check(ast.For, "pairs-compared", "compares every pair of items to find equal ones: use a set or a dictionary")
+@check(ast.For, "pairs-compared")
 def _pairs_compared(snippet: Snippet, inner: ast.For) -> object:
     match inner.body, _repeating_loop(snippet, inner):
         case [ast.If(test=test, orelse=[])], ast.For() as outer:
@@ -240,7 +229,7 @@ def _pairs_compared(snippet: Snippet, inner: ast.For) -> object:
     return False
 
 
-@check(ast.For, "hand-made-sort", "sorts by swapping in nested loops, which takes quadratic time: use sorted()")
+@check(ast.For, "hand-made-sort")
 def _hand_made_sort(snippet: Snippet, inner: ast.For) -> object:
     match inner.body:
         case [ast.If(test=ast.Compare(left=ast.Subscript(), ops=[ast.Gt() | ast.Lt()]), body=body)] if _repeating_loop(
@@ -250,7 +239,7 @@ def _hand_made_sort(snippet: Snippet, inner: ast.For) -> object:
     return False
 
 
-@check(FUNCTIONS, "exponential-recursion", "solves the same cases again and again: cache `{}`, or use a loop")
+@check(FUNCTIONS, "exponential-recursion")
 def _exponential_recursion(snippet: Snippet, function: ast.FunctionDef) -> object:
     if function.decorator_list or any(
         isinstance(one.ops[0], ast.In | ast.NotIn) for one in snippet.find(function, ast.Compare)
@@ -268,19 +257,19 @@ def _exponential_recursion(snippet: Snippet, function: ast.FunctionDef) -> objec
     return False
 
 
-@check(ast.Subscript, "sorted-for-one-item", "sorts everything to take one item: use min() or max()")
+@check(ast.Subscript, "sorted-for-one-item")
 def _sorted_for_one_item(snippet: Snippet, node: ast.Subscript) -> object:
     return snippet.called(node.value) == "sorted" and literal(node.slice) in (0, -1)
 
 
-@check(ast.Subscript, "list-for-first-item", "builds a whole list to take its first item: use next()")
+@check(ast.Subscript, "list-for-first-item")
 def _list_for_first_item(snippet: Snippet, node: ast.Subscript) -> object:
     return literal(node.slice) == 0 and (
         isinstance(node.value, ast.ListComp) or snippet.called(node.value) in ("list", "tuple")
     )
 
 
-@check(ast.Call, "list-for-a-test", "builds a whole list though `{}` could stop early: drop the square brackets")
+@check(ast.Call, "list-for-a-test")
 def _list_for_a_test(snippet: Snippet, call: ast.Call) -> object:
     return (
         snippet.name(call) in ("any", "all")
@@ -290,13 +279,13 @@ def _list_for_a_test(snippet: Snippet, call: ast.Call) -> object:
     )
 
 
-@check(ast.Call, "list-used-once", "builds a list only to pass it to `{}`: use a generator", hint=True)
+@check(ast.Call, "list-used-once", hint=True)
 def _list_used_once(snippet: Snippet, call: ast.Call) -> object:
     is_list = len(call.args) == 1 and (isinstance(call.args[0], ast.ListComp) or snippet.called(call.args[0]) == "list")
     return is_list and snippet.name(call) in ("sum", "min", "max", "len", "set") and snippet.name(call)
 
 
-@check(ast.Compare, "list-for-a-lookup", "copies a dictionary or a range into a list to search it: test it directly")
+@check(ast.Compare, "list-for-a-lookup")
 def _list_for_a_lookup(snippet: Snippet, node: ast.Compare) -> object:
     match node:
         case ast.Compare(
@@ -306,13 +295,13 @@ def _list_for_a_lookup(snippet: Snippet, node: ast.Compare) -> object:
     return False
 
 
-@check(ast.Call, "lists-summed", "joins lists with sum(), which copies them again and again: use itertools.chain")
+@check(ast.Call, "lists-summed")
 def _lists_summed(snippet: Snippet, call: ast.Call) -> object:
     start = keyword(call, "start") or (call.args[1] if len(call.args) == 2 else None)
     return snippet.name(call) == "sum" and isinstance(start, ast.List)
 
 
-@check(ast.Call, "blocking-in-coroutine", "blocks the event loop with `{}`: await its asynchronous counterpart")
+@check(ast.Call, "blocking-in-coroutine")
 def _blocking_in_coroutine(snippet: Snippet, call: ast.Call) -> object:
     is_blocking = re.fullmatch(
         r"time\.sleep|requests\.(get|post|put|delete)|urllib\.request\.urlopen", snippet.name(call)
@@ -320,12 +309,12 @@ def _blocking_in_coroutine(snippet: Snippet, call: ast.Call) -> object:
     return is_blocking and isinstance(snippet.scope(call), ast.AsyncFunctionDef) and snippet.name(call)
 
 
-@check(ast.While, "busy-wait", "spins while it waits, using a whole core: sleep, or wait on an event")
+@check(ast.While, "busy-wait")
 def _busy_wait(snippet: Snippet, loop: ast.While) -> object:
     return all(isinstance(one, ast.Pass | ast.Continue) for one in loop.body)
 
 
-@check(ast.For, "needless-list", "builds a list only to loop over it: loop over the source itself")
+@check(ast.For, "needless-list")
 def _needless_list(snippet: Snippet, loop: ast.For) -> object:
     match loop.iter:
         case ast.Call(func=ast.Name(id="list"), args=[source]):
@@ -333,7 +322,7 @@ def _needless_list(snippet: Snippet, loop: ast.For) -> object:
     return False
 
 
-@check(ast.For, "whole-file-for-lines", "reads a whole file to go through its lines: loop over the file", hint=True)
+@check(ast.For, "whole-file-for-lines", hint=True)
 def _whole_file_for_lines(snippet: Snippet, loop: ast.For) -> object:
     match loop.iter:
         case ast.Call(func=ast.Attribute(value=text, attr="split"), args=[ast.Constant(value="\n")]):
@@ -341,7 +330,7 @@ def _whole_file_for_lines(snippet: Snippet, loop: ast.For) -> object:
     return method(loop.iter) == "readlines"
 
 
-@check(ast.For, "half-of-items", "takes keys and values but uses only one: use keys() or values()")
+@check(ast.For, "half-of-items")
 def _half_of_items(snippet: Snippet, loop: ast.For) -> object:
     match loop.target:
         case ast.Tuple(elts=[_, _] as pair) if method(loop.iter) == "items":
@@ -349,7 +338,7 @@ def _half_of_items(snippet: Snippet, loop: ast.For) -> object:
     return False
 
 
-@check(ast.For, "loop-fills-list", "fills a list item by item: a comprehension is faster", hint=True)
+@check(ast.For, "loop-fills-list", hint=True)
 def _loop_fills_list(snippet: Snippet, loop: ast.For) -> object:
     match _only_statement(loop):
         case ast.Expr(
@@ -369,7 +358,7 @@ def _last_use(snippet: Snippet, name: str, scope: ast.AST) -> int:
     return max((use.lineno for use in snippet.uses(name, scope) if len(snippet.bindings(use)) == 1), default=0)
 
 
-@check(ast.For, "loop-fills-dictionary", "fills a dictionary item by item: a comprehension is faster", hint=True)
+@check(ast.For, "loop-fills-dictionary", hint=True)
 def _loop_fills_dictionary(snippet: Snippet, loop: ast.For) -> object:
     match _only_statement(loop):
         case ast.Assign(

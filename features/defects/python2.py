@@ -7,24 +7,12 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
+from misstep.features.core.causes import Advice, advise
 from misstep.features.core.lexer import lex
 from misstep.features.core.program import MAX_CHARACTERS, Program
 
 _LAYOUT = ("NEWLINE", "INDENT", "DEDENT")
 _END = "END"
-_ADVICE = {
-    "print-statement": "uses Python 2's `print` statement: write print(...)",
-    "exec-statement": "uses Python 2's `exec` statement: write exec(...)",
-    "except-comma": "names the exception after a comma, as Python 2 did: write `except Error as name`",
-    "raise-comma": "passes the message after a comma, as Python 2 did: write `raise Error(message)`",
-    "backticks": "uses Python 2's backticks: write repr(...)",
-    "diamond-operator": "uses Python 2's `<>`: write `!=`",
-    "old-octal": "writes an octal number as Python 2 did: start it with `0o`, or drop the zero",
-    "long-suffix": "ends a number with Python 2's `L`: remove it",
-    "ur-prefix": "uses Python 2's `ur` prefix: write `r`",
-    "tuple-parameter": "unpacks a tuple among the parameters, as Python 2 allowed: unpack it in the body",
-    "keyword-as-name": "uses `async` or `await` as a name, which Python 3.7 reserved: rename it",
-}
 
 
 class PlacedToken(NamedTuple):
@@ -42,8 +30,7 @@ class PlacedToken(NamedTuple):
 
 class OldSyntax(NamedTuple):
     line: int
-    cause: str
-    message: str
+    advice: Advice
 
 
 @dataclass(frozen=True)
@@ -93,7 +80,7 @@ def translate(source: str) -> Python2Translation:
     for edit in sorted([*_statements(tokens), *_spellings(tokens), *_backticks(tokens), *_tuple_parameters(tokens)]):
         if edit.start >= position:
             line += source.count("\n", position, edit.start)
-            found.append(OldSyntax(line, edit.cause, _ADVICE[edit.cause]))
+            found.append(OldSyntax(line, advise(edit.cause)))
             breaks = source.count("\n", edit.start, edit.end)
             parts += [source[position : edit.start], edit.text, "\\\n" * breaks]
             position, line = edit.end, line + breaks

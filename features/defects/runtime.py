@@ -26,7 +26,7 @@ _LONGEST_SPELT = 80
 _SEARCHES = ("re.match", "re.search", "re.fullmatch")
 
 
-@check(ast.Name, "misspelt-name", "uses a name that is not defined: did you mean `{}`?", exception="NameError")
+@check(ast.Name, "misspelt-name", "unquoted", exception="NameError")
 def _misspelt_name(snippet: Snippet, node: ast.Name) -> object:
     """Any other undefined name may come from code that is not shown."""
     name = node.id
@@ -60,12 +60,7 @@ def _known_by_part(snippet: Snippet) -> dict[str, list[str]]:
     return known
 
 
-@check(
-    ast.Module,
-    "undefined-in-whole-program",
-    "uses a name that nothing gives a value: assign it first",
-    exception="NameError",
-)
+@check(ast.Module, "undefined-in-whole-program", exception="NameError")
 def _undefined_in_whole_program(snippet: Snippet, tree: ast.Module) -> object:
     """One plain variable is missing from a program that calls its own functions, and so looks complete."""
     own = {one.name for one in tree.body if isinstance(one, FUNCTIONS)}
@@ -79,12 +74,7 @@ def _undefined_in_whole_program(snippet: Snippet, tree: ast.Module) -> object:
     return is_run and is_variable and missing[0]
 
 
-@check(
-    ast.Name,
-    "local-of-another-function",
-    "uses `{}`, which exists only inside a function: return it",
-    exception="NameError",
-)
+@check(ast.Name, "local-of-another-function", exception="NameError")
 def _local_of_another_function(snippet: Snippet, node: ast.Name) -> object:
     if (
         snippet.scope(node) is not snippet.tree
@@ -113,12 +103,7 @@ def _own_class(snippet: Snippet, node: ast.expr) -> ast.ClassDef | None:
     return None if re.search("Mixin|Base|Abstract", owner.name) or "__getattr__" in snippet.bound else owner
 
 
-@check(
-    ast.Attribute,
-    "attribute-never-set",
-    "reads `{}`, which the class never sets: check its spelling",
-    exception="AttributeError",
-)
+@check(ast.Attribute, "attribute-never-set", exception="AttributeError")
 def _attribute_never_set(snippet: Snippet, node: ast.Attribute) -> object:
     if (
         not isinstance(node.ctx, ast.Load)
@@ -143,12 +128,7 @@ def _stored_attributes(snippet: Snippet) -> set[str]:
     return {one.attr for one in stores if not isinstance(snippet.parent[one], ast.AugAssign)}
 
 
-@check(
-    FUNCTIONS,
-    "method-without-self",
-    "defines a method with no `self`: add it as the first parameter",
-    exception="TypeError",
-)
+@check(FUNCTIONS, "method-without-self", exception="TypeError")
 def _method_without_self(snippet: Snippet, function: ast.FunctionDef) -> object:
     if not isinstance(snippet.parent[function], ast.ClassDef) or function.decorator_list:
         return False
@@ -156,24 +136,17 @@ def _method_without_self(snippet: Snippet, function: ast.FunctionDef) -> object:
     return not parameters or ("self" not in parameters and snippet.is_read("self", function))
 
 
-@check(ast.Return, "init-returns", "returns a value from __init__: store it on `self`", exception="TypeError")
+@check(ast.Return, "init-returns", exception="TypeError")
 def _init_returns(snippet: Snippet, node: ast.Return) -> object:
     return getattr(snippet.scope(node), "name", "") == "__init__" and node.value and literal(node.value) is not None
 
 
-@check(
-    ast.Raise,
-    "raises-no-exception",
-    "raises something that is no exception: raise ValueError(...) or the like",
-    exception="TypeError",
-)
+@check(ast.Raise, "raises-no-exception", exception="TypeError")
 def _raises_no_exception(snippet: Snippet, node: ast.Raise) -> object:
     return isinstance(node.exc, ast.Constant | ast.JoinedStr) or last_name(node.exc) == "NotImplemented"
 
 
-@check(
-    ast.For, "resized-while-iterated", "resizes what the loop goes through: loop over a copy", exception="RuntimeError"
-)
+@check(ast.For, "resized-while-iterated", exception="RuntimeError")
 def _resized_while_iterated(snippet: Snippet, loop: ast.For) -> object:
     is_view = isinstance(loop.iter, ast.Call) and snippet.kind(loop.iter) == "view"
     items = receiver(loop.iter) if isinstance(loop.iter, ast.Call) and is_view else loop.iter
@@ -194,12 +167,7 @@ def _resized_while_iterated(snippet: Snippet, loop: ast.For) -> object:
     return False
 
 
-@check(
-    ast.Attribute,
-    "result-may-be-none",
-    "uses a result that is None when nothing is found: test it first",
-    exception="AttributeError",
-)
+@check(ast.Attribute, "result-may-be-none", exception="AttributeError")
 def _result_may_be_none(snippet: Snippet, node: ast.Attribute) -> object:
     source = snippet.value(node.value)
     is_lookup = (
@@ -213,12 +181,7 @@ def _result_may_be_none(snippet: Snippet, node: ast.Attribute) -> object:
     return (is_lookup or snippet.called(source) in _SEARCHES) and not snippet.tested(node, node.value)
 
 
-@check(
-    ast.BinOp,
-    "divides-by-length",
-    "divides by a length that may be 0: handle the empty case first",
-    exception="ZeroDivisionError",
-)
+@check(ast.BinOp, "divides-by-length", exception="ZeroDivisionError")
 def _divides_by_length(snippet: Snippet, node: ast.BinOp) -> object:
     match snippet.value(node.right):
         case ast.Call(func=ast.Name(id="len"), args=[items]) if isinstance(node.op, ast.Div):
@@ -229,13 +192,7 @@ def _divides_by_length(snippet: Snippet, node: ast.BinOp) -> object:
     return False
 
 
-@check(
-    ast.BinOp,
-    "divides-by-argument",
-    "divides by `{}`, which may be 0: test it first",
-    hint=True,
-    exception="ZeroDivisionError",
-)
+@check(ast.BinOp, "divides-by-argument", hint=True, exception="ZeroDivisionError")
 def _divides_by_argument(snippet: Snippet, node: ast.BinOp) -> object:
     return (
         isinstance(node.op, ast.Div | ast.FloorDiv)
@@ -245,12 +202,7 @@ def _divides_by_argument(snippet: Snippet, node: ast.BinOp) -> object:
     )
 
 
-@check(
-    ast.Call,
-    "file-misused",
-    "uses a file that is closed, or open in another mode: check how it was opened",
-    exception="ValueError",
-)
+@check(ast.Call, "file-misused", exception="ValueError")
 def _file_misused(snippet: Snippet, call: ast.Call) -> object:
     handle = receiver(call)
     if method(call) not in ("read", "readline", "readlines", "write", "writelines") or not isinstance(handle, ast.Name):

@@ -52,12 +52,12 @@ _LONGEST_QUERY = 5_000
 _TEXT_BUILDERS = (ast.BinOp, ast.JoinedStr, ast.Call)
 
 
-@check(ast.Call, "evaluates-text", "runs text as code with `{}`: parse it instead, for instance with ast.literal_eval")
+@check(ast.Call, "evaluates-text")
 def _evaluates_text(snippet: Snippet, call: ast.Call) -> object:
     return snippet.name(call) in ("eval", "exec", "builtins.eval", "builtins.exec") and last_name(call)
 
 
-@check(ast.Call, "chosen-code", "lets outside text choose what `{}` loads: check it against a list of allowed names")
+@check(ast.Call, "chosen-code")
 def _chosen_code(snippet: Snippet, call: ast.Call) -> object:
     if snippet.name(call) in ("__import__", "importlib.import_module") and call.args:
         name = call.args[0]
@@ -69,9 +69,7 @@ def _chosen_code(snippet: Snippet, call: ast.Call) -> object:
     return False
 
 
-@check(
-    ast.Call, "shell-injection", "hands a shell a command that is not fixed: pass subprocess.run a list of arguments"
-)
+@check(ast.Call, "shell-injection")
 def _shell_injection(snippet: Snippet, call: ast.Call) -> object:
     match call.args:
         case [ast.List(elts=[shell, ast.Constant(value="-c"), command, *_])] if text_of(shell).endswith("sh"):
@@ -81,17 +79,17 @@ def _shell_injection(snippet: Snippet, call: ast.Call) -> object:
     return False
 
 
-@check(ast.Call, "fixed-shell-command", "starts a shell: pass subprocess.run a list of arguments", hint=True)
+@check(ast.Call, "fixed-shell-command", hint=True)
 def _fixed_shell_command(snippet: Snippet, call: ast.Call) -> object:
     return snippet.name(call) in _SHELLS and not _shell_injection(snippet, call)
 
 
-@check(ast.Call, "shell-true", "runs its command through a shell: drop `shell=True` and pass a list of arguments")
+@check(ast.Call, "shell-true")
 def _shell_true(snippet: Snippet, call: ast.Call) -> object:
     return literal(keyword(call, "shell")) is True
 
 
-@check(_TEXT_BUILDERS, "sql-injection", "builds SQL out of values: use placeholders, and pass the values separately")
+@check(_TEXT_BUILDERS, "sql-injection")
 def _sql_injection(snippet: Snippet, node: ast.expr) -> object:
     if isinstance(snippet.parent[node], ast.BinOp) or (isinstance(node, ast.Call) and method(node) != "format"):
         return False
@@ -102,7 +100,7 @@ def _sql_injection(snippet: Snippet, node: ast.expr) -> object:
     )
 
 
-@check(ast.AugAssign, "sql-injection", "builds SQL out of values: use placeholders, and pass the values separately")
+@check(ast.AugAssign, "sql-injection")
 def _sql_extended(snippet: Snippet, node: ast.AugAssign) -> object:
     return (
         isinstance(node.target, ast.Name) and _holds_sql(snippet, node.target) and inserted_values(snippet, node.value)
@@ -114,14 +112,14 @@ def _holds_sql(snippet: Snippet, name: ast.Name) -> bool:
     return any(_SQL.match(snippet.texts_in(value)) for value in snippet.assigned(name))
 
 
-@check(ast.Call, "unsafe-loading", "loads data with `{}`, which can run code: use JSON for anything from outside")
+@check(ast.Call, "unsafe-loading")
 def _unsafe_loading(snippet: Snippet, call: ast.Call) -> object:
     return (
         _UNPICKLERS.fullmatch(snippet.name(call)) or literal(keyword(call, "allow_pickle")) is True
     ) and snippet.name(call)
 
 
-@check(ast.Call, "unsafe-yaml", "loads YAML in a way that can run code: use yaml.safe_load")
+@check(ast.Call, "unsafe-yaml")
 def _unsafe_yaml(snippet: Snippet, call: ast.Call) -> object:
     loader = keyword(call, "Loader") or (call.args[1] if len(call.args) > 1 else None)
     return re.fullmatch(r"yaml\.(unsafe_|full_)?load(_all)?", snippet.name(call)) and "Safe" not in last_name(loader)
@@ -143,11 +141,7 @@ def _named_texts(node: ast.AST) -> Iterator[tuple[str, ast.expr | None]]:
             yield from zip((one.arg for one in reversed(parameters.args)), reversed(parameters.defaults), strict=False)
 
 
-@check(
-    (ast.Assign, ast.AnnAssign, ast.keyword, ast.Compare, ast.Dict, ast.FunctionDef),
-    "secret-in-code",
-    "keeps the secret `{}` in the code: read it from the environment or a store of secrets",
-)
+@check((ast.Assign, ast.AnnAssign, ast.keyword, ast.Compare, ast.Dict, ast.FunctionDef), "secret-in-code")
 def _secret_in_code(snippet: Snippet, node: ast.AST) -> object:
     for name, value in _named_texts(node):
         text = literal(value)
@@ -156,13 +150,13 @@ def _secret_in_code(snippet: Snippet, node: ast.AST) -> object:
     return False
 
 
-@check(ast.Constant, "secret-in-code", "keeps a password or key in the code: read it from the environment")
+@check(ast.Constant, "secret-in-code", "secret-in-text")
 def _secret_in_text(snippet: Snippet, node: ast.Constant) -> object:
     pattern = r"\w+://\w+:[^\s/@{%]{3,}@|Bearer [\w.-]{12,}$|-----BEGIN [A-Z ]*PRIVATE KEY|AKIA[A-Z0-9]{16}"
     return isinstance(node.value, str) and re.match(pattern, node.value)
 
 
-@check(ast.Call, "secret-in-code", "keeps a password or key in the code: read it from the environment")
+@check(ast.Call, "secret-in-code", "secret-argument")
 def _secret_argument(snippet: Snippet, call: ast.Call) -> object:
     match keyword(call, "auth") or call:
         case ast.Tuple(elts=[_, ast.Constant(value=str())]):
@@ -172,7 +166,7 @@ def _secret_argument(snippet: Snippet, call: ast.Call) -> object:
     return False
 
 
-@check(ast.Call, "secret-logged", "writes the secret `{}` to a log: leave it out")
+@check(ast.Call, "secret-logged")
 def _secret_logged(snippet: Snippet, call: ast.Call) -> object:
     if method(call) in ("debug", "info", "warning", "error") or snippet.name(call) == "print":
         shown = [part for argument in call.args for part in inserted_values(snippet, argument) or [argument]]
@@ -181,7 +175,7 @@ def _secret_logged(snippet: Snippet, call: ast.Call) -> object:
     return False
 
 
-@check(ast.Call, "weak-hash", "uses {}, which is broken: use SHA-256, or scrypt for a password")
+@check(ast.Call, "weak-hash")
 def _weak_hash(snippet: Snippet, call: ast.Call) -> object:
     name = snippet.name(call)
     if name == "hashlib.new" and call.args:
@@ -190,13 +184,13 @@ def _weak_hash(snippet: Snippet, call: ast.Call) -> object:
     return found and literal(keyword(call, "usedforsecurity")) is not False and (found[1] or found[2]).upper()
 
 
-@check(ast.Call, "fast-password-hash", "hashes a password with a fast hash: use scrypt or PBKDF2, with a salt")
+@check(ast.Call, "fast-password-hash")
 def _fast_password_hash(snippet: Snippet, call: ast.Call) -> object:
     is_fast = re.fullmatch(r"hashlib\.sha\d{3}|base64\.b64encode", snippet.name(call))
     return is_fast and call.args and re.search("passw|pwd", snippet.root(call.args[0]), re.I)
 
 
-@check(ast.Attribute, "weak-cipher", "uses `{}`, which is broken: use AES-GCM, or TLS 1.2 or later")
+@check(ast.Attribute, "weak-cipher")
 def _weak_cipher(snippet: Snippet, node: ast.Attribute) -> object:
     found = re.search(
         r"\b((DES3?|ARC[24]|Blowfish|XOR)(?=\.new)|MODE_ECB|(?<=modes\.)ECB|PROTOCOL_(SSLv[23]|TLSv1(_1)?))$",
@@ -205,7 +199,7 @@ def _weak_cipher(snippet: Snippet, node: ast.Attribute) -> object:
     return found and found[0]
 
 
-@check(ast.Call, "short-key", "makes a key that is too short: use 2048 bits or more")
+@check(ast.Call, "short-key")
 def _short_key(snippet: Snippet, call: ast.Call) -> object:
     size = literal(keyword(call, "key_size") or keyword(call, "bits") or next(iter(call.args), None))
     return (
@@ -215,7 +209,7 @@ def _short_key(snippet: Snippet, call: ast.Call) -> object:
     )
 
 
-@check(ast.Call, "guessable-secret", "makes a secret with `random`, which can be predicted: use the secrets module")
+@check(ast.Call, "guessable-secret")
 def _guessable_secret(snippet: Snippet, call: ast.Call) -> object:
     if not re.fullmatch(r"random\.[a-z]+", snippet.name(call)):
         return False
@@ -227,7 +221,7 @@ def _guessable_secret(snippet: Snippet, call: ast.Call) -> object:
     return _RANDOM_SECRET.search(getattr(snippet.scope(call), "name", ""))
 
 
-@check((ast.Call, ast.Assign, ast.Attribute), "unverified-peer", "turns verification off: leave it on")
+@check((ast.Call, ast.Assign, ast.Attribute), "unverified-peer")
 def _unverified_peer(snippet: Snippet, node: ast.AST) -> object:
     match node:
         case ast.Call():
@@ -240,28 +234,28 @@ def _unverified_peer(snippet: Snippet, node: ast.AST) -> object:
     return last_name(node) in ("_create_unverified_context", "CERT_NONE", "AutoAddPolicy", "WarningPolicy")
 
 
-@check(ast.Call, "plain-text-protocol", "uses {}, which sends passwords unencrypted: use SSH or TLS")
+@check(ast.Call, "plain-text-protocol")
 def _plain_text_protocol(snippet: Snippet, call: ast.Call) -> object:
     return snippet.name(call) in ("telnetlib.Telnet", "ftplib.FTP") and last_name(call)
 
 
-@check(ast.Call, "password-over-http", "sends a secret over plain HTTP: use an https:// address")
+@check(ast.Call, "password-over-http")
 def _password_over_http(snippet: Snippet, call: ast.Call) -> object:
     is_plain = call.args and re.match("http://(?!localhost|127)", snippet.texts_in(snippet.value(call.args[0])))
     return is_plain and (keyword(call, "auth") or re.search("passw|token|secret", unparsed(call), re.I))
 
 
-@check(ast.Call, "guessable-temporary-file", "names a temporary file before making it: use NamedTemporaryFile")
+@check(ast.Call, "guessable-temporary-file")
 def _guessable_temporary_file(snippet: Snippet, call: ast.Call) -> object:
     return snippet.name(call) in ("tempfile.mktemp", "os.tempnam", "os.tmpnam")
 
 
-@check(ast.Constant, "shared-temporary-path", "uses a path that any user can take first: use tempfile", hint=True)
+@check(ast.Constant, "shared-temporary-path", hint=True)
 def _shared_temporary_path(snippet: Snippet, node: ast.Constant) -> object:
     return isinstance(node.value, str) and node.value.startswith(("/tmp/", "/var/tmp/"))
 
 
-@check(ast.Call, "open-permissions", "lets every user write the file: give it a mode such as 0o600")
+@check(ast.Call, "open-permissions")
 def _open_permissions(snippet: Snippet, call: ast.Call) -> object:
     if last_name(call) not in ("chmod", "umask") or not call.args:
         return False
@@ -271,7 +265,7 @@ def _open_permissions(snippet: Snippet, call: ast.Call) -> object:
     return any(flag.attr in ("S_IWOTH", "S_IRWXO") for flag in snippet.find(call, ast.Attribute))
 
 
-@check(ast.Call, "unchecked-archive", 'unpacks an archive whose paths may lead anywhere: pass filter="data"')
+@check(ast.Call, "unchecked-archive")
 def _unchecked_archive(snippet: Snippet, call: ast.Call) -> object:
     return (
         method(call) == "extractall"
@@ -281,19 +275,17 @@ def _unchecked_archive(snippet: Snippet, call: ast.Call) -> object:
     )
 
 
-@check(ast.Call, "debug-server", "serves with the debugger on, which lets visitors run code: turn it off")
+@check(ast.Call, "debug-server")
 def _debug_server(snippet: Snippet, call: ast.Call) -> object:
     return method(call) == "run" and literal(keyword(call, "debug")) is True and snippet.name(call) != "asyncio.run"
 
 
-@check(ast.Constant, "every-interface", "listens on every network interface: bind to 127.0.0.1", hint=True)
+@check(ast.Constant, "every-interface", hint=True)
 def _every_interface(snippet: Snippet, node: ast.Constant) -> object:
     return node.value == "0.0.0.0"
 
 
-@check(
-    ast.Call, "unescaped-html", "puts text into a page without escaping it: escape it, or use an autoescaping template"
-)
+@check(ast.Call, "unescaped-html")
 def _unescaped_html(snippet: Snippet, call: ast.Call) -> object:
     if snippet.name(call) == "jinja2.Environment":
         return literal(keyword(call, "autoescape") or ast.Constant(False)) is False
@@ -306,14 +298,14 @@ def _unescaped_html(snippet: Snippet, call: ast.Call) -> object:
     )
 
 
-@check(_TEXT_BUILDERS, "unescaped-html", "puts a visitor's text into a page: escape it first")
+@check(_TEXT_BUILDERS, "unescaped-html", "request-in-html")
 def _request_in_html(snippet: Snippet, node: ast.expr) -> object:
     return _html_from_text(snippet, node) and any(
         from_request(snippet, part) for part in inserted_values(snippet, node)
     )
 
 
-@check(_TEXT_BUILDERS, "html-from-text", "builds HTML out of values: escape them first", hint=True)
+@check(_TEXT_BUILDERS, "html-from-text", hint=True)
 def _html_from_text(snippet: Snippet, node: ast.expr) -> object:
     if not any_within(_tags(snippet), snippet.extent(node)):
         return False
@@ -330,7 +322,7 @@ def _tags(snippet: Snippet) -> list[int]:
     )
 
 
-@check(ast.Call, "unchecked-destination", "lets a visitor choose what `{}` reaches: check it against what is allowed")
+@check(ast.Call, "unchecked-destination")
 def _unchecked_destination(snippet: Snippet, call: ast.Call) -> object:
     is_sink = snippet.name(call) in (*_FILE_CALLS, "requests.get", "requests.post") or last_name(call) in (
         "redirect",
@@ -345,7 +337,7 @@ def _unchecked_destination(snippet: Snippet, call: ast.Call) -> object:
     )
 
 
-@check(ast.Call, "path-traversal", "opens a served folder's file by a name that may hold `..`: keep only its base name")
+@check(ast.Call, "path-traversal")
 def _path_traversal(snippet: Snippet, call: ast.Call) -> object:
     if not call.args or snippet.name(call) not in _FILE_CALLS:
         return False
@@ -364,17 +356,17 @@ def _is_served_by_name(snippet: Snippet, path: ast.expr) -> object:
     return is_given and re.search("upload|www|static|public|/srv|/var", unparsed(path), re.I)
 
 
-@check(ast.Call, "xml-entities", "parses XML with a parser that expands entities: use defusedxml", hint=True)
+@check(ast.Call, "xml-entities", hint=True)
 def _xml_entities(snippet: Snippet, call: ast.Call) -> object:
     return re.fullmatch(r"l?xml\..*\.(parse|parseString|fromstring|XML|iterparse)", snippet.name(call))
 
 
-@check(ast.Call, "external-entities", "lets XML read other files: leave entities unresolved")
+@check(ast.Call, "external-entities")
 def _external_entities(snippet: Snippet, call: ast.Call) -> object:
     return literal(keyword(call, "resolve_entities")) is True
 
 
-@check(ast.Assert, "assert-as-guard", "guards access with `assert`, which `python -O` removes: raise an exception")
+@check(ast.Assert, "assert-as-guard")
 def _assert_as_guard(snippet: Snippet, node: ast.Assert) -> object:
     is_test = getattr(snippet.scope(node), "name", "").startswith("test")
     return not is_test and re.search(

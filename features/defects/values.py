@@ -99,12 +99,7 @@ def _in_branch_on(snippet: Snippet, node: ast.AST, subject: ast.AST) -> bool:
     )
 
 
-@check(
-    ast.Subscript,
-    "index-past-end",
-    "reads past the end of `{}`: the last index is its length less one",
-    exception="IndexError",
-)
+@check(ast.Subscript, "index-past-end", "read", exception="IndexError")
 def _index_past_end(snippet: Snippet, node: ast.Subscript) -> object:
     if not isinstance(node.value, ast.Name) or snippet.kind(node.value) == "dict" or not isinstance(node.ctx, ast.Load):
         return False
@@ -118,16 +113,14 @@ def _index_past_end(snippet: Snippet, node: ast.Subscript) -> object:
     return lists and is_out and not snippet.tested(node, node) and node.value.id
 
 
-@check(ast.BinOp, "division-by-zero", "divides by zero: test the divisor first", exception="ZeroDivisionError")
+@check(ast.BinOp, "division-by-zero", "untested", exception="ZeroDivisionError")
 def _division_by_zero(snippet: Snippet, node: ast.BinOp) -> object:
     if not isinstance(node.op, _DIVISIONS) or snippet.kind(node.left) in ("str", "bytes"):
         return False
     return 0 in _literals(snippet, node.right) and not snippet.tested(node, node.right)
 
 
-@check(
-    ast.BinOp, "mixed-operands", "combines values of kinds that do not go together: convert one", exception="TypeError"
-)
+@check(ast.BinOp, "mixed-operands", exception="TypeError")
 def _mixed_operands(snippet: Snippet, node: ast.BinOp) -> object:
     if not isinstance(node.op, ast.Add | ast.Sub | ast.Div):
         return False
@@ -157,12 +150,7 @@ def _plain_kind(snippet: Snippet, node: ast.expr) -> str:
     return kind if is_plain else ""
 
 
-@check(
-    ast.Call,
-    "unfit-argument",
-    "gives `{}` a value that it cannot take: check or convert it first",
-    exception="ValueError",
-)
+@check(ast.Call, "unfit-argument", exception="ValueError")
 def _unfit_argument(snippet: Snippet, call: ast.Call) -> object:
     return (
         len(call.args) == 1
@@ -199,9 +187,7 @@ def _converts(snippet: Snippet, node: ast.expr, kind: type[int] | type[float]) -
     return True
 
 
-@check(
-    ast.Call, "argument-of-wrong-kind", "gives `{}` a value of the wrong kind: convert it first", exception="TypeError"
-)
+@check(ast.Call, "argument-of-wrong-kind", exception="TypeError")
 def _argument_of_wrong_kind(snippet: Snippet, call: ast.Call) -> object:
     if len(call.args) != 1 or call.keywords or snippet.in_try(call):
         return False
@@ -212,12 +198,7 @@ def _argument_of_wrong_kind(snippet: Snippet, call: ast.Call) -> object:
     return takes_bytes and snippet.kind(snippet.value(call.args[0])) == "str" and last_name(call)
 
 
-@check(
-    (ast.Subscript, ast.Call),
-    "whole-number-needed",
-    "needs a whole number, but `/` gives a decimal: use `//`",
-    exception="TypeError",
-)
+@check((ast.Subscript, ast.Call), "whole-number-needed", "quotient", exception="TypeError")
 def _whole_number_needed(snippet: Snippet, node: ast.Subscript | ast.Call) -> object:
     match node:
         case ast.Subscript(slice=ast.Slice(lower=lower, upper=upper)):
@@ -234,18 +215,13 @@ def _whole_number_needed(snippet: Snippet, node: ast.Subscript | ast.Call) -> ob
     )
 
 
-@check(ast.Set, "unhashable-key", "uses a list or a dictionary as a key: use a tuple", exception="TypeError")
+@check(ast.Set, "unhashable-key", exception="TypeError")
 def _unhashable_key(snippet: Snippet, node: ast.Set) -> object:
     """Flow analysis checks a dictionary's keys, but not the members of a set that is written out."""
     return any(isinstance(member, ast.List | ast.Dict | ast.Set) for member in node.elts)
 
 
-@check(
-    (ast.Subscript, ast.Call),
-    "none-used",
-    "uses `{}`, which is None since sort() and its kin return nothing",
-    exception="TypeError",
-)
+@check((ast.Subscript, ast.Call), "none-used", exception="TypeError")
 def _none_used(snippet: Snippet, node: ast.Subscript | ast.Call) -> object:
     match node:
         case ast.Subscript(value=ast.Name() as name) | ast.Call(func=ast.Name(id="len"), args=[ast.Name() as name]):

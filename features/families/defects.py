@@ -50,7 +50,7 @@ class Compatibility(DefectExtractor):
         if program.tree is None and not program.beyond_limits:
             translation = translate(program.source)
             if translation.is_python2:
-                yield from (Finding(None, *found) for found in translation.found)
+                yield from (Finding.from_advice(None, found.line, found.advice) for found in translation.found)
 
 
 class Logic(DefectExtractor):

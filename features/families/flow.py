@@ -1,5 +1,6 @@
 """Turns a walk through a program into named numbers and findings."""
 
+from misstep.features.core.causes import advise
 from misstep.features.core.findings import Finding
 from misstep.features.core.lookup import answers_looked_up
 from misstep.features.core.measurement import Measurement
@@ -54,10 +55,13 @@ class Flow(Extractor):
         _describe_habits(m, setting, features)
         faults = _ranked(faults)
         # What is also found in the reference, which passes, is a false alarm or needs an input that never comes.
-        harmless = {fault.cause for fault in setting.reference.faults} if setting.reference else set()
+        harmless = {fault.advice.check for fault in setting.reference.faults} if setting.reference else set()
         _describe_faults(faults, harmless, features)
-        faults = [fault for fault in faults if fault.grade < Grade.RISK or fault.cause not in harmless]
-        findings = (Finding(*fault[:4], certain=fault.grade == Grade.SURE) for fault in faults[:_MOST_FINDINGS])
+        faults = [fault for fault in faults if fault.grade < Grade.RISK or fault.advice.check not in harmless]
+        findings = [
+            Finding.from_advice(fault.exception, fault.line, fault.advice, fault.grade == Grade.SURE)
+            for fault in faults[:_MOST_FINDINGS]
+        ]
         return Measurement({name: float(value) for name, value in features.items() if value}, findings)
 
 
@@ -74,35 +78,42 @@ def _with_edges(program: Program, setting: Setting, found: list[Fault], features
         if failures:
             first = failures[0]
             features[f"{_family(first)} on {size} argument"] = 1 + (first.grade == Grade.SURE)
-            faults.append(first._replace(grade=Grade.EDGE, message=f"{first.message} (with {size} argument)"))
+            advice = first.advice._replace(message=f"{first.advice.message} (with {size} argument)")
+            faults.append(first._replace(grade=Grade.EDGE, advice=advice))
         elif (results := results_of(m)) == expected:
             features[f"reference's result for {size} argument"] = 1
         elif len(results) == 1 == len(expected) and all(" " in r or r == "none" for r in results | expected):
             features[f"another result for {size} argument"] = 1
-            message = f"returns the wrong result for {size} argument: handle that case"
-            faults.append(Fault(None, None, "edge-result", message, Grade.RISK))
+            faults.append(Fault(None, None, advise("edge-result", size=size), Grade.RISK))
     return faults
+
+
+def _rank(fault: Fault) -> int:
+    """Faults that happen whenever they are reached tie, and so stay in the order of execution."""
+    if fault.grade == Grade.RISK and not fault.exception:
+        return Grade.RISK + 1
+    return max(fault.grade, Grade.BRANCH)
 
 
 def _ranked(faults: list[Fault]) -> list[Fault]:
     distinct: dict[tuple[int | None, str], Fault] = {}
-    for fault in sorted(faults, key=lambda f: max(f.grade, Grade.BRANCH) + (f.grade == Grade.RISK and not f.exception)):
-        distinct.setdefault((fault.line, fault.cause), fault)
+    for fault in sorted(faults, key=_rank):
+        distinct.setdefault((fault.line, fault.advice.check), fault)
     return list(distinct.values())
 
 
 def _family(fault: Fault) -> str:
-    return (
-        "wrong output" if fault.exception is None else fault.exception if fault.exception in _NAMED else "other error"
-    )
+    if fault.exception is None:
+        return "wrong output"
+    return fault.exception if fault.exception in _NAMED else "other error"
 
 
 def _describe_faults(faults: list[Fault], harmless: set[str], features: Features) -> None:
     for fault in faults:
         names = [f"{_family(fault)} {_GRADES[fault.grade]}"]
         if fault.grade != Grade.UNCALLED:
-            names.append(f"cause {fault.cause}")
-        if fault.cause in harmless:
+            names.append(f"cause {fault.advice.check}")
+        if fault.advice.check in harmless:
             names.append(f"{_family(fault)} also suspected in the reference")
         for name in names:
             features[name] = features.get(name, 0) + 1

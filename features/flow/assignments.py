@@ -3,6 +3,7 @@
 import ast
 from typing import Any
 
+from misstep.features.core.causes import advise
 from misstep.features.core.spelling import similar_names
 from misstep.features.flow.conversions import check_unpacking
 from misstep.features.flow.indexing import read_item, write_item
@@ -25,8 +26,8 @@ def assign(m: Machine, target: Any, value: Value, source: ast.expr | None = None
         owner = m.value(target.value)
         escape(value)
         if owner.kind in KNOWN and owner.kind not in ("function", "module", "builtin"):
-            message = f"sets `.{target.attr}` on {in_words(owner)}, which cannot have it: to call a method, use ( )"
-            m.fail("AttributeError", target, "no-such-attribute", message)
+            advice = advise("no-such-attribute", "set", name=target.attr, kind=in_words(owner))
+            m.fail("AttributeError", target, advice)
     elif kind is ast.Starred:
         assign(m, target.value, Value("list", value))
     else:
@@ -88,7 +89,7 @@ def _store_again(m: Machine, target: ast.Subscript, value: Value) -> None:
     """The store of `a[i] += x`, which must not repeat what reading `a[i]` found or consumed."""
     faults, repeating, m.repeating = len(m.faults), m.repeating, True
     write_item(m, target, value)
-    m.faults[faults:] = [fault for fault in m.faults[faults:] if fault.cause == "immutable"]
+    m.faults[faults:] = [fault for fault in m.faults[faults:] if fault.advice.check == "immutable"]
     m.repeating = repeating
 
 
@@ -110,12 +111,7 @@ def _delete(m: Machine, node: ast.Delete) -> bool:
 def _delete_item(m: Machine, target: ast.Subscript) -> None:
     container, index = m.value(target.value), m.value(target.slice)
     if container.kind in ("str", "tuple"):
-        m.fail(
-            "TypeError",
-            target,
-            "immutable",
-            f"deletes part of {in_words(container)}, which cannot be changed: use a list",
-        )
+        m.fail("TypeError", target, advise("immutable", "delete", kind=in_words(container)))
         return
     if not isinstance(target.slice, ast.Slice):
         read_item(m, container, index, target)
@@ -129,7 +125,7 @@ def _delete_item(m: Machine, target: ast.Subscript) -> None:
 def _check_spelling(m: Machine, module: str, node: ast.stmt) -> None:
     """Any other module may be installed, but one spelt almost like a common one is probably a slip."""
     for known in similar_names(module, ("collections", "itertools", "functools", "random", "math")):
-        m.risk("ModuleNotFoundError", node, "misspelt-module", f"imports `{module}`: did you mean `{known}`?")
+        m.risk("ModuleNotFoundError", node, advise("misspelt-module", name=module, meant=known))
 
 
 @handles(STATEMENTS, ast.Import)
@@ -153,7 +149,7 @@ def _import_from(m: Machine, node: ast.ImportFrom) -> bool:
             m.lazy_annotations = True
         if alias.name != "*":
             if names is not None and alias.name not in names and alias.name != "abc":
-                m.fail("ImportError", node, "no-such-import", f"imports `{alias.name}`, which `{module}` does not have")
+                m.fail("ImportError", node, advise("no-such-import", name=alias.name, module=module))
             store(m, alias.asname or alias.name, module_member(module, alias.name))
         elif names is None:
             m.open_names = True

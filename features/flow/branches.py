@@ -3,6 +3,7 @@
 import ast
 from typing import Any
 
+from misstep.features.core.causes import advise
 from misstep.features.core.scopes import names_bound_in
 from misstep.features.flow.assignments import assign
 from misstep.features.flow.conditions import assume, test
@@ -149,9 +150,9 @@ def _expression(m: Machine, node: ast.Expr) -> bool:
         if value.kind in ("str", "list", "int", "float", "bool") and not consumes:
             m.count("results thrown away")
     elif value.kind in CALLABLE:
-        m.risk(None, node, "function-not-called", "names a function without calling it: add ()")
+        m.risk(None, node, advise("function-not-called"))
     elif kind is ast.Compare or kind is ast.BinOp:
-        m.risk(None, node, "no-effect", "works out a value and does nothing with it: to assign, use a single =")
+        m.risk(None, node, advise("no-effect"))
     return value is not NEVER
 
 
@@ -169,9 +170,8 @@ def _raise(m: Machine, node: ast.Raise) -> bool:
         m.value(node.exc)
         name = getattr(getattr(node.exc, "func", node.exc), "id", "")
         if name.endswith(("Error", "Exception")):
-            (m.risk if m.depth or m.frame is not m.module else m.fail)(
-                name, node, "raises", f"raises {name}, and nothing catches it"
-            )
+            report = m.risk if m.depth or m.frame is not m.module else m.fail
+            report(name, node, advise("raises", exception=name))
     m.exits += 1
     m.halts += 1
     return False

@@ -3,6 +3,7 @@
 import ast
 from typing import Any
 
+from misstep.features.core.causes import advise
 from misstep.features.flow.changes import Changes
 from misstep.features.flow.library import call_builtin
 from misstep.features.flow.machine import EXPRESSIONS, STATEMENTS, Frame, Function, Machine, handles, quoted
@@ -153,18 +154,16 @@ def apply(m: Machine, callee: Value, arguments: list[Value], keywords: Variables
         instance = Value("instance", const=callee.const)
         initialiser = callee.const.get("__init__")
         if initialiser is None and arguments:
-            m.fail("TypeError", node, "argument-count", "gives arguments to a class that has no __init__ to take them")
+            m.fail("TypeError", node, advise("argument-count", "no-initialiser"))
         elif initialiser is not None and initialiser.kind == "function":
             _call_function(m, initialiser.const, [instance, *arguments], keywords, node)
         return instance
     if kind in KNOWN:
         if isinstance(node.func, ast.Name) and node.func.id in BUILTINS:
-            message = f"calls `{node.func.id}`, but a variable has taken that name: rename the variable"
-            return m.fail("TypeError", node, "shadowed-builtin", message)
-        advice = "to multiply, write *" if kind in ("int", "float") else "to pick an item, use [ ]"
-        return m.fail(
-            "TypeError", node, "not-callable", f"calls {quoted(node.func)}, which is {in_words(callee)}: {advice}"
-        )
+            return m.fail("TypeError", node, advise("shadowed-builtin", name=node.func.id))
+        variant = "number" if kind in ("int", "float") else "collection"
+        advice = advise("not-callable", variant, what=quoted(node.func), kind=in_words(callee))
+        return m.fail("TypeError", node, advice)
     for argument in (*arguments, *keywords.values()):
         escape(argument)
         if argument.kind == "function":
@@ -194,15 +193,10 @@ def _call_function(
         name = getattr(function.node, "name", "lambda")
         if m.foreign and not function.foreign:
             m.foreign = False
-            m.fail(
-                "TypeError",
-                function.node,
-                "wrong-parameters",
-                f"defines `{name}`, but the tests call it with {variables}",
-            )
+            m.fail("TypeError", function.node, advise("wrong-parameters", name=name, mismatch=variables))
             m.foreign = True
         else:
-            m.fail("TypeError", node, "argument-count", f"calls `{name}` with {variables}: match its definition")
+            m.fail("TypeError", node, advise("argument-count", name=name, mismatch=variables))
         return ANY
     if function.active is not None:
         _check_recursion(m, function, function.active, arguments, node)
@@ -252,12 +246,7 @@ def _check_recursion(m: Machine, function: Function, frame: Frame, arguments: li
     if changes.yields:
         return
     if m.depth == frame.depth and len(m.loops) == frame.loops:
-        m.fail(
-            "RecursionError",
-            node,
-            "no-base-case",
-            f"calls `{name}` again with no way to stop: add a base case before it",
-        )
+        m.fail("RecursionError", node, advise("no-base-case", name=name))
         return
     if frame is not m.frame or not arguments or len(arguments) != len(frame.arguments):
         return
@@ -266,12 +255,7 @@ def _check_recursion(m: Machine, function: Function, frame: Frame, arguments: li
         unchanged = all((peek(m, stored) or ANY).kind in (*NUMBERS, "str") for stored in changes.stored)
         if unchanged and not (changes.resized or changes.declared):
             report = m.risk if any(argument.kind == "instance" for argument in arguments) else m.fail
-            report(
-                "RecursionError",
-                node,
-                "same-arguments",
-                f"calls `{name}` with the same arguments: move towards the base case",
-            )
+            report("RecursionError", node, advise("same-arguments", name=name))
     elif len(pairs) == 1 and (new := arguments[0]).exact and (old := pairs[0][1].exact) and new.exact[0] == old[0]:
         _check_step(m, new, new.exact[1] - old[1], len(frame.returns), node)
     elif not frame.returns:
@@ -281,15 +265,11 @@ def _check_recursion(m: Machine, function: Function, frame: Frame, arguments: li
 def _check_step(m: Machine, argument: Value, step: int, base_cases: int, node: ast.Call) -> None:
     """For a function of one number, which calls itself with that number plus `step`."""
     if step > 0 and argument.high is None:
-        m.risk(
-            "RecursionError", node, "recursion-grows", "calls itself with a larger number: move towards the base case"
-        )
+        m.risk("RecursionError", node, advise("recursion-grows"))
     elif step < 0 and argument.low is None:
         m.count("recursion that stops only at exact values")
         if -step > base_cases > 0:
-            m.risk(
-                "RecursionError", node, "steps-past-base-case", "may step past its base case: test it with <=, not =="
-            )
+            m.risk("RecursionError", node, advise("steps-past-base-case"))
 
 
 def enter_blind(m: Machine, function: Function) -> None:
@@ -319,7 +299,7 @@ def _walk(m: Machine, function: Function, variables: Variables, arguments: list[
         frame.returns.append(m.value(node.body))
     elif m.block(node.body):
         if any(value is not NONE for value in frame.returns) and not function.changes.yields:
-            m.risk(None, node, "path-without-return", f"defines `{node.name}`, which can end without returning a value")
+            m.risk(None, node, advise("path-without-return", name=node.name))
         frame.returns.append(NONE)
     function.active = None
     function.reads = len(m.read_depths) > reads

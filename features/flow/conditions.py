@@ -3,6 +3,7 @@
 import ast
 from typing import Any
 
+from misstep.features.core.causes import advise
 from misstep.features.flow.machine import EXPRESSIONS, Machine, handles, quoted
 from misstep.features.flow.operators import check_optional
 from misstep.features.flow.values import (
@@ -61,7 +62,7 @@ def _test(m: Machine, node: Any, level: int) -> Outcome:
     if kind is ast.Constant:
         return bool(node.value), (), ()
     if value.kind in ("function", "method"):
-        m.risk(None, node, "function-as-condition", "tests a function instead of calling it: add ()")
+        m.risk(None, node, advise("function-as-condition"))
     if m.edge is not None and (truth := _truth(value)) is not None:
         return truth, (), ()
     mark_tested(value)
@@ -107,7 +108,7 @@ def _test_each(m: Machine, node: ast.BoolOp, level: int) -> Outcome:
             and type(operand.value) is not bool
             and _after_comparison(node)
         ):
-            m.risk(None, operand, "constant-in-or", "has a bare value after `or`: repeat the comparison for each value")
+            m.risk(None, operand, advise("constant-in-or"))
         result, yes, no = _test(m, operand, level + 1)
         if result is None:
             truth, m.depth = None, depth + 1
@@ -243,8 +244,7 @@ def _equality(m: Machine, left: Any, a: Value, b: Value) -> Outcome:
         return _type_test(left)
     if x != y and x in KNOWN and y in KNOWN and x not in ("none", "sequence"):
         if not (x in NUMBERS and y in NUMBERS) and y != "sequence" and "view" not in (x, y):
-            message = f"compares {in_words(a)} with {in_words(b)}, which are never equal: convert one of them"
-            m.risk(None, left, "never-equal", message)
+            m.risk(None, left, advise("never-equal", kind=in_words(a), other=in_words(b)))
             return (False, (), ()) if m.edge is not None else _UNKNOWN
     elif x in SIZED and b.size == (0, 0):
         if m.edge is not None and (truth := _decide("==", a.size, b.size)) is not None:
@@ -265,19 +265,17 @@ def _check_order(m: Machine, a: Value, b: Value, left: ast.expr, right: ast.expr
             m.count("orders digits as text")
         return
     if "str" in (x, y) and (x in NUMBERS or y in NUMBERS):
-        message = f"compares text with a number: convert {quoted(left if x == 'str' else right, 'the text')} with int()"
-        m.fail("TypeError", left, "text-compared-with-number", message)
+        advice = advise("text-compared-with-number", text=quoted(left if x == "str" else right, "the text"))
+        m.fail("TypeError", left, advice)
     else:
-        message = f"asks which is larger of {in_words(a)} and {in_words(b)}: compare two values of one kind"
-        m.fail("TypeError", left, "bad-comparison", message)
+        m.fail("TypeError", left, advise("bad-comparison", kind=in_words(a), other=in_words(b)))
 
 
 def _check_membership(m: Machine, item: Value, container: Value, node: ast.expr) -> None:
     if container.kind in SCALARS:
-        message = f"looks inside {quoted(node)}, which is {in_words(container)}: `in` needs a list or text"
-        m.fail("TypeError", node, "not-iterable", message)
+        m.fail("TypeError", node, advise("not-iterable", "membership", what=quoted(node), kind=in_words(container)))
     elif container.kind == "str" and item.kind in KNOWN and item.kind not in ("str", "sequence"):
-        m.fail("TypeError", node, "bad-comparison", f"looks for {in_words(item)} in text: convert it with str()")
+        m.fail("TypeError", node, advise("bad-comparison", "in-text", kind=in_words(item)))
     else:
         mark_tested(container)
 

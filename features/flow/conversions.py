@@ -2,9 +2,10 @@
 
 import ast
 
+from misstep.features.core.causes import Advice, advise
 from misstep.features.flow.machine import Machine, quoted
 from misstep.features.flow.shapes import converts, fields, has_bare_word, mask_of, parsed, shape_of, text
-from misstep.features.flow.values import ANY, FLOAT, INT, KNOWN, NUMBERS, STR, Value, in_words, join_all
+from misstep.features.flow.values import ANY, CALLABLE, FLOAT, INT, KNOWN, NUMBERS, STR, Value, in_words, join_all
 
 
 def read_line(m: Machine, node: ast.expr, ending: str = "") -> Value:
@@ -16,8 +17,8 @@ def read_line(m: Machine, node: ast.expr, ending: str = "") -> Value:
     m.read_depths.append(len(m.loops))
     if position >= len(stdin.masks):
         if stdin.complete and position == len(stdin.masks) and not ending:
-            message = f"reads input line {position + 1}, but the input has only {position}: check how it is laid out"
-            m.fail("EOFError", node, "reads-past-input", message, not stdin.guessed)
+            advice = advise("reads-past-input", line=position + 1, lines=position)
+            m.fail("EOFError", node, advice, not stdin.guessed)
         mask = None
     else:
         mask = stdin.masks[position] if m.cursor_known else None
@@ -38,37 +39,36 @@ def to_number(m: Machine, value: Value, kind: str, node: ast.expr) -> Value:
         note_use(m, value, kind)
         masks = value.masks if value.const is None else (mask_of(value.const.lower()) or "9",)
         if masks and (bad := [mask for mask in masks if not converts(mask, kind)]):
-            _blame(m, value, len(bad) == len(masks), "ValueError", node, *_why_not(bad[0], kind))
+            _report_bad_text(m, value, len(bad) == len(masks), "ValueError", node, _why_not(bad[0], kind))
     elif value.kind in KNOWN and value.kind not in NUMBERS and value.kind != "sequence":
-        advice = "convert each item instead" if value.kind == "list" else "it needs text or a number"
-        if value.kind in ("builtin", "method", "function"):
-            advice = "add () to call it"
-        m.fail("TypeError", node, "bad-conversion", f"gives {in_words(value)} to {kind}(): {advice}")
+        variant = "function" if value.kind in CALLABLE else "list" if value.kind == "list" else ""
+        m.fail("TypeError", node, advise("bad-conversion", variant, kind=in_words(value), name=kind))
     elif value.kind == "int" and kind == "int":
         return value
     return INT if kind == "int" else FLOAT
 
 
-def _why_not(mask: str, kind: str) -> tuple[str, str]:
+def _why_not(mask: str, kind: str) -> Advice:
     mask = mask.strip()
     if not mask:
-        return "converts-blank", f"gives blank text to {kind}(): use split() with no argument, or skip the blanks"
+        return advise("converts-blank", name=kind)
     if converts(mask, "float"):
-        return "converts-decimal", "gives text with a decimal point to int(): use float()"
+        return advise("converts-decimal")
     if any(mark in mask for mark in "[](){}\"'"):
-        return "converts-brackets", f"gives text with brackets or quotes to {kind}(): remove them first"
+        return advise("converts-brackets", name=kind)
     if "9" in mask and (" " in mask or "," in mask):
-        return "converts-several", f"gives several values at once to {kind}(): split the line where they are separated"
-    return "converts-word", f"gives {kind}() text that is not a number: convert only digits"
+        return advise("converts-several", name=kind)
+    return advise("converts-word", name=kind)
 
 
-def _blame(m: Machine, value: Value, always: bool, exception: str, node: ast.expr, cause: str, message: str) -> None:
+def _report_bad_text(m: Machine, value: Value, always: bool, exception: str, node: ast.expr, advice: Advice) -> None:
+    """`always` says that every shape that the text takes on the example is bad."""
     if value.const is not None:
-        m.fail(exception, node, cause, message)
+        m.fail(exception, node, advice)
     elif always or not (value.note == "picked" or m.in_loop_branch):
-        m.misfit(exception, node, cause, message, value.note != "guessed")
+        m.misfit(exception, node, advice, value.note != "guessed")
     else:
-        m.risk(exception, node, "converts-unchecked-text", message)
+        m.risk(exception, node, advice.counted_as("converts-unchecked-text"))
 
 
 def evaluate(m: Machine, value: Value, node: ast.expr, name: str) -> Value:
@@ -76,7 +76,7 @@ def evaluate(m: Machine, value: Value, node: ast.expr, name: str) -> Value:
     if value.kind != "str":
         if value.kind in KNOWN and value.kind != "sequence":
             exception = "ValueError" if name == "literal_eval" else "TypeError"
-            m.fail(exception, node, "bad-conversion", f"gives {in_words(value)} to {name}(), which needs text")
+            m.fail(exception, node, advise("bad-conversion", "needs-text", kind=in_words(value), name=name))
         return ANY
     note_use(m, value, "eval")
     if not value.masks:
@@ -87,13 +87,12 @@ def evaluate(m: Machine, value: Value, node: ast.expr, name: str) -> Value:
         if name == "loads":
             results.append(ANY if tree is None else shape_of(tree))
         elif tree is None:
-            message = f"gives {name}() text that is not a Python value: split the line and convert each part"
-            _blame(m, value, len(value.masks) == 1, "SyntaxError", node, "evaluates-non-python", message)
+            advice = advise("evaluates-non-python", name=name)
+            _report_bad_text(m, value, len(value.masks) == 1, "SyntaxError", node, advice)
             return ANY
         elif has_bare_word(mask):
             exception = "NameError" if name == "eval" else "ValueError"
-            message = f"gives {name}() a word without quotes, which is read as a variable: keep it as text"
-            _blame(m, value, len(value.masks) == 1, exception, node, "evaluates-word", message)
+            _report_bad_text(m, value, len(value.masks) == 1, exception, node, advise("evaluates-word", name=name))
             return ANY
         else:
             results.append(shape_of(tree))
@@ -109,7 +108,7 @@ def _punctuation(value: Value) -> bool:
 def split(m: Machine, string: Value, arguments: list[Value], node: ast.expr) -> Value:
     separator = arguments[0].const if arguments else None
     if separator == "":
-        m.fail("ValueError", node, "empty-separator", "splits at an empty separator: for the characters, use list()")
+        m.fail("ValueError", node, advise("empty-separator"))
         return Value("list", STR)
     note_use(m, string, f"split{separator if isinstance(separator, str) else ' '}")
     if separator == " ":
@@ -144,7 +143,7 @@ def check_unpacking(m: Machine, value: Value, wanted: int, node: ast.expr, sourc
     size = value.size
     length = size[1] if size is not None and size[0] == 0 and value.note != "tested" else value.sample
     if length is not None and length != wanted:
-        message = f"unpacks {quoted(source, 'a value')} of length {length} into {wanted} variables: make them match"
-        (m.misfit if length == value.sample else m.fail)("ValueError", node, "unpack-count", message)
+        report = m.misfit if length == value.sample else m.fail
+        report("ValueError", node, advise("unpack-count", what=quoted(source, "a value"), length=length, wanted=wanted))
     elif length is None and value.kind == "list":
         m.count("unchecked unpacking")

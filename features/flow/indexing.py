@@ -2,6 +2,7 @@
 
 import ast
 
+from misstep.features.core.causes import advise
 from misstep.features.flow.machine import EXPRESSIONS, Machine, handles, quoted
 from misstep.features.flow.operators import element_of, maybe_none, need_whole
 from misstep.features.flow.shapes import text
@@ -28,6 +29,7 @@ from misstep.features.flow.values import (
 )  # fmt: skip
 
 _GENERIC = frozenset({"list", "dict", "set", "tuple", "frozenset", "type", "enumerate"})
+_NOT_INDEXABLE_VARIANTS = {"iterator": "unordered", "set": "unordered", "view": "unordered", "none": "none"}
 
 
 def is_empty(m: Machine, value: Value) -> bool:
@@ -89,57 +91,49 @@ def _not_indexable(m: Machine, value: Value, node: ast.Subscript) -> Value:
     if value.kind == "optional":
         maybe_none(m, value, node.value)
     if value.kind == "builtin" and value.const == "list" and isinstance(node.slice, ast.Constant | ast.BinOp):
-        m.risk("TypeError", node, "indexes-a-type", "uses [ ] on `list` itself: use the name of your own list")
+        m.risk("TypeError", node, advise("indexes-a-type"))
     if value.kind not in KNOWN or (value.kind == "builtin" and value.const in _GENERIC):
         return ANY
-    if value.kind in CALLABLE:
-        advice = "call it with round brackets"
-    else:
-        advice = (
-            "make it a list with list()" if value.kind in ("iterator", "set", "view") else "a list or text is needed"
-        )
-    message = f"uses [ ] on {quoted(node.value)}, which is {in_words(value)}: {advice}"
-    return m.fail("TypeError", node, "not-subscriptable", message)
+    variant = "function" if value.kind in CALLABLE else _NOT_INDEXABLE_VARIANTS.get(value.kind, "")
+    advice = advise("not-subscriptable", variant, what=quoted(node.value), kind=in_words(value))
+    return m.fail("TypeError", node, advice)
 
 
 def _check_index(m: Machine, container: Value, index: Value, node: ast.Subscript) -> None:
     size, high, exact = container.size, index.high, index.exact
     if (size == EMPTY or container.empty_at is not None) and is_empty(m, container):
-        advice = "add items with append()" if type(node.ctx) is ast.Store else "check its length first"
-        m.fail("IndexError", node, "index-into-empty", f"indexes {quoted(node.value)}, which is empty: {advice}")
+        variant = "store-into-empty" if type(node.ctx) is ast.Store else ""
+        m.fail("IndexError", node, advise("index-into-empty", variant, what=quoted(node.value)))
     elif size == EMPTY and container.note != "tested":
         _may_be_empty(m, node)
     elif index.key is container:
-        message = f"uses an item of {quoted(node.value)} as an index into it: the loop variable is already the item"
-        m.risk("IndexError", node, "item-as-index", message)
+        m.risk("IndexError", node, advise("item-as-index", what=quoted(node.value)))
     elif exact is not None and exact[0] == 0:
         _check_position(m, container, exact[1], node)
     elif size is not None and (top := high if high and high[0] == size[0] else exact) and top[0] == size[0]:
         if top[1] >= size[1] and size != EMPTY:
-            message = f"goes past the end of {quoted(node.value)}: its last index is its length minus 1"
             if index.note == "stride":
-                m.risk("IndexError", node, "stride-reaches-length", message)
+                m.risk("IndexError", node, advise("stride-reaches-length", "length", what=quoted(node.value)))
             elif top is exact:
-                m.fail("IndexError", node, "index-is-length", message)
+                m.fail("IndexError", node, advise("index-is-length", "length", what=quoted(node.value)))
             else:
-                m.misfit("IndexError", node, "index-reaches-length", message, index.source is None)
+                advice = advise("index-reaches-length", "length", what=quoted(node.value))
+                m.misfit("IndexError", node, advice, index.source is None)
         elif top is exact and container.note == "grown":
             _may_be_empty(m, node)
     elif high is not None:
         _check_other_bound(m, container, index, high, node)
     elif index.note == "counter":
-        message = f"indexes {quoted(node.value)} with a counter that has not been checked against its length"
-        m.risk("IndexError", node, "unchecked-counter-in-test" if m.testing else "unchecked-counter", message)
+        check = "unchecked-counter-in-test" if m.testing else "unchecked-counter"
+        m.risk("IndexError", node, advise(check, "counter", what=quoted(node.value)))
     elif exact is not None and exact[0] in m.counted and exact[1] >= (size[1] if size else 0):
-        m.risk("IndexError", node, "index-is-count", f"may go past the end of {quoted(node.value)}: indexes start at 0")
+        m.risk("IndexError", node, advise("index-is-count", what=quoted(node.value)))
     else:
         m.count({"sum": "index is a sum", "element": "index is an item of a list"}.get(index.note, "index from data"))
 
 
 def _may_be_empty(m: Machine, node: ast.Subscript) -> None:
-    m.risk(
-        "IndexError", node, "index-may-be-empty", f"indexes {quoted(node.value)}, which may be empty: check its length"
-    )
+    m.risk("IndexError", node, advise("index-may-be-empty", what=quoted(node.value)))
 
 
 def _known_length(container: Value) -> int | None:
@@ -158,8 +152,8 @@ def _check_position(m: Machine, container: Value, position: int, node: ast.Subsc
         else:
             m.count("unchecked first or last index" if position in (0, -1) else "unchecked constant index")
     elif not -length <= position < length and length:
-        message = f"asks for index {position} of {quoted(node.value)}, whose length is {length}: indexes start at 0"
-        m.misfit("IndexError", node, "index-past-end", message)
+        advice = advise("index-past-end", index=position, what=quoted(node.value), length=length)
+        m.misfit("IndexError", node, advice)
 
 
 def _check_other_bound(m: Machine, container: Value, index: Value, high: Bound, node: ast.Subscript) -> None:
@@ -167,15 +161,13 @@ def _check_other_bound(m: Machine, container: Value, index: Value, high: Bound, 
     size, length = container.size, _known_length(container)
     base = 0 if high[0] == 0 else m.samples.get(high[0])
     if length and base is not None and base + high[1] >= length and index.note == "ranged" and index.source is None:
-        m.misfit("IndexError", node, "index-past-end", f"goes past the end of {quoted(node.value)}: loop to its length")
+        m.misfit("IndexError", node, advise("index-past-end", "loop", what=quoted(node.value)))
     elif high[0] == 0:
         m.count("index bounded by a constant")
     elif size is not None and size[0] == 0:
         m.count("index into a fixed length" if size[1] > 2 else "index into a very short list")
     elif high[1] >= (size[1] if size else 0) and index.note == "ranged":
-        m.risk(
-            "IndexError", node, "index-reaches-count", f"may go past the end of {quoted(node.value)}: check the range"
-        )
+        m.risk("IndexError", node, advise("index-reaches-count", what=quoted(node.value)))
     elif container.note == "grown":
         m.count("index into a filtered list")
     elif high[0] < 0:
@@ -186,29 +178,23 @@ def _check_other_bound(m: Machine, container: Value, index: Value, high: Bound, 
 
 def check_hashable(m: Machine, key: Value, node: ast.expr) -> None:
     if key.kind in MUTABLE:
-        m.fail("TypeError", node, "unhashable", f"uses {in_words(key)} as a key or set member: use a tuple instead")
+        m.fail("TypeError", node, advise("unhashable", kind=in_words(key)))
 
 
 def _check_key(m: Machine, mapping: Value, key: Value, node: ast.Subscript) -> None:
     check_hashable(m, key, node)
     name, held = quoted(node.value, "the dictionary"), mapping.key
     if key.note == "absent" and key.key is mapping:
-        m.fail("KeyError", node, "key-known-missing", f"reads a key just found missing from {name}: store it first")
+        m.fail("KeyError", node, advise("key-known-missing", what=name))
     elif mapping.note == "tested":
         return
     elif is_empty(m, mapping):
-        m.fail(
-            "KeyError",
-            node,
-            "missing-key",
-            f"reads a key of {name} before storing it: use .get(key, 0), or test with `in`",
-        )
+        m.fail("KeyError", node, advise("missing-key", "empty", what=name))
     elif mapping.const is not None and key.kind == "str" and key.const is not None:
         if key.const not in mapping.const:
-            m.fail("KeyError", node, "missing-key", f"reads a key that {name} does not have: check its spelling")
+            m.fail("KeyError", node, advise("missing-key", "literal", what=name))
     elif held is not None and {held.kind, key.kind} == {"str", "int"}:
-        message = f"looks up {in_words(key)} in {name}, where each key is {in_words(held)}: convert the key"
-        m.fail("KeyError", node, "key-of-wrong-kind", message)
+        m.fail("KeyError", node, advise("key-of-wrong-kind", kind=in_words(key), what=name, other=in_words(held)))
     elif key is not held and (held is None or key.exact is None or key.exact != held.exact):
         m.count("unchecked key")
 
@@ -256,8 +242,7 @@ def write_item(m: Machine, node: ast.Subscript, value: Value, converted: bool = 
     else:
         index = m.value(node.slice)
     if kind in ("str", "tuple", "range"):
-        message = f"changes part of {quoted(node.value)}, but {in_words(container)} cannot be changed: use a list"
-        m.fail("TypeError", node, "immutable", message)
+        m.fail("TypeError", node, advise("immutable", what=quoted(node.value), kind=in_words(container)))
     elif type(node.slice) is ast.Slice:
         escape(container)
     elif kind == "list":

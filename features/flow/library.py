@@ -5,6 +5,7 @@ import importlib
 from collections.abc import Callable
 from functools import cache
 
+from misstep.features.core.causes import advise
 from misstep.features.flow.conditions import mark_tested
 from misstep.features.flow.conversions import evaluate, read_line, to_number
 from misstep.features.flow.indexing import check_hashable, is_empty
@@ -97,7 +98,7 @@ def call_builtin(m: Machine, name: str, arguments: Arguments, node: ast.Call) ->
         return miscounted(m, name, len(arguments) < limits[0], node)
     for keyword in node.keywords:
         if keyword.arg and name in _KEYWORDS and keyword.arg not in _KEYWORDS[name]:
-            m.fail("TypeError", node, "unknown-keyword", f"gives {name}() `{keyword.arg}=`, which it does not take")
+            m.fail("TypeError", node, advise("unknown-keyword", name=name, keyword=keyword.arg))
     rule = FUNCTIONS.get(name)
     if rule is not None:
         return rule(m, name, arguments, node)
@@ -113,8 +114,7 @@ def miscounted(m: Machine, name: str, too_few: bool, node: ast.Call) -> Value:
     """A call with the wrong number of positional arguments. Keywords may make up for too few."""
     if too_few and node.keywords:
         return ANY
-    message = f"gives too {'few' if too_few else 'many'} arguments to {name}(): check the brackets"
-    return m.fail("TypeError", node, "argument-count", message)
+    return m.fail("TypeError", node, advise("argument-count", "too-few" if too_few else "too-many", name=name))
 
 
 def note_ordering(m: Machine, item: Value, node: ast.Call) -> None:
@@ -153,7 +153,7 @@ def _number(m: Machine, name: str, arguments: Arguments, node: ast.Call) -> Valu
     if len(arguments) == 1 and not node.keywords:
         return to_number(m, arguments[0], name, node)
     if len(arguments) == 2 and arguments[0].kind in NUMBERS:
-        m.fail("TypeError", node, "bad-conversion", "gives int() a base with a number: a base only goes with text")
+        m.fail("TypeError", node, advise("bad-conversion", "base"))
     return PLAIN[name]
 
 
@@ -173,13 +173,8 @@ def _eval(m: Machine, name: str, arguments: Arguments, node: ast.Call) -> Value:
 def _len(m: Machine, name: str, arguments: Arguments, node: ast.Call) -> Value:
     value = arguments[0]
     if value.kind in SCALARS or value.kind == "iterator":
-        advice = "convert it with str() to count its digits" if value.kind in NUMBERS else "it has no length"
-        m.fail(
-            "TypeError",
-            node,
-            "no-length",
-            f"takes len() of {quoted(_first(node))}, which is {in_words(value)}: {advice}",
-        )
+        variant = "number" if value.kind in NUMBERS else "named"
+        m.fail("TypeError", node, advise("no-length", variant, what=quoted(_first(node)), kind=in_words(value)))
         return INT
     if value.kind == "optional":
         maybe_none(m, value, _first(node))
@@ -206,7 +201,7 @@ def _range(m: Machine, name: str, arguments: Arguments, node: ast.Call) -> Value
     first = (0, 0) if start is None else start.exact
     last = stop.high if stop.note == "ranged" else stop.exact
     if step == 0:
-        m.fail("ValueError", node, "zero-step", "gives range() a step of 0: use another step")
+        m.fail("ValueError", node, advise("zero-step"))
     if stop.exact is not None and stop.exact[1] == 0 and first == (0, 0):
         m.counted.add(stop.exact[0])
     size = None
@@ -275,20 +270,16 @@ def _extreme(m: Machine, name: str, arguments: Arguments, node: ast.Call) -> Val
     if len(arguments) > 1:
         kinds = {"number" if argument.kind in NUMBERS else argument.kind for argument in arguments}
         if "number" in kinds and kinds & {"str", "list", "none", "tuple"} and not node.keywords:
-            return m.fail(
-                "TypeError", node, "bad-comparison", f"gives {name}() a number and something else: convert it"
-            )
+            return m.fail("TypeError", node, advise("bad-comparison", "extreme", name=name))
         return widened(join_all([PLAIN.get(argument.kind, ANY) for argument in arguments]) or ANY)
     source = arguments[0]
     item = element_of(m, source, _first(node))
     if any(keyword.arg == "default" for keyword in node.keywords):
         return ANY
     if is_empty(m, source):
-        m.fail("ValueError", node, "empty-sequence", f"takes {name}() of something empty: check its length first")
+        m.fail("ValueError", node, advise("empty-sequence", "extreme", name=name))
     elif source.note == "grown":
-        m.risk(
-            "ValueError", node, "may-be-empty", f"takes {name}() of a list that may be empty: check its length first"
-        )
+        m.risk("ValueError", node, advise("may-be-empty", name=name))
     note_ordering(m, item, node)
     return PLAIN.get(item.kind, item)
 
@@ -302,9 +293,7 @@ def _sum(m: Machine, name: str, arguments: Arguments, node: ast.Call) -> Value:
     if len(arguments) > 1 or node.keywords:
         return ANY
     if item.kind in ITERABLE and source.size != EMPTY:
-        return m.fail(
-            "TypeError", node, "bad-operands", f"sums items that are each {in_words(item)}: convert them to numbers"
-        )
+        return m.fail("TypeError", node, advise("bad-operands", "sum", kind=in_words(item)))
     return INT if item.kind in WHOLE else PLAIN[item.kind] if item.kind in NUMBERS else ANY
 
 
@@ -316,9 +305,7 @@ _FLOAT_RESULT = ("math.sqrt", "math.pow", "math.log", "math.log2", "math.log10",
 def _numeric(m: Machine, name: str, arguments: Arguments, node: ast.Call) -> Value:
     for argument in arguments:
         if argument.kind in KNOWN and argument.kind not in NUMBERS and argument.kind != "none":
-            return m.fail(
-                "TypeError", node, "number-needed", f"gives {in_words(argument)} to {name}(): convert it to a number"
-            )
+            return m.fail("TypeError", node, advise("number-needed", kind=in_words(argument), name=name))
     if name in _FLOAT_RESULT:
         if name.startswith(("math.sqrt", "math.log")):
             m.count("root or logarithm")
@@ -356,5 +343,5 @@ def _from_whole(m: Machine, name: str, arguments: Arguments, node: ast.Call) -> 
 def _ord(m: Machine, name: str, arguments: Arguments, node: ast.Call) -> Value:
     value = arguments[0]
     if (value.kind in KNOWN and value.kind not in ("str", "sequence")) or (value.sample or 1) > 1:
-        m.fail("TypeError", node, "bad-conversion", "gives ord() something other than one character")
+        m.fail("TypeError", node, advise("bad-conversion", "character"))
     return INT

@@ -3,6 +3,7 @@
 import ast
 from typing import Any
 
+from misstep.features.core.causes import advise
 from misstep.features.flow.assignments import assign
 from misstep.features.flow.changes import Changes, root_name
 from misstep.features.flow.conditions import assume, test
@@ -133,8 +134,7 @@ def _for(m: Machine, node: ast.For | ast.AsyncFor) -> bool:
     if alive and passes != 1 and _kinds_changed(m, changes, before):
         _second_pass(m, node, loop, item)
     if loop.shrunk is not None and not loop.breaks and m.returns + m.halts == jumps[1]:
-        message = "shortens a list while counting up to its old length: build a new list instead"
-        m.risk("IndexError", loop.shrunk, "shrinks-while-indexed", message)
+        m.risk("IndexError", loop.shrunk, advise("shrinks-while-indexed"))
     _leave(m, passes)
     _after_counted_loop(m, loop, source, alive and not loop.breaks)
     if skipped is not None:
@@ -162,12 +162,7 @@ def _body(m: Machine, node: ast.For | ast.AsyncFor | ast.While, loop: Loop) -> b
         alive = True
     loop.continues.clear()
     if not alive:
-        m.risk(
-            None,
-            node,
-            "loop-runs-once",
-            "starts a loop that always ends on its first pass: check what is indented in it",
-        )
+        m.risk(None, node, advise("loop-runs-once"))
     return alive
 
 
@@ -259,17 +254,14 @@ def _check_progress(m: Machine, node: ast.While, changes: Changes, reads: bool) 
     changed = [name for name in names if name in changes.assigned or name in changes.resized or name in changes.stored]
     if changed:
         if not _always_assigns(node.body, changed, 0) and all(name in changes.assigned for name in changed):
-            m.risk(None, node, "loop-may-stall", "starts a loop whose condition only changes on some passes")
+            m.risk(None, node, advise("loop-may-stall"))
     elif _touches(node.body, names):
         return
     elif reads:
-        m.fail(
-            "EOFError", node, "reads-for-ever", "starts a loop that reads input and never stops: add a way out", False
-        )
+        m.fail("EOFError", node, advise("reads-for-ever"), False)
     else:
         # A call in the body may yet end the program, so this is never certain.
-        advice = "update it inside the loop" if names else "add a break"
-        m.fail(None, node, "endless-loop", f"starts a loop whose condition never changes: {advice}", False)
+        m.fail(None, node, advise("endless-loop", "" if names else "no-break"), False)
 
 
 def _touches(body: list[ast.stmt], names: list[str]) -> bool:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any, NamedTuple, TypeVar
 
+from misstep.features.core.causes import IN_BRANCH, Advice
 from misstep.features.flow.changes import Changes, changes_in
 from misstep.features.flow.values import ANY, Value, Variables
 
@@ -45,8 +46,7 @@ class Grade(IntEnum):
 class Fault(NamedTuple):
     exception: str | None
     line: int | None
-    cause: str
-    message: str
+    advice: Advice
     grade: Grade
     depth: int = 0
 
@@ -229,7 +229,7 @@ class Machine:
         if not (self.foreign or self.repeating):
             self.counts[name] = self.counts.get(name, 0) + 1
 
-    def fail(self, exception: str | None, node: Any, cause: str, message: str, sure: bool = True) -> Value:
+    def fail(self, exception: str | None, node: Any, advice: Advice, sure: bool = True) -> Value:
         """Record a fault that happens whenever this point is reached. `sure` is False if it rests on a guess."""
         if self.uncalled:
             grade = Grade.UNCALLED
@@ -237,26 +237,24 @@ class Machine:
             grade = Grade.BRANCH
         else:
             grade = Grade.LOOP if self.unsure_loops or not sure else Grade.SURE
-        self._record(exception, node, cause, message, grade)
+        self._record(exception, node, advice, grade)
         return ANY
 
-    def risk(self, exception: str | None, node: Any, cause: str, message: str) -> None:
+    def risk(self, exception: str | None, node: Any, advice: Advice) -> None:
         """Record a fault that needs particular data."""
         if not self.uncalled:
-            self._record(exception, node, cause, message, Grade.RISK)
+            self._record(exception, node, advice, Grade.RISK)
 
-    def misfit(self, exception: str, node: Any, cause: str, message: str, sure: bool = True) -> None:
+    def misfit(self, exception: str, node: Any, advice: Advice, sure: bool = True) -> None:
         """Record a fault that only some values cause, so that any condition on the way may be guarding it."""
         if self.depth and self.edge is None:
-            self.risk(exception, node, f"{cause}-in-branch", message)
+            self.risk(exception, node, advice.counted_as(advice.check + IN_BRANCH))
         else:
-            self.fail(exception, node, cause, message, sure)
+            self.fail(exception, node, advice, sure)
 
-    def _record(self, exception: str | None, node: Any, cause: str, message: str, grade: Grade) -> None:
+    def _record(self, exception: str | None, node: Any, advice: Advice, grade: Grade) -> None:
         if exception is None or not self.caught or _handlers_of(exception).isdisjoint(self.caught):
-            self.faults.append(
-                Fault(exception, None if self.foreign else node.lineno, cause, message, grade, self.depth)
-            )
+            self.faults.append(Fault(exception, None if self.foreign else node.lineno, advice, grade, self.depth))
 
     @property
     def in_loop_branch(self) -> bool:

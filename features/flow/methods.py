@@ -3,6 +3,7 @@
 import ast
 import re
 
+from misstep.features.core.causes import advise
 from misstep.features.flow.conditions import mark_tested
 from misstep.features.flow.conversions import split, trimmed
 from misstep.features.flow.indexing import check_hashable, is_empty
@@ -66,22 +67,23 @@ def _attribute(m: Machine, node: ast.Attribute) -> Value:
                 if kind in NUMBERS or kind == "range" or name in ("__class__", "__doc__")
                 else Value("method", owner, None, name)
             )
-        advice = "methods such as append() and sort() return None" if kind == "none" else "check the name and the value"
-        message = f"uses `.{name}` on {quoted(node.value)}, which is {in_words(owner)} and has none: {advice}"
-        return m.fail("AttributeError", node, "attribute-of-none" if kind == "none" else "no-such-attribute", message)
+        if kind == "none":
+            return m.fail("AttributeError", node, advise("attribute-of-none", name=name, what=quoted(node.value)))
+        advice = advise("no-such-attribute", "value", name=name, what=quoted(node.value), kind=in_words(owner))
+        return m.fail("AttributeError", node, advice)
     if kind == "module":
         names = module_names(owner.const)
         if names is not None and name not in names and name != "abc":
-            message = f"uses `{owner.const}.{name}`, which does not exist: check its spelling"
-            return m.fail("AttributeError", node, "no-such-attribute", message)
+            advice = advise("no-such-attribute", "module", module=owner.const, name=name)
+            return m.fail("AttributeError", node, advice)
         return module_member(owner.const, name)
     if kind == "instance" or kind == "class":
         return _member(m, owner, node)
     if (kind == "method" or (kind == "builtin" and owner.const in _FUNCTIONS)) and name[0] != "_":
-        message = f"uses `.{name}` on the function `{owner.const}` itself: call it first, with ()"
-        return m.fail("AttributeError", node, "no-such-attribute", message)
+        advice = advise("no-such-attribute", "function", name=name, function=owner.const)
+        return m.fail("AttributeError", node, advice)
     if kind == "optional":
-        m.risk("AttributeError", node, "maybe-none", f"uses `.{name}` on {quoted(node.value)}, which may be None")
+        m.risk("AttributeError", node, advise("maybe-none", "maybe-attribute", name=name, what=quoted(node.value)))
     elif kind == "any" and owner.const == "sys.stdin":
         if name == "readline":
             return Value("builtin", const="sys.stdin.readline")
@@ -99,8 +101,7 @@ def _member(m: Machine, owner: Value, node: ast.Attribute) -> Value:
     member: Value | None = owner.const.get(node.attr)
     if member is None:
         if node.attr[0] != "_" and "__getattr__" not in owner.const and node.attr not in _stored_attributes(m):
-            message = f"uses `.{node.attr}`, which the class never defines: check its spelling"
-            m.fail("AttributeError", node, "no-such-attribute", message, False)
+            m.fail("AttributeError", node, advise("no-such-attribute", "class", name=node.attr), False)
         return ANY
     if member.kind != "function":
         escape(member)
@@ -123,7 +124,7 @@ def call_method(m: Machine, owner: Value, name: str, arguments: list[Value], nod
         escape(owner)
         return miscounted(m, name, len(arguments) < limits[0], node)
     if node.keywords and name in _POSITIONAL_ONLY:
-        return m.fail("TypeError", node, "unknown-keyword", f"names an argument of {name}(), which takes none by name")
+        return m.fail("TypeError", node, advise("unknown-keyword", "no-keywords", name=name))
     if name == "__len__":
         return measure_length(m, owner)
     if owner.kind == "str":
@@ -139,9 +140,7 @@ def _of_text(m: Machine, string: Value, name: str, arguments: list[Value], node:
     if name in _TAKES_TEXT:
         for argument in arguments[: 2 if name == "replace" else 1]:
             if argument.kind in KNOWN and argument.kind not in ("str", "none", "sequence"):
-                return m.fail(
-                    "TypeError", node, "text-needed", f"gives {in_words(argument)} to {name}(): convert it with str()"
-                )
+                return m.fail("TypeError", node, advise("text-needed", kind=in_words(argument), name=name))
         if name == "split":
             return Value("list", STR) if node.keywords else split(m, string, arguments, node)
         if name == "index" and string.note != "tested":
@@ -150,17 +149,12 @@ def _of_text(m: Machine, string: Value, name: str, arguments: list[Value], node:
     if name == "join":
         item = element_of(m, arguments[0], node.args[0])
         if item.kind in KNOWN and item.kind not in ("str", "sequence"):
-            m.fail(
-                "TypeError",
-                node,
-                "joins-non-text",
-                f"joins items that are each {in_words(item)}: convert each with str()",
-            )
+            m.fail("TypeError", node, advise("joins-non-text", "each", kind=in_words(item)))
     elif name == "format" and string.const is not None and "{{" not in string.const:
         for position, (number, layout) in enumerate(_FIELD.findall(string.const)):
             index = int(number) if number else position
             if index >= len(arguments):
-                m.fail("IndexError", node, "bad-format", "has more {} than values to put in them: make them match")
+                m.fail("IndexError", node, advise("bad-format", "fields"))
                 break
             check_layout(m, arguments[index], layout, node)
     if name in _GIVES_TEXT:
@@ -172,7 +166,7 @@ def check_layout(m: Machine, value: Value, layout: str, node: ast.expr) -> None:
     """A format specification, such as ".2f", against the value that it is given."""
     code = layout[-1:]
     if code and ((value.kind == "str" and code in "dfeg%") or (value.kind == "float" and code in "dbx")):
-        m.fail("ValueError", node, "bad-format", f"formats {in_words(value)} with `{code}`: convert it first")
+        m.fail("ValueError", node, advise("bad-format", "code", kind=in_words(value), code=code))
 
 
 def _of_collection(m: Machine, owner: Value, name: str, arguments: list[Value], node: ast.Call) -> Value:
@@ -224,15 +218,14 @@ def _take(m: Machine, owner: Value, name: str, arguments: list[Value], node: ast
     item = owner.item or ANY
     exception = "KeyError" if owner.kind == "set" else "IndexError" if name == "pop" else "ValueError"
     if is_empty(m, owner):
-        m.fail(exception, node, "empty-sequence", f"uses {name}() on something empty: check its length first")
+        m.fail(exception, node, advise("empty-sequence", "method", name=name))
     elif name == "pop":
         if arguments:
             need_whole(m, arguments[0], node, "as a position")
         if owner.note != "tested":
             m.count("unchecked pop")
     elif {item.kind, arguments[0].kind} == {"str", "int"}:
-        message = f"looks for {in_words(arguments[0])} among items that are each {in_words(item)}: convert it"
-        m.fail(exception, node, "item-of-wrong-kind", message)
+        m.fail(exception, node, advise("item-of-wrong-kind", kind=in_words(arguments[0]), other=in_words(item)))
     elif owner.note != "tested":
         m.count("unchecked search")
     if name == "index":

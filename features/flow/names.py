@@ -3,7 +3,8 @@
 import ast
 import builtins
 
-from misstep.features.core.spelling import similar_names
+from misstep.features.core.causes import advise
+from misstep.features.core.name_advice import explain_undefined
 from misstep.features.flow.library import module_member, module_names
 from misstep.features.flow.machine import EXPRESSIONS, Frame, Machine, handles
 from misstep.features.flow.values import ANY, MUTABLE, SHARED, STR, Value, escape, fresh, whole
@@ -19,7 +20,6 @@ BUILTINS = {
 BUILTINS.update({name: ANY for name in BUILTINS if name.startswith("__")})
 BUILTINS.update(dict.fromkeys(("__file__", "__builtins__", "__class__", "__annotations__", "__module__"), ANY))
 BUILTINS["__name__"] = Value("str", const="__main__", note=SHARED)
-_MODULES = frozenset({"math", "sys", "re", "random", "collections", "itertools", "functools", "heapq", "ast", "os"})
 
 
 @handles(EXPRESSIONS, ast.Name)
@@ -53,9 +53,8 @@ def _partly_bound(m: Machine, node: ast.Name, value: Value, frame: Frame) -> Val
         held = ANY
     else:
         exception = "NameError" if frame.changes is None else "UnboundLocalError"
-        where = "inside a loop that may not run" if value.note == "loop" else "on some paths"
-        message = f"uses `{name}`, which only gets a value {where}: give it a starting value first"
-        m.risk(exception, node, f"assigned-only-in-{value.note}", message)
+        variant = "" if value.note == "loop" else "some-paths"
+        m.risk(exception, node, advise(f"assigned-only-in-{value.note}", variant, name=name))
     frame.variables[name] = held
     return held
 
@@ -70,37 +69,24 @@ def _unbound(m: Machine, node: ast.Name, exception: str) -> Value:
     for loop in m.loops:
         if loop.changes is not None and name in loop.changes.started and m.depth > loop.depth:
             if not any(fault.line == node.lineno for fault in m.faults[-3:]):
-                message = f"uses `{name}`, which has no value until later in the loop: give it a starting value"
-                m.risk(exception, node, "assigned-later-in-loop", message)
+                m.risk(exception, node, advise("assigned-later-in-loop", name=name))
             return ANY
     if exception == "UnboundLocalError":
         if name in m.module.variables:
-            message = (
-                f"uses `{name}`, which is local because the function assigns it: pass it in, or add `global {name}`"
-            )
-            m.fail(exception, node, "global-assigned-in-function", message)
+            m.fail(exception, node, advise("global-assigned-in-function", name=name))
         else:
-            m.fail(
-                exception, node, "local-before-assignment", f"uses `{name}` before giving it a value: assign it first"
-            )
+            m.fail(exception, node, advise("local-before-assignment", name=name))
     elif m.foreign:
-        m.fail(exception, node, "missing-definition", f"does not define `{name}`, which the tests use: check its name")
+        m.fail(exception, node, advise("missing-definition", name=name))
     elif name in m.changes(m.tree.body).assigned:
         if not m.uncalled:
-            m.fail(exception, node, "used-before-definition", f"uses `{name}` before it is defined: define it first")
+            m.fail(exception, node, advise("used-before-definition", name=name))
     else:
-        m.fail(exception, node, "undefined-name", f"uses `{name}`, which is not defined: {_advice(m, name)}")
+        advice = explain_undefined(name, (*m.frame.variables, *m.module.variables))
+        m.fail(exception, node, advice.counted_as("undefined-name"))
     m.steps += 20
     m.frame.variables[name] = ANY
     return ANY
-
-
-def _advice(m: Machine, name: str) -> str:
-    if name in _MODULES:
-        return f"add `import {name}`"
-    if near := similar_names(name, (*m.frame.variables, *m.module.variables, *BUILTINS)):
-        return f"did you mean `{near[0]}`?"
-    return "check its spelling, or give it a value first"
 
 
 def store(m: Machine, name: str, value: Value) -> None:

@@ -3,6 +3,7 @@
 import ast
 import re
 
+from misstep.features.core.causes import Advice, advise
 from misstep.features.flow.machine import EXPRESSIONS, Machine, handles, quoted
 from misstep.features.flow.shapes import text
 from misstep.features.flow.values import (
@@ -46,10 +47,8 @@ def element_of(m: Machine, value: Value, node: ast.expr) -> Value:
         character.size = (0, 1)
         return character
     if kind in SCALARS:
-        advice = "to count up to it, use range()" if kind in WHOLE else "a list, text or range is needed"
-        return m.fail(
-            "TypeError", node, "not-iterable", f"goes through {quoted(node)}, which is {in_words(value)}: {advice}"
-        )
+        variant = "count" if kind in WHOLE else "named"
+        return m.fail("TypeError", node, advise("not-iterable", variant, what=quoted(node), kind=in_words(value)))
     if kind == "optional":
         maybe_none(m, value, node)
     return (value.key if kind == "dict" else value.item) or ANY
@@ -58,21 +57,17 @@ def element_of(m: Machine, value: Value, node: ast.expr) -> Value:
 def need_whole(m: Machine, value: Value, node: ast.expr, purpose: str) -> None:
     kind = value.kind
     if kind == "number":
-        m.risk("TypeError", node, "maybe-decimal", f"may use a decimal number {purpose}: divide with // or use int()")
+        m.risk("TypeError", node, advise("maybe-decimal", purpose=purpose))
     elif kind in KNOWN and kind not in WHOLE:
-        advice = {"float": "divide with // or use int()", "str": "convert it with int()"}.get(
-            kind, "use a whole number"
-        )
-        m.fail("TypeError", node, "whole-number-needed", f"uses {in_words(value)} {purpose}: {advice}")
+        variant = {"float": "decimal", "str": "text"}.get(kind, "")
+        m.fail("TypeError", node, advise("whole-number-needed", variant, kind=in_words(value), purpose=purpose))
 
 
 def maybe_none(m: Machine, value: Value, node: ast.expr) -> None:
     if value.empty_at == m.depth:
-        m.fail(
-            "TypeError", node, "none-on-first-pass", f"uses {quoted(node)}, which is still None: start it at a value"
-        )
+        m.fail("TypeError", node, advise("none-on-first-pass", what=quoted(node)))
         return
-    m.risk("TypeError", node, "maybe-none", f"uses {quoted(node)}, which may be None: give it a value on every path")
+    m.risk("TypeError", node, advise("maybe-none", what=quoted(node)))
 
 
 @handles(EXPRESSIONS, ast.BinOp)
@@ -91,8 +86,8 @@ def operate(m: Machine, operator: ast.operator, a: Value, b: Value, left: ast.ex
         if x in WHOLE and y in WHOLE:
             return _whole_result(m, sign, a, b)
         if sign in _BITWISE and "float" in (x, y):
-            advice = "for a power, write **" if sign == "^" else "to join conditions, write `and` or `or`"
-            return m.fail("TypeError", left, "bad-operands", f"applies {sign} to a decimal number: {advice}")
+            advice = advise("bad-operands", "power" if sign == "^" else "bitwise", operator=sign)
+            return m.fail("TypeError", left, advice)
         return FLOAT if x == "float" or y == "float" else NUMBER
     if x == "str" and sign == "%":
         return _format(m, a, b, left)
@@ -102,35 +97,34 @@ def operate(m: Machine, operator: ast.operator, a: Value, b: Value, left: ast.ex
     result = _combine(sign, a, b)
     if result is not None:
         return result
+    return m.fail("TypeError", left, _why_refused(sign, a, b, left, right))
+
+
+def _why_refused(sign: str, a: Value, b: Value, left: ast.expr, right: ast.expr) -> Advice:
+    x, y = a.kind, b.kind
     if sign == "+" and "str" in (x, y) and (x in NUMBERS or y in NUMBERS):
         number, words = (left, right) if y == "str" else (right, left)
-        if isinstance(number, ast.Constant) or (y == "str" and b.const is None):
-            advice = f"convert {quoted(words, 'the text')} with int(), or {quoted(number, 'the number')} with str()"
-        else:
-            advice = f"convert {quoted(number, 'the number')} with str()"
-        return m.fail("TypeError", left, "text-plus-number", f"joins text and a number: {advice}")
+        variant = "either" if isinstance(number, ast.Constant) or (y == "str" and b.const is None) else ""
+        return advise("text-plus-number", variant, text=quoted(words, "the text"), number=quoted(number, "the number"))
+    kind, other = in_words(a), in_words(b)
     if "none" in (x, y):
-        advice = f"give {quoted(left if x == 'none' else right, 'it')} a value first"
+        what = quoted(left if x == "none" else right, "it")
+        advice = advise("none-as-value", "operand", operator=sign, kind=kind, other=other, what=what)
     elif "str" in (x, y) and sign != "+":
-        advice = "convert text with int() or float() first"
-    elif x == "list" and sign == "+":
-        advice = "to add one item, use append()"
+        advice = advise("arithmetic-on-text", "operator", operator=sign, kind=kind, other=other)
     else:
-        advice = "check what each side holds"
-    return m.fail("TypeError", left, "bad-operands", f"applies {sign} to {in_words(a)} and {in_words(b)}: {advice}")
+        variant = "append" if x == "list" and sign == "+" else ""
+        advice = advise("bad-operands", variant, operator=sign, kind=kind, other=other)
+    return advice.counted_as("bad-operands")
 
 
 def _check_divisor(m: Machine, divisor: Value, node: ast.expr) -> None:
     if divisor.exact == (0, 0):
-        m.fail(
-            "ZeroDivisionError", node, "division-by-zero", f"divides by zero: check {quoted(node, 'the divisor')} first"
-        )
+        m.fail("ZeroDivisionError", node, advise("division-by-zero", "named", what=quoted(node, "the divisor")))
     elif divisor.low == (0, 0) and divisor.note == "ranged" and not m.in_loop_branch:
-        m.fail(
-            "ZeroDivisionError", node, "division-by-zero", f"divides by {quoted(node)}, which starts at 0: start at 1"
-        )
+        m.fail("ZeroDivisionError", node, advise("division-by-zero", "counter", what=quoted(node)))
     elif divisor.low == (0, 0) and divisor.source is None:
-        m.risk("ZeroDivisionError", node, "divisor-may-be-zero", f"divides by {quoted(node)}, which may be 0: check it")
+        m.risk("ZeroDivisionError", node, advise("divisor-may-be-zero", what=quoted(node)))
     elif constant_of(divisor) is None and divisor.const is None and divisor.source is None:
         m.count("unchecked divisor")
 
@@ -199,24 +193,20 @@ def _sum(a: Bound | None, b: Bound | None) -> Bound | None:
 def _format(m: Machine, template: Value, values: Value, node: ast.expr) -> Value:
     if template.const is None:
         if values.kind in NUMBERS and (template.masks or template.line is not None or template.size == (0, 1)):
-            return m.fail("TypeError", node, "text-modulo", f"applies % to text: convert {quoted(node)} with int()")
+            return m.fail("TypeError", node, advise("text-modulo", what=quoted(node)))
         if values.exact is not None and values.exact[0] == 0:
-            return m.fail(
-                "TypeError", node, "text-modulo", f"applies % to text: convert {quoted(node)} with int()", False
-            )
+            return m.fail("TypeError", node, advise("text-modulo", what=quoted(node)), False)
         return STR
     codes = [code for code in _PLACEHOLDER.findall(template.const) if code != "%"]
     given = values.parts if values.kind == "tuple" else (values,) if values.kind in NUMBERS | {"str"} else None
     if given is None or "(" in codes or "*" in codes:
         return STR
     if any(not code or code not in "diouxXeEfFgGcrsalhL" for code in codes):
-        m.fail("ValueError", node, "bad-format", "has a % with no format letter after it: write %% for a percent sign")
+        m.fail("ValueError", node, advise("bad-format", "lone-percent"))
     elif len(codes) != len(given):
-        m.fail(
-            "TypeError", node, "bad-format", f"has {len(codes)} % placeholders for {len(given)} values: make them match"
-        )
+        m.fail("TypeError", node, advise("bad-format", "count", placeholders=len(codes), values=len(given)))
     elif any(code in "dieEfFgGxXo" and value.kind == "str" for code, value in zip(codes, given, strict=True)):
-        m.fail("TypeError", node, "bad-format", "formats text as a number: convert it with int() or float() first")
+        m.fail("TypeError", node, advise("bad-format", "text"))
     return STR
 
 
@@ -231,5 +221,5 @@ def _unary(m: Machine, node: ast.UnaryOp) -> Value:
             return integer(-number)
         return INT if value.kind in WHOLE else FLOAT if value.kind == "float" else NUMBER
     if value.kind in KNOWN:
-        return m.fail("TypeError", node, "bad-operands", f"puts a sign before {in_words(value)}: a number is needed")
+        return m.fail("TypeError", node, advise("bad-operands", "sign", kind=in_words(value)))
     return ANY

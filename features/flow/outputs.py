@@ -1,5 +1,6 @@
 """What a program reads, prints and returns, against its example and its reference."""
 
+from misstep.features.core.causes import advise
 from misstep.features.flow.analysis import Setting
 from misstep.features.flow.machine import Fault, Grade, Machine, Printed
 from misstep.features.flow.shapes import converts, output_kind
@@ -84,21 +85,18 @@ def describe_output(m: Machine, setting: Setting, features: Features) -> list[Fa
     for printed in prints:
         for value in printed.values:
             if value.kind == "none" or value.kind in CALLABLE or value.kind in ("iterator", "view", "range"):
-                advice = (
-                    "None: return a value from the function" if value.kind == "none" else "an object, not its value"
-                )
-                faults.append(Fault(None, printed.line, "prints-no-value", f"prints {advice}", Grade.RISK))
+                advice = advise("prints-no-value", "" if value.kind == "none" else "object")
+                faults.append(Fault(None, printed.line, advice, Grade.RISK))
             elif value.kind == "str" and value.masks and value.line is not None:
                 features["prints an input line"] = 1
     if setting.call is not None or setting.entries:
         features["prints in a function exercise"] = len(prints)
         return faults + _describe_returns(m, setting, features)
     if not prints and not m.exhausted and (setting.expected or (setting.reference and setting.reference.prints)):
-        faults.append(Fault(None, None, "never-prints", "never prints its answer: use print()", Grade.RISK))
+        faults.append(Fault(None, None, advise("never-prints"), Grade.RISK))
     prompts = setting.reference is not None and setting.reference.prompt_line is not None
     if m.prompt_line is not None and setting.reference is not None and not prompts:
-        message = "prints a prompt, which a judge may count as output: use input() with nothing in the brackets"
-        faults.append(Fault(None, m.prompt_line, "unexpected-prompt", message, Grade.RISK))
+        faults.append(Fault(None, m.prompt_line, advise("unexpected-prompt"), Grade.RISK))
     # Prompts may be part of the expected output, whose lines then say nothing about the prints.
     if setting.expected is not None and not prompts and (m.prompt_line is None or setting.reference is not None):
         faults += _against_example(prints, setting, features)
@@ -118,8 +116,7 @@ def _against_example(prints: list[Printed], setting: Setting, features: Features
             features["prints of an unexpected kind" + (" in a branch" if printed.depth else "")] = 1
             features[f"prints unexpected {kind}"] = 1
             if not printed.depth:
-                message = "prints something of another form than the example's output: compare the two"
-                faults.append(Fault(None, printed.line, "output-form", message, Grade.RISK))
+                faults.append(Fault(None, printed.line, advise("output-form"), Grade.RISK))
     features["no print of the expected kind"] = all(kind in KNOWN and kind not in wanted for kind in kinds)
     always = [printed for printed in prints if printed.ends_line and not printed.depth]
     looped = any(printed.loops for printed in prints)
@@ -164,7 +161,5 @@ def _describe_returns(m: Machine, setting: Setting, features: Features) -> list[
     features["returns an unexpected kind"] = bool(mine & KNOWN - wanted - {"number"})
     features["never returns the expected kind"] = mine <= KNOWN - {"number"} and not mine & wanted
     if mine == {"none"} and "none" not in setting.expected_kinds and theirs != {"none"}:
-        return [
-            Fault(None, None, "never-returns", "never returns its answer: end the function with return", Grade.RISK)
-        ]
+        return [Fault(None, None, advise("never-returns"), Grade.RISK)]
     return []

@@ -14,6 +14,7 @@ import typer
 from misstep.features.core.errors import InputError
 from misstep.pipelines import progress
 from misstep.pipelines.cli.baseline import baseline
+from misstep.pipelines.cli.causes import causes
 from misstep.pipelines.cli.corpus import corpus
 from misstep.pipelines.cli.label import label
 from misstep.pipelines.cli.overview import overview
@@ -42,7 +43,7 @@ def _start(
     progress.show()
 
 
-for command in (baseline, train, predict, label, overview, score):
+for command in (baseline, train, predict, label, overview, score, causes):
     app.command()(command)
 app.add_typer(corpus, name="corpus")
 

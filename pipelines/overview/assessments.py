@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TypeVar
 
+from misstep.features.core.causes import advise
 from misstep.features.core.exception_advice import explain
 from misstep.features.core.findings import Finding
 from misstep.features.core.lookup import looks_answers_up
@@ -22,8 +23,6 @@ from misstep.pipelines.training.classifier import ErrorClassifier
 from misstep.pipelines.workers import map_rows
 
 Result = TypeVar("Result")
-
-_STOPPED = "was stopped at the judge's limit: check that every loop ends, and soon enough"
 
 
 @dataclass(frozen=True)
@@ -141,7 +140,7 @@ def _recorded(row: _Row, replay: Replay) -> Fault | None:
     test = record.test
     if record.exception:
         advice = explain(row.submission.program, record.line, record.exception, record.message)
-        finding = Finding(record.exception, record.line, *advice, case=record.case)
+        finding = Finding.from_advice(record.exception, record.line, advice, case=record.case)
         again = replay.failure
         # A traceback does not say what was on stdin, but a dry run that fails in the same way does.
         if not test and again and (again.exception, again.line) == (record.exception, record.line):
@@ -149,7 +148,7 @@ def _recorded(row: _Row, replay: Replay) -> Fault | None:
     elif record.case and record.actual is not None:
         finding = wrong_output(record.case, record.actual, record.cut)
     elif record.stopped:
-        finding = Finding(None, None, "does-not-end", _STOPPED, case=record.case)
+        finding = Finding.from_advice(None, None, advise("does-not-end", "stopped-by-judge"), case=record.case)
     else:
         return None
     label = row.label or class_of_exception(finding.exception)

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from misstep.features.core.causes import advise
 from misstep.features.core.findings import Finding
-from misstep.features.core.output_advice import ADVICE, difference
+from misstep.features.core.output_advice import difference
 from misstep.features.core.submission import Case, Submission, comparable_output
 from misstep.features.execution.engine import Job, RunOptions
 from misstep.features.execution.failures import finding_of
@@ -37,7 +38,7 @@ def replay_all(submissions: Sequence[Submission]) -> list[Replay]:
 
 def wrong_output(case: Case, actual: str, cut: bool = False) -> Finding:
     cause = "wrong-value" if cut else difference(comparable_output(case.expected), actual)
-    return Finding(None, None, cause, ADVICE[cause], case=case, actual=actual[:_LONGEST_OUTPUT])
+    return Finding.from_advice(None, None, advise(cause), case=case, actual=actual[:_LONGEST_OUTPUT])
 
 
 def _replay(submission: Submission) -> Replay:

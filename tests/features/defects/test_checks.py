@@ -97,7 +97,7 @@ def findings(code):
 
 
 def firm(code):
-    return {f"{family} {found.cause}" for family, found in findings(code) if found.certain}
+    return {f"{family} {found.check}" for family, found in findings(code) if found.certain}
 
 
 @pytest.mark.parametrize(("cause", "both"), CASES.items(), ids=CASES)
@@ -147,7 +147,7 @@ def test_what_a_fragment_leaves_undefined_is_no_defect(code):
 )
 def test_a_fault_is_reported_once_and_fills_its_released_column(family, code, cause, column):
     values = family.measure(Submission(code))
-    assert [found.cause for found in values.findings if found.certain] == [cause]
+    assert [found.check for found in values.findings if found.certain] == [cause]
     assert values[f"cause {cause}"] == values[f"cause {column}"] == 1
 
 

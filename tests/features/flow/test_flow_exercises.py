@@ -21,17 +21,17 @@ def causes(*arguments, **options):
 @pytest.mark.parametrize(
     ("code", "stdin", "expected"),
     [
-        ("int(input())", "3 4\n", ("ValueError", "converts-several")),
-        ("int(input())", "3.5\r\n", ("ValueError", "converts-decimal")),
-        ("[int(x) for x in input().split(',')]", "[1,2]\n", ("ValueError", "converts-brackets")),
-        ("list(map(int, input().split(' ')))", "1 2 \n", ("ValueError", "converts-blank")),
-        ("a, b = input().split()", "1,2\n", ("ValueError", "unpack-count")),
-        ("x = input().split()[2]", "1 2\n", ("IndexError", "index-past-end")),
-        ("x = eval(input())", "1 2\n", ("SyntaxError", "evaluates-non-python")),
-        ("x = eval(input())", "word\n", ("NameError", "evaluates-word")),
+        ("int(input())", "3 4\n", ("ValueError", "input-not-split")),
+        ("int(input())", "3.5\r\n", ("ValueError", "decimal-to-int")),
+        ("[int(x) for x in input().split(',')]", "[1,2]\n", ("ValueError", "input-not-split")),
+        ("list(map(int, input().split(' ')))", "1 2 \n", ("ValueError", "not-a-number")),
+        ("a, b = input().split()", "1,2\n", ("ValueError", "wrong-count-unpacked")),
+        ("x = input().split()[2]", "1 2\n", ("IndexError", "index-out-of-range")),
+        ("x = eval(input())", "1 2\n", ("SyntaxError", "eval-of-text")),
+        ("x = eval(input())", "word\n", ("NameError", "eval-of-text")),
         ("eval(input()).sort()", "1,2\n", ("AttributeError", "no-such-attribute")),
-        ("input()\ninput()", "1\n", ("EOFError", "reads-past-input")),
-        ("for _ in range(2):\n    input()\ninput()", "1\n2\n", ("EOFError", "reads-past-input")),
+        ("input()\ninput()", "1\n", ("EOFError", "reads-too-much")),
+        ("for _ in range(2):\n    input()\ninput()", "1\n2\n", ("EOFError", "reads-too-much")),
     ],
 )
 def test_shape_of_the_input_decides(code, stdin, expected):
@@ -68,16 +68,16 @@ def test_reference_stands_in_for_the_example():
 @pytest.mark.parametrize(
     ("code", "expected"),
     [
-        ("def biggest(a):\n    return max(a)", ("NameError", "missing-definition")),
-        ("def largest(a, n):\n    return max(a)", ("TypeError", "wrong-parameters")),
+        ("def biggest(a):\n    return max(a)", ("NameError", "missing-function")),
+        ("def largest(a, n):\n    return max(a)", ("TypeError", "wrong-arguments")),
         ("def largest(a):\n    for i in range(a):\n        pass", ("TypeError", "whole-number-needed")),
-        ("def largest(a):\n    return a[0]", ("IndexError", "index-into-empty")),
+        ("def largest(a):\n    return a[0]", ("IndexError", "index-out-of-range")),
         (
             "def largest(a):\n    for x in a:\n        r = x\n    return r",
-            ("UnboundLocalError", "local-before-assignment"),
+            ("UnboundLocalError", "used-before-set"),
         ),
         ("def largest(a):\n    r = 0\n    for x in a:\n        r = max(r, x)\n    return r", (None, "edge-result")),
-        ("def largest(a):\n    if a:\n        print(max(a))", (None, "never-returns")),
+        ("def largest(a):\n    if a:\n        print(max(a))", (None, "returns-nothing")),
     ],
 )
 def test_function_exercise(code, expected, example):

@@ -1,0 +1,16 @@
+"""misstep causes"""
+
+from typing import Annotated
+
+import typer
+
+from misstep.pipelines.causes import describe_cause, list_causes
+
+
+def causes(
+    name: Annotated[
+        str | None, typer.Argument(metavar="[ID]", help="Show this cause's messages and example. An alias works too.")
+    ] = None,
+) -> None:
+    """List the causes that a diagnosis can name, by concept."""
+    print(list_causes() if name is None else describe_cause(name))
