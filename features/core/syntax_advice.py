@@ -5,7 +5,7 @@ import unicodedata
 
 from misstep.features.core.causes import Advice, advise
 from misstep.features.core.findings import Finding
-from misstep.features.core.program import CompileFailure, Program
+from misstep.features.core.program import NOT_UTF8, CompileFailure, Program
 
 _LOOK_ALIKES = dict(zip("“”‘’。、【】《》−–—×÷≤≥≠", [*"\"\"''.,[]<>---*/", "<=", ">=", "!="], strict=True))
 
@@ -13,6 +13,7 @@ _CHARACTERS_SEARCHED = 500
 
 # A pattern for the compiler's message, and the cause. Named groups fill the message's fields. The first match wins.
 _BY_MESSAGE = (
+    (NOT_UTF8, "not-utf-8"),
     ("inconsistent use of tabs", "tabs-and-spaces"),
     (r"expected an indented block after .* on line (?P<line>\d+)", "missing-indent"),
     ("unexpected indent", "stray-indent"),

@@ -13,6 +13,12 @@ CAUSES = (
         },
     ),
     Cause(
+        "not-utf-8",
+        "syntax",
+        "holds text that is not UTF-8: save the file as UTF-8",
+        CauseExample("print('caf\udce9')"),  # the byte of é in Windows-1252
+    ),
+    Cause(
         "invisible-character",
         "syntax",
         "holds an invisible {name}: delete it",

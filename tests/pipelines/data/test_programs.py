@@ -30,7 +30,7 @@ def test_an_undeclared_encoding_is_a_syntax_error_unless_it_is_given(save, text,
     path = save(text.encode(encoding), "one.py")
     program = Program(code_of(path))
     finding = explain_failure(program, program.failure)
-    assert (program.failure.exception, finding.line) == ("SyntaxError", line)
+    assert (program.failure.exception, finding.line, finding.cause) == ("SyntaxError", line, "not-utf-8")
     assert "save the file as UTF-8" in finding.message
     assert code_of(path, encoding) == text
 
