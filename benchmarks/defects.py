@@ -16,7 +16,7 @@ from misstep.pipelines.report.formats import cell
 from misstep.pipelines.report.headline import headline_text
 from misstep.pipelines.report.page import render_page
 from misstep.pipelines.taxonomy import CORRECT_CODE
-from misstep.pipelines.training.default import train
+from misstep.pipelines.training.classifier import train
 
 # They come with the `dev` extra, and none was looked at while the checks and the rule table were written.
 PACKAGES = "PIL _pytest click distributed fsspec jedi joblib jupyter_client nbformat rich zmq"

@@ -11,7 +11,6 @@ if TYPE_CHECKING:  # for editors and type checkers, which cannot follow `__getat
     from misstep.features.core.submission import Case as Case
     from misstep.features.core.submission import Exercise as Exercise
     from misstep.features.core.submission import Submission as Submission
-    from misstep.features.families.base import Extractor as Extractor
     from misstep.pipelines.data.load import load_data as load_data
     from misstep.pipelines.diagnosis.diagnose import diagnose as diagnose
     from misstep.pipelines.diagnosis.result import Diagnosis as Diagnosis
@@ -19,27 +18,28 @@ if TYPE_CHECKING:  # for editors and type checkers, which cannot follow `__getat
     from misstep.pipelines.splits import problem_groups as problem_groups
     from misstep.pipelines.stored import load as load
     from misstep.pipelines.training.classifier import ErrorClassifier as ErrorClassifier
-    from misstep.pipelines.training.families import default_extractors as default_extractors
+    from misstep.pipelines.training.extractors import Extractor as Extractor
+    from misstep.pipelines.training.extractors import default_extractors as default_extractors
 
-_HOMES = {
+_MODULE_OF = {
     "Case": "misstep.features.core.submission",
     "Diagnosis": "misstep.pipelines.diagnosis.result",
     "ErrorClassifier": "misstep.pipelines.training.classifier",
     "Exercise": "misstep.features.core.submission",
-    "Extractor": "misstep.features.families.base",
+    "Extractor": "misstep.pipelines.training.extractors",
     "InputError": "misstep.features.core.errors",
     "Submission": "misstep.features.core.submission",
-    "default_extractors": "misstep.pipelines.training.families",
+    "default_extractors": "misstep.pipelines.training.extractors",
     "diagnose": "misstep.pipelines.diagnosis.diagnose",
     "load": "misstep.pipelines.stored",
     "load_data": "misstep.pipelines.data.load",
     "problem_groups": "misstep.pipelines.splits",
     "read_metrics": "misstep.pipelines.evaluation.metrics_file",
 }
-__all__ = list(_HOMES)
+__all__ = list(_MODULE_OF)
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+    if name not in _MODULE_OF:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(importlib.import_module(_HOMES[name]), name)
+    return getattr(importlib.import_module(_MODULE_OF[name]), name)

@@ -1,39 +1,80 @@
-"""The model file format: plain data and one function's name, so that a file outlives any class or library version.
+"""Opens model files: as an ErrorClassifier for Python users, or as a Predictor, which needs no scikit-learn."""
 
-Every model file names `misstep.pipelines.stored.restore_model`, which therefore never moves.
-"""
-
-import warnings
-from dataclasses import asdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import joblib
-import xgboost
 
-from misstep.features import FEATURE_VERSION
 from misstep.features.core.errors import InputError
-from misstep.features.families.base import Extractor
-from misstep.pipelines.taxonomy import Taxonomy
-from misstep.pipelines.training.boosting import LevelModel
-from misstep.pipelines.training.classifier import ErrorClassifier
-from misstep.pipelines.training.decoding import Decoder
-from misstep.pipelines.training.families import BUILT_IN, is_built_in
-from misstep.pipelines.training.inputs import leaf_sizes
-from misstep.pipelines.training.prior import Prior
-from misstep.pipelines.training.training import Hierarchy
+from misstep.pipelines.inference.model_file import NotPlainDataError, State, predictor_from_bytes
+from misstep.pipelines.inference.predictor import Predictor
 
-FORMAT = 1
-State = dict[str, Any]
+if TYPE_CHECKING:  # it imports scikit-learn, so only the functions that need it import it
+    from misstep.pipelines.training.classifier import ErrorClassifier
 
 
-def load(path: Path | str) -> ErrorClassifier:
-    """Open a model file. Like any joblib file it can run code when loaded, so open only files that you trust."""
-    path = Path(path)
+def load(path: Path | str) -> "ErrorClassifier":
+    """Open a model file.
+
+    Like any joblib file it can run code when loaded, so open only files that you trust.
+
+    Parameters
+    ----------
+    path : str or Path
+        A file from `misstep train`, `misstep baseline` or `ErrorClassifier.save`, of this or any earlier release.
+
+    Returns
+    -------
+    ErrorClassifier
+        The trained model.
+
+    Raises
+    ------
+    InputError
+        If the file is missing or damaged, holds no trained model, or comes from a newer release.
+
+    Examples
+    --------
+    >>> from misstep.pipelines import load
+    >>> model = load("model.joblib")
+    >>> model.predict(["print(x)"]).tolist()
+    ['Name Error']
+    """
+    from misstep.pipelines.training.classifier import ErrorClassifier
+
+    with _opening(Path(path)):
+        model = joblib.load(path)
+    if not isinstance(model, ErrorClassifier) or not model.__sklearn_is_fitted__():
+        raise InputError(f"{path} holds no trained misstep model; make one with `misstep train`.")
+    return model
+
+
+def load_predictor(path: Path) -> Predictor:
+    """Opens the files that `load` opens. Only one with a user's own extractor in it brings in scikit-learn."""
+    with _opening(path):
+        try:
+            return predictor_from_bytes(path.read_bytes())
+        except NotPlainDataError:
+            pass
+    return load(path).predictor_
+
+
+def restore_model(state: State) -> "ErrorClassifier":
+    """What `joblib.load` calls. Every model file names this function, so it never moves."""
+    from misstep.pipelines.training.classifier import ErrorClassifier
+
+    return ErrorClassifier.from_plain_state(state)
+
+
+@contextmanager
+def _opening(path: Path) -> Iterator[None]:
+    """Turns whatever goes wrong with a model file into a message that names it."""
     if not path.is_file():
         raise InputError(f"There is no model file {path}; make one with `misstep train`.")
     try:
-        model = joblib.load(path)
+        yield
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
     except (ImportError, AttributeError) as error:
@@ -44,83 +85,3 @@ def load(path: Path | str) -> ErrorClassifier:
         raise InputError(
             f"{path} is damaged or is no model ({type(error).__name__}); copy or train it again."
         ) from error
-    if not isinstance(model, ErrorClassifier) or not model.__sklearn_is_fitted__():
-        raise InputError(f"{path} holds no trained misstep model; make one with `misstep train`.")
-    return model
-
-
-def plain_state(model: ErrorClassifier) -> State:
-    chosen = None if model.extractors is None else [_plain_extractor(e, fitted=False) for e in model.extractors]
-    state: State = {
-        "format": FORMAT,
-        "evidence": str(model.evidence),
-        "taxonomy": asdict(model.taxonomy),
-        "extractors": chosen,
-        "seed": model.seed,
-        "quick": model.quick,
-        "class_prior": leaf_sizes(model.class_prior, model.taxonomy),
-    }
-    if model.__sklearn_is_fitted__():
-        hierarchy = model.hierarchy_
-        state["fitted"] = {
-            "extractors": [_plain_extractor(extractor, fitted=True) for extractor in model.extractors_],
-            "prior": asdict(hierarchy.prior),
-            "levels": {level: _plain_level(fitted) for level, fitted in hierarchy.levels.items()},
-            "decoder": asdict(hierarchy.decoder),
-            "unsure_below": hierarchy.unsure_below,
-            "rebalancing": hierarchy.rebalancing,
-            "provenance": model.provenance_,
-        }
-    return state
-
-
-def restore_model(state: State) -> ErrorClassifier:
-    if state["format"] > FORMAT:
-        raise InputError(
-            f"This model has format {state['format']}, and this misstep reads up to {FORMAT}; upgrade misstep."
-        )
-    extractors = state["extractors"] and [_restore_extractor(extractor) for extractor in state["extractors"]]
-    taxonomy = Taxonomy(**state["taxonomy"])
-    class_prior = state["class_prior"] and dict(zip(taxonomy.leaves, state["class_prior"], strict=True))
-    settings = {name: state[name] for name in ("evidence", "seed", "quick")}
-    model = ErrorClassifier(taxonomy=taxonomy, extractors=extractors, class_prior=class_prior, **settings)
-    if fitted := state.get("fitted"):
-        model.extractors_ = [_restore_extractor(extractor) for extractor in fitted["extractors"]]
-        model.hierarchy_ = Hierarchy(
-            Prior(**fitted["prior"]),
-            {level: _restore_level(plain) for level, plain in fitted["levels"].items()},
-            Decoder(**fitted["decoder"]),
-            fitted["unsure_below"],
-            fitted["rebalancing"],
-        )
-        model.provenance_ = fitted["provenance"]
-        if (version := model.provenance_["feature_version"]) != FEATURE_VERSION:
-            message = f"This model was trained with feature version {version}, not {FEATURE_VERSION}; train it again."
-            warnings.warn(message, stacklevel=2)
-    return model
-
-
-def _plain_extractor(extractor: Extractor, fitted: bool) -> State | Extractor:
-    if not is_built_in(extractor):
-        return extractor  # a user's own is pickled the ordinary way
-    learnt = extractor.learnt_state() if fitted else None
-    return {"family": extractor.family, "parameters": extractor.get_params(), "learnt": learnt}
-
-
-def _restore_extractor(plain: State | Extractor) -> Extractor:
-    if not isinstance(plain, dict):
-        return plain
-    if plain["family"] not in BUILT_IN:
-        raise InputError(f"This model uses {plain['family']!r} features, which this misstep lacks; upgrade misstep.")
-    extractor = BUILT_IN[plain["family"]](**plain["parameters"])
-    return extractor.restore(plain["learnt"]) if plain["learnt"] else extractor
-
-
-def _plain_level(level: LevelModel) -> State:
-    booster = level.booster and bytes(level.booster.save_raw("ubj"))
-    return {"booster": booster, "seen": level.seen}
-
-
-def _restore_level(plain: State) -> LevelModel:
-    booster = plain["booster"] and xgboost.Booster(model_file=bytearray(plain["booster"]))
-    return LevelModel(booster, plain["seen"])

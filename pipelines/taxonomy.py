@@ -42,7 +42,7 @@ class Taxonomy:
 
     def find(self, spelling: str) -> str | None:
         """The leaf that a label means, whatever its case and spacing; None if it means none."""
-        if leaf := self._by_spelling.get(_squashed(spelling)):
+        if leaf := self._by_spelling.get(_normalised(spelling)):
             return leaf
         if OTHER_ERRORS in self.leaves and _names_an_exception(spelling.strip()):
             return OTHER_ERRORS
@@ -57,7 +57,7 @@ class Taxonomy:
 
     @cached_property
     def _by_spelling(self) -> dict[str, str]:
-        return {_squashed(leaf): leaf for leaf in self.leaves}
+        return {_normalised(leaf): leaf for leaf in self.leaves}
 
     def _depth(self, level: str | None) -> int:
         if level is None:
@@ -67,10 +67,13 @@ class Taxonomy:
         return self.levels.index(level)
 
 
-def _squashed(label: str) -> str:
+def _normalised(label: str) -> str:
     return re.sub(r"[\s_-]", "", label).casefold()
 
 
+# In any case, since `re.error` and `struct.error` are plain "error" in a traceback.
+_EXCEPTION_ENDING = re.compile(r"[\w.]*(error|exception|warning)", re.IGNORECASE)
+_DOTTED_CLASS = re.compile(r"\w+(\.\w+)*\.[A-Z]\w+")
 _BUILTIN_EXCEPTIONS = frozenset(
     name.casefold()
     for name, value in vars(builtins).items()
@@ -79,14 +82,11 @@ _BUILTIN_EXCEPTIONS = frozenset(
 
 
 def is_builtin_exception(label: str) -> bool:
-    return _squashed(label) in _BUILTIN_EXCEPTIONS
+    return _normalised(label) in _BUILTIN_EXCEPTIONS
 
 
 def _names_an_exception(label: str) -> bool:
-    # `re.error` and `struct.error` are plain "error" in a traceback.
-    return is_builtin_exception(label) or bool(
-        re.fullmatch(r"[\w.]*(error|exception|warning)|\w+(\.\w+)*\.(?-i:[A-Z])\w+", label, re.IGNORECASE)
-    )
+    return is_builtin_exception(label) or bool(_EXCEPTION_ENDING.fullmatch(label) or _DOTTED_CLASS.fullmatch(label))
 
 
 NO_ERROR = "No Error"

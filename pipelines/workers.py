@@ -19,8 +19,8 @@ from misstep.features.core.submission import Exercise, Submission
 
 Result = TypeVar("Result")
 
-_CHUNK_ROWS = 500
-_WORTH_STARTING_WORKERS = 1_500
+CHUNK_ROWS = 500
+_FEWEST_ROWS_FOR_WORKERS = 1_500
 
 
 @contextmanager
@@ -65,8 +65,8 @@ def map_chunks(
     work: Callable[[Sequence[Submission]], Result], submissions: Sequence[Submission], advance: Callable[[int], None]
 ) -> Iterator[Result]:
     """`work` on each chunk, in order. `joblib.parallel_config` chooses the workers; the default is every core."""
-    chunks = [submissions[start : start + _CHUNK_ROWS] for start in range(0, len(submissions), _CHUNK_ROWS)]
-    if len(submissions) < _WORTH_STARTING_WORKERS:
+    chunks = [submissions[start : start + CHUNK_ROWS] for start in range(0, len(submissions), CHUNK_ROWS)]
+    if len(submissions) < _FEWEST_ROWS_FOR_WORKERS:
         results = (_without_collector(work, chunk) for chunk in chunks)
     else:
         results = _parallel()(joblib.delayed(_without_collector)(work, chunk) for chunk in chunks)
@@ -82,7 +82,7 @@ def _without_collector(work: Callable[[Sequence[Submission]], Result], chunk: Se
     try:
         return work(chunk)
     finally:
-        if len(chunk) == _CHUNK_ROWS:
+        if len(chunk) == CHUNK_ROWS:
             forget_programs()  # or the collector's first pass would visit every node
         if was_enabled:
             gc.enable()
@@ -91,11 +91,11 @@ def _without_collector(work: Callable[[Sequence[Submission]], Result], chunk: Se
 def _parallel() -> joblib.Parallel:
     backend, jobs = joblib.parallel.get_active_backend()
     is_local = isinstance(backend, joblib.parallel.LokyBackend)
-    local = {"initializer": _follow, "initargs": (os.getpid(),)} if is_local else {}
+    local = {"initializer": _end_with_parent, "initargs": (os.getpid(),)} if is_local else {}
     return joblib.Parallel(jobs or -1, return_as="generator", batch_size=1, **local)
 
 
-def _follow(parent: int) -> None:
+def _end_with_parent(parent: int) -> None:
     """A worker leaves Ctrl-C to its parent, and ends when the parent does, however that happens."""
 
     def watch() -> None:

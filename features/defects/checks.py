@@ -1,4 +1,4 @@
-"""A family of checks as an Extractor. A check is a small test on one type of node, with its cause and advice."""
+"""A family of checks as a Family. A check is a small test on one type of node, with its cause and advice."""
 
 import ast
 from collections import Counter
@@ -14,7 +14,7 @@ from misstep.features.core.submission import Submission
 from misstep.features.defects.from_flow import released_columns
 from misstep.features.defects.nodes import line_of
 from misstep.features.defects.snippet import Snippet, snippet_of
-from misstep.features.families.base import Extractor
+from misstep.features.families.base import Family
 
 Test = TypeVar("Test", bound=Callable[[Snippet, Any], object])
 
@@ -72,7 +72,7 @@ class Checks:
                         yield Finding.from_advice(check.exception, line, advice, not check.hint)
 
 
-class DefectExtractor(Extractor):
+class DefectExtractor(Family):
     """Counts findings by cause, and in total, so that a cause which training never met still counts.
 
     Hints are counted by cause only, so that training decides how much each one matters.

@@ -1,1 +1,1 @@
-"""The feature families: thin extractors that turn what the analysers see into named numbers."""
+"""The feature families: thin classes that turn what the analysers see into named numbers."""

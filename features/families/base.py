@@ -1,29 +1,31 @@
-"""The scikit-learn transformer that every feature family derives from."""
+"""What every feature family derives from. It needs numpy alone, so that predicting starts quickly."""
 
-from collections.abc import Iterable, Mapping
+import copy
+from collections.abc import Mapping
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
-from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.utils.validation import check_is_fitted
 
 from misstep.features.core.submission import Submission
 from misstep.features.families.counts import Counts
 
-Rows = Iterable[Submission | str] | Counts
 
+class Family:
+    """Measures a program as named numbers, and knows which of the names are a model's columns.
 
-class Extractor(TransformerMixin, BaseEstimator):
-    """Subclass this and write `measure`. Fitting learns which names become columns.
-
-    A name needs `min_rows` training rows, and the commonest `max_columns` are kept. The output is always sparse with no
-    stored zeros, because XGBoost reads an absent entry as missing and a stored zero as a number.
+    To become a column, a name needs `min_rows` training rows, and the commonest `max_columns` are kept.
+    The constructor's parameters are saved with a model.
     """
 
     family: ClassVar[str] = "custom"
-    """The prefix of this extractor's column names."""
+    """The prefix of this family's column names."""
+
+    run_time_settings: ClassVar[tuple[str, ...]] = ()
+    """Attributes that are chosen for each run and never saved with a model. The class holds their defaults.
+
+    The feature cache is keyed on their `repr`.
+    """
 
     def __init__(self, max_columns: int = 400, min_rows: int = 2) -> None:
         self.max_columns = max_columns
@@ -33,40 +35,37 @@ class Extractor(TransformerMixin, BaseEstimator):
         """Named numbers for one submission; zeros may be left out. It must depend on nothing else."""
         raise NotImplementedError
 
-    def fit(self, X: Rows, y: object = None) -> Self:
-        counts = self._counts(X)
-        rows_with = np.bincount(counts.matrix.indices, minlength=len(counts.names))
-        ranked = sorted((-rows_with[i], counts.names[i]) for i in np.flatnonzero(rows_with >= self.min_rows).tolist())
-        self._set_columns(sorted(name for _, name in ranked[: self.max_columns]))
-        return self
+    def with_run_time_settings(self, **settings: object) -> Self:
+        """A copy with those of the settings that this family has."""
+        changed = copy.copy(self)
+        vars(changed).update({name: settings[name] for name in self.run_time_settings if name in settings})
+        return changed
 
-    def transform(self, X: Rows) -> sparse.csr_matrix:
-        self._require_fitted()
-        return self._counts(X).select(self.vocabulary_)
+    def learn_columns(self, counts: Counts, classes: object = None) -> None:
+        """Chooses the columns from the training rows."""
+        rows_with = np.bincount(counts.columns, minlength=len(counts.names))
+        common = np.flatnonzero(rows_with >= self.min_rows).tolist()
+        commonest_first = sorted((-rows_with[column], counts.names[column]) for column in common)
+        self._set_columns(sorted(name for _, name in commonest_first[: self.max_columns]))
 
-    def fit_transform(self, X: Rows, y: object = None) -> sparse.csr_matrix:
-        counts = self._counts(X)
-        return self.fit(counts, y).transform(counts)
+    def to_columns(self, counts: Counts) -> Counts:
+        """Measured rows under the columns that were learnt."""
+        return counts.select(self.vocabulary_)
+
+    def model_columns(self, counts: Counts) -> Counts:
+        """What a model sees of these rows. Only a user's extractor with its own `transform` differs from the above."""
+        return self.to_columns(counts)
 
     def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
         return np.array([f"{self.family}: {name}" for name in self.vocabulary_], dtype=object)
 
     def learnt_state(self) -> dict[str, Any]:
-        """What fitting learnt, as plain data for a model file."""
+        """What was learnt, as plain data for a model file."""
         return {"columns": list(self.vocabulary_)}
 
     def restore(self, state: Mapping[str, Any]) -> Self:
         self._set_columns(state["columns"])
         return self
 
-    def _require_fitted(self) -> None:
-        if not hasattr(self, "vocabulary_"):  # scikit-learn's own check costs as much as measuring a program
-            check_is_fitted(self)
-
-    def _set_columns(self, names: Iterable[str]) -> None:
+    def _set_columns(self, names: list[str]) -> None:
         self.vocabulary_ = {name: column for column, name in enumerate(names)}
-
-    def _counts(self, X: Rows) -> Counts:
-        if isinstance(X, Counts):
-            return X
-        return Counts.pack(self.measure(Submission(row) if isinstance(row, str) else row) for row in X)

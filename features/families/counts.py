@@ -2,72 +2,105 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
+
+from misstep.features.core.measurement import LeadingFinding, Measurement
 
 _LARGEST = 1e30  # XGBoost refuses what overflows a float32
+_ROWS_COPIED_AT_ONCE = 2_000  # the positions to copy take more memory than the numbers do
 
 
 @dataclass(frozen=True)
 class Counts:
-    """A sparse matrix and its column names. Zero and absent are one thing: no zero is ever stored."""
+    """A matrix in compressed sparse row form, with its column names. Zero and absent are one thing: neither is stored.
+
+    Row r has the entries from `bounds[r]` up to `bounds[r + 1]` of `values` and `columns`.
+    `leading` has each row's leading finding, if it has one.
+    """
 
     names: Sequence[str]
-    matrix: sparse.csr_matrix
+    values: NDArray[np.float32]
+    columns: NDArray[np.int32]
+    bounds: NDArray[np.intp]
+    leading: Sequence[LeadingFinding | None]
 
     @classmethod
     def pack(cls, rows: Iterable[Mapping[str, float]]) -> "Counts":
-        columns: defaultdict[str, int] = defaultdict(lambda: len(columns))
-        indices: list[int] = []
-        values: list[float] = []
-        ends = [0]
+        column_of: defaultdict[str, int] = defaultdict(lambda: len(column_of))
+        columns: list[int] = []
+        numbers: list[float] = []
+        bounds, leading = [0], []
         for row in rows:
-            indices.extend(map(columns.__getitem__, row))
-            values.extend(row.values())
-            ends.append(len(indices))
-        data = np.array(values, dtype=np.float64).clip(-_LARGEST, _LARGEST).astype(np.float32)
-        data[np.isnan(data)] = 0
-        matrix = sparse.csr_matrix((data, np.array(indices, dtype=np.int32), ends), shape=(len(ends) - 1, len(columns)))
-        matrix.eliminate_zeros()
-        return cls(list(columns), matrix)
+            columns.extend(map(column_of.__getitem__, row))
+            numbers.extend(row.values())
+            bounds.append(len(columns))
+            leading.append(row.leading if isinstance(row, Measurement) else None)
+        values = np.array(numbers, dtype=np.float64).clip(-_LARGEST, _LARGEST).astype(np.float32)
+        counts = cls(list(column_of), values, np.array(columns, np.int32), np.array(bounds, np.intp), leading)
+        return counts._only(np.abs(values) > 0)  # which NaN is not
+
+    @classmethod
+    def from_dense(cls, names: Sequence[str], matrix: NDArray[np.float32]) -> "Counts":
+        rows, columns = matrix.nonzero()
+        bounds = np.searchsorted(rows, np.arange(len(matrix) + 1))
+        return cls(names, matrix[rows, columns], columns.astype(np.int32), bounds, [None] * len(matrix))
 
     @classmethod
     def stack(cls, parts: Iterable["Counts"]) -> "Counts":
-        pile = Pile()
+        builder = CountsBuilder()
         for part in parts:
-            pile.add(part)
-        return pile.counts()
+            builder.add(part)
+        return builder.finish()
+
+    def __len__(self) -> int:
+        return len(self.leading)
+
+    def row_of_each_value(self) -> NDArray[np.intp]:
+        return np.arange(len(self)).repeat(self.bounds[1:] - self.bounds[:-1])
 
     def take(self, rows: NDArray[np.intp]) -> "Counts":
-        return Counts(self.names, self.matrix[rows])
+        """These rows, in this order."""
+        sizes = np.diff(self.bounds)[rows]
+        bounds = np.concatenate([[0], sizes.cumsum()])
+        shifts = self.bounds[rows] - bounds[:-1]
+        values, columns = np.empty(bounds[-1], np.float32), np.empty(bounds[-1], np.int32)
+        for start in range(0, len(rows), _ROWS_COPIED_AT_ONCE):
+            stop = min(start + _ROWS_COPIED_AT_ONCE, len(rows))
+            first, last = bounds[start], bounds[stop]
+            sources = np.arange(first, last) + shifts[start:stop].repeat(sizes[start:stop])
+            values[first:last], columns[first:last] = self.values[sources], self.columns[sources]
+        return Counts(self.names, values, columns, bounds, [self.leading[row] for row in rows.tolist()])
 
-    def select(self, columns: Mapping[str, int]) -> sparse.csr_matrix:
-        """The same rows under other columns; names that `columns` lacks are dropped."""
-        moved = np.array([columns.get(name, -1) for name in self.names], dtype=np.int32)[self.matrix.indices]
-        kept = moved >= 0
-        ends = np.zeros(len(kept) + 1, dtype=self.matrix.indptr.dtype)
-        np.cumsum(kept, out=ends[1:], dtype=ends.dtype)
-        ends = ends[self.matrix.indptr]
-        return sparse.csr_matrix((self.matrix.data[kept], moved[kept], ends), shape=(len(ends) - 1, len(columns)))
+    def select(self, column_of: Mapping[str, int]) -> "Counts":
+        """The same rows under other columns, which `column_of` numbers in order. Names that it lacks are dropped."""
+        columns = np.array([column_of.get(name, -1) for name in self.names], dtype=np.int32)[self.columns]
+        return replace(self, names=list(column_of), columns=columns)._only(columns >= 0)
+
+    def _only(self, kept: NDArray[np.bool_]) -> "Counts":
+        positions = kept.nonzero()[0]
+        bounds = positions.searchsorted(self.bounds)
+        return Counts(self.names, self.values[positions], self.columns[positions], bounds, self.leading)
 
 
-class Pile:
-    """Counts stacked as they arrive. Keeping every part until the end would take three times the memory."""
+class CountsBuilder:
+    """Stacks Counts as they arrive. Keeping every part until the end would take three times the memory."""
 
     def __init__(self) -> None:
-        self._columns: dict[str, int] = {}
-        self._values, self._indices, self._ends = bytearray(), bytearray(), [0]
+        self._column_of: dict[str, int] = {}
+        self._values, self._columns, self._bounds = bytearray(), bytearray(), [0]
+        self._leading: list[LeadingFinding | None] = []
 
     def add(self, part: Counts) -> None:
-        moved = np.array([self._columns.setdefault(name, len(self._columns)) for name in part.names], dtype=np.int32)
-        self._values += part.matrix.data.data
-        self._indices += moved[part.matrix.indices].data
-        self._ends += (part.matrix.indptr[1:].astype(np.int64) + self._ends[-1]).tolist()
+        new_columns = [self._column_of.setdefault(name, len(self._column_of)) for name in part.names]
+        self._values += part.values.data
+        self._columns += np.array(new_columns, dtype=np.int32)[part.columns].data
+        self._bounds += (part.bounds[1:] + self._bounds[-1]).tolist()
+        self._leading += part.leading
 
-    def counts(self) -> Counts:
+    def finish(self) -> Counts:
         """Call once, when every part has been added."""
-        parts = np.frombuffer(self._values, np.float32), np.frombuffer(self._indices, np.int32), self._ends
-        return Counts(list(self._columns), sparse.csr_matrix(parts, shape=(len(self._ends) - 1, len(self._columns))))
+        values, columns = np.frombuffer(self._values, np.float32), np.frombuffer(self._columns, np.int32)
+        return Counts(list(self._column_of), values, columns, np.array(self._bounds, np.intp), self._leading)

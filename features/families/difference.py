@@ -8,7 +8,7 @@ from rapidfuzz.distance import Indel
 
 from misstep.features.core.program import Program, parse
 from misstep.features.core.submission import Submission
-from misstep.features.families.base import Extractor
+from misstep.features.families.base import Family
 
 NO_EXERCISE = "nothing to check against"
 
@@ -20,7 +20,7 @@ _WATCHED = (
 
 
 @dataclass(frozen=True)
-class _Outline:
+class _TokenSummary:
     kinds: list[str]
     texts: list[str]
     counts: Counter[str]
@@ -28,13 +28,13 @@ class _Outline:
     numbers: frozenset[str]
 
 
-class Difference(Extractor):
+class ReferenceDifference(Family):
     family = "difference"
 
     def measure(self, submission: Submission) -> dict[str, float]:
         exercise, values = submission.exercise, {}
         if exercise.reference.strip():
-            values.update(_from_reference(_outline(submission.program), _reference_outline(exercise.reference)))
+            values.update(_from_reference(_summarise(submission.program), _summarise_reference(exercise.reference)))
         if exercise.starter.strip():
             values.update(_from_starter(submission.program, parse(exercise.starter)))
         if not (values or exercise.examples):
@@ -42,10 +42,10 @@ class Difference(Extractor):
         return values
 
 
-def _outline(program: Program) -> _Outline:
+def _summarise(program: Program) -> _TokenSummary:
     tokens = [token for token in program.tokens[:_MAX_TOKENS] if token[0] != "COMMENT"]
     kinds = [kind for kind, _ in tokens]
-    return _Outline(
+    return _TokenSummary(
         kinds,
         [text if text[0] != "\n" else kind for kind, text in tokens],
         Counter(kinds),
@@ -55,11 +55,11 @@ def _outline(program: Program) -> _Outline:
 
 
 @lru_cache(maxsize=1024)
-def _reference_outline(reference: str) -> _Outline:
-    return _outline(parse(reference))
+def _summarise_reference(reference: str) -> _TokenSummary:
+    return _summarise(parse(reference))
 
 
-def _from_reference(own: _Outline, reference: _Outline) -> dict[str, float]:
+def _from_reference(own: _TokenSummary, reference: _TokenSummary) -> dict[str, float]:
     edits = Indel.distance(own.kinds, reference.kinds)
     values = {
         "has reference": 1,

@@ -16,7 +16,7 @@ from misstep.features.execution.engine import End, Engine, Run, RunOptions
 from misstep.features.execution.failures import finding_of
 from misstep.features.execution.grading import Mark, grade
 from misstep.features.execution.monty.engine import MONTY
-from misstep.features.families.base import Extractor
+from misstep.features.families.base import Family
 from misstep.features.inputs.from_program import try_own_inputs
 from misstep.features.inputs.suite import EXAMPLE_STEPS, Origin, Suite, suite_for
 
@@ -41,7 +41,7 @@ class _Trial(NamedTuple):
         return difference(comparable_output(self.case.expected), self.run.output)
 
 
-class DryRun(Extractor):
+class DryRun(Family):
     """Runs a program in Monty beside the reference, on examples and made-up inputs, and measures how it fares.
 
     Monty has no access to files, the network or processes. Runs are bounded by counted steps, so that the result does

@@ -6,7 +6,7 @@ from misstep.features.core.lookup import answers_looked_up
 from misstep.features.core.measurement import Measurement
 from misstep.features.core.program import Program
 from misstep.features.core.submission import Submission
-from misstep.features.families.base import Extractor
+from misstep.features.families.base import Family
 from misstep.features.flow.analysis import Setting, results_of, setting_of, walk
 from misstep.features.flow.machine import Edge, Fault, Grade, Machine
 from misstep.features.flow.outputs import Features, describe_input, describe_output
@@ -28,7 +28,7 @@ _NAMED = frozenset(
 _MOST_FINDINGS = 20
 
 
-class Flow(Extractor):
+class Flow(Family):
     """Follows types, names, lengths and input through a program in the order of execution, without running it.
 
     Findings come in three runs, each in the order of execution: faults that happen whenever their line is reached,

@@ -9,11 +9,10 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
 from misstep.features.core.program import Program
 from misstep.features.core.submission import Submission
-from misstep.features.families.base import Extractor, Rows
+from misstep.features.families.base import Family
 from misstep.features.families.counts import Counts
 
 _BITS = 1024
@@ -21,6 +20,9 @@ _BIT_NAMES = [str(bit) for bit in range(_BITS)]
 _BIT_COLUMNS = {name: bit for bit, name in enumerate(_BIT_NAMES)}
 _MOST_PER_PROBLEM = 2_000
 _SHARPNESS = 8  # a neighbour's vote is its closeness to this power
+_LEAST_VOTE = 1e-9  # so that the votes never add up to zero
+_CLOSEST = 3
+_NO_STUDENT = -1
 _SUMMARIES = (
     "earlier submissions",
     "share that passed",
@@ -32,14 +34,14 @@ _SUMMARIES = (
 )
 
 
-class _Row(NamedTuple):
+class _SketchedProgram(NamedTuple):
     sketch: NDArray[np.uint8]
     problems: list[str]
     student: int
 
 
-class Neighbours(Extractor):
-    """Remembers a 1,024-bit sketch of each training program, never its code. `y` holds class ids, 0 for a pass.
+class Neighbours(Family):
+    """Remembers a 1,024-bit sketch of each training program, never its code. Class 0 is a pass.
 
     A row is never compared with its own student's work, which also keeps training rows from seeing their own label.
     Training rows without a student are therefore not remembered. A problem is known by its reference or statement.
@@ -59,44 +61,38 @@ class Neighbours(Extractor):
         student = [f"student {zlib.crc32(_bytes(submission.student))}"] if submission.student else []
         return dict.fromkeys([*problems, *student, *_sketch_bits(submission.program)], 1)
 
-    def fit(self, X: Rows, y: object = None) -> Self:
-        self.__dict__.pop("members_", None)  # or `measure` would pass over new problems
-        rows = list(_unpack(self._counts(X)))
-        classes = np.asarray(y, dtype=np.uint8)
+    def forget(self) -> None:
+        """Call before measuring new training rows, or `measure` would pass over their problems."""
+        vars(self).pop("members_", None)
+
+    def learn_columns(self, counts: Counts, classes: object = None) -> None:
+        rows = list(_unpack(counts))
+        class_ids = np.asarray(classes, dtype=np.uint8)
         kept: list[int] = []
         members: defaultdict[str, list[int]] = defaultdict(list)
         for number, row in rows:
-            if row.student >= 0 and len(members[row.problems[0]]) < _MOST_PER_PROBLEM:
+            if row.student != _NO_STUDENT and len(members[row.problems[0]]) < _MOST_PER_PROBLEM:
                 for problem in row.problems:
                     members[problem].append(len(kept))
                 kept.append(number)
         by_number = dict(rows)
-        return self.restore(
+        self.restore(
             {
-                "columns": [*_SUMMARIES, *(f"vote for class {i}" for i in range(int(classes.max()) + 1))],
+                "columns": [*_SUMMARIES, *(f"vote for class {i}" for i in range(int(class_ids.max()) + 1))],
                 "members": dict(members),
                 "sketches": b"".join(by_number[number].sketch.tobytes() for number in kept),
                 "students": [by_number[number].student for number in kept],
-                "classes": classes[kept].tobytes(),
+                "classes": class_ids[kept].tobytes(),
             }
         )
 
-    def transform(self, X: Rows) -> sparse.csr_matrix:
-        self._require_fitted()
-        counts = self._counts(X)
-        values = np.zeros((counts.matrix.shape[0], len(self.vocabulary_)), dtype=np.float32)
+    def to_columns(self, counts: Counts) -> Counts:
+        values = np.zeros((len(counts), len(self.vocabulary_)), dtype=np.float32)
         for number, row in _unpack(counts):
             members = next((self.members_[problem] for problem in row.problems if problem in self.members_), None)
             if members is not None and len(others := members[self.students_[members] != row.student]):
                 values[number] = self._compare(row.sketch, others)
-        return sparse.csr_matrix(values)
-
-    def fit_transform(self, X: Rows, y: object = None) -> sparse.csr_matrix:
-        """Some rows are left blank, as an unseen problem's would be, so that the model learns to do without."""
-        self.__dict__.pop("members_", None)
-        values = super().fit_transform(X, y).toarray()
-        values[np.random.default_rng(0).random(len(values)) < self.blank_share] = 0
-        return sparse.csr_matrix(values)
+        return Counts.from_dense(list(self.vocabulary_), values)
 
     def learnt_state(self) -> dict[str, Any]:
         return {
@@ -119,18 +115,24 @@ class Neighbours(Extractor):
         own, classes = sketch.view(np.uint64), self.classes_[others]
         shared = np.bitwise_count(self.sketches_.take(others, axis=0) & own).sum(axis=1)
         closeness = shared / (self.bits_set_[others] + np.bitwise_count(own).sum() - shared).clip(1)
-        passes, failures = (np.sort(closeness[side])[-3:].tolist() or [0] for side in (classes == 0, classes != 0))
-        votes = np.bincount(classes, closeness**_SHARPNESS + 1e-9, minlength=len(self.vocabulary_) - len(_SUMMARIES))
+        passes, failures = _closest(closeness[classes == 0]), _closest(closeness[classes != 0])
+        class_count = len(self.vocabulary_) - len(_SUMMARIES)
+        votes = np.bincount(classes, closeness**_SHARPNESS + _LEAST_VOTE, minlength=class_count)
         return [
             len(others),
             np.count_nonzero(classes == 0) / len(others),
             passes[-1],
             failures[-1],
             passes[-1] - failures[-1],
-            sum(passes) / 3,
-            sum(failures) / 3,
+            sum(passes) / _CLOSEST,
+            sum(failures) / _CLOSEST,
             *(votes / votes.sum()).round(3),
         ]
+
+
+def _closest(closeness: NDArray[np.float64]) -> list[float]:
+    """The highest few, in rising order; a zero if there are none."""
+    return np.sort(closeness)[-_CLOSEST:].tolist() or [0]
 
 
 def _bytes(text: str) -> bytes:
@@ -159,15 +161,17 @@ def _sketch_bits(program: Program) -> Iterator[str]:
     return (_BIT_NAMES[zlib.crc32(" ".join(run).encode(errors="replace")) % _BITS] for run in runs)
 
 
-def _unpack(counts: Counts) -> Iterator[tuple[int, _Row]]:
+def _unpack(counts: Counts) -> Iterator[tuple[int, _SketchedProgram]]:
     """The rows that belong to a problem, with their numbers."""
     tags = [name for name in counts.names if name not in _BIT_COLUMNS]
     if not tags:
         return
-    sketches = np.packbits(counts.select(_BIT_COLUMNS).astype(bool).toarray(), axis=1)
+    bits, is_set = counts.select(_BIT_COLUMNS), np.zeros((len(counts), _BITS), dtype=bool)
+    is_set[bits.row_of_each_value(), bits.columns] = True
+    sketches = np.packbits(is_set, axis=1)
     tagged = counts.select({tag: column for column, tag in enumerate(tags)})
     for number, sketch in enumerate(sketches):
-        own = sorted(tags[column] for column in tagged.indices[tagged.indptr[number] : tagged.indptr[number + 1]])
-        student = int(own.pop().split()[1]) if own and own[-1].startswith("student") else -1
+        own = sorted(tags[column] for column in tagged.columns[tagged.bounds[number] : tagged.bounds[number + 1]])
+        student = int(own.pop().split()[1]) if own and own[-1].startswith("student") else _NO_STUDENT
         if own:
-            yield number, _Row(sketch, own, student)
+            yield number, _SketchedProgram(sketch, own, student)

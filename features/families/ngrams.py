@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from itertools import chain, pairwise
 
 from misstep.features.core.submission import Submission
-from misstep.features.families.base import Extractor
+from misstep.features.families.base import Family
 
 
-class TokenNgrams(Extractor):
+class TokenNgrams(Family):
     family = "tokens"
 
     def __init__(self, max_columns: int = 120, min_rows: int = 3) -> None:

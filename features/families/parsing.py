@@ -5,12 +5,12 @@ import re
 from misstep.features.core.measurement import Measurement
 from misstep.features.core.submission import Submission
 from misstep.features.core.syntax_advice import explain_failure
-from misstep.features.families.base import Extractor
+from misstep.features.families.base import Family
 
 _PARTICULARS = re.compile(r"\(U\+\w+\)|\(detected at.*|\d+|'[^\x00-\x7f]'|(?<=name )'\w+'|(?<=argument )'\w+'")
 
 
-class ParseOutcome(Extractor):
+class ParseOutcome(Family):
     family = "parse"
 
     def measure(self, submission: Submission) -> Measurement:

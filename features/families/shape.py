@@ -4,14 +4,14 @@ import ast
 from collections import Counter
 
 from misstep.features.core.submission import Submission
-from misstep.features.families.base import Extractor
+from misstep.features.families.base import Family
 
 # Loads and stores double the tree and say little; type parameters exist only from Python 3.12.
 _LEFT_OUT = frozenset({"ctx", "type_comment", "type_ignores", "type_params", "kind"})
 _CHILD_FIELDS: dict[type, tuple[str, ...]] = {ast.Name: (), ast.Constant: ()}
 
 
-class TreeShape(Extractor):
+class TreeShape(Family):
     family = "shape"
 
     def __init__(self, max_columns: int = 80, min_rows: int = 3) -> None:

@@ -3,14 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
-from scipy import sparse
-from sklearn.feature_extraction.text import TfidfTransformer
 
 from misstep.features.core.submission import Submission
-from misstep.features.families.base import Extractor, Rows
+from misstep.features.families.base import Family
+from misstep.features.families.counts import Counts
 
 _LAYOUT = frozenset({"NEWLINE", "INDENT", "DEDENT", "COMMENT"})
 _LONGEST_TERM = 24
@@ -19,21 +19,21 @@ _RAISED = re.compile(r"^(?:\w+\.)*(\w{0,40}(?:Error|error|Exception|Warning|Exit
 _OUTPUT_ENDS = 2_000
 
 
-class _Tfidf(Extractor):
+class _Tfidf(Family):
     """Weighs the counts from `measure` as scikit-learn does with `sublinear_tf`, keeping only plain state."""
 
-    def fit(self, X: Rows, y: object = None) -> Self:
-        counts = self._counts(X)
-        super().fit(counts)
-        self.idf_ = TfidfTransformer().fit(counts.select(self.vocabulary_)).idf_ if self.vocabulary_ else np.empty(0)
-        return self
+    def learn_columns(self, counts: Counts, classes: object = None) -> None:
+        super().learn_columns(counts)
+        rows_with = np.bincount(counts.select(self.vocabulary_).columns, minlength=len(self.vocabulary_))
+        # Smoothed, as if one more row held every term.
+        self.idf_ = np.log(np.float32(len(counts) + 1) / (rows_with + 1).astype(np.float32)) + 1
 
-    def transform(self, X: Rows) -> sparse.csr_matrix:
-        matrix = super().transform(X)
-        weights = (1 + np.log(matrix.data.astype(np.float64))) * self.idf_[matrix.indices]
-        rows = np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
-        matrix.data = (weights / np.sqrt(np.bincount(rows, weights**2))[rows]).astype(np.float32)
-        return matrix
+    def to_columns(self, counts: Counts) -> Counts:
+        terms = super().to_columns(counts)
+        weights = (1 + np.log(terms.values.astype(np.float64))) * self.idf_[terms.columns]
+        rows = terms.row_of_each_value()
+        row_lengths = np.sqrt(np.bincount(rows, weights**2))
+        return replace(terms, values=(weights / row_lengths[rows]).astype(np.float32))
 
     def learnt_state(self) -> dict[str, Any]:
         return {**super().learnt_state(), "idf": self.idf_.tolist()}

@@ -9,7 +9,6 @@ import typer
 from misstep.pipelines import progress
 from misstep.pipelines.cli import options
 from misstep.pipelines.data.options import ReadOptions
-from misstep.pipelines.environment import require_xgboost
 from misstep.pipelines.files import write_text
 
 
@@ -34,7 +33,6 @@ def overview(
     """Write one page for the lecturer: each problem's mistakes, and how many students are stuck."""
     # Names are always read, so that they can be hidden where students typed them.
     reading = replace(reading, names=True)
-    require_xgboost()
     from misstep.pipelines import stored, workers
     from misstep.pipelines.data.load import load
     from misstep.pipelines.data.privacy import without_addresses
@@ -45,7 +43,7 @@ def overview(
 
     check_output(out, [data], model, reading.problems)
     dataset = load(data, reading, labelled=False)
-    given = stored.load(model) if model else None
+    given = stored.load_predictor(model) if model else None
     model_name = model.name if model else "the model trained on the synthetic starter corpus"
     with workers.using(scheduler):
         results = summarise(dataset, lambda: given or default_model(), model_name, names=names)

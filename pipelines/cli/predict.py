@@ -10,7 +10,6 @@ import typer
 from misstep.features.core.errors import InputError
 from misstep.pipelines.cli import options
 from misstep.pipelines.data.options import ReadOptions
-from misstep.pipelines.environment import require_xgboost
 
 
 class Format(StrEnum):
@@ -39,7 +38,6 @@ def predict(
     scheduler: options.SchedulerOption = None,
 ) -> None:
     """Name each program's error, with its line and reason."""
-    require_xgboost()
     from misstep.pipelines import stored, workers
     from misstep.pipelines.data.load import stream
     from misstep.pipelines.data.sources import check_output
@@ -53,13 +51,18 @@ def predict(
     if reference:
         batches = with_reference(batches, reference, reading.encoding)
     first = next(batches)  # so that bad input is refused before a model is loaded or built
-    classifier = stored.load(model) if model else default_model()
+    predictor = stored.load_predictor(model) if model else default_model()
     with workers.using(scheduler):
-        write_predictions(classifier, chain([first], batches), format, out)
+        write_predictions(predictor, chain([first], batches), format, out)
 
 
 def _format_of(out: Path | None) -> Format:
-    by_suffix = {"": Format.TEXT, ".txt": Format.TEXT, ".jsonl": Format.JSONL, ".csv": Format.CSV}
+    by_suffix = {
+        "": Format.TEXT,
+        ".txt": Format.TEXT,
+        ".jsonl": Format.JSONL,
+        ".csv": Format.CSV,
+    }
     suffix = out.suffix.lower() if out else ""
     if suffix not in by_suffix:
         raise InputError(f"Cannot tell a format from {out}; end its name in .txt, .jsonl or .csv, or give --format.")

@@ -27,14 +27,14 @@ def train(
     from misstep.pipelines import workers
     from misstep.pipelines.data.load import load
     from misstep.pipelines.data.sources import check_output
-    from misstep.pipelines.training import default
+    from misstep.pipelines.training import classifier
 
     check_output(model, [data], reading.problems)
     dataset = load(data, reading)
     progress.say_about_data(dataset.skipped, dataset.notes)
     with workers.using(scheduler):
         try:
-            trained = default.train(dataset, evidence, seed)
+            trained = classifier.train(dataset, evidence, seed)
         except InputError as error:
             raise InputError(f"{data}: {error}") from error
     trained.save(model)

@@ -4,50 +4,80 @@ import pickle
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 import cloudpickle
-import pandas as pd
-from scipy import special
+import numpy as np
 
 from misstep.features.core.submission import Submission
 from misstep.pipelines import progress
-from misstep.pipelines.data.dataset import Dataset
 from misstep.pipelines.diagnosis import reasons
-from misstep.pipelines.diagnosis.reading import Reading, read
+from misstep.pipelines.diagnosis.classification import Classification, classify_with_features
 from misstep.pipelines.diagnosis.result import Diagnosis
 from misstep.pipelines.diagnosis.sequence import error_sequences
+from misstep.pipelines.inference.arrays import Floats
+from misstep.pipelines.inference.predictor import Predictor
 from misstep.pipelines.taxonomy import PYMETA
-from misstep.pipelines.training.classifier import ErrorClassifier
 from misstep.pipelines.workers import map_rows
 
+if TYPE_CHECKING:  # diagnosing needs neither pandas nor scikit-learn
+    import pandas as pd
 
-def diagnose(model: ErrorClassifier, programs: Iterable[str | Submission] | pd.DataFrame | Dataset) -> list[Diagnosis]:
-    """One Diagnosis for each program, in order; its label is the one that `model.predict` gives."""
-    submissions = model.submissions(programs)
+    from misstep.pipelines.data.dataset import Dataset
+    from misstep.pipelines.training.classifier import ErrorClassifier
+
+
+def diagnose(
+    model: "ErrorClassifier | Predictor", programs: "Iterable[str | Submission] | pd.DataFrame | Dataset"
+) -> list[Diagnosis]:
+    """Name each program's first error, with its line and reason, and the errors behind it.
+
+    Parameters
+    ----------
+    model : ErrorClassifier
+        A trained model.
+    programs : list of str or Submission, DataFrame, or Dataset
+        The programs, in any form that `model.predict` takes.
+
+    Returns
+    -------
+    list of Diagnosis
+        One for each program, in order. Its label is the one that `model.predict` gives.
+
+    Examples
+    --------
+    >>> from misstep.pipelines import diagnose, load
+    >>> [found] = diagnose(load("model.joblib"), ["age = 7\\nprint('age: ' + age)"])
+    >>> found.label, found.line
+    ('Type Error', 2)
+    """
+    submissions = model.submissions(programs)  # type: ignore[arg-type]  # only an ErrorClassifier takes tables
+    predictor = model if isinstance(model, Predictor) else model.predictor_
     with progress.task("Diagnosing programs", len(submissions)) as advance:
-        return map_rows(Diagnoser(model), submissions, advance)
+        return map_rows(Diagnoser(predictor), submissions, advance)
 
 
 class Diagnoser:
     """Work for `map_rows`. The model is packed once, and each worker unpacks it once, however many chunks it gets."""
 
-    def __init__(self, model: ErrorClassifier) -> None:
+    def __init__(self, model: Predictor) -> None:
         self._model = model
         self._packed: bytes | None = None
 
     def __call__(self, submissions: Sequence[Submission]) -> list[Diagnosis]:
         model, distinct = self._model, list(dict.fromkeys(submissions))
-        readings, matrix = read(model, distinct)
-        diagnoses = [_first_error(model, reading) for reading in readings]
+        classifications, matrix = classify_with_features(model, distinct)
+        diagnoses = [_first_error(model, classification) for classification in classifications]
         if guessed := [row for row, found in enumerate(diagnoses) if found.errors and not found.reason]:
             labels = [diagnoses[row].label for row in guessed]
             sentences = reasons.statistical(model, matrix[guessed], labels)
             for row, sentence in zip(guessed, sentences, strict=True):
                 diagnoses[row] = replace(diagnoses[row], reason=sentence)
         if model.taxonomy.name == PYMETA.name:
-            sequences = error_sequences(model, readings)
+            sequences = error_sequences(model, classifications)
             diagnoses = [replace(found, errors=errors) for found, errors in zip(diagnoses, sequences, strict=True)]
-        return list(map(dict(zip(distinct, diagnoses, strict=True)).__getitem__, submissions))
+        diagnosis_of = dict(zip(distinct, diagnoses, strict=True))
+        return [diagnosis_of[submission] for submission in submissions]
 
     def __reduce__(self) -> tuple[object, ...]:
         self._packed = self._packed or cloudpickle.dumps(self._model)
@@ -59,19 +89,25 @@ def _unpacked(packed: bytes) -> Diagnoser:
     return Diagnoser(pickle.loads(packed))
 
 
-def _first_error(model: ErrorClassifier, reading: Reading) -> Diagnosis:
-    confidence, correct = float(reading.probabilities.max()), reading.label == model.taxonomy.leaves[0]
-    refusal = next((finding for _, finding in reading.findings if finding.cause == "beyond-limits"), None)
-    finding = refusal or reading.finding
+def _first_error(model: Predictor, classification: Classification) -> Diagnosis:
+    confidence = float(classification.probabilities.max())
+    correct = classification.label == model.taxonomy.leaves[0]
+    refusal = next((finding for _, finding in classification.findings if finding.cause == "beyond-limits"), None)
+    finding = refusal or classification.finding
     return Diagnosis(
-        label=reading.label,
+        label=classification.label,
         confidence=confidence,
-        entropy=float(special.entr(reading.probabilities).sum()),
-        unsure=confidence < model.unsure_below_ or refusal is not None,
+        entropy=_entropy(classification.probabilities),
+        unsure=confidence < model.unsure_below or refusal is not None,
         line=finding.line if finding else None,
         reason=reasons.from_finding(finding) if finding else None,
-        errors=() if correct else (reading.label,),
+        errors=() if correct else (classification.label,),
         cause=finding.cause if finding else None,
         case=finding.case if finding else None,
         actual=finding.actual if finding else None,
     )
+
+
+def _entropy(probabilities: Floats) -> float:
+    possible = probabilities[probabilities > 0]
+    return float((-possible * np.log(possible)).sum())

@@ -10,9 +10,9 @@ from rich.text import Text
 from misstep.features.core.program import parse
 from misstep.pipelines.data.writing import CsvWriter
 from misstep.pipelines.diagnosis.result import Diagnosis
+from misstep.pipelines.inference.predictor import Predictor
 from misstep.pipelines.progress import printable
 from misstep.pipelines.taxonomy import PYMETA
-from misstep.pipelines.training.classifier import ErrorClassifier
 
 Write = Callable[[str, str, Diagnosis], None]
 """Takes a row's id, its code and its diagnosis."""
@@ -21,7 +21,7 @@ _LINES_AROUND = 2
 _WIDEST_LINE = 160
 
 
-def record(model: ErrorClassifier, row_id: str, diagnosis: Diagnosis) -> dict[str, Any]:
+def _fields(model: Predictor, row_id: str, diagnosis: Diagnosis) -> dict[str, Any]:
     taxonomy = model.taxonomy
     classes = (
         {f"task_{level}": taxonomy.ancestor(diagnosis.label, level) for level in taxonomy.levels}
@@ -41,27 +41,27 @@ def record(model: ErrorClassifier, row_id: str, diagnosis: Diagnosis) -> dict[st
     }
 
 
-def jsonl_writer(model: ErrorClassifier, sink: TextIO) -> Write:
+def jsonl_writer(model: Predictor, sink: TextIO) -> Write:
     def write(row_id: str, code: str, diagnosis: Diagnosis) -> None:
         # All in ASCII, which any console can show and no terminal acts on.
-        print(json.dumps(record(model, row_id, diagnosis)).replace("\x7f", "\\u007f"), file=sink)
+        print(json.dumps(_fields(model, row_id, diagnosis)).replace("\x7f", "\\u007f"), file=sink)
 
     return write
 
 
-def csv_writer(model: ErrorClassifier, sink: TextIO) -> Write:
+def csv_writer(model: Predictor, sink: TextIO) -> Write:
     writer: CsvWriter | None = None
 
     def write(row_id: str, code: str, diagnosis: Diagnosis) -> None:
         nonlocal writer
-        cells = record(model, row_id, diagnosis) | {"errors": "|".join(diagnosis.errors)}
+        cells = _fields(model, row_id, diagnosis) | {"errors": "|".join(diagnosis.errors)}
         writer = writer or CsvWriter(sink, list(cells))
         writer.write(printable(cell) if isinstance(cell, str) else cell for cell in cells.values())
 
     return write
 
 
-def text_writer(model: ErrorClassifier, sink: TextIO) -> Write:
+def text_writer(model: Predictor, sink: TextIO) -> Write:
     console = Console(file=sink, soft_wrap=True)
 
     def write(row_id: str, code: str, diagnosis: Diagnosis) -> None:

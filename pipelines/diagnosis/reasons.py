@@ -1,17 +1,15 @@
-"""One sentence for a verdict: from a finding, or else from the features that drove the guess."""
+"""One sentence for a diagnosis: from a finding, or else from the features that drove the guess."""
 
 from collections.abc import Sequence
 
 import numpy as np
-import xgboost
-from scipy import sparse
 
 from misstep.features.core.findings import Finding
-from misstep.pipelines.training.classifier import ErrorClassifier
+from misstep.pipelines.inference.arrays import DenseMatrix
+from misstep.pipelines.inference.predictor import Predictor
 
 _LONGEST_QUOTE = 60
 _FEATURES_NAMED = 3
-_ROWS_AT_ONCE = 100  # contributions are dense: rows x classes x features
 # Their column names would tell a student what the reference contains.
 _UNNAMED_FAMILIES = {"difference": "its difference from the reference"}
 
@@ -29,36 +27,35 @@ def from_finding(finding: Finding) -> str:
     return f"{sentence} ({', '.join(shown)})" if shown else sentence
 
 
-def statistical(model: ErrorClassifier, matrix: sparse.csr_matrix, labels: Sequence[str]) -> list[str]:
+def statistical(model: Predictor, matrix: DenseMatrix, labels: Sequence[str]) -> list[str]:
     """For each row, the features present in it that most raised its label's score."""
     reasons = ["this is a statistical guess, with no finding behind it"] * len(labels)
     for label in dict.fromkeys(labels):
         rows = np.flatnonzero(np.array(labels) == label)
-        for start in range(0, len(rows), _ROWS_AT_ONCE):
-            some = rows[start : start + _ROWS_AT_ONCE]
-            for row, names in zip(some, _drivers(model, matrix[some], label), strict=True):
-                if names:
-                    reasons[row] += f"; it rests on {', '.join(names)}"
+        for row, names in zip(rows, _strongest_features(model, matrix[rows], label), strict=True):
+            if names:
+                reasons[row] += f"; it rests on {', '.join(names)}"
     return reasons
 
 
-def _drivers(model: ErrorClassifier, matrix: sparse.csr_matrix, label: str) -> list[list[str]]:
+def _strongest_features(model: Predictor, matrix: DenseMatrix, label: str) -> list[list[str]]:
     # The coarsest level that tells this class apart has the fewest trees.
-    name = next(name for name in model.hierarchy_.levels if label in model.taxonomy.classes(name))
-    level, wanted = model.hierarchy_.levels[name], model.taxonomy.classes(name).index(label)
-    if level.booster is None or wanted not in level.seen:
+    name = next(name for name in model.hierarchy.levels if label in model.taxonomy.classes(name))
+    level, wanted = model.hierarchy.levels[name], model.taxonomy.classes(name).index(label)
+    if level.forest is None or wanted not in level.seen:
         return [[] for _ in range(matrix.shape[0])]
-    shares = level.booster.predict(xgboost.DMatrix(matrix), pred_contribs=True, approx_contribs=True)
-    shares = shares[:, level.seen.index(wanted)]
-    columns, drivers = model.get_feature_names_out(), []
-    for row, start, end in zip(shares, matrix.indptr, matrix.indptr[1:], strict=False):
-        present = matrix.indices[start:end]
-        strongest = present[np.argsort(-row[present], kind="stable")[:_FEATURES_NAMED]]
-        names = (
-            _UNNAMED_FAMILIES.get(columns[i].partition(":")[0], f"[{columns[i]}]") for i in strongest if row[i] > 0
-        )
-        drivers.append(list(dict.fromkeys(names)))
-    return drivers
+    contributions = level.forest.contributions(matrix, level.seen.index(wanted))
+    feature_names, by_row = model.feature_names(), []
+    for values, raised_by in zip(matrix, contributions, strict=True):
+        helpful = np.flatnonzero(~np.isnan(values) & (raised_by > 0))
+        strongest = helpful[np.argsort(-raised_by[helpful], kind="stable")[:_FEATURES_NAMED]]
+        by_row.append(list(dict.fromkeys(map(_for_students, feature_names[strongest]))))
+    return by_row
+
+
+def _for_students(feature_name: str) -> str:
+    family = feature_name.partition(":")[0]
+    return _UNNAMED_FAMILIES.get(family, f"[{feature_name}]")
 
 
 def _quoted(text: str) -> str:

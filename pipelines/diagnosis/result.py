@@ -7,13 +7,37 @@ from misstep.features.core.submission import Case
 
 @dataclass(frozen=True)
 class Diagnosis:
-    """label: the first error, a leaf of the model's taxonomy.
-    confidence, entropy: the label's calibrated probability, and the entropy over all leaves in nats.
-    unsure: the confidence is under the model's threshold, or the program is too large to analyse.
-    line, reason: where and why; the line is None for a statistical guess, and both are None for a correct program.
-    errors: every error expected, in the order in which a student would meet them.
-    cause: a short name for the kind of fault, for grouping; None without a finding.
-    case, actual: an input that shows the fault, with the output expected, and what the program printed.
+    """What `diagnose` says about one program. It cannot be changed.
+
+    Parameters
+    ----------
+    label : str
+        The first error: a class at the finest level of the model's taxonomy.
+    confidence : float
+        The label's calibrated probability.
+    entropy : float
+        The entropy of the probabilities of all the classes, in nats.
+    unsure : bool
+        Whether the confidence is under the model's threshold, or the program is too large to analyse.
+    line : int or None
+        Where the error is, from 1. None for a correct program, a statistical guess, or a fault on no one line.
+    reason : str or None
+        Why, in a sentence for the student. None for a correct program.
+    errors : tuple of str
+        Every error expected, in the order in which a student would meet them.
+    cause : str or None
+        A short name for the kind of fault, for grouping. None without a finding.
+    case : Case or None
+        An input that shows the fault, with the output expected.
+    actual : str or None
+        What the program printed for that input.
+
+    Examples
+    --------
+    >>> from misstep.pipelines import diagnose, load
+    >>> [found] = diagnose(load("model.joblib"), ["total = 1\\nprint(totl"])
+    >>> found.label, found.line, found.errors
+    ('Syntax Error', 2, ('Syntax Error', 'Name Error'))
     """
 
     label: str

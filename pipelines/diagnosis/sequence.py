@@ -11,9 +11,9 @@ from misstep.features.core.program import Program, parse
 from misstep.features.edits import runtime_repairs, stepping, syntax_repairs
 from misstep.features.edits.edit import Edit, apply
 from misstep.features.edits.site import FailureSite
-from misstep.pipelines.diagnosis.reading import Reading, read
+from misstep.pipelines.diagnosis.classification import Classification, classify
+from misstep.pipelines.inference.predictor import Predictor
 from misstep.pipelines.taxonomy import LOGIC_ERROR, NO_ERROR, Evidence, class_of_exception
-from misstep.pipelines.training.classifier import ErrorClassifier
 
 _MOST_REPAIRS = 4
 _CHOICES_WHEN_RUN = 6  # only a run can tell which of several repairs was meant
@@ -25,34 +25,34 @@ class _Outcome(NamedTuple):
     """An edit, and how the program is classified after it."""
 
     edit: Edit
-    after: Reading
+    after: Classification
 
 
-_RepairLoop = Generator[list[str], list[Reading], None]
-"""Yields edited programs, and is sent their classifications."""
+_RepairLoop = Generator[list[str], list[Classification], None]
+"""Yields edited programs, and is sent their classified."""
 
 
-def error_sequences(model: ErrorClassifier, readings: Sequence[Reading]) -> list[tuple[str, ...]]:
+def error_sequences(model: Predictor, classified: Sequence[Classification]) -> list[tuple[str, ...]]:
     """Each program's errors in PyMETA's classes, in the order in which they would be met.
 
     All the programs advance together, since a model is much faster on a batch.
     """
-    errors = [[] if first.label == NO_ERROR else [first.label] for first in readings]
+    errors = [[] if first.label == NO_ERROR else [first.label] for first in classified]
     most_choices = _CHOICES_WHEN_RUN if model.evidence == Evidence.DRY_RUN else 1
     loops = {
         row: _repair_loop(first, errors[row], most_choices)
-        for row, first in enumerate(readings)
+        for row, first in enumerate(classified)
         if _may_hide_more_errors(first)
     }
     waiting = {row: _advance(loop, None) for row, loop in loops.items()}
     while waiting := {row: codes for row, codes in waiting.items() if codes}:
-        edited = [replace(readings[row].submission, code=code) for row, codes in waiting.items() for code in codes]
-        answers = iter(read(model, edited)[0])
+        edited = [replace(classified[row].submission, code=code) for row, codes in waiting.items() for code in codes]
+        answers = iter(classify(model, edited))
         waiting = {row: _advance(loops[row], list(islice(answers, len(codes)))) for row, codes in waiting.items()}
     return [tuple(dict.fromkeys(found)) for found in errors]
 
 
-def _advance(loop: _RepairLoop, answers: list[Reading] | None) -> list[str]:
+def _advance(loop: _RepairLoop, answers: list[Classification] | None) -> list[str]:
     """The programs that the loop wants classified next; none once it has finished."""
     try:
         return next(loop) if answers is None else loop.send(answers)
@@ -63,7 +63,7 @@ def _advance(loop: _RepairLoop, answers: list[Reading] | None) -> list[str]:
         return []
 
 
-def _may_hide_more_errors(first: Reading) -> bool:
+def _may_hide_more_errors(first: Classification) -> bool:
     return (
         first.label not in (NO_ERROR, LOGIC_ERROR)
         and first.finding is not None
@@ -71,7 +71,7 @@ def _may_hide_more_errors(first: Reading) -> bool:
     )
 
 
-def _repair_loop(current: Reading, errors: list[str], most_choices: int) -> _RepairLoop:
+def _repair_loop(current: Classification, errors: list[str], most_choices: int) -> _RepairLoop:
     """Appends to `errors`. After an edit that guesses, wrong output proves nothing about the student's logic."""
     guessed = wrong_output = False
     affected_names: set[str] = set()
@@ -107,8 +107,8 @@ def _repair_loop(current: Reading, errors: list[str], most_choices: int) -> _Rep
 
 
 def _past_exception(
-    current: Reading, most_choices: int
-) -> Generator[list[str], list[Reading], tuple[_Outcome, set[str]]]:
+    current: Classification, most_choices: int
+) -> Generator[list[str], list[Classification], tuple[_Outcome, set[str]]]:
     """The best repair that removes the exception, or else a step past it with the names that this affects."""
     finding, program = current.finding, current.submission.program
     assert finding is not None
@@ -122,7 +122,7 @@ def _past_exception(
     return stepped, stepping.names_affected(site)
 
 
-def _classify_edits(program: Program, edits: list[Edit]) -> Generator[list[str], list[Reading], list[_Outcome]]:
+def _classify_edits(program: Program, edits: list[Edit]) -> Generator[list[str], list[Classification], list[_Outcome]]:
     if not edits:
         return []
     answers = yield [apply(program.source, [edit]) for edit in edits]
@@ -135,22 +135,22 @@ def _rank(outcome: _Outcome) -> tuple[bool, bool, float]:
     return outcome.after.label == NO_ERROR, not outcome.edit.guesses, 2 * no_error + logic_error
 
 
-def _shows_wrong_output(current: Reading) -> bool:
+def _shows_wrong_output(current: Classification) -> bool:
     return any(leaf == LOGIC_ERROR and finding.actual is not None for leaf, finding in current.findings)
 
 
-def _line_from_end(classified: Reading, finding: Finding | None) -> int | None:
+def _line_from_end(classified: Classification, finding: Finding | None) -> int | None:
     """Counted from the end, a line keeps its number, since a repair adds lines only above the failure."""
     if finding is None or not finding.line:
         return None
     return len(classified.submission.program.lines) - finding.line
 
 
-def _failing_line_from_end(classified: Reading) -> int | None:
+def _failing_line_from_end(classified: Classification) -> int | None:
     return _line_from_end(classified, classified.finding)
 
 
-def _was_found_before(after: Reading, before: Reading) -> bool:
+def _was_found_before(after: Classification, before: Classification) -> bool:
     """Whether the error after the edit is another one, which an analyser had already seen before it."""
     other_errors = {
         (leaf, _line_from_end(before, finding)) for leaf, finding in before.findings if finding is not before.finding
@@ -158,13 +158,13 @@ def _was_found_before(after: Reading, before: Reading) -> bool:
     return after.label != before.label and (after.label, _failing_line_from_end(after)) in other_errors
 
 
-def _still_fails_there(after: Reading, before: Reading) -> bool:
+def _still_fails_there(after: Classification, before: Classification) -> bool:
     raises = after.label not in (NO_ERROR, LOGIC_ERROR)
     on_same_line = _failing_line_from_end(after) == _failing_line_from_end(before)
     return raises and on_same_line and not _was_found_before(after, before)
 
 
-def _may_be_caused_by_edits(after: Reading, affected_names: set[str]) -> bool:
+def _may_be_caused_by_edits(after: Classification, affected_names: set[str]) -> bool:
     """Whether the failing line is unknown, or reads a name that a dropped statement would have set."""
     program = after.submission.program
     line = after.finding.line if after.finding else None

@@ -20,7 +20,7 @@ from misstep.pipelines.data.options import ReadOptions
 from misstep.pipelines.diagnosis.diagnose import Diagnoser
 from misstep.pipelines.diagnosis.output import WRITERS
 from misstep.pipelines.files import replacing
-from misstep.pipelines.training.classifier import ErrorClassifier
+from misstep.pipelines.inference.predictor import Predictor
 from misstep.pipelines.workers import map_rows
 
 
@@ -36,25 +36,25 @@ def with_reference(batches: Iterable[Dataset], reference: Path, encoding: str | 
         yield replace(batch, frame=batch.frame.assign(reference=code))
 
 
-def write_predictions(model: ErrorClassifier, batches: Iterable[Dataset], format: str, out: Path | None) -> None:
+def write_predictions(model: Predictor, batches: Iterable[Dataset], format: str, out: Path | None) -> None:
     diagnoser, skipped, notes = Diagnoser(model), Counter[str](), dict[str, None]()
-    blind = Counter[str]()
+    unchecked = Counter[str]()
     # A bar would be torn by results printed on the same terminal.
     with _opened(out) as sink, progress.task("Diagnosing programs", bar=not sink.isatty()) as advance:
         write = WRITERS[format](model, sink)
         for batch in batches:
-            submissions = model.submissions(batch)
+            submissions = model.submissions(batch.submissions())
             diagnoses = map_rows(diagnoser, submissions, advance)
             for row_id, submission, diagnosis in zip(batch.frame["id"], submissions, diagnoses, strict=True):
                 write(row_id, submission.code, diagnosis)
             skipped.update(batch.skipped)
             notes.update(dict.fromkeys(batch.notes))
-            blind.update(_blind_spots(batch, submissions))
-    progress.say_about_data(skipped, [*notes, *(f"Rows {what}: {count:,}." for what, count in blind.items())])
+            unchecked.update(_why_unchecked(batch, submissions))
+    progress.say_about_data(skipped, [*notes, *(f"Rows {what}: {count:,}." for what, count in unchecked.items())])
 
 
-def _blind_spots(batch: Dataset, submissions: Sequence[Submission]) -> Iterator[str]:
-    """For each row whose exercise seems to check its answers, but cannot."""
+def _why_unchecked(batch: Dataset, submissions: Sequence[Submission]) -> Iterator[str]:
+    """A reason for each row whose exercise seems to check its answers, but cannot."""
     references = {submission.exercise.reference for submission in submissions}
     broken = {reference for reference in references if parse(reference).failure}
     for problem, submission in zip(batch.frame["problem"], submissions, strict=True):

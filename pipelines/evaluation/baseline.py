@@ -20,10 +20,10 @@ from misstep.pipelines.evaluation.published import PYMETA_SCORES
 from misstep.pipelines.evaluation.results import Leakage, ModelResults, Results
 from misstep.pipelines.evaluation.study import Study
 from misstep.pipelines.evaluation.summaries import Stopwatch, summarise_data, summarise_split, unit_of
+from misstep.pipelines.inference.families import default_evidences
 from misstep.pipelines.splits import plan_split, problem_groups
 from misstep.pipelines.taxonomy import DEFECTS, Evidence
 from misstep.pipelines.training.classifier import ErrorClassifier
-from misstep.pipelines.training.families import default_evidences
 from misstep.pipelines.training.measured import measure_dataset
 
 _FEATURES_SHOWN = 15

@@ -9,7 +9,6 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from xgboost import XGBClassifier
 
 from misstep.features.core.errors import InputError
-from misstep.features.families.base import Extractor
 from misstep.features.families.tfidf import JudgeTfidf
 from misstep.pipelines import progress
 from misstep.pipelines.evaluation.metrics import score_trial
@@ -17,7 +16,7 @@ from misstep.pipelines.evaluation.results import Ablation, SplitGap, Trial
 from misstep.pipelines.evaluation.study import Study
 from misstep.pipelines.splits.plans import Fold, Indices, Plan, plan_split
 from misstep.pipelines.taxonomy import Evidence
-from misstep.pipelines.training.families import default_extractors
+from misstep.pipelines.training.extractors import Extractor, default_extractors
 
 MAJORITY = "Majority class"
 TF_IDF = "Default TF-IDF + XGBoost"

@@ -7,12 +7,12 @@ from functools import cached_property
 import pandas as pd
 from scipy.stats import entropy
 
-from misstep.features.families.base import Extractor
 from misstep.pipelines.data.dataset import Dataset
 from misstep.pipelines.evaluation.predictions import Predictions
 from misstep.pipelines.splits.plans import Indices, Plan
 from misstep.pipelines.taxonomy import Evidence
 from misstep.pipelines.training.classifier import ErrorClassifier
+from misstep.pipelines.training.extractors import Extractor
 from misstep.pipelines.training.measured import Measured
 
 

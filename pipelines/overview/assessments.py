@@ -14,12 +14,12 @@ from misstep.features.core.syntax_advice import explain_failure
 from misstep.features.execution.monty.session import monty_available
 from misstep.pipelines import progress
 from misstep.pipelines.data.dataset import Dataset
-from misstep.pipelines.diagnosis.reading import Reading, read
+from misstep.pipelines.diagnosis.classification import Classification, classify
+from misstep.pipelines.inference.predictor import Predictor
 from misstep.pipelines.overview.records import RecordedOutcome, read_record
 from misstep.pipelines.overview.replay import Replay, replay_all, wrong_output
 from misstep.pipelines.overview.results import Basis
 from misstep.pipelines.taxonomy import class_of_exception
-from misstep.pipelines.training.classifier import ErrorClassifier
 from misstep.pipelines.workers import map_rows
 
 Result = TypeVar("Result")
@@ -65,7 +65,7 @@ class _Row:
         return Assessment(basis, looks_up=looks_answers_up(self.submission.program, self.tests))
 
 
-def assess(dataset: Dataset, get_model: Callable[[], ErrorClassifier]) -> list[Assessment]:
+def assess(dataset: Dataset, get_model: Callable[[], Predictor]) -> list[Assessment]:
     """One for each row. The model is fetched only if some row needs it."""
     rows = _rows(dataset)
     distinct = list(dict.fromkeys(rows))
@@ -76,8 +76,8 @@ def assess(dataset: Dataset, get_model: Callable[[], ErrorClassifier]) -> list[A
     if open_rows := [row for row in distinct if row not in found]:
         model = get_model()
         model.submissions([row.submission for row in open_rows])  # refuses a judged model that has nothing to read
-        readings = _spread("Predicting the rest", partial(_read, model), open_rows, lambda row: row.submission)
-        found |= {row: _predicted(row, reading, model) for row, reading in readings.items()}
+        classified = _spread("Predicting the rest", partial(classify, model), open_rows, lambda row: row.submission)
+        found |= {row: _predicted(row, classification, model) for row, classification in classified.items()}
     return [found[row] for row in rows]
 
 
@@ -99,10 +99,6 @@ def _rows(dataset: Dataset) -> list[_Row]:
 
 def _with_every_test(row: _Row) -> Submission:
     return Submission(row.submission.code, replace(row.submission.exercise, examples=row.tests))
-
-
-def _read(model: ErrorClassifier, submissions: Sequence[Submission]) -> list[Reading]:
-    return read(model, submissions)[0]
 
 
 def _spread(
@@ -169,16 +165,16 @@ def _is_special(test: int | None, row: _Row, replay: Replay) -> bool:
     return test is not None and (test > 1 or 2 * len(replay.agreed - {1}) > max(len(row.tests) - 1, 0))
 
 
-def _predicted(row: _Row, reading: Reading, model: ErrorClassifier) -> Assessment:
-    leaves, chances = model.taxonomy.leaves, reading.probabilities
-    if row.passed is None and reading.label == leaves[0]:
+def _predicted(row: _Row, classification: Classification, model: Predictor) -> Assessment:
+    leaves, chances = model.taxonomy.leaves, classification.probabilities
+    if row.passed is None and classification.label == leaves[0]:
         return row.passing(Basis.PREDICTED)
     likeliest = 1 + int(chances[1:].argmax())
     label = row.label or leaves[likeliest]
-    finding = next((finding for leaf, finding in reading.findings if leaf == label), None)
+    finding = next((finding for leaf, finding in classification.findings if leaf == label), None)
     if row.label and not finding:
         return row.failing(Fault(label, Basis.RECORDED))
     # Once a failure is on record, only the model's choice among the errors matters.
     confidence = chances[likeliest] / (1 if row.passed is None else max(chances[1:].sum(), 1e-12))
-    unsure = not row.label and bool(confidence < model.unsure_below_)
+    unsure = not row.label and bool(confidence < model.unsure_below)
     return row.failing(Fault(label, Basis.PREDICTED, finding, unsure=unsure))

@@ -7,13 +7,13 @@ from functools import cache
 from misstep.features.core.markup import statement_text
 from misstep.features.execution.monty.session import monty_available
 from misstep.pipelines.data.dataset import Dataset
+from misstep.pipelines.inference.predictor import Predictor
 from misstep.pipelines.overview import grouping
 from misstep.pipelines.overview.assessments import assess
 from misstep.pipelines.overview.attempts import StudentAttempt, by_problem, outcomes, reach, still_stuck, students_of
 from misstep.pipelines.overview.quoting import Quoter
 from misstep.pipelines.overview.results import Lookups, Overview, ProblemSummary
 from misstep.pipelines.progress import left_out
-from misstep.pipelines.training.classifier import ErrorClassifier
 
 _COMMONEST = 6
 # The page's size follows the number of mistakes shown, so each problem shows fewer when there are many.
@@ -23,7 +23,7 @@ _FENCE_OR_HEADING_MARK = re.compile(r"```|^#+ ", re.MULTILINE)
 
 
 def summarise(
-    dataset: Dataset, get_model: Callable[[], ErrorClassifier], model_name: str, *, names: bool = False
+    dataset: Dataset, get_model: Callable[[], Predictor], model_name: str, *, names: bool = False
 ) -> Overview:
     """Load `dataset` with `ReadOptions(names=True)` even if `names` is false, as only known names can be hidden."""
     model = cache(get_model)

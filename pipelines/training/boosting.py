@@ -6,21 +6,21 @@ from typing import Any
 
 import numpy as np
 import xgboost
-from numpy.typing import NDArray
-from scipy import sparse, special
+from scipy import sparse
 
-Floats = NDArray[np.float64]
-Ids = NDArray[np.intp]
+from misstep.pipelines.inference.arrays import Floats, Ids
+from misstep.pipelines.inference.hierarchy import LevelModel, merge_leaves
 
 _PARAMETERS: dict[str, Any] = {
     "objective": "multi:softprob",
-    "base_score": 0,
+    "base_score": 0,  # the prior takes its place, and inference relies on that
     "max_depth": 5,
     "min_child_weight": 3,
     "max_bin": 32,
     "max_delta_step": 2,
     "colsample_bytree": 0.4,
 }
+_MIN_DELTA = 2e-4  # by which a round must lower the log loss to count as better
 
 
 @dataclass(frozen=True)
@@ -55,36 +55,7 @@ class Level:
     prior: Callable[[sparse.csr_matrix], Floats]
 
 
-def merged(leaf_scores: Floats, class_ids: list[int]) -> Floats:
-    """Log probabilities of leaves, as those of a coarser level."""
-    shares = np.zeros((len(leaf_scores), max(class_ids) + 1))
-    for column, class_id in zip(np.exp(leaf_scores).T, class_ids, strict=True):
-        shares[:, class_id] += column
-    return np.log(shares)
-
-
-@dataclass(frozen=True)
-class LevelModel:
-    """`seen` lists the classes that had training rows; the booster knows them by position, without gaps."""
-
-    booster: xgboost.Booster | None
-    seen: list[int]
-
-    def log_probabilities(self, matrix: sparse.csr_matrix, starting_scores: Floats) -> Floats:
-        scores = starting_scores.copy()
-        if self.booster is not None and len(scores):
-            # With a base score of zero, the margins are the trees' own share.
-            margins = self.booster.inplace_predict(matrix, predict_type="margin").reshape(len(scores), -1)
-            scores[:, self.seen] += margins
-        result: Floats = special.log_softmax(scores, axis=1)
-        return result
-
-    @property
-    def rounds(self) -> int:
-        return self.booster.num_boosted_rounds() if self.booster else 0
-
-
-class _Ticker(xgboost.callback.TrainingCallback):
+class _ProgressCallback(xgboost.callback.TrainingCallback):
     def __init__(self, advance: Callable[[int], None]) -> None:
         self._advance = advance
 
@@ -115,17 +86,25 @@ def fit_level(
             np.searchsorted(seen, class_of[rows.classes]),
             weight=rows.weights,
             feature_weights=rows.column_weights,
-            base_margin=merged(level.prior(rows.matrix), level.class_ids)[:, seen],
+            base_margin=merge_leaves(level.prior(rows.matrix), level.class_ids)[:, seen],
             max_bin=_PARAMETERS["max_bin"],
             ref=reference,
         )
 
     parameters = {**_PARAMETERS, "num_class": len(seen), "learning_rate": effort.learning_rate, "seed": seed}
     matrix = as_matrix(training)
-    callbacks: list[xgboost.callback.TrainingCallback] = [_Ticker(advance)]
+    callbacks: list[xgboost.callback.TrainingCallback] = [_ProgressCallback(advance)]
     watched = []
     if validation is not None and np.isin(class_of[validation.classes], seen).any():
         watched.append((as_matrix(validation, matrix), "validation"))
-        callbacks.append(xgboost.callback.EarlyStopping(rounds=effort.patience, min_delta=2e-4, save_best=True))
+        callbacks.append(xgboost.callback.EarlyStopping(rounds=effort.patience, min_delta=_MIN_DELTA, save_best=True))
     booster = xgboost.train(parameters, matrix, effort.rounds, evals=watched, callbacks=callbacks, verbose_eval=False)
-    return LevelModel(booster, seen.tolist())
+    return LevelModel(bytes(booster.save_raw("ubj")), seen.tolist())
+
+
+def gain_by_column(level: LevelModel) -> dict[int, float]:
+    """The total gain of the splits on each column that the trees use."""
+    if level.booster is None:
+        return {}
+    gains: dict[str, Any] = xgboost.Booster(model_file=bytearray(level.booster)).get_score(importance_type="total_gain")
+    return {int(name.removeprefix("f")): gain for name, gain in gains.items()}

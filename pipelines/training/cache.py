@@ -1,38 +1,49 @@
-"""Measurements kept on disk between training runs, by content and by the analysers' own source."""
+"""Measurements kept on disk between training runs, by content and by the code that measured them."""
 
 import hashlib
+import importlib.metadata
 import json
 import sqlite3
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
-from functools import lru_cache
+from functools import cache, lru_cache
 
+from misstep.features.core.measurement import LeadingFinding, Measurement
 from misstep.features.core.submission import Exercise, Submission
+from misstep.features.families.base import Family
 from misstep.pipelines.files import cache_folder, source_digest
+from misstep.pipelines.inference.measuring import Values
 
-Values = Mapping[str, float]
+MEASURING_CODE = ("features/**/*", "pipelines/inference/*", "pipelines/training/cache.py")
+"""The files whose change may change a measurement, or how it is kept."""
+_MEASURING_LIBRARIES = ("pydantic-monty", "rapidfuzz")
 
 
 class FeatureCache:
-    """One family's numbers. It holds hashes and numbers, no code. If it cannot be used, it warns and holds nothing."""
+    """One family's numbers and leading findings, under hashes. It holds no student's code, and so no whole finding.
 
-    def __init__(self, family: str) -> None:
-        self._stem = family.replace(" ", "")
-        version = source_digest("features/**/*")
+    If it cannot be used, it warns and holds nothing.
+    """
+
+    def __init__(self, family: Family) -> None:
+        self._stem = family.family.replace(" ", "")
+        self._settings = [getattr(family, name) for name in family.run_time_settings]
+        version = source_digest(*MEASURING_CODE)
         self._path = cache_folder() / "features" / f"{self._stem}-{version}.sqlite"
 
     def find(self, submissions: Sequence[Submission]) -> dict[Submission, Values]:
         found = {}
-        with self._optional(), self._opened() as database:
+        with self._warning_on_failure(), self._opened() as database:
             for submission in submissions:
-                if row := database.execute("SELECT value FROM rows WHERE key = ?", (_key(submission),)).fetchone():
-                    found[submission] = json.loads(row[0])
+                row = database.execute("SELECT value FROM rows WHERE key = ?", (self._key(submission),)).fetchone()
+                if row:
+                    found[submission] = _from_json(row[0])
         return found
 
     def keep(self, measured: Mapping[Submission, Values]) -> None:
-        rows = [(_key(submission), json.dumps(values)) for submission, values in measured.items()]
-        with self._optional(), self._opened() as database:
+        rows = [(self._key(submission), _to_json(values)) for submission, values in measured.items()]
+        with self._warning_on_failure(), self._opened() as database:
             database.executemany("INSERT OR IGNORE INTO rows VALUES (?, ?)", rows)
 
     def drop_other_versions(self) -> None:
@@ -40,6 +51,10 @@ class FeatureCache:
             if not path.name.startswith(self._path.name):
                 with suppress(OSError):
                     path.unlink()
+
+    def _key(self, submission: Submission) -> bytes:
+        content = ascii((submission.code, self._settings, _library_versions())).encode()
+        return hashlib.blake2b(content, digest_size=16, key=_exercise_key(submission.exercise)).digest()
 
     @contextmanager
     def _opened(self) -> Iterator[sqlite3.Connection]:
@@ -49,7 +64,7 @@ class FeatureCache:
             yield database
 
     @contextmanager
-    def _optional(self) -> Iterator[None]:
+    def _warning_on_failure(self) -> Iterator[None]:
         try:
             yield
         except (OSError, sqlite3.Error) as error:
@@ -61,7 +76,18 @@ def _exercise_key(exercise: Exercise) -> bytes:
     return hashlib.blake2b(ascii(exercise).encode(), digest_size=16).digest()
 
 
-def _key(submission: Submission) -> bytes:
-    return hashlib.blake2b(
-        ascii(submission.code).encode(), digest_size=16, key=_exercise_key(submission.exercise)
-    ).digest()
+@cache
+def _library_versions() -> list[str]:
+    return [found.version for name in _MEASURING_LIBRARIES for found in importlib.metadata.distributions(name=name)]
+
+
+def _to_json(values: Values) -> str:
+    leading = values.leading if isinstance(values, Measurement) else None
+    return json.dumps([values, leading])
+
+
+def _from_json(text: str) -> Measurement:
+    values, leading = json.loads(text)
+    measurement = Measurement(values)
+    measurement.leading = LeadingFinding(*leading) if leading else None
+    return measurement

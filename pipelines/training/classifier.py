@@ -1,6 +1,8 @@
 """The estimator that users fit, save and load."""
 
+import pkgutil
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Self
 
@@ -8,23 +10,26 @@ import joblib
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
-from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.utils.validation import check_is_fitted
 
 from misstep.features.core.errors import InputError
 from misstep.features.core.submission import Submission
-from misstep.features.families.base import Extractor
 from misstep.pipelines import progress
 from misstep.pipelines.data.dataset import Dataset
 from misstep.pipelines.files import replacing
+from misstep.pipelines.inference import model_file
+from misstep.pipelines.inference.arrays import Floats
+from misstep.pipelines.inference.families import is_built_in, usual_evidence
+from misstep.pipelines.inference.measuring import measure
+from misstep.pipelines.inference.model_file import State
+from misstep.pipelines.inference.predictor import Predictor
 from misstep.pipelines.taxonomy import PYMETA, Evidence, Taxonomy
-from misstep.pipelines.training.boosting import Floats
-from misstep.pipelines.training.examples import side_by_side, training_examples
-from misstep.pipelines.training.families import default_extractors
+from misstep.pipelines.training.boosting import gain_by_column
+from misstep.pipelines.training.examples import training_examples
+from misstep.pipelines.training.extractors import EXTRACTORS, Extractor, default_extractors
 from misstep.pipelines.training.inputs import as_submissions, default_groups, leaf_ids, leaf_sizes
-from misstep.pipelines.training.measured import Measured, measure, measure_for_training
-from misstep.pipelines.training.prior import vote_columns, vote_names
+from misstep.pipelines.training.measured import Measured, measure_for_training
 from misstep.pipelines.training.provenance import provenance
 from misstep.pipelines.training.training import fit_hierarchy
 
@@ -34,11 +39,40 @@ Programs = Iterable[str | Submission] | pd.DataFrame | Dataset | Measured
 class ErrorClassifier(ClassifierMixin, BaseEstimator):
     """Names the error in a program: one XGBoost model for each level of a taxonomy, decoded together.
 
-    X is a list of programs or Submissions, a DataFrame with a table's columns, or a Dataset.
+    Parameters
+    ----------
+    evidence : {"dry-run", "static", "judged"}, default="dry-run"
+        What the model may see. It chooses the extractors, unless `extractors` lists them.
+    extractors : list of Extractor, optional
+        The feature families, each with a `family` name of its own. They are cloned, not changed.
+    seed : int, default=0
+        The same seed and rows give the same model.
+    taxonomy : Taxonomy, default=PyMETA's classes
+        The classes and their levels: a data set's `taxonomy`.
+    class_prior : mapping of str to float, optional
+        How common each class will be in use, if not as in training. Only the proportions matter.
+    quick : bool, default=False
+        Fit only the finest level, briefly. This is for comparing feature sets, not for use.
 
-    evidence: "static", "dry-run" or "judged"; it chooses the extractors unless `extractors` lists them.
-    quick: fit only the finest level, briefly. For comparing feature sets, not for use.
-    class_prior: how common each leaf, by name, will be in use, if not as in training. Only the proportions matter.
+    Attributes
+    ----------
+    classes_ : ndarray of str
+        Every class at the finest level, sorted, even those that training lacked.
+    unsure_below_ : float
+        The confidence under which a diagnosis is marked unsure.
+    provenance_ : dict
+        The evidence, seed, number of rows, hash of the data and versions of the libraries that made the model.
+
+    Examples
+    --------
+    >>> from misstep.pipelines import ErrorClassifier, load_data
+    >>> data = load_data("starter")
+    >>> programs, labels = data.submissions()[::40], data.frame["label"][::40]
+    >>> model = ErrorClassifier("static", quick=True).fit(programs, labels)
+    >>> model.predict(["print(x)", "print((1)"]).tolist()
+    ['Name Error', 'Syntax Error']
+    >>> model.predict(["print(x)"], level="b").tolist()
+    ['Explicit Error']
     """
 
     def __init__(
@@ -59,7 +93,22 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
         self.class_prior = class_prior
 
     def fit(self, X: Programs, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        """Validation sets whole `groups` aside; by default, a problem and its variants are one group."""
+        """Train the model.
+
+        Parameters
+        ----------
+        X : list of str or Submission, DataFrame, or Dataset
+            The programs. A DataFrame has the columns of a table that the commands read.
+        y : array-like of str
+            The class of each program, in any spelling: "NameError" or "Name Error".
+        groups : array-like, optional
+            Validation sets whole groups aside. By default, a problem and its variants are one group.
+
+        Returns
+        -------
+        ErrorClassifier
+            This model, trained.
+        """
         extractors = self._new_extractors()
         leaves = leaf_ids(y, self.taxonomy)
         sizes = leaf_sizes(self.class_prior, self.taxonomy)
@@ -89,8 +138,26 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
         return self.classes_at(None)
 
     def classes_at(self, level: str | None) -> NDArray[np.object_]:
-        """The columns of `predict_proba` at this level. They are sorted, as scikit-learn's scorers assume."""
+        """Name the columns of `predict_proba`.
+
+        Parameters
+        ----------
+        level : str, optional
+            A level of the taxonomy, such as "a", "b" or "c". The default is the finest.
+
+        Returns
+        -------
+        ndarray of str
+            The level's classes, sorted, as scikit-learn's scorers assume.
+        """
         return np.array(sorted(self.taxonomy.classes(level)), dtype=object)
+
+    @property
+    def predictor_(self) -> Predictor:
+        """The trained model without its scikit-learn interface."""
+        if not self.__sklearn_is_fitted__():  # scikit-learn's own check costs as much as measuring a program
+            check_is_fitted(self)
+        return Predictor(self.evidence, self.taxonomy, self.extractors_, self.hierarchy_)
 
     @property
     def unsure_below_(self) -> float:
@@ -101,51 +168,130 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
         return self.hierarchy_.rebalancing
 
     def predict(self, X: Programs, level: str | None = None) -> NDArray[np.object_]:
-        """The likeliest leaf or, at a coarser level, the class that holds it."""
-        return np.array(self._ancestors(level)[self._leaf_probabilities(X).argmax(axis=1)], dtype=object)
+        """Name the first error in each program.
+
+        Parameters
+        ----------
+        X : list of str or Submission, DataFrame, or Dataset
+            The programs. A DataFrame has the columns of a table that the commands read.
+        level : str, optional
+            A level of the taxonomy, such as "a", "b" or "c". The default is the finest.
+
+        Returns
+        -------
+        ndarray of str
+            The likeliest class at the finest level or, at a coarser one, the class that holds it.
+        """
+        ancestors = self._ancestors(level)
+        likeliest_leaves = self._leaf_probabilities(X).argmax(axis=1)
+        return np.array(ancestors[likeliest_leaves], dtype=object)
 
     def predict_proba(self, X: Programs, level: str | None = None) -> Floats:
-        """A column for each of `classes_at(level)`."""
+        """Give the calibrated probability of each class.
+
+        Parameters
+        ----------
+        X : list of str or Submission, DataFrame, or Dataset
+            The programs. A DataFrame has the columns of a table that the commands read.
+        level : str, optional
+            A level of the taxonomy, such as "a", "b" or "c". The default is the finest.
+
+        Returns
+        -------
+        ndarray of float
+            A row for each program, and a column for each of `classes_at(level)`.
+        """
         membership = self._ancestors(level)[:, None] == self.classes_at(level)
         result: Floats = (self._leaf_probabilities(X)[:, :, None] * membership).sum(axis=1)
         return result
 
     def score(self, X: Programs, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
-        """Accuracy, with labels spelt in any way that `fit` takes."""
+        """Measure accuracy at the finest level.
+
+        Parameters
+        ----------
+        X : list of str or Submission, DataFrame, or Dataset
+            The programs. A DataFrame has the columns of a table that the commands read.
+        y : array-like of str
+            The class of each program, in any spelling: "NameError" or "Name Error".
+        sample_weight : array-like of float, optional
+            How much each program counts.
+
+        Returns
+        -------
+        float
+            The share of programs that get their class.
+        """
         leaves = [self.taxonomy.leaves[i] for i in leaf_ids(y, self.taxonomy, at_least=1)]
         return float(super().score(X, leaves, sample_weight))
 
-    def feature_matrix(self, measured: Measured) -> sparse.csr_matrix:
-        votes = vote_columns(measured.families, self.hierarchy_.prior.kinds, self.taxonomy)
-        return side_by_side([*(e.transform(measured.families[e.family]) for e in self.extractors_), votes])
-
     def get_feature_names_out(self) -> NDArray[np.object_]:
-        votes = np.array(vote_names(self.hierarchy_.prior.kinds, self.taxonomy), dtype=object)
-        return np.concatenate([*(extractor.get_feature_names_out() for extractor in self.extractors_), votes])
+        return self.predictor_.feature_names()
 
     def feature_importances(self) -> dict[str, float]:
-        """Each feature's share of the gain in the finest level's trees, largest first."""
-        booster = self.hierarchy_.levels[self.taxonomy.levels[-1]].booster
-        gains: dict[str, Any] = booster.get_score(importance_type="total_gain") if booster else {}
+        """Say which features the trees of the finest level rely on.
+
+        Returns
+        -------
+        dict of str to float
+            Each feature's share of the gain, largest first.
+        """
+        gains = gain_by_column(self.hierarchy_.levels[self.taxonomy.levels[-1]])
         names, total = self.get_feature_names_out(), sum(gains.values())
-        return {names[int(key[1:])]: gains[key] / total for key in sorted(gains, key=lambda key: -gains[key])}
+        largest_first = sorted(gains, key=lambda column: -gains[column])
+        return {names[column]: gains[column] / total for column in largest_first}
 
     def submissions(self, X: Iterable[str | Submission] | pd.DataFrame | Dataset) -> list[Submission]:
-        submissions = as_submissions(X)
-        if self.evidence == Evidence.JUDGED and submissions and not any(s.judge_output for s in submissions):
-            raise InputError(
-                "A judged model needs the judge's output; add a testOutcome column, or use other evidence."
-            )
-        return submissions
+        return as_submissions(X, self.evidence)
 
     def save(self, path: Path | str) -> None:
+        """Write the model to a file that `load` and `joblib.load` open.
+
+        Parameters
+        ----------
+        path : str or Path
+            The file. One that exists is replaced only when the new one is whole.
+        """
         with replacing(Path(path)) as scratch:
             joblib.dump(self, scratch, compress=("zlib", 3))
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        from misstep.pipelines import stored  # it imports this module
+    def plain_state(self) -> State:
+        """What a model file holds."""
+        chosen = None if self.extractors is None else [_plain_extractor(e, fitted=False) for e in self.extractors]
+        state: State = {
+            "format": model_file.FORMAT,
+            "evidence": str(self.evidence),
+            "taxonomy": asdict(self.taxonomy),
+            "extractors": chosen,
+            "seed": self.seed,
+            "quick": self.quick,
+            "class_prior": leaf_sizes(self.class_prior, self.taxonomy),
+        }
+        if self.__sklearn_is_fitted__():
+            state["fitted"] = {
+                "extractors": [_plain_extractor(extractor, fitted=True) for extractor in self.extractors_],
+                **model_file.plain_hierarchy(self.hierarchy_),
+                "provenance": self.provenance_,
+            }
+        return state
 
-        return stored.restore_model, (stored.plain_state(self),)
+    @classmethod
+    def from_plain_state(cls, state: State) -> Self:
+        model_file.check_versions(state)
+        extractors = state["extractors"] and [_restore_extractor(plain) for plain in state["extractors"]]
+        taxonomy = Taxonomy(**state["taxonomy"])
+        class_prior = state["class_prior"] and dict(zip(taxonomy.leaves, state["class_prior"], strict=True))
+        settings = {name: state[name] for name in ("evidence", "seed", "quick")}
+        model = cls(taxonomy=taxonomy, extractors=extractors, class_prior=class_prior, **settings)
+        if fitted := state.get("fitted"):
+            model.extractors_ = [_restore_extractor(plain) for plain in fitted["extractors"]]
+            model.hierarchy_ = model_file.restore_hierarchy(fitted)
+            model.provenance_ = fitted["provenance"]
+        return model
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # The function is part of the file format, and is found by its name, as pickle will find it.
+        return pkgutil.resolve_name(model_file.RESTORING_FUNCTION), (self.plain_state(),)
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "hierarchy_")
@@ -155,9 +301,9 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
 
     def _leaf_probabilities(self, X: Programs) -> Floats:
         """In the taxonomy's order."""
-        check_is_fitted(self)
-        measured = X if isinstance(X, Measured) else measure(self.submissions(X), self.extractors_)
-        return self.hierarchy_.probabilities(self.feature_matrix(measured), self.taxonomy)
+        predictor = self.predictor_
+        measured = X.families if isinstance(X, Measured) else measure(self.submissions(X), predictor.families)
+        return predictor.probabilities(measured)
 
     def _new_extractors(self) -> list[Extractor]:
         if self.extractors is None:
@@ -170,3 +316,21 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
         if "dry run" in families and self.evidence != Evidence.DRY_RUN:
             raise InputError('Only evidence="dry-run" may run programs.')
         return [clone(extractor) for extractor in self.extractors]
+
+
+def train(dataset: Dataset, evidence: Evidence | None = None, seed: int = 0) -> ErrorClassifier:
+    """A model trained on the whole of a data set."""
+    evidence = evidence or usual_evidence(dataset.taxonomy)
+    model = ErrorClassifier(evidence, seed=seed, taxonomy=dataset.taxonomy, class_prior=dataset.real_class_sizes)
+    return model.fit(dataset, dataset.frame["label"])
+
+
+def _plain_extractor(extractor: Extractor, fitted: bool) -> State | Extractor:
+    if not is_built_in(extractor):
+        return extractor  # a user's own is pickled the ordinary way
+    learnt = extractor.learnt_state() if fitted else None
+    return {"family": extractor.family, "parameters": extractor.get_params(), "learnt": learnt}
+
+
+def _restore_extractor(plain: State | Extractor) -> Extractor:
+    return model_file.restore_family(plain, EXTRACTORS) if isinstance(plain, dict) else plain

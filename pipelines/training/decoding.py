@@ -1,35 +1,28 @@
-"""Pools the levels' opinions into one calibrated distribution over leaves, so that they always agree."""
+"""Fits the decoder, which pools the levels into one calibrated distribution, and the threshold for being unsure."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 from scipy import optimize, special
+from sklearn.metrics import f1_score
 
-from misstep.pipelines.training.boosting import Floats, Ids
+from misstep.pipelines.inference.arrays import Floats, Ids
+from misstep.pipelines.inference.hierarchy import Decoder
 
 _TILTS = (0.0, 0.1, 0.2, 0.3, 0.4, 0.5)
 _CALIBRATION_ALLOWANCE = 0.02
 _SURE_ACCURACY = 0.95
 _STIFFNESS = 20
+_THRESHOLDS = (0.6, 0.65, 0.7, 0.75, 0.8)
+_CONFIDENCE_BINS = 10
+_COARSE_LEVEL_BOUNDS = (0, 2)
+_LEAF_LEVEL_BOUNDS = (0.3, 2)
+_CLASS_SHARE_BOUNDS = (-1, 1)
+_STARTING_CLASS_SHARE_WEIGHT = 0.4
 
 
-@dataclass(frozen=True)
-class Decoder:
-    """A leaf's score is a weighted sum of each level's log probability for its ancestor, plus an offset."""
-
-    weights: list[float]
-    offsets: list[float]
-
-    def probabilities(self, opinions: Floats) -> Floats:
-        """`opinions` is indexed by row, leaf and level."""
-        # In row order, or a sum's last bit would depend on the size of the batch.
-        scores = np.ascontiguousarray(opinions * self.weights).sum(axis=2) + self.offsets
-        result: Floats = special.softmax(scores, axis=1)
-        return result
-
-
-def fit_decoder(opinions: Floats, leaves: Ids, class_sizes: Ids, class_prior: Sequence[float] | None) -> Decoder:
+def fit_decoder(level_scores: Floats, leaves: Ids, class_sizes: Ids, class_prior: Sequence[float] | None) -> Decoder:
     """Fits the weights by likelihood.
 
     It then moves to `class_prior` by Bayes' rule or, with none, favours rare classes as far as that helps macro F1 and
@@ -37,20 +30,22 @@ def fit_decoder(opinions: Floats, leaves: Ids, class_sizes: Ids, class_prior: Se
     """
     log_share = np.log(class_sizes.clip(1) / class_sizes.max())
     rarity = np.where(class_sizes > 0, -log_share, 0)
-    terms = np.dstack([opinions, np.broadcast_to(log_share, opinions.shape[:2])])
+    terms = np.dstack([level_scores, np.broadcast_to(log_share, level_scores.shape[:2])])
     known = np.flatnonzero(class_sizes[leaves] > 0)
-    start = np.array([*np.zeros(opinions.shape[2] - 1), 1, 0.4])  # the leaf level alone, with its rebalancing undone
-    bounds = [(0, 2)] * (len(start) - 2) + [(0.3, 2), (-1, 1)]
+    coarse_levels = level_scores.shape[2] - 1
+    # The fit starts from the leaf level alone, with its rebalancing undone.
+    start = np.array([*np.zeros(coarse_levels), 1, _STARTING_CLASS_SHARE_WEIGHT])
+    bounds = [*[_COARSE_LEVEL_BOUNDS] * coarse_levels, _LEAF_LEVEL_BOUNDS, _CLASS_SHARE_BOUNDS]
     fitted = fit_weights(terms[known], leaves[known], np.ones(len(known)), start, _STIFFNESS, bounds)
     plain = Decoder(fitted[:-1].tolist(), (fitted[-1] * log_share).tolist())
     if class_prior is not None:
         shift = np.log(np.divide(class_prior, max(class_prior))) + rarity
         return replace(plain, offsets=(plain.offsets + shift).tolist())
     tilted = [replace(plain, offsets=(plain.offsets + tilt * rarity).tolist()) for tilt in _TILTS]
-    allowed = max(_CALIBRATION_ALLOWANCE, _calibration_error(plain.probabilities(opinions), leaves))
+    allowed = max(_CALIBRATION_ALLOWANCE, _calibration_error(plain.probabilities(level_scores), leaves))
     return max(
-        (decoder for decoder in tilted if _calibration_error(decoder.probabilities(opinions), leaves) <= allowed),
-        key=lambda decoder: macro_f1(leaves, decoder.probabilities(opinions).argmax(axis=1)),
+        (decoder for decoder in tilted if _calibration_error(decoder.probabilities(level_scores), leaves) <= allowed),
+        key=lambda decoder: macro_f1(leaves, decoder.probabilities(level_scores).argmax(axis=1)),
     )
 
 
@@ -83,19 +78,19 @@ def fit_weights(
 def unsure_threshold(probabilities: Floats, leaves: Ids) -> float:
     """The lowest confidence, from 0.6 to 0.8, above which 95% of the validation answers are right."""
     confidence, right = probabilities.max(axis=1), probabilities.argmax(axis=1) == leaves
-    for threshold in (0.6, 0.65, 0.7, 0.75):
+    for threshold in _THRESHOLDS:
         sure = confidence >= threshold
         if sure.any() and right[sure].mean() >= _SURE_ACCURACY:
             return threshold
-    return 0.8
+    return _THRESHOLDS[-1]
 
 
 def macro_f1(leaves: Ids, guesses: Ids) -> float:
-    from sklearn.metrics import f1_score  # slow to import, and prediction never needs it
-
     return float(f1_score(leaves, guesses, labels=np.unique(leaves), average="macro", zero_division=0))
 
 
 def _calibration_error(probabilities: Floats, leaves: Ids) -> float:
     confidence, right = probabilities.max(axis=1), probabilities.argmax(axis=1) == leaves
-    return float(np.abs(np.bincount((confidence * 10).astype(int).clip(max=9), right - confidence)).sum() / len(leaves))
+    bins = (confidence * _CONFIDENCE_BINS).astype(int).clip(max=_CONFIDENCE_BINS - 1)
+    gap_in_each_bin = np.bincount(bins, right - confidence)
+    return float(np.abs(gap_in_each_bin).sum() / len(leaves))

@@ -1,34 +1,33 @@
-"""Training on a whole data set, and the model for people who have trained none."""
+"""The model for people who have trained none."""
 
 from contextlib import suppress
 
 from misstep.features.core.errors import InputError
 from misstep.pipelines import progress, stored
-from misstep.pipelines.data.dataset import Dataset
 from misstep.pipelines.data.load import load
+from misstep.pipelines.environment import require_xgboost
 from misstep.pipelines.files import cache_folder, source_digest
-from misstep.pipelines.taxonomy import PYMETA, Evidence
-from misstep.pipelines.training.classifier import ErrorClassifier
-from misstep.pipelines.training.families import usual_evidence
+from misstep.pipelines.inference.families import usual_evidence
+from misstep.pipelines.inference.predictor import Predictor
+from misstep.pipelines.taxonomy import PYMETA
+
+_MADE_FROM = ("features/**/*", "pipelines/inference/*", "pipelines/training/*", "pipelines/corpus/starter/built/*")
 
 
-def train(dataset: Dataset, evidence: Evidence | None = None, seed: int = 0) -> ErrorClassifier:
-    evidence = evidence or usual_evidence(dataset.taxonomy)
-    model = ErrorClassifier(evidence, seed=seed, taxonomy=dataset.taxonomy, class_prior=dataset.real_class_sizes)
-    return model.fit(dataset, dataset.frame["label"])
-
-
-def default_model() -> ErrorClassifier:
+def default_model() -> Predictor:
     """Trained on the starter corpus at first use, and again whenever that corpus or the code behind it changes."""
     evidence = usual_evidence(PYMETA)
-    version = source_digest("features/**/*", "pipelines/training/*", "pipelines/corpus/starter/built/*")
+    version = source_digest(*_MADE_FROM)
     path = cache_folder() / "models" / f"starter-{evidence}-{version}.joblib"
     progress.say(f"Using the {evidence} model trained on the synthetic starter corpus ({path}).")
     if path.exists():
         try:
-            return stored.load(path)
+            return stored.load_predictor(path)
         except InputError as error:
             progress.say(str(error))
+    require_xgboost()
+    from misstep.pipelines.training.classifier import train  # only now, as it imports scikit-learn
+
     progress.say("Building it now, which takes a minute or two; later runs reuse it.")
     model = train(load("starter"), evidence)
     try:
@@ -38,4 +37,4 @@ def default_model() -> ErrorClassifier:
     for outdated in set(path.parent.glob(f"starter-{evidence}-*")) - {path}:
         with suppress(OSError):
             outdated.unlink()
-    return model
+    return model.predictor_

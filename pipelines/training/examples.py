@@ -6,15 +6,17 @@ import numpy as np
 from scipy import sparse
 
 from misstep.features.core.errors import InputError
-from misstep.features.families.base import Extractor
 from misstep.features.families.ngrams import TokenNgrams
 from misstep.features.families.shape import TreeShape
 from misstep.features.families.tfidf import CodeTfidf
 from misstep.pipelines import progress
+from misstep.pipelines.inference.arrays import Ids
+from misstep.pipelines.inference.prior import vote_columns
 from misstep.pipelines.taxonomy import Taxonomy
-from misstep.pipelines.training.boosting import Examples, Ids
+from misstep.pipelines.training.boosting import Examples
+from misstep.pipelines.training.extractors import Extractor
 from misstep.pipelines.training.measured import Measured
-from misstep.pipelines.training.prior import has_vote_for, vote_columns, vote_kinds
+from misstep.pipelines.training.prior import has_vote_for, vote_kinds
 
 # Surface counts mostly tell which problem a program solves, and the votes are counted already, so trees are seldom
 # offered either.
@@ -26,12 +28,15 @@ _ONE_UNPROVEN_COPY_IN = 10
 def training_examples(
     measured: Measured, leaves: Ids, extractors: Sequence[Extractor], taxonomy: Taxonomy
 ) -> tuple[Examples, Ids, list[str]]:
-    """Fits the extractors. Also gives the measured row that each example came from, and the kinds of vote."""
+    """Fits the extractors, and builds the examples from the measured rows and their copies.
+
+    Returns the examples, the measured row that each came from, and the kinds of vote in their last columns.
+    """
     origins = np.concatenate([np.arange(len(measured)), measured.originals])
     classes = leaves[origins]
     families = {e.family: measured.with_copies(e.family) for e in extractors}
     kinds = vote_kinds(families)
-    votes = vote_columns(families, kinds, taxonomy)
+    votes = sparse.csr_matrix(vote_columns(families, kinds, taxonomy), dtype=np.float32)
     blocks = []
     with progress.task("Choosing columns, family by family", len(extractors)) as advance:
         for extractor in extractors:
@@ -40,17 +45,18 @@ def training_examples(
     blocks.append(votes)
     offered = [*(_SELDOM if isinstance(e, _SURFACE) else 1.0 for e in extractors), _SELDOM]
     column_weights = np.repeat(offered, [block.shape[1] for block in blocks])
-    matrix = side_by_side(blocks)
+    matrix = _side_by_side(blocks)
     del blocks
 
     # With no exercise and no finding, a program gets the benefit of the doubt: print("hello") may be the whole task.
-    bare = np.concatenate([np.zeros(len(measured), dtype=bool), measured.bare])
-    unproven = np.flatnonzero(bare & (classes > 0) & ~has_vote_for(votes, classes, len(kinds)))
-    kept = np.setdiff1d(np.arange(len(origins)), np.setdiff1d(unproven, unproven[::_ONE_UNPROVEN_COPY_IN]))
+    without_exercise = np.concatenate([np.zeros(len(measured), dtype=bool), measured.without_exercise])
+    unproven = np.flatnonzero(without_exercise & (classes > 0) & ~has_vote_for(votes, classes, len(kinds)))
+    dropped = np.setdiff1d(unproven, unproven[::_ONE_UNPROVEN_COPY_IN])
+    kept = np.setdiff1d(np.arange(len(origins)), dropped)
     return Examples(matrix[kept], classes[kept], np.ones(len(kept)), column_weights), origins[kept], kinds
 
 
-def side_by_side(blocks: list[sparse.csr_matrix]) -> sparse.csr_matrix:
+def _side_by_side(blocks: list[sparse.csr_matrix]) -> sparse.csr_matrix:
     matrix = sparse.hstack(blocks, format="csr", dtype=np.float32)
     if not matrix.shape[1]:
         raise InputError("No feature occurs in enough training rows; give more programs.")

@@ -9,23 +9,18 @@ from numpy.typing import ArrayLike
 from misstep.features.core.errors import InputError
 from misstep.features.core.submission import Submission
 from misstep.pipelines.data.dataset import COLUMNS, Dataset
+from misstep.pipelines.inference.arrays import Ids
+from misstep.pipelines.inference.predictor import checked_submissions
 from misstep.pipelines.taxonomy import Taxonomy
-from misstep.pipelines.training.boosting import Ids
 from misstep.pipelines.training.measured import Measured
 
 
-def as_submissions(programs: Iterable[str | Submission] | pd.DataFrame | Dataset) -> list[Submission]:
+def as_submissions(
+    programs: Iterable[str | Submission] | pd.DataFrame | Dataset, evidence: str | None = None
+) -> list[Submission]:
     if isinstance(programs, pd.DataFrame | Dataset):
-        return _as_dataset(programs).submissions()
-    if isinstance(programs, str | bytes | Submission):
-        raise InputError("Give a list of programs, even for one: predict([code]).")
-    if isinstance(programs, Mapping):
-        raise InputError("Give a list of programs or a DataFrame, not a dictionary.")
-    submissions = [Submission(program) if isinstance(program, str) else program for program in programs]
-    for number, submission in enumerate(submissions):
-        if not isinstance(submission, Submission):
-            raise InputError(f"Program {number} is a {type(submission).__name__}; give its text.")
-    return submissions
+        programs = _as_dataset(programs).submissions()
+    return checked_submissions(programs, evidence)
 
 
 def default_groups(programs: Sequence[Submission] | pd.DataFrame | Dataset | Measured) -> Ids:

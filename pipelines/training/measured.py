@@ -1,29 +1,31 @@
 """Submissions measured once, so that many models can be fitted and scored on them."""
 
-import warnings
 import zlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from misstep.features.core.findings import Finding
-from misstep.features.core.measurement import Measurement
 from misstep.features.core.submission import Exercise, Submission
-from misstep.features.families.base import Extractor
-from misstep.features.families.counts import Counts, Pile
+from misstep.features.families.base import Family
+from misstep.features.families.counts import Counts
+from misstep.features.families.dry_run import DryRun
+from misstep.features.families.flow import Flow
 from misstep.features.families.neighbours import Neighbours
 from misstep.pipelines import progress
 from misstep.pipelines.data.dataset import Dataset
+from misstep.pipelines.inference.families import BUILT_IN, family_names, is_built_in, require_runnable
+from misstep.pipelines.inference.measuring import FAILED, CountsByFamily, Values, measure_in_chunks, measure_one
 from misstep.pipelines.taxonomy import Evidence
-from misstep.pipelines.training.cache import FeatureCache, Values
-from misstep.pipelines.training.families import CACHED, default_extractors, is_built_in, require_runnable
-from misstep.pipelines.workers import by_exercise, map_chunks
+from misstep.pipelines.training.cache import FeatureCache
 
+_CACHED = frozenset({Flow.family, DryRun.family})  # these cost more to measure than to look up
 _COPIES_OF_EACH_KIND = 2_500
 _LARGEST_SHARE_COPIED = 0.2
+_KINDS_OF_COPY = 3
+_CRC32_VALUES = 2**32
 
 
 @dataclass(frozen=True)
@@ -37,11 +39,11 @@ class Measured:
     families: Mapping[str, Counts]
     copies: Mapping[str, Counts] = field(default_factory=dict)
     originals: NDArray[np.intp] = field(default_factory=lambda: np.empty(0, dtype=np.intp))
-    bare: NDArray[np.bool_] = field(default_factory=lambda: np.empty(0, dtype=bool))
+    without_exercise: NDArray[np.bool_] = field(default_factory=lambda: np.empty(0, dtype=bool))
     """Which copies have no exercise at all."""
 
     def __len__(self) -> int:
-        return int(next(iter(self.families.values())).matrix.shape[0])
+        return len(next(iter(self.families.values())))
 
     def take(self, rows: ArrayLike) -> "Measured":
         numbers = np.arange(len(self))[np.asarray(rows)]
@@ -52,7 +54,7 @@ class Measured:
             {family: counts.take(numbers) for family, counts in self.families.items()},
             {family: counts.take(copied) for family, counts in self.copies.items()},
             new_number[self.originals[copied]],
-            self.bare[copied],
+            self.without_exercise[copied],
         )
 
     def with_copies(self, family: str) -> Counts:
@@ -61,98 +63,58 @@ class Measured:
 
 def measure_dataset(dataset: Dataset, evidences: Sequence[Evidence]) -> Measured:
     """Every family that these kinds of evidence use, ready for training."""
-    extractors = {e.family: e for evidence in evidences for e in default_extractors(evidence, dataset.taxonomy)}
-    return measure_for_training(dataset.submissions(), list(extractors.values()))
+    names = dict.fromkeys(name for evidence in evidences for name in family_names(evidence, dataset.taxonomy))
+    return measure_for_training(dataset.submissions(), [BUILT_IN[name]() for name in names])
 
 
-def measure_for_training(submissions: Sequence[Submission], extractors: Sequence[Extractor]) -> Measured:
-    for family in _cached_families(extractors):
-        FeatureCache(family).drop_other_versions()
+def measure_for_training(submissions: Sequence[Submission], families: Sequence[Family]) -> Measured:
+    """The submissions and their copies, measured on every core and through the feature cache."""
+    require_runnable(families)
+    for cache in _caches(families).values():
+        cache.drop_other_versions()
     copies = _with_less_context(submissions)
+    measure_chunk = partial(_measure_through_cache, families=families)
     with progress.task("Measuring programs", len(submissions) + len(copies)) as advance:
-        families = _measure(submissions, extractors, advance, cached=True)
-        copied = _measure(list(copies.values()), extractors, advance, cached=True)
+        measured = measure_in_chunks(measure_chunk, submissions, advance)
+        copied = dict(measure_in_chunks(measure_chunk, list(copies.values()), advance))
     if Neighbours.family in copied:  # blank, or each copy would be remembered beside its original
         copied[Neighbours.family] = Counts.pack({} for _ in copies)
     return Measured(
-        families,
+        measured,
         copied,
         np.array(list(copies), dtype=np.intp),
         np.array([copy.exercise == Exercise() for copy in copies.values()], dtype=bool),
     )
 
 
-def measure(submissions: Sequence[Submission], extractors: Sequence[Extractor]) -> Measured:
-    """On every core, with progress."""
-    with progress.task("Measuring programs", len(submissions)) as advance:
-        return Measured(_measure(submissions, extractors, advance, cached=False))
+def _caches(families: Sequence[Family]) -> dict[str, FeatureCache]:
+    return {one.family: FeatureCache(one) for one in families if one.family in _CACHED and is_built_in(one)}
 
 
-def measure_with_findings(
-    submissions: Sequence[Submission], extractors: Sequence[Extractor]
-) -> tuple[Measured, list[dict[str, tuple[Finding, ...]]]]:
-    """In this process, keeping each row's findings by family."""
-    require_runnable(extractors)
-    rows = [{e.family: _guarded(e, submission) for e in extractors} for submission in submissions]
-    findings = [{family: m.findings for family, m in row.items() if isinstance(m, Measurement)} for row in rows]
-    return Measured({e.family: Counts.pack(row[e.family] for row in rows) for e in extractors}), findings
-
-
-def _cached_families(extractors: Sequence[Extractor]) -> list[str]:
-    return [e.family for e in extractors if e.family in CACHED and is_built_in(e)]
-
-
-def _measure(
-    submissions: Sequence[Submission], extractors: Sequence[Extractor], advance: Callable[[int], None], cached: bool
-) -> dict[str, Counts]:
-    require_runnable(extractors)
-    order = by_exercise(submissions)
-    work = partial(_measure_chunk, extractors=extractors, cached=cached)
-    piles = {extractor.family: Pile() for extractor in extractors}
-    for part in map_chunks(work, [submissions[number] for number in order], advance):
-        for family, counts in part.items():
-            piles[family].add(counts)
-    restored = np.argsort(order).astype(np.intp)
-    return {e.family: piles.pop(e.family).counts().take(restored) for e in extractors}
-
-
-def _measure_chunk(
-    submissions: Sequence[Submission], extractors: Sequence[Extractor], cached: bool
-) -> dict[str, Counts]:
-    caches = {family: FeatureCache(family) for family in _cached_families(extractors) if cached}
-    known = {e.family: caches[e.family].find(submissions) if e.family in caches else {} for e in extractors}
-    new: dict[str, dict[Submission, Values]] = {e.family: {} for e in extractors}
+def _measure_through_cache(submissions: Sequence[Submission], families: Sequence[Family]) -> CountsByFamily:
+    caches = _caches(families)
+    known = {name: cache.find(submissions) for name, cache in caches.items()}
+    new: dict[str, dict[Submission, Values]] = {family.family: {} for family in families}
     for submission in dict.fromkeys(submissions):  # row by row, so that each program is parsed once
-        for extractor in extractors:
-            if submission not in known[extractor.family]:
-                new[extractor.family][submission] = _guarded(extractor, submission)
-    for family, cache in caches.items():
-        cache.keep({submission: values for submission, values in new[family].items() if values is not _FAILED})
-    return {family: Counts.pack(map((known[family] | new[family]).__getitem__, submissions)) for family in new}
-
-
-_FAILED: Values = {}
-
-
-def _guarded(extractor: Extractor, submission: Submission) -> Values:
-    """No program may stop a batch. A fault in a user's own extractor is theirs to see, so it is raised."""
-    try:
-        return extractor.measure(submission)
-    except Exception as error:
-        if not is_built_in(extractor):
-            raise
-        warnings.warn(f"The {extractor.family} features of a program were left blank: {error!r:.200}", stacklevel=1)
-        return _FAILED
+        for family in families:
+            if submission not in known.get(family.family, ()):
+                new[family.family][submission] = measure_one(family, submission)
+    for name, cache in caches.items():
+        cache.keep({submission: values for submission, values in new[name].items() if values is not FAILED})
+        new[name].update(known[name])
+    return {name: Counts.pack(rows[submission] for submission in submissions) for name, rows in new.items()}
 
 
 def _with_less_context(submissions: Sequence[Submission]) -> dict[int, Submission]:
+    """Copies of some rows, by row number: with no exercise, with no examples, or with no reference."""
     share = min(_LARGEST_SHARE_COPIED, _COPIES_OF_EACH_KIND / max(len(submissions), 1))
     copies = {}
     for number, submission in enumerate(submissions):
         full = submission.exercise
-        # Chosen by content, so that the feature cache serves the same copies again.
-        kind = int(zlib.crc32(submission.code.encode(errors="replace")) / 2**32 / share)
-        if kind < 3:
+        # Drawn from the content, so that the feature cache serves the same copies again.
+        draw = zlib.crc32(submission.code.encode(errors="replace")) / _CRC32_VALUES
+        kind = int(draw / share)
+        if kind < _KINDS_OF_COPY:
             lesser = (Exercise(), replace(full, examples=(), prelude=""), replace(full, reference=""))[kind]
             if lesser != full:
                 copies[number] = replace(submission, exercise=lesser)

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from misstep.pipelines.training.boosting import Examples, Floats, Ids
+from misstep.pipelines.inference.arrays import Floats, Ids
+from misstep.pipelines.training.boosting import Examples
 
 _LARGEST_WEIGHT = 12
 
@@ -23,7 +24,7 @@ def weigh(examples: Examples, seed: int) -> Examples:
 
 def resample(examples: Examples, seed: int) -> Examples:
     """Drops and repeats rows. SMOTE would fail on tiny classes, and a blend of two programs is no program."""
-    from imblearn.over_sampling import RandomOverSampler  # slow to import, and prediction never needs it
+    from imblearn.over_sampling import RandomOverSampler  # slow to import, and a loaded model never needs it
     from imblearn.under_sampling import RandomUnderSampler
 
     sizes = np.bincount(examples.classes)

@@ -1,47 +1,24 @@
 """Fits the levels and their decoder, making every choice on whole groups set aside from the training rows."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 from scipy import sparse
 
 from misstep.features.core.errors import InputError
+from misstep.pipelines.inference.arrays import Ids
+from misstep.pipelines.inference.hierarchy import Hierarchy, score_levels
 from misstep.pipelines.taxonomy import Taxonomy
 from misstep.pipelines.training import rebalancing
-from misstep.pipelines.training.boosting import (
-    FULL,
-    QUICK,
-    TRIAL,
-    Examples,
-    Floats,
-    Ids,
-    Level,
-    LevelModel,
-    fit_level,
-    merged,
-)
-from misstep.pipelines.training.decoding import Decoder, fit_decoder, macro_f1, unsure_threshold
-from misstep.pipelines.training.prior import Prior, fit_prior
+from misstep.pipelines.training.boosting import FULL, QUICK, TRIAL, Examples, Level, fit_level
+from misstep.pipelines.training.decoding import fit_decoder, macro_f1, unsure_threshold
+from misstep.pipelines.training.prior import fit_prior
 
 _VALIDATION_SHARE = 0.15
 _SMALL_VALIDATION_SHARE = 0.25
-_SMALL = 7_000  # with fewer rows, the validation rows are too precious to leave out, and refitting is cheap
+_FEW_ROWS = 7_000  # with fewer rows, the validation rows are too precious to leave out, and refitting is cheap
 _TRIAL_ROWS = 6_000
-
-
-@dataclass(frozen=True)
-class Hierarchy:
-    """Everything learnt from the feature matrix."""
-
-    prior: Prior
-    levels: dict[str, LevelModel]
-    decoder: Decoder
-    unsure_below: float
-    rebalancing: str
-
-    def probabilities(self, matrix: sparse.csr_matrix, taxonomy: Taxonomy) -> Floats:
-        return self.decoder.probabilities(_opinions(self.prior, self.levels, matrix, taxonomy))
 
 
 def fit_hierarchy(
@@ -54,7 +31,7 @@ def fit_hierarchy(
     class_prior: Sequence[float] | None,
     advance: Callable[[int], None],
 ) -> Hierarchy:
-    small = len(groups) < _SMALL and not quick
+    small = len(groups) < _FEW_ROWS and not quick
     held = _validation_rows(examples.classes, groups, _SMALL_VALIDATION_SHARE if small else _VALIDATION_SHARE, seed)
     training, validation = examples.take(np.flatnonzero(~held)), examples.take(np.flatnonzero(held))
     weights = rebalancing.weigh(training, seed).weights
@@ -67,24 +44,16 @@ def fit_hierarchy(
     effort = QUICK if quick else FULL
     models = {name: fit_level(balanced, watched, level, effort, seed, advance) for name, level in levels.items()}
 
-    opinions = _opinions(prior, models, validation.matrix, taxonomy)
+    level_scores = score_levels(prior, models, validation.matrix, taxonomy)
     class_sizes = np.bincount(training.classes, minlength=len(taxonomy.leaves))
-    decoder = fit_decoder(opinions, validation.classes, class_sizes, class_prior)
-    threshold = unsure_threshold(decoder.probabilities(opinions), validation.classes)
+    decoder = fit_decoder(level_scores, validation.classes, class_sizes, class_prior)
+    threshold = unsure_threshold(decoder.probabilities(level_scores), validation.classes)
     if small:
         balanced = rebalancing.METHODS[method](examples, seed)
         for name, level in levels.items():
             settled = replace(effort, rounds=max(models[name].rounds, 1))
             models[name] = fit_level(balanced, None, level, settled, seed, advance)
     return Hierarchy(prior, models, decoder, threshold, method)
-
-
-def _opinions(prior: Prior, models: dict[str, LevelModel], matrix: sparse.csr_matrix, taxonomy: Taxonomy) -> Floats:
-    start, opinions = prior.log_probabilities(matrix), []
-    for name, model in models.items():
-        class_ids = taxonomy.class_ids(name)
-        opinions.append(model.log_probabilities(matrix, merged(start, class_ids))[:, class_ids])
-    return np.dstack(opinions)
 
 
 def _validation_rows(classes: Ids, groups: Ids, share: float, seed: int) -> np.typing.NDArray[np.bool_]:

@@ -1,3 +1,4 @@
+import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -8,6 +9,9 @@ ROWS = st.lists(st.dictionaries(st.sampled_from("abcde"), st.integers(-3, 3)), m
 
 @given(st.lists(ROWS, max_size=4), st.permutations("abcz"))
 def test_stacked_parts_keep_every_number_under_its_name(parts, names):
-    matrix = Counts.stack([Counts.pack(rows) for rows in parts]).select({name: i for i, name in enumerate(names)})
-    assert matrix.toarray().tolist() == [[row.get(name, 0) for name in names] for rows in parts for row in rows]
-    assert matrix.data.all()
+    stacked, rows = Counts.stack(map(Counts.pack, parts)), [row for part in parts for row in part]
+    counts = stacked.take(np.arange(len(rows))[::-1]).select({name: i for i, name in enumerate(names)})
+    matrix = np.zeros((len(rows), len(names)))
+    matrix[counts.row_of_each_value(), counts.columns] = counts.values
+    assert matrix.tolist() == [[row.get(name, 0) for name in names] for row in reversed(rows)]
+    assert counts.values.all()

@@ -13,13 +13,14 @@ from small_course import course
 
 from misstep.features.core.submission import Exercise, Submission
 from misstep.features.families.counts import Counts
-from misstep.features.families.difference import Difference
+from misstep.features.families.difference import ReferenceDifference
 from misstep.features.families.ngrams import TokenNgrams
 from misstep.features.families.parsing import ParseOutcome
 from misstep.features.families.shape import TreeShape
-from misstep.features.families.tfidf import CodeTfidf, JudgeTfidf
+from misstep.features.families.tfidf import JudgeTfidf
 from misstep.pipelines.data.load import from_frame
-from misstep.pipelines.training.families import BUILT_IN
+from misstep.pipelines.inference.families import BUILT_IN
+from misstep.pipelines.training.extractors import EXTRACTORS, CodeTfidfExtractor
 
 ROWS = from_frame(course()[:42]).submissions()
 CLASSES = np.arange(len(ROWS)) % 3
@@ -43,7 +44,7 @@ PIECES = [
     "，",
 ]
 ODD_PROGRAMS = ["", "\0", "\ud800", "(" * 500, "+".join("1" * 20_000), "-" * 9_000 + "1", "x" * 300_000, "\r\x0c\r"]
-every_extractor = pytest.mark.parametrize("kind", BUILT_IN.values(), ids=BUILT_IN)
+every_extractor = pytest.mark.parametrize("kind", [EXTRACTORS[name] for name in BUILT_IN], ids=BUILT_IN)
 
 
 @every_extractor
@@ -122,7 +123,7 @@ def test_token_ngrams_exist_for_code_that_does_not_parse():
 
 def test_code_tfidf_keeps_punctuation_and_matches_scikit_learn():
     programs = ["x = x + 1", "x = y", "print(y)"]
-    ours = CodeTfidf(min_rows=1).fit(programs)
+    ours = CodeTfidfExtractor(min_rows=1).fit(programs)
     theirs = TfidfVectorizer(token_pattern=r"\w+|\S", sublinear_tf=True).fit(programs)
     assert list(ours.vocabulary_) == list(theirs.get_feature_names_out())
     np.testing.assert_allclose(ours.transform(programs).toarray(), theirs.transform(programs).toarray(), rtol=1e-6)
@@ -134,13 +135,13 @@ def test_judge_terms_name_the_last_exception():
 
 
 def test_difference_needs_something_to_differ_from():
-    assert Difference().measure(Submission("print(1)")) == {"nothing to check against": 1}
+    assert ReferenceDifference().measure(Submission("print(1)")) == {"nothing to check against": 1}
     exercise = Exercise(reference="n = input()\nprint(n)", starter="n = input()\n# your code")
-    values = Difference().measure(Submission("print(1)\r\n", exercise))
+    values = ReferenceDifference().measure(Submission("print(1)\r\n", exercise))
     assert (values["fewer `input` than reference"], values["starter lines removed or changed"]) == (1, 1)
 
 
 def test_counts_hold_nothing_that_xgboost_would_refuse():
     counts = Counts.pack([{"a": float("inf"), "b": float("nan"), "c": 0}])
-    assert counts.matrix.nnz == 1
-    assert np.isfinite(counts.matrix.data).all()
+    assert len(counts.values) == 1
+    assert np.isfinite(counts.values).all()

@@ -1,7 +1,7 @@
 import pickle
 
 from misstep.features.core.submission import Exercise, Submission
-from misstep.features.families.neighbours import Neighbours
+from misstep.pipelines.training.extractors import NeighboursExtractor
 
 DOUBLE = Exercise(statement="Double it.", reference="print(2 * int(input()))")
 RIGHT, WRONG = "secret = int(input())\nprint(secret * 2)", "n = input()\nfor c in n:\n    print(c + c)"
@@ -9,7 +9,7 @@ EARLIER = [Submission(RIGHT, DOUBLE, student="ada"), Submission(WRONG, DOUBLE, s
 
 
 def closeness(submission, earlier=EARLIER):
-    neighbours = Neighbours().fit(earlier, [0, 1])
+    neighbours = NeighboursExtractor().fit(earlier, [0, 1])
     return dict(zip(neighbours.vocabulary_, neighbours.transform([submission]).toarray()[0], strict=True))
 
 
@@ -26,7 +26,7 @@ def test_a_twin_problem_is_known_by_its_statement_or_its_reference():
 
 def test_a_students_own_work_is_never_a_neighbour():
     assert closeness(Submission(RIGHT, DOUBLE, student="ada"))["closest pass"] == 0
-    extractor = Neighbours(blank_share=0)
+    extractor = NeighboursExtractor(blank_share=0)
     in_training = extractor.fit_transform(EARLIER, [0, 1]).toarray()
     assert in_training[0, extractor.vocabulary_["closest pass"]] == 0
     assert in_training[0, extractor.vocabulary_["earlier submissions"]] == 1
@@ -39,9 +39,9 @@ def test_rows_without_a_student_are_not_remembered():
 
 
 def test_an_unseen_problem_is_not_even_sketched():
-    assert Neighbours().fit(EARLIER, [0, 1]).measure(Submission(RIGHT, Exercise(statement="Halve it."))) == {}
+    assert NeighboursExtractor().fit(EARLIER, [0, 1]).measure(Submission(RIGHT, Exercise(statement="Halve it."))) == {}
 
 
 def test_no_code_or_name_is_stored():
-    stored = pickle.dumps(Neighbours().fit(EARLIER, [0, 1]).learnt_state())
+    stored = pickle.dumps(NeighboursExtractor().fit(EARLIER, [0, 1]).learnt_state())
     assert not [text for text in (b"secret", b"print", b"Double", b"ada") if text in stored]

@@ -1,8 +1,8 @@
 import pytest
 from small_course import READ, course
 
-from misstep.features.families.ngrams import TokenNgrams
 from misstep.pipelines import Case, ErrorClassifier, Exercise, Submission, diagnose
+from misstep.pipelines.training.extractors import TokenNgramsExtractor
 
 DOUBLE = Exercise(reference=f"{READ}hush = n * 2\nprint(hush)\n", examples=(Case("4\n", expected="8\n"),))
 
@@ -33,7 +33,7 @@ def test_a_logic_error_shows_an_input_and_both_outputs_but_not_the_reference(dry
 
 def test_a_guess_without_a_finding_says_so_and_names_features():
     table = course()
-    model = ErrorClassifier("static", extractors=[TokenNgrams()]).fit(table, table["all_errortype2"])
+    model = ErrorClassifier("static", extractors=[TokenNgramsExtractor()]).fit(table, table["all_errortype2"])
     [found] = diagnose(model, list(table["studentAnswer"][5:6]))
     assert (found.label, found.line) == ("Type Error", None)
     assert "statistical guess" in found.reason

@@ -1,12 +1,19 @@
+import shutil
+import subprocess
+import sys
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
 from misstep.features.core.submission import Case, Exercise, Submission
+from misstep.features.families.dry_run import DryRun
 from misstep.features.families.flow import Flow
-from misstep.pipelines.training.cache import FeatureCache
+from misstep.pipelines.files import source_digest
+from misstep.pipelines.training.cache import MEASURING_CODE, FeatureCache
 from misstep.pipelines.training.measured import measure_for_training
 
+ROOT = Path(__file__).parents[3]
 PROGRAM = Submission("print(secret)", Exercise(reference="print(1)"))
 
 
@@ -16,11 +23,11 @@ def empty_cache(tmp_path, monkeypatch):
 
 
 def test_is_keyed_on_the_code_and_the_whole_exercise():
-    cache = FeatureCache("flow")
+    cache = FeatureCache(Flow())
     cache.keep({PROGRAM: {"a": 1}})
     with_example = replace(PROGRAM, exercise=replace(PROGRAM.exercise, examples=(Case("1"),)))
     assert cache.find([PROGRAM, replace(PROGRAM, code="print(2)"), with_example]) == {PROGRAM: {"a": 1}}
-    assert FeatureCache("dry run").find([PROGRAM]) == {}
+    assert FeatureCache(DryRun()).find([PROGRAM]) == {}
 
 
 def test_a_second_run_measures_nothing_and_no_code_is_kept(tmp_path, monkeypatch):
@@ -28,12 +35,44 @@ def test_a_second_run_measures_nothing_and_no_code_is_kept(tmp_path, monkeypatch
     monkeypatch.delattr(Flow, "measure")
     second = measure_for_training([PROGRAM], [Flow()]).families["flow"]
     assert first.names == second.names != []
+    assert first.leading == second.leading == [("NameError", True)]
     assert b"secret" not in next(tmp_path.rglob("*.sqlite")).read_bytes()
 
 
 def test_a_damaged_cache_warns_and_is_passed_over(tmp_path):
-    cache = FeatureCache("flow")
+    cache = FeatureCache(Flow())
     cache.keep({PROGRAM: {"a": 1}})
     next(tmp_path.rglob("*.sqlite")).write_text("not a database" * 100)
     with pytest.warns(UserWarning, match="without the feature cache"):
         assert cache.find([PROGRAM]) == {}
+
+
+def test_is_keyed_on_run_time_settings(monkeypatch):
+    monkeypatch.setattr(Flow, "run_time_settings", ("pace",))
+    fast, slow = (FeatureCache(Flow().with_run_time_settings(pace=pace)) for pace in ("fast", "slow"))
+    fast.keep({PROGRAM: {"a": 1}})
+    assert (fast.find([PROGRAM]), slow.find([PROGRAM])) == ({PROGRAM: {"a": 1}}, {})
+
+
+def test_notices_a_change_in_any_file_that_measuring_loads(tmp_path, monkeypatch):
+    script = (
+        "import sys, misstep.features.families.flow, misstep.features.families.dry_run\n"
+        "for name, module in sys.modules.items():\n"
+        "    if name.startswith('misstep.'): print(module.__file__)"
+    )
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, encoding="utf-8", check=True).stdout
+    files = [Path(line).relative_to(ROOT) for line in loaded.splitlines()]
+    assert Path("features/flow/analysis.py") in files
+    files += [Path("pipelines/inference/measuring.py"), Path("pipelines/training/cache.py")]
+    for package in {pattern.partition("/")[0] for pattern in MEASURING_CODE}:
+        shutil.copytree(ROOT / package, tmp_path / package, ignore=shutil.ignore_patterns("__pycache__", "corpus"))
+        monkeypatch.setattr(f"misstep.{package}.__path__", [str(tmp_path / package)])
+    monkeypatch.setattr("misstep.pipelines.training.cache.source_digest", source_digest.__wrapped__)
+    cache = FeatureCache(Flow())
+    for file in files:
+        cache.keep({PROGRAM: {"a": 1}})
+        assert cache.find([PROGRAM])
+        with (tmp_path / file).open("a") as source:
+            source.write("# changed\n")
+        cache = FeatureCache(Flow())
+        assert not cache.find([PROGRAM]), file

@@ -9,12 +9,11 @@ from sklearn.base import clone
 from sklearn.metrics import log_loss
 from small_course import course
 
-from misstep.features.families.parsing import ParseOutcome
-from misstep.features.families.tfidf import JudgeTfidf
 from misstep.pipelines import Case, ErrorClassifier, Exercise, InputError, Submission, diagnose
 from misstep.pipelines.data.load import from_frame
 from misstep.pipelines.taxonomy import PYMETA, Evidence
 from misstep.pipelines.training.boosting import Examples
+from misstep.pipelines.training.extractors import JudgeTfidfExtractor, ParseOutcomeExtractor
 from misstep.pipelines.training.measured import measure_dataset
 from misstep.pipelines.training.rebalancing import METHODS
 
@@ -26,7 +25,14 @@ def test_names_errors_in_programs_it_has_not_seen(static_model):
     programs = ["print(x)", "k = int(input())\nprint('k' + k)", "print((1)"]
     assert list(static_model.predict(programs)) == ["Name Error", "Type Error", "Syntax Error"]
     assert list(static_model.predict(programs[:1], level="b")) == ["Explicit Error"]
-    assert static_model.score(TABLE, LABELS) > 0.9
+
+
+def test_scores_well_on_problems_it_has_not_seen():
+    held_out = TABLE["questionId"].isin(["q1", "q6", "q10"])
+    assert set(TABLE["studentAnswer"][held_out]).isdisjoint(TABLE["studentAnswer"][~held_out])
+    model = ErrorClassifier("static").fit(TABLE[~held_out], LABELS[~held_out])
+    # One row in seven is a Logic Error, which static evidence can only guess at.
+    assert model.score(TABLE[held_out], LABELS[held_out]) > 0.8
 
 
 def test_the_compiler_names_classes_that_training_lacked(static_model):
@@ -118,7 +124,7 @@ def test_copes_when_the_reference_is_absent_at_prediction(dry_run_model):
 
 def test_a_judged_model_reads_the_answer_and_needs_it():
     shuffled = TABLE.assign(studentAnswer=TABLE["studentAnswer"].sample(frac=1, random_state=0).to_numpy())
-    model = ErrorClassifier("judged", extractors=[JudgeTfidf()]).fit(shuffled, LABELS)
+    model = ErrorClassifier("judged", extractors=[JudgeTfidfExtractor()]).fit(shuffled, LABELS)
     assert model.score(TABLE, LABELS) == 1
     with pytest.raises(InputError, match="testOutcome"):
         model.predict(["print(1)"])
@@ -148,7 +154,9 @@ def test_taking_rows_leaves_the_copies_of_other_rows_behind():
     assert 0 < len(taken.originals) < len(measured.originals)
     originals = taken.families["tokens"].take(taken.originals)
     columns = {name: column for column, name in enumerate(originals.names)}
-    assert (originals.matrix != taken.copies["tokens"].select(columns)).nnz == 0
+    copies = taken.copies["tokens"].select(columns)
+    for part in ("values", "columns", "bounds"):
+        np.testing.assert_array_equal(getattr(copies, part), getattr(originals, part))
 
 
 @pytest.mark.parametrize(
@@ -161,8 +169,8 @@ def test_taking_rows_leaves_the_copies_of_other_rows_behind():
         (lambda: ErrorClassifier("static").fit({"code": ["x", "y"]}, LABELS), "not a dictionary"),
         (lambda: ErrorClassifier("static", class_prior={"No Error": 1}).fit(TABLE, LABELS), "class_prior needs"),
         (lambda: ErrorClassifier("psychic").fit(TABLE, LABELS), "choose static or dry-run or judged"),
-        (lambda: ErrorClassifier("static", extractors=[JudgeTfidf()]).fit(TABLE, LABELS), "judged"),
-        (lambda: ErrorClassifier("static", extractors=[ParseOutcome()] * 2).fit(TABLE, LABELS), "of its own"),
+        (lambda: ErrorClassifier("static", extractors=[JudgeTfidfExtractor()]).fit(TABLE, LABELS), "judged"),
+        (lambda: ErrorClassifier("static", extractors=[ParseOutcomeExtractor()] * 2).fit(TABLE, LABELS), "of its own"),
     ],
 )
 def test_bad_training_input_is_named(attempt, message):
@@ -184,6 +192,6 @@ def test_a_failing_analyser_warns_and_the_batch_goes_on(static_model, monkeypatc
 
 
 def test_without_monty_the_message_offers_static(dry_run_model, monkeypatch):
-    monkeypatch.setattr("misstep.pipelines.training.families.monty_available", lambda: False)
+    monkeypatch.setattr("misstep.pipelines.inference.families.monty_available", lambda: False)
     with pytest.raises(InputError, match="use static evidence"):
         dry_run_model.predict(["print(1)"])

@@ -6,9 +6,11 @@ import numpy as np
 import pytest
 from small_course import course
 
-from misstep.pipelines import ErrorClassifier, Extractor, InputError, default_extractors, load, stored
+from misstep.pipelines import ErrorClassifier, Extractor, InputError, default_extractors, diagnose, load, stored
+from misstep.pipelines.inference.measuring import measure
 
 TABLE = course()
+either_loader = pytest.mark.parametrize("load", [load, stored.load_predictor])
 
 
 class Length(Extractor):
@@ -16,6 +18,11 @@ class Length(Extractor):
 
     def measure(self, submission):
         return {"characters": len(submission.code)}
+
+
+class Negated(Length):
+    def transform(self, X):
+        return -super().transform(X)
 
 
 class Altered:
@@ -53,26 +60,34 @@ def test_a_users_extractor_is_saved_with_the_model(tmp_path):
     opened = load(tmp_path / "model.joblib")
     assert "length: characters" in opened.get_feature_names_out()
     np.testing.assert_array_equal(opened.predict_proba(TABLE), model.predict_proba(TABLE))
+    assert diagnose(stored.load_predictor(tmp_path / "model.joblib"), ["print(1"]) == diagnose(model, ["print(1"])
+
+
+def test_a_users_own_transform_is_used_in_prediction():
+    predictor = ErrorClassifier("static", extractors=[Negated()]).fit(TABLE, TABLE["all_errortype2"]).predictor_
+    assert predictor.feature_matrix(measure(predictor.submissions(["x = 1"]), predictor.families)).tolist() == [[-5]]
 
 
 def test_an_unfitted_model_pickles_for_scikit_learns_workers():
     assert pickle.loads(pickle.dumps(ErrorClassifier("static", seed=3))).get_params()["seed"] == 3
 
 
-def test_a_newer_format_gets_a_clear_message(static_model, tmp_path):
-    joblib.dump(Altered(stored.plain_state(static_model) | {"format": 2}), tmp_path / "new.joblib")
+@either_loader
+def test_a_newer_format_gets_a_clear_message(load, static_model, tmp_path):
+    joblib.dump(Altered(static_model.plain_state() | {"format": 2}), tmp_path / "new.joblib")
     with pytest.raises(InputError, match=r"new\.joblib.*format 2.*upgrade misstep"):
         load(tmp_path / "new.joblib")
 
 
 def test_another_feature_version_warns(static_model):
-    state = stored.plain_state(static_model)
+    state = static_model.plain_state()
     state["fitted"]["provenance"] = state["fitted"]["provenance"] | {"feature_version": 0}
     with pytest.warns(UserWarning, match="feature version 0"):
         pickle.loads(pickle.dumps(Altered(state)))
 
 
-def test_what_is_no_model_is_refused(static_model, tmp_path):
+@either_loader
+def test_what_is_no_model_is_refused(load, static_model, tmp_path):
     path = tmp_path / "model.joblib"
     with pytest.raises(InputError, match="no model file"):
         load(path)

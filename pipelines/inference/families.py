@@ -1,12 +1,12 @@
-"""Which feature families each kind of evidence may use."""
+"""The built-in feature families, and which of them each kind of evidence may use."""
 
 from collections.abc import Iterable
 
 from misstep.features.core.errors import InputError
 from misstep.features.execution.monty.session import monty_available
-from misstep.features.families.base import Extractor
+from misstep.features.families.base import Family
 from misstep.features.families.defects import Compatibility, Logic, Performance, Runtime, Security
-from misstep.features.families.difference import Difference
+from misstep.features.families.difference import ReferenceDifference
 from misstep.features.families.dry_run import DryRun
 from misstep.features.families.flow import Flow
 from misstep.features.families.neighbours import Neighbours
@@ -17,27 +17,35 @@ from misstep.features.families.tfidf import CodeTfidf, JudgeTfidf
 from misstep.pipelines import progress
 from misstep.pipelines.taxonomy import PYMETA, Evidence, Taxonomy
 
-_ANY_CODE: tuple[type[Extractor], ...] = (ParseOutcome, TreeShape, TokenNgrams, CodeTfidf)
-_STATIC = (*_ANY_CODE, Difference, Flow, Neighbours)
-_BY_EVIDENCE: dict[Evidence, tuple[type[Extractor], ...]] = {
+_STATIC = (ParseOutcome, TreeShape, TokenNgrams, CodeTfidf, ReferenceDifference, Flow, Neighbours)
+_BY_EVIDENCE: dict[Evidence, tuple[type[Family], ...]] = {
     Evidence.STATIC: _STATIC,
     Evidence.DRY_RUN: (*_STATIC, DryRun),
     Evidence.JUDGED: (*_STATIC, JudgeTfidf),
 }
-# Flow speaks through Runtime and Logic, which pass over what a fragment leaves undefined.
-_SNIPPETS = (ParseOutcome, Compatibility, Security, Runtime, Logic, Performance)
+# Flow analysis comes in through Runtime and Logic, which pass over what a fragment leaves undefined.
+_SNIPPETS: tuple[type[Family], ...] = (ParseOutcome, Compatibility, Security, Runtime, Logic, Performance)
 
 BUILT_IN = {kind.family: kind for kinds in (*_BY_EVIDENCE.values(), _SNIPPETS) for kind in kinds}
-"""Model files name extractors by these keys, so a released key stays."""
-
-CACHED = frozenset({Flow.family, DryRun.family})
-"""The families that cost more to measure than to look up."""
+"""Model files name families by these keys, so a released key stays."""
 
 _NO_MONTY = "The dry run needs pydantic-monty, which is not installed (Windows on Arm has none); use static evidence."
 
 
-def is_built_in(extractor: Extractor) -> bool:
-    return BUILT_IN.get(extractor.family) is type(extractor)
+def is_built_in(family: Family) -> bool:
+    """False for a user's own extractor, even one that derives from ours or takes its name."""
+    return family.family in BUILT_IN and type(family).__module__.startswith("misstep.")
+
+
+def family_names(evidence: Evidence | str, taxonomy: Taxonomy) -> list[str]:
+    """The families of this evidence, from the simplest to the deepest."""
+    allowed = list(Evidence) if taxonomy == PYMETA else [Evidence.STATIC]
+    if evidence not in allowed:
+        raise InputError(
+            f"The {taxonomy.name} classes have no {str(evidence)!r} evidence; choose {' or '.join(allowed)}."
+        )
+    kinds = _BY_EVIDENCE[Evidence(evidence)] if taxonomy == PYMETA else _SNIPPETS
+    return [kind.family for kind in kinds]
 
 
 def default_evidences(taxonomy: Taxonomy) -> list[Evidence]:
@@ -50,20 +58,10 @@ def default_evidences(taxonomy: Taxonomy) -> list[Evidence]:
     return list(Evidence)
 
 
-def require_runnable(extractors: Iterable[Extractor]) -> None:
-    if any(isinstance(extractor, DryRun) for extractor in extractors) and not monty_available():
-        raise InputError(_NO_MONTY)
-
-
 def usual_evidence(taxonomy: Taxonomy) -> Evidence:
     return Evidence.DRY_RUN if Evidence.DRY_RUN in default_evidences(taxonomy) else Evidence.STATIC
 
 
-def default_extractors(evidence: Evidence | str, taxonomy: Taxonomy = PYMETA) -> list[Extractor]:
-    """New extractors for this evidence, from the simplest to the deepest."""
-    allowed = list(Evidence) if taxonomy == PYMETA else [Evidence.STATIC]
-    if evidence not in allowed:
-        raise InputError(
-            f"The {taxonomy.name} classes have no {str(evidence)!r} evidence; choose {' or '.join(allowed)}."
-        )
-    return [kind() for kind in (_BY_EVIDENCE[Evidence(evidence)] if taxonomy == PYMETA else _SNIPPETS)]
+def require_runnable(families: Iterable[Family]) -> None:
+    if any(isinstance(family, DryRun) for family in families) and not monty_available():
+        raise InputError(_NO_MONTY)

@@ -1,0 +1,63 @@
+"""The class that a model gives a program, joined to the findings that bear it out."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from misstep.features.core.findings import Finding
+from misstep.features.core.measurement import Facts, Measurement
+from misstep.features.core.submission import Submission
+from misstep.pipelines.inference.arrays import DenseMatrix, Floats
+from misstep.pipelines.inference.measuring import Values, measure_rows, pack_rows
+from misstep.pipelines.inference.predictor import Predictor
+from misstep.pipelines.taxonomy import Taxonomy
+
+_MOST_DIRECT_FIRST = {"parse": 0, "dry run": 1}
+
+
+@dataclass(frozen=True)
+class Classification:
+    """A program's likeliest class.
+
+    probabilities: one for each leaf, in the taxonomy's order.
+    findings: each with the class that it speaks for, most telling first.
+    facts: those of every family's Measurement.
+    """
+
+    submission: Submission
+    probabilities: Floats
+    label: str
+    findings: tuple[tuple[str | None, Finding], ...]
+    facts: Facts
+
+    @property
+    def finding(self) -> Finding | None:
+        """The most telling finding that speaks for the label."""
+        return next((finding for leaf, finding in self.findings if leaf == self.label), None)
+
+
+def classify(model: Predictor, submissions: Sequence[Submission]) -> list[Classification]:
+    """One Classification for each submission, worked out in this process."""
+    return classify_with_features(model, submissions)[0]
+
+
+def classify_with_features(
+    model: Predictor, submissions: Sequence[Submission]
+) -> tuple[list[Classification], DenseMatrix]:
+    """The classifications, and the feature matrix from which the model made them."""
+    rows = measure_rows(submissions, model.families)
+    matrix = model.feature_matrix(pack_rows(rows, model.families))
+    probabilities = model.hierarchy.probabilities(matrix, model.taxonomy)
+    parts = zip(submissions, probabilities, rows, strict=True)
+    return [_classification(*part, model.taxonomy) for part in parts], matrix
+
+
+def _classification(
+    submission: Submission, probabilities: Floats, measured: Mapping[str, Values], taxonomy: Taxonomy
+) -> Classification:
+    findings: list[tuple[str | None, Finding]] = []
+    facts: dict[str, str | None] = {}
+    for family in sorted(measured, key=lambda name: _MOST_DIRECT_FIRST.get(name, len(_MOST_DIRECT_FIRST))):
+        if isinstance(measurement := measured[family], Measurement):
+            findings += [(taxonomy.leaf_of_finding(family, found.exception), found) for found in measurement.findings]
+            facts.update(measurement.facts)
+    return Classification(submission, probabilities, taxonomy.leaves[probabilities.argmax()], tuple(findings), facts)
