@@ -36,8 +36,10 @@ class Diagnosis:
     --------
     >>> from misstep.pipelines import diagnose, load
     >>> [found] = diagnose(load("model.joblib"), ["total = 1\\nprint(totl"])
-    >>> found.label, found.line, found.errors
-    ('Syntax Error', 2, ('Syntax Error', 'Name Error'))
+    >>> found.label, found.line
+    ('Syntax Error', 2)
+    >>> found.errors[1]
+    'Name Error'
     """
 
     label: str

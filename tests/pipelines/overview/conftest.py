@@ -40,6 +40,7 @@ def overview_of(course_folder):
     def overview(data, model=None, names=False, **written):
         path = course_folder(data, **written) if isinstance(data, list) else data
         dataset = load(path, ReadOptions(names=True), labelled=False)
-        return summarise(dataset, lambda: model.predictor_ or pytest.fail("no model is needed"), "a model", names=names)
+        predictor = model and model.predictor_
+        return summarise(dataset, lambda: predictor or pytest.fail("no model is needed"), "a model", names=names)
 
     return overview

@@ -91,8 +91,8 @@ def test_a_dry_run_finds_the_stdin_behind_a_traceback(overview_of):
 def test_the_model_never_sees_a_hidden_test(overview_of, dry_run_model, monkeypatch):
     from misstep.pipelines.overview import assessments
 
-    seen, read = [], assessments.read
-    monkeypatch.setattr(assessments, "read", lambda model, some: seen.extend(some) or read(model, some))
+    seen, classify = [], assessments.classify
+    monkeypatch.setattr(assessments, "classify", lambda model, some: seen.extend(some) or classify(model, some))
     overview_of([row("s1", f"{HEAD}    while True: pass")], dry_run_model)
     assert [[case.expected for case in submission.exercise.examples] for submission in seen] == [["1"]]
 
