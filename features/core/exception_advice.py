@@ -75,9 +75,9 @@ def _kind(name: str) -> str:
 
 def _undefined(raised: _RaisingLine) -> Advice:
     name = raised.found[1]
-    tree = raised.program.tree or ast.Module([], [])
-    bound = sorted(scopes_of(tree).bound_names)
-    written = any(isinstance(node, ast.Name) and node.id == name for node in ast.walk(tree))
+    scopes = scopes_of(raised.program.tree or ast.Module([], []))
+    bound = scopes.bound_names
+    written = name in scopes.reads or name in bound
     if raised.line is None:
         if near := similar_names(name, bound):
             return advise("missing-function", "misspelt", name=name, written=near[0])

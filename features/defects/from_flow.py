@@ -7,7 +7,7 @@ from misstep.features.core.findings import Finding
 from misstep.features.defects.nodes import FUNCTIONS, last_name
 from misstep.features.defects.outline import cached_per_snippet
 from misstep.features.defects.snippet import Snippet
-from misstep.features.flow.machine import Fault, Grade
+from misstep.features.flow.machine import FlowFault, Grade
 
 # A fragment may rely on names from code that is not shown, need not print, and may raise on purpose.
 _USUAL_IN_FRAGMENTS = frozenset({"undefined-name", "used-before-definition", "never-prints", "no-effect", "raises"})
@@ -30,7 +30,7 @@ def released_columns(snippet: Snippet, family: str) -> Iterator[tuple[int | None
             yield fault.line, column[1]
 
 
-def _released_column(snippet: Snippet, fault: Fault) -> tuple[str, str] | None:
+def _released_column(snippet: Snippet, fault: FlowFault) -> tuple[str, str] | None:
     """The family and cause of a column that counts a narrower kind of fault than flow's cause does."""
     match fault.advice.check:
         case "loop-runs-once" if fault.line in _lines_of_for_loops_with_exit(snippet):

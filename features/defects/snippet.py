@@ -15,7 +15,7 @@ from misstep.features.defects.nodes import COMPREHENSIONS, MUTATORS, end_of, lin
 from misstep.features.defects.outline import CachedFunction, Outline, any_within, cached_per_snippet
 from misstep.features.flow.analysis import setting_of, walk
 from misstep.features.flow.kinds import kinds_in
-from misstep.features.flow.machine import Fault
+from misstep.features.flow.machine import FlowFault
 
 _MOST_HOPS = 4
 _MOST_VALUES = 50
@@ -50,7 +50,7 @@ class Snippet(Outline):
         self._names: dict[ast.AST, str] = {}
 
     @cached_property
-    def faults(self) -> list[Fault]:
+    def faults(self) -> list[FlowFault]:
         """What flow analysis finds."""
         return walk(self.program, setting_of("", "", None)).faults
 

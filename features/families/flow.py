@@ -7,8 +7,8 @@ from misstep.features.core.measurement import Measurement
 from misstep.features.core.program import Program
 from misstep.features.core.submission import Submission
 from misstep.features.families.base import Family
-from misstep.features.flow.analysis import Setting, results_of, setting_of, walk
-from misstep.features.flow.machine import Edge, Fault, Grade, Machine
+from misstep.features.flow.analysis import ExerciseSetting, results_of, setting_of, walk
+from misstep.features.flow.machine import Edge, FlowFault, Grade, Machine
 from misstep.features.flow.outputs import Features, describe_input, describe_output
 
 _GRADES = {
@@ -47,7 +47,7 @@ class Flow(Family):
             return Measurement({})
         setting = setting_of(exercise.reference, exercise.prelude, next(iter(exercise.examples), None))
         m = walk(program, setting)
-        features: Features = {"analysed": 1, "too long to finish": m.exhausted, **m.counts}
+        features: Features = {"analysed": 1, "too long to finish": m.exhausted, **m.observed.counts}
         features["answers looked up"] = answers_looked_up(program)
         faults = _with_edges(program, setting, m.faults, features)
         faults += describe_output(m, setting, features)
@@ -65,7 +65,9 @@ class Flow(Family):
         return Measurement({name: float(value) for name, value in features.items() if value}, findings)
 
 
-def _with_edges(program: Program, setting: Setting, found: list[Fault], features: Features) -> list[Fault]:
+def _with_edges(
+    program: Program, setting: ExerciseSetting, found: list[FlowFault], features: Features
+) -> list[FlowFault]:
     """Adds the faults that show once the arguments' lengths are fixed: as in the example, empty, or of one item."""
     faults = list(found)
     for edge, expected in setting.edges.items():
@@ -84,31 +86,31 @@ def _with_edges(program: Program, setting: Setting, found: list[Fault], features
             features[f"reference's result for {size} argument"] = 1
         elif len(results) == 1 == len(expected) and all(" " in r or r == "none" for r in results | expected):
             features[f"another result for {size} argument"] = 1
-            faults.append(Fault(None, None, advise("edge-result", size=size), Grade.RISK))
+            faults.append(FlowFault(None, None, advise("edge-result", size=size), Grade.RISK))
     return faults
 
 
-def _rank(fault: Fault) -> int:
+def _rank(fault: FlowFault) -> int:
     """Faults that happen whenever they are reached tie, and so stay in the order of execution."""
     if fault.grade == Grade.RISK and not fault.exception:
         return Grade.RISK + 1
     return max(fault.grade, Grade.BRANCH)
 
 
-def _ranked(faults: list[Fault]) -> list[Fault]:
-    distinct: dict[tuple[int | None, str], Fault] = {}
+def _ranked(faults: list[FlowFault]) -> list[FlowFault]:
+    distinct: dict[tuple[int | None, str], FlowFault] = {}
     for fault in sorted(faults, key=_rank):
         distinct.setdefault((fault.line, fault.advice.check), fault)
     return list(distinct.values())
 
 
-def _family(fault: Fault) -> str:
+def _family(fault: FlowFault) -> str:
     if fault.exception is None:
         return "wrong output"
     return fault.exception if fault.exception in _NAMED else "other error"
 
 
-def _describe_faults(faults: list[Fault], harmless: set[str], features: Features) -> None:
+def _describe_faults(faults: list[FlowFault], harmless: set[str], features: Features) -> None:
     for fault in faults:
         names = [f"{_family(fault)} {_GRADES[fault.grade]}"]
         if fault.grade != Grade.UNCALLED:
@@ -127,20 +129,20 @@ def _describe_faults(faults: list[Fault], harmless: set[str], features: Features
         features[f"surest fault is {_family(surest)}"] = Grade.UNCALLED - surest.grade
 
 
-def _describe_habits(m: Machine, setting: Setting, features: Features) -> None:
-    unused = [value for name, value in m.module.variables.items() if name not in m.loaded and name != "_"]
+def _describe_habits(m: Machine, setting: ExerciseSetting, features: Features) -> None:
+    unused = [value for name, value in m.module.variables.items() if name not in m.names.loaded and name != "_"]
     features["unused variables"] = sum(value.kind not in ("function", "module", "class") for value in unused)
     features["unused input lines"] = sum(value.line is not None for value in unused)
     for function in m.functions:
-        if function.results and not function.foreign:
+        if function.results and not function.from_exercise:
             for name in (*(parameter.arg for parameter in function.node.args.args), *function.changes.assigned):
-                if name not in m.loaded and name not in ("self", "_"):
+                if name not in m.names.loaded and name not in ("self", "_"):
                     features["unused locals and parameters"] = features.get("unused locals and parameters", 0) + 1
     if empty := setting.edges.get(Edge(0)):
         features["reference has a special result for an empty argument"] = empty != setting.edges.get(Edge(1))
     if setting.reference is not None:
-        theirs = setting.reference.counts
+        theirs = setting.reference.observed.counts
         features["reference looks answers up"] = setting.reference_lookups
-        for name, count in m.counts.items():
+        for name, count in m.observed.counts.items():
             if name.startswith(("unchecked", "index", "recursion")) and name not in theirs:
                 features[f"{name}, unlike the reference"] = count

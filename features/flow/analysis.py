@@ -10,24 +10,25 @@ from misstep.features.core.submission import Case, comparable_output
 
 # Importing these registers their rules.
 from misstep.features.flow import branches, loops  # noqa: F401
-from misstep.features.flow.calls import apply, enter_blind
-from misstep.features.flow.expressions import cut_to_edge
-from misstep.features.flow.machine import Edge, Grade, Machine, OutOfBudget, Stdin
-from misstep.features.flow.parameters import Entry, entries_of
+from misstep.features.flow.calls import apply, walk_with_unknown_arguments
+from misstep.features.flow.expressions import with_edge_length
+from misstep.features.flow.machine import Edge, Grade, Machine, OutOfBudget
+from misstep.features.flow.parameters import TestedFunction, entries_of
 from misstep.features.flow.shapes import mask_of, output_kind
-from misstep.features.flow.values import ANY, PLAIN, Value, constant_of, escape
+from misstep.features.flow.state import Stdin
+from misstep.features.flow.values import ANY, PLAIN, Value, constant_of, forget_contents
 
 _GUESSED_MASKS = {"int": "9", "float": "9.9"}
 _MOST_LINES = 200
 
 
 @dataclass
-class Setting:
+class ExerciseSetting:
     """What an exercise tells about how its programs are run, and how its reference fares."""
 
     prelude: ast.Module | None = None
     call: ast.Module | None = None
-    entries: tuple[Entry, ...] = ()
+    entries: tuple[TestedFunction, ...] = ()
     stdin: Stdin = field(default_factory=Stdin)
     line_count: int | None = None
     spare_spaces: bool = False
@@ -41,8 +42,8 @@ class Setting:
 
 
 @lru_cache(maxsize=1024)
-def setting_of(reference: str, prelude: str, example: Case | None) -> Setting:
-    setting = Setting(prelude=Program(prelude).tree if prelude else None, reference_text=reference)
+def setting_of(reference: str, prelude: str, example: Case | None) -> ExerciseSetting:
+    setting = ExerciseSetting(prelude=Program(prelude).tree if prelude else None, reference_text=reference)
     if example is not None:
         _use_example(setting, example)
     program = Program(reference)
@@ -50,13 +51,13 @@ def setting_of(reference: str, prelude: str, example: Case | None) -> Setting:
         return setting
     walked = walk(program, setting)
     if example is None:
-        if not walked.prints and not walked.read_depths:
+        if not walked.observed.prints and not walked.input.read_depths:
             setting.entries = entries_of(program.tree)
             walked = walk(program, setting)
         setting.stdin = _guess_stdin(walked)
     setting.reference = walked
     setting.reference_lookups = answers_looked_up(program)
-    for edge in _edges(walked.argument_lengths):
+    for edge in _edges(walked.lengths.of_arguments):
         cut = walk(program, setting, edge)
         if all(fault.grade == Grade.RISK for fault in cut.faults):
             setting.edges[edge] = results_of(cut)
@@ -71,7 +72,7 @@ def _edges(lengths: list[int | None]) -> list[Edge]:
     return [*([Edge(None)] if any(lengths) else []), Edge(0), *alone, Edge(1)]
 
 
-def _use_example(setting: Setting, example: Case) -> None:
+def _use_example(setting: ExerciseSetting, example: Case) -> None:
     lines = example.stdin.replace("\r\n", "\n").split("\n")
     if not lines[-1]:
         lines.pop()
@@ -87,25 +88,29 @@ def _use_example(setting: Setting, example: Case) -> None:
 def _guess_stdin(reference: Machine) -> Stdin:
     """Input lines as the reference's conversions suggest them."""
     masks = []
-    for line in range(min(reference.reads, _MOST_LINES)):
-        use = reference.uses.get(line, "")
+    for line in range(min(reference.input.reads, _MOST_LINES)):
+        use = reference.input.uses.get(line, "")
         separator = use.removeprefix("split")
         masks.append(f"9{separator}9" if use.startswith("split") and len(separator) == 1 else _GUESSED_MASKS.get(use))
-    straight = reference.cursor_known and not reference.exhausted and "reads all input" not in reference.counts
-    return Stdin(tuple(masks), straight and 0 < len(masks) == reference.reads, guessed=True)
+    straight = (
+        reference.input.position_known
+        and not reference.exhausted
+        and "reads all input" not in reference.observed.counts
+    )
+    return Stdin(tuple(masks), straight and 0 < len(masks) == reference.input.reads, guessed=True)
 
 
 def results_of(m: Machine) -> frozenset[str]:
     """What the tested function may return: a literal where it is known, else a kind."""
     results = set()
-    for value in m.entered:
+    for value in m.observed.returned:
         literal = constant_of(value) if value.kind == "int" else value.const if value.kind in ("bool", "str") else None
         results.add(value.kind if literal is None else f"{value.kind} {literal}")
     return frozenset(results)
 
 
 def walk(
-    program: Program, setting: Setting, edge: Edge | None = None, machine_type: type[Machine] = Machine
+    program: Program, setting: ExerciseSetting, edge: Edge | None = None, machine_type: type[Machine] = Machine
 ) -> Machine:
     """Walk a program that compiles. With `edge`, lengths are fixed, and decide branches."""
     assert program.tree is not None
@@ -113,10 +118,10 @@ def walk(
     m.edge = edge
     try:
         if setting.prelude is not None:
-            m.foreign = True
+            m.mode.in_exercise_code = True
             m.block(setting.prelude.body)
             m.faults.clear()
-            m.foreign = False
+            m.mode.in_exercise_code = False
         if m.block(program.tree.body):
             _call_as_tests_do(m, setting)
         if edge is None:
@@ -126,39 +131,39 @@ def walk(
     return m
 
 
-def _call_as_tests_do(m: Machine, setting: Setting) -> None:
-    m.foreign = m.calling = True
+def _call_as_tests_do(m: Machine, setting: ExerciseSetting) -> None:
+    m.mode.in_exercise_code = m.mode.in_test_call = True
     if setting.call is not None:
         m.block(setting.call.body)
     # Without an example, the call and its arguments are a guess.
-    m.unsure_loops += 1
+    m.path.unsure_loops += 1
     for entry in setting.entries:
         call = ast.Call(ast.Name(entry.name, lineno=0), [], [], lineno=0)
-        arguments = [cut_to_edge(m, _some(kind)) for kind in entry.kinds]
+        arguments = [with_edge_length(m, _some_value_of(kind)) for kind in entry.kinds]
         function = m.value(call.func)
         if function.kind == "function":
             apply(m, function, arguments, {}, call)
-    m.unsure_loops -= 1
-    m.foreign = m.calling = False
+    m.path.unsure_loops -= 1
+    m.mode.in_exercise_code = m.mode.in_test_call = False
 
 
-def _some(kind: str) -> Value:
+def _some_value_of(kind: str) -> Value:
     return PLAIN[kind] if kind in ("int", "any") else Value(kind, ANY)
 
 
 def _walk_uncalled(m: Machine) -> None:
     # In a file of nothing but definitions, the functions are the program.
-    only_definitions = not (m.prints or m.read_depths or m.entered or m.faults)
-    m.uncalled, m.depth = not only_definitions, 0
-    m.unsure_loops += 1
+    only_definitions = not (m.observed.prints or m.input.read_depths or m.observed.returned or m.faults)
+    m.mode.in_uncalled_code, m.path.depth = not only_definitions, 0
+    m.path.unsure_loops += 1
     # By the time that they are called, a container may have been filled and a None replaced.
     for name, value in m.module.variables.items():
-        escape(value)
+        forget_contents(value)
         if value.kind == "none":
             m.module.variables[name] = ANY
     for function in m.functions:
-        if not function.results and not function.foreign:
+        if not function.results and not function.from_exercise:
             if not isinstance(function.node, ast.Lambda):
                 m.count("functions never called")
-            enter_blind(m, function)
-            m.depth = 0
+            walk_with_unknown_arguments(m, function)
+            m.path.depth = 0

@@ -12,7 +12,17 @@ from misstep.features.flow.machine import STATEMENTS, Machine, handles
 from misstep.features.flow.methods import note_shrinking
 from misstep.features.flow.names import load, store
 from misstep.features.flow.operators import element_of, operate
-from misstep.features.flow.values import ANY, KNOWN, PLAIN, STR, Value, add_item, escape, in_words, resize
+from misstep.features.flow.values import (
+    ANY,
+    KNOWN,
+    PLAIN,
+    STR,
+    Value,
+    add_item,
+    forget_contents,
+    forget_length,
+    in_words,
+)
 
 
 def assign(m: Machine, target: Any, value: Value, source: ast.expr | None = None) -> None:
@@ -24,7 +34,7 @@ def assign(m: Machine, target: Any, value: Value, source: ast.expr | None = None
         write_item(m, target, value, converted)
     elif kind is ast.Attribute:
         owner = m.value(target.value)
-        escape(value)
+        forget_contents(value)
         if owner.kind in KNOWN and owner.kind not in ("function", "module", "builtin"):
             advice = advise("no-such-attribute", "set", name=target.attr, kind=in_words(owner))
             m.fail("AttributeError", target, advice)
@@ -73,11 +83,11 @@ def _augmented(m: Machine, node: ast.AugAssign) -> bool:
     amount = m.value(node.value)
     if old.kind == "list" and type(node.op) is ast.Add:
         item = element_of(m, amount, node.value)
-        resize(old)
+        forget_length(old)
         add_item(old, item)
         return True
     new = operate(m, node.op, old, amount, target, node.value)
-    escape(old)
+    forget_contents(old)
     if isinstance(target, ast.Name):
         store(m, target.id, new)
     elif isinstance(target, ast.Subscript):
@@ -87,10 +97,10 @@ def _augmented(m: Machine, node: ast.AugAssign) -> bool:
 
 def _store_again(m: Machine, target: ast.Subscript, value: Value) -> None:
     """The store of `a[i] += x`, which must not repeat what reading `a[i]` found or consumed."""
-    faults, repeating, m.repeating = len(m.faults), m.repeating, True
+    faults, repeating, m.mode.repeating = len(m.faults), m.mode.repeating, True
     write_item(m, target, value)
     m.faults[faults:] = [fault for fault in m.faults[faults:] if fault.advice.check == "immutable"]
-    m.repeating = repeating
+    m.mode.repeating = repeating
 
 
 @handles(STATEMENTS, ast.Delete)
@@ -117,7 +127,7 @@ def _delete_item(m: Machine, target: ast.Subscript) -> None:
         read_item(m, container, index, target)
     if container.kind in ("list", "dict"):
         note_shrinking(m, container, target)
-        resize(container)
+        forget_length(container)
         if container.item is not None and container.item.masks:
             container.item = STR
 
@@ -146,15 +156,15 @@ def _import_from(m: Machine, node: ast.ImportFrom) -> bool:
         _check_spelling(m, module, node)
     for alias in node.names:
         if module == "__future__" and alias.name == "annotations":
-            m.lazy_annotations = True
+            m.names.lazy_annotations = True
         if alias.name != "*":
             if names is not None and alias.name not in names and alias.name != "abc":
                 m.fail("ImportError", node, advise("no-such-import", name=alias.name, module=module))
             store(m, alias.asname or alias.name, module_member(module, alias.name))
         elif names is None:
-            m.open_names = True
+            m.names.any_may_exist = True
             m.frame.variables.update(dict.fromkeys(("sum", "max", "min", "abs", "round", "any", "all", "pow"), ANY))
         else:
-            m.star_modules.append(module)
+            m.names.star_modules.append(module)
             m.frame.variables.update((name, module_member(module, name)) for name in ("pow", "abs") if name in names)
     return True

@@ -12,40 +12,40 @@ from misstep.features.flow.names import store
 from misstep.features.flow.values import ANY, CALLABLE, NEVER, NONE, Value, Variables, merge
 
 
-class Paths:
+class AlternativePaths:
     """Alternative paths from one point, merged as each of them ends."""
 
     __slots__ = ("depth", "exits", "merged", "reads")
 
     def __init__(self, m: Machine) -> None:
-        self.depth, self.exits = m.depth, m.exits
+        self.depth, self.exits = m.path.depth, m.path.exits
         self.merged: Variables | None = None
-        self.reads = m.reads
+        self.reads = m.input.reads
 
     def follow(self, m: Machine, body: list[ast.stmt], variables: Variables, why: str = "branch") -> None:
         m.frame.variables = variables
-        start = m.reads
+        start = m.input.reads
         if not body or m.block(body):
             if self.merged is None:
-                self.merged, self.reads = m.frame.variables, m.reads
+                self.merged, self.reads = m.frame.variables, m.input.reads
             else:
                 merge(self.merged, m.frame.variables, why)
-                if m.reads != self.reads:
-                    self.reads, m.cursor_known = min(self.reads, m.reads), False
-        m.reads = start
+                if m.input.reads != self.reads:
+                    self.reads, m.input.position_known = min(self.reads, m.input.reads), False
+        m.input.reads = start
 
     def finish(self, m: Machine, decided: bool = False) -> bool:
         if not decided:
-            m.depth = self.depth + (m.exits > self.exits)
+            m.path.depth = self.depth + (m.path.exits > self.exits)
         if self.merged is None:
             return False
-        m.frame.variables, m.reads = self.merged, self.reads
+        m.frame.variables, m.input.reads = self.merged, self.reads
         return True
 
 
 @handles(STATEMENTS, ast.If)
 def _if(m: Machine, node: ast.If) -> bool:
-    paths = Paths(m)
+    paths = AlternativePaths(m)
     decided = True
     # An elif chain is a loop here, since students write hundreds of them.
     while True:
@@ -60,9 +60,9 @@ def _if(m: Machine, node: ast.If) -> bool:
             decided = False
             taken = variables.copy()
             assume(taken, yes)
-            m.depth = paths.depth + 1
+            m.path.depth = paths.depth + 1
             paths.follow(m, node.body, taken)
-            m.depth = paths.depth + 1
+            m.path.depth = paths.depth + 1
             m.frame.variables = variables
             assume(variables, no)
         rest = node.orelse
@@ -82,11 +82,11 @@ def _is_main_guard(condition: Any) -> bool:
 @handles(STATEMENTS, ast.Match)
 def _match(m: Machine, node: ast.Match) -> bool:
     m.value(node.subject)
-    paths, variables = Paths(m), m.frame.variables
+    paths, variables = AlternativePaths(m), m.frame.variables
     if isinstance(node.subject, ast.Name) and node.subject.id in variables:
         variables[node.subject.id] = ANY
     for case in node.cases:
-        m.depth = paths.depth + 1
+        m.path.depth = paths.depth + 1
         m.frame.variables = {**variables, **dict.fromkeys(names_bound_in(case.pattern), ANY)}
         if case.guard is not None:
             test(m, case.guard)
@@ -99,21 +99,21 @@ def _match(m: Machine, node: ast.Match) -> bool:
 
 @handles(STATEMENTS, ast.Try, ast.TryStar)
 def _try(m: Machine, node: ast.Try | ast.TryStar) -> bool:
-    paths, caught = Paths(m), len(m.caught)
+    paths, caught = AlternativePaths(m), len(m.path.caught)
     interrupted = m.frame.variables.copy()
     for name in m.changes(node.body).assigned:
-        if name not in m.volatile:
+        if name not in m.names.volatile:
             interrupted[name] = ANY if name in interrupted else Value("partial", ANY, note="try")
     for handler in node.handlers:
         kinds = handler.type.elts if isinstance(handler.type, ast.Tuple) else [handler.type]
-        m.caught += [getattr(kind, "id", "BaseException") for kind in kinds]
+        m.path.caught += [getattr(kind, "id", "BaseException") for kind in kinds]
     alive = m.block(node.body)
-    del m.caught[caught:]
+    del m.path.caught[caught:]
     if alive:
         paths.follow(m, node.orelse, m.frame.variables)
     for handler in node.handlers:
         m.count("exception handlers")
-        m.depth = paths.depth + 1
+        m.path.depth = paths.depth + 1
         m.frame.variables = interrupted.copy()
         if handler.name:
             store(m, handler.name, ANY)
@@ -126,7 +126,7 @@ def _try(m: Machine, node: ast.Try | ast.TryStar) -> bool:
 
 @handles(STATEMENTS, ast.With, ast.AsyncWith)
 def _with(m: Machine, node: ast.With | ast.AsyncWith) -> bool:
-    caught = len(m.caught)
+    caught = len(m.path.caught)
     for item in node.items:
         m.value(item.context_expr)
         if item.optional_vars is not None:
@@ -134,9 +134,9 @@ def _with(m: Machine, node: ast.With | ast.AsyncWith) -> bool:
         function = getattr(item.context_expr, "func", None)
         name = getattr(function, "attr", None) or getattr(function, "id", "")
         if name == "suppress" or "raises" in name.lower():
-            m.caught.append("BaseException")
-    alive = m.block(node.body) or len(m.caught) > caught
-    del m.caught[caught:]
+            m.path.caught.append("BaseException")
+    alive = m.block(node.body) or len(m.path.caught) > caught
+    del m.path.caught[caught:]
     return alive
 
 
@@ -159,8 +159,8 @@ def _expression(m: Machine, node: ast.Expr) -> bool:
 @handles(STATEMENTS, ast.Return)
 def _return(m: Machine, node: ast.Return) -> bool:
     m.frame.returns.append(NONE if node.value is None else m.value(node.value))
-    m.exits += 1
-    m.returns += 1
+    m.path.exits += 1
+    m.path.returns += 1
     return False
 
 
@@ -170,10 +170,10 @@ def _raise(m: Machine, node: ast.Raise) -> bool:
         m.value(node.exc)
         name = getattr(getattr(node.exc, "func", node.exc), "id", "")
         if name.endswith(("Error", "Exception")):
-            report = m.risk if m.depth or m.frame is not m.module else m.fail
+            report = m.risk if m.path.depth or m.frame is not m.module else m.fail
             report(name, node, advise("raises", exception=name))
-    m.exits += 1
-    m.halts += 1
+    m.path.exits += 1
+    m.path.halts += 1
     return False
 
 
@@ -186,14 +186,14 @@ def _assert(m: Machine, node: ast.Assert) -> bool:
 
 @handles(STATEMENTS, ast.Break, ast.Continue)
 def _jump(m: Machine, node: ast.Break | ast.Continue) -> bool:
-    loop = m.loops[-1]
+    loop = m.path.loops[-1]
     (loop.breaks if type(node) is ast.Break else loop.continues).append(m.frame.variables.copy())
-    m.exits += 1
+    m.path.exits += 1
     return False
 
 
 @handles(STATEMENTS, ast.Pass, ast.Global, ast.Nonlocal)
-def _nothing(m: Machine, node: ast.stmt) -> bool:
+def _statement_without_effect(m: Machine, node: ast.stmt) -> bool:
     return True
 
 

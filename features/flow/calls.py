@@ -22,7 +22,7 @@ from misstep.features.flow.values import (
     Value,
     Variables,
     copied,
-    escape,
+    forget_contents,
     in_words,
     join_all,
     widened,
@@ -37,13 +37,13 @@ def _define(m: Machine, node: ast.FunctionDef | ast.AsyncFunctionDef) -> bool:
     for decorator in node.decorator_list:
         m.value(decorator)
     signature = node.args
-    if not m.lazy_annotations:
+    if not m.names.lazy_annotations:
         for annotation in (*(parameter.annotation for parameter in signature.args), node.returns):
             if annotation is not None and not getattr(node, "type_params", None):
                 m.value(annotation)
     changes = m.changes(node.body)
     function = _function(m, node, changes)
-    _share(m, changes, signature)
+    _forget_outer_variables(m, changes, signature)
     opaque = isinstance(node, ast.AsyncFunctionDef) or not all(map(_is_cache, node.decorator_list))
     if opaque:
         m.count("functions not followed")
@@ -56,25 +56,25 @@ def _is_cache(decorator: Any) -> bool:
     return getattr(decorator, "id", None) in _CACHES or getattr(decorator, "attr", None) in _CACHES
 
 
-def _share(m: Machine, changes: Changes, signature: ast.arguments) -> None:
+def _forget_outer_variables(m: Machine, changes: Changes, signature: ast.arguments) -> None:
     """Stop relying on outer variables that this function changes, since not every call of it is walked."""
     for name in changes.declared:
         if name in changes.assigned:
-            m.volatile.add(name)
+            m.names.volatile.add(name)
             for frame in (m.frame, m.module):
                 if name in frame.variables:
                     frame.variables[name] = ANY
     for name in (*changes.resized, *changes.stored):
         if name not in changes.assigned and all(name != parameter.arg for parameter in signature.args):
-            m.shared.add(name)
-            escape(peek(m, name) or ANY)
+            m.names.shared.add(name)
+            forget_contents(peek(m, name) or ANY)
 
 
 @handles(EXPRESSIONS, ast.Lambda)
 def _lambda(m: Machine, node: ast.Lambda) -> Value:
     function = _function(m, node, m.changes([ast.Expr(node.body)]) if m.thorough else Changes())
     # A lambda may outlive the comprehension whose variables it reads.
-    if m.loops and m.loops[-1].changes is None:
+    if m.path.loops and m.path.loops[-1].changes is None:
         m.functions.pop()
         return ANY
     return function
@@ -84,7 +84,7 @@ def _function(m: Machine, node: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lam
     frame = m.frame
     while frame.is_class and frame.parent is not None:
         frame = frame.parent
-    function = Function(node, frame, changes, m.foreign)
+    function = Function(node, frame, changes, m.mode.in_exercise_code)
     signature = node.args
     if signature.defaults or signature.kwonlyargs:
         positional = [*signature.posonlyargs, *signature.args]
@@ -103,7 +103,7 @@ def _class(m: Machine, node: ast.ClassDef) -> bool:
     m.frame.variables.update(dict.fromkeys(generic, ANY))
     bases = [m.value(base) for base in (*node.decorator_list, *node.bases, *(word.value for word in node.keywords))]
     outer = m.frame
-    m.frame = body = Frame(outer, None, m.depth)
+    m.frame = body = Frame(outer, None, m.path.depth)
     body.is_class = True
     m.block(node.body)
     m.frame = outer
@@ -130,8 +130,8 @@ def _call(m: Machine, node: ast.Call) -> Value:
             apply(m, value, [ANY], {}, node)
     if spread and callee.const != "print":
         if callee.kind == "function":
-            enter_blind(m, callee.const)
-        escape(callee.item or ANY)
+            walk_with_unknown_arguments(m, callee.const)
+        forget_contents(callee.item or ANY)
         callee = ANY
     return apply(m, callee, arguments, keywords, node)
 
@@ -143,8 +143,8 @@ def apply(m: Machine, callee: Value, arguments: list[Value], keywords: Variables
             return _map(m, callee.const, arguments, node)
         result = call_builtin(m, callee.const, arguments, node)
         if result is NEVER:
-            m.halts += 1
-            m.exits += 1
+            m.path.halts += 1
+            m.path.exits += 1
         return result
     if kind == "method":
         return call_method(m, callee.item or ANY, callee.const, arguments, node)
@@ -165,11 +165,11 @@ def apply(m: Machine, callee: Value, arguments: list[Value], keywords: Variables
         advice = advise("not-callable", variant, what=quoted(node.func), kind=in_words(callee))
         return m.fail("TypeError", node, advice)
     for argument in (*arguments, *keywords.values()):
-        escape(argument)
+        forget_contents(argument)
         if argument.kind == "function":
-            m.depth += 1
-            enter_blind(m, argument.const)
-            m.depth -= 1
+            m.path.depth += 1
+            walk_with_unknown_arguments(m, argument.const)
+            m.path.depth -= 1
     return ANY
 
 
@@ -191,10 +191,10 @@ def _call_function(
     variables = _bind(function, arguments, keywords)
     if isinstance(variables, str):
         name = getattr(function.node, "name", "lambda")
-        if m.foreign and not function.foreign:
-            m.foreign = False
+        if m.mode.in_exercise_code and not function.from_exercise:
+            m.mode.in_exercise_code = False
             m.fail("TypeError", function.node, advise("wrong-parameters", name=name, mismatch=variables))
-            m.foreign = True
+            m.mode.in_exercise_code = True
         else:
             m.fail("TypeError", node, advise("argument-count", name=name, mismatch=variables))
         return ANY
@@ -208,10 +208,10 @@ def _call_function(
             return result
     for argument in arguments:
         if argument.kind in MUTABLE and (function.changes.resized or function.changes.stored):
-            escape(argument)
+            forget_contents(argument)
     if function.reads:
-        m.cursor_known = False
-        m.read_depths.append(len(m.loops))
+        m.input.position_known = False
+        m.input.read_depths.append(len(m.path.loops))
     result = ANY if function.active is not None else function.results.get(signature, ANY)
     return result if result.kind in PLAIN else widened(result)
 
@@ -245,7 +245,7 @@ def _check_recursion(m: Machine, function: Function, frame: Frame, arguments: li
     name, changes = getattr(function.node, "name", "the function"), function.changes
     if changes.yields:
         return
-    if m.depth == frame.depth and len(m.loops) == frame.loops:
+    if m.path.depth == frame.depth and len(m.path.loops) == frame.loops:
         m.fail("RecursionError", node, advise("no-base-case", name=name))
         return
     if frame is not m.frame or not arguments or len(arguments) != len(frame.arguments):
@@ -272,7 +272,7 @@ def _check_step(m: Machine, argument: Value, step: int, base_cases: int, node: a
             m.risk("RecursionError", node, advise("steps-past-base-case"))
 
 
-def enter_blind(m: Machine, function: Function) -> None:
+def walk_with_unknown_arguments(m: Machine, function: Function) -> None:
     """Walk a function that has not been walked, knowing nothing of its arguments."""
     if not function.results and function.active is None:
         signature = function.node.args
@@ -282,11 +282,11 @@ def enter_blind(m: Machine, function: Function) -> None:
 
 
 def _walk(m: Machine, function: Function, variables: Variables, arguments: list[Value]) -> Value:
-    caller, depth, foreign, testing = m.frame, m.depth, m.foreign, m.testing
-    exits, returns, halts, reads = m.exits, m.returns, m.halts, len(m.read_depths)
+    caller, depth, foreign, testing = m.frame, m.path.depth, m.mode.in_exercise_code, m.mode.in_condition
+    exits, returns, halts, reads = m.path.exits, m.path.returns, m.path.halts, len(m.input.read_depths)
     m.frame = frame = function.active = Frame(function.frame, function.changes, depth)
-    frame.loops = len(m.loops)
-    m.foreign, m.testing = function.foreign, False
+    frame.loops = len(m.path.loops)
+    m.mode.in_exercise_code, m.mode.in_condition = function.from_exercise, False
     for name, value in variables.items():
         # One walk stands for every call, so a literal argument stands for any value of its kind.
         if m.edge is None and value.kind == "int" and value.exact is not None and value.exact[0] == 0:
@@ -302,11 +302,14 @@ def _walk(m: Machine, function: Function, variables: Variables, arguments: list[
             m.risk(None, node, advise("path-without-return", name=node.name))
         frame.returns.append(NONE)
     function.active = None
-    function.reads = len(m.read_depths) > reads
-    m.frame, m.foreign, m.testing = caller, foreign, testing
-    m.depth, m.exits, m.returns = depth + (m.halts > halts), exits + m.halts - halts, returns
+    function.reads = len(m.input.read_depths) > reads
+    m.frame, m.mode.in_exercise_code, m.mode.in_condition = caller, foreign, testing
+    # Of the jumps inside the call, only those that end the program affect the caller.
+    new_halts = m.path.halts - halts
+    m.path.depth = depth + (new_halts > 0)
+    m.path.exits, m.path.returns = exits + new_halts, returns
     if function.changes.yields:
         return ANY
-    if foreign and not function.foreign:
-        m.entered += frame.returns
+    if foreign and not function.from_exercise:
+        m.observed.returned += frame.returns
     return join_all(frame.returns) or ANY

@@ -27,7 +27,7 @@ from misstep.features.flow.values import (
 )  # fmt: skip
 
 Facts = tuple[tuple[str, Value], ...]
-Outcome = tuple[bool | None, Facts, Facts]
+ConditionOutcome = tuple[bool | None, Facts, Facts]
 """A condition's truth, if known, with the narrower variables for when it holds and when it does not."""
 
 _SIGNS: dict[type, str] = {
@@ -38,17 +38,17 @@ _OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
 _HOLDS_WHEN = {"<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1), "==": (0,), "!=": (-1, 1)}
 _COMPARABLE = frozenset({"str", "list", "tuple", "set", "view", "sequence"})
-_UNKNOWN: Outcome = (None, (), ())
+_UNKNOWN: ConditionOutcome = (None, (), ())
 
 
-def test(m: Machine, node: ast.expr) -> Outcome:
-    was_testing, m.testing = m.testing, True
+def test(m: Machine, node: ast.expr) -> ConditionOutcome:
+    was_testing, m.mode.in_condition = m.mode.in_condition, True
     outcome = _test(m, node, 0)
-    m.testing = was_testing
+    m.mode.in_condition = was_testing
     return outcome
 
 
-def _test(m: Machine, node: Any, level: int) -> Outcome:
+def _test(m: Machine, node: Any, level: int) -> ConditionOutcome:
     kind = type(node)
     if kind is ast.Compare:
         return _compare(m, node, [m.value(node.left), *map(m.value, node.comparators)], True)
@@ -75,8 +75,8 @@ def _test(m: Machine, node: Any, level: int) -> Outcome:
     return _UNKNOWN
 
 
-def _type_test(call: ast.Call) -> Outcome:
-    """A program that asks for a variable's type expects several."""
+def _type_test(call: ast.Call) -> ConditionOutcome:
+    """Forget the kind of a variable whose type is tested, since the program expects it to vary."""
     facts = tuple((argument.id, ANY) for argument in call.args[:1] if isinstance(argument, ast.Name))
     return None, facts, facts
 
@@ -89,15 +89,15 @@ def _truth(value: Value) -> bool | None:
 
 
 def mark_tested(value: Value) -> None:
-    """The program looks at this value's length, so it may cope with any."""
+    """Note that the program tests this value's length or contents, so it may cope with any length."""
     if (value.kind in SIZED or value.kind == "any") and value.note != SHARED:
         value.note = "guessed" if value.note == "guessed" else "tested"
         value.sample = value.empty_at = None
 
 
-def _test_each(m: Machine, node: ast.BoolOp, level: int) -> Outcome:
+def _test_each(m: Machine, node: ast.BoolOp, level: int) -> ConditionOutcome:
     going_on = type(node.op) is ast.And
-    frame, depth = m.frame, m.depth
+    frame, depth = m.frame, m.path.depth
     facts: Facts = ()
     replaced: Variables = {}
     truth: bool | None = going_on
@@ -111,7 +111,7 @@ def _test_each(m: Machine, node: ast.BoolOp, level: int) -> Outcome:
             m.risk(None, operand, advise("constant-in-or"))
         result, yes, no = _test(m, operand, level + 1)
         if result is None:
-            truth, m.depth = None, depth + 1
+            truth, m.path.depth = None, depth + 1
         elif result != going_on:
             truth = result
             break
@@ -121,7 +121,7 @@ def _test_each(m: Machine, node: ast.BoolOp, level: int) -> Outcome:
                 frame.variables[name] = value
                 facts += ((name, value),)
     frame.variables.update(replaced)
-    m.depth = depth
+    m.path.depth = depth
     return (truth, facts, ()) if going_on else (truth, (), facts)
 
 
@@ -145,7 +145,7 @@ def _comparison(m: Machine, node: ast.Compare) -> Value:
     return BOOL if truth is None else TRUE if truth else FALSE
 
 
-def _compare(m: Machine, node: ast.Compare, operands: list[Value], narrow: bool) -> Outcome:
+def _compare(m: Machine, node: ast.Compare, operands: list[Value], narrow: bool) -> ConditionOutcome:
     left: Any = node.left
     a = operands[0]
     truth: bool | None = None
@@ -234,7 +234,7 @@ def _narrowed(value: Value, sign: str, limit: Bound | None) -> Value:
     return narrowed
 
 
-def _equality(m: Machine, left: Any, a: Value, b: Value) -> Outcome:
+def _equality(m: Machine, left: Any, a: Value, b: Value) -> ConditionOutcome:
     x, y = a.kind, b.kind
     if y == "none":
         if m.edge is not None and x in KNOWN:
@@ -281,7 +281,7 @@ def _check_membership(m: Machine, item: Value, container: Value, node: ast.expr)
 
 
 @handles(EXPRESSIONS, ast.BoolOp)
-def _either(m: Machine, node: ast.BoolOp) -> Value:
+def _boolean_operation(m: Machine, node: ast.BoolOp) -> Value:
     truth = test(m, node)[0]
     if all(type(operand) is ast.Compare for operand in node.values):
         return BOOL if truth is None else TRUE if truth else FALSE
@@ -289,19 +289,19 @@ def _either(m: Machine, node: ast.BoolOp) -> Value:
 
 
 @handles(EXPRESSIONS, ast.IfExp)
-def _choice(m: Machine, node: ast.IfExp) -> Value:
+def _conditional_expression(m: Machine, node: ast.IfExp) -> Value:
     truth, yes, no = test(m, node.test)
     if truth is not None:
         return m.value(node.body if truth else node.orelse)
-    variables, reads = m.frame.variables, m.reads
+    variables, reads = m.frame.variables, m.input.reads
     results = []
-    m.depth += 1
+    m.path.depth += 1
     for arm, facts in ((node.body, yes), (node.orelse, no)):
         before = tuple((name, variables[name]) for name, _ in facts if name in variables)
         assume(variables, facts)
         results.append(m.value(arm))
         assume(variables, before)
-        if m.reads != reads:
-            m.reads, m.cursor_known = reads, False
-    m.depth -= 1
+        if m.input.reads != reads:
+            m.input.reads, m.input.position_known = reads, False
+    m.path.depth -= 1
     return join(results[0], results[1])

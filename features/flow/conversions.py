@@ -10,27 +10,27 @@ from misstep.features.flow.values import ANY, CALLABLE, FLOAT, INT, KNOWN, NUMBE
 
 def read_line(m: Machine, node: ast.expr, ending: str = "") -> Value:
     """`ending` is the line break that readline() keeps; unlike input(), it does not fail at the end."""
-    stdin, position = m.stdin, m.reads
-    if m.repeating or m.uncalled:
+    stdin, position = m.input.stdin, m.input.reads
+    if m.mode.repeating or m.mode.in_uncalled_code:
         return Value("str")
-    m.reads += 1
-    m.read_depths.append(len(m.loops))
+    m.input.reads += 1
+    m.input.read_depths.append(len(m.path.loops))
     if position >= len(stdin.masks):
         if stdin.complete and position == len(stdin.masks) and not ending:
             advice = advise("reads-past-input", line=position + 1, lines=position)
             m.fail("EOFError", node, advice, not stdin.guessed)
         mask = None
     else:
-        mask = stdin.masks[position] if m.cursor_known else None
+        mask = stdin.masks[position] if m.input.position_known else None
     line = text(None if mask is None else (mask + ending,), "guessed" if stdin.guessed else "")
-    if m.cursor_known:
+    if m.input.position_known:
         line.line = position
     return line
 
 
 def note_use(m: Machine, value: Value, use: str) -> None:
     if value.line is not None:
-        m.uses.setdefault(value.line, use)
+        m.input.uses.setdefault(value.line, use)
 
 
 def to_number(m: Machine, value: Value, kind: str, node: ast.expr) -> Value:
@@ -65,8 +65,8 @@ def _report_bad_text(m: Machine, value: Value, always: bool, exception: str, nod
     """`always` says that every shape that the text takes on the example is bad."""
     if value.const is not None:
         m.fail(exception, node, advice)
-    elif always or not (value.note == "picked" or m.in_loop_branch):
-        m.misfit(exception, node, advice, value.note != "guessed")
+    elif always or not (value.note == "picked" or m.path.in_loop_branch):
+        m.fail_unless_guarded(exception, node, advice, value.note != "guessed")
     else:
         m.risk(exception, node, advice.counted_as("converts-unchecked-text"))
 
@@ -143,7 +143,7 @@ def check_unpacking(m: Machine, value: Value, wanted: int, node: ast.expr, sourc
     size = value.size
     length = size[1] if size is not None and size[0] == 0 and value.note != "tested" else value.sample
     if length is not None and length != wanted:
-        report = m.misfit if length == value.sample else m.fail
+        report = m.fail_unless_guarded if length == value.sample else m.fail
         report("ValueError", node, advise("unpack-count", what=quoted(source, "a value"), length=length, wanted=wanted))
     elif length is None and value.kind == "list":
         m.count("unchecked unpacking")

@@ -17,7 +17,7 @@ from misstep.features.flow.values import (
     TRUE,
     Value,
     collection,
-    escape,
+    forget_contents,
     integer,
     join_all,
 )  # fmt: skip
@@ -25,8 +25,8 @@ from misstep.features.flow.values import (
 
 @handles(EXPRESSIONS, ast.Constant)
 def _constant(m: Machine, node: ast.Constant) -> Value:
-    if m.foreign:
-        return _example(m, node)
+    if m.mode.in_exercise_code:
+        return _example_literal(m, node)
     literal = node.value
     if type(literal) is int:
         return integer(literal)
@@ -37,26 +37,28 @@ def _constant(m: Machine, node: ast.Constant) -> Value:
     return TRUE if literal is True else FALSE if literal is False else NONE if literal is None else ANY
 
 
-def _example(m: Machine, node: ast.expr) -> Value:
-    """A literal in the exercise's own code stands for any value of its shape."""
-    return cut_to_edge(m, shape_of(node))
+def _example_literal(m: Machine, node: ast.expr) -> Value:
+    """Any value of this literal's shape, since other tests pass other values than the example does."""
+    return with_edge_length(m, shape_of(node))
 
 
-def cut_to_edge(m: Machine, value: Value) -> Value:
-    if value.kind in ("list", "str", "sequence") and m.calling:
-        if m.edge is not None and m.edge.argument in (None, len(m.argument_lengths)):
+def with_edge_length(m: Machine, value: Value) -> Value:
+    if value.kind in ("list", "str", "sequence") and m.mode.in_test_call:
+        if m.edge is not None and m.edge.argument in (None, len(m.lengths.of_arguments)):
             length = value.sample if m.edge.length is None else m.edge.length
             if length is not None:
                 value = Value(value.kind, value.item, (0, length))
-        m.argument_lengths.append(value.sample)
+        m.lengths.of_arguments.append(value.sample)
     return value
 
 
 @handles(EXPRESSIONS, ast.List, ast.Tuple, ast.Set)
 def _display(m: Machine, node: ast.List | ast.Tuple | ast.Set) -> Value:
     elements = node.elts
-    if m.foreign and all(isinstance(e, ast.Constant | ast.UnaryOp | ast.List | ast.Tuple) for e in elements):
-        return _example(m, node)
+    if m.mode.in_exercise_code and all(
+        isinstance(e, ast.Constant | ast.UnaryOp | ast.List | ast.Tuple) for e in elements
+    ):
+        return _example_literal(m, node)
     kind = "list" if type(node) is ast.List else "tuple" if type(node) is ast.Tuple else "set"
     if not elements:
         return Value(kind, None, EMPTY)
@@ -106,12 +108,12 @@ def _starred(m: Machine, node: ast.Starred) -> Value:
 
 
 @handles(EXPRESSIONS, ast.Await, ast.Yield, ast.YieldFrom)
-def _handed_over(m: Machine, node: ast.Await | ast.Yield | ast.YieldFrom) -> Value:
+def _yield_or_await(m: Machine, node: ast.Await | ast.Yield | ast.YieldFrom) -> Value:
     if node.value is not None:
-        escape(m.value(node.value))
+        forget_contents(m.value(node.value))
     # Whoever drives a generator may stop here.
-    m.exits += 1
-    m.returns += 1
+    m.path.exits += 1
+    m.path.returns += 1
     return ANY
 
 

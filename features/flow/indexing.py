@@ -21,10 +21,10 @@ from misstep.features.flow.values import (
     Value,
     add_item,
     constant_of,
-    escape,
+    forget_contents,
+    forget_length,
     in_words,
     join,
-    resize,
     shifted,
 )  # fmt: skip
 
@@ -35,8 +35,8 @@ _NOT_INDEXABLE_VARIANTS = {"iterator": "unordered", "set": "unordered", "view": 
 def is_empty(m: Machine, value: Value) -> bool:
     """Whether the container has nothing in it when this point is first reached."""
     if value.size == EMPTY:
-        return m.edge is not None or not (value.note == "tested" or m.in_loop_branch)
-    return value.empty_at == m.depth
+        return m.edge is not None or not (value.note == "tested" or m.path.in_loop_branch)
+    return value.empty_at == m.path.depth
 
 
 @handles(EXPRESSIONS, ast.Subscript)
@@ -58,7 +58,9 @@ def read_item(m: Machine, container: Value, index: Value, node: ast.Subscript) -
         return _not_indexable(m, container, node)
     if index.kind != "int":
         need_whole(m, index, node, "as an index")
-        return STR if kind == "str" else ANY if index.kind == "any" and container.parts else container.item or ANY
+        if kind == "str":
+            return STR
+        return ANY if index.kind == "any" and container.parts else container.item or ANY
     _check_index(m, container, index, node)
     position = constant_of(index)
     if kind == "str":
@@ -118,15 +120,15 @@ def _check_index(m: Machine, container: Value, index: Value, node: ast.Subscript
                 m.fail("IndexError", node, advise("index-is-length", "length", what=quoted(node.value)))
             else:
                 advice = advise("index-reaches-length", "length", what=quoted(node.value))
-                m.misfit("IndexError", node, advice, index.source is None)
+                m.fail_unless_guarded("IndexError", node, advice, index.source is None)
         elif top is exact and container.note == "grown":
             _may_be_empty(m, node)
     elif high is not None:
         _check_other_bound(m, container, index, high, node)
     elif index.note == "counter":
-        check = "unchecked-counter-in-test" if m.testing else "unchecked-counter"
+        check = "unchecked-counter-in-test" if m.mode.in_condition else "unchecked-counter"
         m.risk("IndexError", node, advise(check, "counter", what=quoted(node.value)))
-    elif exact is not None and exact[0] in m.counted and exact[1] >= (size[1] if size else 0):
+    elif exact is not None and exact[0] in m.lengths.counted and exact[1] >= (size[1] if size else 0):
         m.risk("IndexError", node, advise("index-is-count", what=quoted(node.value)))
     else:
         m.count({"sum": "index is a sum", "element": "index is an item of a list"}.get(index.note, "index from data"))
@@ -153,15 +155,15 @@ def _check_position(m: Machine, container: Value, position: int, node: ast.Subsc
             m.count("unchecked first or last index" if position in (0, -1) else "unchecked constant index")
     elif not -length <= position < length and length:
         advice = advise("index-past-end", index=position, what=quoted(node.value), length=length)
-        m.misfit("IndexError", node, advice)
+        m.fail_unless_guarded("IndexError", node, advice)
 
 
 def _check_other_bound(m: Machine, container: Value, index: Value, high: Bound, node: ast.Subscript) -> None:
     """For an index that goes up to something other than this container's length."""
     size, length = container.size, _known_length(container)
-    base = 0 if high[0] == 0 else m.samples.get(high[0])
+    base = 0 if high[0] == 0 else m.lengths.samples.get(high[0])
     if length and base is not None and base + high[1] >= length and index.note == "ranged" and index.source is None:
-        m.misfit("IndexError", node, advise("index-past-end", "loop", what=quoted(node.value)))
+        m.fail_unless_guarded("IndexError", node, advise("index-past-end", "loop", what=quoted(node.value)))
     elif high[0] == 0:
         m.count("index bounded by a constant")
     elif size is not None and size[0] == 0:
@@ -244,14 +246,14 @@ def write_item(m: Machine, node: ast.Subscript, value: Value, converted: bool = 
     if kind in ("str", "tuple", "range"):
         m.fail("TypeError", node, advise("immutable", what=quoted(node.value), kind=in_words(container)))
     elif type(node.slice) is ast.Slice:
-        escape(container)
+        forget_contents(container)
     elif kind == "list":
         if index.kind == "int":
             _check_index(m, container, index, node)
         else:
             need_whole(m, index, node, "as an index")
         container.parts = None
-        if converted and index.low == (0, 0) and not m.in_loop_branch:
+        if converted and index.low == (0, 0) and not m.path.in_loop_branch:
             container.item = value
         elif container.item is not None and container.item.kind == "int" and value.kind in NUMBERS:
             container.item = join(INT, value)
@@ -259,12 +261,12 @@ def write_item(m: Machine, node: ast.Subscript, value: Value, converted: bool = 
             add_item(container, value)
     elif kind == "dict":
         check_hashable(m, index, node)
-        resize(container)
+        forget_length(container)
         if index.note == "absent":
             index.key = None
         add_item(container, value)
         container.key = index if container.key is None else join(container.key, index)
     else:
-        escape(value)
+        forget_contents(value)
         if kind != "sequence":
             _not_indexable(m, container, node)

@@ -8,7 +8,8 @@ from functools import lru_cache
 from misstep.features.core.program import Program
 from misstep.features.core.scopes import scopes_of
 from misstep.features.flow.analysis import setting_of, walk
-from misstep.features.flow.machine import Machine, Stdin
+from misstep.features.flow.machine import Machine
+from misstep.features.flow.state import Stdin
 from misstep.features.flow.values import ANY, KNOWN, NUMBERS, PLAIN, Value
 
 TEXT_METHODS = frozenset({

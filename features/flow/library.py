@@ -9,8 +9,9 @@ from misstep.features.core.causes import advise
 from misstep.features.flow.conditions import mark_tested
 from misstep.features.flow.conversions import evaluate, read_line, to_number
 from misstep.features.flow.indexing import check_hashable, is_empty
-from misstep.features.flow.machine import Machine, Printed, handles, quoted
+from misstep.features.flow.machine import Machine, handles, quoted
 from misstep.features.flow.operators import element_of, maybe_none, need_whole
+from misstep.features.flow.state import Printed
 from misstep.features.flow.values import (
     ANY,
     BOOL,
@@ -27,11 +28,12 @@ from misstep.features.flow.values import (
     SCALARS,
     STR,
     WHOLE,
+    Bound,
     Value,
     collection,
     constant_of,
     copied,
-    escape,
+    forget_contents,
     in_words,
     join_all,
     length_of,
@@ -103,10 +105,10 @@ def call_builtin(m: Machine, name: str, arguments: Arguments, node: ast.Call) ->
     if rule is not None:
         return rule(m, name, arguments, node)
     if name in ("exec", "globals", "locals", "vars"):
-        m.open_names = True
+        m.names.any_may_exist = True
     if name not in _RESULTS:
         for argument in arguments:
-            escape(argument)
+            forget_contents(argument)
     return _RESULTS.get(name, ANY)
 
 
@@ -129,9 +131,13 @@ def _first(node: ast.Call) -> ast.expr:
 
 @handles(FUNCTIONS, "print", "sys.stdout.write")
 def _print(m: Machine, name: str, arguments: Arguments, node: ast.Call) -> Value:
-    if not (m.repeating or m.uncalled):
+    if not (m.mode.repeating or m.mode.in_uncalled_code):
         ends_line = name == "print" and not any(keyword.arg == "end" for keyword in node.keywords)
-        m.prints.append(Printed(arguments, ends_line, len(m.loops), m.depth, None if m.foreign else node.lineno))
+        m.observed.prints.append(
+            Printed(
+                arguments, ends_line, len(m.path.loops), m.path.depth, None if m.mode.in_exercise_code else node.lineno
+            )
+        )
     return NONE if name == "print" else ANY
 
 
@@ -139,7 +145,7 @@ def _print(m: Machine, name: str, arguments: Arguments, node: ast.Call) -> Value
 def _input(m: Machine, name: str, arguments: Arguments, node: ast.Call) -> Value:
     if arguments and arguments[0].const != "":
         m.count("input prompts")
-        m.prompt_line = m.prompt_line or (None if m.foreign else node.lineno)
+        m.input.prompt_line = m.input.prompt_line or (None if m.mode.in_exercise_code else node.lineno)
     return read_line(m, node)
 
 
@@ -183,10 +189,10 @@ def _len(m: Machine, name: str, arguments: Arguments, node: ast.Call) -> Value:
 
 def measure_length(m: Machine, value: Value) -> Value:
     size = length_of(value)
-    if m.testing or size == EMPTY:
+    if m.mode.in_condition or size == EMPTY:
         mark_tested(value)
     elif value.sample is not None and size[0] < 0:
-        m.samples[size[0]] = value.sample - size[1]
+        m.lengths.samples[size[0]] = value.sample - size[1]
     value.empty_at = None
     return whole(size)
 
@@ -203,27 +209,27 @@ def _range(m: Machine, name: str, arguments: Arguments, node: ast.Call) -> Value
     if step == 0:
         m.fail("ValueError", node, advise("zero-step"))
     if stop.exact is not None and stop.exact[1] == 0 and first == (0, 0):
-        m.counted.add(stop.exact[0])
+        m.lengths.counted.add(stop.exact[0])
     size = None
     if step is None or step == 0:
         item = whole(None, note="ranged")
     elif step > 0:
         low = first if start is None or start.low is None else start.low
         item = whole(None, low, shifted(last, -1), "ranged" if step == 1 else "stride")
-        if first is not None and stop.exact is not None and first[0] in (0, stop.exact[0]):
-            span = stop.exact[1] - first[1]
-            size = (
-                (0, max(0, -(-span // step)))
-                if first[0] == stop.exact[0]
-                else (stop.exact[0], span)
-                if step == 1
-                else None
-            )
+        if first is not None and stop.exact is not None:
+            size = _rising_range_size(first, stop.exact, step)
     else:
         item = whole(None, shifted(stop.exact, -step), (start and start.high) or first, "ranged")
         if first is not None and stop.exact is not None and first[0] == stop.exact[0]:
             size = (0, max(0, -((stop.exact[1] - first[1]) // -step)))
     return Value("range", item, size)
+
+
+def _rising_range_size(start: Bound, stop: Bound, step: int) -> Bound | None:
+    span = stop[1] - start[1]
+    if start[0] == stop[0]:
+        return (0, max(0, -(-span // step)))  # rounded up
+    return (stop[0], span) if start[0] == 0 and step == 1 else None
 
 
 @handles(FUNCTIONS, "list", "tuple", "sorted", "reversed", "set", "frozenset")
@@ -250,7 +256,7 @@ def _collect(m: Machine, name: str, arguments: Arguments, node: ast.Call) -> Val
 def _dict(m: Machine, name: str, arguments: Arguments, node: ast.Call) -> Value:
     result = Value("dict", None, EMPTY)
     if arguments or node.keywords:
-        escape(result)
+        forget_contents(result)
     return result
 
 

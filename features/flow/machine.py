@@ -3,16 +3,18 @@
 import ast
 import builtins
 from collections.abc import Callable
-from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any, NamedTuple, TypeVar
 
 from misstep.features.core.causes import IN_BRANCH, Advice
 from misstep.features.flow.changes import Changes, changes_in
+from misstep.features.flow.state import InputCursor, LengthFacts, NameFacts, Observations, PathState, Stdin, WalkMode
 from misstep.features.flow.values import ANY, Value, Variables
 
 MAX_STEPS = 8000
 MAX_NESTING = 70
+_VARIABLES_PER_STEP = 32
+_NODES_PER_STEP = 8
 
 Rule = TypeVar("Rule", bound=Callable[..., object])
 EXPRESSIONS: dict[type, Callable[["Machine", Any], Value]] = {}
@@ -43,7 +45,7 @@ class Grade(IntEnum):
     RISK = 5
 
 
-class Fault(NamedTuple):
+class FlowFault(NamedTuple):
     exception: str | None
     line: int | None
     advice: Advice
@@ -51,30 +53,11 @@ class Fault(NamedTuple):
     depth: int = 0
 
 
-class Printed(NamedTuple):
-    """One call of print: its arguments, whether it ends its line, and the loops and branches around it."""
-
-    values: list[Value]
-    ends_line: bool
-    loops: int
-    depth: int
-    line: int | None
-
-
 class Edge(NamedTuple):
     """Fixes the length of one sequence in the example call, or of all. With no length, it is the example's own."""
 
     length: int | None
     argument: int | None = None
-
-
-@dataclass(frozen=True)
-class Stdin:
-    """The mask of each input line (None if unknown), and whether there are no more lines than these."""
-
-    masks: tuple[str | None, ...] = ()
-    complete: bool = False
-    guessed: bool = False
 
 
 class Frame:
@@ -94,34 +77,25 @@ class Frame:
 
 
 class Function:
-    __slots__ = ("active", "changes", "defaults", "foreign", "frame", "node", "reads", "results")
+    """A function of the program, with the results of the walks of it so far."""
+
+    __slots__ = ("active", "changes", "defaults", "frame", "from_exercise", "node", "reads", "results")
 
     def __init__(
-        self, node: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda, frame: Frame, changes: Changes, foreign: bool
+        self,
+        node: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda,
+        frame: Frame,
+        changes: Changes,
+        from_exercise: bool,
     ) -> None:
         self.node = node
         self.frame = frame
         self.changes = changes
-        self.foreign = foreign
+        self.from_exercise = from_exercise
         self.defaults: Variables = {}
         self.results: dict[tuple[str, ...], Value] = {}
         self.reads = False
         self.active: Frame | None = None
-
-
-class Loop:
-    __slots__ = ("appends", "breaks", "changes", "continues", "depth", "limit", "reads", "shrunk", "sure")
-
-    def __init__(self, changes: Changes | None, depth: int, reads: int, sure: bool) -> None:
-        self.changes = changes
-        self.depth = depth
-        self.reads = reads
-        self.sure = sure
-        self.limit: int | None = None  # the symbol of the length that it counts up to
-        self.shrunk: ast.expr | None = None  # where that list is shortened
-        self.appends: list[tuple[Value, bool]] = []  # each list that grows, and whether on every pass
-        self.breaks: list[Variables] = []
-        self.continues: list[Variables] = []
 
 
 def _handlers_of(exception: str) -> set[str]:
@@ -134,57 +108,28 @@ class Machine:
     """Walks each statement about once, in the order of execution, and goes on past every fault."""
 
     __slots__ = (
-        "argument_lengths", "attributes", "calling", "caught", "counted", "counts", "cursor_known", "depth", "edge",
-        "entered", "exhausted", "exits", "faults", "foreign", "frame", "functions", "halts", "lazy_annotations",
-        "loaded", "loops", "module", "nesting", "open_names", "prints", "prompt_line", "read_depths", "read_offsets",
-        "reading_loop", "reads", "repeating", "returns", "samples", "shared", "star_modules", "stdin", "steps",
-        "testing", "thorough", "tree", "uncalled", "unsure_loops", "uses", "volatile",
+        "edge", "exhausted", "faults", "frame", "functions", "input", "lengths", "mode", "module", "names", "nesting",
+        "observed", "path", "steps", "thorough", "tree",
     )  # fmt: skip
 
     def __init__(self, tree: ast.Module, thorough: bool, stdin: Stdin) -> None:
         self.tree = tree
-        self.thorough = thorough
+        self.thorough = thorough  # whether expressions may assign or yield, and so must be searched for changes
+        self.edge: Edge | None = None
+
         self.steps = self.nesting = 0
+        self.exhausted = False  # whether the walk ran out of budget
+
         self.frame = self.module = Frame(None, None, 0)
         self.functions: list[Function] = []
-        self.loops: list[Loop] = []
-        self.caught: list[str] = []
+        self.faults: list[FlowFault] = []
 
-        self.depth = 0  # conditions that must hold to get here
-        self.unsure_loops = 0  # loops around this point that may not run at all
-        self.exits = self.returns = self.halts = 0  # jumps seen so far: all, out of a call, out of the program
-        self.foreign = False  # in the exercise's code, whose lines are not the student's
-        self.calling = False  # in the tests' call, or below it
-        self.exhausted = False
-        self.uncalled = False
-        self.repeating = False  # on a loop's second pass
-        self.testing = False  # in a condition
-        self.edge: Edge | None = None
-        self.argument_lengths: list[int | None] = []  # of the sequences in the example call
-
-        self.open_names = False  # a star import or exec may have defined anything
-        self.volatile: set[str] = set()  # names that functions rebind
-        self.shared: set[str] = set()  # containers that functions change from afar
-        self.loaded: set[str] = set()
-        self.star_modules: list[str] = []
-        self.attributes: set[str] | None = None  # those assigned anywhere, found on demand
-        self.lazy_annotations = False
-
-        self.stdin = stdin
-        self.reads = 0  # lines read so far, at the least
-        self.cursor_known = True
-        self.samples: dict[int, int] = {}  # the lengths on the example, by symbol
-        self.counted: set[int] = set()  # symbols that a range counts up to
-        self.reading_loop: tuple[int, int] | None = None  # its first line, and the lines read on each pass
-        self.read_offsets: list[int] = []  # passes of each reading loop, less the count that it was given
-        self.prompt_line: int | None = None
-        self.read_depths: list[int] = []  # how many loops surround each read
-        self.uses: dict[int, str] = {}  # how each input line is first converted
-
-        self.faults: list[Fault] = []
-        self.counts: dict[str, int] = {}
-        self.prints: list[Printed] = []
-        self.entered: list[Value] = []  # what the exercise's calls of the student's functions may return
+        self.path = PathState()
+        self.mode = WalkMode()
+        self.names = NameFacts()
+        self.input = InputCursor(stdin)
+        self.lengths = LengthFacts()
+        self.observed = Observations()
 
     def value(self, node: ast.expr) -> Value:
         kind = type(node)
@@ -202,7 +147,7 @@ class Machine:
     def block(self, body: list[ast.stmt]) -> bool:
         """Walk the statements; say whether their end can be reached."""
         # Branches copy the variables, so a program with very many pays for them.
-        self.steps += len(self.frame.variables) >> 5
+        self.steps += len(self.frame.variables) // _VARIABLES_PER_STEP
         self.nesting += 1
         if self.nesting > MAX_NESTING:
             raise OutOfBudget
@@ -220,46 +165,45 @@ class Machine:
 
     def changes(self, body: list[ast.stmt]) -> Changes:
         changes = changes_in(body, self.thorough)
-        self.steps += changes.size >> 3
+        self.steps += changes.size // _NODES_PER_STEP
         if self.steps > MAX_STEPS:
             raise OutOfBudget
         return changes
 
     def count(self, name: str) -> None:
-        if not (self.foreign or self.repeating):
-            self.counts[name] = self.counts.get(name, 0) + 1
+        if not (self.mode.in_exercise_code or self.mode.repeating):
+            self.observed.counts[name] = self.observed.counts.get(name, 0) + 1
 
     def fail(self, exception: str | None, node: Any, advice: Advice, sure: bool = True) -> Value:
         """Record a fault that happens whenever this point is reached. `sure` is False if it rests on a guess."""
-        if self.uncalled:
+        if self.mode.in_uncalled_code:
             grade = Grade.UNCALLED
-        elif self.depth:
+        elif self.path.depth:
             grade = Grade.BRANCH
         else:
-            grade = Grade.LOOP if self.unsure_loops or not sure else Grade.SURE
+            grade = Grade.LOOP if self.path.unsure_loops or not sure else Grade.SURE
         self._record(exception, node, advice, grade)
         return ANY
 
     def risk(self, exception: str | None, node: Any, advice: Advice) -> None:
         """Record a fault that needs particular data."""
-        if not self.uncalled:
+        if not self.mode.in_uncalled_code:
             self._record(exception, node, advice, Grade.RISK)
 
-    def misfit(self, exception: str, node: Any, advice: Advice, sure: bool = True) -> None:
+    def fail_unless_guarded(self, exception: str, node: Any, advice: Advice, sure: bool = True) -> None:
         """Record a fault that only some values cause, so that any condition on the way may be guarding it."""
-        if self.depth and self.edge is None:
+        if self.path.depth and self.edge is None:
             self.risk(exception, node, advice.counted_as(advice.check + IN_BRANCH))
         else:
             self.fail(exception, node, advice, sure)
 
     def _record(self, exception: str | None, node: Any, advice: Advice, grade: Grade) -> None:
-        if exception is None or not self.caught or _handlers_of(exception).isdisjoint(self.caught):
-            self.faults.append(Fault(exception, None if self.foreign else node.lineno, advice, grade, self.depth))
-
-    @property
-    def in_loop_branch(self) -> bool:
-        """Whether a condition inside the nearest loop picks the passes that get here."""
-        return bool(self.loops) and self.depth > self.loops[-1].depth
+        if exception is None or not self.path.caught or _handlers_of(exception).isdisjoint(self.path.caught):
+            self.faults.append(
+                FlowFault(
+                    exception, None if self.mode.in_exercise_code else node.lineno, advice, grade, self.path.depth
+                )
+            )
 
 
 def quoted(node: ast.AST | None, otherwise: str = "the value") -> str:

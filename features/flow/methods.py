@@ -22,11 +22,11 @@ from misstep.features.flow.values import (
     Value,
     add_item,
     copied,
-    escape,
+    forget_contents,
+    forget_length,
     in_words,
     join,
     pair,
-    resize,
     shifted,
 )  # fmt: skip
 
@@ -62,11 +62,8 @@ def _attribute(m: Machine, node: ast.Attribute) -> Value:
     kind, name = owner.kind, node.attr
     if kind in _ATTRIBUTES:
         if name in _ATTRIBUTES[kind]:
-            return (
-                ANY
-                if kind in NUMBERS or kind == "range" or name in ("__class__", "__doc__")
-                else Value("method", owner, None, name)
-            )
+            is_data = kind in NUMBERS or kind == "range" or name in ("__class__", "__doc__")
+            return ANY if is_data else Value("method", owner, None, name)
         if kind == "none":
             return m.fail("AttributeError", node, advise("attribute-of-none", name=name, what=quoted(node.value)))
         advice = advise("no-such-attribute", "value", name=name, what=quoted(node.value), kind=in_words(owner))
@@ -87,7 +84,7 @@ def _attribute(m: Machine, node: ast.Attribute) -> Value:
     elif kind == "any" and owner.const == "sys.stdin":
         if name == "readline":
             return Value("builtin", const="sys.stdin.readline")
-        m.cursor_known = False
+        m.input.position_known = False
         m.count("reads all input")
     elif kind == "any" and owner.const == "sys.stdout":
         if name in ("write", "writelines"):
@@ -104,24 +101,24 @@ def _member(m: Machine, owner: Value, node: ast.Attribute) -> Value:
             m.fail("AttributeError", node, advise("no-such-attribute", "class", name=node.attr), False)
         return ANY
     if member.kind != "function":
-        escape(member)
+        forget_contents(member)
         return ANY
     return Value("function", owner, None, member.const) if owner.kind == "instance" else member
 
 
 def _stored_attributes(m: Machine) -> set[str]:
-    if m.attributes is None:
-        m.attributes = {"mro"}
+    if m.names.attributes is None:
+        m.names.attributes = {"mro"}
         for node in ast.walk(m.tree):
             if isinstance(node, ast.Attribute) and type(node.ctx) is ast.Store:
-                m.attributes.add(node.attr)
-    return m.attributes
+                m.names.attributes.add(node.attr)
+    return m.names.attributes
 
 
 def call_method(m: Machine, owner: Value, name: str, arguments: list[Value], node: ast.Call) -> Value:
     limits = _ARITY.get(name)
     if limits is not None and not limits[0] <= len(arguments) <= limits[1]:
-        escape(owner)
+        forget_contents(owner)
         return miscounted(m, name, len(arguments) < limits[0], node)
     if node.keywords and name in _POSITIONAL_ONLY:
         return m.fail("TypeError", node, advise("unknown-keyword", "no-keywords", name=name))
@@ -177,16 +174,18 @@ def _of_collection(m: Machine, owner: Value, name: str, arguments: list[Value], 
             check_hashable(m, arguments[0], node)
         _grow(m, owner, name != "add")
         item = arguments[-1]
-        add_item(owner, INT if item.kind == "int" else STR if item.kind == "str" and m.in_loop_branch else item)
+        if item.kind == "int" or (item.kind == "str" and m.path.in_loop_branch):
+            item = PLAIN[item.kind]
+        add_item(owner, item)
         return NONE
     if name == "extend":
         item = element_of(m, arguments[0], node.args[0])
-        resize(owner)
+        forget_length(owner)
         owner.note = "tested"
         add_item(owner, item)
         return NONE
     if name in ("pop", "remove", "index"):
-        return _take(m, owner, name, arguments, node)
+        return _pop_or_search(m, owner, name, arguments, node)
     if name in ("sort", "reverse"):
         if name == "sort":
             note_ordering(m, owner.item or ANY, node)
@@ -197,24 +196,24 @@ def _of_collection(m: Machine, owner: Value, name: str, arguments: list[Value], 
         return INT
     if name == "copy":
         return copied(owner.kind, owner, owner.item or ANY)
-    escape(owner)
+    forget_contents(owner)
     return NONE if name in ("clear", "discard", "update") else ANY
 
 
 def _grow(m: Machine, owner: Value, by_one: bool) -> None:
     size = owner.size
-    if (size == (0, 0) or owner.empty_at is not None) and m.in_loop_branch:
+    if (size == (0, 0) or owner.empty_at is not None) and m.path.in_loop_branch:
         owner.note = "grown"
-    elif owner.note == "grown" and not m.in_loop_branch:
+    elif owner.note == "grown" and not m.path.in_loop_branch:
         owner.note = ""
-    if m.loops:
-        m.loops[-1].appends.append((owner, by_one and owner.empty_at == m.depth))
-    resize(owner)
-    if by_one and size is not None and not m.loops and not m.depth:
+    if m.path.loops:
+        m.path.loops[-1].appends.append((owner, by_one and owner.empty_at == m.path.depth))
+    forget_length(owner)
+    if by_one and size is not None and not m.path.loops and not m.path.depth:
         owner.size = shifted(size, 1)
 
 
-def _take(m: Machine, owner: Value, name: str, arguments: list[Value], node: ast.Call) -> Value:
+def _pop_or_search(m: Machine, owner: Value, name: str, arguments: list[Value], node: ast.Call) -> Value:
     item = owner.item or ANY
     exception = "KeyError" if owner.kind == "set" else "IndexError" if name == "pop" else "ValueError"
     if is_empty(m, owner):
@@ -231,14 +230,14 @@ def _take(m: Machine, owner: Value, name: str, arguments: list[Value], node: ast
     if name == "index":
         return INT
     note_shrinking(m, owner, node)
-    resize(owner)
+    forget_length(owner)
     if item.masks:
         owner.item = item = STR
     return item if name == "pop" else NONE
 
 
 def note_shrinking(m: Machine, owner: Value, node: ast.expr) -> None:
-    for loop in m.loops:
+    for loop in m.path.loops:
         loop.appends.append((owner, False))
         if owner.former_size is not None and loop.limit == owner.former_size[0]:
             loop.shrunk = loop.shrunk or node
@@ -246,7 +245,7 @@ def note_shrinking(m: Machine, owner: Value, node: ast.expr) -> None:
 
 def _of_dict(m: Machine, mapping: Value, name: str, arguments: list[Value]) -> Value:
     if name in ("keys", "values", "items"):
-        if m.testing:
+        if m.mode.in_condition:
             mark_tested(mapping)
         key, item = mapping.key or ANY, mapping.item or ANY
         return Value("view", key if name == "keys" else item if name == "values" else pair(key, item))
@@ -255,9 +254,9 @@ def _of_dict(m: Machine, mapping: Value, name: str, arguments: list[Value]) -> V
         if len(arguments) == 2 and mapping.item is not None and mapping.item.kind in PLAIN:
             return join(PLAIN[mapping.item.kind], arguments[1])
         return ANY
-    escape(mapping)
+    forget_contents(mapping)
     for argument in arguments:
-        escape(argument)
+        forget_contents(argument)
         if argument.note == "absent":
             argument.key = None
     return ANY

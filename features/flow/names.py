@@ -7,7 +7,7 @@ from misstep.features.core.causes import advise
 from misstep.features.core.name_advice import explain_undefined
 from misstep.features.flow.library import module_member, module_names
 from misstep.features.flow.machine import EXPRESSIONS, Frame, Machine, handles
-from misstep.features.flow.values import ANY, MUTABLE, SHARED, STR, Value, escape, fresh, whole
+from misstep.features.flow.values import ANY, MUTABLE, SHARED, STR, Value, forget_contents, fresh, whole
 
 # The site module, notebooks and newer Pythons add names; fixing those keeps results alike everywhere.
 _NOT_EVERYWHERE = {"display", "get_ipython", "PythonFinalizationError", "WindowsError"}
@@ -25,7 +25,7 @@ BUILTINS["__name__"] = Value("str", const="__main__", note=SHARED)
 @handles(EXPRESSIONS, ast.Name)
 def load(m: Machine, node: ast.Name) -> Value:
     name = node.id
-    m.loaded.add(name)
+    m.names.loaded.add(name)
     frame = m.frame
     value = frame.variables.get(name)
     if value is None:
@@ -49,7 +49,7 @@ def load(m: Machine, node: ast.Name) -> Value:
 def _partly_bound(m: Machine, node: ast.Name, value: Value, frame: Frame) -> Value:
     name = node.id
     held = value.item or ANY
-    if frame.changes is None and (name in BUILTINS or m.open_names):
+    if frame.changes is None and (name in BUILTINS or m.names.any_may_exist):
         held = ANY
     else:
         exception = "NameError" if frame.changes is None else "UnboundLocalError"
@@ -61,13 +61,15 @@ def _partly_bound(m: Machine, node: ast.Name, value: Value, frame: Frame) -> Val
 
 def _unbound(m: Machine, node: ast.Name, exception: str) -> Value:
     name = node.id
-    for module in m.star_modules:
+    for module in m.names.star_modules:
         if exception == "NameError" and name in (module_names(module) or ()):
             return module_member(module, name)
-    if exception == "NameError" and (m.open_names or (name in m.volatile and (m.depth or m.uncalled))):
+    if exception == "NameError" and (
+        m.names.any_may_exist or (name in m.names.volatile and (m.path.depth or m.mode.in_uncalled_code))
+    ):
         return ANY
-    for loop in m.loops:
-        if loop.changes is not None and name in loop.changes.started and m.depth > loop.depth:
+    for loop in m.path.loops:
+        if loop.changes is not None and name in loop.changes.started and m.path.depth > loop.depth:
             if not any(fault.line == node.lineno for fault in m.faults[-3:]):
                 m.risk(exception, node, advise("assigned-later-in-loop", name=name))
             return ANY
@@ -76,10 +78,10 @@ def _unbound(m: Machine, node: ast.Name, exception: str) -> Value:
             m.fail(exception, node, advise("global-assigned-in-function", name=name))
         else:
             m.fail(exception, node, advise("local-before-assignment", name=name))
-    elif m.foreign:
+    elif m.mode.in_exercise_code:
         m.fail(exception, node, advise("missing-definition", name=name))
     elif name in m.changes(m.tree.body).assigned:
-        if not m.uncalled:
+        if not m.mode.in_uncalled_code:
             m.fail(exception, node, advise("used-before-definition", name=name))
     else:
         advice = explain_undefined(name, (*m.frame.variables, *m.module.variables))
@@ -91,8 +93,8 @@ def _unbound(m: Machine, node: ast.Name, exception: str) -> Value:
 
 def store(m: Machine, name: str, value: Value) -> None:
     frame = m.frame
-    if name in m.volatile:
-        escape(value)
+    if name in m.names.volatile:
+        forget_contents(value)
         value = ANY
         if frame.changes is not None and name in frame.changes.declared:
             m.module.variables.setdefault(name, ANY)
@@ -102,8 +104,8 @@ def store(m: Machine, name: str, value: Value) -> None:
             value = whole(fresh(), value.low, value.high, "" if value.note == SHARED else value.note)
     elif value is STR or value is ANY:
         value = Value(value.kind)
-    elif name in m.shared and value.kind in MUTABLE:
-        escape(value)
+    elif name in m.names.shared and value.kind in MUTABLE:
+        forget_contents(value)
     frame.variables[name] = value
 
 

@@ -64,7 +64,7 @@ def need_whole(m: Machine, value: Value, node: ast.expr, purpose: str) -> None:
 
 
 def maybe_none(m: Machine, value: Value, node: ast.expr) -> None:
-    if value.empty_at == m.depth:
+    if value.empty_at == m.path.depth:
         m.fail("TypeError", node, advise("none-on-first-pass", what=quoted(node)))
         return
     m.risk("TypeError", node, advise("maybe-none", what=quoted(node)))
@@ -121,7 +121,7 @@ def _why_refused(sign: str, a: Value, b: Value, left: ast.expr, right: ast.expr)
 def _check_divisor(m: Machine, divisor: Value, node: ast.expr) -> None:
     if divisor.exact == (0, 0):
         m.fail("ZeroDivisionError", node, advise("division-by-zero", "named", what=quoted(node, "the divisor")))
-    elif divisor.low == (0, 0) and divisor.note == "ranged" and not m.in_loop_branch:
+    elif divisor.low == (0, 0) and divisor.note == "ranged" and not m.path.in_loop_branch:
         m.fail("ZeroDivisionError", node, advise("division-by-zero", "counter", what=quoted(node)))
     elif divisor.low == (0, 0) and divisor.source is None:
         m.risk("ZeroDivisionError", node, advise("divisor-may-be-zero", what=quoted(node)))

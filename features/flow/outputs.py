@@ -1,65 +1,75 @@
 """What a program reads, prints and returns, against its example and its reference."""
 
 from misstep.features.core.causes import advise
-from misstep.features.flow.analysis import Setting
-from misstep.features.flow.machine import Fault, Grade, Machine, Printed
+from misstep.features.flow.analysis import ExerciseSetting
+from misstep.features.flow.machine import FlowFault, Grade, Machine
 from misstep.features.flow.shapes import converts, output_kind
-from misstep.features.flow.values import CALLABLE, KNOWN, NUMBERS
+from misstep.features.flow.state import Printed
+from misstep.features.flow.values import CALLABLE, KNOWN, NUMBERS, Value, constant_of
 
 Features = dict[str, float]
 
 
-def describe_input(m: Machine, setting: Setting, features: Features) -> None:
-    depths = m.read_depths
+def describe_input(m: Machine, setting: ExerciseSetting, features: Features) -> None:
+    depths = m.input.read_depths
     features["reads"] = len(depths)
     features["reads in loops"] = len(depths) - depths.count(0)
-    if setting.line_count is not None and "reads all input" not in m.counts:
-        left = setting.line_count - m.reads
-        if m.cursor_known or left < 0:
+    if setting.line_count is not None and "reads all input" not in m.observed.counts:
+        left = setting.line_count - m.input.reads
+        if m.input.position_known or left < 0:
             features["example lines left unread"] = max(left, 0)
             features["reads beyond the example"] = min(max(-left, 0), 100)
-        elif m.reading_loop is not None and max(depths) == 1:
-            _against_later_lines(m, *m.reading_loop, left, features)
-    if "splits at single spaces" in m.counts:
+        elif m.input.reading_loop is not None and max(depths) == 1:
+            _against_later_lines(m, *m.input.reading_loop, left, features)
+    if "splits at single spaces" in m.observed.counts:
         features["splits at single spaces, and the example has spare ones"] = setting.spare_spaces
-    features["reading loop goes beyond its count"] = max(m.read_offsets, default=0) > 0
+    features["reading loop goes beyond its count"] = max(m.input.read_offsets, default=0) > 0
     reference = setting.reference
     if reference is None:
         return
-    theirs = reference.read_depths
-    if "reads all input" not in m.counts and "reads all input" not in reference.counts:
+    theirs = reference.input.read_depths
+    if "reads all input" not in m.observed.counts and "reads all input" not in reference.observed.counts:
         _difference(features, "reads", len(depths), len(theirs))
         _difference(features, "reads outside loops", depths.count(0), theirs.count(0))
         _difference(features, "loops around reads", max(depths, default=0), max(theirs, default=0))
         _difference(features, "reads in loops", len(depths) - depths.count(0), len(theirs) - theirs.count(0))
-        if m.read_offsets and reference.read_offsets:
-            _difference(features, "reading passes", max(m.read_offsets), max(reference.read_offsets))
+        if m.input.read_offsets and reference.input.read_offsets:
+            _difference(features, "reading passes", max(m.input.read_offsets), max(reference.input.read_offsets))
         features["reads as the reference does"] = depths == theirs
-    _difference(features, "prompts", m.counts.get("input prompts", 0), reference.counts.get("input prompts", 0))
-    for line, use in m.uses.items():
-        expected = reference.uses.get(line)
+    _difference(
+        features,
+        "prompts",
+        m.observed.counts.get("input prompts", 0),
+        reference.observed.counts.get("input prompts", 0),
+    )
+    for line, use in m.input.uses.items():
+        expected = reference.input.uses.get(line)
         if expected is not None and expected != use:
             mine, other = use[:5], expected[:5]
             features["splits at another separator" if mine == other else f"{mine} where the reference has {other}"] = 1
 
 
 def _against_later_lines(m: Machine, start: int, each: int, left: int, features: Features) -> None:
-    """The walk saw a reading loop's first pass. Do the example's other lines suit its later ones?"""
+    """Checks the example's remaining lines against a reading loop, of which the walk saw only the first pass."""
     features["example lines do not fit the reading loop"] = left % each != 0
     features["example has lines for one pass only"] = left < each
-    masks = m.stdin.masks
+    masks = m.input.stdin.masks
     for line in range(start, start + each if left >= each else start):
         first, second = masks[line : line + 1], masks[line + each : line + each + 1]
         if first and second and first[0] and second[0]:
-            if m.uses.get(line) == "int" and not converts(second[0], "int"):
+            if m.input.uses.get(line) == "int" and not converts(second[0], "int"):
                 features["second pass converts a line that is no number"] = 1
-            elif m.uses.get(line) == "split " and len(first[0].split()) != len(second[0].split()):
+            elif m.input.uses.get(line) == "split " and len(first[0].split()) != len(second[0].split()):
                 features["second pass splits a line of another length"] = 1
 
 
 def _difference(features: Features, what: str, mine: int, theirs: int) -> None:
     if mine != theirs:
         features[f"{'more' if mine > theirs else 'fewer'} {what} than the reference"] = abs(mine - theirs)
+
+
+def _is_literal(value: Value) -> bool:
+    return value.const is not None or constant_of(value) is not None
 
 
 def _printed_kind(printed: Printed) -> str:
@@ -73,39 +83,43 @@ def _printed_kind(printed: Printed) -> str:
     return "dict" if value.kind == "set" else value.kind
 
 
-def describe_output(m: Machine, setting: Setting, features: Features) -> list[Fault]:
+def describe_output(m: Machine, setting: ExerciseSetting, features: Features) -> list[FlowFault]:
     """Adds features, and returns the signs of wrong output that a student can be told about."""
-    prints = [printed for printed in m.prints if printed.line is not None]
+    prints = [printed for printed in m.observed.prints if printed.line is not None]
     faults = []
     features["prints"] = len(prints)
     features["prints in loops"] = sum(printed.loops > 0 for printed in prints)
     features["prints that always run"] = sum(not printed.depth for printed in prints)
-    literal = [p for p in prints if all(v.const is not None or (v.exact or (1,))[0] == 0 for v in p.values)]
+    literal = [printed for printed in prints if all(map(_is_literal, printed.values))]
     features["share of prints that are literals"] = len(literal) / len(prints) if prints else 0
     for printed in prints:
         for value in printed.values:
             if value.kind == "none" or value.kind in CALLABLE or value.kind in ("iterator", "view", "range"):
                 advice = advise("prints-no-value", "" if value.kind == "none" else "object")
-                faults.append(Fault(None, printed.line, advice, Grade.RISK))
+                faults.append(FlowFault(None, printed.line, advice, Grade.RISK))
             elif value.kind == "str" and value.masks and value.line is not None:
                 features["prints an input line"] = 1
     if setting.call is not None or setting.entries:
         features["prints in a function exercise"] = len(prints)
         return faults + _describe_returns(m, setting, features)
-    if not prints and not m.exhausted and (setting.expected or (setting.reference and setting.reference.prints)):
-        faults.append(Fault(None, None, advise("never-prints"), Grade.RISK))
-    prompts = setting.reference is not None and setting.reference.prompt_line is not None
-    if m.prompt_line is not None and setting.reference is not None and not prompts:
-        faults.append(Fault(None, m.prompt_line, advise("unexpected-prompt"), Grade.RISK))
+    if (
+        not prints
+        and not m.exhausted
+        and (setting.expected or (setting.reference and setting.reference.observed.prints))
+    ):
+        faults.append(FlowFault(None, None, advise("never-prints"), Grade.RISK))
+    prompts = setting.reference is not None and setting.reference.input.prompt_line is not None
+    if m.input.prompt_line is not None and setting.reference is not None and not prompts:
+        faults.append(FlowFault(None, m.input.prompt_line, advise("unexpected-prompt"), Grade.RISK))
     # Prompts may be part of the expected output, whose lines then say nothing about the prints.
-    if setting.expected is not None and not prompts and (m.prompt_line is None or setting.reference is not None):
+    if setting.expected is not None and not prompts and (m.input.prompt_line is None or setting.reference is not None):
         faults += _against_example(prints, setting, features)
     if setting.reference is not None:
         _against_reference(prints, setting, setting.reference, features)
     return faults
 
 
-def _against_example(prints: list[Printed], setting: Setting, features: Features) -> list[Fault]:
+def _against_example(prints: list[Printed], setting: ExerciseSetting, features: Features) -> list[FlowFault]:
     expected, wanted = setting.expected or (), setting.expected_kinds
     faults = []
     kinds = [_printed_kind(printed) if printed.ends_line else "any" for printed in prints]
@@ -116,7 +130,7 @@ def _against_example(prints: list[Printed], setting: Setting, features: Features
             features["prints of an unexpected kind" + (" in a branch" if printed.depth else "")] = 1
             features[f"prints unexpected {kind}"] = 1
             if not printed.depth:
-                faults.append(Fault(None, printed.line, advise("output-form"), Grade.RISK))
+                faults.append(FlowFault(None, printed.line, advise("output-form"), Grade.RISK))
     features["no print of the expected kind"] = all(kind in KNOWN and kind not in wanted for kind in kinds)
     always = [printed for printed in prints if printed.ends_line and not printed.depth]
     looped = any(printed.loops for printed in prints)
@@ -126,8 +140,8 @@ def _against_example(prints: list[Printed], setting: Setting, features: Features
     return faults
 
 
-def _against_reference(prints: list[Printed], setting: Setting, reference: Machine, features: Features) -> None:
-    theirs = reference.prints
+def _against_reference(prints: list[Printed], setting: ExerciseSetting, reference: Machine, features: Features) -> None:
+    theirs = reference.observed.prints
     _difference(features, "prints", len(prints), len(theirs))
     _difference(features, "prints that always run", sum(not p.depth for p in prints), sum(not p.depth for p in theirs))
     deepest = [max((printed.loops for printed in side), default=0) for side in (prints, theirs)]
@@ -143,11 +157,11 @@ def _against_reference(prints: list[Printed], setting: Setting, reference: Machi
     features["reference's texts never printed"] = len(their_words - words)
 
 
-def _describe_returns(m: Machine, setting: Setting, features: Features) -> list[Fault]:
-    if not m.entered:
+def _describe_returns(m: Machine, setting: ExerciseSetting, features: Features) -> list[FlowFault]:
+    if not m.observed.returned:
         return []
-    mine = {value.kind for value in m.entered}
-    theirs = {value.kind for value in setting.reference.entered} if setting.reference else set()
+    mine = {value.kind for value in m.observed.returned}
+    theirs = {value.kind for value in setting.reference.observed.returned} if setting.reference else set()
     wanted = theirs | setting.expected_kinds
     if theirs:
         features["returns the reference's kinds"] = mine == theirs
@@ -161,5 +175,5 @@ def _describe_returns(m: Machine, setting: Setting, features: Features) -> list[
     features["returns an unexpected kind"] = bool(mine & KNOWN - wanted - {"number"})
     features["never returns the expected kind"] = mine <= KNOWN - {"number"} and not mine & wanted
     if mine == {"none"} and "none" not in setting.expected_kinds and theirs != {"none"}:
-        return [Fault(None, None, advise("never-returns"), Grade.RISK)]
+        return [FlowFault(None, None, advise("never-returns"), Grade.RISK)]
     return []

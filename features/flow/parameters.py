@@ -10,14 +10,14 @@ _TAKE_SEQUENCES = frozenset({"len", "sum", "sorted", "enumerate", "reversed", "z
 _MOST_TELLING_FIRST = ("dict", "str", "list", "sequence", "int")
 
 
-class Entry(NamedTuple):
+class TestedFunction(NamedTuple):
     """A function that the tests presumably call, and the kind of each argument ("any" if unknown)."""
 
     name: str
     kinds: tuple[str, ...]
 
 
-def entries_of(reference: ast.Module) -> tuple[Entry, ...]:
+def entries_of(reference: ast.Module) -> tuple[TestedFunction, ...]:
     """The reference's functions that nothing else in it uses."""
     functions = [node for node in reference.body if isinstance(node, ast.FunctionDef)]
     used = {
@@ -29,12 +29,12 @@ def entries_of(reference: ast.Module) -> tuple[Entry, ...]:
     return tuple(_entry(function) for function in functions if function.name not in used)
 
 
-def _entry(function: ast.FunctionDef) -> Entry:
+def _entry(function: ast.FunctionDef) -> TestedFunction:
     clues = {(use.id, kind) for node in ast.walk(function) for use, kind in _clues(node) if isinstance(use, ast.Name)}
     parameters = [*function.args.posonlyargs, *function.args.args]
     required = parameters[: len(parameters) - len(function.args.defaults)]
     kinds = (next((kind for kind in _MOST_TELLING_FIRST if (p.arg, kind) in clues), "any") for p in required)
-    return Entry(function.name, tuple(kinds))
+    return TestedFunction(function.name, tuple(kinds))
 
 
 def _clues(node: ast.AST) -> list[tuple[ast.AST, str]]:

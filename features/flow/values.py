@@ -160,15 +160,15 @@ def copied(kind: str, original: Value, item: Value) -> Value:
     return value
 
 
-def resize(value: Value) -> None:
+def forget_length(value: Value) -> None:
     """Forget a container's length and which element is where."""
     value.size = value.sample = value.parts = value.empty_at = value.const = None
 
 
-def escape(value: Value) -> None:
+def forget_contents(value: Value) -> None:
     """Forget what a container holds, because code that is not followed may change it."""
     if value.kind in MUTABLE:
-        resize(value)
+        forget_length(value)
         value.item = value.key = ANY
 
 
@@ -217,8 +217,8 @@ def join(a: Value, b: Value, depth: int = 0) -> Value:
         joined.parts = tuple(join(x, y, depth + 2) for x, y in zip(a.parts, b.parts, strict=True))
     elif kind in MUTABLE:
         # A change made through the joined value would not reach these two.
-        resize(a)
-        resize(b)
+        forget_length(a)
+        forget_length(b)
     return joined
 
 
@@ -232,8 +232,8 @@ def _join_kinds(a: Value, b: Value) -> Value:
         return Value("partial", join(assigned(a), assigned(b)), note=note)
     if a.kind in NUMBERS and b.kind in NUMBERS:
         return INT if a.kind in WHOLE and b.kind in WHOLE else NUMBER
-    escape(a)
-    escape(b)
+    forget_contents(a)
+    forget_contents(b)
     return OPTIONAL if a.kind in ("none", "optional") or b.kind in ("none", "optional") else ANY
 
 
