@@ -33,7 +33,7 @@ class FeatureCache:
         self._path = cache_folder() / "features" / f"{self._stem}-{version}.sqlite"
 
     def find(self, submissions: Sequence[Submission]) -> dict[Submission, Values]:
-        found = {}
+        found: dict[Submission, Values] = {}
         with self._warning_on_failure(), self._opened() as database:
             for submission in submissions:
                 row = database.execute("SELECT value FROM rows WHERE key = ?", (self._key(submission),)).fetchone()
