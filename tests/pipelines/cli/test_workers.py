@@ -43,8 +43,8 @@ def test_spawned_workers_and_dask_give_what_one_process_gives(dry_run_model, mon
 
     table = distinct(1)
     alone = diagnose(dry_run_model, table)
-    monkeypatch.setattr(workers, "_WORTH_STARTING_WORKERS", 0)
-    monkeypatch.setattr(workers, "_CHUNK_ROWS", 70)
+    monkeypatch.setattr(workers, "_FEWEST_ROWS_FOR_WORKERS", 0)
+    monkeypatch.setattr(workers, "CHUNK_ROWS", 70)
     assert diagnose(dry_run_model, table) == alone
     with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
         with workers.using(cluster.scheduler_address):
