@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import joblib
 
 from misstep.features.core.errors import InputError
+from misstep.pipelines.engines import DEFAULT_ENGINE, EngineChoice
 from misstep.pipelines.inference.model_file import NotPlainDataError, State, predictor_from_bytes
 from misstep.pipelines.inference.predictor import Predictor
 
@@ -51,14 +52,14 @@ def load(path: Path | str) -> "ErrorClassifier":
     return model
 
 
-def load_predictor(path: Path) -> Predictor:
+def load_predictor(path: Path, engine: EngineChoice = DEFAULT_ENGINE) -> Predictor:
     """Opens the files that `load` opens. Only one with a user's own extractor in it brings in scikit-learn."""
     with _opening(path):
         try:
-            return predictor_from_bytes(path.read_bytes())
+            return predictor_from_bytes(path.read_bytes()).with_run_time_settings(engine=engine)
         except NotPlainDataError:
             pass
-    return load(path).predictor_
+    return load(path).predictor_.with_run_time_settings(engine=engine)
 
 
 def restore_model(state: State) -> "ErrorClassifier":

@@ -34,8 +34,6 @@ def test_the_examples_print_what_they_show(name, static_model, tmp_path, monkeyp
 @pytest.mark.parametrize("name", misstep.pipelines.__all__)
 def test_a_public_name_documents_its_parameters_and_has_an_example(name):
     public = getattr(misstep.pipelines, name)
-    if name in ("Case", "Exercise", "Submission") and not EXAMPLE.search(public.__doc__):
-        pytest.xfail("not documented yet")
     assert EXAMPLE.search(public.__doc__)
     assert public.__module__ in MODULES
     if name != "InputError":

@@ -11,9 +11,9 @@ import misstep.pipelines
 from misstep.pipelines.cli.main import app
 
 PARAMETERS = {
-    "Case": "stdin call expected",
-    "Diagnosis": "label confidence entropy unsure line reason errors cause case actual",
-    "ErrorClassifier": "evidence extractors seed taxonomy class_prior quick",
+    "Case": "stdin call expected files",
+    "Diagnosis": "label confidence entropy unsure line reason errors cause case actual ran",
+    "ErrorClassifier": "evidence extractors seed taxonomy class_prior quick engine trusted",
     "ErrorClassifier.classes_at": "self level",
     "ErrorClassifier.feature_importances": "self",
     "ErrorClassifier.fit": "self X y groups",
@@ -21,7 +21,7 @@ PARAMETERS = {
     "ErrorClassifier.predict_proba": "self X level",
     "ErrorClassifier.save": "self path",
     "ErrorClassifier.score": "self X y sample_weight",
-    "Exercise": "statement reference starter prelude examples",
+    "Exercise": "statement reference starter prelude examples files compare",
     "Extractor": "max_columns min_rows",
     "Extractor.measure": "self submission",
     "Submission": "code exercise judge_output student",
@@ -32,14 +32,15 @@ PARAMETERS = {
     "problem_groups": "dataset",
     "read_metrics": "path",
 }
-READING = "--problems --column --since --until --question --encoding --prechecks"
+READING = "--problems --column --since --until --question --encoding --prechecks --compare"
+RUNNING = "--scheduler --engine --trusted"
 FLAGS = {
-    "baseline": f"--split --evidence --seed --out --scheduler {READING}",
-    "train": f"--model --evidence --seed --scheduler {READING}",
-    "predict": f"--model --reference --format --out --scheduler {READING}",
+    "baseline": f"--split --evidence --seed --out {RUNNING} {READING}",
+    "train": f"--model --evidence --seed {RUNNING} {READING}",
+    "predict": f"--model --reference --format --out {RUNNING} {READING}",
     "label": f"--out --time-limit --syntax-warnings --trusted --workers {READING}",
-    "overview": f"--out --model --names --scheduler {READING}",
-    "score": "--data --subset --seed --out --problems --column --encoding",
+    "overview": f"--out --model --names {RUNNING} {READING}",
+    "score": "--data --subset --seed --out --problems --column --encoding --compare",
     "corpus starter": "--out --seed",
     "corpus defects": "--out --repository --snippets --fetch --api --templates --corrections --limit --seed",
     "causes": "",

@@ -17,6 +17,7 @@ class Finding:
     certain: False if the fault needs a path or an input that may never occur.
     case, actual: the input that showed the fault (with the output expected), and what the program printed.
     check: the id or alias under which a model's column counts it.
+    strict: it is a difference in output that some courses would mark, and others let pass.
     """
 
     exception: str | None
@@ -27,6 +28,7 @@ class Finding:
     case: Case | None = None
     actual: str | None = None
     check: str = ""
+    strict: bool = False
 
     def __post_init__(self) -> None:
         if self.cause and self.cause not in CAUSE_IDS:

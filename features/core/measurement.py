@@ -13,6 +13,7 @@ class LeadingFinding(NamedTuple):
 
     exception: str | None
     certain: bool
+    strict: bool = False
 
     @property
     def column(self) -> str:
@@ -34,5 +35,6 @@ class Measurement(dict[str, float]):
         self.facts: Facts = facts or {}
         self.leading: LeadingFinding | None = None
         if self.findings:
-            self.leading = LeadingFinding(self.findings[0].exception, self.findings[0].certain)
+            first = self.findings[0]
+            self.leading = LeadingFinding(first.exception, first.certain, first.strict)
             self[self.leading.column] = 1

@@ -1,17 +1,18 @@
 """What every engine offers: it runs one program on some cases, and says how each run ended."""
 
 import ast
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import cached_property
 from typing import NamedTuple, Protocol
 
 from misstep.features.core.program import Program
-from misstep.features.core.submission import Case, comparable_output
+from misstep.features.core.submission import Case, Files
+from misstep.features.execution.transcript import Transcript
 
 UNLIMITED = 10**9
 """More steps than any run takes before its time is up. A step is one pass of a loop, or one call of a function."""
+_NOTHING = Transcript()
 
 
 class End(Enum):
@@ -39,6 +40,9 @@ class RunOptions:
     """What holds for all of a program's jobs.
 
     prelude: code that runs before the program.
+    files: laid in the working folder, beside each case's own.
+    marks: keep prompts and returned values apart in the transcript. An engine that counts steps always does.
+    typed_lines: keep the lines that `input` reads there too.
     budget: once the jobs have taken this many steps together, the rest are left out.
     stop_at_crash: leave out the jobs after one that does not finish, as a judge does.
     lines: find the line of each kind of failure, which costs some engines a second run.
@@ -47,6 +51,9 @@ class RunOptions:
     """
 
     prelude: str = ""
+    files: Files = ()
+    marks: bool = True
+    typed_lines: bool = True
     budget: int = UNLIMITED
     stop_at_crash: bool = False
     lines: bool = False
@@ -62,11 +69,12 @@ class Run:
     line: where in the program it raised or was stopped. It is known at least for the first run to fail in each way.
     depth: how many calls were open when it was stopped.
     unread: the lines of stdin that were left.
+    branches: the first line of each block that was entered, if asked for.
     supplied: the lines that `RunOptions.readers` took, in order.
     """
 
     end: End
-    stdout: str = ""
+    transcript: Transcript = _NOTHING
     exception: str = ""
     message: str = ""
     traceback: str = ""
@@ -74,16 +82,16 @@ class Run:
     depth: int = 0
     steps: int = 0
     unread: int = 0
-    branches: frozenset[str] = frozenset()
+    branches: frozenset[int] = frozenset()
     supplied: str = ""
 
-    @cached_property
+    @property
     def output(self) -> str:
         """Stdout without trailing white space."""
-        return comparable_output(self.stdout)
+        return self.transcript.plain
 
 
-class Engine(Protocol):
+class Engine(Hashable, Protocol):
     @property
     def name(self) -> str: ...
 

@@ -1,24 +1,40 @@
 """Turns a failed run into a finding."""
 
+from dataclasses import replace
+
 from misstep.features.core.causes import advise
+from misstep.features.core.comparison import Comparison
 from misstep.features.core.exception_advice import explain
 from misstep.features.core.findings import Finding
 from misstep.features.core.output_advice import difference
 from misstep.features.core.program import Program
-from misstep.features.core.submission import Case, comparable_output
+from misstep.features.core.submission import Case
 from misstep.features.execution.engine import End, Run
+from misstep.features.execution.matching import shown
+from misstep.features.execution.transcript import Transcript
 
 _OUTPUT_OF_ENDLESS_RUN = 1000
 
 
-def finding_of(program: Program, case: Case, run: Run, certain: bool = True) -> Finding:
-    """What went wrong in a run that raised, did not end, or printed something other than `case.expected`."""
+def finding_of(program: Program, case: Case, run: Run, expected: Transcript, comparison: Comparison) -> Finding:
+    """What went wrong in a run that raised, did not end, or printed something other than was expected.
+
+    Both outputs are quoted as the comparison sees them.
+    """
+    wanted, actual = shown(expected, comparison), shown(run.transcript, comparison)
+    if Transcript(case.expected).plain != wanted:
+        case = replace(case, expected=wanted)
     if run.end is End.RAISED:
         advice = explain(program, run.line, run.exception, run.message)
-        return Finding.from_advice(run.exception, run.line, advice, certain, case, run.output)
+        return Finding.from_advice(run.exception, run.line, advice, True, case, actual)
     if run.end is End.UNFINISHED:
-        return Finding.from_advice(
-            None, run.line, advise("does-not-end"), False, case, run.output[:_OUTPUT_OF_ENDLESS_RUN]
-        )
-    cause = difference(comparable_output(case.expected), run.output)
-    return Finding.from_advice(None, None, advise(cause), certain, case, run.output)
+        return Finding.from_advice(None, run.line, advise("does-not-end"), False, case, actual[:_OUTPUT_OF_ENDLESS_RUN])
+    return Finding.from_advice(None, None, advise(cause_of_difference(run, expected, comparison)), True, case, actual)
+
+
+def cause_of_difference(run: Run, expected: Transcript, comparison: Comparison) -> str:
+    cause = difference(shown(expected, comparison), shown(run.transcript, comparison))
+    # A comparison of returned values does not see what was printed in their place.
+    if cause == "returns-nothing" and difference(expected.answer, run.output) == "prints-instead-of-returning":
+        return "prints-instead-of-returning"
+    return cause

@@ -4,8 +4,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from misstep.features.core.submission import comparable_output
+from misstep.features.core.comparison import Comparison
+from misstep.features.core.submission import Case
 from misstep.features.execution.engine import End, Run
+from misstep.features.execution.matching import matches
+from misstep.features.execution.transcript import Transcript
 
 
 class Mark(StrEnum):
@@ -38,14 +41,32 @@ class Grading:
         return self.first(Mark.DIFFERS, *others) if raised is None else raised
 
 
-def grade(runs: Iterable[Run], accepted: Iterable[Sequence[str]]) -> Grading:
+def grade(runs: Iterable[Run], accepted: Iterable[Sequence[Transcript]], comparison: Comparison) -> Grading:
     """`accepted` has, for each case, every output that counts as right; none if that is not known."""
-    return Grading(tuple(_mark(run, outputs) for run, outputs in zip(runs, accepted, strict=False)))
+    return Grading(tuple(mark(run, outputs, comparison) for run, outputs in zip(runs, accepted, strict=False)))
 
 
-def _mark(run: Run, accepted: Sequence[str]) -> Mark:
+def mark(run: Run, accepted: Sequence[Transcript], comparison: Comparison) -> Mark:
     if run.end is not End.FINISHED:
         return _MARK_OF_END[run.end]
     if not accepted:
         return Mark.UNCHECKED
-    return Mark.AGREES if run.output in accepted or run.output in map(comparable_output, accepted) else Mark.DIFFERS
+    return Mark.AGREES if any(matches(run.transcript, output, comparison) for output in accepted) else Mark.DIFFERS
+
+
+def expected_by(cases: Iterable[Case]) -> list[tuple[Transcript]]:
+    """What `grade` accepts for cases that state their output."""
+    return [(Transcript(case.expected),) for case in cases]
+
+
+def possible_comparisons(stated: str, tests: Sequence[Case], reference: Sequence[Run]) -> tuple[Comparison, ...]:
+    """The comparisons that a course may be using, strictest first.
+
+    Unless it has `stated` one, they are those under which its reference passes the tests. So a reference that prompts,
+    beside a test that shows no prompt, rules out `exact`. A reference that passes under none rules nothing out.
+    """
+    if stated:
+        return (Comparison(stated),)
+    accepted = expected_by(tests)
+    passed = tuple(way for way in Comparison if grade(reference, accepted, way).first(Mark.DIFFERS) is None)
+    return passed or tuple(Comparison)

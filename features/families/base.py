@@ -22,10 +22,7 @@ class Family:
     """The prefix of this family's column names."""
 
     run_time_settings: ClassVar[tuple[str, ...]] = ()
-    """Attributes that are chosen for each run and never saved with a model. The class holds their defaults.
-
-    The feature cache is keyed on their `repr`.
-    """
+    """Attributes that are chosen for each run and never saved with a model. The class holds their defaults."""
 
     def __init__(self, max_columns: int = 400, min_rows: int = 2) -> None:
         self.max_columns = max_columns
@@ -36,10 +33,16 @@ class Family:
         raise NotImplementedError
 
     def with_run_time_settings(self, **settings: object) -> Self:
-        """A copy with those of the settings that this family has."""
+        """A copy with those of the settings that this family has, or itself if it has none."""
+        if not self.run_time_settings:
+            return self
         changed = copy.copy(self)
         vars(changed).update({name: settings[name] for name in self.run_time_settings if name in settings})
         return changed
+
+    def conditions(self) -> str:
+        """What a measurement depends on besides the submission and the code. The feature cache is keyed on it."""
+        return ""
 
     def learn_columns(self, counts: Counts, classes: object = None) -> None:
         """Chooses the columns from the training rows."""

@@ -1,101 +1,84 @@
 """The dry-run feature family."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import repeat
-from typing import ClassVar, NamedTuple
+from typing import ClassVar
 
 from misstep.features.core.findings import Finding
 from misstep.features.core.lookup import answers_looked_up
 from misstep.features.core.measurement import Measurement
-from misstep.features.core.output_advice import LAYOUT, difference
-from misstep.features.core.program import UNWRITABLE, Program
-from misstep.features.core.submission import Case, Submission, comparable_output
-from misstep.features.execution.engine import End, Engine, Run, RunOptions
-from misstep.features.execution.failures import finding_of
-from misstep.features.execution.grading import Mark, grade
-from misstep.features.execution.monty.engine import MONTY
+from misstep.features.core.output_advice import LAYOUT
+from misstep.features.core.program import Program
+from misstep.features.core.submission import Submission
+from misstep.features.execution.choice import DEFAULT_ENGINE, EngineChoice
+from misstep.features.execution.engine import End
+from misstep.features.execution.grading import Mark
 from misstep.features.families.base import Family
-from misstep.features.inputs.from_program import try_own_inputs
-from misstep.features.inputs.suite import EXAMPLE_STEPS, Origin, Suite, suite_for
+from misstep.features.inputs.suite import Origin, suite_for
+from misstep.features.inputs.trying import OriginTrial, try_program
 
-_OWN = "own inputs"
 _EXAMPLES = (Origin.GIVEN, Origin.STATEMENT)
-_ORDINARY = (*_EXAMPLES, Origin.VARIATION, Origin.MADE_UP, Origin.SPECIAL, _OWN)
 _NAMED = frozenset(
     f"{name}Error" for name in ("Name", "Type", "UnboundLocal", "Key", "Index", "EOF", "Recursion", "Value", "Syntax")
 )
-_DEEP = 100
-_BUDGET = EXAMPLE_STEPS // 2
-
-
-class _Trial(NamedTuple):
-    origin: str
-    case: Case
-    run: Run
-    mark: Mark
-
-    @property
-    def difference(self) -> str:
-        return difference(comparable_output(self.case.expected), self.run.output)
+_DEEP_RECURSION = 100
+_ENOUGH_TO_VARY = 3
 
 
 class DryRun(Family):
-    """Runs a program in Monty beside the reference, on examples and made-up inputs, and measures how it fares.
+    """Runs a program beside the reference, on examples and made-up inputs, and measures how it fares.
 
-    Monty has no access to files, the network or processes. Runs are bounded by counted steps, so that the result does
-    not depend on the machine's load.
+    Runs are confined, and bounded by counted steps so that the result does not depend on the machine's load.
     """
 
     family: ClassVar[str] = "dry run"
+    run_time_settings = ("engine",)
+    engine: EngineChoice = DEFAULT_ENGINE
+
+    def conditions(self) -> str:
+        return self.engine.engine().name
 
     def measure(self, submission: Submission) -> Measurement:
         program, exercise = submission.program, submission.exercise
         if program.tree is None:
             return Measurement({})
-        suite = suite_for(exercise, MONTY)
-        trials = _trials(MONTY, program, suite, exercise.prelude)
-        values = _shares(trials) | _exceptions(trials) | _outputs(trials)
+        engine = self.engine.engine()
+        suite = suite_for(exercise, engine)
+        trials = try_program(engine, program, exercise, suite)
+        values = _shares(trials) | _exceptions(trials) | _outputs(trials) | _comparisons(trials)
         values["answers looked up"] = answers_looked_up(program)
         if suite.doubt:
             values[suite.doubt] = 1
-        return Measurement(values, _findings(program, trials))
+        ran = any(trial.mark is not Mark.CANNOT_RUN for trial in trials)
+        facts = {"ran": engine.name if ran else None, "gap": _gap(trials, len(exercise.examples)) or suite.gap or None}
+        return Measurement(values, _findings(program, trials), facts)
 
 
-def _trials(engine: Engine, program: Program, suite: Suite, prelude: str) -> list[_Trial]:
-    if suite.probes:
-        runs = engine.run(program, suite.jobs, RunOptions(prelude, _BUDGET, lines=True))
-        marks = grade(runs, (probe.outputs for probe in suite.probes)).marks
-        return [_Trial(p.origin, p.case, run, mark) for p, run, mark in zip(suite.probes, runs, marks, strict=False)]
-    try:
-        tried = try_own_inputs(engine, program, prelude)
-    except UNWRITABLE:
-        return [_Trial(_OWN, Case(), Run(End.CANNOT_RUN), Mark.CANNOT_RUN)]
-    marks = grade((one.run for one in tried), repeat(())).marks
-    return [_Trial(_OWN, replace(one.case, expected=""), one.run, mark) for one, mark in zip(tried, marks, strict=True)]
+def _groups(trial: OriginTrial) -> Iterator[str]:
+    if trial.origin in _EXAMPLES:
+        yield "examples"
+    if trial.origin is not Origin.EDGE:
+        yield "ordinary inputs"
+    yield trial.origin
 
 
-def _shares(trials: Sequence[_Trial]) -> dict[str, float]:
+def _shares(trials: Sequence[OriginTrial]) -> dict[str, float]:
     """For each kind of input, and for all but edge cases together, the share of runs that end in each way."""
     totals: Counter[str] = Counter()
-    counts: Counter[tuple[Mark, str]] = Counter()
+    counts: Counter[tuple[str, str]] = Counter()
     for trial in trials:
-        groups = [trial.origin]
-        groups += ["examples"] if trial.origin in _EXAMPLES else []
-        groups += ["ordinary inputs"] if trial.origin in _ORDINARY else []
-        for group in groups:
+        for group in _groups(trial):
             totals[group] += 1
-            counts[trial.mark, group] += 1
-    return {
-        f"{mark} on {group}": count / totals[group]
-        for (mark, group), count in counts.items()
-        if mark not in (Mark.CANNOT_RUN, Mark.UNCHECKED) or group == "ordinary inputs"
-    }
+            if trial.mark not in (Mark.CANNOT_RUN, Mark.UNCHECKED) or group == "ordinary inputs":
+                counts[trial.mark, group] += 1
+            if trial.mark is Mark.DIFFERS and not trial.differs_strictly:
+                counts["differs under every comparison", group] += 1
+    return {f"{outcome} on {group}": count / totals[group] for (outcome, group), count in counts.items()}
 
 
-def _exceptions(trials: Sequence[_Trial]) -> dict[str, float]:
-    raised = [trial for trial in trials if trial.run.end is End.RAISED]
+def _exceptions(trials: Sequence[OriginTrial]) -> dict[str, float]:
+    raised = [trial for trial in trials if trial.mark is Mark.RAISES]
     values: dict[str, float] = {}
     if raised:
         values[f"first exception is {_named(raised[0].run.exception)}"] = 1
@@ -104,9 +87,9 @@ def _exceptions(trials: Sequence[_Trial]) -> dict[str, float]:
     for trial in raised:
         name = f"share that raise {_named(trial.run.exception)}"
         values[name] = values.get(name, 0) + 1 / len(trials)
-    if any(trial.run.end is End.CANNOT_RUN for trial in trials):
+    if any(trial.mark is Mark.CANNOT_RUN for trial in trials):
         values["cannot be run"] = 1
-    if any(trial.run.depth > _DEEP for trial in trials):
+    if any(trial.run.depth > _DEEP_RECURSION for trial in trials):
         values["stopped deep in recursion"] = 1
     return values
 
@@ -115,33 +98,61 @@ def _named(exception: str) -> str:
     return exception if exception in _NAMED else "another exception"
 
 
-def _outputs(trials: Sequence[_Trial]) -> dict[str, float]:
+def _outputs(trials: Sequence[OriginTrial]) -> dict[str, float]:
     checked = [trial for trial in trials if trial.mark in (Mark.AGREES, Mark.DIFFERS)]
     wrong = [trial for trial in checked if trial.mark is Mark.DIFFERS]
-    finished = [trial.run for trial in trials if trial.run.end is End.FINISHED]
+    outputs = [trial.run.output for trial in trials if trial.run.end is End.FINISHED]
     values: dict[str, float] = {"inputs that agree": len(checked) - len(wrong)}
     values["examples that agree"] = sum(trial.origin in _EXAMPLES and trial.mark is Mark.AGREES for trial in checked)
     if wrong:
-        cause = wrong[0].difference
+        cause = min(wrong, key=lambda trial: trial.differs_strictly).difference
         values[f"first difference is {cause}"] = 1
         values["only the layout differs"] = float(cause in LAYOUT)
-    if finished:
-        values["prints nothing"] = float(not any(done.output for done in finished))
+    if outputs:
+        values["prints nothing"] = float(not any(outputs))
         values["leaves input unread"] = float(bool(checked) and checked[0].run.unread > 0)
-        values["always prints the same"] = float(len(finished) > 3 and len({done.output for done in finished}) == 1)
+        values["always prints the same"] = float(len(outputs) > _ENOUGH_TO_VARY and len(set(outputs)) == 1)
     return values
 
 
-def _findings(program: Program, trials: Sequence[_Trial]) -> list[Finding]:
-    """Failures on ordinary inputs come before those on edge cases, and within each, exceptions come first."""
-    first: dict[str, _Trial] = {}
+def _comparisons(trials: Sequence[OriginTrial]) -> dict[str, float]:
+    """Which comparisons would pass a program that the strictest fails. From these a model learns its course's habit."""
+    wrong = [trial for trial in trials if trial.mark is Mark.DIFFERS and trial.origin is not Origin.EDGE]
+    if not wrong:
+        return {}
+    failing = {way for trial in wrong for way in trial.differs_under}
+    values = {f"passes under {way}": 1.0 for way in wrong[0].comparisons if way not in failing}
+    if all(trial.differs_strictly for trial in wrong):
+        values["only a strict grader marks it"] = 1
+        values["differs strictly in a test that calls it"] = float(wrong[0].run.transcript.has_returned_values)
+    return values
+
+
+def _gap(trials: Sequence[OriginTrial], examples: int) -> str:
+    """Why the runs say less than they should, if so."""
+    if failed := next((trial.run for trial in trials if trial.mark is Mark.CANNOT_RUN), None):
+        return f"it could not be run: {failed.message or failed.exception}"
+    if not trials:
+        return "it could not be run: no input could be made for it"
+    if len(trials) < examples:
+        return "it was not run on every example"
+    return ""
+
+
+def _findings(program: Program, trials: Sequence[OriginTrial]) -> list[Finding]:
+    """Failures on ordinary inputs come before those on edge cases, and within each, exceptions come first.
+
+    A difference that only a strict grader would mark comes after the other failures on its kind of input.
+    """
+    first: dict[tuple[str, bool], OriginTrial] = {}
     for trial in trials:
         if trial.mark in (Mark.RAISES, Mark.DOES_NOT_END, Mark.DIFFERS):
-            first.setdefault(trial.run.exception or trial.run.end.name, trial)
-    ranked = sorted(first.values(), key=lambda trial: (trial.origin == Origin.EDGE, not trial.run.exception))
-    return [finding_of(program, trial.case, trial.run, _is_certain(trial)) for trial in ranked]
+            first.setdefault((trial.run.exception or trial.mark, trial.differs_strictly), trial)
+    ranked = sorted(first.values(), key=lambda t: (t.origin is Origin.EDGE, not t.run.exception, t.differs_strictly))
+    findings = ((trial, trial.finding(program)) for trial in ranked)
+    return [replace(finding, certain=finding.certain and _is_sure_input(trial)) for trial, finding in findings]
 
 
-def _is_certain(trial: _Trial) -> bool:
+def _is_sure_input(trial: OriginTrial) -> bool:
     """Whether the judge is sure to try this input: it is an example, or the program takes no input at all."""
-    return trial.origin in _EXAMPLES or (trial.origin == _OWN and not (trial.case.stdin or trial.case.call))
+    return trial.origin in _EXAMPLES or (trial.origin is Origin.OWN and not (trial.case.stdin or trial.case.call))

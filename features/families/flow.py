@@ -62,7 +62,8 @@ class Flow(Family):
             Finding.from_advice(fault.exception, fault.line, fault.advice, fault.grade == Grade.SURE)
             for fault in faults[:_MOST_FINDINGS]
         ]
-        return Measurement({name: float(value) for name, value in features.items() if value}, findings)
+        facts = {"gap": "it is too long for flow analysis to finish" if features["too long to finish"] else None}
+        return Measurement({name: float(value) for name, value in features.items() if value}, findings, facts)
 
 
 def _with_edges(

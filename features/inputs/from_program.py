@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 
 from misstep.features.core.program import Program
+from misstep.features.core.submission import Exercise
 from misstep.features.execution.engine import End, Engine, Run
 from misstep.features.inputs.invent import Inventor, TriedInput
 from misstep.features.inputs.suite import is_library
@@ -16,7 +17,7 @@ _FILLED_TABLE = re.compile(r"""\{\s*["'\d]|dict\([^)]|\.index\(""")
 _ABOUT_THE_INPUT = re.compile(r"invalid literal|could not convert|values to unpack|malformed")
 
 
-def try_own_inputs(engine: Engine, program: Program, prelude: str) -> list[TriedInput]:
+def try_own_inputs(engine: Engine, program: Program, exercise: Exercise) -> list[TriedInput]:
     """The runs, without the failures for which a wrong guess at the input may be to blame."""
     assert program.tree is not None
     usage = Usage(program.tree)
@@ -25,7 +26,7 @@ def try_own_inputs(engine: Engine, program: Program, prelude: str) -> list[Tried
         functions = usage.entry_points()[-_MAX_FUNCTIONS:] or functions
     kept = []
     for function in functions:
-        inventor = Inventor(engine, program, usage, prelude, function)
+        inventor = Inventor(engine, program, usage, exercise, function)
         tried = inventor.try_inputs(_INPUTS, 0, lines=True)
         always = not inventor.opaque and all(one.run.end is not End.FINISHED for one in tried)
         guessed = bool(usage.readers or "input" in program.source or "stdin" in program.source)

@@ -7,8 +7,9 @@ from dataclasses import dataclass, replace
 from random import Random
 
 from misstep.features.core.program import Program
-from misstep.features.core.submission import Case
+from misstep.features.core.submission import Case, Exercise
 from misstep.features.execution.engine import End, Engine, Job, Run, RunOptions
+from misstep.features.execution.trials import REFERENCE_STEPS, run_in_exercise
 from misstep.features.inputs.shapes import Maker, Shape, line_shapes, value_shapes
 from misstep.features.inputs.usage import Usage
 
@@ -36,12 +37,12 @@ class Inventor:
     """Inputs for a program that reads stdin or, given `function`, for calls of that function."""
 
     def __init__(
-        self, engine: Engine, program: Program, usage: Usage, prelude: str, function: ast.FunctionDef | None
+        self, engine: Engine, program: Program, usage: Usage, exercise: Exercise, function: ast.FunctionDef | None
     ) -> None:
-        self._engine, self._program, self._function = engine, program, function
+        self._engine, self._program, self._exercise, self._function = engine, program, exercise, function
         self._random = Random("\n".join(program.lines))
         readers = tuple(usage.readers[:_MAX_PLACES])
-        self._run_options = RunOptions(prelude, _BUDGET, branches=True, readers=readers)
+        self._run_options = RunOptions(budget=_BUDGET, branches=True, readers=readers)
         uses = [usage.of_reader(call) for call in readers]
         self._shapes = [line_shapes(use, counts=place < len(uses) - 1) for place, use in enumerate(uses)]
         self._readers = len(readers)
@@ -84,19 +85,21 @@ class Inventor:
             for form in forms
             for number, (size, edge) in enumerate(plans)
         ]
-        runs = self._engine.run(self._program, jobs, replace(self._run_options, lines=lines))
+        options = replace(self._run_options, lines=lines)
+        runs = run_in_exercise(self._engine, self._program, self._exercise, jobs, options)
         return [
             TriedInput(Case(done.supplied + "\n" if done.supplied else "", job.case.call, done.output), done, edge)
             for job, done, (_, edge) in zip(jobs, runs, plans * len(forms), strict=False)
         ]
 
     def _job(self, form: Form, maker: Maker) -> Job:
+        steps = _STEPS if form else REFERENCE_STEPS  # with no input to choose, there is only this one run
         depth = 7 if self._readers > 1 else 5
         supplies = [[maker.line(shape) for _ in range(depth)] for shape in form[: self._readers]]
         if self._function is None:
-            return Job(Case(), _STEPS, supplies)
+            return Job(Case(), steps, supplies)
         arguments = ", ".join(repr(maker.value(shape)) for shape in form[self._readers :])
-        return Job(Case(call=as_test(self._function, f"{self._function.name}({arguments})")), _STEPS, supplies)
+        return Job(Case(call=as_test(self._function, f"{self._function.name}({arguments})")), steps, supplies)
 
 
 def as_test(function: ast.FunctionDef, call: str) -> str:

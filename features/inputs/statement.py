@@ -22,7 +22,7 @@ _ASSIGNMENT = re.compile(r"(?:^|[,，]\s*|\s+)[A-Za-z_]\w*\s*=\s*")
 _PROSE = re.compile(r"[\u4e00-\u9fff].*[，。：≤]|[\u4e00-\u9fff]{8}")
 
 
-class Sample(NamedTuple):
+class StatementExample(NamedTuple):
     """Ways to read one example's input, likeliest first; the text after it; whether that looks like its output."""
 
     spellings: tuple[str, ...]
@@ -32,16 +32,16 @@ class Sample(NamedTuple):
     """Whether the first spelling is the text as it stands, and looks like data rather than a description of it."""
 
 
-def samples(statement: str) -> list[Sample]:
+def samples(statement: str) -> list[StatementExample]:
     blocks = _blocks(statement)
-    found: list[Sample] = []
+    found: list[StatementExample] = []
     answered = False
     for (role, text), (next_role, following) in zip(blocks, [*blocks[1:], ("", "")], strict=False):
         if role in ("input", "code") and len(text) < 1000 and not _PROSE.search(text):
             fenced_pair = role == next_role == "code" and not answered and not _PROSE.search(following)
             answered = fenced_pair or (role, next_role) == ("input", "output")
             verbatim = not _ASSIGNMENT.search(text) and bool(re.search(r"\d|^[!-~]+\s*$", text, re.MULTILINE))
-            found.append(Sample(_spellings(text), following.strip(), answered, verbatim))
+            found.append(StatementExample(_spellings(text), following.strip(), answered, verbatim))
         else:
             answered = False
     return found[:16]

@@ -10,21 +10,24 @@ from itertools import chain, islice, zip_longest
 from random import Random
 from typing import TypeVar
 
+from misstep.features.core.comparison import Comparison
 from misstep.features.core.lookup import looks_answers_up
 from misstep.features.core.program import UNWRITABLE, Program
 from misstep.features.core.submission import Case, Exercise, comparable_output
 from misstep.features.execution.engine import End, Engine, Job, Run, RunOptions
+from misstep.features.execution.grading import possible_comparisons
+from misstep.features.execution.transcript import Transcript
+from misstep.features.execution.trials import REFERENCE_STEPS, run_in_exercise, steps_allowed
 from misstep.features.inputs import statement
 from misstep.features.inputs.invent import Inventor, as_test
 from misstep.features.inputs.usage import Usage
 from misstep.features.inputs.vary_calls import CallVariations
 from misstep.features.inputs.vary_stdin import StdinVariations
 
-EXAMPLE_STEPS = 20_000
+_STATEMENT_STEPS = 20_000
 _VARIATION_STEPS = 1500
-_LEAST_STEPS = 4000
-_REFERENCE_BUDGET = 2 * EXAMPLE_STEPS
-_TIMES_THE_REFERENCE = 10
+_REFERENCE_BUDGET = 40_000
+_PROGRAM_BUDGET = 20_000
 _MAX_EXAMPLES = 12
 _MAX_FUNCTIONS = 3
 
@@ -38,6 +41,7 @@ _ORDINARY_CALLS_KEPT, _ORDINARY_TEXTS_KEPT = 24, 12
 _EDGE_CALLS_KEPT, _EDGE_TEXTS_KEPT, _SPECIAL_KEPT = 14, 5, 4
 _STEPS_OF_ORDINARY, _STEPS_OF_OTHERS = 1500, 400
 _UNCHECKED_VARIATIONS, _UNCHECKED_MADE_UP = 8, 6
+_CANNOT_RUN = "reference cannot run"
 _T = TypeVar("_T")
 
 
@@ -51,6 +55,8 @@ class Origin(StrEnum):
     SPECIAL = "special cases"
     """Edge cases for which the reference has a branch of their own, so its author had them in mind."""
     EDGE = "edge cases"
+    OWN = "own inputs"
+    """Guessed from the student's program, when the exercise gives nothing to go by."""
 
 
 @dataclass(frozen=True)
@@ -59,23 +65,38 @@ class Probe:
 
     case: Case
     origin: Origin
-    outputs: tuple[str, ...] = ()
+    outputs: tuple[Transcript, ...] = ()
     reference: Run | None = None
 
     @property
     def steps(self) -> int:
-        """How long a submission may take: far longer than the reference did."""
-        least = 2 * _LEAST_STEPS if self.origin is Origin.GIVEN else _LEAST_STEPS
-        taken = self.reference.steps if self.reference else 0
-        return least + taken + min(_TIMES_THE_REFERENCE * taken, _LEAST_STEPS)
+        return steps_allowed(self.reference, is_test=self.origin in (Origin.GIVEN, Origin.STATEMENT))
 
 
 @dataclass(frozen=True)
 class Suite:
-    """`doubt` says why the reference was of little or no use, if so."""
+    """The inputs for one exercise.
+
+    comparisons: those that the course may be using, strictest first.
+    doubt: why the reference was of little or no use, if so.
+    """
 
     probes: tuple[Probe, ...]
+    comparisons: tuple[Comparison, ...]
     doubt: str = ""
+
+    @property
+    def gap(self) -> str:
+        """Why wrong answers cannot be seen, though the exercise has a reference to show them."""
+        unchecked = self.doubt == _CANNOT_RUN and not any(probe.outputs for probe in self.probes)
+        return "its output was not checked, since the reference could not be run" if unchecked else ""
+
+    @cached_property
+    def budget(self) -> int:
+        """The steps that a program may take in all: enough to try every example, unless it is stuck on some."""
+        tests = [probe.steps for probe in self.probes if probe.origin is Origin.GIVEN]
+        reference = sum(probe.reference.steps for probe in self.probes if probe.reference)
+        return max(_PROGRAM_BUDGET, max(tests, default=0) // 2) + 2 * reference
 
     @cached_property
     def jobs(self) -> list[Job]:
@@ -84,9 +105,7 @@ class Suite:
 
 @lru_cache(maxsize=2048)
 def suite_for(exercise: Exercise, engine: Engine) -> Suite:
-    given = [
-        Probe(case, Origin.GIVEN, (comparable_output(case.expected),)) for case in exercise.examples[:_MAX_EXAMPLES]
-    ]
+    given = [Probe(case, Origin.GIVEN, (Transcript(case.expected),)) for case in exercise.examples[:_MAX_EXAMPLES]]
     program = Program(exercise.reference)
     if program.tree is None or not program.tree.body:
         return _unchecked(exercise, given, "no reference")
@@ -95,7 +114,7 @@ def suite_for(exercise: Exercise, engine: Engine) -> Suite:
             return _unchecked(exercise, given, "reference looks its answers up")
         return _Builder(engine, exercise, program, Usage(program.tree)).suite(given)
     except UNWRITABLE:
-        return _unchecked(exercise, given, "reference cannot run")
+        return _unchecked(exercise, given, _CANNOT_RUN)
 
 
 def _unchecked(exercise: Exercise, given: list[Probe], doubt: str) -> Suite:
@@ -109,13 +128,13 @@ def _unchecked(exercise: Exercise, given: list[Probe], doubt: str) -> Suite:
         if fitting and sample.paired and all(fitting[0].split() != probe.case.stdin.split() for probe in probes):
             output = comparable_output(sample.output)
             # Statements are loose about capitals, quotes and brackets, but not about numbers.
-            outputs = (output,) if not given or re.fullmatch(r"[-\d\s]+", output) else ()
+            outputs = (Transcript(output),) if not given or re.fullmatch(r"[-\d\s]+", output) else ()
             probes.append(Probe(Case(fitting[0], expected=output), Origin.STATEMENT, outputs))
     if probes and not probes[0].case.call:
         stdin = probes[0].case.stdin
         varied = StdinVariations(stdin, None, Random(ascii(stdin))).ordinary(_UNCHECKED_VARIATIONS)
         probes += [Probe(Case(text), Origin.VARIATION) for text in dict.fromkeys(varied)]
-    return Suite(tuple(probes), doubt)
+    return Suite(tuple(probes), possible_comparisons(exercise.compare, (), ()), doubt)
 
 
 def _layout(stdin: str) -> tuple[str, ...]:
@@ -131,25 +150,28 @@ class _Builder:
         self._random = Random(reference.source)
 
     def suite(self, given: list[Probe]) -> Suite:
-        runs = self._run([probe.case for probe in given], EXAMPLE_STEPS)
+        runs = self._run([probe.case for probe in given], REFERENCE_STEPS, budget=REFERENCE_STEPS)
         if runs and all(done.end in (End.RAISED, End.CANNOT_RUN) for done in runs):
-            return _unchecked(self._exercise, given, "reference cannot run")
+            return _unchecked(self._exercise, given, _CANNOT_RUN)
         for number, done in enumerate(runs):
             if done.end is End.FINISHED:
                 # Where the engine prints otherwise than the judge did, it does so for right submissions too.
-                given[number] = replace(given[number], outputs=(*given[number].outputs, done.output), reference=done)
+                given[number] = replace(
+                    given[number], outputs=(*given[number].outputs, done.transcript), reference=done
+                )
         examples = given + self._from_statement(given)
         examples_run = [probe for probe in examples if probe.reference]
         others = self._variations(examples_run) if examples else self._made_up()
         if not examples and not any(probe.reference for probe in others):
-            unchecked = _unchecked(self._exercise, [], "reference cannot run")
+            unchecked = _unchecked(self._exercise, [], _CANNOT_RUN)
             return unchecked if unchecked.probes else replace(unchecked, probes=tuple(others))
         slow = any(done.end is End.UNFINISHED for done in runs)
-        return Suite((*examples, *_chosen(examples_run, others)), "reference is slow" if slow else "")
+        comparisons = possible_comparisons(self._exercise.compare, [probe.case for probe in given], runs)
+        return Suite((*examples, *_chosen(examples_run, others)), comparisons, "reference is slow" if slow else "")
 
-    def _run(self, cases: Sequence[Case], steps: int) -> list[Run]:
-        options = RunOptions(self._exercise.prelude, _REFERENCE_BUDGET, branches=True)
-        return self._engine.run(self._reference, [Job(case, steps) for case in cases], options)
+    def _run(self, cases: Sequence[Case], steps: int, budget: int = _REFERENCE_BUDGET) -> list[Run]:
+        jobs, options = [Job(case, steps) for case in cases], RunOptions(budget=budget, branches=True)
+        return run_in_exercise(self._engine, self._reference, self._exercise, jobs, options)
 
     def _functions(self) -> list[ast.FunctionDef]:
         """The functions that tests call, or none if the reference is a whole program."""
@@ -164,14 +186,14 @@ class _Builder:
         text = self._exercise.statement
         if functions := self._functions():
             cases = [Case(call=as_test(node, call)) for node in functions for call in statement.calls(text, node.name)]
-            runs = self._run(cases, EXAMPLE_STEPS)
+            runs = self._run(cases, _STATEMENT_STEPS)
             return [_probe(c, Origin.STATEMENT, r) for c, r in zip(cases, runs, strict=False) if r.end is End.FINISHED]
         if any(probe.case.call for probe in given):
             return []
         spellings = [(sample, stdin) for sample in statement.samples(text) for stdin in sample.spellings]
-        runs = self._run([Case(stdin) for _, stdin in spellings], EXAMPLE_STEPS // 2)
+        runs = self._run([Case(stdin) for _, stdin in spellings], _STATEMENT_STEPS // 2)
         finished = [
-            (sample, stdin, done, _words(done.output) == _words(sample.output))
+            (sample, stdin, done, _words(done.transcript.without_prompts) == _words(sample.output))
             for (sample, stdin), done in zip(spellings, runs, strict=False)
             if done.end is End.FINISHED and done.output
         ]
@@ -179,7 +201,7 @@ class _Builder:
         layouts = {_layout(probe.case.stdin) for probe in given} or {
             _layout(stdin) for sample, stdin, _, confirmed in finished if confirmed and len(sample.spellings) == 1
         }
-        found: dict[statement.Sample, Probe] = {}
+        found: dict[statement.StatementExample, Probe] = {}
         for sample, stdin, done, confirmed in sorted(finished, key=lambda row: not row[3]):
             fits, plain = _layout(stdin) in layouts, len(sample.spellings) == 1
             if confirmed and (fits or plain or not layouts):
@@ -219,7 +241,7 @@ class _Builder:
     def _made_up(self) -> list[Probe]:
         functions: Sequence[ast.FunctionDef | None] = self._functions() or [None]
         tried = _interleaved(
-            Inventor(self._engine, self._reference, self._usage, self._exercise.prelude, function).try_inputs(
+            Inventor(self._engine, self._reference, self._usage, self._exercise, function).try_inputs(
                 *(_MADE_UP_CALLS if function else _MADE_UP_TEXTS)
             )
             for function in functions
@@ -248,7 +270,7 @@ def is_library(tree: ast.Module) -> bool:
 
 
 def _probe(case: Case, origin: Origin, done: Run) -> Probe:
-    return Probe(replace(case, expected=done.output), origin, (done.output,), done)
+    return Probe(replace(case, expected=done.output), origin, (done.transcript,), done)
 
 
 def _words(output: str) -> list[str]:

@@ -34,11 +34,14 @@ def baseline(
     seed: options.SeedOption = 0,
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where models/ and reports/ go.")] = Path(),
     scheduler: options.SchedulerOption = None,
+    engine: options.EngineOption = options.EngineName.AUTO,
+    trusted: options.TrustedOption = False,
 ) -> None:
     """Split labelled submissions, train and score a model for each evidence, and write the report."""
     require_xgboost()
     from misstep.pipelines import workers
     from misstep.pipelines.data.load import load
+    from misstep.pipelines.engines import EngineChoice
     from misstep.pipelines.evaluation.baseline import run_baseline
     from misstep.pipelines.evaluation.outputs import Destination, write_together
     from misstep.pipelines.evaluation.row_matching import sample_indices
@@ -54,7 +57,8 @@ def baseline(
         sample_indices(load(data, reading, labelled=False)) if split == Split.OFFICIAL and dataset.skipped else []
     )
     with workers.using(scheduler):
-        run = run_baseline(dataset, split.value, evidence or (), seed, command=shlex.join(["misstep", *sys.argv[1:]]))
+        command, choice = shlex.join(["misstep", *sys.argv[1:]]), EngineChoice(engine.value, trusted)
+        run = run_baseline(dataset, split.value, evidence or (), seed, command=command, engine=choice)
     progress.say("Writing the models and the report...")
     write_together(
         to.report_files(run.results, report_files(run.results))

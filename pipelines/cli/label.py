@@ -19,9 +19,7 @@ def label(
     syntax_warnings: Annotated[
         bool, typer.Option("--syntax-warnings", help="Count a SyntaxWarning as an error, as PyMETA does.")
     ] = False,
-    trusted: Annotated[
-        bool, typer.Option("--trusted", help="Use no sandbox: programs can reach your files and the network.")
-    ] = False,
+    trusted: options.TrustedOption = False,
     workers: Annotated[
         int | None, typer.Option(metavar="N", help="Programs to run at once; one for each core if not given.")
     ] = None,

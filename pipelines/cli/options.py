@@ -4,6 +4,7 @@ import functools
 import inspect
 from collections.abc import Callable
 from datetime import date
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -21,6 +22,21 @@ SchedulerOption = Annotated[
     typer.Option("--scheduler", metavar="ADDRESS", help="Spread the work over the Dask cluster at this address."),
 ]
 SeedOption = Annotated[int, typer.Option("--seed", min=0, max=2**31, help="The same seed gives the same results.")]
+
+
+class EngineName(StrEnum):
+    AUTO = "auto"
+    MONTY = "monty"
+    CPYTHON = "cpython"
+
+
+EngineOption = Annotated[
+    EngineName,
+    typer.Option("--engine", help="What runs programs: auto is CPython where its sandbox works, else Monty."),
+]
+TrustedOption = Annotated[
+    bool, typer.Option("--trusted", help="Use no sandbox: programs can reach your files and the network.")
+]
 
 
 def with_reading(*only: str) -> Callable[[Command], Command]:
@@ -63,6 +79,14 @@ def read_options(
     prechecks: Annotated[
         bool, _flag("--prechecks", None, "Read CodeRunner's prechecks in place of its submissions.")
     ] = False,
+    compare: Annotated[
+        str | None,
+        _flag(
+            "--compare",
+            "NAME",
+            "How output is graded, for every problem: exact, echo, no-prompts, tokens, values or contains.",
+        ),
+    ] = None,
 ) -> ReadOptions:
     return ReadOptions(
         problems=problems,
@@ -72,6 +96,7 @@ def read_options(
         questions=tuple(question or ()),
         encoding=encoding,
         prechecks=prechecks,
+        compare=compare or "",
     )
 
 

@@ -36,12 +36,15 @@ def predict(
     ] = None,
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="Write here, not to standard output.")] = None,
     scheduler: options.SchedulerOption = None,
+    engine: options.EngineOption = options.EngineName.AUTO,
+    trusted: options.TrustedOption = False,
 ) -> None:
     """Name each program's error, with its line and reason."""
     from misstep.pipelines import stored, workers
     from misstep.pipelines.data.load import stream
     from misstep.pipelines.data.sources import check_output
     from misstep.pipelines.diagnosis.streaming import with_reference, write_predictions
+    from misstep.pipelines.engines import EngineChoice
     from misstep.pipelines.training.default import default_model
 
     if out:
@@ -51,7 +54,8 @@ def predict(
     if reference:
         batches = with_reference(batches, reference, reading.encoding)
     first = next(batches)  # so that bad input is refused before a model is loaded or built
-    predictor = stored.load_predictor(model) if model else default_model()
+    choice = EngineChoice(engine.value, trusted)
+    predictor = stored.load_predictor(model, choice) if model else default_model(choice)
     with workers.using(scheduler):
         write_predictions(predictor, chain([first], batches), format, out)
 

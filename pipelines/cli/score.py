@@ -13,7 +13,7 @@ from misstep.pipelines.data.options import ReadOptions
 from misstep.pipelines.files import check_folders
 
 
-@options.with_reading("problems", "column", "encoding")
+@options.with_reading("problems", "column", "encoding", "compare")
 def score(
     reading: ReadOptions,
     predictions: Annotated[

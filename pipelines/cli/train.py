@@ -21,12 +21,15 @@ def train(
     evidence: Annotated[Evidence | None, typer.Option(help="What the model may see.", show_default="dry-run")] = None,
     seed: options.SeedOption = 0,
     scheduler: options.SchedulerOption = None,
+    engine: options.EngineOption = options.EngineName.AUTO,
+    trusted: options.TrustedOption = False,
 ) -> None:
     """Train a model on all of some labelled submissions."""
     require_xgboost()
     from misstep.pipelines import workers
     from misstep.pipelines.data.load import load
     from misstep.pipelines.data.sources import check_output
+    from misstep.pipelines.engines import EngineChoice
     from misstep.pipelines.training import classifier
 
     check_output(model, [data], reading.problems)
@@ -34,7 +37,7 @@ def train(
     progress.say_about_data(dataset.skipped, dataset.notes)
     with workers.using(scheduler):
         try:
-            trained = classifier.train(dataset, evidence, seed)
+            trained = classifier.train(dataset, evidence, seed, EngineChoice(engine.value, trusted))
         except InputError as error:
             raise InputError(f"{data}: {error}") from error
     trained.save(model)

@@ -59,6 +59,8 @@ class Dataset:
     """PyMETA's release, "v1.0" or "v2.0", if the files have its published counts."""
     names: Mapping[str, str] = field(default_factory=dict)
     """Who each pseudonym in `student` is. Empty unless the reader was asked for names."""
+    compare: str = ""
+    """How output is graded for rows that match no problem."""
 
     @property
     def real_class_sizes(self) -> Mapping[str, int] | None:
@@ -78,7 +80,7 @@ class Dataset:
         return submissions
 
     def _exercise(self, problem: str, statement: str, reference: str, starter: str) -> Exercise:
-        known = self.problems[problem].exercise if problem in self.problems else Exercise()
+        known = self.problems[problem].exercise if problem in self.problems else Exercise(compare=self.compare)
         return replace(
             known,
             statement=statement or known.statement,

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from misstep.features.core.comparison import comparison_named
 from misstep.features.core.errors import InputError
 from misstep.pipelines import progress
 from misstep.pipelines.data import pymeta
@@ -118,6 +119,8 @@ def _reader(source: DataSource, options: ReadOptions, keep_all: bool = False) ->
     file = options.problems or source.problems
     notes: list[str] = []
     problems = read_problems(file, notes) if file else {}
+    if compare := options.compare and comparison_named(options.compare):
+        problems = {key: replace(one, exercise=replace(one.exercise, compare=compare)) for key, one in problems.items()}
     return RowReader(problems, options, keep_all=keep_all, notes=notes)
 
 
@@ -200,6 +203,7 @@ def _dataset_of(batch: Batch, reader: RowReader, source: DataSource, options: Re
         problems=reader.problems,
         synthetic=source.synthetic,
         folder=source.folder,
+        compare=options.compare,
         names=dict(reader.pseudonyms.names) if options.names else {},
     )
 

@@ -22,6 +22,8 @@ class ReadOptions:
     """Read CodeRunner's prechecks in place of its submissions."""
     names: bool = False
     """Fill `Dataset.names`."""
+    compare: str = ""
+    """How output is graded, in place of what each problem says."""
 
 
 DEFAULTS = ReadOptions()

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Comment, Element, ParseError, TreeBuilder
@@ -10,7 +11,7 @@ from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import XMLParser
 
 from misstep.features.core.errors import InputError
-from misstep.features.core.submission import Case, Exercise
+from misstep.features.core.submission import Case, Exercise, Files, checked_files
 from misstep.pipelines.data.cells import text_of, true_or_false
 from misstep.pipelines.data.columns import squashed
 from misstep.pipelines.data.dataset import Problem
@@ -45,9 +46,8 @@ def folded(name: str) -> str:
     return " ".join(name.split()).casefold()
 
 
-def _problem(key: str, texts: list[str], tests: list[tuple[Case, bool]], group: str, alias: str) -> Problem:
-    statement, reference, starter, prelude = texts
-    exercise = Exercise(statement, reference, starter, prelude, tuple(case for case, example in tests if example))
+def _problem(key: str, exercise: Exercise, tests: list[tuple[Case, bool]], group: str, alias: str) -> Problem:
+    exercise = replace(exercise, examples=tuple(case for case, example in tests if example))
     return Problem(key, exercise, tuple(case for case, _ in tests), group, (alias,) if alias else ())
 
 
@@ -57,25 +57,45 @@ def _from_json_lines(file: File, encoding: str) -> Iterator[Problem]:
         if record is None:
             raise InputError(f"{where} is not a JSON object; give one problem on each line, or Moodle question XML.")
         record = _by_squashed_key(record)
-        key, name, group, *texts = _texts(record, "id name group statement reference starter prelude", where)
+        key, name, group = _texts(record, "id name group", where)
         if not (key := key.strip() or name.strip()):
             raise InputError(f'{where} has no "id"; give each problem the question id that its submissions have.')
         tests = record.get("tests") or []
         if not isinstance(tests, list) or not all(isinstance(test, dict) for test in tests):
             raise InputError(f'{where} has "tests" that are not a list of objects; see docs/data-formats.md.')
-        yield _problem(key, texts, [_json_test(_by_squashed_key(test), where) for test in tests], group, name)
+        statement, reference, starter, prelude, compare = _texts(
+            record, "statement reference starter prelude compare", where
+        )
+        files = _json_files(record, where)
+        try:
+            exercise = Exercise(statement, reference, starter, prelude, files=files, compare=compare.strip())
+        except InputError as error:
+            raise InputError(f"{where}: {error}") from None
+        yield _problem(key, exercise, [_json_test(_by_squashed_key(test), where) for test in tests], group, name)
 
 
 def _json_test(test: dict[str, Any], where: str) -> tuple[Case, bool]:
-    other_keys = test.keys() - {"stdin", "call", "expected", "example"}
+    other_keys = test.keys() - {"stdin", "call", "expected", "example", "files"}
     # Beside "expected", a test may carry keys of its own, such as a name.
     if "expected" in test:
         other_keys &= {"input", "output", "stdout", "testcode"}
     if unknown := sorted(other_keys):
-        raise InputError(f'{where} has a test with "{unknown[0]}"; the keys are stdin, call, expected and example.')
+        keys = "stdin, call, expected, example and files"
+        raise InputError(f'{where} has a test with "{unknown[0]}"; the keys are {keys}.')
     example = test.get("example")
     is_example = example is True or (isinstance(example, str) and true_or_false(example) == "true")
-    return Case(*_texts(test, "stdin call expected", where)), is_example
+    stdin, call, expected = _texts(test, "stdin call expected", where)
+    return Case(stdin, call, expected, _json_files(test, where)), is_example
+
+
+def _json_files(record: dict[str, Any], where: str) -> Files:
+    files = record.get("files") or {}
+    if not isinstance(files, dict) or not all(isinstance(text, str) for text in files.values()):
+        raise InputError(f'{where} has "files" that are not an object of names and texts; see docs/data-formats.md.')
+    try:
+        return checked_files(files)
+    except InputError as error:
+        raise InputError(f"{where}: {error}") from None
 
 
 def _by_squashed_key(record: dict[str, Any]) -> dict[str, Any]:
@@ -101,9 +121,9 @@ def _from_xml(file: File) -> Iterator[Problem]:
             )
             for test in question.iterfind("testcases/testcase")
         ]
-        texts = [_xml_text(question, tag) for tag in ("questiontext", "answer", "answerpreload")]
+        statement, answer, preload = (_xml_text(question, tag) for tag in ("questiontext", "answer", "answerpreload"))
         key = name if name and (uses[name] == 1 or not number) else f"{name} #{number}".strip()
-        yield _problem(key, [*texts, ""], tests, "", number)
+        yield _problem(key, Exercise(statement, answer, preload), tests, "", number)
 
 
 def _xml_root(file: File) -> Element:

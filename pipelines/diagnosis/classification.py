@@ -7,7 +7,7 @@ from misstep.features.core.findings import Finding
 from misstep.features.core.measurement import Facts, Measurement
 from misstep.features.core.submission import Submission
 from misstep.pipelines.inference.arrays import DenseMatrix, Floats
-from misstep.pipelines.inference.measuring import Values, measure_rows, pack_rows
+from misstep.pipelines.inference.measuring import FAILED, Values, measure_rows, pack_rows
 from misstep.pipelines.inference.predictor import Predictor
 from misstep.pipelines.taxonomy import Taxonomy
 
@@ -34,6 +34,11 @@ class Classification:
         """The most telling finding that speaks for the label."""
         return next((finding for leaf, finding in self.findings if leaf == self.label), None)
 
+    @property
+    def strict_difference(self) -> Finding | None:
+        """A difference in output that only a strict grader would mark."""
+        return next((finding for _, finding in self.findings if finding.strict), None)
+
 
 def classify(model: Predictor, submissions: Sequence[Submission]) -> list[Classification]:
     """One Classification for each submission, worked out in this process."""
@@ -59,5 +64,7 @@ def _classification(
     for family in sorted(measured, key=lambda name: _MOST_DIRECT_FIRST.get(name, len(_MOST_DIRECT_FIRST))):
         if isinstance(measurement := measured[family], Measurement):
             findings += [(taxonomy.leaf_of_finding(family, found.exception), found) for found in measurement.findings]
-            facts.update(measurement.facts)
+            facts = {name: fact for name, fact in measurement.facts.items() if fact} | facts
+        elif measurement is FAILED:
+            facts.setdefault("gap", f"its {family} analysis failed")
     return Classification(submission, probabilities, taxonomy.leaves[probabilities.argmax()], tuple(findings), facts)

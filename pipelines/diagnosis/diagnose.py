@@ -16,6 +16,7 @@ from misstep.pipelines.diagnosis.classification import Classification, classify_
 from misstep.pipelines.diagnosis.result import Diagnosis
 from misstep.pipelines.diagnosis.sequence import error_sequences
 from misstep.pipelines.inference.arrays import Floats
+from misstep.pipelines.inference.families import require_runnable
 from misstep.pipelines.inference.predictor import Predictor
 from misstep.pipelines.taxonomy import PYMETA
 from misstep.pipelines.workers import map_rows
@@ -61,6 +62,7 @@ class Diagnoser:
     """Work for `map_rows`. The model is packed once, and each worker unpacks it once, however many chunks it gets."""
 
     def __init__(self, model: Predictor) -> None:
+        require_runnable(model.families)
         self._model = model
         self._packed: bytes | None = None
 
@@ -94,17 +96,25 @@ def _first_error(model: Predictor, classification: Classification) -> Diagnosis:
     correct = classification.label == model.taxonomy.leaves[0]
     refusal = next((finding for _, finding in classification.findings if finding.cause == "beyond-limits"), None)
     finding = refusal or classification.finding
+    reason = reasons.from_finding(finding) if finding else None
+    # Whether a lenient course passes it, or a strict one fails it, only a model trained on that course can know.
+    strict = classification.strict_difference if correct or (finding and finding.strict) else None
+    gap = classification.facts.get("gap") if correct else None
+    if correct and (gap or strict):
+        reason = reasons.of_doubtful_pass(gap, strict)
+    in_doubt = bool(refusal or gap or (strict and model.synthetic))
     return Diagnosis(
         label=classification.label,
         confidence=confidence,
         entropy=_entropy(classification.probabilities),
-        unsure=confidence < model.unsure_below or refusal is not None,
+        unsure=confidence < model.unsure_below or in_doubt,
         line=finding.line if finding else None,
-        reason=reasons.from_finding(finding) if finding else None,
+        reason=reason,
         errors=() if correct else (classification.label,),
         cause=finding.cause if finding else None,
         case=finding.case if finding else None,
         actual=finding.actual if finding else None,
+        ran=classification.facts.get("ran"),
     )
 
 

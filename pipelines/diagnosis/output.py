@@ -38,6 +38,7 @@ def _fields(model: Predictor, row_id: str, diagnosis: Diagnosis) -> dict[str, An
         "line": diagnosis.line,
         "reason": diagnosis.reason,
         "errors": list(diagnosis.errors),
+        "ran": diagnosis.ran,
     }
 
 

@@ -24,7 +24,14 @@ def from_finding(finding: Finding) -> str:
         shown.append(f"expected {_quoted(finding.case.expected.rstrip())}")
     if finding.exception is None and finding.actual is not None:
         shown.append(f"got {_quoted(finding.actual.rstrip())}")
-    return f"{sentence} ({', '.join(shown)})" if shown else sentence
+    if shown:
+        sentence += f" ({', '.join(shown)})"
+    return f"{sentence}; only a strict grader would mark this" if finding.strict else sentence
+
+
+def of_doubtful_pass(gap: str | None, strict: Finding | None) -> str:
+    """Why a program that is called correct may not be."""
+    return from_finding(strict) if strict and not gap else f"no error was seen, but {gap}"
 
 
 def statistical(model: Predictor, matrix: DenseMatrix, labels: Sequence[str]) -> list[str]:

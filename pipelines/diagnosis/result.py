@@ -18,11 +18,13 @@ class Diagnosis:
     entropy : float
         The entropy of the probabilities of all the classes, in nats.
     unsure : bool
-        Whether the confidence is under the model's threshold, or the program is too large to analyse.
+        Whether the confidence is under the model's threshold, or the label rests on something that the model
+        cannot know: a limit cut the analysis short, or a model trained on synthetic data met a difference that only a
+        strict grader would mark. `reason` then says which.
     line : int or None
         Where the error is, from 1. None for a correct program, a statistical guess, or a fault on no one line.
     reason : str or None
-        Why, in a sentence for the student. None for a correct program.
+        Why, in a sentence for the student. None for a program that is correct beyond such doubts.
     errors : tuple of str
         Every error expected, in the order in which a student would meet them.
     cause : str or None
@@ -31,6 +33,8 @@ class Diagnosis:
         An input that shows the fault, with the output expected.
     actual : str or None
         What the program printed for that input.
+    ran : str or None
+        The engine that ran the program, "cpython" or "monty". None if it did not run.
 
     Examples
     --------
@@ -52,3 +56,4 @@ class Diagnosis:
     cause: str | None = None
     case: Case | None = None
     actual: str | None = None
+    ran: str | None = None

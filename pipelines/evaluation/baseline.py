@@ -9,6 +9,7 @@ import pandas as pd
 from misstep.features.core.errors import InputError
 from misstep.pipelines import progress
 from misstep.pipelines.data.dataset import Dataset
+from misstep.pipelines.engines import DEFAULT_ENGINE, EngineChoice
 from misstep.pipelines.evaluation.cautions import with_cautions
 from misstep.pipelines.evaluation.defects import with_defect_sections
 from misstep.pipelines.evaluation.diagnoses import ErrorSetTest
@@ -45,20 +46,21 @@ def run_baseline(
     seed: int = 0,
     sample_rows: int | None = None,
     command: str = "",
+    engine: EngineChoice = DEFAULT_ENGINE,
 ) -> Baseline:
     """Train and score one model for each evidence; by default, for each that the data allows.
 
     `sample_rows` bounds the training rows of the side experiments. `command` is only recorded.
     """
     stopwatch = Stopwatch()
-    dataset, chosen = _choose_evidences(_labelled(dataset), evidences)
+    dataset, chosen = _choose_evidences(_labelled(dataset), evidences, engine)
     with stopwatch.timing("split"):
         problems = problem_groups(dataset)
         plan = plan_split(dataset, split, seed, problems)
     unit = unit_of(dataset.taxonomy)
     progress.say(summarise_split(plan, problems, unit).description)
     with stopwatch.timing("extract features"):
-        study = Study(dataset, problems, plan, measure_dataset(dataset, chosen), seed)
+        study = Study(dataset, problems, plan, measure_dataset(dataset, chosen, engine), seed, engine)
 
     error_sets = ErrorSetTest(study)
     scores, predictions, models = zip(*(_evaluate(study, one, error_sets, stopwatch) for one in chosen), strict=True)
@@ -96,9 +98,9 @@ def _labelled(dataset: Dataset) -> Dataset:
     return replace(dataset, frame=dataset.frame[labelled].reset_index(drop=True), skipped=skipped)
 
 
-def _choose_evidences(dataset: Dataset, asked: Sequence[str]) -> tuple[Dataset, list[Evidence]]:
+def _choose_evidences(dataset: Dataset, asked: Sequence[str], engine: EngineChoice) -> tuple[Dataset, list[Evidence]]:
     """The evidences to run, and the data with a note of any that was left out."""
-    allowed = default_evidences(dataset.taxonomy)
+    allowed = default_evidences(dataset.taxonomy, engine)
     if unknown := set(asked) - set(allowed):
         raise InputError(f"{dataset.name} cannot have {min(unknown)} evidence; choose from {', '.join(allowed)}.")
     chosen = [evidence for evidence in allowed if evidence in (asked or allowed)]

@@ -12,7 +12,7 @@ from misstep.pipelines import progress
 from misstep.pipelines.corpus.defects.record import BuildRecord, read_record
 from misstep.pipelines.corpus.defects.sample import TEMPLATES
 from misstep.pipelines.evaluation.experiments import TF_IDF, Experiments
-from misstep.pipelines.evaluation.results import Results, Section, Table
+from misstep.pipelines.evaluation.results import Results, ResultTable, Section
 from misstep.pipelines.evaluation.study import Study
 from misstep.pipelines.taxonomy import CORRECT_CODE, DEFECTS, Evidence
 
@@ -70,7 +70,7 @@ def _recipes(study: Study, experiments: Experiments) -> Iterator[Section]:
     if not answers:
         return
     tables = [
-        Table(
+        ResultTable(
             "All sources", ("Split", "Recipe", *_SCORES), tuple((*key, *_scores(rows)) for key, rows in answers.items())
         )
     ]
@@ -82,7 +82,9 @@ def _recipes(study: Study, experiments: Experiments) -> Iterator[Section]:
     )
     if by_source:
         tables.append(
-            Table("By source, as a source can give the class away", ("Source", "Split", "Recipe", *_SCORES), by_source)
+            ResultTable(
+                "By source, as a source can give the class away", ("Source", "Split", "Recipe", *_SCORES), by_source
+            )
         )
     text = (
         "Default TF-IDF with XGBoost is the recipe of an earlier study, which reported 82.0 macro F1 on a random split "
@@ -110,7 +112,7 @@ def _transfer(study: Study) -> Iterator[Section]:
             rows.append((source, name, *_scores(study.answers(model, np.flatnonzero(study.rows["source"] == source)))))
     if rows:
         text = "Each source, scored whole by a model that has seen none of it."
-        yield Section("Unseen sources", text, (Table("", ("Scored", "Trained on", *_SCORES), tuple(rows)),))
+        yield Section("Unseen sources", text, (ResultTable("", ("Scored", "Trained on", *_SCORES), tuple(rows)),))
 
 
 def _funnel(record: BuildRecord) -> Section:
@@ -130,9 +132,9 @@ def _funnel(record: BuildRecord) -> Section:
         for leaf in DEFECTS.leaves
     )
     tables = (
-        Table("Samples left after each stage", ("Stage", *sources, "All"), _with_totals(stages)),
-        Table("What was left out", ("Reason", *sources, "All"), _with_totals(dropped)),
-        Table(
+        ResultTable("Samples left after each stage", ("Stage", *sources, "All"), _with_totals(stages)),
+        ResultTable("What was left out", ("Reason", *sources, "All"), _with_totals(dropped)),
+        ResultTable(
             "By class", ("Class", *(f"{one}, {stage}" for one in sources for stage in ("labelled", "final"))), classes
         ),
     )
@@ -155,12 +157,12 @@ def _label_quality(record: BuildRecord) -> Section:
         for one in record.agreement
     )
     tables = (
-        Table(
+        ResultTable(
             "What the analysers said of the templates' samples (%)",
             ("Template's class", "Samples", "The same class", "Missed the defect", "Doubtful", "Another class"),
             agreement,
         ),
-        Table(
+        ResultTable(
             "The labels most in doubt",
             ("Id", "Group", "Label", "Rival", "Evidence for the rival"),
             tuple((one.id, one.group, one.label, one.rival, one.evidence) for one in record.doubts),

@@ -12,7 +12,7 @@ from misstep.features.core.errors import InputError
 from misstep.features.families.tfidf import JudgeTfidf
 from misstep.pipelines import progress
 from misstep.pipelines.evaluation.metrics import score_trial
-from misstep.pipelines.evaluation.results import Ablation, SplitGap, Trial
+from misstep.pipelines.evaluation.results import Ablation, QuickFit, SplitGap
 from misstep.pipelines.evaluation.study import Study
 from misstep.pipelines.splits.plans import Fold, Indices, Plan, plan_split
 from misstep.pipelines.taxonomy import Evidence
@@ -31,24 +31,24 @@ class _TrialRunner:
     fold: Fold
     groups: Indices
     answers: dict[str, pd.DataFrame] = field(default_factory=dict)
-    _trials: dict[tuple[str, ...], Trial] = field(default_factory=dict)
+    _trials: dict[tuple[str, ...], QuickFit] = field(default_factory=dict)
 
-    def majority(self) -> Trial:
+    def majority(self) -> QuickFit:
         return self._scored(MAJORITY, self.study.rows["label"].iloc[self.fold.train].mode()[0])
 
-    def tf_idf(self) -> Trial:
+    def tf_idf(self) -> QuickFit:
         if () not in self._trials:
             self._trials[()] = self._fit_tf_idf()
         return self._trials[()]
 
-    def families(self, name: str, evidence: Evidence, extractors: Sequence[Extractor]) -> Trial:
+    def families(self, name: str, evidence: Evidence, extractors: Sequence[Extractor]) -> QuickFit:
         key = tuple(extractor.family for extractor in extractors)
         if key not in self._trials:
             model = self.study.fit(evidence, self.fold.train, self.groups, extractors, quick=True)
             self._trials[key] = self._scored(name, model.predict(self.study.measured.take(self.fold.test)))
         return replace(self._trials[key], name=name)
 
-    def _fit_tf_idf(self) -> Trial:
+    def _fit_tf_idf(self) -> QuickFit:
         train, test = self.study.rows.iloc[self.fold.train], self.study.rows.iloc[self.fold.test]
         words = TfidfVectorizer()
         if not any(map(words.build_analyzer(), train["code"])):
@@ -57,7 +57,7 @@ class _TrialRunner:
         model = XGBClassifier(random_state=self.study.seed).fit(words.fit_transform(train["code"]), ids)
         return self._scored(TF_IDF, classes.to_numpy()[model.predict(words.transform(test["code"]))])
 
-    def _scored(self, name: str, predicted: str | np.ndarray) -> Trial:
+    def _scored(self, name: str, predicted: str | np.ndarray) -> QuickFit:
         answers = self.answers[name] = self.study.rows.iloc[self.fold.test].assign(predicted=predicted)
         return score_trial(self.study.predictions(name, answers), self.study.seed)
 
@@ -78,7 +78,7 @@ class Experiments:
         """The runner of each split, once `split_gaps` has run."""
 
     def ablation(self) -> Ablation:
-        reached: dict[tuple[str, ...], Trial] = {(): self._main.majority()}
+        reached: dict[tuple[str, ...], QuickFit] = {(): self._main.majority()}
         with progress.task("Adding feature families one by one") as advance:
             steps = [reached[()], _after(reached[()], self._main.tf_idf())]
             for evidence, extractors in self._recipes.items():
@@ -144,9 +144,9 @@ def _step_name(families: tuple[str, ...], follows: bool) -> str:
     return f"{name} (reads the answer)" if families[-1] == JudgeTfidf.family else name
 
 
-def _after(before: Trial, trial: Trial) -> Trial:
+def _after(before: QuickFit, trial: QuickFit) -> QuickFit:
     return replace(trial, gain=trial.macro_f1.value - before.macro_f1.value)
 
 
-def _gap(grouped: Trial, random: Trial) -> SplitGap:
+def _gap(grouped: QuickFit, random: QuickFit) -> SplitGap:
     return SplitGap(grouped.name, grouped, random, random.macro_f1.value - grouped.macro_f1.value)

@@ -16,7 +16,7 @@ from misstep.pipelines.evaluation.results import (
     Misclassification,
     ModelResults,
     Overprediction,
-    Trial,
+    QuickFit,
 )
 from misstep.pipelines.taxonomy import LOGIC_ERROR, PYMETA, Taxonomy
 
@@ -38,9 +38,9 @@ def score_model(predictions: Predictions, seed: int = 0) -> ModelResults:
     )
 
 
-def score_trial(predictions: Predictions, seed: int = 0) -> Trial:
+def score_trial(predictions: Predictions, seed: int = 0) -> QuickFit:
     stack = _confusions(predictions, None, seed)
-    return Trial(predictions.name, len(predictions.rows), estimate(_accuracy(stack)), estimate(_macro_f1(stack)))
+    return QuickFit(predictions.name, len(predictions.rows), estimate(_accuracy(stack)), estimate(_macro_f1(stack)))
 
 
 def paired_differences(model: Predictions, other: Predictions, seed: int = 0) -> Iterator[Difference]:
@@ -134,7 +134,7 @@ def _mistakes(predictions: Predictions) -> tuple[Misclassification, ...]:
     return tuple(Misclassification(*row) for row in shown.itertuples(index=False))
 
 
-def _by_source(predictions: Predictions, seed: int) -> tuple[Trial, ...]:
+def _by_source(predictions: Predictions, seed: int) -> tuple[QuickFit, ...]:
     sources = predictions.rows.groupby("source")
     if not 2 <= sources.ngroups <= _MOST_SOURCES:
         return ()

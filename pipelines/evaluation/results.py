@@ -106,7 +106,7 @@ class Misclassification:
 
 
 @dataclass(frozen=True)
-class Trial:
+class QuickFit:
     """A side experiment's scores at the finest level. `gain` is in macro F1, over the step that it builds on."""
 
     name: str
@@ -126,7 +126,7 @@ class ModelResults:
     overprediction: Overprediction | None = None
     confidence: ConfidenceScores | None = None
     mistakes: tuple[Misclassification, ...] = ()
-    by_source: tuple[Trial, ...] = ()
+    by_source: tuple[QuickFit, ...] = ()
     error_sets: tuple[SetScores, ...] = ()
     importances: Mapping[str, float] = field(default_factory=dict)
     rebalancing: str | None = None
@@ -156,7 +156,7 @@ class Ablation:
     """Two trivial baselines, then one feature family added at a time. `sample` says on which rows."""
 
     sample: str
-    steps: tuple[Trial, ...]
+    steps: tuple[QuickFit, ...]
 
 
 @dataclass(frozen=True)
@@ -174,8 +174,8 @@ class SplitGap:
     """The same recipe under both splits. `gap` is the macro F1 that the random one adds."""
 
     name: str
-    grouped: Trial
-    random: Trial
+    grouped: QuickFit
+    random: QuickFit
     gap: float
 
 
@@ -237,7 +237,7 @@ class RunSummary:
 
 
 @dataclass(frozen=True)
-class Table:
+class ResultTable:
     """Whole numbers are shown as counts, and other numbers as percentages."""
 
     caption: str
@@ -251,7 +251,7 @@ class Section:
 
     title: str
     text: str
-    tables: tuple[Table, ...] = ()
+    tables: tuple[ResultTable, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.stats import entropy
 
 from misstep.pipelines.data.dataset import Dataset
+from misstep.pipelines.engines import DEFAULT_ENGINE, EngineChoice
 from misstep.pipelines.evaluation.predictions import Predictions
 from misstep.pipelines.splits.plans import Indices, Plan
 from misstep.pipelines.taxonomy import Evidence
@@ -25,6 +26,7 @@ class Study:
     plan: Plan
     measured: Measured
     seed: int = 0
+    engine: EngineChoice = DEFAULT_ENGINE
 
     @cached_property
     def rows(self) -> pd.DataFrame:
@@ -49,8 +51,12 @@ class Study:
             taxonomy=data.taxonomy,
             class_prior=data.real_class_sizes,
             quick=quick,
+            engine=self.engine.name,
+            trusted=self.engine.trusted,
         )
-        return model.fit(self.measured.take(rows), self.rows["label"].iloc[rows].tolist(), groups=groups[rows])
+        model.fit(self.measured.take(rows), self.rows["label"].iloc[rows].tolist(), groups=groups[rows])
+        model.provenance_["synthetic"] = data.synthetic  # measured rows no longer know where they came from
+        return model
 
     def answers(self, model: ErrorClassifier, rows: Indices) -> pd.DataFrame:
         """These rows with the model's answer for each, and how sure it is."""

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 
 from misstep.features.core.errors import InputError
-from misstep.features.execution.monty.session import monty_available
 from misstep.features.families.base import Family
 from misstep.features.families.defects import Compatibility, Logic, Performance, Runtime, Security
 from misstep.features.families.difference import ReferenceDifference
@@ -15,6 +14,7 @@ from misstep.features.families.parsing import ParseOutcome
 from misstep.features.families.shape import TreeShape
 from misstep.features.families.tfidf import CodeTfidf, JudgeTfidf
 from misstep.pipelines import progress
+from misstep.pipelines.engines import DEFAULT_ENGINE, EngineChoice, require_engine
 from misstep.pipelines.taxonomy import PYMETA, Evidence, Taxonomy
 
 _STATIC = (ParseOutcome, TreeShape, TokenNgrams, CodeTfidf, ReferenceDifference, Flow, Neighbours)
@@ -28,8 +28,6 @@ _SNIPPETS: tuple[type[Family], ...] = (ParseOutcome, Compatibility, Security, Ru
 
 BUILT_IN = {kind.family: kind for kinds in (*_BY_EVIDENCE.values(), _SNIPPETS) for kind in kinds}
 """Model files name families by these keys, so a released key stays."""
-
-_NO_MONTY = "The dry run needs pydantic-monty, which is not installed (Windows on Arm has none); use static evidence."
 
 
 def is_built_in(family: Family) -> bool:
@@ -48,20 +46,21 @@ def family_names(evidence: Evidence | str, taxonomy: Taxonomy) -> list[str]:
     return [kind.family for kind in kinds]
 
 
-def default_evidences(taxonomy: Taxonomy) -> list[Evidence]:
+def default_evidences(taxonomy: Taxonomy, engine: EngineChoice = DEFAULT_ENGINE) -> list[Evidence]:
     """Snippets come with no exercise to run them on and no judge."""
     if taxonomy != PYMETA:
         return [Evidence.STATIC]
-    if not monty_available():
-        progress.say(_NO_MONTY)
+    if engine.name == DEFAULT_ENGINE.name and (obstacle := engine.obstacle()):
+        progress.say(obstacle)
         return [Evidence.STATIC, Evidence.JUDGED]
     return list(Evidence)
 
 
-def usual_evidence(taxonomy: Taxonomy) -> Evidence:
-    return Evidence.DRY_RUN if Evidence.DRY_RUN in default_evidences(taxonomy) else Evidence.STATIC
+def usual_evidence(taxonomy: Taxonomy, engine: EngineChoice = DEFAULT_ENGINE) -> Evidence:
+    return Evidence.DRY_RUN if Evidence.DRY_RUN in default_evidences(taxonomy, engine) else Evidence.STATIC
 
 
 def require_runnable(families: Iterable[Family]) -> None:
-    if any(isinstance(family, DryRun) for family in families) and not monty_available():
-        raise InputError(_NO_MONTY)
+    for family in families:
+        if isinstance(family, DryRun):
+            require_engine(family.engine)

@@ -55,7 +55,8 @@ def predictor_from_bytes(content: bytes) -> Predictor:
     if "fitted" not in state:
         raise NotPlainDataError("Its model is not trained.")
     families = [restore_family(plain, BUILT_IN) for plain in state["fitted"]["extractors"]]
-    return Predictor(state["evidence"], Taxonomy(**state["taxonomy"]), families, restore_hierarchy(state["fitted"]))
+    hierarchy, synthetic = restore_hierarchy(state["fitted"]), state["fitted"]["provenance"].get("synthetic", False)
+    return Predictor(state["evidence"], Taxonomy(**state["taxonomy"]), families, hierarchy, synthetic)
 
 
 def check_versions(state: State) -> None:

@@ -20,12 +20,16 @@ _MOST_DENSE_ROWS = 4_096
 
 @dataclass(frozen=True)
 class Predictor:
-    """Turns what its families measured into a probability for each leaf of its taxonomy."""
+    """Turns what its families measured into a probability for each leaf of its taxonomy.
+
+    `synthetic` says that it learnt from a made-up corpus, and so cannot know how strictly a real course grades.
+    """
 
     evidence: str
     taxonomy: Taxonomy
     families: Sequence[Family]
     hierarchy: Hierarchy
+    synthetic: bool = False
 
     @property
     def unsure_below(self) -> float:

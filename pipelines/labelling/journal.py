@@ -19,8 +19,9 @@ _FORMAT = 1
 
 def fingerprint(problem: Problem, settings: Settings) -> str:
     """Everything but the code that a verdict depends on."""
-    tests = [(case.stdin, case.call, case.expected) for case in problem.tests]
-    return _digest([_FORMAT, sys.version, astuple(settings), problem.exercise.prelude, tests])
+    exercise = problem.exercise
+    tests = [astuple(case) for case in problem.tests]
+    return _digest([_FORMAT, sys.version, astuple(settings), exercise.prelude, exercise.files, exercise.compare, tests])
 
 
 def key_of(code: str, fingerprint: str) -> str:

@@ -1,22 +1,23 @@
 """From runs to a label, by CodeRunner's rules: an exception outranks a failed test, and ends the testing."""
 
 import builtins
-import re
 import sys
 import sysconfig
 from dataclasses import dataclass
 
+from misstep.features.core.comparison import Comparison
 from misstep.features.core.program import Program, parse
 from misstep.features.core.submission import comparable_output
 from misstep.features.execution.cpython.sandbox import package_folders
 from misstep.features.execution.engine import Engine, Job, Run, RunOptions
-from misstep.features.execution.grading import Mark, grade
+from misstep.features.execution.grading import Mark, expected_by, grade
+from misstep.features.execution.matching import shown
+from misstep.features.execution.transcript import without_addresses
 from misstep.pipelines.data.dataset import Problem
 from misstep.pipelines.taxonomy import LOGIC_ERROR, NO_ERROR, OTHER_ERRORS, class_of_exception
 
 JUDGE_FAILED = "the judge failed"
 _CHARACTERS_SHOWN = 300
-_ADDRESS = re.compile(r"(?<= at 0x)[0-9a-f]{6,16}\b")
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,8 @@ class Verdict:
     """What the judge made of one program.
 
     `label` is a PyMETA class, or None if the program could not be judged, and then `output` says why. `line` is where
-    in the student's own code the exception was raised. `outputs` holds the stdout of each test that ran.
+    in the student's own code the exception was raised. `outputs` holds what each test that ran printed, as
+    the problem's comparison sees it.
     """
 
     label: str | None
@@ -35,12 +37,15 @@ class Verdict:
 
 
 def decide(engine: Engine, program: Program, problem: Problem) -> Verdict:
-    tests = problem.tests
-    runs = engine.run(program, [Job(case) for case in tests], RunOptions(problem.exercise.prelude, stop_at_crash=True))
-    grading = grade(runs, ([case.expected] for case in tests))
+    tests, exercise = problem.tests, problem.exercise
+    comparison = Comparison(exercise.compare or Comparison.EXACT)
+    marks, typed_lines = comparison not in (Comparison.EXACT, Comparison.TOKENS), comparison is Comparison.ECHO
+    options = RunOptions(exercise.prelude, exercise.files, marks, typed_lines, stop_at_crash=True)
+    runs = engine.run(program, [Job(case) for case in tests], options)
+    grading = grade(runs, expected_by(tests), comparison)
     if (broken := grading.first(Mark.CANNOT_RUN)) is not None:
         return Verdict(None, output=f"{JUDGE_FAILED} ({_portable(runs[broken].message)})")
-    outputs = tuple(run.stdout for run in runs)
+    outputs = tuple(shown(run.transcript, comparison) if marks else run.transcript.stdout for run in runs)
     failed = grading.failure(Mark.DOES_NOT_END)
     if failed is None:
         return Verdict(NO_ERROR, output="Passed all tests", outputs=outputs)
@@ -49,7 +54,7 @@ def decide(engine: Engine, program: Program, problem: Problem) -> Verdict:
         return _crashed(run, program, outputs)
     if mark is Mark.DOES_NOT_END:
         return Verdict(LOGIC_ERROR, output=f"Test {failed + 1}: {run.message}", outputs=outputs)
-    expected, got = _shown(tests[failed].expected), _shown(_portable(run.stdout))
+    expected, got = _excerpt(tests[failed].expected), _excerpt(_portable(outputs[failed]))
     return Verdict(LOGIC_ERROR, output=f"Test {failed + 1} failed\nExpected: {expected}\nGot: {got}", outputs=outputs)
 
 
@@ -72,7 +77,7 @@ def _crashed(run: Run, program: Program, outputs: tuple[str, ...]) -> Verdict:
     return Verdict(label, run.exception, line, _portable(run.traceback), outputs)
 
 
-def _shown(output: str) -> str:
+def _excerpt(output: str) -> str:
     return comparable_output(output)[:_CHARACTERS_SHOWN]
 
 
@@ -82,4 +87,4 @@ def _portable(text: str) -> str:
     if "/" in text:
         for folder, name in (package_folders() | library).items():
             text = text.replace(f"{folder}/", f"{name}/")
-    return _ADDRESS.sub("7f0000000000", text)
+    return without_addresses(text)

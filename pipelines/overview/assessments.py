@@ -11,10 +11,10 @@ from misstep.features.core.findings import Finding
 from misstep.features.core.lookup import looks_answers_up
 from misstep.features.core.submission import Case, Submission
 from misstep.features.core.syntax_advice import explain_failure
-from misstep.features.execution.monty.session import monty_available
 from misstep.pipelines import progress
 from misstep.pipelines.data.dataset import Dataset
 from misstep.pipelines.diagnosis.classification import Classification, classify
+from misstep.pipelines.engines import DEFAULT_ENGINE, EngineChoice, require_engine
 from misstep.pipelines.inference.predictor import Predictor
 from misstep.pipelines.overview.records import RecordedOutcome, read_record
 from misstep.pipelines.overview.replay import Replay, replay_all, wrong_output
@@ -65,13 +65,18 @@ class _Row:
         return Assessment(basis, looks_up=looks_answers_up(self.submission.program, self.tests))
 
 
-def assess(dataset: Dataset, get_model: Callable[[], Predictor]) -> list[Assessment]:
+def assess(
+    dataset: Dataset, get_model: Callable[[], Predictor], engine: EngineChoice = DEFAULT_ENGINE
+) -> list[Assessment]:
     """One for each row. The model is fetched only if some row needs it."""
     rows = _rows(dataset)
     distinct = list(dict.fromkeys(rows))
     runnable = [row for row in distinct if row.tests and not row.passed and not row.compile_failure]
-    runnable = runnable if monty_available() else []
-    replays = _spread("Dry-running the tests", replay_all, runnable, _with_every_test)
+    if engine.name == DEFAULT_ENGINE.name and engine.obstacle():
+        runnable = []  # the page says why
+    if runnable:
+        require_engine(engine)
+    replays = _spread("Dry-running the tests", partial(replay_all, engine), runnable, _with_every_test)
     found = {row: seen for row in distinct if (seen := _observed(row, replays.get(row, Replay())))}
     if open_rows := [row for row in distinct if row not in found]:
         model = get_model()

@@ -7,7 +7,7 @@ from misstep.features.core.submission import Case
 from misstep.pipelines.data.dataset import Dataset
 from misstep.pipelines.overview.anonymity import Anonymiser
 from misstep.pipelines.overview.attempts import StudentAttempt
-from misstep.pipelines.overview.results import Example, Input
+from misstep.pipelines.overview.results import Example, FailingInput
 
 _WIDEST_LINE = 160
 _LONGEST_TEXT = 240
@@ -22,12 +22,12 @@ class Quoter:
         # Hidden before it is cut, or half a name might be left.
         return _cut(self._anonymiser.text(text[: 10 * most]) if self._anonymiser else text, most)
 
-    def input(self, test: int | None, case: Case | None) -> Input | None:
+    def input(self, test: int | None, case: Case | None) -> FailingInput | None:
         if test is None and case in (None, Case()):
             return None
         case = case or Case()
         given = "\n".join(filter(None, (case.call.strip(), case.stdin.rstrip())))
-        return Input(test, self.text(given), self.text(case.expected.rstrip()))
+        return FailingInput(test, self.text(given), self.text(case.expected.rstrip()))
 
     def example(self, attempt: StudentAttempt, marked: int | None, most_lines: int) -> Example:
         code = with_line_feeds(attempt.code)

@@ -27,7 +27,7 @@ class Reach:
 
 
 @dataclass(frozen=True)
-class Input:
+class FailingInput:
     """`test` counts from 1, and is None for an input that is no test. Either text may be unknown."""
 
     test: int | None
@@ -54,7 +54,7 @@ class Symptom:
 
     label: str
     message: str
-    input: Input | None
+    input: FailingInput | None
     actual: str | None
     students: int
     example: Example
@@ -72,7 +72,7 @@ class MistakeGroup:
     """
 
     title: str
-    input: Input | None
+    input: FailingInput | None
     leading: bool
     assorted: bool
     reach: Reach
@@ -89,7 +89,7 @@ class MistakeGroup:
 class Mismatch:
     """One wrong output, on one test, that most of a problem's students gave."""
 
-    input: Input
+    input: FailingInput
     actual: str
     reach: Reach
     bases: Bases

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
 from misstep.features.core.markup import statement_text
-from misstep.features.execution.monty.session import monty_available
 from misstep.pipelines.data.dataset import Dataset
+from misstep.pipelines.engines import DEFAULT_ENGINE, EngineChoice
 from misstep.pipelines.inference.predictor import Predictor
 from misstep.pipelines.overview import grouping
 from misstep.pipelines.overview.assessments import assess
@@ -23,11 +23,16 @@ _FENCE_OR_HEADING_MARK = re.compile(r"```|^#+ ", re.MULTILINE)
 
 
 def summarise(
-    dataset: Dataset, get_model: Callable[[], Predictor], model_name: str, *, names: bool = False
+    dataset: Dataset,
+    get_model: Callable[[], Predictor],
+    model_name: str,
+    *,
+    names: bool = False,
+    engine: EngineChoice = DEFAULT_ENGINE,
 ) -> Overview:
     """Load `dataset` with `ReadOptions(names=True)` even if `names` is false, as only known names can be hidden."""
     model = cache(get_model)
-    attempts = by_problem(dataset, assess(dataset, model))
+    attempts = by_problem(dataset, assess(dataset, model, engine))
     everything = [attempt for some in attempts.values() for attempt in some]
     quoter = Quoter(dataset, names)
     shown = min(max(_MISTAKES_IN_ALL // len(attempts), _FEWEST_MISTAKES), _MOST_MISTAKES)
@@ -46,7 +51,7 @@ def summarise(
         commonest=_commonest(problems),
         flagged=_flagged_positions(problems),
         model=f"{quoter.text(model_name)}, with {model().evidence} evidence" if model.cache_info().currsize else None,
-        gaps=tuple(_gaps(dataset)),
+        gaps=tuple(_gaps(dataset, engine)),
         notes=tuple(quoter.text(note, 1000) for note in _notes(dataset, names)),
         shows_names=names,
     )
@@ -118,7 +123,7 @@ def _students_flagged(problem: ProblemSummary) -> int:
     return max(counts, default=0)
 
 
-def _gaps(dataset: Dataset) -> Iterator[str]:
+def _gaps(dataset: Dataset, engine: EngineChoice) -> Iterator[str]:
     frame = dataset.frame
 
     def lacking(missing: int, what: str) -> str:
@@ -133,8 +138,8 @@ def _gaps(dataset: Dataset) -> Iterator[str]:
     tested = [key for key, problem in dataset.problems.items() if problem.tests]
     if missing := int((~frame["problem"].isin(tested)).sum()):
         yield f"{lacking(missing, 'test')}, so failing inputs may be missing; give the tests with --problems."
-    if tested and not monty_available():
-        yield "No test was dry-run, as pydantic-monty is not installed."
+    if tested and (obstacle := engine.obstacle()):
+        yield f"No test was run. {obstacle}"
 
 
 def _notes(dataset: Dataset, names: bool) -> Iterator[str]:

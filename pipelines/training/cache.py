@@ -11,13 +11,14 @@ from functools import cache, lru_cache
 
 from misstep.features.core.measurement import LeadingFinding, Measurement
 from misstep.features.core.submission import Exercise, Submission
+from misstep.features.execution.libraries import COURSE_LIBRARIES
 from misstep.features.families.base import Family
 from misstep.pipelines.files import cache_folder, source_digest
 from misstep.pipelines.inference.measuring import Values
 
 MEASURING_CODE = ("features/**/*", "pipelines/inference/*", "pipelines/training/cache.py")
 """The files whose change may change a measurement, or how it is kept."""
-_MEASURING_LIBRARIES = ("pydantic-monty", "rapidfuzz")
+_MEASURING_LIBRARIES = (*sorted(COURSE_LIBRARIES), "pydantic-monty", "rapidfuzz")
 
 
 class FeatureCache:
@@ -28,7 +29,7 @@ class FeatureCache:
 
     def __init__(self, family: Family) -> None:
         self._stem = family.family.replace(" ", "")
-        self._settings = [getattr(family, name) for name in family.run_time_settings]
+        self._conditions = family.conditions()
         version = source_digest(*MEASURING_CODE)
         self._path = cache_folder() / "features" / f"{self._stem}-{version}.sqlite"
 
@@ -53,7 +54,7 @@ class FeatureCache:
                     path.unlink()
 
     def _key(self, submission: Submission) -> bytes:
-        content = ascii((submission.code, self._settings, _library_versions())).encode()
+        content = ascii((submission.code, self._conditions, _library_versions())).encode()
         return hashlib.blake2b(content, digest_size=16, key=_exercise_key(submission.exercise)).digest()
 
     @contextmanager

@@ -17,6 +17,7 @@ from misstep.features.core.errors import InputError
 from misstep.features.core.submission import Submission
 from misstep.pipelines import progress
 from misstep.pipelines.data.dataset import Dataset
+from misstep.pipelines.engines import DEFAULT_ENGINE, EngineChoice
 from misstep.pipelines.files import replacing
 from misstep.pipelines.inference import model_file
 from misstep.pipelines.inference.arrays import Floats
@@ -53,6 +54,11 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
         How common each class will be in use, if not as in training. Only the proportions matter.
     quick : bool, default=False
         Fit only the finest level, briefly. This is for comparing feature sets, not for use.
+    engine : {"auto", "cpython", "monty"}, default="auto"
+        What runs programs in the dry run. "auto" is CPython wherever its sandbox works, else Monty. It is not saved
+        with a trained model, which serves both: choose it after loading, with `set_params`.
+    trusted : bool, default=False
+        Let CPython run programs with no sandbox, and so with your files and network. It is not saved either.
 
     Attributes
     ----------
@@ -84,6 +90,8 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
         taxonomy: Taxonomy = PYMETA,
         class_prior: Mapping[str, float] | None = None,
         quick: bool = False,
+        engine: str = "auto",
+        trusted: bool = False,
     ) -> None:
         self.evidence = evidence
         self.taxonomy = taxonomy
@@ -91,6 +99,8 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
         self.seed = seed
         self.quick = quick
         self.class_prior = class_prior
+        self.engine = engine
+        self.trusted = trusted
 
     def fit(self, X: Programs, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Train the model.
@@ -109,7 +119,7 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
         ErrorClassifier
             This model, trained.
         """
-        extractors = self._new_extractors()
+        extractors = [one.with_run_time_settings(engine=self._engine_choice) for one in self._new_extractors()]
         leaves = leaf_ids(y, self.taxonomy)
         sizes = leaf_sizes(self.class_prior, self.taxonomy)
         if not isinstance(X, Measured | Dataset | pd.DataFrame):
@@ -128,7 +138,8 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
                 examples, group_ids[origins], kinds, self.taxonomy, self.seed, self.quick, sizes, advance
             )
         self.extractors_ = extractors
-        self.provenance_ = provenance(examples, len(leaves), str(self.evidence), self.seed)
+        synthetic = isinstance(X, Dataset) and X.synthetic
+        self.provenance_ = provenance(examples, len(leaves), str(self.evidence), self.seed, synthetic)
         return self
 
     @property
@@ -157,7 +168,9 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
         """The trained model without its scikit-learn interface."""
         if not self.__sklearn_is_fitted__():  # scikit-learn's own check costs as much as measuring a program
             check_is_fitted(self)
-        return Predictor(self.evidence, self.taxonomy, self.extractors_, self.hierarchy_)
+        synthetic = self.provenance_.get("synthetic", False)
+        predictor = Predictor(self.evidence, self.taxonomy, self.extractors_, self.hierarchy_, synthetic)
+        return predictor.with_run_time_settings(engine=self._engine_choice)
 
     @property
     def unsure_below_(self) -> float:
@@ -273,6 +286,8 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
                 **model_file.plain_hierarchy(self.hierarchy_),
                 "provenance": self.provenance_,
             }
+        else:  # on its way to a worker that will fit it, as in cross-validation
+            state["run time"] = {"engine": self.engine, "trusted": self.trusted}
         return state
 
     @classmethod
@@ -281,7 +296,7 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
         extractors = state["extractors"] and [_restore_extractor(plain) for plain in state["extractors"]]
         taxonomy = Taxonomy(**state["taxonomy"])
         class_prior = state["class_prior"] and dict(zip(taxonomy.leaves, state["class_prior"], strict=True))
-        settings = {name: state[name] for name in ("evidence", "seed", "quick")}
+        settings = {name: state[name] for name in ("evidence", "seed", "quick")} | state.get("run time", {})
         model = cls(taxonomy=taxonomy, extractors=extractors, class_prior=class_prior, **settings)
         if fitted := state.get("fitted"):
             model.extractors_ = [_restore_extractor(plain) for plain in fitted["extractors"]]
@@ -295,6 +310,10 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "hierarchy_")
+
+    @property
+    def _engine_choice(self) -> EngineChoice:
+        return EngineChoice(self.engine, self.trusted)
 
     def _ancestors(self, level: str | None) -> NDArray[np.object_]:
         return np.array([self.taxonomy.ancestor(leaf, level) for leaf in self.taxonomy.leaves], dtype=object)
@@ -318,10 +337,13 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
         return [clone(extractor) for extractor in self.extractors]
 
 
-def train(dataset: Dataset, evidence: Evidence | None = None, seed: int = 0) -> ErrorClassifier:
+def train(
+    dataset: Dataset, evidence: Evidence | None = None, seed: int = 0, engine: EngineChoice = DEFAULT_ENGINE
+) -> ErrorClassifier:
     """A model trained on the whole of a data set."""
-    evidence = evidence or usual_evidence(dataset.taxonomy)
+    evidence = evidence or usual_evidence(dataset.taxonomy, engine)
     model = ErrorClassifier(evidence, seed=seed, taxonomy=dataset.taxonomy, class_prior=dataset.real_class_sizes)
+    model.set_params(engine=engine.name, trusted=engine.trusted)
     return model.fit(dataset, dataset.frame["label"])
 
 

@@ -16,6 +16,7 @@ from misstep.features.families.flow import Flow
 from misstep.features.families.neighbours import Neighbours
 from misstep.pipelines import progress
 from misstep.pipelines.data.dataset import Dataset
+from misstep.pipelines.engines import DEFAULT_ENGINE, EngineChoice
 from misstep.pipelines.inference.families import BUILT_IN, family_names, is_built_in, require_runnable
 from misstep.pipelines.inference.measuring import FAILED, CountsByFamily, Values, measure_in_chunks, measure_one
 from misstep.pipelines.taxonomy import Evidence
@@ -61,10 +62,11 @@ class Measured:
         return Counts.stack([self.families[family], self.copies[family]]) if self.copies else self.families[family]
 
 
-def measure_dataset(dataset: Dataset, evidences: Sequence[Evidence]) -> Measured:
+def measure_dataset(dataset: Dataset, evidences: Sequence[Evidence], engine: EngineChoice = DEFAULT_ENGINE) -> Measured:
     """Every family that these kinds of evidence use, ready for training."""
     names = dict.fromkeys(name for evidence in evidences for name in family_names(evidence, dataset.taxonomy))
-    return measure_for_training(dataset.submissions(), [BUILT_IN[name]() for name in names])
+    families = [BUILT_IN[name]().with_run_time_settings(engine=engine) for name in names]
+    return measure_for_training(dataset.submissions(), families)
 
 
 def measure_for_training(submissions: Sequence[Submission], families: Sequence[Family]) -> Measured:
@@ -92,6 +94,7 @@ def _caches(families: Sequence[Family]) -> dict[str, FeatureCache]:
 
 
 def _measure_through_cache(submissions: Sequence[Submission], families: Sequence[Family]) -> CountsByFamily:
+    require_runnable(families)  # a Dask worker may lack what its client has
     caches = _caches(families)
     known = {name: cache.find(submissions) for name, cache in caches.items()}
     new: dict[str, dict[Submission, Values]] = {family.family: {} for family in families}
@@ -115,7 +118,7 @@ def _with_less_context(submissions: Sequence[Submission]) -> dict[int, Submissio
         draw = zlib.crc32(submission.code.encode(errors="replace")) / _CRC32_VALUES
         kind = int(draw / share)
         if kind < _KINDS_OF_COPY:
-            lesser = (Exercise(), replace(full, examples=(), prelude=""), replace(full, reference=""))[kind]
+            lesser = (Exercise(), replace(full, examples=(), prelude="", compare=""), replace(full, reference=""))[kind]
             if lesser != full:
                 copies[number] = replace(submission, exercise=lesser)
     return copies

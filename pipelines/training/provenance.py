@@ -13,7 +13,7 @@ from misstep.features import FEATURE_VERSION
 from misstep.pipelines.training.boosting import Examples
 
 
-def provenance(examples: Examples, rows: int, evidence: str, seed: int) -> dict[str, Any]:
+def provenance(examples: Examples, rows: int, evidence: str, seed: int, synthetic: bool) -> dict[str, Any]:
     digest = hashlib.sha256()
     for part in (examples.matrix.data, examples.matrix.indices, examples.classes):
         digest.update(np.ascontiguousarray(part).data)
@@ -21,6 +21,7 @@ def provenance(examples: Examples, rows: int, evidence: str, seed: int) -> dict[
         "evidence": evidence,
         "seed": seed,
         "rows": rows,
+        "synthetic": synthetic,
         "data_hash": digest.hexdigest(),
         "feature_version": FEATURE_VERSION,
         "versions": {

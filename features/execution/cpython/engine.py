@@ -1,22 +1,33 @@
 """Runs a program in this Python, confined."""
 
+import os
 import sys
 import threading
+import weakref
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 
 from misstep.features.core.errors import InputError
-from misstep.features.core.program import Program
+from misstep.features.core.program import UNWRITABLE, Program
 from misstep.features.core.submission import Case
-from misstep.features.execution.cpython import sandbox
+from misstep.features.execution.cpython import requests, sandbox
 from misstep.features.execution.cpython.worker import ServerFailure, Settings, Worker
 from misstep.features.execution.engine import End, Job, Run, RunOptions
 
 _SOUND_PROGRAM = "import threading, zlib\nthreading.Thread(target=print, args=['ready']).start()"
+# Each takes far longer to import than a program takes to run. They get servers of their own, as they slow every fork.
+_WORTH_PRELOADING = {
+    "numpy": ("numpy", "numpy.random"),
+    "pandas": ("pandas",),
+    "matplotlib": ("matplotlib.pyplot",),
+    "scipy": ("scipy",),
+    "sympy": ("sympy",),
+}
 
 
 class CPythonEngine:
-    """Each job runs in a fresh process. Any number of threads may use it at once: each gets a server of its own."""
+    """Any number of threads may use it at once, and a forked child too: each gets a server of its own."""
 
     name = "cpython"
 
@@ -24,35 +35,54 @@ class CPythonEngine:
         self.settings = settings
         self._lock = threading.Lock()
         self._workers: list[Worker] = []
-        self._idle: list[Worker] = []
+        self._idle: dict[tuple[str, ...], list[Worker]] = {}
         self._cancelled = False
+        _ENGINES.add(self)
 
     def run(self, program: Program, jobs: Sequence[Job], options: RunOptions) -> list[Run]:
         runs: list[Run] = []
-        with self._worker() as worker:
-            for job in jobs:
-                try:
-                    runs.append(worker.run(program.source, options.prelude, job.case))
-                except ServerFailure as failure:
-                    runs.append(Run(End.CANNOT_RUN, message=str(failure)))
-                if options.stop_at_crash and runs[-1].end is not End.FINISHED:
-                    break
+        budget, go_on = options.budget, True
+        while go_on and budget >= 0 and len(runs) < len(jobs):
+            try:
+                more, go_on = self._run_some(program, jobs[len(runs) :], options, budget)
+            except ServerFailure as failure:
+                more, go_on = [Run(End.CANNOT_RUN, message=str(failure))], False
+            runs += more
+            budget -= sum(run.steps for run in more)
+            go_on &= not options.stop_at_crash or runs[-1].end is End.FINISHED
         return runs
+
+    def _run_some(
+        self, program: Program, jobs: Sequence[Job], options: RunOptions, budget: int
+    ) -> tuple[list[Run], bool]:
+        """The runs that one process makes, and whether another may go on from there."""
+        if not self.settings.counts_steps:
+            request = requests.timed_request(program, jobs[0].case, options, self.settings.syntax_warnings)
+            with self._worker(()) as worker:
+                return [requests.timed_run(worker.ask(request))], True
+        try:
+            request = requests.counted_request(program, jobs, options, budget)
+        except (SyntaxError, *UNWRITABLE):
+            return [Run(End.CANNOT_RUN, message="the program or its test cannot be compiled")], False
+        packages = dict.fromkeys(name.partition(".")[0] for name in request["libraries"])
+        preloaded = tuple(module for package in packages for module in _WORTH_PRELOADING.get(package, ()))
+        with self._worker(preloaded) as worker:
+            return requests.counted_runs(worker.ask(request), program, len(request["jobs"]))
 
     def check(self) -> None:
         """Raises an InputError with the cause and the mend unless a sound program runs, or all would be blamed."""
         if sys.platform == "win32":
-            raise InputError("The judge cannot run on Windows itself; run misstep under WSL 2 (wsl --install).")
+            raise InputError("The sandbox cannot run on Windows itself; run misstep under WSL 2 (wsl --install).")
         if self.settings.confined:
             sandbox.find_bubblewrap()
         [run] = self.run(Program(_SOUND_PROGRAM), [Job(Case())], RunOptions())
-        if run.stdout == "ready\n":
+        if run.output == "ready":
             return
         if run.end is End.UNFINISHED and "Time" in run.message:
             raise InputError("Even a tiny program exceeds the time limit on this machine; raise the limit.")
         cause = run.traceback.strip().rpartition("\n")[2] or run.message
         if not self.settings.confined:
-            raise InputError(f"The judge cannot start Python ({cause}); check this installation.")
+            raise InputError(f"Python cannot be started ({cause}); check this installation.")
         raise InputError(
             f"The sandbox does not work here ({cause}): it needs bubblewrap 0.8 and Linux 5.14 or later, and leave to "
             f"make user namespaces, which containers and AppArmor can withhold; allow that, {sandbox.OR_TRUST}."
@@ -70,16 +100,37 @@ class CPythonEngine:
         for worker in self._workers:
             worker.close()
 
+    def leave_servers_to_parent(self) -> None:
+        for worker in self._workers:
+            worker.disown()
+        self._lock, self._workers, self._idle = threading.Lock(), [], {}
+
     @contextmanager
-    def _worker(self) -> Iterator[Worker]:
+    def _worker(self, preloaded: tuple[str, ...]) -> Iterator[Worker]:
         with self._lock:
-            if not self._idle:
-                self._idle.append(Worker(self.settings))
-                self._workers += self._idle
-            worker = self._idle.pop()
+            idle = self._idle.setdefault(preloaded, [])
+            if not idle:
+                idle.append(Worker(replace(self.settings, preloaded=preloaded)))
+                self._workers += idle
+            worker = idle.pop()
             if self._cancelled:
                 worker.cancel()
         try:
             yield worker
+        except BaseException:  # after Ctrl-C the server may still owe a reply, which the next program would get
+            worker.close()
+            raise
         finally:
-            self._idle.append(worker)
+            idle.append(worker)
+
+
+_ENGINES: weakref.WeakSet[CPythonEngine] = weakref.WeakSet()
+
+
+def _after_fork() -> None:
+    for engine in _ENGINES:
+        engine.leave_servers_to_parent()
+
+
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_after_fork)

@@ -19,6 +19,7 @@ INSIDE = Path(__file__).with_name("inside")
 ENVIRONMENT = {
     "LANG": "C.UTF-8",
     "MALLOC_ARENA_MAX": "1",  # each further arena would take 64 MB of the memory limit
+    "MPLBACKEND": "Agg",
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
     "PYTHONHASHSEED": "0",

@@ -1,4 +1,4 @@
-"""Our side of one fork server: it runs one test at a time, and believes nothing that the program wrote."""
+"""Our side of one fork server: it sends one request at a time, and collects what the process left."""
 
 import json
 import marshal
@@ -12,14 +12,11 @@ import tempfile
 import threading
 from contextlib import suppress
 from dataclasses import asdict, dataclass
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
-from misstep.features.core.submission import Case
 from misstep.features.execution.cpython import sandbox
-from misstep.features.execution.engine import End, Run
 
 _BOOT = "import json, sys; sys.path[0] = sys.argv[1]; from inside.server import serve; serve(json.loads(sys.argv[2]))"
-_TRACEBACK_CHARACTERS = 4000
 _PATIENCE = 60
 """Seconds that a server may take over its own work."""
 
@@ -30,7 +27,12 @@ class ServerFailure(Exception):
 
 @dataclass(frozen=True)
 class Settings:
-    """Everything, apart from the program and its tests, that a run depends on."""
+    """Everything, apart from the program and its tests, that a run depends on.
+
+    time_limit: seconds of CPU for one job. `wall_limit` stands behind it, for programs that wait.
+    counts_steps: run a program's jobs in one process, with counted steps. Otherwise each has a process, and only time.
+    preloaded: libraries that the server imports once, so that no program waits for them.
+    """
 
     time_limit: float
     wall_limit: float
@@ -38,6 +40,16 @@ class Settings:
     output_limit: int
     syntax_warnings: bool
     confined: bool
+    counts_steps: bool = False
+    preloaded: tuple[str, ...] = ()
+
+
+class Reply(NamedTuple):
+    """What a process printed and reported. `limit` names the limit or signal that ended it, if any."""
+
+    stdout: bytes
+    report: bytes
+    limit: str
 
 
 class Worker:
@@ -45,20 +57,17 @@ class Worker:
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._server: _Server | None = None
+        self._server: _ServerProcess | None = None
         self._lock = threading.Lock()
         self._cancelled = False
 
-    def run(self, code: str, prelude: str, case: Case) -> Run:
-        """Run one test. Its expected output never enters the sandbox."""
-        texts = {"code": code, "prelude": prelude, "call": case.call, "stdin": case.stdin}
-        request = {name: text.encode("utf-8", "surrogatepass") for name, text in texts.items()}
-        packed = marshal.dumps({**request, "syntax_warnings": self._settings.syntax_warnings})
+    def ask(self, request: dict[str, Any]) -> Reply:
+        packed = marshal.dumps(request)
         # A server or a program can be killed from outside, as when memory is short. Only what happens twice counts.
         with suppress(ServerFailure):
-            run = self._attempt(packed)
-            if run.end is not End.UNFINISHED or run.message != _ended_by(signal.SIGKILL):
-                return run
+            reply = self._attempt(packed)
+            if reply.limit != _ended_by(signal.SIGKILL):
+                return reply
         return self._attempt(packed)
 
     def cancel(self) -> None:
@@ -74,7 +83,12 @@ class Worker:
                 self._server.close()
             self._server = None
 
-    def _attempt(self, packed: bytes) -> Run:
+    def disown(self) -> None:
+        """In a forked child, let go of the parent's server, which would otherwise outlive the parent."""
+        if self._server:
+            self._server.disown()
+
+    def _attempt(self, packed: bytes) -> Reply:
         try:
             with _memory_file() as request, _memory_file() as output, _memory_file() as report:
                 request.write(packed)
@@ -88,29 +102,25 @@ class Worker:
             self.close()
         if ending["failure"]:
             raise ServerFailure(ending["failure"])
-        printed = stdout.decode("utf-8", "replace")
-        if reported:
-            return _crashed(printed, reported)
-        if limit := self._stopped(ending, len(stdout)):
-            return Run(End.UNFINISHED, printed, message=limit)
-        return Run(End.FINISHED, printed)
+        return Reply(stdout, reported, self._limit_reached(ending, len(stdout)))
 
-    def _running_server(self) -> "_Server":
+    def _running_server(self) -> "_ServerProcess":
         with self._lock:
             if self._cancelled:
                 raise ServerFailure("the engine was closed")
-            self._server = self._server or _Server(self._settings)
+            self._server = self._server or _ServerProcess(self._settings)
             return self._server
 
-    def _stopped(self, ending: dict[str, Any], printed: int) -> str | None:
+    def _limit_reached(self, ending: dict[str, Any], printed: int) -> str:
         if ending["signal"] == signal.SIGXFSZ or printed >= self._settings.output_limit:
             return "***Output limit exceeded***"
-        if ending["overdue"] or ending["signal"] == signal.SIGPROF or ending["cpu"] > self._settings.time_limit:
+        overran = ending["cpu"] > self._settings.time_limit and not self._settings.counts_steps  # which has many jobs
+        if ending["overdue"] or ending["signal"] == signal.SIGPROF or overran:
             return "***Time limit exceeded***"
-        return _ended_by(ending["signal"]) if ending["signal"] else None
+        return _ended_by(ending["signal"]) if ending["signal"] else ""
 
 
-class _Server:
+class _ServerProcess:
     def __init__(self, settings: Settings) -> None:
         self._errors = _memory_file()
         self._scratch: str | None = None
@@ -151,6 +161,11 @@ class _Server:
             raise ServerFailure(said.rpartition("\n")[2] or "the server stopped")
         return dict(json.loads(reply))
 
+    def disown(self) -> None:
+        self._socket.close()
+        self._errors.close()
+        self._process.returncode = 0  # it is not this process's child to wait for
+
     def hang_up(self) -> None:
         with suppress(OSError):
             self._socket.shutdown(socket.SHUT_RDWR)
@@ -180,12 +195,3 @@ def _memory_file() -> IO[bytes]:
 
 def _content(file: IO[bytes]) -> bytes:
     return os.pread(file.fileno(), os.fstat(file.fileno()).st_size, 0)
-
-
-def _crashed(printed: str, reported: bytes) -> Run:
-    with suppress(ValueError, RecursionError):
-        match json.loads(reported):
-            case [str(name), int() | None as line, str(text)] if name.isidentifier():
-                traceback = text[-_TRACEBACK_CHARACTERS:].encode("utf-8", "backslashreplace").decode()
-                return Run(End.RAISED, printed, name[:100], traceback=traceback, line=line)
-    return Run(End.RAISED, printed, "Exception", traceback="Exception\n")

@@ -10,6 +10,7 @@ from misstep.features.core.scopes import scopes_of
 from misstep.features.execution.engine import End, Job, Run, RunOptions
 from misstep.features.execution.monty import gaps, session, shims
 from misstep.features.execution.monty.rewrite import INDENT, Script, rewrite
+from misstep.features.execution.transcript import TEST_BEGINS, Transcript, with_marked_prints, without_addresses
 
 _MAIN = "_m_main"
 _FIELDS = 6
@@ -93,11 +94,11 @@ def _dispatch(calls: tuple[str, ...]) -> _Fragment:
     for number, call in enumerate(calls):
         if not call.strip():
             continue
-        fragment = _fragment(call)
+        fragment = _fragment(with_marked_prints(call))
         words |= fragment.words
         shared |= fragment.shared
         # Its lines are indented already, and those of a string must stay as they are: the `if` goes to their left.
-        texts.append(f"    if _m_call == {number}:\n{INDENT}pass\n{fragment.text}")
+        texts.append(f"    if _m_call == {number}:\n{INDENT}_m_print(end={TEST_BEGINS!r})\n{fragment.text}")
     return _Fragment("".join(texts), frozenset(words), frozenset(shared))
 
 
@@ -108,9 +109,11 @@ def _interpreted(result: session.Result, script: Script, offset: int) -> Run:
     if len(fields) != _FIELDS or not (fields[2].isdecimal() and fields[3].isdecimal()):
         return Run(End.CANNOT_RUN, message=fields[-1])
     ending, message, steps, unread, branches, supplied = fields
-    run = Run(End.FINISHED, output, steps=int(steps), unread=int(unread), supplied=supplied)
+    run = Run(
+        End.FINISHED, Transcript(without_addresses(output)), steps=int(steps), unread=int(unread), supplied=supplied
+    )
     if branches:
-        run.branches = frozenset(branches[1:-1].split(", "))
+        run.branches = frozenset(int(line) for line in branches[1:-1].split(", ") if line.isdecimal())
     if ending == session.OUT_OF_STEPS:
         run.end, run.line, run.depth = End.UNFINISHED, _line(frames, script, offset), len(frames)
     elif ending:

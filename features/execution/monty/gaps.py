@@ -6,7 +6,6 @@ import datetime
 import decimal
 import importlib
 import re
-import sys
 from functools import lru_cache
 
 from misstep.features.execution.monty import shims
@@ -14,10 +13,6 @@ from misstep.features.execution.monty import shims
 NATIVE_MODULES = frozenset(
     "bisect collections copy dataclasses datetime decimal functools itertools json math os pathlib random re "  # noqa: SIM905
     "statistics time typing".split()
-)
-_COURSE_LIBRARIES = frozenset(
-    "PIL bs4 cv2 jieba matplotlib networkx numpy openpyxl pandas pylab requests scipy seaborn sklearn "  # noqa: SIM905
-    "sortedcontainers sympy torch wordcloud".split()
 )
 BUILTINS = frozenset(
     "abs all any bin bool bytes chr complex dict divmod enumerate eval exec exit filter float format frozenset "  # noqa: SIM905
@@ -38,11 +33,6 @@ _MISSING_ATTRIBUTE = re.compile(r"(module |type object )?'([\w.]+)' (?:object )?
 _ADMISSION = re.compile(r"[Mm]onty|not yet|not (currently )?implemented")
 _STAND_IN = re.compile(rf"{shims.ABSENT_MODULE}|'_m_std")
 _QUOTED = re.compile(r"(?<!\w)'[^']*'")  # the program's own names and data, which may say anything
-
-
-def module_exists(name: str) -> bool:
-    """Whether a course's CPython could be expected to have this top-level module."""
-    return name in sys.stdlib_module_names or name in _COURSE_LIBRARIES
 
 
 @lru_cache(maxsize=64)

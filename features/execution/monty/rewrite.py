@@ -12,6 +12,7 @@ from dataclasses import dataclass
 
 from misstep.features.core.program import Program
 from misstep.features.edits.edit import character_column, spliced
+from misstep.features.execution.libraries import module_exists
 from misstep.features.execution.monty import gaps, shims
 
 INDENT = " " * 8
@@ -191,7 +192,7 @@ class _Editor:
     def _import(self, alias: ast.alias) -> str:
         package = alias.name.partition(".")[0]
         name = alias.asname or package
-        if alias.name in gaps.NATIVE_MODULES or not gaps.module_exists(package):
+        if alias.name in gaps.NATIVE_MODULES or not module_exists(package):
             return f"import {alias.name}" + (f" as {name}" if alias.asname else "")
         if package in gaps.NATIVE_MODULES and not alias.asname:
             return f"import {package}"
@@ -199,7 +200,7 @@ class _Editor:
 
     def _import_from(self, node: ast.ImportFrom) -> str:
         module = node.module or ""
-        if node.level or not gaps.module_exists(module.partition(".")[0]):
+        if node.level or not module_exists(module.partition(".")[0]):
             return f"import {module or 'parent_package'}"
         offered = gaps.public_names(module)
         names = [(alias.name, alias.asname or alias.name) for alias in node.names]

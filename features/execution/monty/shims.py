@@ -7,24 +7,29 @@ Our own names start with `_m_`.
 from collections.abc import Set
 
 from misstep.features.execution.monty.session import FIELD, OUT_OF_STEPS, RECORD
+from misstep.features.execution.transcript import PRINTED, PROMPT, RETURNED, TEST_PRINT, TYPED
 
 EOF_STAND_IN = "NotADirectoryError"
 """Monty has no EOFError and no subclasses of exceptions, so one that a program cannot otherwise meet plays its part."""
 ABSENT_MODULE = "_m_Absent"
+_END_OF_TYPED = f"\n{PRINTED}"
 
 # `_m_fuel` gives one true value for each step allowed, then raises for ever, so that no handler can carry on.
 DRIVER = f"""\
 from itertools import chain as _m_chain, compress as _m_paced, repeat as _m_repeat, count as _m_count
 _m_next = next
+_m_print = print
 EOFError = {EOF_STAND_IN}
 def _m_stop(_):
     global _m_stuck
     _m_stuck = True
     raise KeyboardInterrupt
 def input(prompt=''):
-    print(prompt, end='')
+    if prompt != '':
+        print({PROMPT!r}, prompt, sep='', end={PRINTED!r})
     if not _m_lines:
         raise EOFError('EOF when reading a line')
+    print({TYPED!r}, _m_lines[-1], sep='', end={_END_OF_TYPED!r})
     return _m_lines.pop()
 def _m_trace(number, most):
     global _m_lines, _m_steps, _m_fuel, _m_stuck, _m_hits, _m_log, _m_load, _m_supplies
@@ -59,6 +64,12 @@ exit = quit = _m_exit
 _BUILTINS = {
     "exit": _EXIT,
     "quit": _EXIT,
+    TEST_PRINT: f"""\
+def {TEST_PRINT}(*values, **options):
+    print(end={RETURNED!r})
+    print(*values, **options)
+    print(end={PRINTED!r})
+""",
     "IOError": "IOError = OSError\n",
     # Monty's versions of these three give lists, which would hide the mistake of indexing or printing them.
     "zip": """\
@@ -106,14 +117,17 @@ def _m_method(owner, name, kinds, call):
     return getattr(owner, name)
 """,
     # While inputs are being made up, each place that reads takes from its own supply, and what it took is logged.
-    "_m_reader": """\
+    "_m_reader": f"""\
 def _m_reader(place, end):
     def read(prompt=''):
-        print(prompt, end='')
+        if prompt != '' and not end:
+            print({PROMPT!r}, prompt, sep='', end={PRINTED!r})
         supply = _m_supplies[place]
         if len(_m_log) >= 40:
             raise EOFError('EOF when reading a line')
         _m_log.append(supply[len(_m_log) % len(supply)])
+        if not end:
+            print({TYPED!r}, _m_log[-1], sep='', end={_END_OF_TYPED!r})
         return _m_log[-1] + end
     return read
 """,

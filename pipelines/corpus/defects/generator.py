@@ -7,7 +7,7 @@ from random import Random
 from textwrap import indent
 
 from misstep.features.core.lexer import lex
-from misstep.pipelines.corpus.defects.notation import DEFECT_MARK, Fragment, Input, Speller, read, take_side
+from misstep.pipelines.corpus.defects.notation import DEFECT_MARK, Fragment, Speller, TemplateInput, read, take_side
 from misstep.pipelines.taxonomy import CORRECT_CODE, DEFECTS
 
 _DEFECTS_PER_TEMPLATE = 13
@@ -190,7 +190,7 @@ class _Layout:
         return self._maybe("preambles", 0.06) + block + setup
 
 
-def _assignments(inputs: tuple[Input, ...]) -> str:
+def _assignments(inputs: tuple[TemplateInput, ...]) -> str:
     return "".join(f"{given.name} = {given.value}\n" for given in inputs)
 
 

@@ -46,7 +46,7 @@ def _on_import_line(change: re.Match[str]) -> bool:
 
 
 @dataclass(frozen=True)
-class Input:
+class TemplateInput:
     """A name that a fragment reads, with a type and a value for the surroundings to give it."""
 
     name: str
@@ -57,7 +57,7 @@ class Input:
 @dataclass(frozen=True)
 class Fragment:
     code: str
-    inputs: tuple[Input, ...] = ()
+    inputs: tuple[TemplateInput, ...] = ()
 
 
 class Speller:
@@ -81,7 +81,7 @@ class Speller:
             entry = read("vocabulary")["names"][kind]
             spelling[placeholder] = self._name(entry["names"].split())
             if "value" in entry and not re.match(r" = ", text[match.end() :]):
-                inputs.append(Input(spelling[placeholder], entry["type"], self.text(entry["value"])))
+                inputs.append(TemplateInput(spelling[placeholder], entry["type"], self.text(entry["value"])))
         return Fragment(_PLACEHOLDER.sub(lambda match: spelling[match[0]], text), tuple(inputs))
 
     def text(self, text: str) -> str:

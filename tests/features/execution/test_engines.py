@@ -3,11 +3,12 @@
 import pytest
 from sandbox import needs_sandbox
 
+from misstep.features.core.comparison import Comparison
 from misstep.features.core.program import Program
 from misstep.features.core.submission import Case
 from misstep.features.execution.cpython.engine import CPythonEngine
 from misstep.features.execution.engine import Job, RunOptions
-from misstep.features.execution.grading import Mark, grade
+from misstep.features.execution.grading import Mark, expected_by, grade
 from misstep.features.execution.monty.engine import MONTY
 from misstep.pipelines.labelling.judge import Judge
 
@@ -41,14 +42,14 @@ def engine(request):
 @pytest.mark.parametrize("code", SAME_AS_CPYTHON)
 def test_monty_prints_what_cpython_prints(cpython, code):
     [ours], [real] = (engine.run(Program(code), [Job(Case("7\n"))], RunOptions()) for engine in (MONTY, cpython))
-    assert real.stdout
-    assert (ours.end, ours.stdout) == (real.end, real.stdout)
+    assert real.output
+    assert (ours.end, ours.output) == (real.end, real.output)
 
 
 def test_an_exception_outranks_earlier_wrong_output(engine):
     cases = [Case("1\n", expected="6 \n\n"), Case("2\n", expected="4"), Case("0\n", expected="0"), Case("3\n")]
     program, jobs = Program("n = int(input())\nprint(TOP // n)"), [Job(case) for case in cases]
     runs = engine.run(program, jobs, RunOptions("TOP = 6", stop_at_crash=True, lines=True))
-    grading = grade(runs, ([case.expected] for case in cases))
+    grading = grade(runs, expected_by(cases), Comparison.EXACT)
     assert grading.marks == (Mark.AGREES, Mark.DIFFERS, Mark.RAISES)
     assert (grading.failure(), runs[2].exception, runs[2].line) == (2, "ZeroDivisionError", 2)

@@ -3,6 +3,7 @@
 import pytest
 
 from misstep.features.core.submission import Exercise, Submission
+from misstep.features.execution.choice import EngineChoice
 from misstep.features.families.dry_run import DryRun
 
 FAILING = [
@@ -67,8 +68,10 @@ UNSUPPORTED = [
 ]
 
 
-def measure(code, exercise=None):
-    return DryRun().measure(Submission(code, exercise or Exercise()))
+def measure(code, exercise=None, engine="auto"):
+    return (
+        DryRun().with_run_time_settings(engine=EngineChoice(engine)).measure(Submission(code, exercise or Exercise()))
+    )
 
 
 @pytest.mark.parametrize(("code", "exception", "line", "cause"), FAILING)
@@ -92,7 +95,7 @@ def test_a_correct_program_shows_nothing(code):
 
 @pytest.mark.parametrize("code", UNSUPPORTED)
 def test_what_monty_lacks_is_not_the_programs_failure(code):
-    measurement = measure(code)
+    measurement = measure(code, engine="monty")
     assert measurement["cannot be run"] == 1
     assert measurement.findings == ()
 

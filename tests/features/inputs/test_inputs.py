@@ -9,6 +9,7 @@ from misstep.features.core.lookup import looks_answers_up
 from misstep.features.core.output_advice import difference
 from misstep.features.core.program import Program
 from misstep.features.core.submission import Case, Exercise, Submission
+from misstep.features.execution.choice import EngineChoice
 from misstep.features.families.dry_run import DryRun
 from misstep.features.inputs.usage import Usage
 from misstep.features.inputs.vary_calls import CallVariations
@@ -27,8 +28,8 @@ def largest(numbers):
 LOOKUP = "input()\ns = input()\nif s == '1 2 3':\n    print(6)\nelif s == '40 2':\n    print(42)\nelse:\n    print(s)\n"
 
 
-def measure(code, **exercise):
-    return DryRun().measure(Submission(code, Exercise(**exercise)))
+def measure(code, engine="auto", **exercise):
+    return DryRun().with_run_time_settings(engine=EngineChoice(engine)).measure(Submission(code, Exercise(**exercise)))
 
 
 def test_variations_keep_the_counts_in_an_example():
@@ -171,6 +172,6 @@ def test_sets_within_an_argument_are_written_in_order():
 def test_a_reference_that_needs_numpy_still_shows_what_is_read():
     reference = "import numpy as np\nvalues = list(map(int, input().split(',')))\nprint(np.sum(values))"
     assert measure("print(int(input()))", reference=reference).findings[0].exception == "ValueError"
-    right = measure("print(sum(map(int, input().split(','))))", reference=reference)
+    right = measure("print(sum(map(int, input().split(','))))", "monty", reference=reference)
     assert right["reference cannot run"] == 1
     assert right.findings == ()

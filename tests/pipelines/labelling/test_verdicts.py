@@ -28,7 +28,7 @@ DOUBLING = (Case("1\n", expected="2\n"), Case("0\n", expected="0\n"), Case("4\n"
         ("x = 1\nif x：\n    pass", "Syntax Error", "SyntaxError", 2),
         ("print('ok')\nreturn 1", "Syntax Error", "SyntaxError", 2),
         ("print('ok')\0", "Syntax Error", "SyntaxError", None),
-        ("print('\ud800')", "Syntax Error", "SyntaxError", None),
+        ("print('\ud800')", "Syntax Error", "SyntaxError", 1),
         ("\n\neval('1 +')", "Syntax Error", "SyntaxError", 3),
         (" x = 1", "Indentation Error", "IndentationError", 1),
         ("if 1:\n        a = 1\n\tb = 2", "Tab Error", "TabError", 3),

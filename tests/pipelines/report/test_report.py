@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from misstep.pipelines.evaluation.metrics_file import read_metrics
-from misstep.pipelines.evaluation.results import Misclassification, Section, Table
+from misstep.pipelines.evaluation.results import Misclassification, ResultTable, Section
 from misstep.pipelines.report import render_page, report_files
 
 pytestmark = pytest.mark.xdist_group("report")
@@ -26,7 +26,7 @@ def results():
         data=replace(stored.data, name="R&D_100%", synthetic=True, notes=(MARKUP,)),
         models=(replace(first, mistakes=(mistake,), importances={MARKUP: 1.0}), *others),
         sections=(
-            Section(f"Funnel {MARKUP}", "", (Table("Kept", ("Source", "Rows", "Share"), (("web", 1200, 0.5),)),)),
+            Section(f"Funnel {MARKUP}", "", (ResultTable("Kept", ("Source", "Rows", "Share"), (("web", 1200, 0.5),)),)),
         ),
     )
 

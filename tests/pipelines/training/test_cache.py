@@ -5,8 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from sandbox import needs_sandbox
 
 from misstep.features.core.submission import Case, Exercise, Submission
+from misstep.features.execution.choice import EngineChoice
 from misstep.features.families.dry_run import DryRun
 from misstep.features.families.flow import Flow
 from misstep.pipelines.files import source_digest
@@ -14,6 +16,7 @@ from misstep.pipelines.training.cache import MEASURING_CODE, FeatureCache
 from misstep.pipelines.training.measured import measure_for_training
 
 ROOT = Path(__file__).parents[3]
+ENGINES = ("auto", "cpython", "monty")
 PROGRAM = Submission("print(secret)", Exercise(reference="print(1)"))
 
 
@@ -35,7 +38,7 @@ def test_a_second_run_measures_nothing_and_no_code_is_kept(tmp_path, monkeypatch
     monkeypatch.delattr(Flow, "measure")
     second = measure_for_training([PROGRAM], [Flow()]).families["flow"]
     assert first.names == second.names != []
-    assert first.leading == second.leading == [("NameError", True)]
+    assert first.leading == second.leading == [("NameError", True, False)]
     assert b"secret" not in next(tmp_path.rglob("*.sqlite")).read_bytes()
 
 
@@ -47,11 +50,11 @@ def test_a_damaged_cache_warns_and_is_passed_over(tmp_path):
         assert cache.find([PROGRAM]) == {}
 
 
-def test_is_keyed_on_run_time_settings(monkeypatch):
-    monkeypatch.setattr(Flow, "run_time_settings", ("pace",))
-    fast, slow = (FeatureCache(Flow().with_run_time_settings(pace=pace)) for pace in ("fast", "slow"))
-    fast.keep({PROGRAM: {"a": 1}})
-    assert (fast.find([PROGRAM]), slow.find([PROGRAM])) == ({PROGRAM: {"a": 1}}, {})
+@needs_sandbox
+def test_is_keyed_on_the_engine_that_runs():
+    caches = {name: FeatureCache(DryRun().with_run_time_settings(engine=EngineChoice(name))) for name in ENGINES}
+    caches["cpython"].keep({PROGRAM: {"a": 1}})
+    assert [name for name, cache in caches.items() if cache.find([PROGRAM])] == ["auto", "cpython"]
 
 
 def test_notices_a_change_in_any_file_that_measuring_loads(tmp_path, monkeypatch):

@@ -191,7 +191,8 @@ def test_a_failing_analyser_warns_and_the_batch_goes_on(static_model, monkeypatc
         assert list(static_model.predict(["print(x)"])) == ["Name Error"]
 
 
-def test_without_monty_the_message_offers_static(dry_run_model, monkeypatch):
-    monkeypatch.setattr("misstep.pipelines.inference.families.monty_available", lambda: False)
+def test_without_an_engine_the_message_offers_static(dry_run_model, monkeypatch):
+    monkeypatch.setattr("misstep.features.execution.choice._has_monty", lambda: False)
+    monkeypatch.setattr("misstep.features.execution.choice._check_cpython", lambda trusted: "There is no sandbox.")
     with pytest.raises(InputError, match="use static evidence"):
         dry_run_model.predict(["print(1)"])

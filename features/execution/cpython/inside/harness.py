@@ -19,8 +19,12 @@ import warnings
 from contextlib import suppress
 from typing import Any
 
-PROGRAM, STDIN = "prog.py", ".stdin"
+from .marks import install_marks, write_mark
+from .scratch import PROGRAM, STDIN, remove_files, write_files
+
 _PRELOADED = ("ast", "bisect", "collections", "copy", "functools", "heapq", "itertools", "math", "re", "typing")
+_STREAMS = ("stdin", "stdout", "stderr")
+_OWN_FOLDER = __file__.rpartition("/")[0]
 _BOM = b"\xef\xbb\xbf"
 _FRAMES_SHOWN = 12
 # The program shares these modules, and may rebind their names.
@@ -37,14 +41,18 @@ def prepare_interpreter(scratch: str, packages: list[str]) -> None:
     site.setquit()
     site.setcopyright()
     site.sethelper()
-    for descriptor, name in enumerate(("stdin", "stdout", "stderr")):
+    open_streams(*_STREAMS)
+    sys.argv = [PROGRAM]
+    compile("pass", PROGRAM, "exec")  # the first call builds the syntax tree's types
+
+
+def open_streams(*names: str) -> None:
+    for name in names:
         errors = "backslashreplace" if name == "stderr" else "strict"
-        mode = "w" if descriptor else "r"
+        descriptor, mode = _STREAMS.index(name), "r" if name == "stdin" else "w"
         stream = open(descriptor, mode, encoding="utf-8", errors=errors, newline="\n", closefd=False)  # noqa: SIM115
         setattr(sys, name, stream)
         setattr(sys, f"__{name}__", stream)
-    sys.argv = [PROGRAM]
-    compile("pass", PROGRAM, "exec")  # the first call builds the syntax tree's types
 
 
 def hide_frames(below: int) -> None:
@@ -69,19 +77,19 @@ class Harness:
         self._code: bytes = request["code"].replace(b"\r\n", b"\n").replace(b"\r", b"\n").removeprefix(_BOM)
         self._last_line = self._code.count(b"\n") + 1
         self._main = types.ModuleType("__main__")
+        self._scratch = os.getcwd()  # noqa: PTH109
 
     def write_files(self) -> None:
         whole = self._code + b"\n" + self._request["call"] if self._request["call"] else self._code
-        for name, content in ((PROGRAM, whole), (STDIN, self._request["stdin"])):
-            file = os.open(name, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o644)
-            if os.write(file, content) != len(content):
-                raise OSError("the test does not fit in the scratch folder")
+        write_files([*self._request["files"], (PROGRAM, whole), (STDIN, self._request["stdin"])])
         os.dup2(os.open(STDIN, os.O_RDONLY), 0)
 
     def prepare(self) -> None:
         """Everything that comes before the student's code, so that a failure here is not the student's."""
         vars(self._main).update(__file__=PROGRAM, __builtins__=builtins, __annotations__={}, __cached__=None)
         sys.modules["__main__"] = self._main
+        if self._request["marks"]:
+            install_marks(self._request["marks"])
         if self._request["prelude"]:
             exec(compile(self._request["prelude"].decode(), "prelude.py", "exec"), vars(self._main))
 
@@ -90,16 +98,23 @@ class Harness:
         try:
             exec(self._compile(), vars(self._main))
             if self._request["call"]:
+                if self._request["marks"]:
+                    write_mark(self._request["marks"]["test_begins"])
                 # Compiled apart, so that it can neither mend nor break the student's syntax.
-                exec(compile(b"\n" * self._last_line + self._request["call"], PROGRAM, "exec"), vars(self._main))
+                call = b"\n" * self._last_line + self._request["marked_call"]
+                exec(compile(call, PROGRAM, "exec"), vars(self._main))
         except SystemExit:
             pass
         except BaseException as error:
             if _getpid() == process:  # trusted code can fork
                 _write(report, _dumps(self._describe(error)).encode())
-            _flush()
+            flush()
+            remove_files(self._scratch)
             return
-        self._finish()
+        finish_program()
+        del self._main
+        _collect_globals()
+        remove_files(self._scratch)
 
     def _compile(self) -> types.CodeType:
         try:
@@ -115,7 +130,7 @@ class Harness:
             raise SyntaxError(str(error)) from None
 
     def _describe(self, error: BaseException) -> tuple[str, int | None, str]:
-        _make_room()
+        make_room()
         name = type(error).__name__
         steps = _steps(error)
         own = (step for step in reversed(steps) if step.tb_frame.f_code.co_filename == PROGRAM)
@@ -130,17 +145,21 @@ class Harness:
             name, text = "SyntaxWarning", f'  File "{PROGRAM}", line {error.lineno}\nSyntaxWarning: {error.msg}\n'
         return name, line, text
 
-    def _finish(self) -> None:
-        """The parts of the interpreter's shutdown that can print."""
-        if threading := sys.modules.get("threading"):
-            threading._shutdown()
-        atexit._run_exitfuncs()
-        _flush()
-        sys.stdout = sys.__stdout__
-        del self._main
-        sys.modules.pop("__main__", None)
-        gc.collect()
-        _flush()
+
+def finish_program() -> None:
+    """What the interpreter does at its end that can print: it waits for threads, and calls what `atexit` holds."""
+    if threading := sys.modules.get("threading"):
+        threading._shutdown()
+    atexit._run_exitfuncs()
+    flush()
+
+
+def _collect_globals() -> None:
+    """Objects can print as they go, and files left open are written."""
+    sys.stdout = sys.__stdout__
+    sys.modules.pop("__main__", None)
+    gc.collect()
+    flush()
 
 
 class _CompilerWarning(SyntaxError):
@@ -161,7 +180,7 @@ def _steps(error: BaseException) -> list[types.TracebackType]:
     """The traceback without the harness's own frames."""
     steps, step = [], error.__traceback__
     while step:
-        if step.tb_frame.f_code.co_filename != __file__:
+        if not step.tb_frame.f_code.co_filename.startswith(_OWN_FOLDER):
             steps.append(step)
         step = step.tb_next
     return steps
@@ -169,7 +188,7 @@ def _steps(error: BaseException) -> list[types.TracebackType]:
 
 def _traceback(error: BaseException, start: types.TracebackType | None) -> str:
     summary = traceback.TracebackException(type(error), error, start, limit=_FRAMES_SHOWN, compact=True)
-    summary.stack[:] = [frame for frame in summary.stack if frame.filename != __file__]
+    summary.stack[:] = [frame for frame in summary.stack if not frame.filename.startswith(_OWN_FOLDER)]
     parts = (part if len(part) <= 1000 else part[:1000] + "...\n" for part in summary.format(chain=False))
     return "".join(parts)
 
@@ -183,7 +202,7 @@ def _import_seeded_random() -> None:
         os.register_at_fork = register
 
 
-def _make_room() -> None:
+def make_room() -> None:
     """Describing an exception takes time, depth and memory that are not the program's."""
     with suppress(Exception):
         signal.setitimer(signal.ITIMER_PROF, 0)
@@ -192,7 +211,7 @@ def _make_room() -> None:
         resource.setrlimit(resource.RLIMIT_AS, (most, most))
 
 
-def _flush() -> None:
+def flush() -> None:
     for stream in (sys.stdout, sys.__stdout__):
         try:
             stream.flush()  # type: ignore[union-attr]

@@ -1,4 +1,4 @@
-"""A fork server: one fresh process for each test.
+"""A fork server: one fresh process for each request.
 
 The server never reads a program, its input or its output. It only passes their descriptors on, so no later fork can
 find them in its memory. In the sandbox it is process 1, which nothing inside can signal to death, and whose end takes
@@ -11,6 +11,7 @@ every other process with it. It ends as soon as the judge's side of the socket c
 
 import _signal  # type: ignore[import-not-found]  # `signal` wraps it in enums, at a cost to every fork
 import gc
+import importlib
 import json
 import marshal
 import math
@@ -25,11 +26,14 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NoReturn
 
-from .harness import PROGRAM, STDIN, Harness, hide_frames, prepare_interpreter
+from .counted import CountedHarness
+from .harness import Harness, hide_frames, prepare_interpreter
+from .scratch import PROGRAM, STDIN, remove_files
 from .syscalls import confine_server
 
 THREADS = 32
 _OPEN_FILES = 64
+_SECONDS_TO_LOAD_LIBRARIES = 10
 _SPARE_MEMORY = 64 << 20
 _REPORT, _STARTED = 3, 4
 _READY = b"ready"
@@ -67,6 +71,10 @@ class _Server:
         prepare_interpreter(scratch, settings["packages"])
         if settings["user"] is not None:
             _become(settings["user"])
+        for library in settings["preloaded"]:
+            with suppress(ImportError):  # then a program that imports it is told so
+                importlib.import_module(library)
+        remove_files(scratch, keep=())  # a library may have left a cache there
         self._confine: Callable[[], None] | None = confine_server() if settings["confined"] else None
         self._limits = _limits(settings)
         gc.collect()
@@ -130,7 +138,9 @@ class _Server:
             try:
                 os.setpgid(0, 0)
                 signal.set_wakeup_fd(-1)
-                harness = Harness(marshal.loads(os.pread(request, os.fstat(request).st_size, 0)))
+                asked = marshal.loads(os.pread(request, os.fstat(request).st_size, 0))
+                counts_steps = self._settings["counts_steps"]
+                harness = CountedHarness(asked, self._settings["time_limit"]) if counts_steps else Harness(asked)
                 harness.write_files()
                 for source, target in ((output, 1), (self._null, 2), (report, _REPORT), (started, _STARTED)):
                     os.dup2(source, target)
@@ -159,8 +169,10 @@ class _Server:
 
 
 def _limits(settings: dict[str, Any]) -> list[tuple[int, tuple[int, int]]]:
+    spare_seconds = _SECONDS_TO_LOAD_LIBRARIES if settings["counts_steps"] else 1
     wanted = {
-        resource.RLIMIT_CPU: math.ceil(settings["time_limit"]) + 1,  # behind the timer, which a program can stop
+        resource.RLIMIT_CPU: math.ceil(settings["time_limit"])
+        + spare_seconds,  # behind the timer, which a program can stop
         resource.RLIMIT_FSIZE: settings["output_limit"],
         resource.RLIMIT_NOFILE: _OPEN_FILES,
         resource.RLIMIT_CORE: 0,

@@ -9,6 +9,7 @@ import psutil
 import pytest
 
 from misstep.features.core.submission import Case, Exercise, Submission
+from misstep.features.execution.choice import EngineChoice
 from misstep.features.execution.monty.session import monty_available
 from misstep.features.families.dry_run import DryRun
 
@@ -36,7 +37,7 @@ if __name__ == "__main__":
 
 
 def measure(code):
-    return DryRun().measure(Submission(code, DOUBLE))
+    return DryRun().with_run_time_settings(engine=EngineChoice("monty")).measure(Submission(code, DOUBLE))
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,80 @@
+"""Which engine a dry run uses. Each process keeps one of each, and starts it on first use."""
+
+import atexit
+from dataclasses import dataclass
+from functools import cache
+
+from misstep.features.core.errors import InputError
+from misstep.features.execution.cpython.engine import CPythonEngine
+from misstep.features.execution.cpython.worker import Settings
+from misstep.features.execution.engine import Engine
+from misstep.features.execution.monty.engine import MONTY
+from misstep.features.execution.monty.session import monty_available
+
+AUTO = "auto"
+_NAMES = (AUTO, MONTY.name, CPythonEngine.name)
+_NO_MONTY = "pydantic-monty is not installed (Windows on Arm has none)"
+
+
+@dataclass(frozen=True)
+class EngineChoice:
+    """`auto` is CPython wherever its sandbox works, else Monty. `trusted` lets CPython run with no sandbox."""
+
+    name: str = AUTO
+    trusted: bool = False
+
+    def __post_init__(self) -> None:
+        if self.name not in _NAMES:
+            raise InputError(f"There is no engine {self.name!r}; choose from {', '.join(_NAMES)}.")
+
+    def engine(self) -> Engine:
+        """Raises an InputError that names the cause and the mend if there is none."""
+        if obstacle := self.obstacle():
+            raise InputError(obstacle)
+        return MONTY if self.name == MONTY.name or self.why_no_cpython() else _cpython(self.trusted)
+
+    def obstacle(self) -> str:
+        """Why no program can be run with this choice; empty if they can."""
+        if self.name == CPythonEngine.name:
+            return self.why_no_cpython()
+        if _has_monty():
+            return ""
+        if self.name == MONTY.name:
+            return f"The Monty engine cannot run, as {_NO_MONTY}; use --engine cpython, or static evidence."
+        cause = self.why_no_cpython()
+        return cause and f"The dry run has no engine, so use static evidence: {_NO_MONTY}. {cause}"
+
+    def why_no_cpython(self) -> str:
+        """What keeps CPython from running programs here, and how to mend it; empty if nothing does."""
+        return _check_cpython(self.trusted)
+
+
+DEFAULT_ENGINE = EngineChoice()
+_has_monty = cache(monty_available)
+
+
+@cache
+def _check_cpython(trusted: bool) -> str:
+    try:
+        _cpython(trusted).check()
+    except InputError as error:
+        return str(error)
+    return ""
+
+
+@cache
+def _cpython(trusted: bool) -> CPythonEngine:
+    # Counted steps end nearly every long run. The time limit is for work that takes no steps, such as `10**10**8`.
+    engine = CPythonEngine(
+        Settings(
+            time_limit=1.0,
+            wall_limit=30.0,
+            memory_limit=1 << 30,
+            output_limit=4 << 20,
+            syntax_warnings=False,
+            confined=not trusted,
+            counts_steps=True,
+        )
+    )
+    atexit.register(engine.close)
+    return engine

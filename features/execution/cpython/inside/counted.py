@@ -1,0 +1,193 @@
+"""Runs one program on many inputs in one process, each from a clean state and for a counted number of steps.
+
+The code arrives compiled, with calls of the builtins that `_start` sets. A program can tamper with all of this, but
+gains nothing, as its output is graded outside; the limits on time and memory stand behind the count.
+"""
+
+import builtins
+import importlib
+import itertools
+import json
+import os
+import signal
+import sys
+import time
+import types
+from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, NoReturn
+
+from .harness import finish_program, flush, make_room, open_streams
+from .marks import install_marks, write_mark
+from .scratch import PROGRAM, STDIN, remove_files, write_files
+
+FINISHED, RAISED, OUT_OF_STEPS, PRELUDE_FAILED = "finished", "raised", "out of steps", "prelude failed"
+_MOST_SUPPLIED_LINES = 40
+_LONGEST_MESSAGE = 200
+# The program shares these modules, and may rebind their names.
+_write, _seek, _exit, _dumps, _set_timer = os.write, os.lseek, os._exit, json.dumps, signal.setitimer
+
+
+class CountedHarness:
+    """Reports one line of JSON for each input. It ends early if the state cannot be made clean again."""
+
+    def __init__(self, request: dict[str, Any], time_limit: float) -> None:
+        self._request = request
+        self._time_limit = time_limit
+        self._scratch = os.getcwd()  # noqa: PTH109
+
+    def write_files(self) -> None:
+        write_files([(PROGRAM, self._request["source"]), (STDIN, b"")])
+
+    def prepare(self) -> None:
+        _set_timer(signal.ITIMER_PROF, 0)  # a large library takes longer to load than a program may run
+        for name in self._request["libraries"]:
+            with suppress(Exception):  # the program will meet the same error, on its own line
+                importlib.import_module(name)
+        install_marks(self._request["marks"])
+        time.sleep = lambda seconds: None
+        self._stdout = os.dup(1)
+        self._stdin = os.open(STDIN, os.O_RDWR)
+        self._recursion_limit = sys.getrecursionlimit()
+
+    def run(self, report: int) -> None:
+        self._report = report
+        budget, began = self._request["budget"], time.process_time()
+        for job in self._request["jobs"]:
+            self._start(job)
+            ending = self._execute(job)
+            budget -= self._end(*ending)
+            stopped = self._request["stop_at_crash"] and ending[0] != FINISHED
+            if not remove_files(self._scratch) or stopped or budget < 0:
+                return
+            if time.process_time() - began > self._time_limit:
+                _write(report, b"null\n")  # a slow program is not given its other inputs
+                return
+
+    def _start(self, job: dict[str, Any]) -> None:
+        os.chdir(self._scratch)
+        write_files(job["files"])
+        os.ftruncate(self._stdin, 0)
+        os.pwrite(self._stdin, job["stdin"], 0)
+        _seek(self._stdin, 0, os.SEEK_SET)
+        os.dup2(self._stdin, 0)
+        os.dup2(self._stdout, 1)
+        open_streams("stdin", "stdout")
+        self._input = sys.stdin
+        sys.setrecursionlimit(self._recursion_limit)
+        for reset in self._request["resets"]:
+            _RESETS[reset]()
+        self._steps, self._limit = iter(range(1, job["steps"])), job["steps"]
+        self._branches: set[int] = set()
+        self._supplied: list[str] = []
+        vars(builtins).update(
+            _m_step=itertools.chain(self._steps, map(self._stop, itertools.repeat(None))).__next__,
+            _m_branch=self._branches.add,
+            _m_reader=lambda place, line_end: self._reader(job["supplies"][place], line_end),
+        )
+        sys.modules["__main__"] = main = types.ModuleType("__main__")
+        self._globals = vars(main)
+        self._globals.update(__file__=PROGRAM, __builtins__=builtins, __annotations__={}, __cached__=None)
+        _set_timer(signal.ITIMER_PROF, self._time_limit)
+
+    def _execute(self, job: dict[str, Any]) -> tuple[str, str, str, int | None]:
+        """How the run ended, the exception, its message and its line."""
+        ending = PRELUDE_FAILED
+        try:
+            if self._request["prelude"]:
+                exec(self._request["prelude"], self._globals)
+            ending = RAISED
+            exec(self._request["code"], self._globals)
+            if job["call"]:
+                write_mark(self._request["marks"]["test_begins"])
+                exec(job["call"], self._globals)
+        except SystemExit:
+            pass
+        except BaseException as error:
+            make_room()
+            return ending, type(error).__name__, _message(error), _line(error)
+        if len(self._request["jobs"]) == 1:
+            finish_program()
+        return FINISHED, "", "", None
+
+    def _end(self, ending: str, exception: str, message: str, line: int | None, depth: int = 0) -> int:
+        """Reports the run, and gives the steps that it took."""
+        steps: int = next(self._steps, self._limit)
+        flush()
+        if ending != OUT_OF_STEPS:
+            self._globals.clear()  # closes the files that the program left open
+            flush()
+        unread = 0
+        with suppress(OSError, ValueError):
+            unread = len(self._input.readlines())
+        printed = _seek(self._stdout, 0, os.SEEK_END)
+        counts = [printed, steps, unread, depth]
+        record = [ending, exception, message, line, counts, list(self._branches), "\n".join(self._supplied)]
+        _write(self._report, _dumps(record).encode() + b"\n")
+        return steps
+
+    def _stop(self, _: None) -> NoReturn:
+        """Ends the process, since a program could catch an exception and go on."""
+        sys.setrecursionlimit(sys.getrecursionlimit() + 100)
+        lines = []
+        frame: types.FrameType | None = sys._getframe()
+        while frame := frame and frame.f_back:
+            if frame.f_code.co_filename == PROGRAM:
+                lines.append(frame.f_lineno)
+        self._end(OUT_OF_STEPS, "", "", next(iter(lines), None), len(lines))
+        remove_files(self._scratch)
+        _exit(0)
+
+    def _reader(self, supply: list[str], line_end: str) -> Callable[..., str]:
+        """Stands in for one call of `input` or `readline` while inputs are made up, and logs what it took."""
+        marks = self._request["marks"]
+
+        def read(prompt: object = "") -> str:
+            if prompt != "" and not line_end:
+                write_mark(f"{marks['prompt']}{prompt}{marks['printed']}")
+            if len(self._supplied) >= _MOST_SUPPLIED_LINES:
+                raise EOFError("EOF when reading a line")
+            self._supplied.append(line := supply[len(self._supplied) % len(supply)])
+            if not line_end:
+                write_mark(f"{marks['typed']}{line}\n{marks['printed']}")
+            return line + line_end
+
+        return read
+
+
+def _message(error: BaseException) -> str:
+    try:
+        return str(error)[:_LONGEST_MESSAGE]
+    except Exception:  # the program's own `__str__` is broken
+        return ""
+
+
+def _line(error: BaseException) -> int | None:
+    lines, step = [], error.__traceback__
+    while step:
+        if step.tb_frame.f_code.co_filename == PROGRAM:
+            lines.append(step.tb_lineno)
+        step = step.tb_next
+    if lines and isinstance(error, RecursionError):  # the last line is wherever the stack happened to run out
+        return Counter(lines).most_common(1)[0][0]
+    return lines[-1] if lines else None
+
+
+def _reset_numpy() -> None:
+    if numpy := sys.modules.get("numpy"):
+        numpy.random.seed(0)
+
+
+def _reset_decimal() -> None:
+    decimal = importlib.import_module("decimal")
+    decimal.setcontext(decimal.DefaultContext.copy())
+
+
+_RESETS: dict[str, Callable[[], None]] = {
+    "random": lambda: sys.modules["random"].seed(0),
+    "numpy": _reset_numpy,
+    "decimal": _reset_decimal,
+    "sys": lambda: open_streams("stderr"),
+}
+RESETTABLE_MODULES = frozenset(_RESETS)

@@ -1,0 +1,31 @@
+"""Tries a program on its exercise's inputs or, if there are none, on inputs guessed from its own code."""
+
+from dataclasses import dataclass, replace
+
+from misstep.features.core.program import UNWRITABLE, Program
+from misstep.features.core.submission import Case, Exercise
+from misstep.features.execution.engine import End, Engine, Run, RunOptions
+from misstep.features.execution.trials import Trial, run_in_exercise
+from misstep.features.inputs.from_program import try_own_inputs
+from misstep.features.inputs.suite import Origin, Suite
+
+
+@dataclass(frozen=True)
+class OriginTrial(Trial):
+    """A trial, and where its input came from."""
+
+    origin: Origin
+
+
+def try_program(engine: Engine, program: Program, exercise: Exercise, suite: Suite) -> list[OriginTrial]:
+    if suite.probes:
+        runs = run_in_exercise(engine, program, exercise, suite.jobs, RunOptions(budget=suite.budget, lines=True))
+        return [
+            OriginTrial(probe.case, run, probe.outputs, suite.comparisons, probe.origin)
+            for probe, run in zip(suite.probes, runs, strict=False)
+        ]
+    try:
+        tried = [(replace(one.case, expected=""), one.run) for one in try_own_inputs(engine, program, exercise)]
+    except UNWRITABLE:
+        tried = [(Case(), Run(End.CANNOT_RUN, message="it is nested too deeply"))]
+    return [OriginTrial(case, run, (), suite.comparisons, Origin.OWN) for case, run in tried]
