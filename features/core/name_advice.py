@@ -18,6 +18,8 @@ def explain_undefined(name: str, defined: Iterable[str]) -> Advice:
         return advise("missing-import", name=name)
     if name in _FOREIGN_CONSTANTS:
         return advise("misspelt-name", name=name, meant=_FOREIGN_CONSTANTS[name])
-    if near := similar_names(name, (*defined, *_BUILTINS)):
+    # NOME is no slip for None, though Print is one for print.
+    builtins_alike = (one for one in _BUILTINS if not name.isupper() or one.lower() == name.lower())
+    if near := similar_names(name, (*defined, *builtins_alike)):
         return advise("misspelt-name", name=name, meant=near[0])
     return advise("undefined-name", name=name)

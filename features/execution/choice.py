@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from misstep.features.core.errors import InputError
+from misstep.features.execution.auto import AutoEngine
 from misstep.features.execution.cpython.engine import CPythonEngine
 from misstep.features.execution.cpython.worker import Settings
 from misstep.features.execution.engine import Engine
@@ -18,7 +19,10 @@ _NO_MONTY = "pydantic-monty is not installed (Windows on Arm has none)"
 
 @dataclass(frozen=True)
 class EngineChoice:
-    """`auto` is CPython wherever its sandbox works, else Monty. `trusted` lets CPython run with no sandbox."""
+    """`auto` gives CPython's answers wherever its sandbox works, else Monty's.
+
+    `trusted` lets CPython run with no sandbox.
+    """
 
     name: str = AUTO
     trusted: bool = False
@@ -31,7 +35,10 @@ class EngineChoice:
         """Raises an InputError that names the cause and the mend if there is none."""
         if obstacle := self.obstacle():
             raise InputError(obstacle)
-        return MONTY if self.name == MONTY.name or self.why_no_cpython() else _cpython(self.trusted)
+        if self.name == MONTY.name or self.why_no_cpython():
+            return MONTY
+        cpython = _cpython(self.trusted)
+        return AutoEngine(MONTY, cpython) if self.name == AUTO and _has_monty() else cpython
 
     def obstacle(self) -> str:
         """Why no program can be run with this choice; empty if they can."""

@@ -71,6 +71,7 @@ class Run:
     unread: the lines of stdin that were left.
     branches: the first line of each block that was entered, if asked for.
     supplied: the lines that `RunOptions.readers` took, in order.
+    engine: the name of the engine that made the run.
     """
 
     end: End
@@ -84,11 +85,18 @@ class Run:
     unread: int = 0
     branches: frozenset[int] = frozenset()
     supplied: str = ""
+    engine: str = ""
 
     @property
     def output(self) -> str:
         """Stdout without trailing white space."""
         return self.transcript.plain
+
+
+def made_by(engine: str, runs: list[Run]) -> list[Run]:
+    for run in runs:
+        run.engine = engine
+    return runs
 
 
 class Engine(Hashable, Protocol):

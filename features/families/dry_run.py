@@ -50,8 +50,8 @@ class DryRun(Family):
         values["answers looked up"] = answers_looked_up(program)
         if suite.doubt:
             values[suite.doubt] = 1
-        ran = any(trial.mark is not Mark.CANNOT_RUN for trial in trials)
-        facts = {"ran": engine.name if ran else None, "gap": _gap(trials, len(exercise.examples)) or suite.gap or None}
+        ran = next((trial.run.engine for trial in trials if trial.mark is not Mark.CANNOT_RUN), None)
+        facts = {"ran": ran, "gap": _gap(trials, len(exercise.examples)) or suite.gap or None}
         return Measurement(values, _findings(program, trials), facts)
 
 

@@ -13,7 +13,7 @@ from misstep.features.core.program import UNWRITABLE, Program
 from misstep.features.core.submission import Case
 from misstep.features.execution.cpython import requests, sandbox
 from misstep.features.execution.cpython.worker import ServerFailure, Settings, Worker
-from misstep.features.execution.engine import End, Job, Run, RunOptions
+from misstep.features.execution.engine import End, Job, Run, RunOptions, made_by
 
 _SOUND_PROGRAM = "import threading, zlib\nthreading.Thread(target=print, args=['ready']).start()"
 # Each takes far longer to import than a program takes to run. They get servers of their own, as they slow every fork.
@@ -50,7 +50,7 @@ class CPythonEngine:
             runs += more
             budget -= sum(run.steps for run in more)
             go_on &= not options.stop_at_crash or runs[-1].end is End.FINISHED
-        return runs
+        return made_by(self.name, runs)
 
     def _run_some(
         self, program: Program, jobs: Sequence[Job], options: RunOptions, budget: int

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from misstep.features.core.program import UNWRITABLE, Program
 from misstep.features.core.scopes import scopes_of
-from misstep.features.execution.engine import End, Job, Run, RunOptions
+from misstep.features.execution.engine import End, Job, Run, RunOptions, made_by
 from misstep.features.execution.monty import gaps, session, shims
 from misstep.features.execution.monty.rewrite import INDENT, Script, rewrite
 from misstep.features.execution.transcript import TEST_BEGINS, Transcript, with_marked_prints, without_addresses
@@ -33,7 +33,7 @@ class MontyEngine:
         except UNWRITABLE:
             return [Run(End.CANNOT_RUN, message="the program is nested too deeply for Monty")]
         crashes = (count for count, run in enumerate(runs, 1) if run.end is not End.FINISHED)
-        return runs[: next(crashes, None)] if options.stop_at_crash else runs
+        return made_by(self.name, runs[: next(crashes, None)] if options.stop_at_crash else runs)
 
 
 MONTY = MontyEngine()

@@ -54,7 +54,7 @@ def test_a_damaged_cache_warns_and_is_passed_over(tmp_path):
 def test_is_keyed_on_the_engine_that_runs():
     caches = {name: FeatureCache(DryRun().with_run_time_settings(engine=EngineChoice(name))) for name in ENGINES}
     caches["cpython"].keep({PROGRAM: {"a": 1}})
-    assert [name for name, cache in caches.items() if cache.find([PROGRAM])] == ["auto", "cpython"]
+    assert [name for name, cache in caches.items() if cache.find([PROGRAM])] == ["cpython"]
 
 
 def test_notices_a_change_in_any_file_that_measuring_loads(tmp_path, monkeypatch):
