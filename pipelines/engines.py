@@ -18,6 +18,6 @@ def require_engine(choice: EngineChoice) -> None:
 @cache
 def _say_what_is_lost(cause: str) -> None:
     progress.say(
-        "Running programs in Monty, which has no numpy, files, generators or inheritance and differs from CPython "
-        f"in other small ways; programs that it cannot run are marked unsure. To use CPython: {cause}"
+        "Running programs in Monty, which has no numpy, files, `yield` or `super()`; programs that it cannot run as "
+        f"CPython would are marked unsure, and never counted as passed. Why CPython is not used: {cause}"
     )

@@ -11,7 +11,7 @@ from dataclasses import replace
 from misstep.features.core.errors import InputError
 from misstep.features.core.program import UNWRITABLE, Program
 from misstep.features.core.submission import Case
-from misstep.features.execution.cpython import requests, sandbox
+from misstep.features.execution.cpython import mends, requests, sandbox
 from misstep.features.execution.cpython.worker import ServerFailure, Settings, Worker
 from misstep.features.execution.engine import End, Job, Run, RunOptions, made_by
 
@@ -83,10 +83,7 @@ class CPythonEngine:
         cause = run.traceback.strip().rpartition("\n")[2] or run.message
         if not self.settings.confined:
             raise InputError(f"Python cannot be started ({cause}); check this installation.")
-        raise InputError(
-            f"The sandbox does not work here ({cause}): it needs bubblewrap 0.8 and Linux 5.14 or later, and leave to "
-            f"make user namespaces, which containers and AppArmor can withhold; allow that, {sandbox.OR_TRUST}."
-        )
+        raise InputError(f"The sandbox does not work here ({cause}): {mends.how_to_allow_sandbox()}, {mends.OR_TRUST}.")
 
     def cancel(self) -> None:
         """End the runs under way, and refuse others. Any thread may call this."""

@@ -11,7 +11,7 @@ from typing import Any
 from misstep.features.core.program import Program
 from misstep.features.core.submission import Case
 from misstep.features.execution import transcript
-from misstep.features.execution.cpython.inside import counted
+from misstep.features.execution.cpython.inside import protocol
 from misstep.features.execution.cpython.inside.scratch import PROGRAM
 from misstep.features.execution.cpython.instrument import counted_fragment, counted_program
 from misstep.features.execution.cpython.worker import Reply
@@ -24,16 +24,16 @@ Request = dict[str, Any]
 _TRACEBACK_CHARACTERS = 4000
 _LONGEST_NAME = 100
 # A program that imports any other module gets a new process for each input, since the module may keep state.
-_STATELESS_MODULES = counted.RESETTABLE_MODULES | frozenset(
+_STATELESS_MODULES = protocol.RESETTABLE_MODULES | frozenset(
     "__future__ abc array ast bisect calendar cmath collections copy csv dataclasses datetime enum fractions "  # noqa: SIM905
     "functools heapq io itertools json math numbers operator pathlib pprint queue re statistics string textwrap time "
     "typing unicodedata".split()
 )
 _ENDS = {
-    counted.FINISHED: End.FINISHED,
-    counted.RAISED: End.RAISED,
-    counted.OUT_OF_STEPS: End.UNFINISHED,
-    counted.PRELUDE_FAILED: End.CANNOT_RUN,
+    protocol.FINISHED: End.FINISHED,
+    protocol.RAISED: End.RAISED,
+    protocol.OUT_OF_STEPS: End.UNFINISHED,
+    protocol.PRELUDE_FAILED: End.CANNOT_RUN,
 }
 
 
@@ -83,7 +83,7 @@ def counted_request(program: Program, jobs: Sequence[Job], options: RunOptions, 
             for job, call in zip(jobs if can_share else jobs[:1], calls, strict=False)
         ],
         "libraries": sorted(name for name in imports if name.partition(".")[0] in COURSE_LIBRARIES),
-        "resets": sorted(packages & counted.RESETTABLE_MODULES),
+        "resets": sorted(packages & protocol.RESETTABLE_MODULES),
         "marks": _marks(options),
         "budget": budget,
         "stop_at_crash": options.stop_at_crash,
@@ -120,7 +120,7 @@ def _counted_run(record: bytes, stdout: bytes, start: int, last_line: int) -> tu
                 [int(stop), int(steps), int(unread), int(depth)],
                 list(branches),
                 str(supplied),
-            ] if ending in _ENDS and (ending != counted.RAISED or exception.isidentifier()):
+            ] if ending in _ENDS and (ending != protocol.RAISED or exception.isidentifier()):
                 run = Run(_ENDS[ending], _transcript(stdout[start:stop]), exception[:_LONGEST_NAME])
                 run.message = without_addresses(_encodable(message))
                 run.line = line if line and 0 < line <= last_line else None

@@ -12,6 +12,7 @@ from typing import IO
 
 from misstep.features.core.errors import InputError
 from misstep.features.execution.cpython.inside.syscalls import MACHINES
+from misstep.features.execution.cpython.mends import OR_TRUST
 
 NOBODY = 65534
 SCRATCH_BYTES = 64 << 20
@@ -26,7 +27,6 @@ ENVIRONMENT = {
     "PYTHONUTF8": "1",
     "TZ": "UTC",
 }
-OR_TRUST = "or, only if you trust every program with your files, pass --trusted"
 _SYSTEM_LIBRARIES = (
     "/lib",
     "/lib64",
@@ -42,7 +42,8 @@ _SYSTEM_LIBRARIES = (
 def find_bubblewrap() -> str:
     if sys.platform != "linux" or platform.machine() not in MACHINES:
         raise InputError(
-            f"The sandbox needs Linux on x86-64 or Arm64; use such a machine or a virtual one, {OR_TRUST}."
+            "The sandbox needs Linux on x86-64 or Arm64; run misstep in a Linux virtual machine (on macOS: "
+            f"`brew install lima && limactl start`, then `lima`), {OR_TRUST}."
         )
     if found := shutil.which("bwrap"):
         return found

@@ -20,9 +20,9 @@ from typing import Any, NoReturn
 
 from .harness import finish_program, flush, make_room, open_streams
 from .marks import install_marks, write_mark
+from .protocol import FINISHED, OUT_OF_STEPS, PRELUDE_FAILED, RAISED
 from .scratch import PROGRAM, STDIN, remove_files, write_files
 
-FINISHED, RAISED, OUT_OF_STEPS, PRELUDE_FAILED = "finished", "raised", "out of steps", "prelude failed"
 _MOST_SUPPLIED_LINES = 40
 _LONGEST_MESSAGE = 200
 # The program shares these modules, and may rebind their names.
@@ -190,4 +190,3 @@ _RESETS: dict[str, Callable[[], None]] = {
     "decimal": _reset_decimal,
     "sys": lambda: open_streams("stderr"),
 }
-RESETTABLE_MODULES = frozenset(_RESETS)
