@@ -70,7 +70,7 @@ def main():
     dataset, rows = load_data(options.data), []
     folds = dataset.frame["group"].map(lambda group: zlib.crc32(group.encode()) % 5)
     for fold in options.folds:
-        training, held_out = (replace(dataset, frame=dataset.frame[side]) for side in (folds != fold, folds == fold))
+        training, held_out = (replace(dataset, table=dataset.frame[side]) for side in (folds != fold, folds == fold))
         model = load(options.model) if options.model else ErrorClassifier().fit(training, training.frame["label"])
         rows += held_out.frame.assign(submission=held_out.submissions(), found=diagnose(model, held_out)).itertuples()
     report_lines(rows)

@@ -3,9 +3,6 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-import numpy as np
-import pandas as pd
-
 from misstep.features.core.errors import InputError
 from misstep.pipelines.data import labels
 from misstep.pipelines.data.columns import listed, squashed
@@ -16,7 +13,6 @@ from misstep.pipelines.data.tables import Skip
 from misstep.pipelines.taxonomy import NO_ERROR, Taxonomy
 
 _REFUSALS_NAMED = 20
-_COLUMN_INDEX = pd.Index(COLUMNS)
 _ID, _LABEL, _ERRORS, _PASSED = map(COLUMNS.index, ("id", "label", "errors", "passed"))
 
 
@@ -52,9 +48,8 @@ class Batch:
         for reason, names in self._refused.items():
             more = self.skipped[reason] - len(names)
             self.notes.append(f"Refused because {reason}: {', '.join(names)}{f' and {more:,} more' if more else ''}.")
-        cells = np.array(self.rows, dtype=object).reshape(-1, len(COLUMNS))
-        frame = pd.DataFrame(cells, columns=_COLUMN_INDEX, dtype=object, copy=False)
-        return Dataset(name, frame, taxonomy=taxonomy, skipped=dict(self.skipped), notes=tuple(self.notes))
+        table = {column: [row[position] for row in self.rows] for position, column in enumerate(COLUMNS)}
+        return Dataset(name, table, taxonomy=taxonomy, skipped=dict(self.skipped), notes=tuple(self.notes))
 
     def _settle_labels(self, taxonomy: Taxonomy) -> None:
         leaves: dict[tuple[str, str], str | None] = {}

@@ -1,12 +1,10 @@
 """Single values: any cell as text, and the times and yes-or-no answers that cells spell in many ways."""
 
+import math
 import re
 import warnings
 from collections.abc import Iterable
 from datetime import UTC, date, datetime
-
-import numpy as np
-import pandas as pd
 
 _TRUE_OR_FALSE = {
     **dict.fromkeys(("true", "1", "1.0", "yes", "y", "pass", "passed", "correct"), "true"),
@@ -24,9 +22,20 @@ def text_of(value: object) -> str:
     """A cell as text: "" for one that is missing, and 7 for the 7.0 that a gap makes of a column of ids."""
     if isinstance(value, str):
         return value
-    if value is None or value is pd.NA or value is pd.NaT:
+    if value is None or isinstance(value, int):
+        return "" if value is None else str(value)
+    if isinstance(value, float):
+        return "" if math.isnan(value) else str(value).removesuffix(".0")
+    return _text_of_rarer(value)
+
+
+def _text_of_rarer(value: object) -> str:
+    import numpy as np
+    import pandas as pd
+
+    if value is pd.NA or value is pd.NaT:
         return ""
-    if isinstance(value, float | np.floating):
+    if isinstance(value, np.floating):
         return "" if np.isnan(value) else str(value).removesuffix(".0")
     if isinstance(value, bytes):
         return value.decode("utf-8", errors="surrogateescape")
@@ -63,6 +72,8 @@ def iso_time(cell: str, day_first: bool | None = None) -> str | None:
     except ValueError:
         if len(cell) > 60 or not _YEAR_FIRST_OR_MONTH_NAMED.match(cell):
             return None
+    import pandas as pd
+
     try:
         with warnings.catch_warnings(action="ignore"):
             return pd.Timestamp(cell).isoformat()

@@ -1,13 +1,16 @@
 """Submissions in the one shape that the rest of misstep reads."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
-
-import pandas as pd
+from typing import TYPE_CHECKING
 
 from misstep.features.core.submission import Case, Exercise, Submission
 from misstep.pipelines.taxonomy import PYMETA, PYMETA_CLASS_SIZES, Taxonomy
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 COLUMNS = (
     "id",  # the row's own id, else its number or its file's path
@@ -45,7 +48,8 @@ class Dataset:
     """Rows that can be used. `frame` has every one of COLUMNS, as text, with "" for what is not known."""
 
     name: str
-    frame: pd.DataFrame
+    table: "dict[str, list[str]] | pd.DataFrame"
+    """The cells as they were given. Read them through `column`, which needs no pandas, or through `frame`."""
     problems: Mapping[str, Problem] = field(default_factory=dict)
     taxonomy: Taxonomy = PYMETA
     skipped: Mapping[str, int] = field(default_factory=dict)
@@ -62,6 +66,23 @@ class Dataset:
     compare: str = ""
     """How output is graded for rows that match no problem."""
 
+    @cached_property
+    def frame(self) -> "pd.DataFrame":
+        import pandas as pd  # slow to import, and predicting does without it
+
+        return pd.DataFrame(self.table, dtype=object) if isinstance(self.table, dict) else self.table
+
+    @property
+    def row_count(self) -> int:
+        return len(self.column("id"))
+
+    def column(self, name: str) -> list[str]:
+        table = vars(self).get("frame", self.table)  # once a frame has been handed out, it may have been edited
+        return list(table[name]) if isinstance(table, dict) else table[name].tolist()
+
+    def with_column(self, name: str, cells: Sequence[str]) -> "Dataset":
+        return replace(self, table={other: self.column(other) for other in COLUMNS} | {name: list(cells)})
+
     @property
     def real_class_sizes(self) -> Mapping[str, int] | None:
         """A made-up corpus has many of every error by design, so a model needs a real course's proportions."""
@@ -72,7 +93,7 @@ class Dataset:
         exercises: dict[tuple[str, ...], Exercise] = {}
         submissions = []
         columns = ("code", "judge_output", "student", "problem", "statement", "reference", "starter")
-        for code, judge_output, student, *context in zip(*(self.frame[name].tolist() for name in columns), strict=True):
+        for code, judge_output, student, *context in zip(*map(self.column, columns), strict=True):
             key = tuple(context)
             if key not in exercises:
                 exercises[key] = self._exercise(*key)

@@ -5,8 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
-
-import pandas as pd
+from typing import TYPE_CHECKING
 
 from misstep.features.core.comparison import comparison_named
 from misstep.features.core.errors import InputError
@@ -15,16 +14,19 @@ from misstep.pipelines.data import pymeta
 from misstep.pipelines.data.batch import Batch
 from misstep.pipelines.data.cells import text_of
 from misstep.pipelines.data.columns import missing, squashed
-from misstep.pipelines.data.dataset import Dataset
+from misstep.pipelines.data.dataset import Dataset, Problem
+from misstep.pipelines.data.groups import without_class_groups
 from misstep.pipelines.data.limits import TooLargeError
 from misstep.pipelines.data.opening import File, existing
 from misstep.pipelines.data.options import DEFAULTS, ReadOptions
 from misstep.pipelines.data.privacy import without_addresses
-from misstep.pipelines.data.problems import read_problems
 from misstep.pipelines.data.programs import STDIN, table_of_programs
 from misstep.pipelines.data.rows import RowReader, SubmissionRow
 from misstep.pipelines.data.sources import DataSource, is_named, is_program, open_source
 from misstep.pipelines.data.tables import Skip, Table
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _UNIQUE_IDS = ("attemptstepid", "submissionid")
 
@@ -82,8 +84,10 @@ def load_data(
     return load(data, options, labelled=labelled)
 
 
-def load_with_rows(data: str | Path, options: ReadOptions = DEFAULTS) -> tuple[Dataset, pd.DataFrame]:
+def load_with_rows(data: str | Path, options: ReadOptions = DEFAULTS) -> "tuple[Dataset, pd.DataFrame]":
     """DATA, labelled or not, and row for row beside it the input's own columns as text, to be written back."""
+    import pandas as pd
+
     originals: list[dict[str, str]] = []
     dataset = _load_all(open_source(data, options), options, False, originals)
     return dataset, pd.DataFrame(originals, dtype=object).fillna("")
@@ -96,16 +100,16 @@ def stream(inputs: Sequence[str | Path], options: ReadOptions = DEFAULTS, batch_
     """
     held: Dataset | None = None  # kept back, to take on the notes of a batch that has no rows
     for batch in _batches(inputs, options, batch_rows):
-        if held is not None and len(held.frame) and len(batch.frame):
+        if held is not None and held.row_count and batch.row_count:
             yield held
             held = None
         held = batch if held is None else _joined(held, batch)
-    if held is None or not len(held.frame):
+    if held is None or not held.row_count:
         raise _no_rows(", ".join(map(str, inputs[:3])) or "The input", held)
     yield held
 
 
-def from_frame(frame: pd.DataFrame) -> Dataset:
+def from_frame(frame: "pd.DataFrame") -> Dataset:
     """Every row of a DataFrame, whose columns are recognised as a file's are."""
     rows = ([text_of(value) for value in row] for row in frame.to_numpy(dtype=object))
     table = Table("The DataFrame", [str(name) for name in frame.columns], rows)
@@ -118,7 +122,11 @@ def from_frame(frame: pd.DataFrame) -> Dataset:
 def _reader(source: DataSource, options: ReadOptions, keep_all: bool = False) -> RowReader:
     file = options.problems or source.problems
     notes: list[str] = []
-    problems = read_problems(file, notes) if file else {}
+    problems: dict[str, Problem] = {}
+    if file:
+        from misstep.pipelines.data.problems import read_problems  # XML parsers are slow to import
+
+        problems = read_problems(file, notes)
     if compare := options.compare and comparison_named(options.compare):
         problems = {key: replace(one, exercise=replace(one.exercise, compare=compare)) for key, one in problems.items()}
     return RowReader(problems, options, keep_all=keep_all, notes=notes)
@@ -145,10 +153,12 @@ def _load_all(
     reader.check_questions(source.origin)
     batch.notes += _unmatched_note(reader, options)
     dataset = _dataset_of(batch, reader, source, options)
-    if not len(dataset.frame):
+    if not dataset.row_count:
         unlabelled = "no label" in dataset.skipped and "label" not in layout
         raise _no_labels(table) if unlabelled else _no_rows(source.origin, dataset)
-    dataset = pymeta.completed(_without_student_groups(dataset), tally, source.files, source.downloaded)
+    group_header = table.header[layout["group"]] if "group" in layout else ""
+    dataset = without_class_groups(dataset, group_header, options)
+    dataset = pymeta.completed(dataset, tally, source.files, source.downloaded)
     return dataset if options.names else _without_addresses(dataset)
 
 
@@ -178,22 +188,10 @@ def _skip_if_repeated(record: SubmissionRow | Skip, seen: set[tuple[str, str]]) 
 def _without_addresses(dataset: Dataset) -> Dataset:
     """The data set with e-mail addresses taken out of its ids and notes."""
     ids = []
-    for number, name in enumerate(dataset.frame["id"].tolist(), 1):
+    for number, name in enumerate(dataset.column("id"), 1):
         hidden = without_addresses(name)
         ids.append(name if hidden == name else f"{hidden} ({number})")  # numbered, to keep ids distinct
-    frame = dataset.frame.assign(id=pd.Series(ids, dtype=object))
-    return replace(dataset, frame=frame, notes=tuple(map(without_addresses, dataset.notes)))
-
-
-def _without_student_groups(dataset: Dataset) -> Dataset:
-    """Drop a "group" column that groups students, not problems: it would join all the problems into one group."""
-    pairs = dataset.frame[["problem", "group"]].drop_duplicates()
-    pairs = pairs[(pairs["problem"] != "") & (pairs["group"] != "")]
-    if pairs["problem"].duplicated(keep=False).sum() <= len(pairs) / 2:
-        return dataset
-    note = "The group column was ignored, since it does not keep each problem in one group."
-    frame = dataset.frame.assign(group=pd.Series("", dataset.frame.index, dtype=object))
-    return replace(dataset, frame=frame, notes=(*dataset.notes, note))
+    return replace(dataset.with_column("id", ids), notes=tuple(map(without_addresses, dataset.notes)))
 
 
 def _dataset_of(batch: Batch, reader: RowReader, source: DataSource, options: ReadOptions) -> Dataset:
@@ -267,4 +265,4 @@ def _source_batches(source: DataSource, options: ReadOptions, batch_rows: int) -
 def _joined(first: Dataset, second: Dataset) -> Dataset:
     """Two batches as one, where at least one has no rows."""
     skipped = Counter(first.skipped) + Counter(second.skipped)
-    return replace(first if len(first.frame) else second, skipped=dict(skipped), notes=first.notes + second.notes)
+    return replace(first if first.row_count else second, skipped=dict(skipped), notes=first.notes + second.notes)

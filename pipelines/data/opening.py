@@ -5,6 +5,7 @@ import codecs
 import gzip
 import io
 import lzma
+import re
 import zipfile
 import zlib
 from collections.abc import Callable, Generator, Iterator
@@ -12,8 +13,6 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
-
-import charset_normalizer
 
 from misstep.features.core.errors import InputError
 from misstep.pipelines.data import limits
@@ -26,6 +25,7 @@ _UNPACKERS: dict[bytes, Callable[[IO[bytes]], Any]] = {
 _PACKED_SUFFIXES = (".gz", ".xz", ".bz2")
 # zipfile raises RuntimeError for a password, and its subclass NotImplementedError for an unknown method.
 DAMAGE = (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
+_WIDE_LINE_END = re.compile(rb"[^\n\0]*+\n?\0")  # a NUL in or right after the first line
 _CHUNK = 1 << 20
 _BLOCK = 1 << 16
 _ENCODINGS = ["utf_8", "gb18030", "cp1252", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
@@ -105,6 +105,8 @@ class File:
             pass
         if given:
             return checked_encoding(given)
+        import charset_normalizer
+
         sample = self._sample()
         matches = charset_normalizer.from_bytes(
             sample,
@@ -114,8 +116,9 @@ class File:
             chunk_size=len(sample),
             preemptive_behaviour=False,  # a program's coding line says nothing about the table that holds it
         )
-        # Valid UTF-8 is UTF-8, however odd its characters look; only UTF-16 and -32, full of NULs, fit by chance.
-        if b"\0" not in sample and any("utf_8" in match.could_be_from_charset for match in matches):
+        # Valid UTF-8 is UTF-8, however odd its characters look; only UTF-16 and -32 fit by chance.
+        is_wide = _WIDE_LINE_END.match(self.start(_BLOCK))
+        if not is_wide and any("utf_8" in match.could_be_from_charset for match in matches):
             return "utf-8"
         if (best := matches.best()) is None:
             raise InputError(f"{self} is not text in one known encoding; save it as UTF-8 or give --encoding.")

@@ -1,7 +1,7 @@
 """Exercises, from problems.jsonl or Moodle's question XML."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -33,17 +33,6 @@ def read_problems(path: str | Path | File, notes: list[str] | None = None) -> di
     if not problems:
         raise InputError(f"{file} holds no problems; give a problems.jsonl, or Moodle XML with CodeRunner questions.")
     return problems
-
-
-def by_every_name(problems: Mapping[str, Problem]) -> dict[str, str]:
-    """Each problem's id, by every `folded` name that means it alone."""
-    names = [(name, key) for key, problem in problems.items() for name in {*map(folded, (key, *problem.aliases))}]
-    uses = Counter(name for name, _ in names)
-    return {name: key for name, key in names if name and uses[name] == 1}
-
-
-def folded(name: str) -> str:
-    return " ".join(name.split()).casefold()
 
 
 def _problem(key: str, exercise: Exercise, tests: list[tuple[Case, bool]], group: str, alias: str) -> Problem:

@@ -5,8 +5,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import pandas as pd
-
 from misstep.features.core.errors import InputError
 from misstep.pipelines import files, progress
 from misstep.pipelines.data.dataset import Dataset
@@ -130,9 +128,8 @@ def _records(file: File, *headers: str) -> list[dict[str, str]]:
 
 
 def _filled(dataset: Dataset, column: str, key: str, values: Mapping[str, str]) -> Dataset:
-    frame = dataset.frame
-    cells = [values.get(name) or old for name, old in zip(frame[key].tolist(), frame[column].tolist(), strict=True)]
-    return replace(dataset, frame=frame.assign(**{column: pd.Series(cells, frame.index, dtype=object)}))
+    pairs = zip(dataset.column(key), dataset.column(column), strict=True)
+    return dataset.with_column(column, [values.get(name) or old for name, old in pairs])
 
 
 def _error_sets(by_id: File | None, by_position: File | None, test_ids: list[str]) -> dict[str, str]:
@@ -164,7 +161,7 @@ def _column_of_sets(records: list[dict[str, str]]) -> list[str]:
 
 def _with_error_sets(dataset: Dataset, sets: Mapping[str, str]) -> Dataset:
     filled = _filled(dataset, "errors", "id", sets)
-    if (filled.frame["errors"] != "").any():
+    if any(filled.column("errors")):
         return filled
     note = "The multi-error subset gives no row its errors: v2.0 needs its metadata file, and v1.0 its test file."
     return replace(dataset, notes=(*dataset.notes, note))

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import islice, tee
-from pathlib import PurePath
 
 from misstep.features.core.errors import InputError
 from misstep.features.core.program import is_too_deep
@@ -12,10 +11,10 @@ from misstep.pipelines.data import limits
 from misstep.pipelines.data.cells import is_day_first, iso_time, true_or_false
 from misstep.pipelines.data.columns import HEADERS, listed, positions, squashed
 from misstep.pipelines.data.dataset import Problem
+from misstep.pipelines.data.matching import ProblemFinder, folded
 from misstep.pipelines.data.options import ReadOptions
 from misstep.pipelines.data.outcomes import PLATFORM_FAILED, Outcome, read_outcome
 from misstep.pipelines.data.privacy import Pseudonyms
-from misstep.pipelines.data.problems import by_every_name, folded
 from misstep.pipelines.data.sources import SPLITS
 from misstep.pipelines.data.tables import Skip, Table
 
@@ -54,7 +53,7 @@ class RowReader:
         self.count = 0
         self._options = options
         self._keep_all = keep_all
-        self._by_name = by_every_name(problems)
+        self._finder = ProblemFinder(problems)
         self._questions = {folded(question): question for question in options.questions}
         self._questions_seen: set[str] = set()
         self._questions_found: set[str] = set()
@@ -112,9 +111,9 @@ class RowReader:
         self, values: dict[str, str], row: list[str], table: Table, headers: dict[str, str]
     ) -> SubmissionRow | Skip:
         names = self._names_of_problem(values, table)
-        if table.of_files and len({self._match([name]) for name in names[:2]} - {""}) > 1:
+        if table.of_files and len({self._finder.find([name]) for name in names[:2]} - {""}) > 1:
             return Skip("its name and its folder's are those of two problems", values["id"][:200])
-        key = self._match(names)
+        key = self._finder.find(names)
         values["problem"] = key or ("" if table.of_files else values["problem"] or next(iter(names), ""))
         if not self._is_chosen_question(values["problem"], names):
             return Skip("another question was chosen")
@@ -144,9 +143,8 @@ class RowReader:
     def _names_of_problem(self, values: dict[str, str], table: Table) -> list[str]:
         """What the row's problem may be called, best first."""
         if table.of_files:
-            path = PurePath(values["id"])
-            names = [path.stem, *reversed(path.parent.parts)]
-            if self._match(names) or not (only := self._default_problem()):
+            names = self._finder.names_in(values["id"])
+            if self._finder.find(names) or not (only := self._default_problem()):
                 return names
             self._notes["problem"] = f"Programs whose path names no problem were taken as answers to {only[0]}."
             return only
@@ -159,15 +157,9 @@ class RowReader:
     def _default_problem(self) -> list[str]:
         """For a row that names none: the only problem that was given or chosen."""
         for names in (self._options.questions, self.problems):
-            if len(names) == 1 and self._match(list(names)):
+            if len(names) == 1 and self._finder.find(list(names)):
                 return list(names)
         return []
-
-    def _match(self, names: list[str]) -> str:
-        for name in names:
-            if key := name if name in self.problems else self._by_name.get(folded(name)):
-                return key
-        return ""
 
     def _is_chosen_question(self, problem: str, names: list[str]) -> bool:
         if not self._questions:

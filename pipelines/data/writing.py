@@ -8,12 +8,13 @@ import csv
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TextIO
-
-import pandas as pd
+from typing import TYPE_CHECKING, TextIO
 
 from misstep.pipelines import files, progress
 from misstep.pipelines.data.cells import text_of
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 MARK = "misstep_escaped"
 _FORMULA = re.compile(r"'*+(?:[\t\r]|\s*+[=+\-@＝＋－＠])")
@@ -40,7 +41,7 @@ class CsvWriter:
         self._writer.writerow([*cells, mark] if self._marked else cells)
 
 
-def write_csv(path: Path, table: pd.DataFrame) -> None:
+def write_csv(path: Path, table: "pd.DataFrame") -> None:
     """Write a whole table, or leave `path` as it was. It gets the MARK column only if some cell needs it."""
     header, rows = [str(name) for name in table.columns], table.to_numpy(dtype=object)
     marked = any(_is_risky(text_of(value)) for row in (header, *rows) for value in row)

@@ -6,7 +6,6 @@ import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import TextIO
 
@@ -27,13 +26,13 @@ from misstep.pipelines.workers import map_rows
 def with_reference(batches: Iterable[Dataset], reference: Path, encoding: str | None) -> Iterator[Dataset]:
     if not reference.is_file() or reference.suffix.lower() != ".py":
         raise InputError(f"{reference} is no .py file; give --reference a correct solution.")
-    code = next(stream([reference], ReadOptions(encoding=encoding))).frame["code"][0]
+    code = next(stream([reference], ReadOptions(encoding=encoding))).column("code")[0]
     if failure := parse(code).failure:
         raise InputError(
             f"The reference {reference} does not compile (line {failure.line}: {failure.message}); mend it."
         )
     for batch in batches:
-        yield replace(batch, frame=batch.frame.assign(reference=code))
+        yield batch.with_column("reference", [code] * batch.row_count)
 
 
 def write_predictions(model: Predictor, batches: Iterable[Dataset], format: str, out: Path | None) -> None:
@@ -45,7 +44,7 @@ def write_predictions(model: Predictor, batches: Iterable[Dataset], format: str,
         for batch in batches:
             submissions = model.submissions(batch.submissions())
             diagnoses = map_rows(diagnoser, submissions, advance)
-            for row_id, submission, diagnosis in zip(batch.frame["id"], submissions, diagnoses, strict=True):
+            for row_id, submission, diagnosis in zip(batch.column("id"), submissions, diagnoses, strict=True):
                 write(row_id, submission.code, diagnosis)
             skipped.update(batch.skipped)
             notes.update(dict.fromkeys(batch.notes))
@@ -57,7 +56,7 @@ def _why_unchecked(batch: Dataset, submissions: Sequence[Submission]) -> Iterato
     """A reason for each row whose exercise seems to check its answers, but cannot."""
     references = {submission.exercise.reference for submission in submissions}
     broken = {reference for reference in references if parse(reference).failure}
-    for problem, submission in zip(batch.frame["problem"], submissions, strict=True):
+    for problem, submission in zip(batch.column("problem"), submissions, strict=True):
         exercise = submission.exercise
         if exercise.reference in broken:
             yield "whose reference does not compile, so that wrong answers may be missed"

@@ -95,7 +95,7 @@ def _labelled(dataset: Dataset) -> Dataset:
     if not labelled.any():
         raise InputError(f"{dataset.name} has no labels; add an all_errortype2 column, or run `misstep label` first.")
     skipped = {**dataset.skipped, "no label": dataset.skipped.get("no label", 0) + int((~labelled).sum())}
-    return replace(dataset, frame=dataset.frame[labelled].reset_index(drop=True), skipped=skipped)
+    return replace(dataset, table=dataset.frame[labelled].reset_index(drop=True), skipped=skipped)
 
 
 def _choose_evidences(dataset: Dataset, asked: Sequence[str], engine: EngineChoice) -> tuple[Dataset, list[Evidence]]:

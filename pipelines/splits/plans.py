@@ -76,6 +76,9 @@ def _groups(dataset: Dataset, kind: str, problems: Indices | None) -> Indices:
     if kind == "problem":
         groups = problem_groups(dataset) if problems is None else problems
         units, mend = "problems once variants are joined", "add problems, or use --split student or --split random"
+        if any(dataset.column("group")):
+            units = "problems once variants, and rows that share a value in the group column, are joined"
+            mend = f"if that column groups students, ignore it with --column group=; or {mend}"
     elif kind == "student":
         # Rows that name no student share a group, since they may all be one person's.
         groups = pd.factorize(dataset.frame["student"])[0]

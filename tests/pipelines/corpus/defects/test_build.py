@@ -169,7 +169,7 @@ def baseline():
     frame = dataset.frame.iloc[::15].reset_index(drop=True)
     frame["source"] = frame["group"].factorize()[0].take(frame.index) % 3
     frame["source"] = frame["source"].map({0: TEMPLATES, 1: "second", 2: "third"}).astype(object)
-    return run_baseline(replace(dataset, frame=frame))
+    return run_baseline(replace(dataset, table=frame))
 
 
 def test_the_report_compares_recipes_splits_and_sources(baseline):

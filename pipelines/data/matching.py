@@ -1,0 +1,41 @@
+"""Finds the problem that a name, or a file's path, means."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from pathlib import PurePath
+
+from misstep.pipelines.data.dataset import Problem
+
+_ENDING = re.compile(r"(\.(py|ipynb|txt|zip))+$", re.IGNORECASE)
+_COPY_NUMBER = re.compile(r"(-\d{1,2}| ?\(\d{1,2}\))$")  # as Canvas and browsers mark a second file of one name
+
+
+def folded(name: str) -> str:
+    return " ".join(name.split()).casefold()
+
+
+def stem_of(name: str) -> str:
+    """A file's name without endings such as `.py` or `.py.txt`."""
+    return _ENDING.sub("", name)
+
+
+class ProblemFinder:
+    def __init__(self, problems: Mapping[str, Problem]) -> None:
+        self._problems = problems
+        names = [(name, key) for key, one in problems.items() for name in {*map(folded, (key, *one.aliases))}]
+        uses = Counter(name for name, _ in names)
+        self._by_name = {name: key for name, key in names if name and uses[name] == 1}
+
+    def find(self, names: Iterable[str]) -> str:
+        """The id of the problem that the first fitting name means; "" if none fits."""
+        for name in names:
+            if key := name if name in self._problems else self._by_name.get(folded(name)):
+                return key
+        return ""
+
+    def names_in(self, path: str) -> list[str]:
+        """What a path may call its problem: the file's own name, and then each folder's, from the innermost."""
+        stem, *folders = [stem_of(part) for part in reversed(PurePath(path).parts)] or [""]
+        plain = _COPY_NUMBER.sub("", stem)
+        return [plain if self.find([plain]) and not self.find([stem]) else stem, *folders]
