@@ -1,19 +1,21 @@
 """Rows gathered into a Dataset, with their labels settled and the rows that were left out counted."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from misstep.features.core.errors import InputError
+from misstep.features.core.program import parse
 from misstep.pipelines.data import labels
 from misstep.pipelines.data.columns import listed, squashed
-from misstep.pipelines.data.dataset import COLUMNS, Dataset
+from misstep.pipelines.data.dataset import COLUMNS, OTHER_LANGUAGE, Dataset
 from misstep.pipelines.data.outcomes import Outcome
 from misstep.pipelines.data.rows import SubmissionRow
 from misstep.pipelines.data.tables import Skip
 from misstep.pipelines.taxonomy import NO_ERROR, Taxonomy
 
 _REFUSALS_NAMED = 20
-_ID, _LABEL, _ERRORS, _PASSED = map(COLUMNS.index, ("id", "label", "errors", "passed"))
+_ID, _CODE, _PROBLEM = map(COLUMNS.index, ("id", "code", "problem"))
+_LABEL, _ERRORS, _PASSED = map(COLUMNS.index, ("label", "errors", "passed"))
 
 
 @dataclass
@@ -31,7 +33,7 @@ class Batch:
     def add(self, record: SubmissionRow | Skip) -> None:
         if isinstance(record, Skip):
             self.skipped[record.reason] += 1
-            if record.name and len(self._refused[record.reason]) < _REFUSALS_NAMED:
+            if record.name and (record.always_named or len(self._refused[record.reason]) < _REFUSALS_NAMED):
                 self._refused[record.reason].append(record.name)
             return
         self.rows.append([record.values[name] for name in COLUMNS])
@@ -41,7 +43,8 @@ class Batch:
     def dataset(self, name: str) -> Dataset:
         """Call once, when every row has been added."""
         taxonomy = labels.taxonomy_of(Counter(row[_LABEL][:200] for row in self.rows))
-        self._settle_labels(taxonomy)
+        other_languages = self._in_other_languages()
+        self._settle_labels(taxonomy, other_languages)
         self._settle_error_sets(taxonomy)
         if self._damaged:
             self.notes.append(f"Judge outcomes that did not parse and were read as text: {self._damaged:,}.")
@@ -49,16 +52,37 @@ class Batch:
             more = self.skipped[reason] - len(names)
             self.notes.append(f"Refused because {reason}: {', '.join(names)}{f' and {more:,} more' if more else ''}.")
         table = {column: [row[position] for row in self.rows] for position, column in enumerate(COLUMNS)}
-        return Dataset(name, table, taxonomy=taxonomy, skipped=dict(self.skipped), notes=tuple(self.notes))
+        dataset = Dataset(name, table, taxonomy=taxonomy, skipped=dict(self.skipped), notes=tuple(self.notes))
+        return dataset if self.labelled else replace(dataset, other_languages=other_languages)
 
-    def _settle_labels(self, taxonomy: Taxonomy) -> None:
+    def _in_other_languages(self) -> frozenset[str]:
+        """The ids of rows that another language's compiler refused, and of other such answers to their problems."""
+        pairs = list(zip(self.rows, (outcome for _, outcome in self._judged), strict=True))
+        problems = {row[_PROBLEM] for row, outcome in pairs if outcome.other_language} - {""}
+        return frozenset(
+            row[_ID]
+            for row, outcome in pairs
+            if outcome.other_language
+            or (row[_PROBLEM] in problems and not outcome.not_compiled and parse(row[_CODE]).failure)
+        )
+
+    def _settle_labels(self, taxonomy: Taxonomy, other_languages: frozenset[str]) -> None:
+        says_only_error = labels.say_only_error({row[_LABEL] for row in self.rows})
         leaves: dict[tuple[str, str], str | None] = {}
         unknown: Counter[str] = Counter()
         kept = []
         for row, (header, outcome) in zip(self.rows, self._judged, strict=True):
             typed = row[_LABEL]
+            if row[_ID] in other_languages:
+                row[_LABEL] = ""
+                if self.labelled:
+                    self.skipped[OTHER_LANGUAGE] += 1
+                else:
+                    kept.append(row)
+                continue
             if (typed, header) not in leaves:
-                leaves[typed, header] = labels.leaf_of(typed, header, taxonomy) if typed else ""
+                known_header = "" if says_only_error else header
+                leaves[typed, header] = labels.leaf_of(typed, known_header, taxonomy) if typed else ""
             leaf = leaves[typed, header]
             derived = outcome.label if outcome.label in taxonomy.leaves else ""
             if leaf is None and not (
@@ -69,7 +93,7 @@ class Batch:
                 if squashed(header) != "errorcategory":
                     unknown[typed[:40]] += 1
             row[_LABEL] = "" if outcome.platform_failed else leaf or derived
-            if derived and not row[_PASSED]:
+            if (derived or (outcome.failed and not outcome.precheck)) and not row[_PASSED]:
                 row[_PASSED] = "true" if derived == NO_ERROR else "false"
             if row[_LABEL] or not self.labelled:
                 kept.append(row)

@@ -43,6 +43,8 @@ HEADERS = {
 }
 """Our columns, each with the headers that mean it, best first."""
 _HEADERS_SHOWN = 12
+_CALL_OR_ASSIGNMENT = re.compile(r"[a-z]\((?!s\))|^[a-z_]\w* ?= ?\S|^import \w", re.MULTILINE)
+_CODE_LOOKED_AT = 1000
 
 
 @lru_cache(maxsize=1024)
@@ -65,11 +67,24 @@ def positions(header: Sequence[str], chosen: Mapping[str, str], origin: str) -> 
             if free.count(spelling) > 1:
                 raise InputError(f"{origin} has two columns called {header[found[name]].strip()!r}; rename one.")
     if "code" not in found:
+        if not found and any(map(looks_like_code, header)):
+            raise no_header(origin)
         raise missing(origin, "code", header)
     rivals = [header[position].strip() for position, cell in enumerate(free) if cell in _MAY_BE_CODE]
     if len(rivals) > 1 and free[found["code"]] in _MAY_BE_CODE:
         raise InputError(f"{origin} has {listed(rivals)}; say which holds the programs with --column code=HEADER.")
     return found
+
+
+def looks_like_code(cell: str) -> bool:
+    return bool(_CALL_OR_ASSIGNMENT.search(cell[:_CODE_LOOKED_AT]))
+
+
+def no_header(origin: str) -> InputError:
+    return InputError(
+        f"{origin} seems to have no header; add a first row that names its columns, such as id,code, "
+        "or say which holds the programs with --column code=HEADER."
+    )
 
 
 def missing(origin: str, name: str, header: Sequence[str]) -> InputError:

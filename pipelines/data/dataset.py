@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import compress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,6 +13,7 @@ from misstep.pipelines.taxonomy import PYMETA, PYMETA_CLASS_SIZES, Taxonomy
 if TYPE_CHECKING:
     import pandas as pd
 
+OTHER_LANGUAGE = "the program is not in Python"
 COLUMNS = (
     "id",  # the row's own id, else its number or its file's path
     "code",
@@ -63,6 +65,10 @@ class Dataset:
     """PyMETA's release, "v1.0" or "v2.0", if the files have its published counts."""
     names: Mapping[str, str] = field(default_factory=dict)
     """Who each pseudonym in `student` is. Empty unless the reader was asked for names."""
+    identities: tuple[str, ...] = ()
+    """The addresses, user names and ids by which the data knows its students. Filled when `names` is."""
+    other_languages: frozenset[str] = frozenset()
+    """The ids of rows that the judge's records show to be in another language than Python."""
     compare: str = ""
     """How output is graded for rows that match no problem."""
 
@@ -82,6 +88,19 @@ class Dataset:
 
     def with_column(self, name: str, cells: Sequence[str]) -> "Dataset":
         return replace(self, table={other: self.column(other) for other in COLUMNS} | {name: list(cells)})
+
+    def in_python(self) -> "Dataset":
+        """Without the rows in other languages, which are counted and named. To Python, each is a Syntax Error."""
+        if not self.other_languages:
+            return self
+        kept = [name not in self.other_languages for name in self.column("id")]
+        return replace(
+            self,
+            table={name: list(compress(self.column(name), kept)) for name in COLUMNS},
+            skipped={**self.skipped, OTHER_LANGUAGE: kept.count(False)},
+            notes=(*self.notes, f"Refused because {OTHER_LANGUAGE}: {', '.join(sorted(self.other_languages))}."),
+            other_languages=frozenset(),
+        )
 
     @property
     def real_class_sizes(self) -> Mapping[str, int] | None:

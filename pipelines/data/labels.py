@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Iterable
 
 from misstep.pipelines.data.columns import squashed
-from misstep.pipelines.taxonomy import DEFECTS, OTHER_ERRORS, PYMETA, Taxonomy, is_builtin_exception
+from misstep.pipelines.taxonomy import DEFECTS, NO_ERROR, OTHER_ERRORS, PYMETA, Taxonomy, is_builtin_exception
 
 _IN_BOTH = (None, "Syntax Error", "Runtime Error")  # RuntimeError is also one of PyMETA's Other Errors
-_COARSE = ("error", "expliciterror")
+_COARSE = ("error", "expliciterror", "haserror", "witherror", "anyerror")
 
 
 def taxonomy_of(labels: Counter[str]) -> Taxonomy:
@@ -32,6 +32,12 @@ def may_be_mistyped(label: str, leaf: str | None) -> bool:
 
 def is_coarse(label: str) -> bool:
     return squashed(label[:200]) in _COARSE
+
+
+def say_only_error(labels: Iterable[str]) -> bool:
+    """Whether labels tell an error from none, and no more."""
+    errors = [label for label in labels if label and PYMETA.find(label[:200]) != NO_ERROR]
+    return bool(errors) and all(map(is_coarse, errors))
 
 
 def error_set(cell: str, taxonomy: Taxonomy) -> str | None:

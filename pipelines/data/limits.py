@@ -9,6 +9,12 @@ CELL_CHARACTERS = 5_000_000
 LINE_CHARACTERS = 50_000_000
 """Past this, in one line or cell, the next row cannot be found without holding all of it, so the file is refused."""
 UNPACKED_BYTES = 4_000_000_000
+COMPRESSION_RATIO = 100
+UNPACKED_AT_ANY_RATIO = 250_000_000
+"""A gzip, bzip2 or xz file does not state its size, so one that swells out of all proportion is refused early."""
+OWN_FILE_BYTES = 100_000_000
+"""For what is held whole: a notebook with its pictures, or a student's zip within a download."""
+OWN_ZIP_PROGRAMS = 1000
 
 LONG_PROGRAM = f"the program is over {PROGRAM_CHARACTERS:,} characters"
 DEEP_PROGRAM = f"the program is nested too deeply (the limit is {MAX_DEPTH} levels)"
@@ -22,3 +28,11 @@ class TooLargeError(InputError):
 def check_unpacked(name: str, size: int) -> None:
     if size > UNPACKED_BYTES:
         raise TooLargeError(f"{name} unpacks to over {UNPACKED_BYTES / 1e9:g} GB; unpack it yourself or split it.")
+
+
+def check_ratio(name: str, size: int, packed_size: int) -> None:
+    if size > max(UNPACKED_AT_ANY_RATIO, COMPRESSION_RATIO * packed_size):
+        raise TooLargeError(
+            f"{name} unpacks to over {UNPACKED_AT_ANY_RATIO // 10**6} MB and over {COMPRESSION_RATIO} times its own "
+            "size; unpack it yourself."
+        )

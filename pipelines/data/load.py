@@ -1,7 +1,7 @@
 """The way in: every command and the Python API get their submissions here."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from misstep.features.core.comparison import comparison_named
 from misstep.features.core.errors import InputError
 from misstep.pipelines import progress
-from misstep.pipelines.data import pymeta
+from misstep.pipelines.data import hand_ins, pymeta
 from misstep.pipelines.data.batch import Batch
 from misstep.pipelines.data.cells import text_of
 from misstep.pipelines.data.columns import missing, squashed
@@ -19,8 +19,9 @@ from misstep.pipelines.data.groups import without_class_groups
 from misstep.pipelines.data.limits import TooLargeError
 from misstep.pipelines.data.opening import File, existing
 from misstep.pipelines.data.options import DEFAULTS, ReadOptions
+from misstep.pipelines.data.outcomes import without_sandbox_details
 from misstep.pipelines.data.privacy import without_addresses
-from misstep.pipelines.data.programs import STDIN, table_of_programs
+from misstep.pipelines.data.programs import PATH_HEADER, STDIN, table_of_programs
 from misstep.pipelines.data.rows import RowReader, SubmissionRow
 from misstep.pipelines.data.sources import DataSource, is_named, is_program, open_source
 from misstep.pipelines.data.tables import Skip, Table
@@ -121,7 +122,7 @@ def from_frame(frame: "pd.DataFrame") -> Dataset:
 
 def _reader(source: DataSource, options: ReadOptions, keep_all: bool = False) -> RowReader:
     file = options.problems or source.problems
-    notes: list[str] = []
+    notes = list(source.notes)
     problems: dict[str, Problem] = {}
     if file:
         from misstep.pipelines.data.problems import read_problems  # XML parsers are slow to import
@@ -132,6 +133,12 @@ def _reader(source: DataSource, options: ReadOptions, keep_all: bool = False) ->
     return RowReader(problems, options, keep_all=keep_all, notes=notes)
 
 
+def _tables(source: DataSource, reader: RowReader, options: ReadOptions) -> Iterable[Table]:
+    if source.programs:
+        return [hand_ins.table_of(source.origin, source.programs, reader.problems, options)]
+    return source.tables
+
+
 def _load_all(
     source: DataSource, options: ReadOptions, labelled: bool, originals: list[dict[str, str]] | None
 ) -> Dataset:
@@ -139,7 +146,7 @@ def _load_all(
     batch, tally = Batch(source.origin, labelled), pymeta.Tally()
     seen: set[tuple[str, str]] = set()
     with progress.task(f"Reading {source.origin}") as advance:
-        for table in source.tables:
+        for table in _tables(source, reader, options):
             layout = reader.layout(table)
             if labelled and not layout.keys() & {"label", "judge_output"}:
                 raise _no_labels(table)
@@ -169,10 +176,14 @@ def _original_cells(record: SubmissionRow, table: Table, layout: Mapping[str, in
     for name in layout.keys() & replaced:
         cells[layout[name]] = "" if name == "student_name" else record.values[name]
     row: dict[str, str] = {}
-    for header, cell in zip(table.header, cells, strict=True):
+    for position, (header, cell) in enumerate(zip(table.header, cells, strict=True)):
+        safe = cell if position == layout["code"] else without_sandbox_details(header, cell)
         while header in row:
             header += "_"
-        row[header] = cell
+        row[header] = safe
+    if table.of_files:  # the problem is known only from where the file lay
+        del row[PATH_HEADER]
+        row["questionId"] = record.values["problem"]
     return row
 
 
@@ -202,6 +213,7 @@ def _dataset_of(batch: Batch, reader: RowReader, source: DataSource, options: Re
         synthetic=source.synthetic,
         folder=source.folder,
         compare=options.compare,
+        identities=tuple(reader.pseudonyms.identities) if options.names else (),
         names=dict(reader.pseudonyms.names) if options.names else {},
     )
 
@@ -249,17 +261,17 @@ def _batches(inputs: Sequence[str | Path], options: ReadOptions, batch_rows: int
 
 def _source_batches(source: DataSource, options: ReadOptions, batch_rows: int) -> Iterator[Dataset]:
     reader, batch = _reader(source, options), Batch(source.origin)
-    for table in source.tables:
+    for table in _tables(source, reader, options):
         batch.notes += table.notes
         for record in reader.records(table):
             batch.add(record)
             if len(batch.rows) >= batch_rows:
-                yield _dataset_of(batch, reader, source, options)
+                yield _dataset_of(batch, reader, source, options).in_python()
                 batch = Batch(source.origin)
     batch.notes += _unmatched_note(reader, options)
     if reader.absent_questions():
         batch.notes.append(f"{source.origin} has no question {reader.absent_questions()[0]!r}.")
-    yield _dataset_of(batch, reader, source, options)
+    yield _dataset_of(batch, reader, source, options).in_python()
 
 
 def _joined(first: Dataset, second: Dataset) -> Dataset:

@@ -7,7 +7,7 @@ from pathlib import PurePath
 
 from misstep.pipelines.data.dataset import Problem
 
-_ENDING = re.compile(r"(\.(py|ipynb|txt|zip))+$", re.IGNORECASE)
+_ENDING = re.compile(r"(\.(py|ipynb|txt|json|zip))+$", re.IGNORECASE)
 _COPY_NUMBER = re.compile(r"(-\d{1,2}| ?\(\d{1,2}\))$")  # as Canvas and browsers mark a second file of one name
 
 

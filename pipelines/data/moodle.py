@@ -1,8 +1,10 @@
 """CodeRunner's "Download quiz attempts", from one row for each step variable to one row for each submission."""
 
+import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 from misstep.features.core.errors import InputError
@@ -34,6 +36,16 @@ Step = dict[str, str]
 
 def is_attempts_export(table: Table) -> bool:
     return table.has("qasdname")
+
+
+def unwrapped_answer(answer: str) -> str:
+    """The program in an answer that CodeRunner's Scratchpad wrapped in JSON; any other answer as it is."""
+    if answer.startswith("{") and '"answer_code"' in answer:
+        with suppress(ValueError, RecursionError):
+            match json.loads(answer):
+                case {"answer_code": [str(program)]}:
+                    return program
+    return answer
 
 
 def refuse_responses_report(table: Table, options: ReadOptions) -> None:
@@ -85,8 +97,8 @@ def _about(record: dict[str, str]) -> Step:
         "moodleQuestionId": first("questionid"),
         "problem": first("qname"),
         "question": record.get("questionsummary", ""),
-        # The server's own clock, so that a day means what it did to the class; unless a spreadsheet has rewritten it.
-        "time": first("datetime") if re.match(r"\d{4}\D", first("datetime")) else first("timestamp", "datetime"),
+        # "datetime" is in the site's language, so it serves only if a spreadsheet has rounded the timestamp.
+        "time": first("timestamp") if first("timestamp").isdigit() else first("datetime", "timestamp"),
     }
 
 

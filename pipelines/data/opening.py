@@ -11,6 +11,7 @@ import zlib
 from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
@@ -36,18 +37,24 @@ _ANY_MESS = 100  # Code looks like noise to charset-normalizer, which by default
 
 @dataclass(frozen=True)
 class File:
-    """A file on disk, or a member of the zip archive at `path`."""
+    """A file on disk, a member of the zip archive at `path`, or the `inner` member of a zip that is such a member."""
 
     path: Path
     member: str = ""
+    inner: str = ""
 
     def __str__(self) -> str:
-        return f"{self.path}/{self.member}" if self.member else str(self.path)
+        return "/".join(filter(None, (str(self.path), self.member, self.inner)))
+
+    @cached_property
+    def parts(self) -> tuple[str, ...]:
+        """Its whole path, in which an archive counts as a folder."""
+        return (*self.path.parts, *filter(None, re.split(r"[/\\]", f"{self.member}/{self.inner}")))
 
     @property
     def plain_name(self) -> PurePosixPath:
         """Its name in lower case, without a suffix for compression."""
-        name = PurePosixPath((self.member or self.path.name).lower())
+        name = PurePosixPath((self.inner or self.member or self.path.name).lower())
         return PurePosixPath(name.stem if name.suffix in _PACKED_SUFFIXES else name.name)
 
     @contextmanager
@@ -58,6 +65,8 @@ class File:
                 stream: IO[bytes] = stack.enter_context(self.path.open("rb"))
                 if self.member:
                     stream = stack.enter_context(stack.enter_context(zipfile.ZipFile(stream)).open(self.member))
+                if self.inner:
+                    stream = stack.enter_context(stack.enter_context(zipfile.ZipFile(stream)).open(self.inner))
                 start = stream.read(8)
                 stream.seek(0)
                 for magic, unpack in _UNPACKERS.items():
@@ -80,6 +89,7 @@ class File:
                 size += len(chunk)
                 if packed:
                     limits.check_unpacked(str(self), size)
+                    limits.check_ratio(str(self), size, self.path.stat().st_size)
                 yield chunk
 
     def lines(self, encoding: str) -> Generator[str]:

@@ -18,6 +18,10 @@ class Pseudonyms:
         self._by_identity: dict[str, str] = {}
         self.names: dict[str, str] = {}
 
+    @property
+    def identities(self) -> list[str]:
+        return list(self._by_identity)
+
     def of(self, identity: str, name: str = "", *, is_id: bool = False) -> str:
         """What to call a student. A value from a column of ids stays as typed, unless it is an address or a name."""
         if not identity:

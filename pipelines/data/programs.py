@@ -1,62 +1,69 @@
 """Programs that are files of their own, as a table."""
 
 import io
+import re
 import sys
 import tokenize
-import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
-from typing import IO
 
-from misstep.pipelines.data import limits
-from misstep.pipelines.data.opening import DAMAGE, File, checked_encoding
+from misstep.pipelines.data import limits, notebooks
+from misstep.pipelines.data.archives import READING_ERRORS, FileReader
+from misstep.pipelines.data.opening import File, checked_encoding
 from misstep.pipelines.data.tables import Row, Skip, Table
 
 STDIN = "-"
-_UNREADABLE = "the file cannot be read"
+PATH_HEADER = "path"
+HEADER = ["id", "code", "questionId", PATH_HEADER]
+COLUMNS_OF_FILES = {"problem_name": PATH_HEADER}
+_NOTEBOOK_ENDINGS = (".ipynb", ".ipynb.txt", ".ipynb.json")
+_PROGRAM_ENDINGS = (".py", ".py.txt", *_NOTEBOOK_ENDINGS)
+_TEST_NAME = re.compile(r"(test_.*|.*_tests?|tests?|run_?tests)\.py", re.IGNORECASE)
+
+
+def is_test_name(name: str) -> bool:
+    return bool(_TEST_NAME.fullmatch(name))
+
+
+def is_program_name(name: str) -> bool:
+    return name.lower().endswith(_PROGRAM_ENDINGS)
 
 
 def table_of_programs(origin: str, files: list[File], encoding: str | None) -> Table:
-    """A table with a row for each file. The files must be all on disk, or all in one archive."""
-    rows = _archived(files, encoding) if files[0].member else _on_disk(files, encoding)
-    return Table(origin, ["id", "code"], rows, columns={}, of_files=True)
+    """A table with a row for each of the files that the user named."""
+
+    def rows() -> Iterator[Row]:
+        with FileReader() as reader:
+            for file in files:
+                code = read_program(file, reader, encoding)
+                yield code if isinstance(code, Skip) else [str(file), code, "", str(file)]
+
+    return Table(origin, HEADER, rows(), columns=COLUMNS_OF_FILES, of_files=True)
 
 
-def _on_disk(files: Iterable[File], encoding: str | None) -> Iterator[Row]:
-    for file in files:
-        if file.path == Path(STDIN):
-            yield _program(STDIN, sys.stdin.buffer, encoding)
-            continue
-        try:
-            with file.path.open("rb") as stream:
-                yield _program(str(file), stream, encoding)
-        except OSError:
-            yield Skip(_UNREADABLE, str(file))
+def read_program(file: File, reader: FileReader, encoding: str | None) -> str | Skip:
+    def refused(reason: str) -> Skip:
+        return Skip(reason, str(file), always_named=True)
 
-
-def _archived(files: list[File], encoding: str | None) -> Iterator[Row]:
-    with zipfile.ZipFile(files[0].path) as archive:
-        for file in files:
-            try:
-                with archive.open(file.member) as stream:
-                    yield _program(str(file), stream, encoding)
-            except (*DAMAGE, UnicodeError):
-                yield Skip(_UNREADABLE, str(file))
-
-
-def _program(name: str, stream: IO[bytes], encoding: str | None) -> Row:
-    raw = stream.read(limits.PROGRAM_BYTES + 1)
-    if len(raw) > limits.PROGRAM_BYTES:
-        return Skip(limits.LONG_PROGRAM, name)
-    if not encoding:
-        return [name, _source_text(raw)]
+    is_notebook = str(file).lower().endswith(_NOTEBOOK_ENDINGS)
+    most = limits.OWN_FILE_BYTES if is_notebook else limits.PROGRAM_BYTES
     try:
-        return [name, raw.decode(checked_encoding(encoding)).removeprefix("\ufeff")]
+        raw = sys.stdin.buffer.read(most + 1) if file.path == Path(STDIN) else reader.read(file, most)
+    except READING_ERRORS:
+        return refused("the file cannot be read")
+    if len(raw) > most:
+        return refused(f"the notebook is over {most // 10**6} MB" if is_notebook else limits.LONG_PROGRAM)
+    try:
+        if is_notebook:
+            return notebooks.program_of(raw)
+        return raw.decode(checked_encoding(encoding)).removeprefix("\ufeff") if encoding else source_text(raw)
+    except notebooks.UnusableNotebookError as error:
+        return refused(str(error))
     except UnicodeError:
-        return Skip(f"the file is not {encoding} text", name)
+        return refused(f"the file is not {encoding} text")
 
 
-def _source_text(raw: bytes) -> str:
+def source_text(raw: bytes) -> str:
     """The text by its coding line, or else as UTF-8, as CPython reads it.
 
     Bytes that do not fit are kept as lone surrogates, so the program fails to compile at their line, as in CPython.

@@ -1,29 +1,36 @@
-"""ProgSnap2: the submission events of a main table, joined to their code.
+"""ProgSnap2: the submission events of a main table, joined to their code and to the results of their tests.
 
-It records pass or fail but no exception. A pass is No Error, and a program that does not compile gets the compiler's
-class. Any other failure might be a crash or a wrong answer, so it gets no label.
+A pass is No Error, a failed test or a timeout is a Logic Error, and a program that does not compile gets the compiler's
+class. A crash gets its class from its traceback. A low score alone might be either, so it gives no label.
 """
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from pathlib import PurePosixPath
 
 from misstep.features.core.errors import InputError
 from misstep.features.core.program import Program
+from misstep.pipelines.data.archives import FileReader
 from misstep.pipelines.data.cells import true_or_false
 from misstep.pipelines.data.opening import File
 from misstep.pipelines.data.options import ReadOptions
+from misstep.pipelines.data.outcomes import exception_reported
+from misstep.pipelines.data.programs import is_program_name, is_test_name, read_program
 from misstep.pipelines.data.spool import Spool, spool
 from misstep.pipelines.data.tables import SUFFIXES, Row, Skip, Table, read_table
-from misstep.pipelines.taxonomy import NO_ERROR, class_of_exception
+from misstep.pipelines.taxonomy import LOGIC_ERROR, NO_ERROR, class_of_exception
 
 CODE_FILES = ("codestates", "codestate")
-_HEADER = ["id", "SubjectID", "ProblemID", "time", "code", "passed", "all_errortype2"]
+_HEADER = ["id", "SubjectID", "ProblemID", "time", "code", "passed", "all_errortype2", "testOutcome"]
 _NOTE = (
-    "ProgSnap2 records only pass or fail, so only passes and programs that do not compile have labels; "
+    "In ProgSnap2, a failure has a label only if it does not compile, or its ExecutionResult or traceback says why; "
     "`misstep label` finds the rest."
 )
-_SUBMIT, _RUN = "submit", "run.program"
+_SUBMIT, _RUN, _TEST = "submit", "run.program", "run.test"
+_SUCCESS, _TEST_FAILED, _TIMEOUT, _ERROR = "success", "testfailed", "timeout", "error"
 _PASSES_CHECKED = 20
+
+Record = dict[str, str]
 
 
 def is_main_table(table: Table) -> bool:
@@ -31,82 +38,143 @@ def is_main_table(table: Table) -> bool:
 
 
 def submissions(file: File, table: Table, beside: Iterable[File], options: ReadOptions) -> Table:
-    code_file = next(
-        (other for other in beside if other.plain_name.stem in CODE_FILES and other.plain_name.suffix in SUFFIXES),
-        None,
-    )
-    if code_file is None and not table.has("code"):
+    others = list(dict.fromkeys(beside))
+    tables = [other for other in others if other.plain_name.stem in CODE_FILES and other.plain_name.suffix in SUFFIXES]
+    folder = file.parts[:-1]
+    state_files = [
+        other
+        for other in others
+        if other.parts[: len(folder) + 1] == (*folder, "CodeStates") and len(other.parts) > len(folder) + 2
+    ]
+    code: Iterable[Record | Skip] | None = None
+    if tables:
+        code = _code_in_table(read_table(tables[0], options))
+    elif state_files:
+        code = _code_in_folders(state_files, len(folder) + 1, options)
+    elif not table.has("code"):
         raise InputError(
             f"{file} is a ProgSnap2 main table without its code; put CodeStates.csv, with the columns CodeStateID "
-            "and Code, beside it or in CodeStates/."
+            "and Code, beside it, or a folder for each state in CodeStates/. The Git form is not read."
         )
-    rows = _rows(file, table, code_file, options)
+    rows = _rows(file, table, code, options)
     return replace(table, header=_HEADER, rows=rows, columns={}, notes=(*table.notes, _NOTE))
 
 
-def _rows(file: File, table: Table, code_file: File | None, options: ReadOptions) -> Iterator[Row]:
-    with spool(str(file)) as codes, spool(str(file)) as runs:
-        if code_file:
-            yield from _store_code(read_table(code_file, options), codes)
+def _code_in_table(table: Table) -> Iterator[Record | Skip]:
+    if not table.has("codestateid", "code"):
+        raise InputError(f"{table.origin} lacks the columns CodeStateID and Code; export it again.")
+    for row in table.records():
+        if isinstance(row, Skip):
+            yield row
+        else:
+            section = row.get("codestatesection", "").strip()
+            yield {"state": row["codestateid"].strip(), "section": section, "code": row["code"]}
+
+
+def _code_in_folders(files: list[File], depth: int, options: ReadOptions) -> Iterator[Record | Skip]:
+    with FileReader() as reader:
+        for file in files:
+            parts = file.parts[depth:]
+            may_be_python = is_program_name(parts[-1]) or "." not in parts[-1]
+            code = read_program(file, reader, options.encoding) if may_be_python else ""
+            if isinstance(code, Skip):
+                yield code
+                continue
+            for end in range(1, len(parts)):  # a state's id may itself be a path
+                yield {"state": "/".join(parts[:end]), "section": "/".join(parts[end:]), "code": code}
+
+
+def _rows(file: File, table: Table, code: Iterable[Record | Skip] | None, options: ReadOptions) -> Iterator[Row]:
+    with spool(str(file)) as states, spool(str(file)) as runs:
+        for section in code or ():
+            if isinstance(section, Skip):
+                yield section
+            else:
+                states.add(section["state"], section)
         kind = _store_runs(table, runs)
         compiles: list[bool] = []
         for event in read_table(file, options).records():
             if isinstance(event, Skip):
                 yield event
-            elif _kind(event) != kind:
+                continue
+            if _kind(event) != kind:
                 yield Skip("an event that is not a submission")
-            elif stored := codes.get(event["codestateid"].strip()) if code_file else [event]:
-                code = stored[0]["code"]
-                passed = _passed(event) or _passed_all(runs.get(_run_key(event)))
-                if passed == "true" and len(compiles) < _PASSES_CHECKED:
-                    compiles.append(Program(code).failure is None)
-                    _check_language(file, compiles)
-                time = event.get("servertimestamp") or event.get("clienttimestamp", "")
-                problem = event.get("problemid") or event.get("assignmentid", "")
-                yield [
-                    event.get("eventid", ""),
-                    event.get("subjectid", ""),
-                    problem,
-                    time,
-                    code,
-                    passed,
-                    _label(code, passed),
-                ]
-            else:
-                yield Skip("its code state is missing", event.get("eventid", ""))
+                continue
+            program = event["code"] if code is None else _program(event, states.get(event["codestateid"].strip()))
+            if isinstance(program, Skip):
+                yield program
+                continue
+            passed, label, output = _verdict(event, _runs_of(event, runs), program)
+            if passed == "true" and len(compiles) < _PASSES_CHECKED:
+                compiles.append(Program(program).failure is None)
+                _check_language(file, compiles)
+            time = event.get("servertimestamp") or event.get("clienttimestamp", "")
+            problem = event.get("problemid") or event.get("assignmentid", "")
+            yield [event.get("eventid", ""), event.get("subjectid", ""), problem, time, program, passed, label, output]
 
 
-def _store_code(table: Table, codes: Spool) -> Iterator[Skip]:
-    if not table.has("codestateid", "code"):
-        raise InputError(f"{table.origin} lacks the columns CodeStateID and Code; export it again.")
-    for record in table.records():
-        if isinstance(record, Skip):
-            yield record
-        else:
-            codes.add(record["codestateid"].strip(), {"code": record["code"]})
+def _program(event: Record, sections: list[Record]) -> str | Skip:
+    """The state's one Python section; or the one named by the event, after the problem, or main.py."""
+    event_id = event.get("eventid", "")
+    if not sections:
+        return Skip("its code state is missing", event_id)
+    codes = {one["section"]: one["code"] for one in reversed(sections)}
+    python = [name for name in codes if is_program_name(name)] or [name for name in codes if "." not in name]
+    if not python:
+        return Skip("its code state has no Python file", event_id)
+    candidates = [name for name in python if not is_test_name(PurePosixPath(name).name)] or python
+    if len(candidates) == 1:
+        return codes[candidates[0]]
+    for wanted in (event.get("codestatesection", "").strip(), f"{event.get('problemid')}.py", "main.py"):
+        if named := [name for name in candidates if wanted in (name, PurePosixPath(name).name)]:
+            return codes[named[0]]
+    return Skip("its code state has several Python files, and none is main.py", event_id)
 
 
 def _store_runs(table: Table, runs: Spool) -> str:
     """Keep the results of runs, and give the kind of event that is a submission: a log may have both for one."""
     kind = _RUN
     for event in table.records():
-        if not isinstance(event, Skip):
-            if _kind(event) == _SUBMIT:
-                kind = _SUBMIT
-            elif _kind(event) in (_RUN, "run.test") and (passed := _passed(event)):
-                runs.add(_run_key(event), {"passed": passed})
+        if isinstance(event, Skip):
+            continue
+        if _kind(event) == _SUBMIT:
+            kind = _SUBMIT
+        elif _kind(event) in (_RUN, _TEST):
+            run = _run(event)
+            if execution := event.get("executionid", "").strip():
+                runs.add(_run_key(event, execution), run)
+            # A student's own run of the same code, on any input, says nothing of what the tests did.
+            if _kind(event) == _TEST or run["passed"]:
+                runs.add(_run_key(event), run)
     return kind
 
 
-def _kind(event: dict[str, str]) -> str:
+def _run(event: Record) -> Record:
+    result = event.get("executionresult", "").strip().lower()
+    passed = _passed(event)
+    if not passed and result in (_TEST_FAILED, _TIMEOUT, _ERROR):
+        passed = "false"
+    if not passed and result == _SUCCESS and _kind(event) == _TEST:  # for any other run, it means only "did not crash"
+        passed = "true"
+    return {"passed": passed, "result": result, "errors": event.get("programerroroutput", "")}
+
+
+def _runs_of(event: Record, runs: Spool) -> list[Record]:
+    execution = event.get("executionid", "").strip()
+    return [_run(event), *((execution and runs.get(_run_key(event, execution))) or runs.get(_run_key(event)))]
+
+
+def _kind(event: Record) -> str:
     return event["eventtype"].strip().lower()
 
 
-def _run_key(event: dict[str, str]) -> str:
+def _run_key(event: Record, execution: str = "") -> str:
+    if execution:
+        return f"{event.get('subjectid', '').strip()}\n{execution}"
     return "\n".join(event.get(name, "").strip() for name in ("subjectid", "problemid", "codestateid"))
 
 
-def _passed(event: dict[str, str]) -> str:
+def _passed(event: Record) -> str:
     try:
         score = float(event.get("score", "").replace(",", "."))
     except ValueError:
@@ -116,16 +184,24 @@ def _passed(event: dict[str, str]) -> str:
     return true_or_false(event.get("correct", ""))
 
 
-def _passed_all(runs: list[dict[str, str]]) -> str:
-    results = {run["passed"] for run in runs}
-    return "false" if "false" in results else "true" if results else ""
-
-
-def _label(code: str, passed: str) -> str:
+def _verdict(event: Record, runs: list[Record], code: str) -> tuple[str, str, str]:
+    """Whether a submission passed, its label, and the judge's output. Any may be unknown."""
+    marks, results = {run["passed"] for run in runs}, {run["result"] for run in runs}
+    passed = _passed(event) or ("false" if "false" in marks else "true" if "true" in marks else "")
     if passed == "true":
-        return NO_ERROR
+        return passed, NO_ERROR, "All tests passed" if _SUCCESS in results else ""
     program = Program(code)
-    return class_of_exception(program.failure.exception) if program.failure and not program.beyond_limits else ""
+    if program.failure and not program.beyond_limits:
+        return passed, class_of_exception(program.failure.exception), ""
+    for run in runs:
+        may_have_crashed = run["passed"] == "false" and run["result"] not in (_TEST_FAILED, _TIMEOUT)
+        if may_have_crashed and (exception := exception_reported(run["errors"])):
+            return passed, class_of_exception(exception), f"Tests failed\n{run['errors']}"
+    if _ERROR in results:
+        return passed, "", "Tests failed\n***Run error***"
+    if _TIMEOUT in results:
+        return passed, LOGIC_ERROR, "***Time limit exceeded***"
+    return (passed, LOGIC_ERROR, "Tests failed") if _TEST_FAILED in results else (passed, "", "")
 
 
 def _check_language(file: File, compiles: list[bool]) -> None:

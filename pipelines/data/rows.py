@@ -12,8 +12,9 @@ from misstep.pipelines.data.cells import is_day_first, iso_time, true_or_false
 from misstep.pipelines.data.columns import HEADERS, listed, positions, squashed
 from misstep.pipelines.data.dataset import Problem
 from misstep.pipelines.data.matching import ProblemFinder, folded
+from misstep.pipelines.data.moodle import unwrapped_answer
 from misstep.pipelines.data.options import ReadOptions
-from misstep.pipelines.data.outcomes import PLATFORM_FAILED, Outcome, read_outcome
+from misstep.pipelines.data.outcomes import PLATFORM_FAILED, Outcome, blames_the_template, read_outcome
 from misstep.pipelines.data.privacy import Pseudonyms
 from misstep.pipelines.data.sources import SPLITS
 from misstep.pipelines.data.tables import Skip, Table
@@ -81,6 +82,7 @@ class RowReader:
             for name in _TRIMMED:
                 values[name] = values[name].strip()
             values["id"] = values["id"] or str(self.count)
+            values["code"] = unwrapped_answer(values["code"])
             yield self._refusal(values) or self._record(values, row, table, headers)
 
     def take_notes(self) -> list[str]:
@@ -114,13 +116,15 @@ class RowReader:
         if table.of_files and len({self._finder.find([name]) for name in names[:2]} - {""}) > 1:
             return Skip("its name and its folder's are those of two problems", values["id"][:200])
         key = self._finder.find(names)
-        values["problem"] = key or ("" if table.of_files else values["problem"] or next(iter(names), ""))
+        values["problem"] = key or values["problem"] or ("" if table.of_files else next(iter(names), ""))
         if not self._is_chosen_question(values["problem"], names):
             return Skip("another question was chosen")
         values["time"] = self._time(values, table.origin)
         if not self._is_in_period(values["time"]):
             return Skip("outside the chosen dates" if values["time"] else "no date")
         outcome = read_outcome(values["judge_output"])
+        if not values["label"] and blames_the_template(outcome, values["code"]):
+            outcome = Outcome("", platform_failed=True, precheck=outcome.precheck)
         if outcome.precheck and not self._options.prechecks:
             outcome = replace(outcome, label="")  # it ran only some of the tests
         if values["status"].strip() in PLATFORM_FAILED and squashed(headers.get("label", "")) == "allerrortype2":
@@ -143,7 +147,7 @@ class RowReader:
     def _names_of_problem(self, values: dict[str, str], table: Table) -> list[str]:
         """What the row's problem may be called, best first."""
         if table.of_files:
-            names = self._finder.names_in(values["id"])
+            names = self._finder.names_in(values["problem_name"])
             if self._finder.find(names) or not (only := self._default_problem()):
                 return names
             self._notes["problem"] = f"Programs whose path names no problem were taken as answers to {only[0]}."

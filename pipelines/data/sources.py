@@ -1,25 +1,26 @@
 """What a DATA argument holds: which tables or programs, and whose problems."""
 
 import os
-import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from misstep.features.core.errors import InputError
-from misstep.pipelines.data import limits, moodle, progsnap, pymeta
-from misstep.pipelines.data.columns import listed
-from misstep.pipelines.data.opening import DAMAGE, File, existing, unreadable
-from misstep.pipelines.data.options import ReadOptions
-from misstep.pipelines.data.programs import table_of_programs
+from misstep.pipelines.data import moodle, progsnap, pymeta
+from misstep.pipelines.data.archives import files_in_archive, files_in_folder
+from misstep.pipelines.data.columns import listed, positions
+from misstep.pipelines.data.downloads import Parts
+from misstep.pipelines.data.hand_ins import Programs, find_programs
+from misstep.pipelines.data.opening import File, existing
+from misstep.pipelines.data.options import DEFAULTS, ReadOptions
+from misstep.pipelines.data.programs import is_program_name, table_of_programs
 from misstep.pipelines.data.tables import SUFFIXES, Table, read_table
 from misstep.pipelines.files import check_writable
 
 BUILT_IN = {name: Path(__file__).parents[1] / "corpus" / name / "built" for name in ("starter", "defects")}
 SPLITS = {"train": "train", "dev": "dev", "val": "dev", "valid": "dev", "validation": "dev", "test": "test"}
 _CORPUS_FILE = "submissions.jsonl.xz"
-_NOT_SUBMITTED = ("__MACOSX", "__pycache__", "site-packages")
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,9 @@ class DataSource:
     synthetic: bool = False
     downloaded: str | None = None
     """The name of the PyMETA release that it should be."""
+    programs: Programs | None = None
+    """In place of tables. Which of them are answers depends on the problems."""
+    notes: tuple[str, ...] = ()
 
 
 def is_named(data: str | Path) -> bool:
@@ -48,16 +52,17 @@ def open_source(data: str | Path, options: ReadOptions) -> DataSource:
             return replace(open_source(BUILT_IN[name], options), name=name, origin=name)
         return replace(open_source(pymeta.download(name), options), name=name, origin=name, downloaded=name)
     path = existing(Path(data))
+    repositories: set[Parts] = set()
     if path.is_dir():
-        source = _collection(path, list(_files_in_folder(path)), options)
+        source = _collection(path, list(files_in_folder(path, repositories)), repositories, options)
         if (path / _CORPUS_FILE).is_file():
             synthetic = path.resolve() in [folder.resolve() for folder in BUILT_IN.values()]
             return replace(source, folder=path, synthetic=synthetic)
         return source
     if is_program(path):
         return DataSource(path.stem, str(path), [table_of_programs(str(path), [File(path)], options.encoding)])
-    if (members := _files_in_archive(path)) is not None:
-        return _collection(path, members, options)
+    if (members := files_in_archive(path, repositories)) is not None:
+        return _collection(path, members, repositories, options)
     return DataSource(_name_of(path), str(path), _tables([File(path)], _neighbours(path), options))
 
 
@@ -68,9 +73,10 @@ def check_output(out: Path, data: Sequence[str | Path], *other_inputs: Path | No
 
 def _files_read(path: Path) -> Iterator[Path]:
     if path.is_dir():
-        files = list(_files_in_folder(path))
-        contents = _contents(files)
-        yield from (file.path for file in (*contents.tables, *contents.programs, contents.problems) if file)
+        files = list(files_in_folder(path))
+        contents = _contents(path, files, set(), DEFAULTS)
+        programs = contents.programs.files if contents.programs else []
+        yield from (file.path for file in (*contents.tables, *programs, contents.problems) if file)
     else:
         files = list(_neighbours(path))
         yield path
@@ -78,7 +84,7 @@ def _files_read(path: Path) -> Iterator[Path]:
 
 
 def is_program(path: Path) -> bool:
-    return path.suffix.lower() == ".py" and not path.is_dir()
+    return is_program_name(path.name) and not path.is_dir()
 
 
 def _name_of(path: Path) -> str:
@@ -89,44 +95,12 @@ def _name_of(path: Path) -> str:
     return name.strip(". ") or "data"
 
 
-def _is_hidden(name: str) -> bool:
-    return name.startswith((".", "~$")) or name in _NOT_SUBMITTED
-
-
-def _files_in_folder(folder: Path) -> Iterator[File]:
-    def refuse(error: OSError) -> None:
-        raise unreadable(error.filename, error)
-
-    for parent, folders, names in os.walk(folder, onerror=refuse):
-        folders[:] = [name for name in folders if not _is_hidden(name)]
-        paths = (Path(parent, name) for name in names if not _is_hidden(name))
-        yield from (File(path) for path in paths if path.is_file())
-
-
 def _neighbours(path: Path) -> Iterator[File]:
     """Where a ProgSnap2 main table's code may be."""
     for folder in ("CodeStates", "LinkTables", "."):
         yield from map(File, sorted((path.parent / folder).glob("*")))
-
-
-def _files_in_archive(path: Path) -> list[File] | None:
-    """The files in a zip archive; None if it is no archive, or is a workbook."""
-    with File(path).open() as stream:
-        if stream.read(4) not in (b"PK\x03\x04", b"PK\x05\x06") or not zipfile.is_zipfile(path):
-            return None
-    try:
-        with zipfile.ZipFile(path) as archive:
-            members = {member.filename: member for member in archive.infolist() if not member.filename.endswith("/")}
-    except (*DAMAGE, ValueError) as error:
-        raise unreadable(path, error) from error
-    if "[Content_Types].xml" in members:
-        return None
-    limits.check_unpacked(str(path), sum(member.file_size for member in members.values()))
-    return [File(path, name) for name in members if name and not any(map(_is_hidden, PurePosixPath(name).parts))]
-
-
-def _parts(file: File) -> tuple[str, ...]:
-    return PurePosixPath(file.member).parts if file.member else file.path.parts
+    if (path.parent / "CodeStates").is_dir():
+        yield from files_in_folder(path.parent / "CodeStates")
 
 
 @dataclass(frozen=True)
@@ -134,23 +108,38 @@ class _Contents:
     """What is read from a folder or an archive: tables or else programs, and perhaps problems."""
 
     tables: list[File]
-    programs: list[File]
+    programs: Programs | None
     problems: File | None
 
 
-def _contents(files: list[File]) -> _Contents:
-    """Tables that are known by name outrank programs, and programs outrank other tables."""
-    programs = [file for file in files if _parts(file)[-1].lower().endswith(".py")]
+def _contents(root: Path, files: list[File], repositories: set[Parts], options: ReadOptions) -> _Contents:
+    """Tables that are known by name come first; then students' files, `.py` files, other tables, and notebooks."""
+    scripts = [file for file in files if file.parts[-1].lower().endswith(".py")]
     tables = [file for file in files if file.plain_name.suffix in SUFFIXES]
-    depth = min((len(_parts(file)) for file in (*tables, *programs)), default=0)
-    top = [file for file in tables if len(_parts(file)) == depth]
+    depth = min((len(file.parts) for file in (*tables, *scripts)), default=0)
+    top = [file for file in tables if len(file.parts) == depth]
     problems = next((file for file in top if file.plain_name.name == "problems.jsonl"), None)
     top = [file for file in top if file != problems]
     chosen = _known_by_name(top)
-    if programs and len(chosen) == 1 and chosen[0].plain_name.stem in SPLITS:  # a test.csv for the programs to read
-        chosen = []
-    chosen = chosen or ([] if programs else top)
-    return _Contents(chosen, [] if chosen else programs, problems)
+    is_lone_split = len(chosen) == 1 and chosen[0].plain_name.stem in SPLITS  # perhaps a test.csv for programs to read
+    if chosen and not is_lone_split:
+        return _Contents(chosen, None, problems)
+    programs = find_programs(root, files, repositories)
+    if programs.files or programs.unopened:
+        is_download = any(file in programs.owners for file in programs.files)
+        if scripts or is_download or not any(_has_code(file, options) for file in top):
+            return _Contents([], programs, problems)
+    if programs.owners and not any(_has_code(file, options) for file in top):
+        return _Contents([], programs, problems)
+    return _Contents(chosen or top, None, problems)
+
+
+def _has_code(file: File, options: ReadOptions) -> bool:
+    try:
+        table = read_table(file, options)
+        return moodle.is_attempts_export(table) or bool(positions(table.header, options.columns, table.origin))
+    except InputError:
+        return False
 
 
 def _known_by_name(tables: list[File]) -> list[File]:
@@ -160,29 +149,39 @@ def _known_by_name(tables: list[File]) -> list[File]:
     return []
 
 
-def _collection(path: Path, files: list[File], options: ReadOptions) -> DataSource:
-    files = sorted(files, key=_parts)
-    contents = _contents(files)
+def _collection(path: Path, files: list[File], repositories: set[Parts], options: ReadOptions) -> DataSource:
+    files = sorted(files, key=lambda file: file.parts)
+    contents = _contents(path, files, repositories, options)
     chosen = contents.tables
     if len(chosen) > 1 and len({SPLITS.get(file.plain_name.stem) for file in chosen} - {None}) < len(chosen):
-        raise InputError(f"{path} holds several tables ({listed([_parts(file)[-1] for file in chosen])}); name one.")
-    found: Iterable[Table]
-    if chosen:
-        found = _tables(chosen, files, options)
-    elif contents.programs:
-        table = table_of_programs(str(path), contents.programs, options.encoding)
-        found = [replace(table, notes=_unread_note(set(files) - {*contents.programs, contents.problems}))]
-    else:
+        raise InputError(f"{path} holds several tables ({listed([file.parts[-1] for file in chosen])}); name one.")
+    if not (chosen or contents.programs):
         raise InputError(
-            f"{path} holds no table and no .py file; give CSV, TSV, JSON Lines, Parquet, xlsx or programs."
+            f"{path} holds no table and no .py file; give CSV, TSV, JSON Lines, Parquet, xlsx, programs or notebooks."
         )
-    return DataSource(_name_of(path), str(path), found, contents.problems, tuple(files))
+    source = DataSource(_name_of(path), str(path), _tables(chosen, files, options), contents.problems, tuple(files))
+    return replace(source, programs=contents.programs, notes=tuple(_unread_notes(path, files, contents)))
 
 
-def _unread_note(files: set[File]) -> tuple[str, ...]:
-    """Describes the files by their kinds, as their names may be students' names."""
-    kinds = listed(sorted({file.plain_name.suffix for file in files}))
-    return (f"Only .py files were read; other files ({kinds}): {len(files):,}.",) if files else ()
+def _unread_notes(root: Path, files: list[File], contents: _Contents) -> Iterator[str]:
+    """Names the tables that were not read. Other files are told by kind, as their names may be students' names."""
+    stems = {file.plain_name.stem for file in contents.tables}
+    if "maintable" in stems or (root / _CORPUS_FILE).is_file():  # both come with tables and files of their own
+        return
+    programs = contents.programs
+    others = [file for file in (programs.others if programs else files) if file not in contents.tables]
+    others = [file for file in others if file != contents.problems and file.plain_name.stem not in pymeta.SIDE_FILES]
+    tables = [file for file in others if file.plain_name.suffix in SUFFIXES]
+    if programs:
+        tables = [file for file in tables if len(file.parts) == len(root.parts) + 1 and file not in programs.owners]
+    if tables:
+        names = ", ".join("/".join(file.parts[len(root.parts) :]) for file in tables)
+        yield f"Tables that were not read: {names}. To read one, give it as DATA."
+    if programs and (rest := set(others) - set(tables)):
+        kinds = listed(sorted({file.plain_name.suffix for file in rest}))
+        yield f"Only submitted programs and notebooks were read; other files ({kinds}): {len(rest):,}."
+    if not programs and (count := sum(is_program_name(file.parts[-1]) for file in others)):
+        yield f"Programs and notebooks beside the table were not read: {count:,}."
 
 
 def _tables(chosen: list[File], beside: Iterable[File], options: ReadOptions) -> Iterator[Table]:

@@ -4,7 +4,7 @@ import csv
 import json
 import warnings
 import zipfile
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -13,7 +13,7 @@ from typing import Any
 from misstep.features.core.errors import InputError
 from misstep.pipelines.data import limits
 from misstep.pipelines.data.cells import text_of
-from misstep.pipelines.data.columns import HEADERS, squashed
+from misstep.pipelines.data.columns import HEADERS, looks_like_code, no_header, squashed
 from misstep.pipelines.data.opening import File, unreadable
 from misstep.pipelines.data.options import ReadOptions
 from misstep.pipelines.data.writing import MARK, unescaped
@@ -21,10 +21,13 @@ from misstep.pipelines.data.writing import MARK, unescaped
 SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson", ".parquet", ".xlsx")
 _SEPARATORS = ",\t;|"
 _ROWS_ABOVE_HEADER = 30
+_LONGEST_HEADER = 200
+_LONGEST_HEADER_LINE = 100_000
 _KNOWN_HEADERS = frozenset(
     (*(spelling for spellings in HEADERS.values() for spelling in spellings), "qasdname", "eventtype", "codestateid")
 )
 _WEIGHT_OF_A_CHOSEN_HEADER = 10  # a title can hold more known words than the header does
+_NO_STORED_VALUE = "a cell is a formula with no stored value (open and save the file in a spreadsheet)"
 _TAR_MARK = slice(257, 263)
 _OTHER_FORMATS = {b"\xd0\xcf\x11\xe0": "an old or password-protected Excel file", b"%PDF": "a PDF"}
 
@@ -35,6 +38,8 @@ class Skip:
 
     reason: str
     name: str = ""
+    always_named: bool = False
+    """It may be all of a student's work, so it is named however many there are."""
 
 
 Row = list[str] | Skip
@@ -103,7 +108,7 @@ def _text_table(file: File, given_encoding: str | None, known: Mapping[str, int]
 
 def _header_among(rows: Sequence[list[str]], known: Mapping[str, int]) -> tuple[int, int]:
     """The position of the row that is most like a header, and the weight of its known headers."""
-    words = [{squashed(cell) for cell in row if len(cell) < 200} for row in rows]
+    words = [{squashed(cell) for cell in row if len(cell) < _LONGEST_HEADER} for row in rows]
     scores = [
         (sum(known.get(word, 0) for word in found), bool("".join(row).strip()))
         for row, found in zip(rows, words, strict=True)
@@ -112,7 +117,19 @@ def _header_among(rows: Sequence[list[str]], known: Mapping[str, int]) -> tuple[
     return (scores.index(best) if scores else 0), best[0]
 
 
-def _shaped(origin: str, header: list[str], rows: Iterable[list[str]], first_number: int) -> Table:
+def _check_header(file: File, top: Sequence[list[str]], position: int, score: int) -> None:
+    """Refuse a row of data that was taken for the header because one cell is a word such as "answer"."""
+    header = top[position] if top else []
+    columns = [
+        at for at, cell in enumerate(header) if len(cell) < _LONGEST_HEADER and squashed(cell) in HEADERS["code"]
+    ]
+    has_program_above = any(looks_like_code(row[at]) for row in top[:position] for at in columns if at < len(row))
+    is_numbered = any(cell.strip().isdigit() for cell in header)
+    if score == 1 and columns and (has_program_above or is_numbered):
+        raise no_header(str(file))
+
+
+def _shaped(origin: str, header: list[str], rows: Iterable[Row], first_number: int) -> Table:
     """A table from a grid in which rows may be empty, or longer or shorter than the header."""
     header = list(header)
     while len(header) > 1 and not header[-1].strip():
@@ -123,6 +140,9 @@ def _shaped(origin: str, header: list[str], rows: Iterable[list[str]], first_num
 
     def fitted() -> Iterator[Row]:
         for number, row in enumerate(rows, first_number):
+            if isinstance(row, Skip):
+                yield Skip(row.reason, f"{origin} row {number}")
+                continue
             # In a table of one column, an empty cell is an empty program.
             if (width > 1 and row[:width] == header) or not (any(map(str.strip, row)) or len(row) == width == 1):
                 continue
@@ -138,15 +158,19 @@ def _shaped(origin: str, header: list[str], rows: Iterable[list[str]], first_num
 
 def _separated(file: File, encoding: str, known: Mapping[str, int]) -> Table:
     csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_CHARACTERS))
+    with closing(file.lines(encoding)) as lines:
+        # Only the start of a very long line: it can be no header, and each separator would have to go through it.
+        first_lines = [line[:_LONGEST_HEADER_LINE] for line in islice(lines, _ROWS_ABOVE_HEADER)]
     candidates = []
     for separator in _SEPARATORS:
         top: list[list[str]] = []
-        with closing(file.lines(encoding)) as lines, suppress(csv.Error):
-            top.extend(csv.reader(islice(lines, _ROWS_ABOVE_HEADER), delimiter=separator))
+        with suppress(csv.Error):
+            top.extend(csv.reader(first_lines, delimiter=separator))
         position, score = _header_among(top, known)
         header = top[position] if top else []
         candidates.append((score, len(header), separator, position, header, top))
-    *_, separator, position, header, top = max(candidates, key=lambda candidate: candidate[:2])
+    score, _, separator, position, header, top = max(candidates, key=lambda candidate: candidate[:2])
+    _check_header(file, top, position, score)
     if _is_padded(header, top[position + 1 :], separator):
         raise InputError(
             f"{file} has a space after every {separator!r}, which cannot be told from a program's indentation; "
@@ -257,42 +281,61 @@ def _parquet(file: File) -> Table:
 
 def _workbook(file: File, known: Mapping[str, int]) -> Table:
     with _opened_workbook(file) as book:
-        tops = {sheet.title: list(islice(_sheet_rows(sheet), _ROWS_ABOVE_HEADER)) for sheet in book.worksheets}
+        tops = {
+            sheet.title: list(map(_texts, islice(sheet.iter_rows(), _ROWS_ABOVE_HEADER))) for sheet in book.worksheets
+        }
     found = {title: _header_among(top, known) for title, top in tops.items() if top}
     if not found:
         raise InputError(f"{file} is empty; give a table with a header and a row for each submission.")
     title = max(found, key=lambda title: found[title][1])
     position = found[title][0]
     header = tops[title][position]
+    _check_header(file, tops[title], position, found[title][1])
+    read_columns = {at for at, cell in enumerate(header) if squashed(cell) in known}
 
-    def rows() -> Iterator[list[str]]:
-        with _opened_workbook(file) as book:
-            for row in islice(_sheet_rows(book[title]), position + 1, None):
-                if row:
-                    yield row + [""] * (len(header) - len(row))
+    def rows() -> Iterator[Row]:
+        with _opened_workbook(file) as book, closing(_formula_rows(file, title)) as formula_rows:
+            for number, cells in islice(enumerate(book[title].iter_rows()), position + 1, None):
+                blank = [at for at in read_columns if at < len(cells) and _is_stored_without_value(cells[at])]
+                if blank and next(formulas for at, formulas in formula_rows if at == number) & {*blank}:
+                    yield Skip(_NO_STORED_VALUE)
+                elif cells:
+                    yield _texts(cells) + [""] * (len(header) - len(cells))
 
     notes = (f"Only the sheet {title!r} of {file.plain_name} was read.",) if len(found) > 1 else ()
     return replace(_shaped(str(file), header, rows(), position + 2), notes=notes)
 
 
 @contextmanager
-def _opened_workbook(file: File) -> Iterator[Any]:
+def _opened_workbook(file: File, *, formulas: bool = False) -> Iterator[Any]:
     import openpyxl
 
     with _library_errors(file), file.open() as stream:
         limits.check_unpacked(str(file), sum(member.file_size for member in zipfile.ZipFile(stream).infolist()))
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which are not read
-            book = openpyxl.load_workbook(stream, read_only=True, data_only=True)
+            book = openpyxl.load_workbook(stream, read_only=True, data_only=not formulas)
+        for sheet in book.worksheets:
+            sheet.reset_dimensions()  # some exporters state them wrongly
         with closing(book):
             yield book
 
 
-def _sheet_rows(sheet: Any) -> Iterator[list[str]]:
+def _texts(cells: Iterable[Any]) -> list[str]:
     from openpyxl.utils.escape import unescape
 
-    sheet.reset_dimensions()  # some exporters state them wrongly
-    for values in sheet.iter_rows(values_only=True):
-        yield [unescape(text_of(value)) for value in values]  # Excel stores a carriage return as _x000D_
+    return [unescape(text_of(cell.value)) for cell in cells]  # Excel stores a carriage return as _x000D_
+
+
+def _is_stored_without_value(cell: Any) -> bool:
+    """A cell that is not in the file has no coordinate, and a formula whose result is "" has the type "str"."""
+    return cell.value is None and hasattr(cell, "coordinate") and cell.data_type != "str"
+
+
+def _formula_rows(file: File, title: str) -> Generator[tuple[int, set[int]]]:
+    """Each row's position, and those of its formulas. openpyxl shows formulas or their values, never both."""
+    with _opened_workbook(file, formulas=True) as book:
+        for number, cells in enumerate(book[title].iter_rows()):
+            yield number, {at for at, cell in enumerate(cells) if cell.data_type == "f"}
 
 
 def _without_escapes(table: Table) -> Table:
@@ -301,7 +344,7 @@ def _without_escapes(table: Table) -> Table:
 
     def restored(row: list[str]) -> list[str]:
         cells = row[:mark] + row[mark + 1 :]
-        return [unescaped(cell) for cell in cells] if row[mark].strip() else cells
+        return [unescaped(cell, row[mark]) for cell in cells] if row[mark].strip() else cells
 
     rows = (row if isinstance(row, Skip) else restored(row) for row in table.rows)
     return replace(table, header=restored(table.header), rows=rows)

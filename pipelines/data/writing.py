@@ -1,7 +1,8 @@
 """CSV whose cells cannot become formulas in a spreadsheet, and that reads back exactly.
 
 A cell that could be a formula gets a leading apostrophe. A program may start with one too, so a last column, MARK,
-says which rows were changed; the reader takes apostrophes off in those rows only.
+says which rows were changed; the reader takes apostrophes off in those rows only. The same column marks a row
+whose program holds bytes that are not text, which are written as Python escapes.
 """
 
 import csv
@@ -17,6 +18,9 @@ if TYPE_CHECKING:
     import pandas as pd
 
 MARK = "misstep_escaped"
+_HOLDS_BYTES = "bytes"
+_NOT_TEXT = re.compile("[\ud800-\udfff]")
+_ESCAPE = re.compile(r"\\(\\|ud[89a-f][\da-f]{2})")
 _FORMULA = re.compile(r"'*+(?:[\t\r]|\s*+[=+\-@＝＋－＠])")
 _NUMBER = re.compile(r"-\d+(\.\d+)?(e[+-]?\d+)?")
 
@@ -32,6 +36,10 @@ class CsvWriter:
 
     def write(self, row: Iterable[object]) -> None:
         cells = [text_of(value) for value in row]
+        if self._marked and any(map(_NOT_TEXT.search, cells)):
+            spelt = (cell.replace("\\", "\\\\").encode(errors="backslashreplace").decode() for cell in cells)
+            self._write([_escaped(cell) for cell in spelt], _HOLDS_BYTES)
+            return
         safe = [_escaped(cell) for cell in cells]
         self._write(safe, "" if safe == cells else "yes")
 
@@ -44,7 +52,8 @@ class CsvWriter:
 def write_csv(path: Path, table: "pd.DataFrame") -> None:
     """Write a whole table, or leave `path` as it was. It gets the MARK column only if some cell needs it."""
     header, rows = [str(name) for name in table.columns], table.to_numpy(dtype=object)
-    marked = any(_is_risky(text_of(value)) for row in (header, *rows) for value in row)
+    cells = (text_of(value) for row in (header, *rows) for value in row)
+    marked = any(_is_risky(cell) or _NOT_TEXT.search(cell) for cell in cells)
     with (
         files.replacing(path) as scratch,
         scratch.open("w", encoding="utf-8", errors="backslashreplace", newline="") as sink,
@@ -54,9 +63,13 @@ def write_csv(path: Path, table: "pd.DataFrame") -> None:
             writer.write(row)
 
 
-def unescaped(cell: str) -> str:
-    """What a cell held before an apostrophe was put in front to keep it from being a formula."""
-    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+def unescaped(cell: str, mark: str) -> str:
+    """What a cell held before it was written, in a row that has this mark."""
+    if cell.startswith("'") and _FORMULA.match(cell):
+        cell = cell[1:]
+    if mark.strip() == _HOLDS_BYTES:
+        return _ESCAPE.sub(lambda escape: "\\" if escape[1] == "\\" else chr(int(escape[1][1:], 16)), cell)
+    return cell
 
 
 def _is_risky(cell: str) -> bool:

@@ -213,11 +213,14 @@ def test_a_path_that_names_two_problems_is_refused(save, tmp_path):
 
 
 def test_other_files_beside_programs_are_counted(save, tmp_path):
-    for name in ("ada.py", "bo.py.txt", "cy.ipynb", "test.csv"):
+    for name in ("ada.py", "bo.pdf", "cy.txt", "test.csv"):
         save("x", name)
     dataset = load(tmp_path, labelled=False)
     assert dataset.frame["code"].tolist() == ["x"]
-    assert dataset.notes == ("Only .py files were read; other files ('.csv', '.ipynb', '.txt'): 3.",)
+    assert dataset.notes == (
+        "Tables that were not read: test.csv. To read one, give it as DATA.",
+        "Only submitted programs and notebooks were read; other files ('.pdf', '.txt'): 2.",
+    )
 
 
 @pytest.mark.parametrize(
