@@ -28,11 +28,12 @@ def excused(run: Run, case: Case, exercise: Exercise) -> Run:
         return replace(run, end=End.CANNOT_RUN, message="it needs a screen")
     if run.exception not in ("ModuleNotFoundError", "FileNotFoundError") or not (quoted := _QUOTED.search(run.message)):
         return run
-    name, given = quoted[1], f"{exercise.reference}\n{exercise.starter}\n{exercise.prelude}"
+    name, given = quoted[1], f"{exercise.reference}\n{exercise.starter}\n{exercise.prelude}\n{case.call}"
     if run.exception == "ModuleNotFoundError":
         lacking = module_exists(name) or bool(re.search(rf"\b(?:import|from) +{re.escape(name)}\b", given))
         message = f"the module {name} is not installed here"
     else:
-        lacking = not (exercise.files or case.files) and name in f"{given}\n{exercise.statement}"
+        is_named = re.search(rf"(?<![\w.]){re.escape(name)}(?!\.?\w)", f"{given}\n{exercise.statement}", re.ASCII)
+        lacking = bool(is_named) and not (exercise.files or case.files)
         message = f"the exercise's file {name} was not given"
     return replace(run, end=End.CANNOT_RUN, message=message) if lacking else run

@@ -13,15 +13,14 @@ from misstep.features.execution.cpython.worker import Settings
 from misstep.pipelines.data.dataset import Problem
 from misstep.pipelines.labelling.verdict import Verdict
 
-_FORMAT = 1
+_FORMAT = 2
 """Raise this when the same program, tests and settings could get another verdict."""
 
 
 def fingerprint(problem: Problem, settings: Settings) -> str:
     """Everything but the code that a verdict depends on."""
-    exercise = problem.exercise
     tests = [astuple(case) for case in problem.tests]
-    return _digest([_FORMAT, sys.version, astuple(settings), exercise.prelude, exercise.files, exercise.compare, tests])
+    return _digest([_FORMAT, sys.version, astuple(settings), astuple(problem.exercise), tests])
 
 
 def key_of(code: str, fingerprint: str) -> str:

@@ -3,14 +3,16 @@
 import builtins
 import sys
 import sysconfig
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from misstep.features.core.comparison import Comparison
 from misstep.features.core.program import Program, parse
-from misstep.features.core.submission import comparable_output
+from misstep.features.core.submission import Case, Exercise, comparable_output
 from misstep.features.execution.cpython.sandbox import package_folders
-from misstep.features.execution.engine import Engine, Job, Run, RunOptions
+from misstep.features.execution.engine import End, Engine, Job, Run, RunOptions
 from misstep.features.execution.grading import Mark, expected_by, grade
+from misstep.features.execution.libraries import excused
 from misstep.features.execution.matching import shown
 from misstep.features.execution.transcript import without_addresses
 from misstep.pipelines.data.dataset import Problem
@@ -18,6 +20,7 @@ from misstep.pipelines.taxonomy import LOGIC_ERROR, NO_ERROR, OTHER_ERRORS, clas
 
 JUDGE_FAILED = "the judge failed"
 _CHARACTERS_SHOWN = 300
+_COMPILE_ERRORS = ("SyntaxError", "IndentationError", "TabError", "SyntaxWarning")
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,8 @@ def decide(engine: Engine, program: Program, problem: Problem) -> Verdict:
     if failed is None:
         return Verdict(NO_ERROR, output="Passed all tests", outputs=outputs)
     run, mark = runs[failed], grading.marks[failed]
+    if lacking := _what_is_lacking(engine, run, tests[failed], problem):
+        return Verdict(None, output=lacking)
     if mark is Mark.RAISES:
         return _crashed(run, program, outputs)
     if mark is Mark.DOES_NOT_END:
@@ -68,6 +73,34 @@ def why_unjudgeable(problem: Problem, output_limit: int) -> str | None:
         if len(case.expected.encode("utf-8", "replace")) >= output_limit:
             return f"test {number} expects more output than the limit allows"
     return None
+
+
+def _what_is_lacking(engine: Engine, failure: Run, case: Case, problem: Problem) -> str:
+    """What the course gives its programs and this machine does not, if the failure may be for want of it."""
+    exercise = problem.exercise
+    if failure.exception in _COMPILE_ERRORS and not failure.output:
+        return ""
+    if exercise.reference:
+        # Without its data a program can fail in any way, since it may catch the exception.
+        if missing := _file_that_reference_lacks(engine, exercise, problem.tests):
+            return missing
+        if failure.exception == "FileNotFoundError":
+            return ""
+    run = excused(replace(failure, message=_message(failure)), case, exercise)
+    return run.message if run.end is End.CANNOT_RUN else ""
+
+
+@lru_cache(maxsize=1024)
+def _file_that_reference_lacks(engine: Engine, exercise: Exercise, tests: tuple[Case, ...]) -> str:
+    options = RunOptions(exercise.prelude, exercise.files, marks=False, stop_at_crash=True)
+    last = engine.run(Program(exercise.reference), [Job(case) for case in tests], options)[-1]
+    if last.exception != "FileNotFoundError":
+        return ""
+    return f"the reference needs a file that is not among the problem's files ({_message(last).rpartition(': ')[2]})"
+
+
+def _message(run: Run) -> str:
+    return _portable(run.traceback).strip().rpartition(f"{run.exception}: ")[2]
 
 
 def _crashed(run: Run, program: Program, outputs: tuple[str, ...]) -> Verdict:

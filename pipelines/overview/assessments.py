@@ -6,6 +6,7 @@ from functools import partial
 from typing import TypeVar
 
 from misstep.features.core.causes import advise
+from misstep.features.core.comparison import Comparison
 from misstep.features.core.exception_advice import explain
 from misstep.features.core.findings import Finding
 from misstep.features.core.lookup import looks_answers_up
@@ -30,6 +31,7 @@ class Fault:
     """finding: None if only the label is known.
     test: the number of the test that shows it.
     special: the program gets through other tests, so the failing input says something about the mistake.
+    strict: only a strict grader would mark it, and no record says that the course did.
     """
 
     label: str
@@ -38,15 +40,27 @@ class Fault:
     test: int | None = None
     special: bool = False
     unsure: bool = False
+    strict: bool = False
 
 
 @dataclass(frozen=True)
 class Assessment:
-    """`basis` is for passing or failing; a fault has its own. `fault` is None for a pass."""
+    """`basis` is for passing or failing; a fault has its own.
+
+    gap: why it was not judged, if so. Then it has no fault, and has not passed either.
+    engine, comparisons: what ran it, if anything did, and the comparisons under which its tests were graded.
+    """
 
     basis: Basis
     fault: Fault | None = None
     looks_up: bool = False
+    gap: str = ""
+    engine: str = ""
+    comparisons: tuple[Comparison, ...] = ()
+
+    @property
+    def passed(self) -> bool:
+        return self.fault is None and not self.gap
 
 
 @dataclass(frozen=True)
@@ -59,7 +73,11 @@ class _Row:
     compile_failure: Finding | None
 
     def failing(self, fault: Fault) -> Assessment:
-        return Assessment(fault.basis if self.passed is None else Basis.RECORDED, fault)
+        if self.passed is not None:
+            return Assessment(Basis.RECORDED, fault)
+        if fault.finding and fault.finding.strict:
+            fault = replace(fault, strict=True, special=False)
+        return Assessment(fault.basis, fault)
 
     def passing(self, basis: Basis) -> Assessment:
         return Assessment(basis, looks_up=looks_answers_up(self.submission.program, self.tests))
@@ -72,18 +90,25 @@ def assess(
     rows = _rows(dataset)
     distinct = list(dict.fromkeys(rows))
     runnable = [row for row in distinct if row.tests and not row.passed and not row.compile_failure]
-    if engine.name == DEFAULT_ENGINE.name and engine.obstacle():
-        runnable = []  # the page says why
-    if runnable:
-        require_engine(engine)
-    replays = _spread("Dry-running the tests", partial(replay_all, engine), runnable, _with_every_test)
-    found = {row: seen for row in distinct if (seen := _observed(row, replays.get(row, Replay())))}
+    replays = dict.fromkeys(distinct, Replay()) | _replays(runnable, engine)
+    found = {row: seen for row in distinct if (seen := _observed(row, replays[row]))}
     if open_rows := [row for row in distinct if row not in found]:
         model = get_model()
         model.submissions([row.submission for row in open_rows])  # refuses a judged model that has nothing to read
         classified = _spread("Predicting the rest", partial(classify, model), open_rows, lambda row: row.submission)
-        found |= {row: _predicted(row, classification, model) for row, classification in classified.items()}
-    return [found[row] for row in rows]
+        found |= {row: _predicted(row, replays[row], one, model) for row, one in classified.items()}
+        for row, one in classified.items():
+            replays[row] = replace(replays[row], engine=replays[row].engine or one.facts.get("ran") or "")
+    return [replace(found[row], engine=replays[row].engine, comparisons=replays[row].comparisons) for row in rows]
+
+
+def _replays(rows: Sequence[_Row], engine: EngineChoice) -> dict[_Row, Replay]:
+    if not rows:
+        return {}
+    if engine.name == DEFAULT_ENGINE.name and engine.obstacle():
+        return dict.fromkeys(rows, Replay(gap="no engine here can run it"))  # the page says why
+    require_engine(engine)
+    return _spread("Dry-running the tests", partial(replay_all, engine), rows, _with_every_test)
 
 
 def _rows(dataset: Dataset) -> list[_Row]:
@@ -124,7 +149,7 @@ def _observed(row: _Row, replay: Replay) -> Assessment | None:
         return row.passing(Basis.RECORDED)
     if fault := _compiled(row) or _recorded(row, replay) or _replayed(row, replay):
         return row.failing(fault)
-    if row.passed is None and replay.conclusive:
+    if row.passed is None and replay.passed:
         return row.passing(Basis.DRY_RUN)
     return None
 
@@ -170,8 +195,13 @@ def _is_special(test: int | None, row: _Row, replay: Replay) -> bool:
     return test is not None and (test > 1 or 2 * len(replay.agreed - {1}) > max(len(row.tests) - 1, 0))
 
 
-def _predicted(row: _Row, classification: Classification, model: Predictor) -> Assessment:
+def _predicted(row: _Row, replay: Replay, classification: Classification, model: Predictor) -> Assessment:
     leaves, chances = model.taxonomy.leaves, classification.probabilities
+    gap = replay.gap or classification.facts.get("gap")
+    # A limit of ours is no pass. Nor is it a failure, unless something was found that bears the prediction out.
+    finding = classification.finding
+    if row.passed is None and gap and (classification.label == leaves[0] or not finding or finding.strict):
+        return Assessment(Basis.NOT_JUDGED, gap=gap)
     if row.passed is None and classification.label == leaves[0]:
         return row.passing(Basis.PREDICTED)
     likeliest = 1 + int(chances[1:].argmax())

@@ -18,19 +18,24 @@ _NO_FINDING = "fails, but nothing found shows where or why"
 
 
 def grouped(attempts: Iterable[StudentAttempt]) -> list[list[StudentAttempt]]:
-    """The failures by their input if it is special, else by a wrong answer that students share, else by cause."""
+    """The failures by their input if it is special, else by a wrong answer that students share, else by cause.
+
+    Those that only a strict grader would mark are kept apart, and come last.
+    """
     failures = [attempt for attempt in attempts if attempt.assessment.fault]
-    general = _ranked((attempt for attempt in failures if not _fault(attempt).special), _symptom)
+    general = _ranked((one for one in failures if not (_fault(one).special or _fault(one).strict)), _symptom)
     shared = {_symptom(_fault(group[0])) for group in general if students_of(group) > 1}
 
     def key(fault: Fault) -> Hashable:
+        if fault.strict:
+            return "strict"
         if fault.special:
             return fault.test
         if _symptom(fault) in shared:
             return _symptom(fault)
         return _VAGUE if _cause(fault) in _VAGUE else _cause(fault)
 
-    return _ranked(failures, key)
+    return sorted(_ranked(failures, key), key=lambda group: _fault(group[0]).strict)
 
 
 def mistake(group: Sequence[StudentAttempt], quoter: Quoter) -> MistakeGroup:
@@ -49,6 +54,7 @@ def mistake(group: Sequence[StudentAttempt], quoter: Quoter) -> MistakeGroup:
         and not assorted
         and 2 * shown[0].students > students_of(group),
         assorted=assorted,
+        strict=faults[0].strict,
         reach=reach(group),
         labels=tuple(label for label, _ in Counter(fault.label for fault in faults).most_common()),
         outcomes=outcomes(group),
@@ -100,6 +106,8 @@ def _symptom(fault: Fault) -> Hashable:
 
 
 def _title(fault: Fault, assorted: bool) -> str:
+    if fault.strict:
+        return "Only a strict grader would mark it"
     if fault.special:
         return f"Fails test {fault.test}"
     if fault.finding is None:

@@ -13,7 +13,7 @@ from misstep.features.core.program import parse
 from misstep.features.core.submission import Case, Exercise, Submission, comparable_output
 from misstep.features.execution.choice import EngineChoice
 from misstep.features.execution.engine import Engine, Job, RunOptions
-from misstep.features.execution.grading import Grading, Mark, expected_by, possible_comparisons
+from misstep.features.execution.grading import Mark, expected_by, possible_comparisons
 from misstep.features.execution.trials import REFERENCE_STEPS, Trial, run_in_exercise, steps_allowed
 
 _LONGEST_OUTPUT = 2000
@@ -22,15 +22,23 @@ _LONGEST_OUTPUT = 2000
 @dataclass(frozen=True)
 class Replay:
     """failure: the one that a judge would report, which is the first exception, else the first wrong output.
+        A difference that only a strict grader would mark comes last.
     test: its number, from 1.
     agreed: the numbers of the tests that gave the output expected.
-    conclusive: no test that the engine could not finish might change the verdict.
+    gap: why the runs give no verdict, if so.
+    engine, comparisons: what ran the tests, and how the course may be grading them, strictest first.
     """
 
     failure: Finding | None = None
     test: int | None = None
     agreed: frozenset[int] = frozenset()
-    conclusive: bool = False
+    gap: str = ""
+    engine: str = ""
+    comparisons: tuple[Comparison, ...] = ()
+
+    @property
+    def passed(self) -> bool:
+        return bool(self.agreed) and not self.failure and not self.gap
 
 
 def replay_all(choice: EngineChoice, submissions: Sequence[Submission]) -> list[Replay]:
@@ -63,11 +71,25 @@ def _replay(engine: Engine, submission: Submission) -> Replay:
     runs = run_in_exercise(engine, program, exercise, jobs, options)
     parts = zip(exercise.examples, runs, expected_by(exercise.examples), strict=False)
     trials = [Trial(test, run, accepted, comparisons) for test, run, accepted in parts]
-    grading = Grading(tuple(trial.mark for trial in trials))
-    agreed = frozenset(number for number, mark in enumerate(grading.marks, 1) if mark is Mark.AGREES)
-    failed = grading.failure()
-    if failed is None:
-        return Replay(agreed=agreed, conclusive=len(agreed) == len(jobs))
-    finding = trials[failed].finding(program)
+    agreed = frozenset(number for number, trial in enumerate(trials, 1) if trial.mark is Mark.AGREES)
+    replay = Replay(agreed=agreed, engine=engine.name, comparisons=comparisons)
+    raised = [position for position, trial in enumerate(trials) if trial.mark is Mark.RAISES]
+    wrong = [position for position, trial in enumerate(trials) if trial.mark is Mark.DIFFERS]
+    failures = raised + sorted(wrong, key=lambda position: trials[position].differs_strictly)
+    # One comparison must let every test pass, or no grader would.
+    strict = not raised and len({way for trial in trials for way in trial.differs_under}) < len(comparisons)
+    if strict and (gap := _gap(trials, len(jobs))):
+        return replace(replay, gap=gap)
+    if not failures:
+        return replay
+    finding = trials[failures[0]].finding(program)
     actual = None if finding.exception else (finding.actual or "")[:_LONGEST_OUTPUT]
-    return Replay(replace(finding, actual=actual), failed + 1, agreed, conclusive=True)
+    return replace(replay, failure=replace(finding, actual=actual, strict=strict), test=failures[0] + 1)
+
+
+def _gap(trials: Sequence[Trial], tests: int) -> str:
+    if run := next((trial.run for trial in trials if trial.mark is Mark.CANNOT_RUN), None):
+        return f"it could not be run: {run.message or run.exception}"
+    if any(trial.mark is Mark.DOES_NOT_END for trial in trials):
+        return "it was stopped at a limit before a test ended"
+    return "it was not run on every test" if len(trials) < tests else ""

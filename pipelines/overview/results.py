@@ -11,6 +11,7 @@ class Basis(StrEnum):
     COMPILED = "compiled"
     DRY_RUN = "dry run"
     PREDICTED = "predicted"
+    NOT_JUDGED = "not judged"
 
 
 Bases = tuple[tuple[Basis, int], ...]
@@ -67,6 +68,7 @@ class MistakeGroup:
     input: set if all of them share it.
     leading: the title names no cause, and most of the students show the first symptom.
     assorted: these are what was left over, and may have little in common.
+    strict: only a strict grader would mark them.
     outcomes, causes: the bases for saying that they failed, and for putting them in this group.
     symptoms: the commonest, most students first.
     """
@@ -75,6 +77,7 @@ class MistakeGroup:
     input: FailingInput | None
     leading: bool
     assorted: bool
+    strict: bool
     reach: Reach
     labels: tuple[str, ...]
     outcomes: Bases
@@ -110,6 +113,9 @@ class ProblemSummary:
     """tried: everyone who submitted; its `stuck` are those whose latest submission fails.
 
     passed: students who ever did. relapsed: those of them who are stuck all the same.
+    not_judged: how many submissions neither passed nor failed, for each reason, commonest first.
+    strict: the failing submissions that only a strict grader would mark.
+    comparisons: those under which its tests were graded, strictest first; none if no test was run.
     """
 
     name: str
@@ -117,6 +123,9 @@ class ProblemSummary:
     tried: Reach
     passed: int
     relapsed: int
+    not_judged: tuple[tuple[str, int], ...]
+    strict: int
+    comparisons: tuple[str, ...]
     outcomes: Bases
     mistakes: tuple[MistakeGroup, ...]
     other_mistakes: int
@@ -133,12 +142,16 @@ class Overview:
     problems: those with the most students stuck come first.
     commonest: positions of a problem and of one of its mistakes, most students first.
     flagged: positions of the problems with a flag, those that concern the most students first.
+    engine: what ran programs, if any were run.
     """
 
     name: str
     synthetic: bool
     everyone: Reach
     failing: int
+    strict: int
+    not_judged: int
+    engine: str
     outcomes: Bases
     problems: tuple[ProblemSummary, ...]
     commonest: tuple[tuple[int, int], ...]

@@ -1,6 +1,7 @@
 """From a data set to its overview."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
@@ -46,6 +47,9 @@ def summarise(
         synthetic=dataset.synthetic,
         everyone=reach(everything),
         failing=sum(attempt.assessment.fault is not None for attempt in everything),
+        strict=sum(problem.strict for problem in problems),
+        not_judged=sum(bool(attempt.assessment.gap) for attempt in everything),
+        engine=next((attempt.assessment.engine for attempt in everything if attempt.assessment.engine), ""),
         outcomes=outcomes(everything),
         problems=tuple(problems),
         commonest=_commonest(problems),
@@ -61,7 +65,10 @@ def _problem(
     dataset: Dataset, key: str, statement: str, attempts: Sequence[StudentAttempt], quoter: Quoter, shown: int
 ) -> ProblemSummary:
     groups = grouping.grouped(attempts)
-    passes = [attempt for attempt in attempts if attempt.assessment.fault is None]
+    passes = [attempt for attempt in attempts if attempt.assessment.passed]
+    strict = [group for group in groups if (fault := group[0].assessment.fault) and fault.strict]
+    real = groups[: len(groups) - len(strict)]
+    gaps = Counter(quoter.text(attempt.assessment.gap) for attempt in attempts if attempt.assessment.gap)
     statement = " ".join(_FENCE_OR_HEADING_MARK.sub(" ", statement_text(statement)).split())
     is_one_problem = bool(key or statement)
     return ProblemSummary(
@@ -70,10 +77,13 @@ def _problem(
         tried=reach(attempts),
         passed=students_of(passes),
         relapsed=len({a.student for a in passes} & {a.student for a in still_stuck(attempts)}),
+        not_judged=tuple(gaps.most_common()),
+        strict=sum(map(len, strict)),
+        comparisons=max((attempt.assessment.comparisons for attempt in attempts), key=len),
         outcomes=outcomes(attempts),
-        mistakes=tuple(grouping.mistake(group, quoter) for group in groups[:shown]),
-        other_mistakes=len(groups[shown:]),
-        nobody_passes=is_one_problem and not passes,
+        mistakes=tuple(grouping.mistake(group, quoter) for group in (*real[:shown], *strict)),
+        other_mistakes=len(real[shown:]),
+        nobody_passes=is_one_problem and not passes and not gaps,
         mismatch=grouping.shared_mismatch(attempts, quoter) if is_one_problem else None,
         lookups=_lookups([attempt for attempt in passes if attempt.assessment.looks_up], quoter),
     )
@@ -102,6 +112,7 @@ def _commonest(problems: Sequence[ProblemSummary]) -> tuple[tuple[int, int], ...
         (p, m): (-mistake.reach.students, -(mistake.reach.stuck or 0), mistake.assorted)
         for p, problem in enumerate(problems)
         for m, mistake in enumerate(problem.mistakes)
+        if not mistake.strict
     }
     # What was left over is no one mistake, so it only fills the list up.
     chosen = sorted(ranks, key=lambda at: (ranks[at][-1], ranks[at]))[:_COMMONEST]
