@@ -72,7 +72,7 @@ def _replay(engine: Engine, submission: Submission) -> Replay:
     parts = zip(exercise.examples, runs, expected_by(exercise.examples), strict=False)
     trials = [Trial(test, run, accepted, comparisons) for test, run, accepted in parts]
     agreed = frozenset(number for number, trial in enumerate(trials, 1) if trial.mark is Mark.AGREES)
-    replay = Replay(agreed=agreed, engine=engine.name, comparisons=comparisons)
+    replay = Replay(agreed=agreed, engine=runs[0].engine if runs else "", comparisons=comparisons)
     raised = [position for position, trial in enumerate(trials) if trial.mark is Mark.RAISES]
     wrong = [position for position, trial in enumerate(trials) if trial.mark is Mark.DIFFERS]
     failures = raised + sorted(wrong, key=lambda position: trials[position].differs_strictly)

@@ -142,7 +142,7 @@ class Overview:
     problems: those with the most students stuck come first.
     commonest: positions of a problem and of one of its mistakes, most students first.
     flagged: positions of the problems with a flag, those that concern the most students first.
-    engine: what ran programs, if any were run.
+    engines: what ran programs, if any were run.
     """
 
     name: str
@@ -151,7 +151,7 @@ class Overview:
     failing: int
     strict: int
     not_judged: int
-    engine: str
+    engines: tuple[str, ...]
     outcomes: Bases
     problems: tuple[ProblemSummary, ...]
     commonest: tuple[tuple[int, int], ...]

@@ -49,7 +49,7 @@ def summarise(
         failing=sum(attempt.assessment.fault is not None for attempt in everything),
         strict=sum(problem.strict for problem in problems),
         not_judged=sum(bool(attempt.assessment.gap) for attempt in everything),
-        engine=next((attempt.assessment.engine for attempt in everything if attempt.assessment.engine), ""),
+        engines=tuple(sorted({attempt.assessment.engine for attempt in everything} - {""})),
         outcomes=outcomes(everything),
         problems=tuple(problems),
         commonest=_commonest(problems),

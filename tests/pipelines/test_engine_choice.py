@@ -12,7 +12,7 @@ from sklearn.base import clone
 
 from misstep.features.core.errors import InputError
 from misstep.features.execution.cpython.mends import how_to_allow_sandbox
-from misstep.pipelines import stored
+from misstep.pipelines import diagnose, stored
 
 pytestmark = pytest.mark.xdist_group("engines")
 YIELDS = "def numbers():\n    yield 1\nprint(*numbers())\n"
@@ -34,10 +34,10 @@ def predict(folder, *options, path=None):
 
 
 @needs_sandbox
-@pytest.mark.parametrize(("options", "ran"), [((), ["cpython"] * 2), (("--engine", "monty"), ["monty", None])])
-def test_the_engine_asked_for_is_used_without_remark(folder, options, ran):
-    done, engines = predict(folder, *options)
-    assert engines == ran
+@pytest.mark.parametrize(("engine", "ran"), [("auto", "cpython"), ("cpython", "cpython"), ("monty", None)])
+def test_the_engine_asked_for_is_used_without_remark(folder, engine, ran):
+    done, engines = predict(folder, "--engine", engine)
+    assert engines[1] == ran
     assert "Running programs in Monty" not in done.stderr
 
 
@@ -51,7 +51,7 @@ def test_without_a_sandbox_cpython_runs_only_what_is_trusted(folder):
     done, engines = predict(folder, "--engine", "cpython", path=folder)
     assert (bool(done.returncode), engines) == (True, [])
     assert "--trusted" in done.stderr and "Traceback" not in done.stderr
-    assert predict(folder, "--trusted", path=folder)[1] == ["cpython"] * 2
+    assert predict(folder, "--trusted", path=folder)[1][1] == "cpython"
 
 
 @needs_sandbox
@@ -80,7 +80,7 @@ def test_the_steps_fit_the_system(tmp_path, files, step):
     assert step in how_to_allow_sandbox(tmp_path)
 
 
-@pytest.mark.parametrize("command", ["predict", "train", "baseline", "overview"])
+@pytest.mark.parametrize("command", ["train", "baseline", "overview"])
 def test_every_command_with_a_dry_run_offers_the_choice(command):
     shown = misstep(command, "--help").stdout
     assert "--engine" in shown and "--trusted" in shown
@@ -88,7 +88,7 @@ def test_every_command_with_a_dry_run_offers_the_choice(command):
 
 def test_python_chooses_the_engine_and_a_saved_model_forgets_it(dry_run_model, tmp_path):
     model = pickle.loads(pickle.dumps(dry_run_model)).set_params(engine="monty", trusted=True)
-    assert [one.ran for one in model.diagnose(["print(1)", YIELDS])] == ["monty", None]
+    assert [one.ran for one in diagnose(model, ["print(1)", YIELDS])] == ["monty", None]
     assert (clone(model).engine, clone(model).trusted) == ("monty", True)
     model.save(tmp_path / "model.joblib")
     loaded = stored.load(tmp_path / "model.joblib")

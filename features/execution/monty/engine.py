@@ -1,16 +1,20 @@
 """Runs a program in Monty, and tells what happened in CPython's terms."""
 
+import ast
 import re
+from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from misstep.features.core.comparison import Comparison
 from misstep.features.core.program import UNWRITABLE, Program
 from misstep.features.core.scopes import scopes_of
 from misstep.features.execution.engine import End, Job, Run, RunOptions, made_by
-from misstep.features.execution.monty import gaps, session, shims
+from misstep.features.execution.matching import matches
+from misstep.features.execution.monty import gaps, naming, session, shims
 from misstep.features.execution.monty.rewrite import INDENT, Script, rewrite
-from misstep.features.execution.transcript import TEST_BEGINS, Transcript, with_marked_prints, without_addresses
+from misstep.features.execution.transcript import TEST_BEGINS, Transcript, with_marked_prints
 
 _MAIN = "_m_main"
 _FIELDS = 6
@@ -40,6 +44,27 @@ MONTY = MontyEngine()
 
 
 def _run(script: Script, jobs: Sequence[Job], options: RunOptions) -> list[Run]:
+    """A run that met a set whose order Monty cannot know counts only if it goes the same way in the opposite order."""
+    runs, met_sets = _run_in_order(script, jobs, options, backwards=False)
+    if met_sets:
+        others, _ = _run_in_order(script, [jobs[position] for position in met_sets], options, backwards=True)
+        for position, other in zip(met_sets, others, strict=False):
+            if not _end_alike(runs[position], other):
+                runs[position] = Run(End.CANNOT_RUN, message="its result depends on the order of a set")
+    return runs
+
+
+def _end_alike(run: Run, other: Run) -> bool:
+    """A set that is printed whole may come in any order, as it does from one CPython process to the next."""
+    if (run.end, run.exception) != (other.end, other.exception):
+        return False
+    return run.end is not End.FINISHED or matches(run.transcript, other.transcript, Comparison.VALUES)
+
+
+def _run_in_order(
+    script: Script, jobs: Sequence[Job], options: RunOptions, backwards: bool
+) -> tuple[list[Run], list[int]]:
+    """The runs, and the positions of those that met a set of unknown order."""
     calls = tuple(dict.fromkeys(job.case.call for job in jobs))
     before, after = _fragment(options.prelude), _dispatch(calls)
     words = script.words | before.words | after.words
@@ -51,7 +76,7 @@ def _run(script: Script, jobs: Sequence[Job], options: RunOptions) -> list[Run]:
     if "random" in words:
         opening += f"{INDENT}_m_seed(0)\n"
         words |= {"_m_seed"}
-    opening = shims.support_for(words) + opening + before.text
+    opening = shims.support_for(words, backwards) + opening + before.text
     numbers = {call: number for number, call in enumerate(calls)}
     results = session.execute(
         f"{opening}{script.text}{after.text}_m_run(_m_budget)\n",
@@ -60,7 +85,9 @@ def _run(script: Script, jobs: Sequence[Job], options: RunOptions) -> list[Run]:
         options.lines,
     )
     offset = opening.count("\n") + 1
-    return [_interpreted(result, script, offset) for result in results[: len(jobs)]]
+    results = results[: len(jobs)]
+    met_sets = [position for position, (_, fields, _) in enumerate(results) if shims.SET_ORDER in fields[_FIELDS:]]
+    return [_interpreted(result, script, offset) for result in results], met_sets
 
 
 @lru_cache(maxsize=256)
@@ -106,23 +133,25 @@ def _interpreted(result: session.Result, script: Script, offset: int) -> Run:
     output, fields, frames = result
     if fields[0] == session.OUT_OF_RESOURCES:
         return Run(End.UNFINISHED)
-    if len(fields) != _FIELDS or not (fields[2].isdecimal() and fields[3].isdecimal()):
+    if len(fields) < _FIELDS or not (fields[2].isdecimal() and fields[3].isdecimal()):
         return Run(End.CANNOT_RUN, message=fields[-1])
-    ending, message, steps, unread, branches, supplied = fields
-    run = Run(
-        End.FINISHED, Transcript(without_addresses(output)), steps=int(steps), unread=int(unread), supplied=supplied
-    )
+    ending, message, steps, unread, branches, supplied, *doubts = fields
+    written = Transcript(naming.as_cpython_prints(output, script))
+    run = Run(End.FINISHED, written, steps=int(steps), unread=int(unread), supplied=supplied)
     if branches:
         run.branches = frozenset(int(line) for line in branches[1:-1].split(", ") if line.isdecimal())
     if ending == session.OUT_OF_STEPS:
         run.end, run.line, run.depth = End.UNFINISHED, _line(frames, script, offset), len(frames)
     elif ending:
         run.end = End.CANNOT_RUN if gaps.is_gap(ending, message, script.program.source) else End.RAISED
-        run.exception, run.message = _CPYTHON_NAMES.get(ending, ending), message.replace("_m_", "")
+        run.exception, run.message = _CPYTHON_NAMES.get(ending, ending), naming.as_cpython_says(message, script)
         if frames:
-            run.line = _line_of_unbound(script.program, _line(frames, script, offset), message)
+            run.line = _line_of_exception(run.exception, message, frames, script, offset)
         if ending == "UnboundLocalError" and not _is_a_local(script.program, message, frames):
             run.exception = "NameError"
+    for exception, _, said in (doubt.partition(" ") for doubt in doubts):
+        if gaps.is_gap(exception, said, script.program.source):
+            run.end, run.message = End.CANNOT_RUN, naming.as_cpython_says(said, script)
     return run
 
 
@@ -131,6 +160,36 @@ def _line(frames: session.Frames, script: Script, offset: int) -> int | None:
         if file.startswith("<python-input-0") and 0 <= line - offset < len(script.origins):
             return script.origins[line - offset]
     return None
+
+
+def _line_of_exception(exception: str, message: str, frames: session.Frames, script: Script, offset: int) -> int | None:
+    if exception == "RecursionError":  # the last line is wherever the stack happened to run out
+        lines = Counter(line for frame in frames if (line := _line([frame], script, offset)))
+        return max(lines, key=lines.__getitem__, default=None)
+    line = _line_of_unbound(script.program, _line(frames, script, offset), message)
+    return _line_within_try(script.program, line, exception) if "except" in script.words else line
+
+
+def _line_within_try(program: Program, line: int | None, exception: str) -> int | None:
+    """When no handler takes an exception, Monty names the last handler's line. None if the true one is not evident."""
+    assert program.tree is not None
+    for node in ast.walk(program.tree):
+        if isinstance(node, ast.Try) and node.handlers and _passed_over(node.handlers[-1], line, exception):
+            parts = [part for statement in node.body for part in ast.walk(statement)]
+            if exception == "EOFError":
+                lines = {part.lineno for part in parts if isinstance(part, ast.Name) and part.id == "input"}
+            else:
+                lines = {part.lineno for part in parts if isinstance(part, ast.expr)}
+            return lines.pop() if len(lines) == 1 else None
+    return line
+
+
+def _passed_over(handler: ast.ExceptHandler, line: int | None, exception: str) -> bool:
+    """Whether the line is this handler's last, though the handler is for other exceptions."""
+    taken = {part.id for part in ast.walk(handler.type) if isinstance(part, ast.Name)} if handler.type else set()
+    cannot_raise = isinstance(handler.body[-1], ast.Pass | ast.Break | ast.Continue)
+    cannot_raise |= exception == "EOFError" and "input" not in ast.unparse(handler.body[-1])
+    return line == handler.end_lineno and cannot_raise and bool(taken) and exception not in taken
 
 
 def _line_of_unbound(program: Program, line: int | None, message: str) -> int | None:

@@ -6,6 +6,7 @@ import datetime
 import decimal
 import importlib
 import re
+import sys
 from functools import lru_cache
 
 from misstep.features.execution.monty import shims
@@ -32,6 +33,7 @@ _TYPES: dict[str, type] = {
 _MISSING_ATTRIBUTE = re.compile(r"(module |type object )?'([\w.]+)' (?:object )?has no attribute '(\w+)'")
 _ADMISSION = re.compile(r"[Mm]onty|not yet|not (currently )?implemented")
 _STAND_IN = re.compile(rf"{shims.ABSENT_MODULE}|'_m_std")
+_REFUSED_TYPES = ("cannot create 'object' instances", "metaclass conflict")
 _QUOTED = re.compile(r"(?<!\w)'[^']*'")  # the program's own names and data, which may say anything
 
 
@@ -41,6 +43,14 @@ def public_names(module: str) -> frozenset[str] | None:
     if module not in NATIVE_MODULES and module not in shims.MODULES:
         return None
     return frozenset(name for name in dir(importlib.import_module(module)) if not name.startswith("_"))
+
+
+def is_no_submodule(name: str) -> bool:
+    """Whether this is like `math.sqrt`, which CPython refuses to import."""
+    package, dot, _ = name.partition(".")
+    if not dot or public_names(package) is None:
+        return False
+    return not hasattr(importlib.import_module(package), "__path__") and name not in sys.modules
 
 
 def is_gap(exception: str, message: str, source: str) -> bool:
@@ -64,8 +74,10 @@ def is_gap(exception: str, message: str, source: str) -> bool:
         case "ImportError":
             wanted = re.search(r"cannot import name '(\w+)' from '(\w+)'", message)
             return wanted is None or wanted[1] in (public_names(wanted[2]) or {wanted[1]})
+        case "ValueError":  # CPython reads the digits of every script
+            return any(character.isdecimal() and not character.isascii() for character in message)
         case "TypeError":
-            return _needs_a_protocol(message, source)
+            return message.startswith(_REFUSED_TYPES) or _needs_a_protocol(message, source)
         case "RecursionError":
             return "setrecursionlimit" in source
     return False
@@ -75,6 +87,8 @@ def _cpython_has_attribute(message: str) -> bool:
     missing = _MISSING_ATTRIBUTE.match(message)
     if missing is None:
         return False
+    if message.startswith("'function' object") and "for setting" in message:
+        return True
     kind, owner, name = missing.groups()
     owner = owner.rpartition(".")[2]
     if name.startswith("__") and name.endswith("__") and owner not in _TYPES:

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from misstep.features.core.program import Program
 from misstep.features.edits.edit import character_column, spliced
 from misstep.features.execution.libraries import module_exists
-from misstep.features.execution.monty import gaps, shims
+from misstep.features.execution.monty import differences, gaps, shims
 
 INDENT = " " * 8
 """A whole tab stop, which leaves any mixture of tabs and spaces as consistent as it was."""
@@ -36,8 +36,8 @@ _METHODS = {
 }
 # Only lines that match this have their expressions walked.
 _NEEDS_A_LOOK = re.compile(
-    r"""\]\s*\*|in range\(.*\)\s*\]|"""
-    r"""\.[a-z_]+\b(?!\()|\.__|(?:str|list|dict|set)\.|set\([^)]|\"\"\"|'''|\\\n"""
+    r"""\]\s*\*|in range\(.*\)\s*\]|\bis\b|(?<=\S)[ \t]*\bfor\b|\bfor\b(?![^\n:]*:\s*\n)|"""
+    r"""\.[a-z_]+\b(?!\()|\.__|(?:str|list|dict|set)\.|\"\"\"|'''|\\\n"""
 )
 _WORD = re.compile(r"[^\W\d]\w*")
 _STEP = "_m_next(_m_fuel)"
@@ -46,13 +46,17 @@ _BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")
 
 @dataclass(frozen=True)
 class Script:
-    """Indented code. `origins` has the program's line for each of its lines; `shared` has the names declared global."""
+    """Indented code. `origins` has the program's line for each of its lines; `shared` has the names declared global.
+
+    `methods` has CPython's description of each built-in method that the program uses as a value.
+    """
 
     text: str
     origins: tuple[int, ...]
     words: frozenset[str]
     shared: frozenset[str]
     program: Program
+    methods: tuple[str, ...]
 
 
 def rewrite(program: Program, branches: bool = False, readers: Sequence[ast.Call] = ()) -> Script:
@@ -76,7 +80,9 @@ class _Editor:
         self.edits: defaultdict[int, list[tuple[int, int, str]]] = defaultdict(list)
         self.added: defaultdict[int, list[str]] = defaultdict(list)
         self.verbatim: set[int] = set()
-        self.notable: set[int] = set()
+        self.makes_sets = differences.makes_sets(program)
+        self.methods: set[str] = set()
+        self.notable = set(range(len(program.lines) + 1) if self.makes_sets else ())
         line, position = 1, 0
         for found in _NEEDS_A_LOOK.finditer(source):
             line += source.count("\n", position, found.start())
@@ -94,7 +100,8 @@ class _Editor:
             lines.append(line if number in self.verbatim else INDENT + line)
             origins.append(number)
         text = "\n".join(lines) + "\n"
-        return Script(text, tuple(origins), frozenset(self.words), frozenset(self.shared), self.program)
+        methods = tuple(f"built-in method {name} of {kind} object" for name in self.methods for kind in _METHODS[name])
+        return Script(text, tuple(origins), frozenset(self.words), frozenset(self.shared), self.program, methods)
 
     def edit(self, tree: ast.Module) -> None:
         pending: list[tuple[ast.AST, bool]] = [(node, False) for node in tree.body]
@@ -104,6 +111,8 @@ class _Editor:
                 self._count_steps(node)
                 if self.notable:
                     self._edit_expressions(node)
+            if isinstance(node, ast.ExceptHandler):
+                self._note_what_is_caught(node)
             if hasattr(node, "body") or isinstance(node, ast.Match):
                 nested = nested or isinstance(node, ast.FunctionDef | ast.ClassDef)
                 pending += [(child, nested) for block in _BLOCKS for child in getattr(node, block, ())]
@@ -149,12 +158,21 @@ class _Editor:
             last = body[0].lineno if body else statement.end_lineno or statement.lineno
             if self.notable.isdisjoint(range(statement.lineno, last + 1)):
                 return
-        called = set()
+        called, exhausted = set(), set()
         for node in _expressions(statement):
+            for part in differences.whose_order_shows(node) if self.makes_sets else ():
+                pops = isinstance(node, ast.Call) and getattr(node.func, "attr", "") == "pop"
+                self._wrap(part, " _m_ordered(", f", {pops})")
+                self.words.add("_m_ordered")
             if isinstance(node, ast.Call):
                 called.add(node.func)
-                if isinstance(node.func, ast.Name) and node.func.id == "set" and len(node.args) == 1:
-                    self._order_set(node)
+                exhausted.add(differences.exhausted_generator(node))
+            elif isinstance(node, ast.GeneratorExp) and node not in exhausted:
+                self._make_lazy(node)
+            elif isinstance(node, ast.Compare) and differences.compares_identity(node):
+                self._wrap(node.left, " _m_left(", ")")
+                self._wrap(node.comparators[0], " _m_right(", ")")
+                self.words.add("_m_left")
             elif isinstance(node, ast.Attribute) and node.attr in _METHODS and isinstance(node.ctx, ast.Load):
                 on_type = isinstance(node.value, ast.Name) and node.value.id in _METHODS[node.attr]
                 if node not in called or on_type or node.attr in _SPECIAL_METHODS:
@@ -170,12 +188,31 @@ class _Editor:
         self._wrap(size, " _m_weighed(", ")")
         self.words.add("_m_weighed")
 
-    def _order_set(self, call: ast.Call) -> None:
-        if not isinstance(call.args[0], ast.GeneratorExp):
-            line, column = _end(call.func)
-            if self.program.lines[line - 1].encode()[column : column + 1] == b"(":
-                self.edits[line].append((call.func.col_offset, column + 1, "_m_ordered_set(set, "))
-                self.words.add("_m_ordered_set")
+    def _make_lazy(self, node: ast.GeneratorExp) -> None:
+        line, column = _end(node)
+        if any(isinstance(part, ast.NamedExpr) for part in ast.walk(node)):  # in a lambda it would bind a local
+            opening = f"({_doubt('Monty cannot run a generator expression that has :=')} or ("
+            self.edits[node.lineno].append((node.col_offset, node.col_offset + 1, opening))
+            self.edits[line].append((column - 1, column, "))"))
+            return
+        self.edits[node.lineno].append((node.col_offset, node.col_offset + 1, "(_m_lazy(lambda _m_take: ["))
+        self.edits[line].append((column - 1, column, "]))"))
+        self._wrap(node.generators[0].iter, " _m_take(lambda: (", "))")
+        self.words.add("_m_lazy")
+
+    def _note_what_is_caught(self, handler: ast.ExceptHandler) -> None:
+        if handler.type is None:
+            column = handler.col_offset + len("except")
+            self.edits[handler.lineno].append((column, column, " BaseException as _m_error"))
+        elif handler.name is None:
+            # Brackets around one name lie outside its node, so `as` could not simply follow the node.
+            line, column = _end(handler.type)
+            colon = self.program.lines[line - 1].encode().find(b":", column)
+            if colon < 0:
+                return
+            self.edits[line].append((colon, colon, " as _m_error"))
+        self._precede(handler.body[0], f"_m_caught({handler.name or '_m_error'})")
+        self.words.add("_m_caught")
 
     def _method_as_value(self, node: ast.Attribute) -> None:
         """In Monty a built-in type's method can be called where it is named, and nothing else."""
@@ -188,10 +225,14 @@ class _Editor:
                 (start, column, f", {node.attr!r}, {_METHODS[node.attr]}, lambda o, *a, **k: {call})")
             )
             self.words.add("_m_method")
+            self.methods.add(node.attr)
 
     def _import(self, alias: ast.alias) -> str:
         package = alias.name.partition(".")[0]
         name = alias.asname or package
+        if gaps.is_no_submodule(alias.name):
+            message = f"No module named '{alias.name}'; '{package}' is not a package"
+            return f"raise ModuleNotFoundError({message!r})"
         if alias.name in gaps.NATIVE_MODULES or not module_exists(package):
             return f"import {alias.name}" + (f" as {name}" if alias.asname else "")
         if package in gaps.NATIVE_MODULES and not alias.asname:
@@ -226,7 +267,8 @@ class _Editor:
 
     def _delete(self, target: ast.expr) -> str:
         if isinstance(target, ast.Name):
-            return target.id
+            is_read = differences.is_read_after_deletion(self.program, target)
+            return _doubt("Monty cannot delete a variable") if is_read else target.id
         if isinstance(target, ast.Subscript) and not isinstance(target.slice, ast.Slice):
             return f"_m_delete({ast.unparse(target.value)}, ({ast.unparse(target.slice)}))"
         if isinstance(target, ast.Subscript) and isinstance(target.slice, ast.Slice) and target.slice.step is None:
@@ -248,7 +290,7 @@ class _Editor:
     def _wrap(self, node: ast.expr, before: str, after: str) -> None:
         line, column = _end(node)
         self.edits[node.lineno].append((node.col_offset, node.col_offset, before))
-        self.edits[line].append((column, column, after))
+        self.edits[line].insert(0, (column, column, after))  # what was opened last is closed first
 
     def _precede(self, node: ast.stmt, text: str) -> None:
         decorators = getattr(node, "decorator_list", None)
@@ -258,6 +300,11 @@ class _Editor:
             self.edits[number].append((node.col_offset, node.col_offset, f"{text}; "))
         else:
             self.added[number].append(INDENT + margin + text)
+
+
+def _doubt(reason: str) -> str:
+    """Code that marks the run as one that Monty could not make, in a way that no handler can undo."""
+    return f"_m_doubts.add('NotImplementedError {reason}')"
 
 
 def _end(node: ast.stmt | ast.expr) -> tuple[int, int]:

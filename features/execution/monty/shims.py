@@ -12,6 +12,8 @@ from misstep.features.execution.transcript import PRINTED, PROMPT, RETURNED, TES
 EOF_STAND_IN = "NotADirectoryError"
 """Monty has no EOFError and no subclasses of exceptions, so one that a program cannot otherwise meet plays its part."""
 ABSENT_MODULE = "_m_Absent"
+SET_ORDER = "order of a set"
+"""A run's doubts are this, or an exception's name and message that may show a gap in Monty."""
 _END_OF_TYPED = f"\n{PRINTED}"
 
 # `_m_fuel` gives one true value for each step allowed, then raises for ever, so that no handler can carry on.
@@ -32,9 +34,9 @@ def input(prompt=''):
     print({TYPED!r}, _m_lines[-1], sep='', end={_END_OF_TYPED!r})
     return _m_lines.pop()
 def _m_trace(number, most):
-    global _m_lines, _m_steps, _m_fuel, _m_stuck, _m_hits, _m_log, _m_load, _m_supplies
+    global _m_lines, _m_steps, _m_fuel, _m_stuck, _m_hits, _m_log, _m_load, _m_supplies, _m_doubts
     lines, call, limit, _m_supplies = _m_jobs[number]
-    limit, _m_load = min(limit, most), 0
+    limit, _m_load, _m_doubts = min(limit, most), 0, set()
     _m_lines, _m_steps, _m_stuck, _m_hits, _m_log = lines[::-1], iter(range(1, limit)), False, set(), []
     _m_fuel = _m_chain(_m_steps, map(_m_stop, _m_repeat(0)))
     _m_main(call)
@@ -49,7 +51,7 @@ def _m_run(budget):
             end, message = type(error).__name__, str(error)[:200]
         steps = next(_m_steps, _m_jobs[number][2])
         print({RECORD!r} + ({OUT_OF_STEPS!r} if _m_stuck else end), message, steps, len(_m_lines), _m_hits or '',
-              '\\n'.join(_m_log), sep={FIELD!r}, end={RECORD!r})
+              '\\n'.join(_m_log), *_m_doubts, sep={FIELD!r}, end={RECORD!r})
         budget -= steps + _m_load
         if budget < 0:
             break
@@ -86,16 +88,85 @@ _m_reversed = reversed
 def reversed(items):
     return iter(_m_reversed(items))
 """,
-    # CPython keeps whole numbers in the order of their slots in a table, and beginners come to rely on it.
-    "_m_ordered_set": """\
-def _m_ordered_set(kind, *arguments):
-    items = kind(*arguments)
-    if kind is not set or not all([type(item) is int for item in items]):
+    # CPython keeps whole numbers in the order of their slots in a table, and beginners come to rely on it. The order
+    # of other items cannot be known here, so the engine tries two orders and sees whether it matters.
+    "_m_ordered": f"""\
+def _m_table(numbers, size):
+    table = [None] * size
+    for number in numbers:
+        rest = hash(number) % 2 ** 64
+        slot = rest % size
+        while table[slot] is not None:
+            near = [at for at in range(slot, slot + 10) if slot + 10 <= size and table[at] is None]
+            rest >>= 5
+            slot = near[0] if near else (slot * 5 + 1 + rest) % size
+        table[slot] = number
+    return [number for number in table if number is not None]
+def _m_ordered(items, to_pop=False):
+    if type(items) is not set or len(items) < 2:
         return items
-    size = 8
-    while len(items) * 5 >= (size - 1) * 3:
-        size *= 4
-    return set(sorted(items, key=lambda item: item % size))
+    order = list(items)
+    if set(map(type, order)) != {{int}}:
+        _m_doubts.add({SET_ORDER!r})
+        order.sort(key=repr, reverse=_m_backwards)
+    elif min(order) >= 0 and max(order) < max(8, len(order) * 5 // 3):
+        order.sort()
+    else:
+        size = 8
+        while len(order) >= (full := ((size - 1) * 3 + 4) // 5):
+            order[:full] = _m_table(order[:full], size)
+            size *= 4
+        order = _m_table(order, size)
+    if to_pop:  # CPython pops the first item, and Monty the last
+        order.reverse()
+    if order != list(items):
+        items.clear()
+        items.update(order)
+    return items
+""",
+    # `part` is a generator expression as a list, which gets its first iterable from the function that it is passed.
+    "_m_lazy": """\
+def _m_lazy(part):
+    sources = []
+    part(lambda source: sources.append(iter(source())) or ())
+    return _m_chain.from_iterable(map(lambda item: part(lambda _: (item,)), _m_paced(sources[0], _m_fuel)))
+""",
+    # The two sides of `is`. CPython keeps one copy of each small number and character; Monty compares numbers' values.
+    "_m_left": """\
+_m_sides = []
+def _m_left(value):
+    _m_sides.append(value)
+    return value
+def _m_right(value):
+    left = _m_sides.pop()
+    if type(left) is type(value) and type(value) in (int, float, str) and left == value:
+        if type(value) is str:
+            return left if len(value) < 2 and value < chr(256) else value
+        if type(value) is float or not -5 <= value <= 256:
+            _m_doubts.add('NotImplementedError Monty cannot tell whether two equal numbers are one object')
+    return value
+""",
+    "pow": """\
+_m_pow = pow
+def pow(base, exp, mod=None):
+    if not (type(base) is type(exp) is type(mod) is int and exp < 0 and mod):
+        return _m_pow(base, exp, mod)
+    a, b, inverse, other = base % abs(mod), abs(mod), 1, 0
+    while b:
+        a, b, inverse, other = b, a % b, other, inverse - a // b * other
+    if a != 1:
+        raise ValueError('base is not invertible for the given modulus')
+    return _m_pow(inverse, -exp, mod)
+""",
+    "open": """\
+def open(*arguments, **options):
+    raise NotImplementedError('Monty has no files')
+""",
+    # An exception that only Monty raises must not pass unseen because the program catches it.
+    "_m_caught": """\
+def _m_caught(error):
+    if len(_m_doubts) < 20:
+        _m_doubts.add(type(error).__name__ + ' ' + str(error)[:200])
 """,
     "_m_delete": """\
 def _m_delete(items, key):
@@ -232,8 +303,8 @@ class _m_operator:
 }
 
 
-def support_for(words: Set[str]) -> str:
-    """The driver, and the stand-ins that code with these words needs."""
+def support_for(words: Set[str], backwards: bool) -> str:
+    """The driver, and the stand-ins that code with these words needs. `backwards` is the order of sets."""
     needed = [source for name, source in _BUILTINS.items() if name in words]
     needed += [source for name, source in MODULES.items() if f"_m_{name}" in words]
-    return DRIVER + "".join(dict.fromkeys(needed))
+    return f"_m_backwards = {backwards}\n" + DRIVER + "".join(dict.fromkeys(needed))

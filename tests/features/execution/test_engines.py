@@ -24,6 +24,11 @@ SAME_AS_CPYTHON = [
     "def f():\n    global n\n    n = 2\nf()\nmax = max(n, 1)\nprint(max)",
     'print("""a\n b""")\nif 1:\n\tfor x in 1, 2: print(x)',
     "import numpy\nprint([0] * 2, [i for i in range(2)])",
+    "print(pow(3, -2, 7), sum(x for x in [1]), len(set('ab')), sorted(set('ba')), sum([1 for _ in set('ab')]))",
+    "print(list({n * 37 % 101 for n in range(-3, 30)}), list(set([8, 0, -1, 16])))",
+    "n = 2\ng = (x * n for x in range(4)\n     if x)\nn = 3\nprint(next(g), [*g], [*g], any(1 / x for x in (1, 0)))",
+    "print([next(x + y for x in [1]) for y in (1, 2)], input()[0] is '7')",
+    "for x in ('a', 0):\n    try: print(1 / x)\n    except (TypeError): print('t')\n    except: print('z')",
 ]
 
 
