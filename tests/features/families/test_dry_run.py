@@ -63,7 +63,7 @@ UNSUPPORTED = [
     "def ones():\n    yield 1\nprint(list(ones()))\n",
     "print('abc'.translate({}))\n",
     "print(callable(len))\n",
-    "print(next(x for x in [1]))\n",
+    "print(object())\n",
     "class A:\n    def __len__(self):\n        return 1\nprint(len(A()))\n",
 ]
 
