@@ -16,7 +16,7 @@ def starter(
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write the corpus in.")],
     seed: Annotated[int, typer.Option(help="Seed 0 gives the corpus that ships with misstep.")] = 0,
 ) -> None:
-    """Rebuild the synthetic starter corpus. It runs some 15,000 programs in the judge's sandbox, for some minutes."""
+    """Rebuild the synthetic starter corpus. It runs some 18,000 programs in the judge's sandbox, for some minutes."""
     from misstep.pipelines.corpus.starter.build import build_starter
 
     counts = build_starter(out, seed)

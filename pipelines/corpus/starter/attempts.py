@@ -9,23 +9,28 @@ from itertools import combinations
 from misstep.features.edits.edit import Edit, apply
 from misstep.pipelines import progress
 from misstep.pipelines.corpus.starter.catalogue import Task
-from misstep.pipelines.corpus.starter.mistakes import Context, Mistake, all_mistakes
+from misstep.pipelines.corpus.starter.mistakes import Context, Mistake, all_mistakes, style_changes
 from misstep.pipelines.corpus.starter.source import ParsedSource
 from misstep.pipelines.corpus.starter.styles import Student, make_students, restyle
 from misstep.pipelines.labelling.judge import Judge, Verdict
 from misstep.pipelines.taxonomy import LOGIC_ERROR, NO_ERROR
 
 _STUDENTS = 120
+_SHARE_WITH_STYLE_CHANGE = 0.6
 
 
 @dataclass(frozen=True)
 class GeneratedAttempt:
-    """A made-up student's version of a solution (`draft`), with any number of slips. A slip makes one mistake."""
+    """A made-up student's version of a solution (`draft`), with any number of slips. A slip makes one mistake.
+
+    `style_change` names a change in the draft that this problem's grader accepts, and a stricter one might not.
+    """
 
     task: Task
     student: Student
     draft: str
     slips: tuple[Edit, ...] = ()
+    style_change: str = ""
 
     @property
     def code(self) -> str:
@@ -56,21 +61,49 @@ class Verdicts:
         return self._known[attempt.code, attempt.task.problem.id]
 
 
-def write_attempts(tasks: Sequence[Task], drafts_each: int, scale: float, seed: int) -> list[list[GeneratedAttempt]]:
-    """For each draft: the draft itself, then copies with one slip each. `scale` multiplies every mistake's uses."""
-    students = make_students(_STUDENTS, random.Random(seed))
+def write_attempts(
+    tasks: Sequence[Task], verdicts: Verdicts, drafts_each: int, scale: float, seed: int
+) -> list[list[GeneratedAttempt]]:
+    """For each draft that passes: the draft, then copies with one slip each. `scale` multiplies each mistake's uses."""
     solutions = [(task, ParsedSource(solution)) for task in tasks for solution in task.solutions]
     rates = [(kind, scale * _uses_per_solution(kind, solutions, tasks) / drafts_each) for kind in all_mistakes()]
+    drafts = _write_drafts(solutions, drafts_each, seed)
+    verdicts.run(drafts, "Checking harmless edits")
+    drafts = [draft for draft in drafts if verdicts[draft].label == NO_ERROR]
+    changed = [_with_style_change(draft, tasks, seed) for draft in drafts]
+    verdicts.run(changed, "Checking changes of style")
+    drafts = [new if verdicts[new].label == NO_ERROR else old for old, new in zip(drafts, changed, strict=True)]
     families = []
+    with progress.task("Making mistakes", len(drafts)) as advance:
+        for draft in drafts:
+            families.append([draft, *map(draft.with_slips, _slips(draft, rates, tasks, seed))])
+            advance(1)
+    return families
+
+
+def _write_drafts(
+    solutions: Sequence[tuple[Task, ParsedSource]], drafts_each: int, seed: int
+) -> list[GeneratedAttempt]:
+    students = make_students(_STUDENTS, random.Random(seed))
+    drafts = []
     with progress.task("Writing programs", len(solutions)) as advance:
         for task, solution in solutions:
             rng = random.Random(f"{seed} {solution.text}")
             for student in rng.sample(students, drafts_each):
-                draft = GeneratedAttempt(task, student, restyle(solution, task, student, rng))
-                slips = _slips(draft, rates, tasks, seed)
-                families.append([draft, *map(draft.with_slips, slips)])
+                drafts.append(GeneratedAttempt(task, student, restyle(solution, task, student, rng)))
             advance(1)
-    return families
+    return drafts
+
+
+def _with_style_change(draft: GeneratedAttempt, tasks: Sequence[Task], seed: int) -> GeneratedAttempt:
+    """Where a grader is lenient, students take liberties, and their real mistakes are made on top of those."""
+    rng = random.Random(f"{seed} style {draft.student.id} {draft.draft}")
+    if not draft.task.problem.exercise.compare or rng.random() >= _SHARE_WITH_STYLE_CHANGE:
+        return draft
+    source, context = ParsedSource(draft.draft), Context(draft.task, tasks, rng)
+    edits_by_kind = [edits for kind in style_changes() if (edits := kind.edits(source, context))]
+    edit = rng.choice(rng.choice(edits_by_kind))
+    return replace(draft, draft=apply(draft.draft, [edit]), style_change=edit.why)
 
 
 def _uses_per_solution(kind: Mistake, solutions: Sequence[tuple[Task, ParsedSource]], tasks: Sequence[Task]) -> float:

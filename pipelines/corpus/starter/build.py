@@ -8,16 +8,18 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
+from misstep.features.edits.edit import apply
 from misstep.pipelines.corpus.starter.attempts import GeneratedAttempt, Verdicts, combine, trace_errors, write_attempts
 from misstep.pipelines.corpus.starter.catalogue import Task, read_tasks, with_expected_outputs
+from misstep.pipelines.corpus.starter.lines import LINES_FIELD, changed_lines
 from misstep.pipelines.data.dataset import Problem
 from misstep.pipelines.files import replacing
 from misstep.pipelines.labelling.judge import Judge
 from misstep.pipelines.taxonomy import NO_ERROR
 
 ROWS_BY_CLASS = {
-    "No Error": 2700,
-    "Logic Error": 1800,
+    "No Error": 3000,
+    "Logic Error": 2500,
     "Syntax Error": 850,
     "Name Error": 550,
     "Type Error": 620,
@@ -32,9 +34,11 @@ ROWS_BY_CLASS = {
     "Other Errors": 270,
 }
 TIME_LIMIT = 0.5
-_DRAFTS_PER_SOLUTION = 7
+_DRAFTS_PER_SOLUTION = 6
 # Compile errors hide all others, so without a limit they would be mostly programs with several mistakes.
 _LARGEST_SHARE_OF_SEVERAL = 0.3
+# Real courses seldom say how they compare, so a model must mostly do without.
+_SHARE_STATING_COMPARISON = 0.25
 
 Row = dict[str, str]
 
@@ -60,9 +64,7 @@ def make_rows(tasks: Sequence[Task], judge: Judge, seed: int, scale: float = 1.0
     """The labelled programs. `scale` is the size wanted, as a fraction of the full corpus."""
     rng = random.Random(seed)
     verdicts = Verdicts(judge)
-    families = write_attempts(tasks, _DRAFTS_PER_SOLUTION, scale, seed)
-    verdicts.run([family[0] for family in families], "Checking harmless edits")
-    families = [family for family in families if verdicts[family[0]].label == NO_ERROR]
+    families = write_attempts(tasks, verdicts, _DRAFTS_PER_SOLUTION, scale, seed)
     plain = [attempt for family in families for attempt in family]
     verdicts.run(plain, "Judging mistakes")
 
@@ -80,7 +82,7 @@ def make_rows(tasks: Sequence[Task], judge: Judge, seed: int, scale: float = 1.0
     rows = list(chosen.values())
     rng.shuffle(rows)
     rows.sort(key=lambda row: row["problem"])
-    return [{"id": f"starter-{number:04}", **row} for number, row in enumerate(rows, 1)]
+    return [{"id": f"starter-{number:05}", **row} for number, row in enumerate(rows, 1)]
 
 
 def _draw(rows: Sequence[Row], wanted: Mapping[str, float], chosen: dict[str, Row], rng: random.Random) -> None:
@@ -95,6 +97,7 @@ def _draw(rows: Sequence[Row], wanted: Mapping[str, float], chosen: dict[str, Ro
 
 def _row(attempt: GeneratedAttempt, verdicts: Verdicts, errors: Sequence[str] = ()) -> Row:
     verdict = verdicts[attempt]
+    lines = changed_lines(attempt.draft, apply(attempt.draft, attempt.slips)) if len(attempt.slips) == 1 else []
     row = {
         "code": attempt.code,
         "problem": attempt.task.problem.id,
@@ -104,6 +107,8 @@ def _row(attempt: GeneratedAttempt, verdicts: Verdicts, errors: Sequence[str] = 
         "label": verdict.label or "",
         "errors": "|".join(errors),
         "mistakes": "|".join(slip.why for slip in attempt.slips),
+        LINES_FIELD: "|".join(map(str, lines)),
+        "style_change": attempt.style_change,
     }
     return {key: value for key, value in row.items() if value or key == "code"}
 
@@ -116,7 +121,12 @@ def _problem_fields(problem: Problem) -> dict[str, object]:
         for case in problem.tests
     ]
     texts = {"statement": exercise.statement, "reference": exercise.reference, "starter": exercise.starter}
-    return {"id": problem.id, "group": problem.group, **texts, "tests": tests}
+    fields: dict[str, object] = {"id": problem.id, "group": problem.group, **texts, "tests": tests}
+    if exercise.files:
+        fields["files"] = dict(exercise.files)
+    if exercise.compare and random.Random(f"compare {problem.id}").random() < _SHARE_STATING_COMPARISON:
+        fields["compare"] = exercise.compare
+    return fields
 
 
 def _write(path: Path, records: Iterable[Mapping[str, object]]) -> None:

@@ -5,6 +5,8 @@ Each table is one problem, named by its id:
     statement   the task; most get their examples appended
     group       shared by variants of one problem (default: the id)
     starter     code given to the student; each solution takes the place of its line `...`
+    compare     how the course grades it (default: exact)
+    files       names and texts of the files that every run finds
     stdin       one text for each test, or else
     call        code appended to the program, with `{}` for each of `arguments` in turn
     examples    how many of the first tests students see (default: 1)
@@ -40,14 +42,23 @@ _ENGLISH_LAYOUTS = (
 )
 _CALL_LAYOUTS = (">>> {given}\n{expected}", "Test:\n{given}\nResult:\n{expected}")
 _SHARE_WITH_EXAMPLES = 0.75
+_PYMETA_LAYOUTS = (
+    "<p>【样例输入】</p><pre>{given}</pre><p>【样例输出】</p><pre>{expected}</pre>",
+    "<p>输入示例：<br>{given}</p><p>输出示例：<br>{expected}</p>",
+)
 
 
 @dataclass(frozen=True)
 class Task:
-    """A problem and its correct solutions."""
+    """A problem and its correct solutions. `topic` is the name of its file."""
 
     problem: Problem
     solutions: tuple[str, ...]
+    topic: str
+
+    @property
+    def is_in_pymeta_style(self) -> bool:
+        return self.topic == "pymeta"
 
     @property
     def is_chinese(self) -> bool:
@@ -61,14 +72,17 @@ class Task:
 def read_tasks() -> list[Task]:
     """Every problem as written: its tests expect nothing yet."""
     return [
-        _task(name, table)
+        _task(name, table, path.stem)
         for path in sorted(Path(__file__).with_name("problems").glob("*.toml"))
         for name, table in tomllib.loads(path.read_text(encoding="utf-8")).items()
     ]
 
 
 def with_expected_outputs(tasks: Sequence[Task], judge: Judge) -> list[Task]:
-    """The tasks with what their references print. Raises unless every solution then passes."""
+    """The tasks with what their references print, as each one's comparison sees it.
+
+    Raises unless every solution then passes.
+    """
     completed = []
     for task, verdict in zip(tasks, judge.run_all((task.solutions[0], task.problem) for task in tasks), strict=True):
         if verdict.label not in (NO_ERROR, LOGIC_ERROR) or len(verdict.outputs) < len(task.problem.tests):
@@ -85,7 +99,7 @@ def with_expected_outputs(tasks: Sequence[Task], judge: Judge) -> list[Task]:
     return completed
 
 
-def _task(name: str, table: dict[str, Any]) -> Task:
+def _task(name: str, table: dict[str, Any], topic: str) -> Task:
     starter = table.get("starter", "")
     solutions = tuple(_filled(starter, body) for body in table["solutions"])
     if "stdin" in table:
@@ -93,8 +107,15 @@ def _task(name: str, table: dict[str, Any]) -> Task:
     else:
         tests = tuple(Case(call=table["call"].replace("{}", arguments)) for arguments in table["arguments"])
     examples = tests[: table.get("examples", 1)]
-    exercise = Exercise(table["statement"], solutions[0], _GAP.sub("\n", starter), examples=examples)
-    return Task(Problem(name, exercise, tests, group=table.get("group", name)), solutions)
+    exercise = Exercise(
+        table["statement"],
+        solutions[0],
+        _GAP.sub("\n", starter),
+        examples=examples,
+        files=table.get("files", ()),
+        compare=table.get("compare", ""),
+    )
+    return Task(Problem(name, exercise, tests, group=table.get("group", name)), solutions, topic)
 
 
 def _filled(starter: str, body: str) -> str:
@@ -111,8 +132,10 @@ def _expecting(task: Task, outputs: Sequence[str]) -> Task:
 def _statement(task: Task, examples: Sequence[Case]) -> str:
     rng = random.Random(task.problem.id)
     parts = [task.problem.exercise.statement]
-    if rng.random() < _SHARE_WITH_EXAMPLES:
-        stdin_layouts = _CHINESE_LAYOUTS if task.is_chinese else _ENGLISH_LAYOUTS
+    if task.is_in_pymeta_style or rng.random() < _SHARE_WITH_EXAMPLES:
+        stdin_layouts: Sequence[str] = _CHINESE_LAYOUTS if task.is_chinese else _ENGLISH_LAYOUTS
+        if task.is_in_pymeta_style:
+            stdin_layouts = _PYMETA_LAYOUTS
         layout = rng.choice(stdin_layouts if task.reads_stdin else _CALL_LAYOUTS)
         parts += [
             layout.format(number=number, given=case.call or case.stdin.rstrip(), expected=case.expected.rstrip())

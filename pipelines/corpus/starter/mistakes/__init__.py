@@ -3,22 +3,30 @@
 import tomllib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from types import ModuleType
 
 from misstep.features.edits.edit import Splices
-from misstep.pipelines.corpus.starter.mistakes import names, structure, text, whole
+from misstep.pipelines.corpus.starter.mistakes import names, presentation, structure, text, whole
 from misstep.pipelines.corpus.starter.mistakes.kind import Context, Mistake
 from misstep.pipelines.corpus.starter.patterns import Rule
 from misstep.pipelines.corpus.starter.source import ParsedSource
 
-__all__ = ["Context", "Mistake", "all_mistakes"]
+__all__ = ["Context", "Mistake", "all_mistakes", "style_changes"]
 
 
 def all_mistakes() -> list[Mistake]:
     tables = tomllib.loads(Path(__file__).with_name("rewrites.toml").read_text(encoding="utf-8"))
     found = [_by_rules(name, table["uses"], [*map(Rule, table["rules"])]) for name, table in tables.items()]
-    for module in (names, structure, text, whole):
-        found += [value for value in vars(module).values() if isinstance(value, Mistake)]
-    return found
+    return found + _defined_in(names, presentation, structure, text, whole)
+
+
+def style_changes() -> list[Mistake]:
+    """The kinds that are mistakes only to some graders."""
+    return _defined_in(presentation)
+
+
+def _defined_in(*modules: ModuleType) -> list[Mistake]:
+    return [value for module in modules for value in vars(module).values() if isinstance(value, Mistake)]
 
 
 def _by_rules(name: str, uses: int, rules: Sequence[Rule]) -> Mistake:

@@ -117,14 +117,14 @@ def variable_not_started(source: ParsedSource, _: Context) -> Iterator[Splices]:
         yield source.remove(node)
 
 
-@mistake(100)
+@mistake(125)
 def local_not_started(source: ParsedSource, _: Context) -> Iterator[Splices]:
     for function in source.find(cst.FunctionDef):
         for node in _starting_values(source, function):
             yield source.remove(node)
 
 
-@mistake(120)
+@mistake(140)
 def global_changed_in_function(source: ParsedSource, _: Context) -> Iterator[Splices]:
     for function in source.find(cst.FunctionDef):
         for node in _starting_values(source, function):
@@ -155,7 +155,7 @@ def number_off_by_one(source: ParsedSource, context: Context) -> Iterator[Splice
         yield source.replace(number, str(number.evaluated_value + context.rng.choice([-1, 1])))
 
 
-@mistake(110)
+@mistake(120)
 def table_entry_wrong(source: ParsedSource, _: Context) -> Iterator[Splices]:
     for table in source.find(cst.Dict):
         entries = [entry for entry in table.elements if isinstance(entry, cst.DictElement)]

@@ -71,7 +71,7 @@ def else_forgotten(source: ParsedSource, _: Context) -> Iterator[Splices]:
         yield source.remove(node)
 
 
-@mistake(35)
+@mistake(100)
 def if_for_elif(source: ParsedSource, _: Context) -> Iterator[Splices]:
     for node in source.find(cst.If):
         if isinstance(node.orelse, cst.If):
@@ -86,7 +86,7 @@ def if_for_while(source: ParsedSource, _: Context) -> Iterator[Splices]:
         yield source.replace_rows(range(row, row + 1), [source.line(row).replace("while", "if", 1)])
 
 
-@mistake(90)
+@mistake(140)
 def statement_forgotten(source: ParsedSource, _: Context) -> Iterator[Splices]:
     for block in source.blocks:
         if len(block) > 1:
@@ -109,14 +109,14 @@ def indented_into_the_block_above(source: ParsedSource, _: Context) -> Iterator[
                 yield source.shift(second, source.margin(second) + source.indent)
 
 
-@mistake(60)
+@mistake(100)
 def left_out_of_its_block(source: ParsedSource, _: Context) -> Iterator[Splices]:
     for block in source.blocks[1:]:
         if len(block) > 1:
             yield source.shift(block[-1], source.margin(block[-1]).removesuffix(source.indent))
 
 
-@mistake(50)
+@mistake(110)
 def restarted_inside_the_loop(source: ParsedSource, _: Context) -> Iterator[Splices]:
     for block in source.blocks:
         for first, loop in pairwise(block):
@@ -136,14 +136,36 @@ def decides_on_the_first_item(source: ParsedSource, _: Context) -> Iterator[Spli
 
 
 @mistake(90)
-def debugging_print_left_in(source: ParsedSource, _: Context) -> Iterator[Splices]:
-    for name in source.bindings:
-        for statement in source.find(cst.SimpleStatementLine):
-            if source.holds(statement, name):
-                yield source.insert(source.rows(statement).stop, f"{source.margin(statement)}print({name.value})")
+def returns_too_early(source: ParsedSource, _: Context) -> Iterator[Splices]:
+    """The `return` that follows a loop is made in its first round."""
+    for block in source.blocks:
+        for loop, last in pairwise(block):
+            is_return = isinstance(last, cst.SimpleStatementLine) and isinstance(last.body[0], cst.Return)
+            if isinstance(loop, cst.For | cst.While) and is_return:
+                yield source.shift(last, source.margin(loop.body))
+
+
+@mistake(100)
+def result_discarded(source: ParsedSource, _: Context) -> Iterator[Splices]:
+    """As in `text.strip()` for `text = text.strip()`."""
+    for node in source.find(cst.Assign):
+        target = node.targets[0].target
+        read = {name.value for name in source.find(cst.Name, within=node.value)}
+        if isinstance(target, cst.Name) and target.value in read:
+            yield source.replace(node, source.code(node.value))
 
 
 @mistake(80)
+def method_not_called(source: ParsedSource, _: Context) -> Iterator[Splices]:
+    """Where nothing need crash: the method is a whole statement, or a condition that is then always true."""
+    places = [node.value for node in source.find(cst.Expr)] + [node.test for node in source.find(cst.If)]
+    places += [node.expression for node in source.find(cst.UnaryOperation)]
+    for call in places:
+        if isinstance(call, cst.Call) and isinstance(call.func, cst.Attribute) and not call.args:
+            yield source.replace(call, source.code(call.func))
+
+
+@mistake(100)
 def reads_once_too_often(source: ParsedSource, context: Context) -> Iterator[Splices]:
     for statement in source.find(cst.SimpleStatementLine):
         if source.calls("input", within=statement):
@@ -175,17 +197,7 @@ def function_reads_its_arguments(source: ParsedSource, context: Context) -> Iter
             yield source.insert(source.text.count("\n"), *reads, f"print({function.name.value}({', '.join(names)}))")
 
 
-@mistake(45)
-def own_test_left_in(source: ParsedSource, context: Context) -> Iterator[Splices]:
-    if call := context.task.problem.tests[0].call:
-        end = source.text.count("\n")
-        yield source.insert(end, "", call)
-        yield source.insert(end, "", call.removeprefix("print"))
-        for function in source.find(cst.FunctionDef):
-            yield source.insert(end, f"{function.name.value}({source.code(function.params)})")
-
-
-@mistake(130)
+@mistake(150)
 def base_case_forgotten(source: ParsedSource, _: Context) -> Iterator[Splices]:
     for function, _calls in _recursive_functions(source):
         for node in _ifs(source, function)[:2]:
@@ -201,7 +213,7 @@ def base_case_missed(source: ParsedSource, _: Context) -> Iterator[Splices]:
                     yield source.replace(test, f"{source.code(test.left)} == {value}")
 
 
-@mistake(190)
+@mistake(210)
 def recursion_makes_no_progress(source: ParsedSource, _: Context) -> Iterator[Splices]:
     for function, calls in _recursive_functions(source):
         for call in calls:

@@ -50,6 +50,13 @@ def quote_not_closed(source: ParsedSource, _: Context) -> Iterator[Splices]:
         yield source.replace(string, string.value[:-1] + ("'" if string.quote == '"' else '"'))
 
 
+@mistake(70)
+def f_prefix_forgotten(source: ParsedSource, _: Context) -> Iterator[Splices]:
+    for string in source.find(cst.FormattedString):
+        start = source.span(string)[0]
+        yield (Splice(start, start + 1, ""),)
+
+
 @mistake(80)
 def full_width_punctuation(source: ParsedSource, _: Context) -> Iterator[Splices]:
     for narrow, wide in _FULL_WIDTH.items():
@@ -115,7 +122,7 @@ def body_left_empty(source: ParsedSource, _: Context) -> Iterator[Splices]:
         yield source.replace_rows(rows, source.moved(rows, "", "#"))
 
 
-@mistake(400)
+@mistake(430)
 def tabs_and_spaces_mixed(source: ParsedSource, context: Context) -> Iterator[Splices]:
     other = context.rng.choice(["    ", "        "]) if source.indent == "\t" else "\t"
     for statement in source.statements:

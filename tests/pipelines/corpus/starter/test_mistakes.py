@@ -53,6 +53,12 @@ def test_a_rule_matches_the_tree_and_keeps_the_rest_of_the_layout(rule, code, ex
         ("indented-into-the-block-above", "for x in a:\n  f(x)\ng()\n", {"for x in a:\n  f(x)\n  g()\n"}),
         ("recursion-makes-no-progress", "def f(n):\n  f(n - 1)\n", {"def f(n):\n  f(n)\n", "def f(n):\n  f(n + 1)\n"}),
         ("recursion-makes-no-progress", "def f(n):\n  g(n - 1)\n", set()),
+        ("result-discarded", "s = s.strip()\nt = s.lower()\n", {"s.strip()\nt = s.lower()\n"}),
+        ("method-not-called", "a.sort()\nb = a.pop()\n", {"a.sort\nb = a.pop()\n"}),
+        ("f-prefix-forgotten", "print(f'{a}')\n", {"print('{a}')\n"}),
+        ("returns-too-early", "for x in a:\n  f(x)\nreturn a\n", {"for x in a:\n  f(x)\n  return a\n"}),
+        ("prompts-removed", "n = input('n? ')\n", {"n = input()\n"}),
+        ("dictionary-in-other-order", "d = {1: 2, 3: 4}\n", {"d = {3: 4, 1: 2}\n"}),
     ],
 )
 def test_what_a_mistake_does(name, code, expected):

@@ -6,14 +6,17 @@ import random
 import re
 import shutil
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
+from misstep.features.core.comparison import Comparison
 from misstep.pipelines.corpus import starter
 from misstep.pipelines.corpus.starter.build import TIME_LIMIT
 from misstep.pipelines.corpus.starter.catalogue import read_tasks
-from misstep.pipelines.corpus.starter.mistakes import all_mistakes
+from misstep.pipelines.corpus.starter.lines import mistake_lines
+from misstep.pipelines.corpus.starter.mistakes import all_mistakes, style_changes
 from misstep.pipelines.data.problems import read_problems
 from misstep.pipelines.labelling.judge import Judge
 from misstep.pipelines.taxonomy import LOGIC_ERROR, NO_ERROR, PYMETA
@@ -32,16 +35,26 @@ def problems():
     return read_problems(BUILT / "problems.jsonl.xz")
 
 
+@pytest.fixture(scope="module")
+def graded_problems(problems):
+    """The shipped problems, each with its true comparison, which most do not state."""
+    true = {task.problem.id: task.problem.exercise.compare for task in read_tasks()}
+    return {
+        key: replace(problem, exercise=replace(problem.exercise, compare=true[key]))
+        for key, problem in problems.items()
+    }
+
+
 def test_it_is_small_and_its_programs_are_distinct(rows):
     assert sum(path.stat().st_size for path in BUILT.iterdir()) < 3_000_000
-    assert 8000 <= len(rows) <= 9000
+    assert 9500 <= len(rows) <= 10_000
     assert len({row["code"] for row in rows}) == len({row["id"] for row in rows}) == len(rows)
 
 
 @pytest.mark.parametrize("label", PYMETA.leaves)
 def test_every_class_is_common_and_comes_from_many_problems(rows, label):
     groups = [row["group"] for row in rows if row["label"] == label]
-    assert len(groups) >= 150
+    assert len(groups) >= 250
     assert len(set(groups)) >= 10
 
 
@@ -67,6 +80,62 @@ def test_a_mistake_that_passes_the_tests_is_no_error(rows):
     assert sum(row["label"] == NO_ERROR and "mistakes" in row for row in rows) >= 100
 
 
+@pytest.mark.parametrize("name", [kind.name for kind in style_changes()])
+def test_a_change_of_style_passes_and_fails_and_lies_under_real_mistakes(rows, name):
+    alone = [row for row in rows if {row.get("mistakes"), row.get("style_change")} - {None} == {name}]
+    labels = Counter(row["label"] for row in alone)
+    assert min(labels[NO_ERROR], labels[LOGIC_ERROR]) >= 8
+    assert any(row.get("style_change") == name and row["label"] != NO_ERROR for row in rows)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "restarted-inside-the-loop", "result-discarded", "method-not-called", "f-prefix-forgotten",
+        "signs-of-update-swapped", "if-for-elif", "range-stops-short", "boundary-comparison",
+        "prints-instead-of-returning", "wrong-operator", "number-off-by-one", "wrong-variable",
+        "indented-into-the-block-above", "statement-forgotten", "returns-too-early",
+    ],
+)  # fmt: skip
+def test_common_logic_errors_are_common(rows, name):
+    assert sum(row.get("mistakes") == name and row["label"] == LOGIC_ERROR for row in rows) >= 20
+
+
+def test_a_single_mistake_has_its_lines(rows):
+    for row in rows:
+        lines = [row["code"].split("\n")[number - 1] for number in mistake_lines(row)]
+        if "mistakes" not in row or "errors" in row:
+            assert lines == []
+        elif row["mistakes"] == "signs-of-update-swapped":
+            (line,) = lines
+            assert re.search("=[+-]", line)
+        elif row["mistakes"] not in ("nothing-written", "stopped-half-way"):  # these may leave no code
+            assert lines, row["id"]
+
+
+def test_every_comparison_is_used_and_few_problems_state_theirs(problems, graded_problems):
+    true = {key: problem.exercise.compare for key, problem in graded_problems.items() if problem.exercise.compare}
+    stated = {key: problem.exercise.compare for key, problem in problems.items() if problem.exercise.compare}
+    assert set(true.values()) == set(Comparison) - {Comparison.EXACT}
+    assert stated.items() <= true.items()
+    assert 0.1 < len(stated) / len(true) < 0.4
+    functions = [key for key, problem in problems.items() if problem.tests[0].call]
+    assert 0.6 < sum(true.get(key) == Comparison.VALUES for key in functions) / len(functions) < 0.75
+
+
+def test_an_example_shows_what_its_course_would(problems):
+    assert problems["parking"].exercise.examples[0].expected == "Minutes parked: 95\nFee: 4"
+    assert problems["tinta"].exercise.examples[0].expected == "Compre 2 latas"
+
+
+def test_some_problems_are_in_pymetas_style(problems):
+    tasks = [task for task in read_tasks() if task.is_in_pymeta_style]
+    assert len(tasks) >= 12
+    for task in tasks:
+        assert task.is_chinese and task.reads_stdin
+        assert re.search("<pre>|<br>", problems[task.problem.id].exercise.statement)
+
+
 @pytest.mark.parametrize("habit", ["#", "\r\n", r"\w=\w", "__main__", r"if ?\(", "import "])
 def test_habits_do_not_tell_right_from_wrong(rows, habit):
     total = Counter(row["label"] == NO_ERROR for row in rows)
@@ -90,6 +159,7 @@ def test_the_shipped_problems_are_those_in_the_sources(problems):
     for task in tasks:
         shipped = problems[task.problem.id]
         assert shipped.exercise.reference == task.solutions[0]
+        assert shipped.exercise.files == task.problem.exercise.files
         assert shipped.exercise.statement.startswith(task.problem.exercise.statement)
         assert [(t.stdin, t.call) for t in shipped.tests] == [(t.stdin, t.call) for t in task.problem.tests]
         assert len(shipped.exercise.examples) in (1, 2)
@@ -97,9 +167,9 @@ def test_the_shipped_problems_are_those_in_the_sources(problems):
 
 
 @pytest.mark.skipif(not shutil.which("bwrap"), reason="the judge needs bubblewrap")
-def test_the_labels_are_the_judges(rows, problems):
+def test_the_labels_are_the_judges(rows, graded_problems):
     rng = random.Random(0)
     sample = [row for label in PYMETA.leaves for row in rng.sample([r for r in rows if r["label"] == label], 8)]
     with Judge(time_limit=TIME_LIMIT, workers=1) as judge:
-        verdicts = judge.run_all((row["code"], problems[row["problem"]]) for row in sample)
+        verdicts = judge.run_all((row["code"], graded_problems[row["problem"]]) for row in sample)
     assert [verdict.label for verdict in verdicts] == [row["label"] for row in sample]
