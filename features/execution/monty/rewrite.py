@@ -289,6 +289,8 @@ class _Editor:
 
     def _wrap(self, node: ast.expr, before: str, after: str) -> None:
         line, column = _end(node)
+        if self.program.lines[node.lineno - 1][: node.col_offset].isspace() or not node.col_offset:
+            before = before.lstrip()  # the space that parts it from a keyword would change the indentation
         self.edits[node.lineno].append((node.col_offset, node.col_offset, before))
         self.edits[line].insert(0, (column, column, after))  # what was opened last is closed first
 

@@ -24,6 +24,7 @@ SAME_AS_CPYTHON = [
     "def f():\n    global n\n    n = 2\nf()\nmax = max(n, 1)\nprint(max)",
     'print("""a\n b""")\nif 1:\n\tfor x in 1, 2: print(x)',
     "import numpy\nprint([0] * 2, [i for i in range(2)])",
+    "s = {3, 1, 2}\ns.pop()\nif s:\n    s.pop()\n    s is s\n    print(s)",
     "print(pow(3, -2, 7), sum(x for x in [1]), len(set('ab')), sorted(set('ba')), sum([1 for _ in set('ab')]))",
     "print(list({n * 37 % 101 for n in range(-3, 30)}), list(set([8, 0, -1, 16])))",
     "n = 2\ng = (x * n for x in range(4)\n     if x)\nn = 3\nprint(next(g), [*g], [*g], any(1 / x for x in (1, 0)))",
