@@ -12,7 +12,7 @@ from misstep.pipelines.cli.main import app
 
 PARAMETERS = {
     "Case": "stdin call expected files",
-    "Diagnosis": "label confidence entropy unsure line reason errors cause case actual ran",
+    "Diagnosis": "label confidence entropy unsure line reason errors cause case actual ran probabilities fix",
     "ErrorClassifier": "evidence extractors seed taxonomy class_prior quick engine trusted",
     "ErrorClassifier.classes_at": "self level",
     "ErrorClassifier.feature_importances": "self",
@@ -26,7 +26,7 @@ PARAMETERS = {
     "Extractor.measure": "self submission",
     "Submission": "code exercise judge_output student",
     "default_extractors": "evidence taxonomy",
-    "diagnose": "model programs",
+    "diagnose": "model programs detail",
     "load": "path",
     "load_data": "data problems labelled columns encoding",
     "problem_groups": "dataset",
@@ -37,7 +37,7 @@ RUNNING = "--scheduler --engine --trusted"
 FLAGS = {
     "baseline": f"--split --evidence --seed --out {RUNNING} {READING}",
     "train": f"--model --evidence --seed {RUNNING} {READING}",
-    "predict": f"--model --reference --format --out {RUNNING} {READING}",
+    "predict": f"--model --reference --format --out --detail {RUNNING} {READING}",
     "label": f"--out --time-limit --syntax-warnings --trusted --workers {READING}",
     "overview": f"--out --model --names {RUNNING} {READING}",
     "score": "--data --subset --seed --out --problems --column --encoding --compare",

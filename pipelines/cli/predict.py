@@ -10,6 +10,7 @@ import typer
 from misstep.features.core.errors import InputError
 from misstep.pipelines.cli import options
 from misstep.pipelines.data.options import ReadOptions
+from misstep.pipelines.diagnosis.detail import Detail
 
 
 class Format(StrEnum):
@@ -35,6 +36,9 @@ def predict(
         Format | None, typer.Option(help="How to write the results.", show_default="text, or as --out is named")
     ] = None,
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="Write here, not to standard output.")] = None,
+    detail: Annotated[
+        Detail, typer.Option(help="Classes only; with a line, a reason and later errors; or with a checked fix too.")
+    ] = Detail.REASON,
     scheduler: options.SchedulerOption = None,
     engine: options.EngineOption = options.EngineName.AUTO,
     trusted: options.TrustedOption = False,
@@ -57,7 +61,7 @@ def predict(
     choice = EngineChoice(engine.value, trusted)
     predictor = stored.load_predictor(model, choice) if model else default_model(choice)
     with workers.using(scheduler):
-        write_predictions(predictor, chain([first], batches), format, out)
+        write_predictions(predictor, chain([first], batches), format, out, detail)
 
 
 def _format_of(out: Path | None) -> Format:

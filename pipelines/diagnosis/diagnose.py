@@ -13,9 +13,10 @@ from misstep.features.core.submission import Submission
 from misstep.pipelines import progress
 from misstep.pipelines.diagnosis import reasons
 from misstep.pipelines.diagnosis.classification import Classification, classify_with_features
+from misstep.pipelines.diagnosis.detail import Detail, detail_named
 from misstep.pipelines.diagnosis.result import Diagnosis
 from misstep.pipelines.diagnosis.sequence import error_sequences
-from misstep.pipelines.inference.arrays import Floats
+from misstep.pipelines.inference.arrays import DenseMatrix, Floats
 from misstep.pipelines.inference.families import require_runnable
 from misstep.pipelines.inference.predictor import Predictor
 from misstep.pipelines.taxonomy import PYMETA
@@ -29,7 +30,9 @@ if TYPE_CHECKING:  # diagnosing needs neither pandas nor scikit-learn
 
 
 def diagnose(
-    model: "ErrorClassifier | Predictor", programs: "Iterable[str | Submission] | pd.DataFrame | Dataset"
+    model: "ErrorClassifier | Predictor",
+    programs: "Iterable[str | Submission] | pd.DataFrame | Dataset",
+    detail: str = "reason",
 ) -> list[Diagnosis]:
     """Name each program's first error, with its line and reason, and the errors behind it.
 
@@ -39,6 +42,9 @@ def diagnose(
         A trained model.
     programs : list of str or Submission, DataFrame, or Dataset
         The programs, in any form that `model.predict` takes.
+    detail : {"label", "reason", "fix"}
+        "label" gives the class alone: no line, reason or cause, and no error but the first. "fix" also searches for a
+        small edit with which the program passes. A fix is checked by running it, so only a dry-run model offers one.
 
     Returns
     -------
@@ -55,21 +61,32 @@ def diagnose(
     submissions = model.submissions(programs)  # type: ignore[arg-type]  # only an ErrorClassifier takes tables
     predictor = model if isinstance(model, Predictor) else model.predictor_
     with progress.task("Diagnosing programs", len(submissions)) as advance:
-        return map_rows(Diagnoser(predictor), submissions, advance)
+        return map_rows(Diagnoser(predictor, detail_named(detail)), submissions, advance)
 
 
 class Diagnoser:
     """Work for `map_rows`. The model is packed once, and each worker unpacks it once, however many chunks it gets."""
 
-    def __init__(self, model: Predictor) -> None:
+    def __init__(self, model: Predictor, detail: Detail = Detail.REASON) -> None:
         require_runnable(model.families)
-        self._model = model
+        self._model, self._detail = model, detail
         self._packed: bytes | None = None
 
     def __call__(self, submissions: Sequence[Submission]) -> list[Diagnosis]:
         model, distinct = self._model, list(dict.fromkeys(submissions))
         classifications, matrix = classify_with_features(model, distinct)
         diagnoses = [_first_error(model, classification) for classification in classifications]
+        if self._detail is Detail.LABEL:
+            diagnoses = list(map(_label_only, diagnoses))
+        else:
+            diagnoses = self._explained(diagnoses, classifications, matrix)
+        diagnosis_of = dict(zip(distinct, diagnoses, strict=True))
+        return [diagnosis_of[submission] for submission in submissions]
+
+    def _explained(
+        self, diagnoses: list[Diagnosis], classifications: list[Classification], matrix: DenseMatrix
+    ) -> list[Diagnosis]:
+        model = self._model
         if guessed := [row for row, found in enumerate(diagnoses) if found.errors and not found.reason]:
             labels = [diagnoses[row].label for row in guessed]
             sentences = reasons.statistical(model, matrix[guessed], labels)
@@ -78,17 +95,16 @@ class Diagnoser:
         if model.taxonomy.name == PYMETA.name:
             sequences = error_sequences(model, classifications)
             diagnoses = [replace(found, errors=errors) for found, errors in zip(diagnoses, sequences, strict=True)]
-        diagnosis_of = dict(zip(distinct, diagnoses, strict=True))
-        return [diagnosis_of[submission] for submission in submissions]
+        return diagnoses
 
     def __reduce__(self) -> tuple[object, ...]:
         self._packed = self._packed or cloudpickle.dumps(self._model)
-        return _unpacked, (self._packed,)
+        return _unpacked, (self._packed, self._detail)
 
 
 @lru_cache(maxsize=1)
-def _unpacked(packed: bytes) -> Diagnoser:
-    return Diagnoser(pickle.loads(packed))
+def _unpacked(packed: bytes, detail: Detail) -> Diagnoser:
+    return Diagnoser(pickle.loads(packed), detail)
 
 
 def _first_error(model: Predictor, classification: Classification) -> Diagnosis:
@@ -115,7 +131,12 @@ def _first_error(model: Predictor, classification: Classification) -> Diagnosis:
         case=finding.case if finding else None,
         actual=finding.actual if finding else None,
         ran=classification.facts.get("ran"),
+        probabilities=dict(zip(model.taxonomy.leaves, classification.probabilities.tolist(), strict=True)),
     )
+
+
+def _label_only(diagnosis: Diagnosis) -> Diagnosis:
+    return replace(diagnosis, line=None, reason=None, cause=None, case=None, actual=None)
 
 
 def _entropy(probabilities: Floats) -> float:

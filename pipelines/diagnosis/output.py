@@ -1,5 +1,6 @@
 """Diagnoses as JSON Lines, as CSV, and for the terminal."""
 
+import difflib
 import json
 from collections.abc import Callable
 from typing import Any, TextIO
@@ -8,7 +9,9 @@ from rich.console import Console
 from rich.text import Text
 
 from misstep.features.core.program import parse
+from misstep.features.core.submission import Case
 from misstep.pipelines.data.writing import CsvWriter
+from misstep.pipelines.diagnosis.detail import Detail
 from misstep.pipelines.diagnosis.result import Diagnosis
 from misstep.pipelines.inference.predictor import Predictor
 from misstep.pipelines.progress import printable
@@ -19,9 +22,12 @@ Write = Callable[[str, str, Diagnosis], None]
 
 _LINES_AROUND = 2
 _WIDEST_LINE = 160
+_DECIMALS = 4
+_NOT_IN_CSV = ("case", "actual", "probabilities", "fix")
+_DIFF_STYLES = {"-": "red", "+": "green"}
 
 
-def _fields(model: Predictor, row_id: str, diagnosis: Diagnosis) -> dict[str, Any]:
+def _fields(model: Predictor, row_id: str, diagnosis: Diagnosis, detail: Detail) -> dict[str, Any]:
     taxonomy = model.taxonomy
     classes = (
         {f"task_{level}": taxonomy.ancestor(diagnosis.label, level) for level in taxonomy.levels}
@@ -32,37 +38,54 @@ def _fields(model: Predictor, row_id: str, diagnosis: Diagnosis) -> dict[str, An
         "id": row_id,
         "evidence": str(model.evidence),
         **classes,
-        "confidence": round(diagnosis.confidence, 4),
-        "entropy": round(diagnosis.entropy, 4),
+        "confidence": round(diagnosis.confidence, _DECIMALS),
+        "entropy": round(diagnosis.entropy, _DECIMALS),
         "unsure": diagnosis.unsure,
         "line": diagnosis.line,
         "reason": diagnosis.reason,
-        "errors": list(diagnosis.errors),
+        "errors": None if detail is Detail.LABEL else list(diagnosis.errors),
         "ran": diagnosis.ran,
+        "cause": diagnosis.cause or None,
+        "case": _case_fields(diagnosis.case) if diagnosis.case else None,
+        "actual": diagnosis.actual,
+        "probabilities": {name: round(chance, _DECIMALS) for name, chance in diagnosis.probabilities.items()},
+        "fix": diagnosis.fix,
     }
 
 
-def jsonl_writer(model: Predictor, sink: TextIO) -> Write:
+def _case_fields(case: Case) -> dict[str, str]:
+    return {"stdin": case.stdin, "call": case.call, "expected": case.expected}
+
+
+def jsonl_writer(model: Predictor, sink: TextIO, detail: Detail) -> Write:
     def write(row_id: str, code: str, diagnosis: Diagnosis) -> None:
         # All in ASCII, which any console can show and no terminal acts on.
-        print(json.dumps(_fields(model, row_id, diagnosis)).replace("\x7f", "\\u007f"), file=sink)
+        print(json.dumps(_fields(model, row_id, diagnosis, detail)).replace("\x7f", "\\u007f"), file=sink)
 
     return write
 
 
-def csv_writer(model: Predictor, sink: TextIO) -> Write:
+def csv_writer(model: Predictor, sink: TextIO, detail: Detail) -> Write:
     writer: CsvWriter | None = None
 
     def write(row_id: str, code: str, diagnosis: Diagnosis) -> None:
         nonlocal writer
-        cells = _fields(model, row_id, diagnosis) | {"errors": "|".join(diagnosis.errors)}
+        fields = _fields(model, row_id, diagnosis, detail)
+        fields["errors"] = "|".join(fields["errors"] or ())
+        cells = {
+            name: printable(value) if isinstance(value, str) else value
+            for name, value in fields.items()
+            if name not in _NOT_IN_CSV
+        }
+        if detail is Detail.FIX:
+            cells["fix"] = diagnosis.fix  # with its line ends, so that it reads back as a program
         writer = writer or CsvWriter(sink, list(cells))
-        writer.write(printable(cell) if isinstance(cell, str) else cell for cell in cells.values())
+        writer.write(cells.values())
 
     return write
 
 
-def text_writer(model: Predictor, sink: TextIO) -> Write:
+def text_writer(model: Predictor, sink: TextIO, detail: Detail) -> Write:
     console = Console(file=sink, soft_wrap=True)
 
     def write(row_id: str, code: str, diagnosis: Diagnosis) -> None:
@@ -94,4 +117,18 @@ def _as_text(row_id: str, code: str, diagnosis: Diagnosis) -> Text:
             text.append(shown.rstrip(), "bold" if marked else "dim")
     if len(diagnosis.errors) > 1:
         text.append(f"\n  once that is mended, expect: {', then '.join(diagnosis.errors[1:])}")
+    if diagnosis.fix is not None:
+        text.append("\n  with this change it passes the inputs that were tried:")
+        text.append(_as_diff(code, diagnosis.fix))
+    return text
+
+
+def _as_diff(code: str, fix: str) -> Text:
+    """The lines that go, under their old numbers, and those that come, under their new ones."""
+    old, new, text = parse(code).lines, parse(fix).lines, Text()
+    for kind, old_start, old_end, new_start, new_end in difflib.SequenceMatcher(None, old, new, False).get_opcodes():
+        if kind != "equal":
+            for sign, lines, start, end in (("-", old, old_start, old_end), ("+", new, new_start, new_end)):
+                for number, line in enumerate(lines[start:end], start + 1):
+                    text.append(f"\n  {sign} {number:3} | {printable(line)}".rstrip(), _DIFF_STYLES[sign])
     return text

@@ -1,6 +1,7 @@
 """What misstep says about one program."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from misstep.features.core.submission import Case
 
@@ -35,6 +36,11 @@ class Diagnosis:
         What the program printed for that input.
     ran : str or None
         The engine that ran the program, "cpython" or "monty". None if it did not run.
+    probabilities : mapping of str to float
+        The probability of each class at the finest level.
+    fix : str or None
+        The whole program after an edit of up to three lines, with which it passes the exercise's examples and made-up
+        inputs. Only `detail="fix"` looks for one.
 
     Examples
     --------
@@ -57,3 +63,5 @@ class Diagnosis:
     case: Case | None = None
     actual: str | None = None
     ran: str | None = None
+    probabilities: Mapping[str, float] = field(default_factory=dict, hash=False)
+    fix: str | None = None

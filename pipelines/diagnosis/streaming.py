@@ -16,10 +16,12 @@ from misstep.pipelines import progress
 from misstep.pipelines.data.dataset import Dataset
 from misstep.pipelines.data.load import stream
 from misstep.pipelines.data.options import ReadOptions
+from misstep.pipelines.diagnosis.detail import Detail
 from misstep.pipelines.diagnosis.diagnose import Diagnoser
 from misstep.pipelines.diagnosis.output import WRITERS
 from misstep.pipelines.files import replacing
 from misstep.pipelines.inference.predictor import Predictor
+from misstep.pipelines.taxonomy import Evidence
 from misstep.pipelines.workers import map_rows
 
 
@@ -35,12 +37,16 @@ def with_reference(batches: Iterable[Dataset], reference: Path, encoding: str | 
         yield batch.with_column("reference", [code] * batch.row_count)
 
 
-def write_predictions(model: Predictor, batches: Iterable[Dataset], format: str, out: Path | None) -> None:
-    diagnoser, skipped, notes = Diagnoser(model), Counter[str](), dict[str, None]()
+def write_predictions(
+    model: Predictor, batches: Iterable[Dataset], format: str, out: Path | None, detail: Detail = Detail.REASON
+) -> None:
+    if detail is Detail.FIX and model.evidence != Evidence.DRY_RUN:
+        progress.say(f"A {model.evidence} model never runs a program, so it offers no fix; use a dry-run model.")
+    diagnoser, skipped, notes = Diagnoser(model, detail), Counter[str](), dict[str, None]()
     unchecked = Counter[str]()
     # A bar would be torn by results printed on the same terminal.
     with _opened(out) as sink, progress.task("Diagnosing programs", bar=not sink.isatty()) as advance:
-        write = WRITERS[format](model, sink)
+        write = WRITERS[format](model, sink, detail)
         for batch in batches:
             submissions = model.submissions(batch.submissions())
             diagnoses = map_rows(diagnoser, submissions, advance)
