@@ -15,7 +15,8 @@ from misstep.features.execution.choice import DEFAULT_ENGINE, EngineChoice
 from misstep.features.execution.engine import End
 from misstep.features.execution.grading import Mark
 from misstep.features.families.base import Family
-from misstep.features.inputs.suite import Origin, suite_for
+from misstep.features.inputs.probe import Origin
+from misstep.features.inputs.suite import suite_for
 from misstep.features.inputs.trying import OriginTrial, try_program
 
 _EXAMPLES = (Origin.GIVEN, Origin.STATEMENT)

@@ -1,6 +1,5 @@
 """Tries a program on inputs guessed from its own code, when nothing else is known about its task."""
 
-import ast
 import re
 from collections.abc import Sequence
 
@@ -8,25 +7,22 @@ from misstep.features.core.program import Program
 from misstep.features.core.submission import Exercise
 from misstep.features.execution.engine import End, Engine, Run
 from misstep.features.inputs.invent import Inventor, TriedInput
-from misstep.features.inputs.suite import is_library
-from misstep.features.inputs.usage import Usage
+from misstep.features.inputs.reference import Reference
+from misstep.features.inputs.targets import Target
 
 _INPUTS = 6
-_MAX_FUNCTIONS = 3
 _FILLED_TABLE = re.compile(r"""\{\s*["'\d]|dict\([^)]|\.index\(""")
 _ABOUT_THE_INPUT = re.compile(r"invalid literal|could not convert|values to unpack|malformed")
 
 
 def try_own_inputs(engine: Engine, program: Program, exercise: Exercise) -> list[TriedInput]:
     """The runs, without the failures for which a wrong guess at the input may be to blame."""
-    assert program.tree is not None
-    usage = Usage(program.tree)
-    functions: Sequence[ast.FunctionDef | None] = [None]
-    if is_library(program.tree):
-        functions = usage.entry_points()[-_MAX_FUNCTIONS:] or functions
+    own = Reference(engine, exercise, program)
+    usage = own.usage
+    targets: Sequence[Target | None] = own.targets or [None]
     kept = []
-    for function in functions:
-        inventor = Inventor(engine, program, usage, exercise, function)
+    for target in targets:
+        inventor = Inventor(own, target)
         tried = inventor.try_inputs(_INPUTS, 0, lines=True)
         always = not inventor.opaque and all(one.run.end is not End.FINISHED for one in tried)
         guessed = bool(usage.readers or "input" in program.source or "stdin" in program.source)
@@ -34,7 +30,7 @@ def try_own_inputs(engine: Engine, program: Program, exercise: Exercise) -> list
             one
             for one in tried
             if one.run.end in (End.FINISHED, End.CANNOT_RUN)
-            or not (guessed or (function and function.args.args))
+            or not (guessed or (target and (target.is_class or target.calls[0].function.args.args)))
             or _is_programs_fault(program, one.run, always)
         ]
     return kept

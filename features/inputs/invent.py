@@ -1,21 +1,21 @@
 """Makes up inputs for a program that came with no examples, and finds by trial the form that it accepts."""
 
-import ast
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from random import Random
 
-from misstep.features.core.program import Program
-from misstep.features.core.submission import Case, Exercise
-from misstep.features.execution.engine import End, Engine, Job, Run, RunOptions
+from misstep.features.core.submission import Case
+from misstep.features.execution.engine import End, Job, Run, RunOptions
 from misstep.features.execution.trials import REFERENCE_STEPS, run_in_exercise
+from misstep.features.inputs.reference import Reference
 from misstep.features.inputs.shapes import Maker, Shape, line_shapes, value_shapes
-from misstep.features.inputs.usage import Usage
+from misstep.features.inputs.targets import Target
 
-_STEPS = 3000
+_STEPS, _STEPS_OF_SLOW_PROGRAM = 3000, 300_000
 _BUDGET = 20_000
-_SIZES = (3, 2, 4, 5, 3, 6, 4, 2)
+_SIZES = (4, 3, 5, 2, 6, 3, 4, 5)
 _TRIALS = 4
 _ENOUGH_ACCEPTED = 0.25
 _MAX_FORMS = 18
@@ -34,25 +34,29 @@ class TriedInput:
 
 
 class Inventor:
-    """Inputs for a program that reads stdin or, given `function`, for calls of that function."""
+    """Inputs for a program that reads stdin or, given `target`, for its tests. `shown`: an example's arguments."""
 
-    def __init__(
-        self, engine: Engine, program: Program, usage: Usage, exercise: Exercise, function: ast.FunctionDef | None
-    ) -> None:
-        self._engine, self._program, self._exercise, self._function = engine, program, exercise, function
+    def __init__(self, reference: Reference, target: Target | None, shown: Sequence[object] = ()) -> None:
+        self._reference, self._target = reference, target
+        program, usage = reference.program, reference.usage
         self._random = Random("\n".join(program.lines))
+        self._steps = _STEPS
         readers = tuple(usage.readers[:_MAX_PLACES])
         self._run_options = RunOptions(budget=_BUDGET, branches=True, readers=readers)
         uses = [usage.of_reader(call) for call in readers]
         self._shapes = [line_shapes(use, counts=place < len(uses) - 1) for place, use in enumerate(uses)]
-        self._readers = len(readers)
-        self.opaque = bool(re.search(r"\bstdin\b", program.source)) and not readers
-        """Whether it wants something that is not made up here: a whole file of input, an object or a function."""
-        if function:
-            parameters = function.args.args[: len(function.args.args) - len(function.args.defaults)]
-            uses = [usage.of_parameter(function, parameter) for parameter in parameters[:_MAX_PLACES]]
-            self._shapes += map(value_shapes, uses)
-            self.opaque |= any("opaque" in use.hints for use in uses)
+        self._readers, self._until_told = len(readers), usage.reads_until_told
+        calls = target.calls if target else ()
+        self._counts = [len(call.parameters) for call in calls]
+        uses = [usage.of_parameter(call.function, parameter) for call in calls for parameter in call.parameters]
+        for place, use in enumerate(uses):
+            use.note_statement(reference.exercise.statement)
+            if len(shown) == len(uses):
+                use.note_example(shown[place])
+        self._shapes += map(value_shapes, uses)
+        reads_whole_input = bool(re.search(r"\bstdin\b", program.source)) and not readers
+        self.opaque = reads_whole_input or any("opaque" in use.hints for use in uses)
+        """Whether it wants something that is at best guessed here: a whole file of input, an object or a function."""
 
     def try_inputs(self, ordinary: int, edges: int, lines: bool = False) -> list[TriedInput]:
         """Runs on inputs of the likeliest form, or of another if the program accepts too few of those."""
@@ -62,12 +66,20 @@ class Inventor:
         tried = self._try_forms([likeliest], ordinary, edges, lines)
         if _acceptance(tried) >= _ENOUGH_ACCEPTED or not tried or tried[0].run.end is End.CANNOT_RUN:
             return tried
+        if not lines and self._shapes and all(one.run.end is End.UNFINISHED for one in tried):
+            return self._try_patiently(likeliest) or tried
         forms = self._other_forms(likeliest)
         trials = self._try_forms(forms, _TRIALS, 0, False)
         scores = [_acceptance(trials[start : start + _TRIALS]) for start in range(0, len(trials), _TRIALS)]
         if max(scores, default=0) <= _acceptance(tried):
             return tried
         return self._try_forms([forms[scores.index(max(scores))]], ordinary, edges, lines)
+
+    def _try_patiently(self, form: Form) -> list[TriedInput]:
+        """For a program that does much work whatever its input, such as filling a table of primes."""
+        self._steps = _STEPS_OF_SLOW_PROGRAM
+        self._run_options = replace(self._run_options, budget=_STEPS_OF_SLOW_PROGRAM - 1)
+        return self._try_forms([form], _TRIALS, 0, False)
 
     def _other_forms(self, likeliest: Form) -> list[Form]:
         forms: list[Form] = []
@@ -79,33 +91,42 @@ class Inventor:
 
     def _try_forms(self, forms: Sequence[Form], ordinary: int, edges: int, lines: bool) -> list[TriedInput]:
         plans = [(_SIZES[number % len(_SIZES)], False) for number in range(ordinary)]
-        plans += [((1, 0 if self._function else 2, 3, 4)[number % 4], True) for number in range(edges)]
+        plans += [((1, 0 if self._target else 2, 3, 4)[number % 4], True) for number in range(edges)]
         jobs = [
-            self._job(form, Maker(self._random, size, edge, small=number % 4 == 0))
+            self._job(form, Maker(self._random, size, edge, small=number % 4 == 2))
             for form in forms
             for number, (size, edge) in enumerate(plans)
         ]
         options = replace(self._run_options, lines=lines)
-        runs = run_in_exercise(self._engine, self._program, self._exercise, jobs, options)
+        reference = self._reference
+        runs = run_in_exercise(reference.engine, reference.program, reference.exercise, jobs, options)
         return [
             TriedInput(Case(done.supplied + "\n" if done.supplied else "", job.case.call, done.output), done, edge)
             for job, done, (_, edge) in zip(jobs, runs, plans * len(forms), strict=False)
         ]
 
     def _job(self, form: Form, maker: Maker) -> Job:
-        steps = _STEPS if form else REFERENCE_STEPS  # with no input to choose, there is only this one run
+        steps = self._steps if form else REFERENCE_STEPS  # with no input to choose, there is only this one run
         depth = 7 if self._readers > 1 else 5
-        supplies = [[maker.line(shape) for _ in range(depth)] for shape in form[: self._readers]]
-        if self._function is None:
+        supplies = [
+            maker.lines_to_sentinel(shape)
+            if self._until_told and shape.constants
+            else [maker.line(shape) for _ in range(depth)]
+            for shape in form[: self._readers]
+        ]
+        if self._target is None:
             return Job(Case(), steps, supplies)
-        arguments = ", ".join(repr(maker.value(shape)) for shape in form[self._readers :])
-        return Job(Case(call=as_test(self._function, f"{self._function.name}({arguments})")), steps, supplies)
+        values = iter([repr(maker.value(shape)) for shape in form[self._readers :]])
+        test = self._target.test([list(islice(values, count)) for count in self._counts])
+        classes = "".join(_class_with(name, attributes) for name, attributes in maker.objects.items())
+        imports = "import numpy as np\n" if "np.array(" in test else ""
+        return Job(Case(call=imports + classes + test), steps, supplies)
 
 
-def as_test(function: ast.FunctionDef, call: str) -> str:
-    """Turns a call into a test, which prints the result if the function has one."""
-    returns = any(isinstance(node, ast.Return) and node.value for node in ast.walk(function))
-    return f"print(repr({call}))" if returns else call
+def _class_with(name: str, attributes: Sequence[str]) -> str:
+    """A class for objects that only hold values, which the exercise's own tests must be bringing too."""
+    assignments = "".join(f"        self.{attribute} = {attribute}\n" for attribute in attributes)
+    return f"class {name}:\n    def __init__(self, {', '.join(attributes)}):\n{assignments}"
 
 
 def _acceptance(tried: Sequence[TriedInput]) -> float:

@@ -5,22 +5,26 @@ from dataclasses import dataclass, replace
 from random import Random
 from typing import Any
 
-from misstep.features.inputs.usage import Use
+from misstep.features.inputs.use import Use
 
 WORDS = (
     *("apple", "level", "banana", "python", "hello", "abba", "stream", "idea", "committee", "rhythm"),
     *("strength", "queue", "cat", "noon", "abc", "orange", "aab", "you", "test", "go"),
 )
-_MAX_NESTING = 2
+_MAX_NESTING = 3
+_MOST_NESTED_KEYS = 3
+_DICT_NAME = re.compile(r"d\d?|dic.*|.*dict|.*map(ping)?")
 _LIST_NAME = re.compile(r"l|li?ste?.*|.*list|l\d|arr.*|vec.*|tab.*|[a-z_]{3,}s\d?")
 _TEXT_NAME = re.compile(r"s\d?|ch|.*(str|text|word|name|sentence|phrase|char|letter|mot|chaine|lettre|nom$).*")
 
 
 @dataclass(frozen=True)
 class Shape:
-    """kind: int, count, float, bool, word, letter, sentence, digits, bits, list, tuple, dict, literal, or row.
+    """kind: int, count, float, bool, word, letter, sentence, digits, bits, list, tuple, dict, record, object,
+    array, literal, or row.
 
-    A row is text: items with a separator between them. A literal is a value written as in Python.
+    A row is text: items with a separator between them. A literal is a value written as in Python. A record is a
+    dictionary with fixed keys; its keys, and an object's attributes, are in `constants`.
     """
 
     kind: str
@@ -35,9 +39,18 @@ _INT, _WORD = Shape("int"), Shape("word")
 _INTS = Shape("list", _INT)
 
 
+class Code(str):
+    """A value that only code can make, such as an array. It is written as that code."""
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
 def value_shapes(use: Use) -> list[Shape]:
     """What a parameter, or the result of `eval`, may be; likeliest first."""
     others = [_INT, _INTS, _WORD, Shape("list", _WORD), Shape("list", _INTS), Shape("dict", _INT)]
+    if "array" in use.hints:
+        others = [Shape("array", _INTS), Shape("array", Shape("list", _INTS)), *others]
     first = _value_shape(use)
     return [first, *(shape for shape in others if (shape.kind, shape.item) != (first.kind, first.item))]
 
@@ -102,7 +115,13 @@ def _value_shape(use: Use, depth: int = 0) -> Shape:
     hints, name = use.hints, use.names[0] if use.names else ""
     if depth >= _MAX_NESTING:
         return _scalar(use)
-    if "mapping" in hints:
+    if "array" in hints:
+        numbers = Shape("list", _INTS) if "matrix" in hints else _INTS
+        return numbers if "list" in hints else Shape("array", numbers)
+    if parts := use.entries or use.attributes:
+        fields = tuple(_value_shape(part, depth + 1) for part in parts.values())
+        return Shape("record" if use.entries else "object", fields=fields, constants=tuple(parts))
+    if "mapping" in hints or ("sequence" in hints and "list" not in hints and _DICT_NAME.fullmatch(name)):
         return Shape("dict", _value_shape(use.items or Use(), depth + 1), constants=_strings(use))
     if use.width:
         fields = tuple(_value_shape(use.fields[position], depth + 1) for position in range(use.width))
@@ -118,14 +137,19 @@ def _value_shape(use: Use, depth: int = 0) -> Shape:
         if use.least > 1 and "any length" not in hints:
             fields = tuple(_value_shape(use.fields.get(place, item), depth + 1) for place in range(use.least))
             return Shape("list", fields=fields)
-        return Shape("list", _value_shape(replace(item, names=[]), depth + 1), least=use.least)
+        return Shape("list", _value_shape(replace(item, names=[]), depth + 1), least=_least(use))
     if hints == {"flag"}:
         return Shape("bool")
     if not hints and _LIST_NAME.fullmatch(name):
         return _INTS
-    if not hints and _TEXT_NAME.fullmatch(name):
+    if hints <= {"ordered"} and _TEXT_NAME.fullmatch(name):
         return Shape("letter") if re.search("char|lett", name) else _WORD
     return _scalar(use)
+
+
+def _least(use: Use) -> int:
+    """A program that starts from a list's second item takes for granted that more follow."""
+    return use.least + 1 if use.least > 1 else use.least
 
 
 class Maker:
@@ -136,9 +160,12 @@ class Maker:
         self._random, self._size, self._edge = random, size, edge
         self._top = max(size - 1, 1) if small else random.choice((9, 9, 12, 30, 60))
         self._order = random.choice((0, 0, 1, 1, -1))
+        self._distinct = not edge and random.random() < 0.6
         self._sign = random.choice((0, -1, None)) if edge else 1
         self._numbers: list[int] = []
         self._words: list[str] = []
+        self.objects: dict[str, tuple[str, ...]] = {}
+        """The classes that the values need, with their attributes."""
 
     def line(self, shape: Shape) -> str:
         if shape.kind == "literal" and shape.item:
@@ -146,8 +173,18 @@ class Maker:
             text = repr(value).replace(", ", shape.separator.strip() or ",").replace("'", '"')
             return text[1:-1] if isinstance(value, tuple) else text
         if shape.kind == "row":
-            return shape.separator.join(map(str, self._items(shape)))
-        return str(self.value(shape))
+            return shape.separator.join(map(self._typed, self._items(shape)))
+        return self._typed(self.value(shape))
+
+    def lines_to_sentinel(self, shape: Shape) -> list[str]:
+        """Several lines, then one of the constants that the program tests for, which may end its reading."""
+        last = self._random.choice(shape.constants)
+        others = replace(shape, constants=tuple(constant for constant in shape.constants if constant != last))
+        return [*(self.line(others) for _ in range(self._size)), str(last)]
+
+    def _typed(self, value: Any) -> str:
+        """A program that calls `float` may only ever be given whole numbers, so a fraction is an edge case."""
+        return str(int(value) if isinstance(value, float) and not self._edge else value)
 
     def value(self, shape: Shape) -> Any:
         random = self._random
@@ -173,22 +210,43 @@ class Maker:
             case "tuple":
                 return tuple(self._items(shape))
             case "dict":
-                keys = shape.constants or random.sample(WORDS, self._size)
-                self._words += keys
-                return {key: self.value(shape.item or _INT) for key in keys}
+                return {key: self.value(shape.item or _INT) for key in shape.constants or self._keys(shape)}
+            case "record":
+                return dict(zip(shape.constants, self._items(shape), strict=True))
+            case "object":
+                name = "Object_" + "_".join(sorted(shape.constants))
+                self.objects[name] = shape.constants
+                pairs = zip(shape.constants, self._items(shape), strict=True)
+                return Code(f"{name}({', '.join(f'{key}={value!r}' for key, value in pairs)})")
+            case "array":
+                return Code(f"np.array({self.value(shape.item or _INTS)!r})")
         return self._word(shape)
+
+    def _keys(self, shape: Shape) -> list[str]:
+        """Some new words, and some or all of those used so far, so that they can be looked up."""
+        nested = shape.item is not None and shape.item.kind in ("dict", "record", "list")
+        known = self._words if self._random.random() < 0.6 else self._words[::2]
+        fresh = self._random.sample(WORDS, min(self._size, _MOST_NESTED_KEYS) if nested else self._size)
+        keys = list(dict.fromkeys([*known[: self._size], *fresh]))[: len(fresh) + bool(known)]
+        self._words += keys
+        return self._random.sample(keys, len(keys))
 
     def _items(self, shape: Shape) -> list[Any]:
         if shape.fields:
             return [self.value(field) for field in shape.fields]
         item = shape.item or _INT
         items = [self.value(item) for _ in range(max(self._size, 0 if self._edge else shape.least))]
+        if self._distinct and item.kind == "int" and not item.constants:
+            items = self._random.sample(range(1, max(self._top, len(items)) + 1), len(items))
+            self._numbers += items
         return sorted(items, reverse=self._order < 0) if self._order and item.kind == "int" else items
 
     def _integer(self, shape: Shape) -> int:
         random, chance = self._random, self._random.random()
         if shape.constants and chance < 0.5:
             number = int(random.choice(shape.constants)) + random.choice((-1, 0, 0, 1, random.randint(-9, 9)))
+            if chance < 0.15:  # well past the constant, where a formula for that side shows
+                number += random.randint(1, abs(number) + 1)
             number = number if self._edge or min(shape.constants) < 0 else max(number, 1)
         elif self._numbers and chance > 0.75:
             return random.choice(self._numbers)

@@ -2,8 +2,9 @@
 
 import ast
 import re
+from collections.abc import Sequence
 from contextlib import suppress
-from itertools import takewhile
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from misstep.features.core.markup import statement_text
@@ -19,6 +20,10 @@ _LABEL = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 _ASSIGNMENT = re.compile(r"(?:^|[,，]\s*|\s+)[A-Za-z_]\w*\s*=\s*")
+_LITERAL_START = re.compile(r"""[\[{]|(?<!\w)'[^'\n]*'|"[^"\n]*"|(?<=`)(?:-?\d+(?:\.\d+)?|True|False)(?=`)""")
+_BRACKET = re.compile(r"[\[\]{}]")
+_ANY_PROMPT = re.compile(r"[^\W\d][^:?：]*[:?：] ?(\S.*)")
+_LONGEST_LITERAL, _MOST_LITERAL_STARTS, _MOST_SESSIONS = 1500, 200, 8
 _PROSE = re.compile(r"[\u4e00-\u9fff].*[，。：≤]|[\u4e00-\u9fff]{8}")
 
 
@@ -54,20 +59,72 @@ def calls(statement: str, function: str) -> list[str]:
     for start in list(re.finditer(rf"(?<![A-Za-z_.]){re.escape(function)}\(", text))[:16]:
         rest = text[start.start() : start.start() + 300]
         for end in re.finditer(r"\)", rest):
-            if _has_literal_arguments(rest[: end.end()]):
+            if _values(rest[len(start[0]) : end.start()]) is not None:
                 found.append(rest[: end.end()])
                 break
     return list(dict.fromkeys(found))
 
 
-def _has_literal_arguments(call: str) -> bool:
+def literals(statement: str) -> list[str]:
+    """The statement's lists, dictionaries, quoted texts and numbers set as code, as `repr` writes them."""
+    text = statement_text(statement[:_MAX_LENGTH])
+    found: list[str] = []
+    position = 0
+    for start in islice(_LITERAL_START.finditer(text), _MOST_LITERAL_STARTS):
+        if start.start() >= position and (end := _end_of_literal(text, start)):
+            values = _values(text[start.start() : end])
+            if values and len(values) == 1 and not _holds_set(values[0]):
+                found.append(repr(values[0]))
+                position = end
+    return found
+
+
+def _end_of_literal(text: str, start: re.Match[str]) -> int | None:
+    if start[0] not in "[{":
+        return start.end()
+    depth = 0
+    for bracket in _BRACKET.finditer(text, start.start(), start.start() + _LONGEST_LITERAL):
+        depth += 1 if bracket[0] in "[{" else -1
+        if not depth:
+            return bracket.end()
+    return None
+
+
+def _holds_set(value: object) -> bool:
+    """A set is written in an order that depends on the hash seed. In a statement it is usually a formula's braces."""
+    if isinstance(value, dict):
+        return any(map(_holds_set, value.values()))
+    return isinstance(value, set) or (isinstance(value, list | tuple) and any(map(_holds_set, value)))
+
+
+def code_blocks(statement: str) -> list[str]:
+    parts = _FENCE.split(statement_text(statement[:_MAX_LENGTH]))
+    return [part.strip("\n") + "\n" for part in parts[1::2] if part.strip()]
+
+
+def sessions(statement: str, prompts: Sequence[str]) -> list[list[str]]:
+    """For each place where a session at a terminal may begin, the lines typed after the prompts from there on."""
+    known = "|".join(map(re.escape, sorted(prompts, key=len, reverse=True)))
+    text = statement_text(statement[:_MAX_LENGTH])
+    pattern, texts = re.compile(rf"[ \t>`]*(?:{known})[ *`]*(\S.*?)[*`]*"), [text]
+    if not prompts or not any(map(pattern.fullmatch, text.split("\n"))):
+        pattern, texts = _ANY_PROMPT, code_blocks(statement)
+    found = []
+    for block in texts:
+        typed = [pattern.fullmatch(line.rstrip()) for line in block.split("\n")]
+        starts = [row for row, line in enumerate(typed) if line and not (row and typed[row - 1])]
+        found += [[line[1] for line in typed[start:] if line] for start in starts]
+    return found[:_MOST_SESSIONS]
+
+
+def _values(text: str) -> list[object] | None:
+    """What a text of literals, with commas between them, stands for."""
     # Given text, literal_eval would print the compiler's warnings.
-    match Program("[" + call[call.index("(") + 1 : -1] + "]").tree:
-        case ast.Module([ast.Expr(arguments)]):
+    match Program(f"[{text}]").tree:
+        case ast.Module([ast.Expr(ast.List() as values)]):
             with suppress(ValueError, TypeError, RecursionError):
-                ast.literal_eval(arguments)
-                return True
-    return False
+                return list(ast.literal_eval(values))
+    return None
 
 
 def _blocks(statement: str) -> list[tuple[str, str]]:

@@ -3,11 +3,13 @@
 from dataclasses import dataclass, replace
 
 from misstep.features.core.program import UNWRITABLE, Program
+from misstep.features.core.scopes import scopes_of
 from misstep.features.core.submission import Case, Exercise
-from misstep.features.execution.engine import End, Engine, Run, RunOptions
+from misstep.features.execution.engine import End, Engine, Job, Run, RunOptions
 from misstep.features.execution.trials import Trial, run_in_exercise
 from misstep.features.inputs.from_program import try_own_inputs
-from misstep.features.inputs.suite import Origin, Suite
+from misstep.features.inputs.probe import Origin, Probe
+from misstep.features.inputs.suite import Suite
 
 
 @dataclass(frozen=True)
@@ -19,13 +21,19 @@ class OriginTrial(Trial):
 
 def try_program(engine: Engine, program: Program, exercise: Exercise, suite: Suite) -> list[OriginTrial]:
     if suite.probes:
-        runs = run_in_exercise(engine, program, exercise, suite.jobs, RunOptions(budget=suite.budget, lines=True))
+        probes = [probe for probe in suite.probes if _applies(probe, program)]
+        jobs = [Job(probe.case, probe.steps) for probe in probes]
+        runs = run_in_exercise(engine, program, exercise, jobs, RunOptions(budget=suite.budget, lines=True))
         return [
             OriginTrial(probe.case, run, probe.outputs, suite.comparisons, probe.origin)
-            for probe, run in zip(suite.probes, runs, strict=False)
+            for probe, run in zip(probes, runs, strict=False)
         ]
     try:
         tried = [(replace(one.case, expected=""), one.run) for one in try_own_inputs(engine, program, exercise)]
     except UNWRITABLE:
         tried = [(Case(), Run(End.CANNOT_RUN, message="it is nested too deeply"))]
     return [OriginTrial(case, run, (), suite.comparisons, Origin.OWN) for case, run in tried]
+
+
+def _applies(probe: Probe, program: Program) -> bool:
+    return not probe.optional or (program.tree is not None and probe.optional in scopes_of(program.tree).bound_names)

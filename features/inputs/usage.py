@@ -2,43 +2,22 @@
 
 import ast
 from collections import defaultdict
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+
+from misstep.features.core.scopes import scopes_of
+from misstep.features.inputs.use import Use, last_name
 
 _TEXT_METHODS = frozenset(vars(str)) - frozenset(dir(list))
 _LIST_METHODS = frozenset(vars(list)) - frozenset(dir(str))
 _SAME_TEXT = frozenset({"strip", "rstrip", "lstrip", "lower", "upper", "replace", "title", "capitalize", "copy"})
 _SAME_ITEMS = frozenset({"list", "tuple", "sorted", "reversed", "set", "array", "deque", "iter", "Counter"})
 _NUMERIC = frozenset({"abs", "round", "range", "divmod", "pow", "sqrt", "bin", "hex", "chr", "floor", "ceil", "gcd"})
+_ARRAY_ATTRIBUTES = frozenset({"shape", "ndim", "dtype", "T", "reshape", "flatten", "astype", "tolist", "transpose"})
+_ARRAY_METHODS = frozenset({"sum", "mean", "std", "var", "min", "max", "argmin", "argmax", "dot", "cumsum", "size"})
+_ARRAY_FROM_SIZE = frozenset({"zeros", "ones", "empty", "full", "eye", "identity", "arange", "linspace"})
 _MAX_VISITS = 1500
 _MAX_DEPTH = 40
 _MAX_WIDTH = 12
-
-
-@dataclass
-class Use:
-    """How one value is used.
-
-    hints: any of number, int, float, binary, count, text, sequence, list, mapping, flag, key, bracketed, opaque and
-      "any length".
-    items, parsed, pieces: the uses of its elements, of what `eval` makes of it, and of what `split` makes of it.
-    width: how many elements it is unpacked into; `least`: how many its constant indexes need.
-    """
-
-    hints: set[str] = field(default_factory=set)
-    names: list[str] = field(default_factory=list)
-    constants: list[object] = field(default_factory=list)
-    items: "Use | None" = None
-    parsed: "Use | None" = None
-    pieces: "Use | None" = None
-    fields: "dict[int, Use]" = field(default_factory=dict)
-    separator: str = " "
-    width: int = 0
-    least: int = 0
-
-    def item(self) -> "Use":
-        self.hints.add("sequence")
-        self.items = self.items or Use()
-        return self.items
 
 
 class Usage:
@@ -47,32 +26,34 @@ class Usage:
     def __init__(self, tree: ast.Module) -> None:
         self._tree = tree
         self._parents: dict[ast.AST, ast.AST] = {}
-        self._scopes: dict[ast.AST, ast.AST] = {tree: tree}
-        self._loads: defaultdict[str, list[ast.Name]] = defaultdict(list)
+        self._index = scopes_of(tree)
+        self._own_attributes: defaultdict[str, list[ast.Attribute]] = defaultdict(list)
         self._calls: defaultdict[str, list[ast.Call]] = defaultdict(list)
         self._seen: set[tuple[ast.AST, int]] = set()
         self._tables: dict[str, ast.expr] = {}
         self._depth = 0
         self.functions: dict[str, ast.FunctionDef] = {}
+        self.classes: dict[str, ast.ClassDef] = {}
         self.numbers: list[int | float] = []
         self.strings: list[str] = []
         for node in ast.walk(tree):
-            self._index(node)
+            self._note(node)
         self.readers = sorted(
             (call for name in ("input", "readline") for call in self._calls[name] if self._reads(call)),
             key=lambda call: (call.lineno, call.col_offset),
         )
 
-    def _index(self, node: ast.AST) -> None:
-        scope = node if isinstance(node, ast.FunctionDef) else self._scopes[node]
+    def _note(self, node: ast.AST) -> None:
         for child in ast.iter_child_nodes(node):
-            self._parents[child], self._scopes[child] = node, scope
-        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
-            self._loads[node.id].append(node)
+            self._parents[child] = node
+        if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Load) and last_name(node.value) == "self":
+            self._own_attributes[node.attr].append(node)
+        elif isinstance(node, ast.ClassDef):
+            self.classes[node.name] = node
         elif isinstance(node, ast.Call):
-            self._calls[_name(node.func)].append(node)
+            self._calls[last_name(node.func)].append(node)
         elif isinstance(node, ast.Assign) and isinstance(node.value, ast.Dict | ast.List | ast.Tuple | ast.Set):
-            self._tables[_name(node.targets[0])] = node.value
+            self._tables[last_name(node.targets[0])] = node.value
         elif isinstance(node, ast.FunctionDef):
             self.functions[node.name] = node
         elif isinstance(node, ast.Compare):
@@ -86,16 +67,58 @@ class Usage:
         node: ast.AST = call
         while isinstance(node, ast.expr) and not isinstance(node, ast.JoinedStr):
             node = self._parents[node]
-        named = isinstance(call.func, ast.Name) == (_name(call.func) == "input")
+        named = isinstance(call.func, ast.Name) == (last_name(call.func) == "input")
         return named and not isinstance(node, ast.JoinedStr)
 
-    def entry_points(self) -> list[ast.FunctionDef]:
-        """The top-level functions that nothing else in the program uses: tests must be calling them."""
+    def entry_points(self) -> list[ast.FunctionDef | ast.ClassDef]:
+        """The top-level functions and classes that no other of them uses: tests must be calling them."""
+        tops = [node for node in self._tree.body if isinstance(node, ast.FunctionDef | ast.ClassDef)]
         return [
             node
-            for node in self._tree.body
-            if isinstance(node, ast.FunctionDef) and all(self._scopes[use] is node for use in self._loads[node.name])
+            for node in {node.name: node for node in tops}.values()
+            if not any(self._owner(read) in tops and self._owner(read) is not node for read in self._reads_of(node))
         ]
+
+    def calls(self, function: str) -> bool:
+        return bool(self._calls[function])
+
+    def is_recursive(self, function: ast.FunctionDef) -> bool:
+        return any(self._index.scope(call) is function for call in self._calls[function.name])
+
+    def _reads_of(self, definition: ast.FunctionDef | ast.ClassDef) -> list[ast.Name]:
+        reads = self._index.reads.get(definition.name, [])
+        return [read for read in reads if self._index.variable(read)[0] is self._tree]
+
+    def _owner(self, node: ast.AST) -> ast.AST:
+        """The top-level statement that holds a node."""
+        while self._parents[node] is not self._tree:
+            node = self._parents[node]
+        return node
+
+    def _around(self, node: ast.AST) -> Iterator[ast.AST]:
+        while node is not self._tree:
+            node = self._parents[node]
+            yield node
+
+    @property
+    def reads_until_told(self) -> bool:
+        """Whether it reads in a `while` loop, as a program does whose input ends with a sentinel."""
+        return any(isinstance(node, ast.While) for call in self.readers for node in self._around(call))
+
+    @property
+    def prompts(self) -> list[str]:
+        texts = [value for call in self.readers for argument in call.args for value in _constants(argument)]
+        return [text.strip() for text in texts if isinstance(text, str) and text.strip()]
+
+    @property
+    def files_read(self) -> list[str]:
+        """The constant names of the files that it opens to read."""
+        names = []
+        for call in (call for call in self._calls["open"] if call.args):
+            modes = [*call.args[1:2], *(keyword.value for keyword in call.keywords if keyword.arg == "mode")]
+            if all("r" in str(mode) for node in modes for mode in _constants(node)):
+                names += _constants(call.args[0]) or self._first_values(call.args[0])
+        return [name for name in dict.fromkeys(names) if isinstance(name, str)]
 
     def of_reader(self, call: ast.Call) -> Use:
         self._seen.clear()
@@ -107,19 +130,25 @@ class Usage:
         self._seen.clear()
         use = Use()
         if parameter.annotation:
-            _annotate(parameter.annotation, use)
+            use.note_annotation(parameter.annotation)
+        defaults = dict(zip(reversed(function.args.args), reversed(function.args.defaults), strict=False))
+        if parameter in defaults:
+            use.note_default(defaults[parameter])
         self._variable(parameter.arg, function, use)
         return use
 
     def _variable(self, name: str, scope: ast.AST, use: Use) -> None:
         use.names.append(name.lower())
-        for load in self._loads[name]:
-            if scope is self._tree or self._scopes[load] is scope:
+        for load in self._index.reads.get(name, []):
+            if scope is self._tree or self._index.variable(load)[0] is scope:
                 self._follow(load, use)
 
     def _bind(self, target: ast.expr, use: Use) -> None:
         if isinstance(target, ast.Name):
-            self._variable(target.id, self._scopes[target], use)
+            self._variable(target.id, self._index.scope(target), use)
+        elif isinstance(target, ast.Attribute) and last_name(target.value) == "self":
+            for load in self._own_attributes[target.attr]:
+                self._follow(load, use)
         elif isinstance(target, ast.Tuple | ast.List):
             use.width = min(len(target.elts), _MAX_WIDTH)
             for position, element in enumerate(target.elts[:_MAX_WIDTH]):
@@ -168,13 +197,13 @@ class Usage:
                 self._compared(node, parent, use)
             case ast.If() | ast.BoolOp() | ast.UnaryOp(ast.Not()):
                 use.hints.add("flag")
-            case ast.Return() if isinstance(function := self._scopes[parent], ast.FunctionDef):
+            case ast.Return() if isinstance(function := self._index.scope(parent), ast.FunctionDef):
                 for call in self._calls[function.name]:
                     self._follow(call, use)
 
     def _counted(self, node: ast.AST, use: Use) -> None:
         parent = self._parents[node]
-        if isinstance(parent, ast.Call) and _name(parent.func) == "range":
+        if isinstance(parent, ast.Call) and last_name(parent.func) == "range":
             use.hints.add("count")
 
     def _iterated(self, loop: ast.For | ast.comprehension, use: Use) -> None:
@@ -193,7 +222,12 @@ class Usage:
             return
         if isinstance(index, ast.Constant) and isinstance(index.value, str):
             use.hints.add("mapping")
-            use.constants.append(index.value)
+            self._follow(node, use.entries.setdefault(index.value, Use()))
+        elif isinstance(index, ast.Tuple) and self._uses_numpy:
+            use.hints.update(["array", "matrix"])
+        elif isinstance(index, ast.Name) and (source := self._iterated_for(index)):
+            use.hints.add("mapping" if ast.dump(source) == ast.dump(node.value) else "looked up in")
+            use.hints.add("any length")
         elif isinstance(index, ast.Constant) and isinstance(index.value, int) and index.value < _MAX_WIDTH:
             use.least = max(use.least, index.value + 1)
             self._follow(node, use.fields.setdefault(index.value, Use()))
@@ -203,14 +237,51 @@ class Usage:
             use.hints.add("list")
         self._follow(node, use.item())
 
+    def _iterated_for(self, name: ast.Name) -> ast.expr | None:
+        """The collection whose items a variable takes in turn, unless it is made by a call, as a range is."""
+        loops = [self._parents[binding] for binding in self._index.bindings_of(name)]
+        sources = [loop.iter for loop in loops if isinstance(loop, ast.For | ast.comprehension)]
+        return sources[0] if sources and not any(isinstance(source, ast.Call) for source in sources) else None
+
+    @property
+    def _uses_numpy(self) -> bool:
+        return any(name.startswith("numpy") for name in self._index.imports.values())
+
+    def _mapping_method(self, name: str, call: ast.AST, use: Use) -> None:
+        use.hints.add("mapping")
+        match name, self._parents[call]:
+            case "items", ast.For(target=ast.Tuple([_, value])) | ast.comprehension(target=ast.Tuple([_, value])):
+                self._bind(value, use.item())
+            case "values", _:
+                self._follow(call, use)
+            case "get", _:
+                self._follow(call, use.item())
+
+    def _numpy_argument(self, name: str, call: ast.Call, use: Use) -> None:
+        if name in _ARRAY_FROM_SIZE:
+            use.hints.update(["number", "count"])
+        elif name in ("array", "asarray"):
+            use.hints.update(["list", "any length"])
+            self._follow(call, use)
+        else:
+            use.hints.add("array")
+            if "linalg" in ast.unparse(call.func) and name != "norm":
+                use.hints.add("matrix")
+
     def _method(self, attribute: ast.Attribute, use: Use) -> None:
         name, call = attribute.attr, self._parents[attribute]
         if name in ("items", "keys", "values", "get"):
-            use.hints.add("mapping")
+            self._mapping_method(name, call, use)
+        elif name in _ARRAY_ATTRIBUTES or (name in _ARRAY_METHODS and self._uses_numpy):
+            unpacked = isinstance(call, ast.Assign) and isinstance(call.targets[0], ast.Tuple)
+            by_axis = any(keyword.arg == "axis" for keyword in getattr(call, "keywords", []))
+            use.hints.update(["array", "matrix"] if name in ("T", "transpose") or unpacked or by_axis else ["array"])
         elif name in _TEXT_METHODS or name in _LIST_METHODS:
             use.hints.add("text" if name in _TEXT_METHODS else "list")
         elif name not in ("count", "index"):
             use.hints.add("opaque")
+            if not isinstance(call, ast.Call) or call.func is not attribute:
+                self._follow(attribute, use.attributes.setdefault(name, Use()))
         if not isinstance(call, ast.Call) or call.func is not attribute:
             return
         first = next((value for argument in call.args[:1] for value in _constants(argument)), None)
@@ -225,22 +296,26 @@ class Usage:
             self._follow(call, use)
 
     def _argument(self, node: ast.AST, call: ast.Call, use: Use) -> None:
-        name = _name(call.func)
+        name = last_name(call.func)
         position = next(number for number, argument in enumerate([*call.args, node]) if argument is node)
         if name in ("index", "get") and isinstance(call.func, ast.Attribute) and position == 0:
             self._looked_up(call.func.value, use)
+        elif self._is_numpy(call.func) and name not in _NUMERIC and position == 0:
+            self._numpy_argument(name, call, use)
+            if any(keyword.arg == "axis" for keyword in call.keywords):
+                use.hints.add("matrix")
         elif name in self.functions:
             parameters = [p for p in self.functions[name].args.args if p.arg != "self"]
-            if position < len(parameters) and self._scopes[call] is not self.functions[name]:
+            if position < len(parameters) and self._index.scope(call) is not self.functions[name]:
                 self._variable(parameters[position].arg, self.functions[name], use)
         elif name == "map" and position == 1:
-            _converted(_name(call.args[0]), use.item())
+            use.item().note_conversion(last_name(call.args[0]))
             self._follow(call, use)
         elif name in ("eval", "literal_eval", "loads"):
             use.parsed = use.parsed or Use()
             self._follow(call, use.parsed)
         elif name in ("int", "float", "str"):
-            _converted(name, use)
+            use.note_conversion(name)
             if len(call.args) == 2:
                 use.hints.add("binary")
             if name != "str" or isinstance(node, ast.Call):
@@ -259,9 +334,16 @@ class Usage:
         elif name == "ord":
             use.hints.add("text")
 
+    def _is_numpy(self, function: ast.expr) -> bool:
+        while isinstance(function, ast.Attribute):
+            function = function.value
+        return self._index.imports.get(last_name(function), "").startswith("numpy")
+
     def _operand(self, operator: ast.operator, other: ast.expr, use: Use) -> None:
         values = _constants(other) or self._first_values(other)
-        if isinstance(other, ast.List):
+        if isinstance(operator, ast.MatMult):
+            use.hints.update(["array", "matrix"])
+        elif isinstance(other, ast.List):
             use.hints.update(["number", "count"] if isinstance(operator, ast.Mult) else ["list"])
         elif any(isinstance(value, str) for value in values):
             use.hints.add("text" if isinstance(operator, ast.Add) else "number")
@@ -285,14 +367,16 @@ class Usage:
             return []
         return [
             statement.value.value
-            for statement in getattr(self._scopes[node], "body", ())
+            for statement in getattr(self._index.scope(node), "body", ())
             if isinstance(statement, ast.Assign)
             and isinstance(statement.value, ast.Constant)
-            and _name(statement.targets[0]) == node.id
+            and last_name(statement.targets[0]) == node.id
         ]
 
     def _compared(self, node: ast.AST, comparison: ast.Compare, use: Use) -> None:
         membership = isinstance(comparison.ops[0], ast.In | ast.NotIn)
+        if isinstance(comparison.ops[0], ast.Lt | ast.LtE | ast.Gt | ast.GtE):
+            use.hints.add("ordered")
         if membership and comparison.left is not node:
             use.item().constants += _constants(comparison.left)
             return
@@ -310,10 +394,6 @@ class Usage:
                     use.constants.append(value)
 
 
-def _name(node: ast.AST) -> str:
-    return node.id if isinstance(node, ast.Name) else node.attr if isinstance(node, ast.Attribute) else ""
-
-
 def _constants(node: ast.expr) -> list[object]:
     match node:
         case ast.Constant(value):
@@ -323,16 +403,3 @@ def _constants(node: ast.expr) -> list[object]:
         case ast.List(elements) | ast.Tuple(elements) | ast.Set(elements):
             return [element.value for element in elements[:20] if isinstance(element, ast.Constant)]
     return []
-
-
-def _converted(function: str, use: Use) -> None:
-    use.hints.update({"int": ["number", "int"], "eval": ["number"], "float": ["number", "float"]}.get(function, []))
-
-
-def _annotate(annotation: ast.expr, use: Use) -> None:
-    if isinstance(annotation, ast.Subscript):
-        _annotate(annotation.slice, use.item())
-        annotation = annotation.value
-    hints = {"int": "number", "float": "float", "str": "text", "list": "list", "dict": "mapping", "bool": "flag"}
-    if hint := hints.get(_name(annotation).lower()):
-        use.hints.add(hint)

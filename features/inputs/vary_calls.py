@@ -5,11 +5,13 @@ from collections.abc import Iterator, Sequence
 from random import Random
 from typing import Any
 
-from misstep.features.core.program import Program
+from misstep.features.core.program import parse
+from misstep.features.inputs.properties import in_the_order_of, is_number, is_permutation
 from misstep.features.inputs.shapes import WORDS
 from misstep.features.inputs.usage import Usage
+from misstep.features.inputs.use import last_name
 
-_MAX_ITEMS = 12
+_USUAL_ITEMS, _MAX_ITEMS = 3, 12
 _MAX_DEPTH = 4  # a list may grow at every level, so what lies deeper is left as it is
 
 
@@ -19,10 +21,13 @@ class CallVariations:
     def __init__(self, call: str, usage: Usage, random: Random) -> None:
         self._random, self._usage = random, usage
         self._texts: list[str] = []
-        self._values: list[Any] = []
-        program = Program(call)
+        self.values: list[Any] = []
+        self.functions: tuple[str, ...] = ()
+        """The reference's functions, classes and methods that the test calls."""
+        program = parse(call)
         if program.tree is None:
             return
+        self.functions = tuple(last_name(node.func) for node in _calls(program.tree, usage))
         raw = "\n".join(program.lines).encode()
         starts = [0]
         for line in program.lines:
@@ -30,7 +35,7 @@ class CallVariations:
         position = 0
         for node in sorted(_arguments(program.tree, usage), key=lambda node: (node.lineno, node.col_offset)):
             try:
-                self._values.append(ast.literal_eval(node))
+                self.values.append(ast.literal_eval(node))
             except (ValueError, TypeError):
                 continue
             self._texts.append(raw[position : starts[node.lineno - 1] + node.col_offset].decode())
@@ -39,12 +44,12 @@ class CallVariations:
 
     def ordinary(self, count: int) -> Iterator[str]:
         """Like the example: order, signs and equal lengths are kept."""
-        for _ in range(count if self._values else 0):
+        for _ in range(count if self.values else 0):
             yield self._call(self._varied())
 
     def edges(self) -> Iterator[str]:
         """Empty, single, zero, negative and equal values, in all the arguments at once and in one at a time."""
-        for base in (self._values, self._varied()) if self._values else ():
+        for base in (self.values, self._varied()) if self.values else ():
             options = [_edges(value) for value in base]
             for rank in range(max(map(len, options))):
                 together = [edges[rank] if rank < len(edges) else v for edges, v in zip(options, base, strict=True)]
@@ -53,9 +58,19 @@ class CallVariations:
                     if not self._is_paired(place):
                         yield self._call([*base[:place], value, *base[place + 1 :]])
 
+    @property
+    def numbers(self) -> list[float]:
+        return [number for value in self.values for number in _numbers_in(value)]
+
+    def with_number(self, place: int, number: float) -> str:
+        """The test with one of its `numbers` changed."""
+        numbers = self.numbers
+        numbers[place] = number
+        return self._call(_with_numbers(self.values, iter(numbers)))
+
     def _is_paired(self, place: int) -> bool:
         """Whether this list runs beside another of its length."""
-        lengths = [len(value) if isinstance(value, list) else None for value in self._values]
+        lengths = [len(value) if isinstance(value, list) else None for value in self.values]
         return lengths[place] is not None and lengths.count(lengths[place]) > 1
 
     def _call(self, values: Sequence[Any]) -> str:
@@ -65,9 +80,9 @@ class CallVariations:
     def _varied(self) -> list[Any]:
         random = self._random
         sizes: dict[int, int] = {}
-        values = [self._like(value, sizes) if random.random() < 0.8 else value for value in self._values]
+        values = [self._like(value, sizes) if random.random() < 0.8 else value for value in self.values]
         for place, value in enumerate(values):
-            if self._is_paired(place) and len(self._values[place]) in sizes and value is self._values[place]:
+            if self._is_paired(place) and len(self.values[place]) in sizes and value is self.values[place]:
                 values[place] = self._like(value, sizes)
         half = len(values) // 2
         if half > 1 and len({type(value) for value in values}) == 1 and random.random() < 0.4:
@@ -86,7 +101,7 @@ class CallVariations:
         if kin and random.random() < 0.5:
             values[place] = part = random.choice(kin)
             if isinstance(part, str) and len(part) > 1:
-                short = len(self._values[place]) == 1
+                short = len(self.values[place]) == 1
                 values[place] = random.choice(part if short else (part, part[1:], part[:-1], part[1:-1] or part))
         return values
 
@@ -95,29 +110,45 @@ class CallVariations:
         if isinstance(value, bool):
             return random.random() < 0.5
         if isinstance(value, int | float):
-            return type(value)(nearby(value, self._usage.numbers, random)) if abs(value) < 1e15 else value
+            return type(value)(round(nearby(value, self._usage.numbers, random), 2)) if abs(value) < 1e15 else value
         if isinstance(value, str):
             return self._like_text(value)
         if isinstance(value, tuple):
             return tuple(self._like(item, sizes, depth) for item in value)
         if isinstance(value, dict):
-            return {key: self._like(item, sizes, depth) for key, item in value.items() if random.random() < 0.8}
+            return self._like_dict(value, sizes, depth)
         if not isinstance(value, list) or not value or depth == _MAX_DEPTH:
             return value
-        size = sizes.setdefault(len(value), random.randint(2, min(len(value) + 2, _MAX_ITEMS)))
+        least = min(max(len(value), 2), _USUAL_ITEMS)
+        size = sizes.setdefault(len(value), random.randint(least, min(len(value) + 2, _MAX_ITEMS)))
         if is_permutation(value):
             return in_the_order_of(value, random.sample(range(min(value), min(value) + size), size))
-        items = [random.choice(value) for _ in range(size)]
+        items = random.sample(value, min(size, len(value))) if random.random() < 0.6 else []
+        items += random.choices(value, k=size - len(items))
         items = [
             self._like(item, sizes, depth + 1) if isinstance(item, list) or random.random() < 0.5 else item
             for item in items
         ]
         return in_the_order_of(value, items)
 
+    def _like_dict(self, value: dict[Any, Any], sizes: dict[int, int], depth: int) -> dict[Any, Any]:
+        """Some of its entries, in any order. A record, whose values are of several types, keeps them all."""
+        random, keys = self._random, list(value)
+        if len(set(map(type, value.values()))) == 1 and random.random() < 0.6:
+            keys = random.sample(keys, random.randint(min(len(keys), 2), len(keys)))
+        lengths = [len(item) for item in value.values() if isinstance(item, list)]
+        if len(lengths) > 1 and len(set(lengths)) == 1:  # rows of a table, such as one number for each month
+            sizes.setdefault(lengths[0], lengths[0])
+        changed = [key for key in keys if isinstance(value[key], list) or random.random() < 0.7]
+        return {key: self._like(value[key], sizes, depth) if key in changed else value[key] for key in keys}
+
     def _like_text(self, text: str) -> str:
         random, known = self._random, self._usage.strings
         if text in known and random.random() < 0.9:
             return random.choice(known)
+        if " " in text.strip() and random.random() < 0.3:
+            words = text.split()
+            return " ".join(random.choices(words, k=random.randint(1, len(words) + 1)))
         if len(text) <= 1:
             return random.choice("aeost") if text.islower() else text
         if text.isalpha() and text.islower() and random.random() < 0.5:
@@ -126,15 +157,16 @@ class CallVariations:
 
 
 def nearby(number: float, constants: Sequence[float], random: Random) -> float:
-    """A number of the same sign and about the same size, or one at a boundary that the reference tests."""
+    """A number of about the same size, or near one that the reference tests. Only a negative one may give another."""
     chance = random.random()
     if constants and chance < 0.35:
-        other = random.choice(constants) + random.choice((-1, 0, 0, 1))
+        other = random.choice(constants)
+        other += random.choice((-1, 0, 0, 1, random.randint(0, int(abs(other)))))
     elif chance < 0.6:
         other = number + random.choice((-2, -1, 1, 2))
     else:
-        other = random.randint(1, int(abs(number) * 1.5) + 6) * (-1 if number < 0 else 1)
-    return other if other > 0 or number <= 0 else number + 1
+        other = random.randint(1, int(abs(number) * 1.5) + 6) * (random.choice((-1, 1)) if number < 0 else 1)
+    return other if other > 0 or number < 0 else number + 1
 
 
 def respelt(text: str, extra: str, random: Random, same_length: bool = False) -> str:
@@ -148,22 +180,6 @@ def respelt(text: str, extra: str, random: Random, same_length: bool = False) ->
         else:
             letters.pop(place)
     return "".join(letters)
-
-
-def in_the_order_of(example: Sequence[Any], items: list[Any]) -> list[Any]:
-    """The items, sorted if the example was: the task may promise it."""
-    if len(example) > 2 and all(type(item) in (int, float) for item in (*example, *items)):
-        for reverse in (False, True):
-            if list(example) == sorted(example, reverse=reverse):
-                return sorted(items, reverse=reverse)
-    return items
-
-
-def is_permutation(items: Sequence[Any]) -> bool:
-    """Whether these are the positions of a list, from 0 or 1, out of order."""
-    if len(items) < 3 or any(type(item) is not int for item in items) or list(items) == sorted(items):
-        return False
-    return min(items) in (0, 1) and sorted(items) == list(range(min(items), min(items) + len(items)))
 
 
 def _kind(value: Any) -> tuple[type, ...]:
@@ -187,6 +203,22 @@ def _edges(value: Any) -> list[Any]:
     return [{}] if isinstance(value, dict) else []
 
 
+def _numbers_in(value: Any) -> Iterator[float]:
+    if is_number(value):
+        yield value
+    elif isinstance(value, list | tuple | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _numbers_in(item)
+
+
+def _with_numbers(value: Any, numbers: Iterator[float]) -> Any:
+    if isinstance(value, dict):
+        return {key: _with_numbers(item, numbers) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return type(value)(_with_numbers(item, numbers) for item in value)
+    return next(numbers) if is_number(value) else value
+
+
 def _literal(value: Any) -> str:
     """Like repr, but with every set in an order that does not depend on the hash seed."""
     if isinstance(value, set) and value:
@@ -199,9 +231,17 @@ def _literal(value: Any) -> str:
     return repr(value)
 
 
-def _arguments(tree: ast.Module, usage: Usage) -> Iterator[ast.expr]:
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Assign):
-            yield node.value
-        elif isinstance(node, ast.Call) and getattr(node.func, "id", getattr(node.func, "attr", "")) in usage.functions:
-            yield from (*node.args, *(keyword.value for keyword in node.keywords))
+def _calls(tree: ast.Module, usage: Usage) -> list[ast.Call]:
+    calls = [node for node in ast.walk(tree) if isinstance(node, ast.Call)]
+    return [call for call in calls if last_name(call.func) in usage.functions or last_name(call.func) in usage.classes]
+
+
+def _arguments(tree: ast.Module, usage: Usage) -> list[ast.expr]:
+    """What is assigned or handed to the reference. Of an array or another object, it is what that is made from."""
+    found = [node.value for node in ast.walk(tree) if isinstance(node, ast.Assign)]
+    for call in _calls(tree, usage):
+        found += [*call.args, *(keyword.value for keyword in call.keywords)]
+    for node in found:  # it grows as it is read
+        if isinstance(node, ast.Call) and (last_name(node.func) == "array" or last_name(node.func)[:1].isupper()):
+            found += [*node.args, *(keyword.value for keyword in node.keywords)]
+    return list(dict.fromkeys(found))

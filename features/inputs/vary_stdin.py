@@ -3,16 +3,20 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import groupby, pairwise
 from random import Random
 
+from misstep.features.inputs.properties import Doubts, broken_by, in_the_order_of, is_permutation
+from misstep.features.inputs.shapes import WORDS
 from misstep.features.inputs.usage import Usage
-from misstep.features.inputs.vary_calls import in_the_order_of, is_permutation, nearby, respelt
+from misstep.features.inputs.vary_calls import nearby, respelt
 
 _TOKEN = re.compile(r"((?<![\w.])-?\d{1,18}\.\d{1,9}(?![\w.])|(?<![\w.])-?(?:0|[1-9]\d{0,17})(?![\w.])|\w+)")
 _INTEGER = re.compile(r"-?(?:0|[1-9]\d{0,17})")
 _DECIMAL = re.compile(r"-?\d+\.\d+")
 _KEYWORDS = frozenset({"null", "None", "True", "False", "true", "false"})
 _MAX_LENGTH = 600
+_MOST_FIELDS = 4
 
 Token = int | float | str
 
@@ -48,16 +52,33 @@ class StdinVariations:
         self._random = random
         self._constants = usage.numbers if usage else []
         self._words = usage.strings if usage else []
-        text = stdin.replace("\r\n", "\n").removesuffix("\n") if len(stdin) <= _MAX_LENGTH else ""
-        self._lines = [_Line.read(line) for line in text.split("\n")]
+        self._reads_fractions = usage is not None and usage.calls("float")
+        self._too_long = len(stdin) > _MAX_LENGTH
+        self._lines = _read("" if self._too_long else stdin)
         self._lengths = {row: count for row in range(len(self._lines)) if (count := self._length_field(row))}
-        fixed = {*self._lengths.values(), *self._line_counts()}
+        self._has_sentinel = usage is not None and usage.reads_until_told and self._ends_with_constant()
+        fixed = {*self._lengths.values(), *self._word_lengths()}
+        fixed.update([(len(self._lines) - 1, 0)] if self._has_sentinel else self._line_counts())
         self._free = [
             (row, column)
             for row, line in enumerate(self._lines)
             for column, token in enumerate(line.tokens)
             if (row, column) not in fixed and token not in _KEYWORDS
         ]
+
+    def _ends_with_constant(self) -> bool:
+        """Whether the last line alone is a value that the reference tests for."""
+        *body, last = self._lines
+        known = [*self._constants, *self._words, *(word.upper() for word in self._words)]
+        counted = bool(body) and body[0].tokens == (len(body),)
+        return not counted and last not in body and len(last.tokens) == 1 and last.tokens[0] in known
+
+    def _word_lengths(self) -> Iterator[tuple[int, int]]:
+        """Numbers that give the lengths of the words on the next line."""
+        for row, (line, following) in enumerate(pairwise(self._lines)):
+            if line.tokens == tuple(len(word) if isinstance(word, str) else None for word in following.tokens):
+                self._lengths[row + 1] = (row, 0)
+                yield from ((row, column) for column in range(len(line.tokens)))
 
     def _length_field(self, row: int) -> tuple[int, int] | None:
         """Where a number just above this line gives its length."""
@@ -78,7 +99,7 @@ class StdinVariations:
                 yield 0, column
 
     def ordinary(self, count: int) -> Iterator[str]:
-        """Inputs near the example, without those that break a pattern in it which the task may promise."""
+        """Inputs near the example. Some break a pattern in it, which `doubts_about` tells."""
         yield from self._regrouped()
         for _ in range(count if self._free else 0):
             lines = list(self._lines)
@@ -93,24 +114,81 @@ class StdinVariations:
                     tokens = list(lines[row].tokens)
                     tokens[column] = self._like(tokens[column], row)
                     self._put(lines, row, tokens)
-            if all(map(_keeps_pattern, self._lines, lines)):
-                yield _text(lines)
+            if self._has_sentinel and len(lines) > 2 and self._random.random() < 0.5:
+                body = lines[:-1]
+                lines = [*self._random.sample(body, self._random.randint(2, len(body))), lines[-1]]
+            yield _text(lines)
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether it shows no values: it is blank, an empty list, or only the sentinel."""
+        return not self._too_long and not any(line.tokens for line in self._lines[: -1 if self._has_sentinel else None])
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it is too simple to hide a promise: it has one value on each line, and no count."""
+        counted = self._lengths or (not self._has_sentinel and any(self._line_counts()))
+        return not (counted or self._too_long) and all(len(line.tokens) <= 1 for line in self._lines)
+
+    def doubts_about(self, stdin: str) -> Doubts:
+        """The example's properties that another input breaks."""
+        lines = _read(stdin)
+        if len(lines) != len(self._lines) or self._has_sentinel:
+            shown = [token for line in self._lines[: -1 if self._has_sentinel else None] for token in line.tokens]
+            tokens = [token for line in lines[: -1 if self._has_sentinel else None] for token in line.tokens]
+            return frozenset(name for token in tokens for name in broken_by(token, shown))
+        doubts = {name for old, new in zip(self._lines, lines, strict=True) for name in _broken_in_line(old, new)}
+        for rows in self._tables():
+            if any(len(lines[row].tokens) != len(self._lines[row].tokens) for row in rows):
+                doubts.add("equal lengths")
+                continue
+            old, new = ([list(table[row].tokens) for row in rows] for table in (self._lines, lines))
+            doubts.update(broken_by(new, [old]))
+            for old_column, column in zip(zip(*old, strict=True), zip(*new, strict=True), strict=True):
+                doubts.update(broken_by(list(column), [list(old_column)]))
+        return frozenset(doubts)
+
+    def _tables(self) -> list[list[int]]:
+        """The rows of each run of lines below the first that have the same few fields."""
+        rows = range(1, len(self._lines))
+        runs = groupby(rows, lambda row: len(self._lines[row].tokens))
+        return [table for width, run in runs if len(table := list(run)) > 1 and 1 < width <= _MOST_FIELDS]
+
+    @property
+    def _number_places(self) -> list[tuple[int, int]]:
+        return [(row, column) for row, column in self._free if not isinstance(self._lines[row].tokens[column], str)]
+
+    @property
+    def numbers(self) -> list[float]:
+        """Those that can change without changing the layout."""
+        tokens = [self._lines[row].tokens[column] for row, column in self._number_places]
+        return [token for token in tokens if not isinstance(token, str)]
+
+    def with_number(self, place: int, number: float) -> str:
+        """The input with one of its `numbers` changed."""
+        row, column = self._number_places[place]
+        lines, tokens = list(self._lines), list(self._lines[row].tokens)
+        tokens[column] = number
+        lines[row] = lines[row].holding(tokens)
+        return _text(lines)
 
     def _regrouped(self) -> Iterator[str]:
         """When the first line counts the groups of lines below it: one group fewer, and one more."""
         head, *rest = self._lines
         count = head.tokens[0] if len(head.tokens) == 1 else 0
-        if not isinstance(count, int) or not 0 < count <= len(rest) or len(rest) % count:
+        if self._has_sentinel or not isinstance(count, int) or not 0 < count <= len(rest) or len(rest) % count:
             return
         size = len(rest) // count
         if size == 1 and count > 1 and all(len(line.tokens) == count for line in rest):  # a square
             yield _text([head.holding([count - 1]), *(line.holding(list(line.tokens[:-1])) for line in rest[:-1])])
-        elif 1 not in self._lengths or self._lengths[1] != (0, 0):
+        elif self._lengths.get(1) != (0, 0) and layout(_text(rest[:size])) == layout(_text(rest[-size:])):
             if count > 1:
                 yield _text([head.holding([count - 1]), *rest[:-size]])
             yield _text([head.holding([count + 1]), *rest, *rest[:size]])
 
     def edges(self) -> Iterator[str]:
+        if self._has_sentinel:
+            yield _text(self._lines[-1:])
         rows = list(dict.fromkeys(row for row, _ in self._free))
         for row in self._random.sample(rows, min(len(rows), 3)):
             tokens = self._lines[row].tokens
@@ -123,6 +201,8 @@ class StdinVariations:
             column = self._random.choice([column for free_row, column in self._free if free_row == row])
             token = tokens[column]
             others: list[Token] = [token[0], token[0] * len(token)] if isinstance(token, str) else [1, 0, -token]
+            if self._reads_fractions and isinstance(token, int):
+                others.insert(0, token + 0.5)
             rewritten = [[*tokens[:column], other, *tokens[column + 1 :]] for other in others]
             for new in [*rewritten, *([[token] * len(tokens)] if self._lines[row].is_list else [])]:
                 lines = list(self._lines)
@@ -158,10 +238,10 @@ class StdinVariations:
     def _like(self, token: Token, row: int) -> Token:
         random, line = self._random, self._lines[row]
         if isinstance(token, str):
-            if token in self._words:
-                return random.choice(self._words)
+            if token in self._words:  # with one word to test for, there must be others that fail the test
+                return random.choice(self._words if len(set(self._words)) > 1 or len(token) == 1 else WORDS)
             others = [other for other in line.tokens if isinstance(other, str)]
-            if len(token) == 1 or (len(others) > 1 and random.random() < 0.5):
+            if len(token) == 1 or (len(others) > 1 and row not in self._lengths and random.random() < 0.5):
                 return random.choice(others or [token])
             return respelt(token, "", random, same_length=row in self._lengths)
         if isinstance(token, float):
@@ -172,7 +252,9 @@ class StdinVariations:
         if len(peers) > 3 and random.random() < 0.8:
             return random.randint(min(peers), max(peers))
         alike = [other for other in self._lines[1:] if len(other.tokens) == len(line.tokens) > 1]
-        peers = [peer for other in alike for peer in other.tokens if isinstance(peer, int)]
+        columns = [column for column, other in enumerate(line.tokens) if other == token]
+        fields = [other.tokens[column] for other in alike for column in columns[:1]]
+        peers = [peer for peer in fields if isinstance(peer, int)]
         if row and len(alike) > 1 and peers:
             return random.randint(min(peers), max(peers))
         if len(line.tokens) == 1 and random.random() < 0.2:
@@ -180,17 +262,29 @@ class StdinVariations:
         return int(nearby(token, self._constants, random))
 
 
-def _keeps_pattern(example: _Line, line: _Line) -> bool:
-    old, new = example.tokens, line.tokens
-    if old == new or not all(isinstance(token, int) for token in (*old, *new)):
-        return True
-    if is_permutation(old):
-        return sorted(new) == list(range(int(min(old)), int(min(old)) + len(new)))
-    if len(old) == 2:
-        return (int(old[0]) < int(old[1])) == (int(new[0]) < int(new[1]))
-    if len(old) > 2 and set(old) <= {0, 1}:
-        return set(new) <= {0, 1}
-    return len(old) < 4 or len(set(old)) < len(old) or len(set(new)) == len(new)
+def _broken_in_line(example: _Line, line: _Line) -> Iterator[str]:
+    old, new = list(example.tokens), list(line.tokens)
+    if old == new:
+        return
+    for token in new:
+        yield from broken_by(token, old)
+    if example.is_list:
+        yield from broken_by(new, [old])
+    if len(old) > 2 and set(old) <= {0, 1} and not set(new) <= {0, 1}:
+        yield "bits"
+    numbers = all(not isinstance(token, str) for token in (*old, *new))
+    if numbers and len(old) == len(new) == 2 and (float(old[0]) < float(old[1])) != (float(new[0]) < float(new[1])):
+        yield "order of a pair"
+
+
+def _read(stdin: str) -> list[_Line]:
+    return [_Line.read(line) for line in stdin.replace("\r\n", "\n").removesuffix("\n").split("\n")]
+
+
+def layout(stdin: str) -> tuple[str, ...]:
+    """The kinds of line in an input, whatever their values and however often they repeat."""
+    text = re.sub(r"-?\d+", "0", re.sub(r"[^\W\d]+", "a", stdin.strip()))
+    return tuple(dict.fromkeys(re.sub(r"(.{2,8}?)\1+", r"\1", line.strip()) for line in text.split("\n")))
 
 
 def _text(lines: list[_Line]) -> str:

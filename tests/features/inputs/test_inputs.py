@@ -85,7 +85,7 @@ def test_a_misnamed_function_has_no_line():
     [
         ("a, b = input().split(',')\nprint(int(a) + int(b))", "print(int(input()) + int(input()))", "ValueError"),
         ("print(sum(eval(input())))", "a = input()\nb = input()", "EOFError"),
-        ("print(float(input()) * 2)", "print(int(input()) * 2)", "ValueError"),
+        ("print(float(input()) / 2)", "print(int(input()) / 2)", "ValueError"),
         ("print('pass' if int(input()) >= 60 else 'fail')", "print('pass' if int(input()) > 60 else 'fail')", None),
         ("print(input()[::-1])", "print(input('Word: ')[::-1])", None),
     ],
@@ -166,7 +166,7 @@ def test_a_deeply_nested_argument_stays_small():
 
 def test_sets_within_an_argument_are_written_in_order():
     argument = "({'k': ({'a', 'b', 'c', 'd', 'e', 'f', 'g'},)}, ())"
-    assert set(variations(argument)) == {f"f({argument})", "f(({}, ()))"}
+    assert set(variations(argument)) == {f"f({argument})"}
 
 
 def test_a_reference_that_needs_numpy_still_shows_what_is_read():

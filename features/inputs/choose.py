@@ -1,0 +1,87 @@
+"""Picks from many candidates the few inputs that every submission is run on."""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from misstep.features.inputs.probe import Origin, Probe, spread_over
+from misstep.features.inputs.properties import MALFORMED
+
+
+class _Quota(NamedTuple):
+    ordinary: int
+    special: int
+    edge: int
+
+
+_CALLS, _TEXTS = _Quota(15, 3, 6), _Quota(10, 2, 4)
+_STEPS_OF_ORDINARY, _STEPS_OF_OTHERS = 1500, 400
+_RUNS_OF_A_SLOW_REFERENCE = 3
+_MOST_VERDICTS = 4
+
+
+def choose(examples: Sequence[Probe], candidates: Sequence[Probe]) -> list[Probe]:
+    """Ordinary inputs that cover the reference, then special cases, then other edge cases."""
+    quota = _CALLS if any(probe.case.call for probe in candidates) else _TEXTS
+    ordinary = [probe for probe in candidates if probe.origin is not Origin.EDGE]
+    edges = sorted((probe for probe in candidates if probe.origin is Origin.EDGE), key=lambda probe: len(probe.doubts))
+    answers = {_answer(probe) for probe in candidates}
+    verdicts = answers if len(answers) <= _MOST_VERDICTS else {answer for answer in answers if answer.isalpha()}
+    verdicts = verdicts if len(verdicts) <= _MOST_VERDICTS else set()
+
+    def path(probe: Probe) -> set[Hashable]:
+        return {*_branches(probe), *({_answer(probe)} & verdicts)}
+
+    def coverage(probe: Probe) -> set[Hashable]:
+        return path(probe) | probe.sides
+
+    covering = _covering(ordinary, coverage, examples)
+    spread = spread_over(ordinary, lambda probe: (probe.origin, frozenset(path(probe))))
+    spread.sort(key=lambda probe: probe.is_spare)
+    ranked = list({probe.case: probe for probe in (*covering, *spread)}.values())
+    usual_steps = min((_steps(probe) for probe in (*examples, *ordinary) if probe.reference), default=0)
+    steps = _STEPS_OF_ORDINARY + _RUNS_OF_A_SLOW_REFERENCE * usual_steps
+    chosen = _within(ranked, quota.ordinary, steps)
+    well_formed = [probe for probe in edges if not probe.doubts & MALFORMED]
+    special = _within(_covering(well_formed, path, [*examples, *ordinary]), quota.special, _STEPS_OF_OTHERS)
+    others = [probe for probe in edges if probe not in special]
+    spread = spread_over(others, lambda probe: (probe.doubts, frozenset(path(probe))))
+    return [
+        *chosen,
+        *(replace(probe, origin=Origin.SPECIAL) for probe in special),
+        *_within(spread, quota.edge, _STEPS_OF_OTHERS),
+    ]
+
+
+def _covering(probes: Sequence[Probe], coverage: Callable[[Probe], set[Hashable]], had: Iterable[Probe]) -> list[Probe]:
+    """Probes that together cover all that any does, beyond what is `had`: each time the one that adds most."""
+    covered = set[Hashable]().union(*map(coverage, had))
+    remaining = [(probe, coverage(probe)) for probe in probes]
+    chosen = []
+    while remaining := [(probe, covers - covered) for probe, covers in remaining if covers - covered]:
+        probe, covers = max(remaining, key=lambda pair: (-len(pair[0].doubts), len(pair[1])))
+        chosen.append(probe)
+        covered |= covers
+    return chosen
+
+
+def _within(probes: Sequence[Probe], count: int, steps: int) -> list[Probe]:
+    """The first few, until the reference has taken this many steps on them."""
+    kept = []
+    for probe in probes[:count]:
+        if steps > 0:
+            kept.append(probe)
+            steps -= _steps(probe)
+    return kept
+
+
+def _steps(probe: Probe) -> int:
+    return probe.reference.steps if probe.reference else 0
+
+
+def _branches(probe: Probe) -> frozenset[int]:
+    return probe.reference.branches if probe.reference else frozenset()
+
+
+def _answer(probe: Probe) -> str:
+    return probe.reference.transcript.answer.strip("'") if probe.reference else ""

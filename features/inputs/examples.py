@@ -1,0 +1,104 @@
+"""The examples in a statement that the reference confirms."""
+
+import re
+from collections.abc import Sequence
+
+from misstep.features.core.submission import Case
+from misstep.features.execution.engine import End
+from misstep.features.inputs import statement
+from misstep.features.inputs.probe import Origin, Probe
+from misstep.features.inputs.reference import Reference
+from misstep.features.inputs.targets import Target
+from misstep.features.inputs.vary_stdin import layout
+
+_STEPS, _BUDGET = 100_000, 200_000
+_MOST_LITERALS = 12
+
+
+def statement_examples(reference: Reference, given: Sequence[Probe]) -> list[Probe]:
+    """Those that are not among the given ones."""
+    if reference.targets:
+        found = [probe for target in reference.targets if not target.is_class for probe in _calls(reference, target)]
+    elif any(probe.case.call for probe in given):
+        found = []
+    else:
+        found = _sessions(reference) or _samples(reference, given)
+    known = {_key(probe.case) for probe in given}
+    return [probe for key, probe in {_key(probe.case): probe for probe in found}.items() if key not in known]
+
+
+def _key(case: Case) -> tuple[str, str]:
+    return case.stdin.rstrip("\r\n"), case.call.strip()
+
+
+def _calls(reference: Reference, target: Target) -> list[Probe]:
+    calls = statement.calls(reference.exercise.statement, target.name)
+    cases = [Case(call=target.showing(target.calls[0], call)) for call in calls]
+    runs = zip(cases, reference.run(cases, _STEPS, _BUDGET), strict=False)
+    probes = [Probe.answered(case, Origin.STATEMENT, run) for case, run in runs if run.end is End.FINISHED]
+    return probes or _calls_from_literals(reference, target)
+
+
+def _calls_from_literals(reference: Reference, target: Target) -> list[Probe]:
+    """Values that the statement shows one after another are a call's arguments if the next one is its result."""
+    literals = statement.literals(reference.exercise.statement)[:_MOST_LITERALS]
+    count = len(target.calls[0].parameters)
+    starts = range(len(literals) - count if count else 0)
+    cases = [Case(call=target.test([literals[start : start + count]])) for start in starts]
+    probes = []
+    free_from = 0
+    for start, case, run in zip(starts, cases, reference.run(cases, _STEPS, _BUDGET), strict=False):
+        is_result = sorted(_words(run.transcript.answer)) == sorted(_words(literals[start + count]))
+        if start >= free_from and run.end is End.FINISHED and is_result and _words(run.transcript.answer):
+            probes.append(Probe.answered(case, Origin.STATEMENT, run))
+            free_from = start + count + 1
+    return probes
+
+
+def _sessions(reference: Reference) -> list[Probe]:
+    """Examples that show each prompt with what was typed after it. The statement must show the answer too."""
+    if not reference.usage.prompts:
+        return []
+    text = reference.exercise.statement
+    sessions = statement.sessions(text, reference.usage.prompts)
+    runs = reference.run([Case(_stdin(lines)) for lines in sessions], _STEPS, _BUDGET)
+    shown = " ".join(["", *_words(text), ""])
+    probes = []
+    for lines, run in zip(sessions, runs, strict=False):
+        answers = [" ".join(words) for words in map(_words, run.transcript.without_prompts.split("\n")) if words]
+        if run.end is End.FINISHED and answers and all(f" {answer} " in shown for answer in answers):
+            case = Case(_stdin(lines[: len(lines) - run.unread]))
+            run.unread = 0
+            probes.append(Probe.answered(case, Origin.STATEMENT, run))
+    return probes
+
+
+def _stdin(lines: Sequence[str]) -> str:
+    return "".join(f"{line}\n" for line in lines)
+
+
+def _samples(reference: Reference, given: Sequence[Probe]) -> list[Probe]:
+    samples = statement.samples(reference.exercise.statement)
+    spellings = [(sample, stdin) for sample in samples for stdin in sample.spellings]
+    runs = reference.run([Case(stdin) for _, stdin in spellings], _STEPS, _BUDGET)
+    finished = [
+        (sample, stdin, run, _words(sample.output) in (_words(run.transcript.without_prompts), _words(run.output)))
+        for (sample, stdin), run in zip(spellings, runs, strict=False)
+        if run.end is End.FINISHED and run.transcript.without_prompts
+    ]
+    # Given examples, and those that can be read in only one way, show how the others are to be read.
+    layouts = {layout(probe.case.stdin) for probe in given} or {
+        layout(stdin) for sample, stdin, _, confirmed in finished if confirmed and len(sample.spellings) == 1
+    }
+    found: dict[statement.StatementExample, Probe] = {}
+    for sample, stdin, run, confirmed in sorted(finished, key=lambda row: not row[3]):
+        fits, plain = layout(stdin) in layouts, len(sample.spellings) == 1
+        if confirmed and (fits or plain or not layouts):
+            found.setdefault(sample, Probe.answered(Case(stdin), Origin.STATEMENT, run))
+        elif sample.paired and not run.unread and (fits or (sample.verbatim and not layouts)):
+            found.setdefault(sample, Probe.answered(Case(stdin), Origin.VARIATION, run))
+    return list(found.values())
+
+
+def _words(output: str) -> list[str]:
+    return re.findall(r"\w+", output.lower())

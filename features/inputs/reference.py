@@ -1,0 +1,32 @@
+"""An exercise's reference, ready to be asked what an input should give."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from misstep.features.core.program import Program
+from misstep.features.core.submission import Case, Exercise
+from misstep.features.execution.engine import Engine, Job, Run, RunOptions
+from misstep.features.execution.trials import run_in_exercise
+from misstep.features.inputs.targets import Target, targets_of
+from misstep.features.inputs.usage import Usage
+
+BUDGET = 40_000
+"""The steps that a batch of inputs may take together, if the reference is quick."""
+
+
+class Reference:
+    """`program` must compile. It need not be the exercise's own reference: any program that solves it will do."""
+
+    def __init__(self, engine: Engine, exercise: Exercise, program: Program) -> None:
+        assert program.tree is not None
+        self.engine, self.exercise, self.program, self.tree = engine, exercise, program, program.tree
+        self.usage = Usage(program.tree)
+
+    @cached_property
+    def targets(self) -> list[Target]:
+        return targets_of(self.tree, self.usage, self.exercise)
+
+    def run(self, cases: Sequence[Case], steps: int, budget: int = BUDGET) -> list[Run]:
+        """A run for each case, until the budget is spent."""
+        jobs, options = [Job(case, steps) for case in cases], RunOptions(budget=budget, branches=True)
+        return run_in_exercise(self.engine, self.program, self.exercise, jobs, options)

@@ -1,0 +1,205 @@
+"""An exercise's inputs are valid, reach the reference's boundaries, and are the same in every process."""
+
+import ast
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from misstep.features.core.program import Program
+from misstep.features.core.submission import Case, Exercise, Submission
+from misstep.features.execution.choice import EngineChoice
+from misstep.features.families.dry_run import DryRun
+from misstep.features.inputs.candidates import make_candidates
+from misstep.features.inputs.probe import Origin
+from misstep.features.inputs.reference import Reference
+from misstep.features.inputs.suite import suite_for
+
+CASES = [json.loads(line) for line in Path(__file__).with_name("cases.jsonl").read_text().splitlines()]
+needs_cpython = pytest.mark.skipif(bool(EngineChoice().why_no_cpython()), reason="the sandbox does not work here")
+both_engines = pytest.mark.parametrize("engine", ["monty", pytest.param("cpython", marks=needs_cpython)])
+
+ACCOUNT = """\
+class Account:
+    def __init__(self, balance):
+        self.balance = balance
+    def withdraw(self, amount):
+        if amount <= self.balance:
+            self.balance -= amount
+    def left(self):
+        return self.balance
+"""
+CIRCLE = """\
+class Circle:
+    def __init__(self, centre, radius):
+        self.centre = centre
+        self.radius = radius
+    def holds(self, point):
+        return (point.x - self.centre.x) ** 2 + (point.y - self.centre.y) ** 2 < self.radius ** 2
+"""
+TOTALS = """\
+def totals(regions):
+    return {name: sum(towns.values()) for name, towns in regions.items()}
+"""
+UNTIL_ZERO = "total = 0\nn = int(input())\nwhile n != 0:\n    total += n\n    n = int(input())\nprint(total)\n"
+COST = "print(sum(int(line.split(',')[1]) for line in open('cost.csv')))"
+
+
+def probes(engine="auto", origins=tuple(Origin), **exercise):
+    suite = suite_for(Exercise(**exercise), EngineChoice(engine).engine())
+    return [probe for probe in suite.probes if probe.origin in origins]
+
+
+def ordinary(**exercise):
+    found = probes(origins=(Origin.VARIATION, Origin.MADE_UP), **exercise)
+    assert len(found) >= 5
+    return [probe.case for probe in found]
+
+
+def verdict(code, engine="auto", **exercise):
+    """The first failure on an input other than an edge case."""
+    family = DryRun().with_run_time_settings(engine=EngineChoice(engine))
+    measurement = family.measure(Submission(code, Exercise(**exercise)))
+    assert measurement.facts["ran"]
+    edges = {probe.case for probe in probes(engine, [Origin.EDGE], **exercise)}
+    failures = [finding for finding in measurement.findings if finding.case not in edges]
+    return (failures[0].exception or "LogicError") if failures else "No error"
+
+
+def arguments(case):
+    return ast.literal_eval(case.call[case.call.index("f(") + 1 : -1])
+
+
+@needs_cpython
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["what"])
+def test_small_cases(case):
+    examples = [Case(**test) for test in case.get("tests", [])]
+    assert verdict(case["code"], reference=case["reference"], examples=examples) == case["label"]
+
+
+@both_engines
+@pytest.mark.parametrize(
+    ("reference", "right", "wrong"),
+    [
+        ("def f(a, b):\n    return 'big' if 3 * a + b >= 1000 else 'small'", ">=", ">"),
+        ("n = int(input())\nprint('in' if n * n <= 6241 else 'out')", "<=", "<"),
+        (ACCOUNT, "<=", "<"),
+        (CIRCLE, "2 + (", "2 - ("),
+        (TOTALS, "sum(", "max("),
+        (UNTIL_ZERO, "total += n", "total = n"),
+        ("def f(items):\n    items.sort()", "sort()", "reverse()"),
+        ("def f(people):\n    return [p['name'] for p in people if p['age'] >= 18]", ">=", ">"),
+        ("table = [i * i for i in range(20000)]\nprint(table[int(input())])", "i * i", "i + i"),
+    ],
+)
+def test_a_slip_is_seen_with_no_example(engine, reference, right, wrong):
+    assert verdict(reference, engine, reference=reference) == "No error"
+    assert verdict(reference.replace(right, wrong), engine, reference=reference) == "LogicError"
+
+
+@needs_cpython
+@pytest.mark.parametrize("examples", [(), (Case(call="print(f(np.array([[1, 2], [3, 4]])))", expected="[4 6]"),)])
+def test_arrays_are_arguments(examples):
+    reference = "import numpy as np\ndef f(table):\n    return table.sum(axis=0)"
+    right = "import numpy as np\ndef f(table):\n    return table.T.sum(axis=1)"
+    assert verdict(right, reference=reference, examples=examples) == "No error"
+    wrong = "import numpy as np\ndef f(table):\n    return table[0] + table[1]"
+    assert verdict(wrong, reference=reference, examples=examples) == "LogicError"
+
+
+@needs_cpython
+@pytest.mark.parametrize(
+    "given",
+    [
+        {"examples": [Case(expected="9", files={"cost.csv": "tea,2\nbun,3\njam,4\n"})]},
+        {"files": {"cost.csv": "tea,2\nbun,3\njam,4\n"}},
+        {"statement": "The file is like this:\n```\ntea,2\nbun,3\njam,4\n```"},
+    ],
+)
+def test_files_vary(given):
+    assert verdict(COST, reference=COST, **given) == "No error"
+    assert verdict("print(9)", reference=COST, **given) == "LogicError"
+
+
+def test_a_helper_is_never_called():
+    reference = "def is_odd(n):\n    return n % 2\ndef odds(xs):\n    return [x for x in xs if is_odd(x)]"
+    calls = [probe.case.call for probe in probes(reference=reference, statement="Write odds; is_odd may help.")]
+    assert calls
+    assert not any("is_odd" in call for call in calls)
+
+
+def test_a_function_that_nothing_asks_for_may_be_missing():
+    low, high = "def low(xs):\n    return min(xs)\n", "def high(xs):\n    return max(xs)\n"
+    exercise = {"reference": low + high, "examples": [Case(call="print(low([4, 2]))", expected="2")]}
+    assert verdict(low, **exercise) == "No error"
+    assert verdict(low, statement="Write low and high.", **exercise) == "NameError"
+
+
+def test_a_memo_is_not_an_argument():
+    reference = "def f(n, memo={}):\n    return 1 if n < 2 else n * f(n - 1)"
+    assert verdict("import math\nf = math.factorial", reference=reference) == "No error"
+
+
+def test_ordinary_inputs_keep_what_the_example_keeps():
+    example = Case(call="print(f([1, 3, 5, 8], [2, 9, 4, 7]))", expected="39")
+    for case in ordinary(reference="def f(a, b):\n    return sum(a) + sum(b)", examples=[example]):
+        first, second = arguments(case)
+        assert first == sorted(set(first))
+        assert len(first) == len(second) == len(set(second))
+        assert min(first + second) > 0
+
+
+@pytest.mark.parametrize("examples", [(), (Case("4\n7\n2\n0\n", expected="13"),)])
+def test_the_sentinel_ends_every_input(examples):
+    for case in ordinary(reference=UNTIL_ZERO, examples=examples):
+        numbers = case.stdin.split()
+        assert numbers.index("0") == len(numbers) - 1
+
+
+@pytest.mark.parametrize("examples", [(), (Case("30\n", expected="15.0"),)])
+def test_a_fraction_is_an_edge_case(examples):
+    exercise = {"reference": "print(float(input()) / 2)", "examples": examples}
+    assert not any("." in case.stdin for case in ordinary(**exercise))
+    assert any("." in probe.case.stdin for probe in probes(origins=[Origin.EDGE], **exercise))
+
+
+@pytest.mark.parametrize(("width", "height"), [("Width: ", "Height: "), ("How wide? ", "How high? ")])
+def test_a_statement_may_show_prompts(width, height):
+    reference = "w = int(input('Width: '))\nh = int(input('Height: '))\nprint('Area', w * h)"
+    statement = f"Like so:\n```\n{width}17\n{height}3\nArea 51\n{width}2\n{height}4\nArea 8\n```"
+    found = probes(origins=[Origin.STATEMENT], reference=reference, statement=statement)
+    assert [probe.case.stdin for probe in found] == ["17\n3\n", "2\n4\n"]
+
+
+def test_values_in_a_statement_are_an_example_if_the_reference_agrees():
+    statement = "For `[3, 1, 2]` it gives `[2, 1, 3]`, unlike `[7, 8]` and `[9]`."
+    found = probes(origins=[Origin.STATEMENT], reference="def f(a):\n    return a[::-1]", statement=statement)
+    assert [probe.case.call for probe in found] == ["print(repr(f([3, 1, 2])))"]
+
+
+def test_candidates_are_also_made_from_other_programs():
+    engine, exercise = EngineChoice().engine(), Exercise(reference="print(input()[::-1])")
+    reference = Reference(engine, exercise, Program(exercise.reference))
+    other = Reference(engine, exercise, Program("print(str(int(input()))[::-1])"))
+    assert not any(probe.case.stdin.strip().isdigit() for probe in make_candidates(reference, []))
+    numbers = [p.case for p in make_candidates(reference, [], readers=[other]) if p.case.stdin.strip().isdigit()]
+    assert numbers
+    assert all(case.expected == case.stdin.strip()[::-1] for case in numbers)
+    assert len(make_candidates(reference, [], effort=4)) > len(make_candidates(reference, []))
+
+
+def test_inputs_do_not_depend_on_the_hash_seed():
+    script = (
+        "import sys\n"
+        "from misstep.features.core.submission import Exercise\n"
+        "from misstep.features.execution.choice import EngineChoice\n"
+        "from misstep.features.inputs.suite import suite_for\n"
+        "for source in sys.argv[1:]:\n"
+        "    print([probe.case for probe in suite_for(Exercise(reference=source), EngineChoice().engine()).probes])"
+    )
+    command = [sys.executable, "-c", script, ACCOUNT, CIRCLE, TOTALS, UNTIL_ZERO]
+    outputs = {subprocess.check_output(command, env=os.environ | {"PYTHONHASHSEED": seed}) for seed in "12"}
+    assert len(outputs) == 1
