@@ -19,20 +19,20 @@ from misstep.features.inputs.properties import is_number
 from misstep.features.inputs.reference import Reference
 
 _REPORTER = """\
-_sides_seen = set()
+_sides_seen = dict()
 def _side(place, value):
-    if place not in _sides_seen and isinstance(value, (int, float)) and abs(value) < 1e15:
-        _sides_seen.add(place)
-        print("<side", place, float(value), "/>")
+    if place not in _sides_seen:
+        _sides_seen[place] = True
+        print("#side", place, repr(value)[:30], "#")
     return value
 """
-_REPORT = re.compile(r"<side (\d+) (-?\d+(?:\.\d+)?(?:e[-+]\d+)?) />")
+_REPORT = re.compile(r"#side (\d+) (?:np\.\w+\()?(-?\d{1,15}(?:\.\d+)?(?:e-\d+)?)\)? #")
 _NUMERIC_OPERATORS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE, ast.Eq, ast.NotEq)
 _LOOPS = (ast.For, ast.While, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
-_MOST_COMPARISONS, _MOST_NUMBERS, _MOST_SEARCHES, _ROUNDS = 24, 6, 16, 4
+_MOST_COMPARISONS, _MOST_NUMBERS, _MOST_SEARCHES, _ROUNDS = 24, 6, 20, 6
 _LARGEST = 10**6
 _STEPS, _BUDGET = 4000, 30_000
-_ON, _JUST_PAST, _FAR_PAST = 0, 1, 2
+ON, _JUST_PAST, _FAR_PAST = 0, 1, 2
 
 Gaps = dict[int, float]
 """For each comparison that a run reached, its left side less its right, the first time."""
@@ -94,7 +94,7 @@ class Boundaries:
         wanted = [
             number
             for number in range(len(self._pairs))
-            if (number, _ON) not in reached or len({side > 0 for one, side in reached if one == number and side}) < 2
+            if (number, ON) not in reached or len({side > 0 for one, side in reached if one == number and side}) < 2
         ]
         searches = self._first_steps(cases, wanted, movable)
         found: list[Case] = []
@@ -114,19 +114,20 @@ class Boundaries:
     def _first_steps(
         self, cases: Sequence[Case], wanted: Sequence[int], movable: Callable[[Case], Movable]
     ) -> list[_Search]:
-        """From the first input that reaches each comparison, a search for each of two numbers that bear on it."""
-        first: dict[int, Case] = {}
+        """From the first and the nearest input to reach each boundary, searches in two numbers that bear on it."""
+        pairs: list[tuple[int, Case]] = []
         for number in wanted:
-            if reaching := [case for case in cases if self._gaps[case].get(number)]:
-                first[number] = reaching[0]
-        starts = {case: movable(case) for case in dict.fromkeys(first.values())}
+            if distances := {case: abs(gap) for case in cases if (gap := self._gaps[case].get(number))}:
+                first, nearest = next(iter(distances)), min(distances, key=distances.__getitem__)
+                pairs += [(number, case) for case in dict.fromkeys((first, nearest))]
+        starts = {case: movable(case) for case in dict.fromkeys(case for _, case in pairs)}
         nudged = {
             case: [start.with_number(place, value + 1) for place, value in enumerate(start.numbers[:_MOST_NUMBERS])]
             for case, start in starts.items()
         }
         self._measure([other for others in nudged.values() for other in others])
         groups = []
-        for number, case in first.items():
+        for number, case in pairs:
             start, gap = starts[case], self._gaps[case][number]
             gaps = [self._gaps[other].get(number, gap) for other in nudged[case]]
             moving = [(place, start.numbers[place], new) for place, new in enumerate(gaps) if new != gap]
@@ -150,7 +151,7 @@ class Boundaries:
 
 
 def _side(gap: float) -> int:
-    distance = _ON if not gap else _JUST_PAST if abs(gap) <= 1 else _FAR_PAST
+    distance = ON if not gap else _JUST_PAST if abs(gap) <= 1 else _FAR_PAST
     return distance if gap > 0 else -distance
 
 

@@ -84,10 +84,11 @@ class _Pool:
         return StdinVariations(case.stdin, self._reference.usage, self._random)
 
     def _guess_file(self) -> None:
-        """The first file that the reference can read then serves as the example."""
+        """With no example, the exercise's files serve as one, or else the first guess that the reference can read."""
         if self._reference.targets or self._reference.usage.readers:
             return
-        cases = [Case(files=files) for files in guessed_files(self._reference)]
+        has_files = bool(self._reference.exercise.files)
+        cases = [Case()] if has_files else [Case(files=files) for files in guessed_files(self._reference)]
         self._try(dict.fromkeys(cases, frozenset()), Origin.MADE_UP)
         self._probes = dict(list(self._probes.items())[:1])
         self._examples = list(self._probes.values())
@@ -127,12 +128,14 @@ class _Pool:
             runs = {replace(one.case, expected=""): one.run for one in tried}
             if reader is not self._reference:
                 runs = dict(zip(cases, self._run(list(cases)), strict=False))
-            optional = target.name if target and asked[target.name].optional else ""
+            name, is_optional = (target.name, asked[target.name].optional) if target else ("", False)
             is_spare = self._could_vary(target)
             for case, run in runs.items():
                 fits = not self._texts or layout(case.stdin) in self._layouts
                 if fits and self._keep(case, Origin.MADE_UP, run, cases[case]):
-                    self._probes[case] = replace(self._probes[case], optional=optional, is_spare=is_spare)
+                    self._probes[case] = replace(
+                        self._probes[case], target=name, is_optional=is_optional, is_spare=is_spare
+                    )
 
     def _shown_for(self, target: Target | None) -> list[list[Any]]:
         """The arguments of each example that calls just this."""
@@ -153,13 +156,13 @@ class _Pool:
 
     def _search(self) -> None:
         ordinary = [probe for probe in self._probes.values() if probe.origin is not Origin.EDGE]
-        spread = spread_over(ordinary, lambda probe: probe.reference and probe.reference.branches)
+        spread = spread_over(ordinary, lambda probe: (probe.target, probe.reference and probe.reference.branches))
         starts = [*self._examples, *spread[: _SEARCHED * self._effort]]
         starts = [probe for probe in starts if probe.reference and probe.reference.steps < _LEAST_STEPS]
         if not starts or not any(self._movable(probe.input).numbers for probe in starts[:_EXAMPLES_VARIED]):
             return
         boundaries = Boundaries(self._reference)
-        cases = [probe.input for probe in starts if not probe.optional]
+        cases = [probe.input for probe in starts if not probe.is_optional]
         found = boundaries.search(cases, self._movable)
         if self._examples:
             self._try(dict.fromkeys(found, frozenset()), Origin.VARIATION)

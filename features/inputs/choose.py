@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from misstep.features.inputs.boundaries import ON
 from misstep.features.inputs.probe import Origin, Probe, spread_over
 from misstep.features.inputs.properties import MALFORMED
 
@@ -25,9 +26,7 @@ def choose(examples: Sequence[Probe], candidates: Sequence[Probe]) -> list[Probe
     quota = _CALLS if any(probe.case.call for probe in candidates) else _TEXTS
     ordinary = [probe for probe in candidates if probe.origin is not Origin.EDGE]
     edges = sorted((probe for probe in candidates if probe.origin is Origin.EDGE), key=lambda probe: len(probe.doubts))
-    answers = {_answer(probe) for probe in candidates}
-    verdicts = answers if len(answers) <= _MOST_VERDICTS else {answer for answer in answers if answer.isalpha()}
-    verdicts = verdicts if len(verdicts) <= _MOST_VERDICTS else set()
+    verdicts = _verdicts(candidates)
 
     def path(probe: Probe) -> set[Hashable]:
         return {*_branches(probe), *({_answer(probe)} & verdicts)}
@@ -35,21 +34,25 @@ def choose(examples: Sequence[Probe], candidates: Sequence[Probe]) -> list[Probe
     def coverage(probe: Probe) -> set[Hashable]:
         return path(probe) | probe.sides
 
-    covering = _covering(ordinary, coverage, examples)
-    spread = spread_over(ordinary, lambda probe: (probe.origin, frozenset(path(probe))))
-    spread.sort(key=lambda probe: probe.is_spare)
-    ranked = list({probe.case: probe for probe in (*covering, *spread)}.values())
+    def boundaries(probe: Probe) -> set[Hashable]:
+        return path(probe) | {side for side in probe.sides if side[1] == ON}
+
+    on_boundaries = _covering(ordinary, boundaries, examples)
+    beside_boundaries = _covering(ordinary, coverage, [*examples, *on_boundaries])
+    spread = spread_over([p for p in ordinary if not p.is_spare], lambda probe: (probe.target, frozenset(path(probe))))
+    ranked = _distinct(on_boundaries, beside_boundaries, spread, ordinary)
     usual_steps = min((_steps(probe) for probe in (*examples, *ordinary) if probe.reference), default=0)
     steps = _STEPS_OF_ORDINARY + _RUNS_OF_A_SLOW_REFERENCE * usual_steps
     chosen = _within(ranked, quota.ordinary, steps)
     well_formed = [probe for probe in edges if not probe.doubts & MALFORMED]
     special = _within(_covering(well_formed, path, [*examples, *ordinary]), quota.special, _STEPS_OF_OTHERS)
     others = [probe for probe in edges if probe not in special]
-    spread = spread_over(others, lambda probe: (probe.doubts, frozenset(path(probe))))
+    spread = spread_over(others, lambda probe: (probe.target, probe.doubts, frozenset(path(probe))))
+    ranked = _distinct(_covering(others, boundaries, [*examples, *ordinary, *special])[: quota.special], spread)
     return [
         *chosen,
         *(replace(probe, origin=Origin.SPECIAL) for probe in special),
-        *_within(spread, quota.edge, _STEPS_OF_OTHERS),
+        *_within(ranked, quota.edge, _STEPS_OF_OTHERS),
     ]
 
 
@@ -65,6 +68,10 @@ def _covering(probes: Sequence[Probe], coverage: Callable[[Probe], set[Hashable]
     return chosen
 
 
+def _distinct(*groups: Iterable[Probe]) -> list[Probe]:
+    return list({probe.case: probe for group in groups for probe in group}.values())
+
+
 def _within(probes: Sequence[Probe], count: int, steps: int) -> list[Probe]:
     """The first few, until the reference has taken this many steps on them."""
     kept = []
@@ -73,6 +80,13 @@ def _within(probes: Sequence[Probe], count: int, steps: int) -> list[Probe]:
             kept.append(probe)
             steps -= _steps(probe)
     return kept
+
+
+def _verdicts(candidates: Sequence[Probe]) -> set[str]:
+    """The answers, if they are as few as yes and no. Each is then worth covering, like a branch."""
+    answers = {_answer(probe) for probe in candidates}
+    words = {answer for answer in answers if answer.isalpha()}
+    return next((group for group in (answers, words) if len(group) <= _MOST_VERDICTS), set())
 
 
 def _steps(probe: Probe) -> int:

@@ -37,7 +37,8 @@ class Probe:
     doubts: the examples' properties that it breaks.
     sides: how it stands to the boundaries of the reference's comparisons, where that was measured.
     is_spare: made up beside an example that could be varied, so worth keeping only where it covers more.
-    optional: a function that it calls, which the exercise may not ask for. A program that lacks it is spared the input.
+    target: the function or class that a made-up test calls.
+    is_optional: the exercise may not ask for that target, so a program that lacks it is spared the input.
     """
 
     case: Case
@@ -47,7 +48,8 @@ class Probe:
     doubts: Doubts = frozenset()
     sides: frozenset[tuple[int, int]] = frozenset()
     is_spare: bool = False
-    optional: str = ""
+    target: str = ""
+    is_optional: bool = False
 
     @classmethod
     def answered(cls, case: Case, origin: Origin, run: Run, doubts: Doubts = frozenset()) -> "Probe":

@@ -36,4 +36,4 @@ def try_program(engine: Engine, program: Program, exercise: Exercise, suite: Sui
 
 
 def _applies(probe: Probe, program: Program) -> bool:
-    return not probe.optional or (program.tree is not None and probe.optional in scopes_of(program.tree).bound_names)
+    return not probe.is_optional or (program.tree is not None and probe.target in scopes_of(program.tree).bound_names)

@@ -82,6 +82,9 @@ class Usage:
     def calls(self, function: str) -> bool:
         return bool(self._calls[function])
 
+    def defines(self, name: str) -> bool:
+        return name in self.functions or name in self.classes
+
     def is_recursive(self, function: ast.FunctionDef) -> bool:
         return any(self._index.scope(call) is function for call in self._calls[function.name])
 

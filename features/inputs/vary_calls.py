@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from random import Random
 from typing import Any
 
-from misstep.features.core.program import parse
+from misstep.features.core.program import Program
 from misstep.features.inputs.properties import in_the_order_of, is_number, is_permutation
 from misstep.features.inputs.shapes import WORDS
 from misstep.features.inputs.usage import Usage
@@ -24,16 +24,18 @@ class CallVariations:
         self.values: list[Any] = []
         self.functions: tuple[str, ...] = ()
         """The reference's functions, classes and methods that the test calls."""
-        program = parse(call)
+        program = Program(call)
         if program.tree is None:
             return
-        self.functions = tuple(last_name(node.func) for node in _calls(program.tree, usage))
+        nodes = list(ast.walk(program.tree))
+        calls = [node for node in nodes if isinstance(node, ast.Call) and usage.defines(last_name(node.func))]
+        self.functions = tuple(last_name(call.func) for call in calls)
         raw = "\n".join(program.lines).encode()
         starts = [0]
         for line in program.lines:
             starts.append(starts[-1] + len(line.encode()) + 1)
         position = 0
-        for node in sorted(_arguments(program.tree, usage), key=lambda node: (node.lineno, node.col_offset)):
+        for node in sorted(_arguments(nodes, calls), key=lambda node: (node.lineno, node.col_offset)):
             try:
                 self.values.append(ast.literal_eval(node))
             except (ValueError, TypeError):
@@ -231,15 +233,10 @@ def _literal(value: Any) -> str:
     return repr(value)
 
 
-def _calls(tree: ast.Module, usage: Usage) -> list[ast.Call]:
-    calls = [node for node in ast.walk(tree) if isinstance(node, ast.Call)]
-    return [call for call in calls if last_name(call.func) in usage.functions or last_name(call.func) in usage.classes]
-
-
-def _arguments(tree: ast.Module, usage: Usage) -> list[ast.expr]:
+def _arguments(nodes: list[ast.AST], calls: list[ast.Call]) -> list[ast.expr]:
     """What is assigned or handed to the reference. Of an array or another object, it is what that is made from."""
-    found = [node.value for node in ast.walk(tree) if isinstance(node, ast.Assign)]
-    for call in _calls(tree, usage):
+    found = [node.value for node in nodes if isinstance(node, ast.Assign)]
+    for call in calls:
         found += [*call.args, *(keyword.value for keyword in call.keywords)]
     for node in found:  # it grows as it is read
         if isinstance(node, ast.Call) and (last_name(node.func) == "array" or last_name(node.func)[:1].isupper()):

@@ -68,7 +68,7 @@ def _some_of(items: list[Any], random: Random) -> list[Any]:
 def guessed_files(reference: Reference) -> list[Files]:
     """What the one file that the reference reads may hold, likeliest first: a block of the statement, or plain data."""
     names = reference.usage.files_read
-    if len(names) != 1 or reference.exercise.files:
+    if len(names) != 1:
         return []
     words = [*_WORD_IN_CODE.findall(reference.program.source), *WORDS[:4]]
     prose = f"{' '.join(words)}\n{' '.join(reversed(words)).title()}\n{' '.join(words[::2]).upper()}\n"
