@@ -211,5 +211,6 @@ class _Pool:
             shown = [one.values for one in self._calls if one.functions == call.functions]
             doubts |= doubts_about(call.values, shown)
         if case.stdin and self._texts:
-            doubts |= min((text.doubts_about(case.stdin) for text in self._texts), key=len)
+            alike = [text for text in self._texts if text.is_as_long_as(case.stdin)] or self._texts
+            doubts |= min((text.doubts_about(case.stdin) for text in alike), key=len)
         return doubts

@@ -250,8 +250,7 @@ class Usage:
     def _uses_numpy(self) -> bool:
         return any(name.startswith("numpy") for name in self._index.imports.values())
 
-    def _mapping_method(self, name: str, call: ast.AST, use: Use) -> None:
-        use.hints.add("mapping")
+    def _mapping_method(self, name: str, call: ast.Call, use: Use) -> None:
         match name, self._parents[call]:
             case "items", ast.For(target=ast.Tuple([_, value])) | ast.comprehension(target=ast.Tuple([_, value])):
                 self._bind(value, use.item())
@@ -274,7 +273,9 @@ class Usage:
     def _method(self, attribute: ast.Attribute, use: Use) -> None:
         name, call = attribute.attr, self._parents[attribute]
         if name in ("items", "keys", "values", "get"):
-            self._mapping_method(name, call, use)
+            use.hints.add("mapping")
+            if isinstance(call, ast.Call) and call.func is attribute:
+                self._mapping_method(name, call, use)
         elif name in _ARRAY_ATTRIBUTES or (name in _ARRAY_METHODS and self._uses_numpy):
             unpacked = isinstance(call, ast.Assign) and isinstance(call.targets[0], ast.Tuple)
             by_axis = any(keyword.arg == "axis" for keyword in getattr(call, "keywords", []))

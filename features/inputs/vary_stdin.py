@@ -57,13 +57,13 @@ class StdinVariations:
         self._lines = _read("" if self._too_long else stdin)
         self._lengths = {row: count for row in range(len(self._lines)) if (count := self._length_field(row))}
         self._has_sentinel = usage is not None and usage.reads_until_told and self._ends_with_constant()
-        fixed = {*self._lengths.values(), *self._word_lengths()}
-        fixed.update([(len(self._lines) - 1, 0)] if self._has_sentinel else self._line_counts())
+        self._fixed = {*self._lengths.values(), *self._word_lengths()}
+        self._fixed.update([(len(self._lines) - 1, 0)] if self._has_sentinel else self._line_counts())
         self._free = [
             (row, column)
             for row, line in enumerate(self._lines)
             for column, token in enumerate(line.tokens)
-            if (row, column) not in fixed and token not in _KEYWORDS
+            if (row, column) not in self._fixed and token not in _KEYWORDS
         ]
 
     def _ends_with_constant(self) -> bool:
@@ -108,7 +108,7 @@ class StdinVariations:
                 chance = self._random.random()
                 if chance < 0.3 and self._can_resize(row):
                     self._resize(lines, row, max(2, len(lines[row].tokens) + self._random.choice((-2, -1, 1, 2))))
-                elif chance < 0.45 and lines[row].is_list:
+                elif chance < 0.45 and lines[row].is_list and not self._is_header(row):
                     self._put(lines, row, self._random.sample(lines[row].tokens, len(lines[row].tokens)))
                 elif column < len(lines[row].tokens):
                     tokens = list(lines[row].tokens)
@@ -129,6 +129,10 @@ class StdinVariations:
         """Whether it is too simple to hide a promise: it has one value on each line, and no count."""
         counted = self._lengths or (not self._has_sentinel and any(self._line_counts()))
         return not (counted or self._too_long) and all(len(line.tokens) <= 1 for line in self._lines)
+
+    def is_as_long_as(self, stdin: str) -> bool:
+        """Whether another input has as many lines, so that the two can be compared line by line."""
+        return stdin.removesuffix("\n").count("\n") + 1 == len(self._lines)
 
     def doubts_about(self, stdin: str) -> Doubts:
         """The example's properties that another input breaks."""
@@ -179,7 +183,7 @@ class StdinVariations:
         if self._has_sentinel or not isinstance(count, int) or not 0 < count <= len(rest) or len(rest) % count:
             return
         size = len(rest) // count
-        if size == 1 and count > 1 and all(len(line.tokens) == count for line in rest):  # a square
+        if size == 1 and count > 2 and all(len(line.tokens) == count for line in rest):  # a square
             yield _text([head.holding([count - 1]), *(line.holding(list(line.tokens[:-1])) for line in rest[:-1])])
         elif self._lengths.get(1) != (0, 0) and layout(_text(rest[:size])) == layout(_text(rest[-size:])):
             if count > 1:
@@ -209,9 +213,15 @@ class StdinVariations:
                 self._put(lines, row, new)
                 yield _text(lines)
 
+    def _is_header(self, row: int) -> bool:
+        """Whether the line holds a count, and so is a few separate fields rather than a list."""
+        return any(fixed_row == row for fixed_row, _ in self._fixed)
+
     def _can_resize(self, row: int) -> bool:
         """Whether the line is a list whose length no other line shares."""
         length = len(self._lines[row].tokens)
+        if self._is_header(row):
+            return False
         if row in self._lengths:
             return self._lines[row].is_list and list(self._lengths.values()).count(self._lengths[row]) == 1
         return self._lines[row].is_list and sum(len(line.tokens) == length for line in self._lines) == 1

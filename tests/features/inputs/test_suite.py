@@ -18,7 +18,8 @@ from misstep.features.inputs.probe import Origin
 from misstep.features.inputs.reference import Reference
 from misstep.features.inputs.suite import suite_for
 
-CASES = [json.loads(line) for line in Path(__file__).with_name("cases.jsonl").read_text().splitlines()]
+ALL_CASES = map(json.loads, (Path(__file__).parents[2] / "cases/programs.jsonl").read_bytes().splitlines())
+CASES = [case for case in ALL_CASES if case["kind"] in ("weak made-up inputs", "the reference itself")]
 needs_cpython = pytest.mark.skipif(bool(EngineChoice().why_no_cpython()), reason="the sandbox does not work here")
 both_engines = pytest.mark.parametrize("engine", ["monty", pytest.param("cpython", marks=needs_cpython)])
 
