@@ -45,7 +45,7 @@ def overview(
     from misstep.pipelines.training.default import default_model
 
     check_output(out, [data], model, reading.problems)
-    dataset = load(data, reading, labelled=False)
+    dataset = load(data, reading, labelled=False).in_python()
     choice = EngineChoice(engine.value, trusted)
     given = stored.load_predictor(model, choice) if model else None
     model_name = model.name if model else "the model trained on the synthetic starter corpus"

@@ -23,7 +23,8 @@ class Format(StrEnum):
 def predict(
     reading: ReadOptions,
     inputs: Annotated[
-        list[str], typer.Argument(metavar="INPUT...", help="A table, a folder, .py files, or - for standard input.")
+        list[str],
+        typer.Argument(metavar="INPUT...", help="A table, a folder, programs, notebooks, or - for standard input."),
     ],
     model: Annotated[
         Path | None,

@@ -237,7 +237,8 @@ def _no_rows(origin: str, dataset: Dataset | None) -> InputError:
     if dataset is None or not dataset.skipped:
         return InputError(f"{origin} has no rows; give at least one submission.")
     reasons = "; ".join(f"{reason}: {count:,}" for reason, count in dataset.skipped.items())
-    return InputError(f"{origin} has no row that can be used ({reasons}); check the file and the options.")
+    refusals = "".join(f" {without_addresses(note)}" for note in dataset.notes if note.startswith("Refused because"))
+    return InputError(f"{origin} has no row that can be used ({reasons}); check the file and the options.{refusals}")
 
 
 def _batches(inputs: Sequence[str | Path], options: ReadOptions, batch_rows: int) -> Iterator[Dataset]:

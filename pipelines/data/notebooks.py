@@ -66,7 +66,7 @@ def line_places(code: str) -> dict[int, tuple[int, int]]:
     places: dict[int, tuple[int, int]] = {}
     if code.removeprefix(_GIVEN_BY_JUPYTER).startswith(_HEADING):
         cell = start = 0
-        for number, line in enumerate(with_line_feeds(code).split("\n"), 1):
+        for number, line in enumerate(with_line_feeds(code).removesuffix("\n").split("\n"), 1):
             if heading := _CELL_HEADING.fullmatch(line):
                 cell, start = int(heading[1]), number
             elif cell:

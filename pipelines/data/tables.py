@@ -140,6 +140,8 @@ def _shaped(origin: str, header: list[str], rows: Iterable[Row], first_number: i
 
     def fitted() -> Iterator[Row]:
         for number, row in enumerate(rows, first_number):
+            if not row:
+                continue
             if isinstance(row, Skip):
                 yield Skip(row.reason, f"{origin} row {number}")
                 continue

@@ -10,6 +10,7 @@ from rich.text import Text
 
 from misstep.features.core.program import parse
 from misstep.features.core.submission import Case
+from misstep.pipelines.data.notebooks import line_places, with_cells
 from misstep.pipelines.data.writing import CsvWriter
 from misstep.pipelines.diagnosis.detail import Detail
 from misstep.pipelines.diagnosis.result import Diagnosis
@@ -27,13 +28,15 @@ _NOT_IN_CSV = ("case", "actual", "probabilities", "fix")
 _DIFF_STYLES = {"-": "red", "+": "green"}
 
 
-def _fields(model: Predictor, row_id: str, diagnosis: Diagnosis, detail: Detail) -> dict[str, Any]:
+def _fields(model: Predictor, row_id: str, code: str, diagnosis: Diagnosis, detail: Detail) -> dict[str, Any]:
     taxonomy = model.taxonomy
     classes = (
         {f"task_{level}": taxonomy.ancestor(diagnosis.label, level) for level in taxonomy.levels}
         if taxonomy.name == PYMETA.name
         else {"label": diagnosis.label}
     )
+    places = line_places(code)
+    cell, line = places.get(diagnosis.line or 0, (None, diagnosis.line))
     return {
         "id": row_id,
         "evidence": str(model.evidence),
@@ -41,8 +44,8 @@ def _fields(model: Predictor, row_id: str, diagnosis: Diagnosis, detail: Detail)
         "confidence": round(diagnosis.confidence, _DECIMALS),
         "entropy": round(diagnosis.entropy, _DECIMALS),
         "unsure": diagnosis.unsure,
-        "line": diagnosis.line,
-        "reason": diagnosis.reason,
+        "line": line,
+        "reason": diagnosis.reason and with_cells(diagnosis.reason, places),
         "errors": None if detail is Detail.LABEL else list(diagnosis.errors),
         "ran": diagnosis.ran,
         "cause": diagnosis.cause or None,
@@ -50,6 +53,7 @@ def _fields(model: Predictor, row_id: str, diagnosis: Diagnosis, detail: Detail)
         "actual": diagnosis.actual,
         "probabilities": {name: round(chance, _DECIMALS) for name, chance in diagnosis.probabilities.items()},
         "fix": diagnosis.fix,
+        "cell": cell,
     }
 
 
@@ -60,7 +64,7 @@ def _case_fields(case: Case) -> dict[str, str]:
 def jsonl_writer(model: Predictor, sink: TextIO, detail: Detail) -> Write:
     def write(row_id: str, code: str, diagnosis: Diagnosis) -> None:
         # All in ASCII, which any console can show and no terminal acts on.
-        print(json.dumps(_fields(model, row_id, diagnosis, detail)).replace("\x7f", "\\u007f"), file=sink)
+        print(json.dumps(_fields(model, row_id, code, diagnosis, detail)).replace("\x7f", "\\u007f"), file=sink)
 
     return write
 
@@ -70,7 +74,7 @@ def csv_writer(model: Predictor, sink: TextIO, detail: Detail) -> Write:
 
     def write(row_id: str, code: str, diagnosis: Diagnosis) -> None:
         nonlocal writer
-        fields = _fields(model, row_id, diagnosis, detail)
+        fields = _fields(model, row_id, code, diagnosis, detail)
         fields["errors"] = "|".join(fields["errors"] or ())
         cells = {
             name: printable(value) if isinstance(value, str) else value
@@ -107,13 +111,18 @@ def _as_text(row_id: str, code: str, diagnosis: Diagnosis) -> Text:
         (diagnosis.label, "bold red" if diagnosis.errors else "bold green"),
         (f" ({diagnosis.confidence:.0%}{', unsure' if diagnosis.unsure else ''})", "dim"),
     )
+    places = line_places(code)
     if diagnosis.reason:
-        text.append(f"\n  {printable(diagnosis.reason)}")
+        text.append(f"\n  {printable(with_cells(diagnosis.reason, places))}")
     if diagnosis.line:
         first = max(diagnosis.line - _LINES_AROUND, 1)
+        marked_cell, _ = places.get(diagnosis.line, (None, 0))
         for number, line in enumerate(parse(code).lines[first - 1 : diagnosis.line + _LINES_AROUND], first):
+            cell, in_cell = places.get(number, (None, number))
+            if cell != marked_cell:
+                continue
             marked = number == diagnosis.line
-            shown = f"\n  {'>' if marked else ' '} {number:3} | {printable(line[:_WIDEST_LINE])}"
+            shown = f"\n  {'>' if marked else ' '} {in_cell:3} | {printable(line[:_WIDEST_LINE])}"
             text.append(shown.rstrip(), "bold" if marked else "dim")
     if len(diagnosis.errors) > 1:
         text.append(f"\n  once that is mended, expect: {', then '.join(diagnosis.errors[1:])}")
@@ -126,9 +135,12 @@ def _as_text(row_id: str, code: str, diagnosis: Diagnosis) -> Text:
 def _as_diff(code: str, fix: str) -> Text:
     """The lines that go, under their old numbers, and those that come, under their new ones."""
     old, new, text = parse(code).lines, parse(fix).lines, Text()
+    places = {"-": line_places(code), "+": line_places(fix)}
     for kind, old_start, old_end, new_start, new_end in difflib.SequenceMatcher(None, old, new, False).get_opcodes():
         if kind != "equal":
             for sign, lines, start, end in (("-", old, old_start, old_end), ("+", new, new_start, new_end)):
                 for number, line in enumerate(lines[start:end], start + 1):
-                    text.append(f"\n  {sign} {number:3} | {printable(line)}".rstrip(), _DIFF_STYLES[sign])
+                    place = places[sign].get(number)
+                    where = f"cell {place[0]}, line {place[1]}" if place else f"{number:3}"
+                    text.append(f"\n  {sign} {where} | {printable(line)}".rstrip(), _DIFF_STYLES[sign])
     return text

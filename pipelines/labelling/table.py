@@ -10,7 +10,7 @@ import pandas as pd
 from misstep.features.core.errors import InputError
 from misstep.pipelines import progress
 from misstep.pipelines.data.columns import listed, squashed
-from misstep.pipelines.data.dataset import Dataset
+from misstep.pipelines.data.dataset import OTHER_LANGUAGE, Dataset
 from misstep.pipelines.data.load import load_with_rows
 from misstep.pipelines.data.options import ReadOptions
 from misstep.pipelines.data.sources import check_output
@@ -23,6 +23,7 @@ from misstep.pipelines.taxonomy import LOGIC_ERROR, NO_ERROR, PYMETA
 Task = tuple[str, str]
 """A program and its problem's id."""
 
+_NOT_PYTHON = Verdict(None, output=OTHER_LANGUAGE)
 _NO_PROBLEM = Verdict(None, output="no problem matches the row")
 
 
@@ -49,6 +50,8 @@ def label_table(data: str | Path, options: ReadOptions, out: Path, judge: Judge)
             references = _references(dataset)
             verdicts = _verdicts([*programs, *references], dataset, judge, journal)
     verdicts, of_references = verdicts[: len(programs)], verdicts[len(programs) :]
+    judged = zip(dataset.column("id"), verdicts, strict=True)
+    verdicts = [_NOT_PYTHON if name in dataset.other_languages else verdict for name, verdict in judged]
     labels = Counter(verdict.label for verdict in verdicts if verdict.label)
     unjudged = Counter(verdict.output for verdict in verdicts if not verdict.label)
     if not labels:
@@ -108,7 +111,7 @@ def _labelled(rows: pd.DataFrame, dataset: Dataset, verdicts: list[Verdict]) -> 
         "error_category": ["no_error" if verdict.label == NO_ERROR else "error" for verdict in verdicts],
         "testOutcome": [verdict.output for verdict in verdicts],
     }
-    if list(rows.columns) == ["id", "code"]:  # files, whose problem is known only from where they lay
+    if list(rows.columns) == ["id", "code"]:  # so that the written table still names the one problem that it answers
         rows = rows.assign(questionId=dataset.frame["problem"].tolist())
     # A header that differs only in case or spacing is the same column to a reader.
     headers = {squashed(header): header for header in reversed(rows.columns)}

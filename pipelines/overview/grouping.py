@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 
 from misstep.features.core.findings import Finding
+from misstep.pipelines.data.notebooks import line_places, with_cells
 from misstep.pipelines.overview.assessments import Fault
 from misstep.pipelines.overview.attempts import StudentAttempt, outcomes, reach, still_stuck, students_of, tally
 from misstep.pipelines.overview.quoting import Quoter
@@ -125,9 +126,10 @@ def _described(alike: Sequence[StudentAttempt], quoter: Quoter, lines: int) -> S
     fault = _fault(attempt)
     finding = fault.finding or Finding(None, None, "", _NO_FINDING)
     actual = _output(fault)
+    message = with_cells(finding.message, line_places(attempt.code))
     return Symptom(
         label=fault.label,
-        message="" if finding.cause in _VAGUE and actual is not None else quoter.text(finding.message),
+        message="" if finding.cause in _VAGUE and actual is not None else quoter.text(message),
         input=quoter.input(fault.test, finding.case),
         actual=None if actual is None else quoter.text(actual),
         students=students_of(alike),

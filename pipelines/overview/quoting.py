@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from misstep.features.core.lexer import with_line_feeds
 from misstep.features.core.submission import Case
 from misstep.pipelines.data.dataset import Dataset
+from misstep.pipelines.data.notebooks import line_places
 from misstep.pipelines.overview.anonymity import Anonymiser
 from misstep.pipelines.overview.attempts import StudentAttempt
 from misstep.pipelines.overview.results import Example, FailingInput
@@ -33,10 +34,15 @@ class Quoter:
         code = with_line_feeds(attempt.code)
         lines = (self._anonymiser.code(code) if self._anonymiser else code).split("\n")
         kept = [(n, _cut(line, _WIDEST_LINE)) for n, line in enumerate(lines, 1) if line.strip() or n == marked]
+        length, cell = len(kept), None
+        if places := line_places(code):
+            length = sum(n in places for n, _ in kept)
+            cell, marked = places.get(marked or 0, (None, None))
+            kept = [(places[n][1], line) for n, line in kept if n in places and cell in (None, places[n][0])]
         position = next((position for position, (n, _) in enumerate(kept) if n == marked), 0)
         start = max(0, min(position - 2 * most_lines // 3, len(kept) - most_lines))
         source = "" if self._anonymiser else ", ".join(dict.fromkeys((self._name(attempt), attempt.id)))
-        return Example(tuple(kept[start : start + most_lines]), len(kept), marked, _cut(source, _LONGEST_TEXT))
+        return Example(tuple(kept[start : start + most_lines]), length, marked, _cut(source, _LONGEST_TEXT), cell)
 
     def names(self, attempts: Iterable[StudentAttempt]) -> tuple[str, ...]:
         return (

@@ -44,6 +44,8 @@ class Example:
     length: int
     marked: int | None
     source: str
+    cell: int | None = None
+    """In a notebook, the cell of the marked line. Each line's number is then the one in its cell."""
 
 
 @dataclass(frozen=True)

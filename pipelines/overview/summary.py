@@ -5,8 +5,10 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
+from misstep.features.core.errors import InputError
 from misstep.features.core.markup import statement_text
 from misstep.pipelines.data.dataset import Dataset
+from misstep.pipelines.data.programs import is_program_name
 from misstep.pipelines.engines import DEFAULT_ENGINE, EngineChoice
 from misstep.pipelines.inference.predictor import Predictor
 from misstep.pipelines.overview import grouping
@@ -32,6 +34,9 @@ def summarise(
     engine: EngineChoice = DEFAULT_ENGINE,
 ) -> Overview:
     """Load `dataset` with `ReadOptions(names=True)` even if `names` is false, as only known names can be hidden."""
+    dataset = dataset.in_python()
+    if not dataset.row_count:
+        raise InputError(f"No program in {dataset.name} is in Python; give a Python course's submissions.")
     model = cache(get_model)
     attempts = by_problem(dataset, assess(dataset, model, engine))
     everything = [attempt for some in attempts.values() for attempt in some]
@@ -41,7 +46,7 @@ def summarise(
         (_problem(dataset, *key, some, quoter, shown) for key, some in attempts.items()),
         key=lambda problem: (-(problem.tried.stuck or 0), problem.passed - problem.tried.students),
     )
-    is_one_file = len(everything) == 1 and everything[0].id.lower().endswith(".py")
+    is_one_file = len(everything) == 1 and is_program_name(everything[0].id)
     return Overview(
         name="One program" if is_one_file and not names else quoter.text(dataset.name),
         synthetic=dataset.synthetic,

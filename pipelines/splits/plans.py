@@ -7,8 +7,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from misstep.features.core.errors import InputError
+from misstep.pipelines import progress
 from misstep.pipelines.data.dataset import Dataset
-from misstep.pipelines.splits.variants import problem_groups
+from misstep.pipelines.splits.variants import code_shape, problem_groups
 
 KINDS = ("problem", "student", "official", "random")
 _HELD_OUT_SHARE = 0.2
@@ -69,6 +70,19 @@ def plan_split(dataset: Dataset, kind: str = "problem", seed: int = 0, problems:
             f"The {kind} split of {dataset.name} leaves one class to learn from; add data or choose another --split."
         )
     return plan
+
+
+def validation_groups(dataset: Dataset) -> Indices:
+    """What training keeps whole when it sets rows aside: problems or, where there is just one, students."""
+    groups = problem_groups(dataset)
+    if groups.any() or not len(groups):
+        return groups
+    keys: list[object] = list(dataset.column("student"))
+    unit = "student"
+    if len(set(keys)) < _FEWEST_GROUPS:
+        keys, unit = list(map(code_shape, dataset.column("code"))), "distinct program, as too few students are named"
+    progress.say(f"All the rows answer one problem, so validation is by {unit}. It says nothing about other problems.")
+    return pd.factorize(pd.Series(keys, dtype=object))[0]
 
 
 def _groups(dataset: Dataset, kind: str, problems: Indices | None) -> Indices:

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from misstep.features.core.errors import InputError
 from misstep.features.core.submission import Submission
 from misstep.pipelines.data.dataset import COLUMNS, Dataset
+from misstep.pipelines.data.labels import say_only_error
 from misstep.pipelines.inference.arrays import Ids
 from misstep.pipelines.inference.predictor import checked_submissions
 from misstep.pipelines.taxonomy import Taxonomy
@@ -24,19 +25,21 @@ def as_submissions(
 
 
 def default_groups(programs: Sequence[Submission] | pd.DataFrame | Dataset | Measured) -> Ids:
-    from misstep.pipelines.splits import problem_groups  # prediction never needs it
+    from misstep.pipelines.splits import validation_groups  # prediction never needs it
 
     if isinstance(programs, Measured):
         raise InputError("Measured rows no longer know their problems; pass `groups`.")
     if not isinstance(programs, pd.DataFrame | Dataset):
-        rows = [(s.code, s.exercise.statement, s.exercise.reference) for s in programs]
-        frame = pd.DataFrame(rows, columns=["code", "statement", "reference"])
+        rows = [(s.code, s.exercise.statement, s.exercise.reference, s.student) for s in programs]
+        frame = pd.DataFrame(rows, columns=["code", "statement", "reference", "student"])
         programs = Dataset("programs", frame.reindex(columns=COLUMNS, fill_value=""))
-    return problem_groups(_as_dataset(programs))
+    return validation_groups(_as_dataset(programs))
 
 
 def leaf_ids(labels: ArrayLike, taxonomy: Taxonomy, at_least: int = 2) -> Ids:
     positions, spellings = pd.factorize(np.asarray(labels, dtype=object), use_na_sentinel=False)
+    if say_only_error(map(str, spellings)):
+        raise InputError("The labels say only whether there is an error, not which; make labels with `misstep label`.")
     ids = []
     for spelling in spellings:
         leaf = taxonomy.find(str(spelling))

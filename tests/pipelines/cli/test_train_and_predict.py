@@ -35,6 +35,7 @@ def test_jsonl_follows_the_contract(folder):
     misspelt = rows[4]
     assert 0.5 < misspelt.pop("confidence") <= 1
     assert misspelt.pop("entropy") > 0
+    assert misspelt.pop("cell") is None
     assert "answr" in misspelt.pop("reason")
     assert misspelt == {
         "id": "s4",

@@ -164,7 +164,8 @@ def test_taking_rows_leaves_the_copies_of_other_rows_behind():
     [
         (lambda: ErrorClassifier("static").fit(TABLE, ["No error"] * len(TABLE)), "1 class"),
         (lambda: ErrorClassifier("static").fit(TABLE, ["great"] * len(TABLE)), "'great' is unknown"),
-        (lambda: ErrorClassifier("static").fit(TABLE[:21], LABELS[:21]), "one problem"),
+        (lambda: ErrorClassifier("static").fit(TABLE[:21], LABELS[:21], groups=[0] * 21), "one problem"),
+        (lambda: ErrorClassifier("static").fit(["x", "y"], ["error", "no error"]), "misstep label"),
         (lambda: ErrorClassifier("static").fit(TABLE, LABELS[:9]), "do not line up"),
         (lambda: ErrorClassifier("static").fit({"code": ["x", "y"]}, LABELS), "not a dictionary"),
         (lambda: ErrorClassifier("static", class_prior={"No Error": 1}).fit(TABLE, LABELS), "class_prior needs"),
