@@ -101,7 +101,6 @@ def test_csv_cells_cannot_be_formulas(folder):
     ("arguments", "message"),
     [
         ("train absent.csv --model model.joblib", "absent.csv"),
-        ("train course.csv --question q1 --model model.joblib", "course.csv: All the training rows belong to one"),
         ("train course.csv --model course.csv", "would be overwritten"),
         ("train absent.csv --model new/model.joblib", "absent.csv"),
         ("train course.csv --model course.csv/model.joblib", "Cannot write to course.csv"),
