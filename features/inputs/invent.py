@@ -18,6 +18,7 @@ _BUDGET = 20_000
 _SIZES = (4, 3, 5, 2, 6, 3, 4, 5)
 _TRIALS = 4
 _ENOUGH_ACCEPTED = 0.25
+_WHATEVER_THE_INPUT = frozenset({"ImportError", "ModuleNotFoundError", "NameError"})
 _MAX_FORMS = 18
 _MAX_PLACES = 24
 
@@ -65,6 +66,8 @@ class Inventor:
         likeliest = [shapes[0] for shapes in self._shapes]
         tried = self._try_forms([likeliest], ordinary, edges, lines)
         if _acceptance(tried) >= _ENOUGH_ACCEPTED or not tried or tried[0].run.end is End.CANNOT_RUN:
+            return tried
+        if all(one.run.exception in _WHATEVER_THE_INPUT for one in tried):
             return tried
         if not lines and self._shapes and all(one.run.end is End.UNFINISHED for one in tried):
             return self._try_patiently(likeliest) or tried

@@ -61,7 +61,7 @@ def line_shapes(use: Use, counts: bool) -> list[Shape]:
         literals = [_counting(shape, use.parsed, counts) for shape in value_shapes(use.parsed)]
         return [Shape("literal", shape) for shape in literals]
     if use.pieces:
-        row = _row(use.pieces, use.separator, counts)
+        row = replace(_row(use.pieces, use.separator, counts), constants=_strings(use))  # one may be a sentinel
         first = Shape("literal", _INTS, separator=use.separator) if "bracketed" in use.hints else row
     elif "number" in use.hints or "float" in use.hints:
         first = _counting(_scalar(use), use, counts)

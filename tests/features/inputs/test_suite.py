@@ -139,6 +139,14 @@ def test_a_function_that_nothing_asks_for_may_be_missing():
     assert verdict(low, statement="Write low and high.", **exercise) == "NameError"
 
 
+def test_a_word_may_end_lines_of_several_fields():
+    reference = (
+        "total = 0\nwhile True:\n    line = input()\n    if line == 'end':\n        break\n"
+        "    name, count = line.split()\n    total += int(count)\nprint(total)"
+    )
+    assert all(case.stdin.endswith("\nend\n") for case in ordinary(reference=reference))
+
+
 def test_a_memo_is_not_an_argument():
     reference = "def f(n, memo={}):\n    return 1 if n < 2 else n * f(n - 1)"
     assert verdict("import math\nf = math.factorial", reference=reference) == "No error"
