@@ -61,6 +61,13 @@ def check_folders(*folders: Path) -> None:
             raise InputError(f"Cannot write to {folder} ({error.strerror}); choose another path.") from error
 
 
+def check_empty_folder(folder: Path) -> None:
+    """`check_folders`, for a folder whose files must neither replace others nor be mixed with them."""
+    check_folders(folder)
+    if folder.is_dir() and any(folder.iterdir()):
+        raise InputError(f"{folder} already holds files; choose a new or empty folder.")
+
+
 def _require_file_name(path: Path) -> None:
     try:
         taken = path.exists() and not path.is_file()

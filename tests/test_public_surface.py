@@ -39,7 +39,7 @@ FLAGS = {
     "train": f"--model --evidence --seed {RUNNING} {READING}",
     "predict": f"--model --reference --format --out --detail {RUNNING} {READING}",
     "label": f"--out --time-limit --syntax-warnings --trusted --workers {READING}",
-    "overview": f"--out --model --names {RUNNING} {READING}",
+    "overview": f"--out --feedback --model --names {RUNNING} {READING}",
     "score": "--data --subset --seed --out --problems --column --encoding --compare",
     "corpus starter": "--out --seed",
     "corpus defects": "--out --repository --snippets --fetch --api --templates --corrections --limit --seed",

@@ -6,17 +6,22 @@ from typing import Annotated
 
 import typer
 
+from misstep.features.core.errors import InputError
 from misstep.pipelines import progress
 from misstep.pipelines.cli import options
 from misstep.pipelines.data.options import ReadOptions
-from misstep.pipelines.files import write_text
+from misstep.pipelines.files import check_empty_folder, write_text
 
 
 @options.with_reading()
 def overview(
     reading: ReadOptions,
     data: Annotated[str, typer.Argument(metavar="DATA", help=options.DATA_HELP)],
-    out: Annotated[Path, typer.Option(metavar="FILE.html", help="Where to write the page.")],
+    out: Annotated[Path | None, typer.Option(metavar="FILE.html", help="Where to write the lecturer's page.")] = None,
+    feedback: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="A new or empty folder, for one page for each student, without hidden tests."),
+    ] = None,
     model: Annotated[
         Path | None,
         typer.Option(
@@ -32,7 +37,10 @@ def overview(
     engine: options.EngineOption = options.EngineName.AUTO,
     trusted: options.TrustedOption = False,
 ) -> None:
-    """Write one page for the lecturer: each problem's mistakes, and how many students are stuck."""
+    """Write one page for the lecturer: each problem's mistakes, and how many students are stuck.
+
+    With --feedback, write one for each student too.
+    """
     # Names are always read, so that they can be hidden where students typed them.
     reading = replace(reading, names=True)
     from misstep.pipelines import stored, workers
@@ -40,17 +48,40 @@ def overview(
     from misstep.pipelines.data.privacy import without_addresses
     from misstep.pipelines.data.sources import check_output
     from misstep.pipelines.engines import EngineChoice
-    from misstep.pipelines.overview.summary import summarise
-    from misstep.pipelines.report.overview import render_overview
+    from misstep.pipelines.overview.course import assess_course
+    from misstep.pipelines.overview.feedback import feedback_of
+    from misstep.pipelines.overview.summary import gaps_in, summarise
+    from misstep.pipelines.report.overview import render_feedback, render_overview
     from misstep.pipelines.training.default import default_model
 
-    check_output(out, [data], model, reading.problems)
-    dataset = load(data, reading, labelled=False).in_python()
+    if out:
+        check_output(out, [data], model, reading.problems)
+    _check_destinations(out, feedback)
+    dataset = load(data, reading, labelled=False)
     choice = EngineChoice(engine.value, trusted)
     given = stored.load_predictor(model, choice) if model else None
     model_name = model.name if model else "the model trained on the synthetic starter corpus"
     with workers.using(scheduler):
-        results = summarise(dataset, lambda: given or default_model(choice), model_name, names=names, engine=choice)
-    write_text(out, render_overview(results))
-    progress.say_about_data(dataset.skipped, (*map(without_addresses, dataset.notes), *results.gaps))
-    print(progress.printable(str(out)))
+        course = assess_course(dataset, lambda: given or default_model(choice), choice)
+        if out:
+            write_text(out, render_overview(summarise(course, model_name, names=names)))
+    dataset = dataset.in_python()
+    progress.say_about_data(dataset.skipped, (*map(without_addresses, dataset.notes), *gaps_in(dataset, choice)))
+    if feedback:
+        pages = feedback_of(course)
+        with progress.task("Writing the students' pages", len(pages)) as advance:
+            for page in pages:
+                write_text(feedback / page.file_name, render_feedback(page))
+                advance(1)
+        progress.say(f"Pages of feedback: {len(pages):,}. Give each student only their own.")
+    for path in filter(None, (out, feedback)):
+        print(progress.printable(str(path)))
+
+
+def _check_destinations(out: Path | None, feedback: Path | None) -> None:
+    if not (out or feedback):
+        raise InputError("Give --out FILE.html for the lecturer's page, --feedback DIR for the students', or both.")
+    if feedback:
+        check_empty_folder(feedback)
+    if out and feedback and out.resolve().is_relative_to(feedback.resolve()):
+        raise InputError(f"{out} may show hidden tests, and would be among the students' pages; put it elsewhere.")

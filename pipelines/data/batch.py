@@ -53,7 +53,10 @@ class Batch:
             self.notes.append(f"Refused because {reason}: {', '.join(names)}{f' and {more:,} more' if more else ''}.")
         table = {column: [row[position] for row in self.rows] for position, column in enumerate(COLUMNS)}
         dataset = Dataset(name, table, taxonomy=taxonomy, skipped=dict(self.skipped), notes=tuple(self.notes))
-        return dataset if self.labelled else replace(dataset, other_languages=other_languages)
+        if self.labelled:
+            return dataset
+        failures = frozenset(row for row, (_, outcome) in enumerate(self._judged) if outcome.platform_failed)
+        return replace(dataset, other_languages=other_languages, platform_failures=failures)
 
     def _in_other_languages(self) -> frozenset[str]:
         """The ids of rows that another language's compiler refused, and of other such answers to their problems."""

@@ -71,6 +71,8 @@ class Dataset:
     """The ids of rows that the judge's records show to be in another language than Python."""
     compare: str = ""
     """How output is graded for rows that match no problem."""
+    platform_failures: frozenset[int] = frozenset()
+    """The positions of rows that the platform could not run, as when their question's template is broken."""
 
     @cached_property
     def frame(self) -> "pd.DataFrame":
@@ -89,14 +91,21 @@ class Dataset:
     def with_column(self, name: str, cells: Sequence[str]) -> "Dataset":
         return replace(self, table={other: self.column(other) for other in COLUMNS} | {name: list(cells)})
 
+    def with_rows(self, kept: Sequence[bool]) -> "Dataset":
+        positions = compress(range(self.row_count), kept)
+        return replace(
+            self,
+            table={name: list(compress(self.column(name), kept)) for name in COLUMNS},
+            platform_failures=frozenset(new for new, old in enumerate(positions) if old in self.platform_failures),
+        )
+
     def in_python(self) -> "Dataset":
         """Without the rows in other languages, which are counted and named. To Python, each is a Syntax Error."""
         if not self.other_languages:
             return self
         kept = [name not in self.other_languages for name in self.column("id")]
         return replace(
-            self,
-            table={name: list(compress(self.column(name), kept)) for name in COLUMNS},
+            self.with_rows(kept),
             skipped={**self.skipped, OTHER_LANGUAGE: kept.count(False)},
             notes=(*self.notes, f"Refused because {OTHER_LANGUAGE}: {', '.join(sorted(self.other_languages))}."),
             other_languages=frozenset(),

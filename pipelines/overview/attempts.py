@@ -1,22 +1,31 @@
 """Who submitted what, and which submission is each student's latest."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
+from misstep.features.core.markup import statement_text
 from misstep.pipelines.data.dataset import Dataset
 from misstep.pipelines.overview.assessments import Assessment
 from misstep.pipelines.overview.results import Bases, Basis, Reach
 
+_FENCE_OR_HEADING_MARK = re.compile(r"```|^#+ ", re.MULTILINE)
+
 
 @dataclass(frozen=True)
 class StudentAttempt:
-    """One submission and its assessment. If it names no student, `student` is its position and `latest` is None."""
+    """One submission and its assessment. If it names no student, `student` is its position and `latest` is None.
+
+    order: its place among the student's attempts at the problem, from 0.
+    """
 
     id: str
     code: str
     student: str | int
+    time: str
+    order: int
     latest: bool | None
     assessment: Assessment
 
@@ -34,20 +43,44 @@ def by_problem(dataset: Dataset, assessments: Sequence[Assessment]) -> dict[tupl
         histories: defaultdict[str, list[int]] = defaultdict(list)
         for row in rows:
             histories[students[row]].append(row)
-        latest = {_latest(history, times) for history in histories.values()}
+        ordered = [_in_order(history, times) for history in histories.values()]
+        order = {row: place for history in ordered for place, row in enumerate(history)}
+        latest = {history[-1] for history in ordered}
         attempts[key] = [
             StudentAttempt(
-                ids[row], codes[row], students[row] or row, row in latest if students[row] else None, assessments[row]
+                id=ids[row],
+                code=codes[row],
+                student=students[row] or row,
+                time=times[row],
+                order=order[row],
+                latest=row in latest if students[row] else None,
+                assessment=assessments[row],
             )
             for row in rows
         ]
     return attempts
 
 
-def _latest(rows: list[int], times: Sequence[str]) -> int:
-    if not all(times[row] for row in rows):
-        return rows[-1]
-    return max(rows, key=lambda row: (_moment(times[row]), row))
+def problem_name(dataset: Dataset, key: str, statement: str) -> str:
+    """Its id, with its name or else the function that its tests call, as an id alone may mean nothing to a reader.
+
+    Without an id it is the statement, which may be empty.
+    """
+    if key not in dataset.problems:
+        return key or plain_statement(statement)
+    problem = dataset.problems[key]
+    called = {name for test in problem.tests for name in re.findall(r"\b(\w+)\(", test.call)}
+    functions = [name for name in re.findall(r"^def (\w+)", problem.exercise.reference, re.MULTILINE) if name in called]
+    names = [alias for alias in problem.aliases if not alias.isdigit()] or functions
+    return f"{names[-1]} ({key})" if names and names[-1] != key and " " not in key else key
+
+
+def plain_statement(statement: str) -> str:
+    return " ".join(_FENCE_OR_HEADING_MARK.sub(" ", statement_text(statement)).split())
+
+
+def _in_order(rows: list[int], times: Sequence[str]) -> list[int]:
+    return sorted(rows, key=lambda row: _moment(times[row])) if all(times[row] for row in rows) else rows
 
 
 def _moment(time: str) -> datetime:

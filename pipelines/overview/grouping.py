@@ -7,7 +7,7 @@ from misstep.features.core.findings import Finding
 from misstep.pipelines.data.notebooks import line_places, with_cells
 from misstep.pipelines.overview.assessments import Fault
 from misstep.pipelines.overview.attempts import StudentAttempt, outcomes, reach, still_stuck, students_of, tally
-from misstep.pipelines.overview.quoting import Quoter
+from misstep.pipelines.overview.quoting import Quoter, wrong_output_of
 from misstep.pipelines.overview.results import Mismatch, MistakeGroup, Symptom
 
 _FEWEST_FOR_A_FLAG = 3
@@ -98,8 +98,7 @@ def _input(fault: Fault) -> Hashable:
 
 
 def _output(fault: Fault) -> str | None:
-    finding = fault.finding
-    return finding.actual if finding and not finding.exception and finding.cause != "does-not-end" else None
+    return wrong_output_of(fault.finding)
 
 
 def _symptom(fault: Fault) -> Hashable:

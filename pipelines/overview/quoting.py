@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable
 
+from misstep.features.core.findings import Finding
 from misstep.features.core.lexer import with_line_feeds
-from misstep.features.core.submission import Case
+from misstep.features.core.submission import Case, comparable_output
 from misstep.pipelines.data.dataset import Dataset
 from misstep.pipelines.data.notebooks import line_places
 from misstep.pipelines.overview.anonymity import Anonymiser
 from misstep.pipelines.overview.attempts import StudentAttempt
-from misstep.pipelines.overview.results import Example, FailingInput
+from misstep.pipelines.overview.differences import first_difference
+from misstep.pipelines.overview.results import Example, FailingInput, OutputDifference
 
 _WIDEST_LINE = 160
 _LONGEST_TEXT = 240
@@ -29,6 +31,14 @@ class Quoter:
         case = case or Case()
         given = "\n".join(filter(None, (case.call.strip(), case.stdin.rstrip())))
         return FailingInput(test, self.text(given), self.text(case.expected.rstrip()))
+
+    def difference(self, finding: Finding) -> OutputDifference | None:
+        """None unless the finding is a wrong output."""
+        actual = wrong_output_of(finding)
+        if actual is None:
+            return None
+        outputs = [comparable_output(text) for text in (finding.case.expected if finding.case else "", actual)]
+        return first_difference(*(map(self._anonymiser.text, outputs) if self._anonymiser else outputs))
 
     def example(self, attempt: StudentAttempt, marked: int | None, most_lines: int) -> Example:
         code = with_line_feeds(attempt.code)
@@ -53,6 +63,10 @@ class Quoter:
 
     def _name(self, attempt: StudentAttempt) -> str:
         return self._names.get(attempt.student, attempt.student) if isinstance(attempt.student, str) else attempt.id
+
+
+def wrong_output_of(finding: Finding | None) -> str | None:
+    return finding.actual if finding and not finding.exception and finding.cause != "does-not-end" else None
 
 
 def _cut(text: str, most: int) -> str:

@@ -37,6 +37,24 @@ class FailingInput:
 
 
 @dataclass(frozen=True)
+class Excerpt:
+    """An output around the place where it differs from another. "…" stands for what was left out."""
+
+    before: str
+    differing: str
+    after: str
+
+
+@dataclass(frozen=True)
+class OutputDifference:
+    """`line` is the first line of the outputs that differs, from 1."""
+
+    line: int
+    expected: Excerpt
+    actual: Excerpt
+
+
+@dataclass(frozen=True)
 class Example:
     """Part of one program, as numbered lines. `source` is empty unless names were asked for."""
 

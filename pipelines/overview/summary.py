@@ -1,19 +1,23 @@
 """From a data set to its overview."""
 
-import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from collections.abc import Iterator, Sequence
 
-from misstep.features.core.errors import InputError
-from misstep.features.core.markup import statement_text
 from misstep.pipelines.data.dataset import Dataset
 from misstep.pipelines.data.programs import is_program_name
-from misstep.pipelines.engines import DEFAULT_ENGINE, EngineChoice
-from misstep.pipelines.inference.predictor import Predictor
+from misstep.pipelines.engines import EngineChoice
 from misstep.pipelines.overview import grouping
-from misstep.pipelines.overview.assessments import assess
-from misstep.pipelines.overview.attempts import StudentAttempt, by_problem, outcomes, reach, still_stuck, students_of
+from misstep.pipelines.overview.attempts import (
+    StudentAttempt,
+    by_problem,
+    outcomes,
+    plain_statement,
+    problem_name,
+    reach,
+    still_stuck,
+    students_of,
+)
+from misstep.pipelines.overview.course import AssessedCourse
 from misstep.pipelines.overview.quoting import Quoter
 from misstep.pipelines.overview.results import Lookups, Overview, ProblemSummary
 from misstep.pipelines.progress import left_out
@@ -22,23 +26,11 @@ _COMMONEST = 6
 # The page's size follows the number of mistakes shown, so each problem shows fewer when there are many.
 _MISTAKES_IN_ALL = 1200
 _FEWEST_MISTAKES, _MOST_MISTAKES = 2, 12
-_FENCE_OR_HEADING_MARK = re.compile(r"```|^#+ ", re.MULTILINE)
 
 
-def summarise(
-    dataset: Dataset,
-    get_model: Callable[[], Predictor],
-    model_name: str,
-    *,
-    names: bool = False,
-    engine: EngineChoice = DEFAULT_ENGINE,
-) -> Overview:
-    """Load `dataset` with `ReadOptions(names=True)` even if `names` is false, as only known names can be hidden."""
-    dataset = dataset.in_python()
-    if not dataset.row_count:
-        raise InputError(f"No program in {dataset.name} is in Python; give a Python course's submissions.")
-    model = cache(get_model)
-    attempts = by_problem(dataset, assess(dataset, model, engine))
+def summarise(course: AssessedCourse, model_name: str, *, names: bool = False) -> Overview:
+    dataset, assessments = course.in_python()
+    attempts = by_problem(dataset, assessments)
     everything = [attempt for some in attempts.values() for attempt in some]
     quoter = Quoter(dataset, names)
     shown = min(max(_MISTAKES_IN_ALL // len(attempts), _FEWEST_MISTAKES), _MOST_MISTAKES)
@@ -59,8 +51,8 @@ def summarise(
         problems=tuple(problems),
         commonest=_commonest(problems),
         flagged=_flagged_positions(problems),
-        model=f"{quoter.text(model_name)}, with {model().evidence} evidence" if model.cache_info().currsize else None,
-        gaps=tuple(_gaps(dataset, engine)),
+        model=f"{quoter.text(model_name)}, with {course.model_evidence} evidence" if course.model_evidence else None,
+        gaps=tuple(gaps_in(dataset, course.engine)),
         notes=tuple(quoter.text(note, 1000) for note in _notes(dataset, names)),
         shows_names=names,
     )
@@ -74,11 +66,11 @@ def _problem(
     strict = [group for group in groups if (fault := group[0].assessment.fault) and fault.strict]
     real = groups[: len(groups) - len(strict)]
     gaps = Counter(quoter.text(attempt.assessment.gap) for attempt in attempts if attempt.assessment.gap)
-    statement = " ".join(_FENCE_OR_HEADING_MARK.sub(" ", statement_text(statement)).split())
-    is_one_problem = bool(key or statement)
+    name = problem_name(dataset, key, statement)
+    is_one_problem = bool(name)
     return ProblemSummary(
-        name=quoter.text(_name(dataset, key) or statement or "No problem named", 60),
-        statement=quoter.text(statement),
+        name=quoter.text(name or "No problem named", 60),
+        statement=quoter.text(plain_statement(statement)),
         tried=reach(attempts),
         passed=students_of(passes),
         relapsed=len({a.student for a in passes} & {a.student for a in still_stuck(attempts)}),
@@ -92,17 +84,6 @@ def _problem(
         mismatch=grouping.shared_mismatch(attempts, quoter) if is_one_problem else None,
         lookups=_lookups([attempt for attempt in passes if attempt.assessment.looks_up], quoter),
     )
-
-
-def _name(dataset: Dataset, key: str) -> str:
-    """Its id, with its name or else the function that its tests call, as an id alone may mean nothing to a lecturer."""
-    if key not in dataset.problems:
-        return key
-    problem = dataset.problems[key]
-    called = {name for test in problem.tests for name in re.findall(r"\b(\w+)\(", test.call)}
-    functions = [name for name in re.findall(r"^def (\w+)", problem.exercise.reference, re.MULTILINE) if name in called]
-    names = [alias for alias in problem.aliases if not alias.isdigit()] or functions
-    return f"{names[-1]} ({key})" if names and names[-1] != key and " " not in key else key
 
 
 def _lookups(attempts: Sequence[StudentAttempt], quoter: Quoter) -> Lookups | None:
@@ -139,7 +120,7 @@ def _students_flagged(problem: ProblemSummary) -> int:
     return max(counts, default=0)
 
 
-def _gaps(dataset: Dataset, engine: EngineChoice) -> Iterator[str]:
+def gaps_in(dataset: Dataset, engine: EngineChoice) -> Iterator[str]:
     frame = dataset.frame
 
     def lacking(missing: int, what: str) -> str:

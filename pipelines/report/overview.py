@@ -1,7 +1,11 @@
-"""The class at a glance as one HTML file, with no script and nothing to fetch."""
+"""The class at a glance, and each student's feedback: each one HTML file, with no script and nothing to fetch."""
 
 import re
+from functools import cache
 
+from jinja2 import Environment
+
+from misstep.pipelines.overview.feedback import StudentFeedback
 from misstep.pipelines.overview.results import Overview
 from misstep.pipelines.report.html import listing, templates
 
@@ -9,15 +13,31 @@ _PRINTED_CALL = re.compile(r"print\(repr\(([\w.]+\(.*\))\)\)|print\(([\w.]+\(.*\
 
 
 def render_overview(overview: Overview) -> str:
-    environment = templates(finalize=_visible)
-    environment.filters.update(counted=_counted, brief=_brief, bare=_bare)
     unit = "submission" if overview.everyone.stuck is None else "student"
-    return environment.get_template("overview/page.html").render(vars(overview), unit=unit)
+    return _environment().get_template("overview/page.html").render(vars(overview), unit=unit)
+
+
+def render_feedback(feedback: StudentFeedback) -> str:
+    return _environment().get_template("overview/feedback.html").render(vars(feedback))
+
+
+@cache
+def _environment() -> Environment:
+    environment = templates(finalize=_visible)
+    environment.filters.update(counted=_counted, brief=_brief, bare=_bare, with_line_ends=_with_line_ends)
+    return environment
+
+
+def _with_line_ends(text: str) -> str:
+    """A difference with a sign for each line break, which could not be seen otherwise."""
+    return text.replace("\n", "↵\n")
 
 
 def _visible(value: object) -> object:
     """Formats a value for the page. A macro's result, a subclass of str, is left as it is."""
-    return listing(value) if type(value) is str else value
+    if type(value) is not str:
+        return value
+    return listing(value) + "\n" * value.endswith("\n")  # an excerpt of an output may end its line
 
 
 def _counted(number: int, noun: str) -> str:

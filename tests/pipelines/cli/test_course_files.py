@@ -12,6 +12,7 @@ from misstep.pipelines.data.load import from_frame, load
 from misstep.pipelines.data.options import ReadOptions
 from misstep.pipelines.diagnosis.detail import Detail
 from misstep.pipelines.diagnosis.output import WRITERS
+from misstep.pipelines.overview.course import assess_course
 from misstep.pipelines.overview.summary import summarise
 from misstep.pipelines.report.overview import render_overview
 from misstep.pipelines.splits import validation_groups
@@ -21,7 +22,7 @@ FILES = Path(__file__).parents[2] / "cases" / "files"
 
 def overview_of(path, model, problems=None):
     dataset = load(path, ReadOptions(problems, names=True), labelled=False)
-    return summarise(dataset, lambda: model.predictor_, "a model")
+    return summarise(assess_course(dataset, lambda: model.predictor_), "a model")
 
 
 @pytest.mark.parametrize("name", ["moodle.zip", "canvas.zip"])

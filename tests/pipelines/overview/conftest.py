@@ -5,6 +5,7 @@ import pytest
 
 from misstep.pipelines.data.load import load
 from misstep.pipelines.data.options import ReadOptions
+from misstep.pipelines.overview.course import assess_course
 from misstep.pipelines.overview.summary import summarise
 
 SHORTEST = {
@@ -34,13 +35,21 @@ def course_folder(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def overview_of(course_folder):
+def course_of(course_folder):
     """Takes rows or a path. Without a `model`, asking for one fails the test."""
 
-    def overview(data, model=None, names=False, **written):
+    def course(data, model=None, **written):
         path = course_folder(data, **written) if isinstance(data, list) else data
         dataset = load(path, ReadOptions(names=True), labelled=False)
         predictor = model and model.predictor_
-        return summarise(dataset, lambda: predictor or pytest.fail("no model is needed"), "a model", names=names)
+        return assess_course(dataset, lambda: predictor or pytest.fail("no model is needed"))
+
+    return course
+
+
+@pytest.fixture(scope="session")
+def overview_of(course_of):
+    def overview(data, model=None, names=False, **written):
+        return summarise(course_of(data, model, **written), "a model", names=names)
 
     return overview

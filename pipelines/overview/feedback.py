@@ -1,0 +1,187 @@
+"""What each student's own page shows. No field here can hold a hidden test, a fix, the reference or a classmate."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import PurePath
+
+from misstep.features.core.lexer import with_line_feeds
+from misstep.features.core.program import parse
+from misstep.features.core.submission import Case, Exercise
+from misstep.pipelines.data.dataset import Dataset, Problem
+from misstep.pipelines.data.notebooks import line_places, with_cells
+from misstep.pipelines.data.programs import is_program_name
+from misstep.pipelines.overview.assessments import Fault
+from misstep.pipelines.overview.attempts import StudentAttempt, by_problem, problem_name
+from misstep.pipelines.overview.course import AssessedCourse
+from misstep.pipelines.overview.hidden_values import without_values
+from misstep.pipelines.overview.quoting import Quoter
+from misstep.pipelines.overview.results import Basis, FailingInput, OutputDifference
+
+_EARLIER_SHOWN = 3
+_LONGEST_FILE_STEM_BYTES = 120
+_WRONG_ON_AN_UNSEEN_INPUT = "gives a wrong answer: check it against the task on inputs of your own, unusual ones too"
+
+
+@dataclass(frozen=True)
+class CodeLine:
+    """In a notebook, `number` counts within `cell`."""
+
+    cell: int | None
+    number: int
+    text: str
+
+
+@dataclass(frozen=True)
+class ProgramFeedback:
+    """label: the class of its error; empty if it passed, or if `gap` says why it was not judged.
+    reason: follows "line 4 ", or "the program " if no line is marked. Empty if none was found.
+    example, difference: the example test that it fails, and its output there.
+    on_unseen_input: it fails on an input that the page does not show.
+    """
+
+    time: str
+    lines: tuple[CodeLine, ...]
+    guessed: bool
+    gap: str
+    label: str = ""
+    strict: bool = False
+    marked: CodeLine | None = None
+    reason: str = ""
+    example: FailingInput | None = None
+    difference: OutputDifference | None = None
+    on_unseen_input: bool = False
+
+
+@dataclass(frozen=True)
+class ExerciseFeedback:
+    """`earlier` has the last few attempts before the latest, newest first. `attempts` counts them all."""
+
+    name: str
+    latest: ProgramFeedback
+    earlier: tuple[ProgramFeedback, ...]
+    attempts: int
+
+
+@dataclass(frozen=True)
+class StudentFeedback:
+    """`exercises` has those that fail first, and those that pass last."""
+
+    student: str
+    file_name: str
+    exercises: tuple[ExerciseFeedback, ...]
+
+
+def feedback_of(course: AssessedCourse) -> list[StudentFeedback]:
+    """One for each student, and one for each row that names no student."""
+    dataset = course.dataset
+    quoter = Quoter(dataset, names=True)
+    exercises: defaultdict[str | int, list[ExerciseFeedback]] = defaultdict(list)
+    for (key, statement), attempts in by_problem(dataset, course.assessments).items():
+        problem = dataset.problems.get(key) or Problem(key, Exercise(statement))
+        histories: defaultdict[str | int, list[StudentAttempt]] = defaultdict(list)
+        for attempt in attempts:
+            histories[attempt.student].append(attempt)
+        name = problem_name(dataset, key, statement)
+        for student, history in histories.items():
+            if name:
+                exercises[student].append(_exercise(name, history, problem, quoter))
+            else:  # nothing says that these programs answer one exercise, so none stands for the others
+                exercises[student] += [_exercise(_program_name(one.id), [one], problem, quoter) for one in history]
+    people = _people(dataset)
+    students = [people.get(student, str(student)) for student in exercises]
+    return [
+        StudentFeedback(
+            student, file_name, tuple(sorted(own, key=lambda one: (not one.latest.label, not one.latest.gap)))
+        )
+        for student, file_name, own in zip(students, file_names(students), exercises.values(), strict=True)
+    ]
+
+
+def file_names(students: Sequence[str]) -> list[str]:
+    """Names that any system accepts, and that differ even where case and accents are ignored."""
+    names, taken = [], set()
+    for student in students:
+        words = re.findall(r"\w+", unicodedata.normalize("NFKC", student).replace("_", " "))
+        # The last words of a long path are those that tell it from its neighbours.
+        stem = "-".join(words).encode()[-_LONGEST_FILE_STEM_BYTES:].decode(errors="ignore") or "student"
+        name, copy = stem, 1
+        while (folded := _folded(name)) in taken:
+            copy += 1
+            name = f"{stem}-{copy}"
+        taken.add(folded)
+        names.append(f"feedback-{name}.html")
+    return names
+
+
+def _folded(name: str) -> str:
+    return "".join(
+        letter for letter in unicodedata.normalize("NFKD", name.upper()) if not unicodedata.combining(letter)
+    )
+
+
+def _people(dataset: Dataset) -> dict[str | int, str]:
+    """What to call each student, with the id that tells namesakes apart. A row without one goes by its own id."""
+    people: dict[str | int, str] = {
+        row: name if is_program_name(name) else f"submission {name}" for row, name in enumerate(dataset.column("id"))
+    }
+    for (pseudonym, name), identity in zip(dataset.names.items(), dataset.identities, strict=True):
+        people[pseudonym] = identity if name in identity else f"{name} ({identity})"
+    return people
+
+
+def _program_name(row_id: str) -> str:
+    return PurePath(row_id).name if is_program_name(row_id) else f"Submission {row_id}"
+
+
+def _exercise(name: str, history: Sequence[StudentAttempt], problem: Problem, quoter: Quoter) -> ExerciseFeedback:
+    newest_first = sorted(history, key=lambda attempt: -attempt.order)
+    latest, *earlier = (_program(attempt, problem, quoter) for attempt in newest_first[: 1 + _EARLIER_SHOWN])
+    return ExerciseFeedback(quoter.text(name, 80), latest, tuple(earlier), len(history))
+
+
+def _program(attempt: StudentAttempt, problem: Problem, quoter: Quoter) -> ProgramFeedback:
+    assessment, places = attempt.assessment, line_places(attempt.code)
+    texts = dict(enumerate(with_line_feeds(attempt.code).removesuffix("\n").split("\n"), 1))
+    lines = {n: CodeLine(*places.get(n, (None, n)), text) for n, text in texts.items() if n in places or not places}
+    shown = ProgramFeedback(
+        time=attempt.time[:16].replace("T", " "),
+        lines=tuple(lines.values()) if attempt.code.strip() else (),
+        guessed=assessment.basis is Basis.PREDICTED,
+        gap=assessment.gap.partition(": ")[0],  # what follows may quote a run on a hidden test
+    )
+    if (fault := assessment.fault) is None:
+        return shown
+    shown = replace(shown, label=fault.label, strict=fault.strict, guessed=fault.basis is Basis.PREDICTED)
+    if (finding := fault.finding) is None:
+        return shown
+    shown = replace(shown, marked=lines.get(finding.line or 0))
+    failure = parse(attempt.code).failure
+    if failure and failure.exception == finding.exception:
+        return replace(shown, reason=with_cells(finding.message, places))
+    if _is_on_an_example(fault, problem):
+        return replace(
+            shown,
+            reason=quoter.text(with_cells(finding.message, places), 600),
+            example=quoter.input(None, finding.case),
+            difference=quoter.difference(finding),
+        )
+    exercise = problem.exercise
+    known = (attempt.code, exercise.statement, exercise.starter, *(example.call for example in exercise.examples))
+    reason = _WRONG_ON_AN_UNSEEN_INPUT if finding.cause == "wrong-value" else without_values(finding, "\n".join(known))
+    return replace(shown, reason=reason, on_unseen_input=bool(fault.test or finding.case))
+
+
+def _is_on_an_example(fault: Fault, problem: Problem) -> bool:
+    """A test is hidden unless it is known to be an example. So is a made-up input, which may reveal the reference."""
+    examples = problem.exercise.examples
+    if fault.test:  # two tests may differ only in what they expect
+        examples = tuple(test for test in problem.tests[fault.test - 1 : fault.test] if test in examples)
+    case = fault.finding.case if fault.finding else None
+    return case is not None and any(_input_of(case) == _input_of(example) for example in examples)
+
+
+def _input_of(case: Case) -> Case:
+    return replace(case, expected="")
