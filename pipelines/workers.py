@@ -18,6 +18,7 @@ from misstep.features.core.program import forget_programs
 from misstep.features.core.submission import Exercise, Submission
 
 Result = TypeVar("Result")
+Row = TypeVar("Row")
 
 CHUNK_ROWS = 500
 _FEWEST_ROWS_FOR_WORKERS = 1_500
@@ -66,7 +67,14 @@ def map_chunks(
 ) -> Iterator[Result]:
     """`work` on each chunk, in order. `joblib.parallel_config` chooses the workers; the default is every core."""
     chunks = [submissions[start : start + CHUNK_ROWS] for start in range(0, len(submissions), CHUNK_ROWS)]
-    if len(submissions) < _FEWEST_ROWS_FOR_WORKERS:
+    return map_each(work, chunks, advance)
+
+
+def map_each(
+    work: Callable[[Sequence[Row]], Result], chunks: Sequence[Sequence[Row]], advance: Callable[[int], None]
+) -> Iterator[Result]:
+    """The same, for rows that are divided into chunks already."""
+    if sum(map(len, chunks)) < _FEWEST_ROWS_FOR_WORKERS:
         results = (_without_collector(work, chunk) for chunk in chunks)
     else:
         results = _parallel()(joblib.delayed(_without_collector)(work, chunk) for chunk in chunks)
@@ -75,7 +83,7 @@ def map_chunks(
         yield result
 
 
-def _without_collector(work: Callable[[Sequence[Submission]], Result], chunk: Sequence[Submission]) -> Result:
+def _without_collector(work: Callable[[Sequence[Row]], Result], chunk: Sequence[Row]) -> Result:
     """Syntax trees set the garbage collector off so often that it took an eighth of the time."""
     was_enabled = gc.isenabled()
     gc.disable()

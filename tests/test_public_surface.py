@@ -13,7 +13,7 @@ from misstep.pipelines.cli.main import app
 PARAMETERS = {
     "Case": "stdin call expected files",
     "Diagnosis": "label confidence entropy unsure line reason errors cause case actual ran probabilities fix",
-    "ErrorClassifier": "evidence extractors seed taxonomy class_prior quick engine trusted",
+    "ErrorClassifier": "evidence extractors seed taxonomy class_prior quick engine trusted learn_tests",
     "ErrorClassifier.classes_at": "self level",
     "ErrorClassifier.feature_importances": "self",
     "ErrorClassifier.fit": "self X y groups",

@@ -36,5 +36,8 @@ class Measurement(dict[str, float]):
         self.leading: LeadingFinding | None = None
         if self.findings:
             first = self.findings[0]
-            self.leading = LeadingFinding(first.exception, first.certain, first.strict)
-            self[self.leading.column] = 1
+            self.lead_with(LeadingFinding(first.exception, first.certain, first.strict))
+
+    def lead_with(self, leading: LeadingFinding) -> None:
+        self.leading = leading
+        self[leading.column] = 1

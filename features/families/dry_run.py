@@ -27,18 +27,23 @@ _DEEP_RECURSION = 100
 _ENOUGH_TO_VARY = 3
 
 
-class DryRun(Family):
+class RunsPrograms(Family):
+    """A family that needs an engine. The engine is chosen for each run, so one model serves them all."""
+
+    run_time_settings = ("engine",)
+    engine: EngineChoice = DEFAULT_ENGINE
+
+    def conditions(self) -> str:
+        return self.engine.engine().name
+
+
+class DryRun(RunsPrograms):
     """Runs a program beside the reference, on examples and made-up inputs, and measures how it fares.
 
     Runs are confined, and bounded by counted steps so that the result does not depend on the machine's load.
     """
 
     family: ClassVar[str] = "dry run"
-    run_time_settings = ("engine",)
-    engine: EngineChoice = DEFAULT_ENGINE
-
-    def conditions(self) -> str:
-        return self.engine.engine().name
 
     def measure(self, submission: Submission) -> Measurement:
         program, exercise = submission.program, submission.exercise

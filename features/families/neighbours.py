@@ -53,7 +53,7 @@ class Neighbours(Family):
         self.blank_share = blank_share
 
     def measure(self, submission: Submission) -> dict[str, float]:
-        problems = _problem_keys(submission.exercise.reference, submission.exercise.statement)
+        problems = problem_keys(submission.exercise.reference, submission.exercise.statement)
         if hasattr(self, "members_"):
             problems = [problem for problem in problems if problem in self.members_]
         if not problems:
@@ -140,7 +140,7 @@ def _bytes(text: str) -> bytes:
 
 
 @lru_cache(maxsize=1024)
-def _problem_keys(reference: str, statement: str) -> list[str]:
+def problem_keys(reference: str, statement: str) -> list[str]:
     texts = {"reference": "".join(reference.split()), "statement": "".join(statement.split())}
     return [
         f"problem {part} {hashlib.blake2b(_bytes(text), digest_size=8).hexdigest()}"

@@ -55,6 +55,10 @@ class Suite:
 
 @lru_cache(maxsize=2048)
 def suite_for(exercise: Exercise, engine: Engine) -> Suite:
+    return make_suite(exercise, engine)
+
+
+def make_suite(exercise: Exercise, engine: Engine) -> Suite:
     given = [Probe(case, Origin.GIVEN, (Transcript(case.expected),)) for case in exercise.examples[:_MAX_EXAMPLES]]
     program = Program(exercise.reference)
     if program.tree is None or not program.tree.body:

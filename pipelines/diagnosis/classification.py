@@ -11,7 +11,7 @@ from misstep.pipelines.inference.measuring import FAILED, Values, measure_rows, 
 from misstep.pipelines.inference.predictor import Predictor
 from misstep.pipelines.taxonomy import Taxonomy
 
-_MOST_DIRECT_FIRST = {"parse": 0, "dry run": 1}
+_MOST_DIRECT_FIRST = {"parse": 0, "learnt tests": 1, "dry run": 2}
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Classification:
 
 def classify(model: Predictor, submissions: Sequence[Submission]) -> list[Classification]:
     """One Classification for each submission, worked out in this process."""
-    return classify_with_features(model, submissions)[0]
+    return model.map_shares(lambda own, share: classify_with_features(own, share)[0], submissions)
 
 
 def classify_with_features(

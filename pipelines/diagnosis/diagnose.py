@@ -73,20 +73,22 @@ class Diagnoser:
         self._packed: bytes | None = None
 
     def __call__(self, submissions: Sequence[Submission]) -> list[Diagnosis]:
-        model, distinct = self._model, list(dict.fromkeys(submissions))
+        return self._model.map_shares(self._diagnose_with, submissions)
+
+    def _diagnose_with(self, model: Predictor, submissions: Sequence[Submission]) -> list[Diagnosis]:
+        distinct = list(dict.fromkeys(submissions))
         classifications, matrix = classify_with_features(model, distinct)
         diagnoses = [_first_error(model, classification) for classification in classifications]
         if self._detail is Detail.LABEL:
             diagnoses = list(map(_label_only, diagnoses))
         else:
-            diagnoses = self._explained(diagnoses, classifications, matrix)
+            diagnoses = self._explained(model, diagnoses, classifications, matrix)
         diagnosis_of = dict(zip(distinct, diagnoses, strict=True))
         return [diagnosis_of[submission] for submission in submissions]
 
     def _explained(
-        self, diagnoses: list[Diagnosis], classifications: list[Classification], matrix: DenseMatrix
+        self, model: Predictor, diagnoses: list[Diagnosis], classifications: list[Classification], matrix: DenseMatrix
     ) -> list[Diagnosis]:
-        model = self._model
         if guessed := [row for row, found in enumerate(diagnoses) if found.errors and not found.reason]:
             labels = [diagnoses[row].label for row in guessed]
             sentences = reasons.statistical(model, matrix[guessed], labels)

@@ -6,8 +6,9 @@ from misstep.features.core.errors import InputError
 from misstep.features.families.base import Family
 from misstep.features.families.defects import Compatibility, Logic, Performance, Runtime, Security
 from misstep.features.families.difference import ReferenceDifference
-from misstep.features.families.dry_run import DryRun
+from misstep.features.families.dry_run import DryRun, RunsPrograms
 from misstep.features.families.flow import Flow
+from misstep.features.families.learnt_tests import LearntTests
 from misstep.features.families.neighbours import Neighbours
 from misstep.features.families.ngrams import TokenNgrams
 from misstep.features.families.parsing import ParseOutcome
@@ -26,7 +27,7 @@ _BY_EVIDENCE: dict[Evidence, tuple[type[Family], ...]] = {
 # Flow analysis comes in through Runtime and Logic, which pass over what a fragment leaves undefined.
 _SNIPPETS: tuple[type[Family], ...] = (ParseOutcome, Compatibility, Security, Runtime, Logic, Performance)
 
-BUILT_IN = {kind.family: kind for kinds in (*_BY_EVIDENCE.values(), _SNIPPETS) for kind in kinds}
+BUILT_IN = {kind.family: kind for kinds in (*_BY_EVIDENCE.values(), _SNIPPETS, (LearntTests,)) for kind in kinds}
 """Model files name families by these keys, so a released key stays."""
 
 
@@ -62,5 +63,5 @@ def usual_evidence(taxonomy: Taxonomy, engine: EngineChoice = DEFAULT_ENGINE) ->
 
 def require_runnable(families: Iterable[Family]) -> None:
     for family in families:
-        if isinstance(family, DryRun):
+        if isinstance(family, RunsPrograms):
             require_engine(family.engine)

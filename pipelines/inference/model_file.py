@@ -21,6 +21,9 @@ FORMAT = 1
 RESTORING_FUNCTION = "misstep.pipelines.stored.restore_model"
 """Every model file names this function, which therefore never moves."""
 
+KNOWN_PROBLEMS = "for known problems"
+"""The key of a second model's state. A file without it has none, and a release that lacks it uses the first alone."""
+
 State = dict[str, Any]
 SomeFamily = TypeVar("SomeFamily", bound=Family)
 
@@ -54,9 +57,19 @@ def predictor_from_bytes(content: bytes) -> Predictor:
     check_versions(state)
     if "fitted" not in state:
         raise NotPlainDataError("Its model is not trained.")
-    families = [restore_family(plain, BUILT_IN) for plain in state["fitted"]["extractors"]]
-    hierarchy, synthetic = restore_hierarchy(state["fitted"]), state["fitted"]["provenance"].get("synthetic", False)
-    return Predictor(state["evidence"], Taxonomy(**state["taxonomy"]), families, hierarchy, synthetic)
+    return _restore_predictor(state)
+
+
+def _restore_predictor(state: State) -> Predictor:
+    fitted = state["fitted"]
+    return Predictor(
+        state["evidence"],
+        Taxonomy(**state["taxonomy"]),
+        [restore_family(plain, BUILT_IN) for plain in fitted["extractors"]],
+        restore_hierarchy(fitted),
+        fitted["provenance"].get("synthetic", False),
+        _restore_predictor(fitted[KNOWN_PROBLEMS]) if KNOWN_PROBLEMS in fitted else None,
+    )
 
 
 def check_versions(state: State) -> None:

@@ -1,7 +1,8 @@
 """A trained model, as much of it as predicting needs."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,11 +10,14 @@ from numpy.typing import NDArray
 from misstep.features.core.errors import InputError
 from misstep.features.core.submission import Submission
 from misstep.features.families.base import Family
+from misstep.features.families.learnt_tests import LearntTests
 from misstep.pipelines.inference.arrays import DenseMatrix, Floats
 from misstep.pipelines.inference.hierarchy import Hierarchy
 from misstep.pipelines.inference.measuring import CountsByFamily
 from misstep.pipelines.inference.prior import vote_columns, vote_names
 from misstep.pipelines.taxonomy import Evidence, Taxonomy
+
+Result = TypeVar("Result")
 
 _MOST_DENSE_ROWS = 4_096
 
@@ -23,6 +27,7 @@ class Predictor:
     """Turns what its families measured into a probability for each leaf of its taxonomy.
 
     `synthetic` says that it learnt from a made-up corpus, and so cannot know how strictly a real course grades.
+    `for_known_problems` is a second model, for the problems whose tests were learnt. Its last family runs them.
     """
 
     evidence: str
@@ -30,6 +35,7 @@ class Predictor:
     families: Sequence[Family]
     hierarchy: Hierarchy
     synthetic: bool = False
+    for_known_problems: "Predictor | None" = None
 
     @property
     def unsure_below(self) -> float:
@@ -37,7 +43,30 @@ class Predictor:
 
     def with_run_time_settings(self, **settings: object) -> "Predictor":
         """The same model, with each setting given to the families that have it."""
-        return replace(self, families=[family.with_run_time_settings(**settings) for family in self.families])
+        families = [family.with_run_time_settings(**settings) for family in self.families]
+        second = self.for_known_problems and self.for_known_problems.with_run_time_settings(**settings)
+        return replace(self, families=families, for_known_problems=second)
+
+    def share_out(self, submissions: Sequence[Submission]) -> list[tuple["Predictor", list[int]]]:
+        """Each model that has rows to answer for, with their positions. Neither has a second model of its own."""
+        if (second := self.for_known_problems) is None:
+            return [(self, list(range(len(submissions))))]
+        learnt = second.families[-1]
+        assert isinstance(learnt, LearntTests)
+        shares: tuple[list[int], list[int]] = ([], [])
+        for row, submission in enumerate(submissions):
+            shares[learnt.tests_for(submission.exercise) is not None].append(row)
+        models = (replace(self, for_known_problems=None), second)
+        return [(model, rows) for model, rows in zip(models, shares, strict=True) if rows]
+
+    def map_shares(
+        self, work: Callable[["Predictor", list[Submission]], Iterable[Result]], submissions: Sequence[Submission]
+    ) -> list[Result]:
+        """A result for each submission, in order, from `work` with the model that answers for it."""
+        results: dict[int, Result] = {}
+        for model, rows in self.share_out(submissions):
+            results.update(zip(rows, work(model, [submissions[row] for row in rows]), strict=True))
+        return [results[row] for row in range(len(submissions))]
 
     def submissions(self, programs: Iterable[str | Submission]) -> list[Submission]:
         return checked_submissions(programs, self.evidence)

@@ -15,21 +15,24 @@ from sklearn.utils.validation import check_is_fitted
 
 from misstep.features.core.errors import InputError
 from misstep.features.core.submission import Submission
+from misstep.features.families.dry_run import DryRun
+from misstep.features.families.neighbours import Neighbours
 from misstep.pipelines import progress
 from misstep.pipelines.data.dataset import Dataset
 from misstep.pipelines.engines import DEFAULT_ENGINE, EngineChoice
 from misstep.pipelines.files import replacing
 from misstep.pipelines.inference import model_file
-from misstep.pipelines.inference.arrays import Floats
+from misstep.pipelines.inference.arrays import Floats, Ids
 from misstep.pipelines.inference.families import is_built_in, usual_evidence
 from misstep.pipelines.inference.measuring import measure
 from misstep.pipelines.inference.model_file import State
 from misstep.pipelines.inference.predictor import Predictor
 from misstep.pipelines.taxonomy import PYMETA, Evidence, Taxonomy
-from misstep.pipelines.training.boosting import gain_by_column
+from misstep.pipelines.training.boosting import Examples, gain_by_column
 from misstep.pipelines.training.examples import training_examples
-from misstep.pipelines.training.extractors import EXTRACTORS, Extractor, default_extractors
+from misstep.pipelines.training.extractors import EXTRACTORS, Extractor, LearntTestsExtractor, default_extractors
 from misstep.pipelines.training.inputs import as_submissions, default_groups, leaf_ids, leaf_sizes
+from misstep.pipelines.training.known_problems import learn_known_problems
 from misstep.pipelines.training.measured import Measured, measure_for_training
 from misstep.pipelines.training.provenance import provenance
 from misstep.pipelines.training.training import fit_hierarchy
@@ -59,6 +62,9 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
         with a trained model, which serves both: choose it after loading, with `set_params`.
     trusted : bool, default=False
         Let CPython run programs with no sandbox, and so with your files and network. It is not saved either.
+    learn_tests : bool, default=True
+        With a dry run, learn tests for each problem that has enough labelled rows, and a second set of trees for those
+        problems. It changes nothing for any other problem, so turn it off to save time if only those will be scored.
 
     Attributes
     ----------
@@ -92,6 +98,7 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
         quick: bool = False,
         engine: str = "auto",
         trusted: bool = False,
+        learn_tests: bool = True,
     ) -> None:
         self.evidence = evidence
         self.taxonomy = taxonomy
@@ -101,6 +108,7 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
         self.class_prior = class_prior
         self.engine = engine
         self.trusted = trusted
+        self.learn_tests = learn_tests
 
     def fit(self, X: Programs, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Train the model.
@@ -121,7 +129,7 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
         """
         extractors = [one.with_run_time_settings(engine=self._engine_choice) for one in self._new_extractors()]
         leaves = leaf_ids(y, self.taxonomy)
-        sizes = leaf_sizes(self.class_prior, self.taxonomy)
+        leaf_sizes(self.class_prior, self.taxonomy)  # refuses a bad one before any long work
         if not isinstance(X, Measured | Dataset | pd.DataFrame):
             X = as_submissions(X)
         group_ids = pd.factorize(np.asarray(default_groups(X) if groups is None else groups), use_na_sentinel=False)[0]
@@ -131,16 +139,52 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
                 f"{len(measured)} programs, {len(leaves)} labels and {len(group_ids)} groups do not line up."
             )
 
-        examples, origins, kinds = training_examples(measured, leaves, extractors, self.taxonomy)
+        synthetic = isinstance(X, Dataset) and X.synthetic
+        self.for_known_problems_ = self._fit_for_known_problems(measured, leaves, group_ids, extractors, synthetic)
+        prepared = training_examples(measured, leaves, extractors, self.taxonomy)
         del measured  # twice the size of the examples, and boosting needs the room
+        return self._boost(*prepared, group_ids, extractors, synthetic)
+
+    def _boost(
+        self,
+        examples: Examples,
+        origins: Ids,
+        kinds: list[str],
+        groups: Ids,
+        extractors: list[Extractor],
+        synthetic: bool,
+    ) -> Self:
+        sizes = leaf_sizes(self.class_prior, self.taxonomy)
         with progress.task(f"Boosting the {self.evidence} model") as advance:
             self.hierarchy_ = fit_hierarchy(
-                examples, group_ids[origins], kinds, self.taxonomy, self.seed, self.quick, sizes, advance
+                examples, groups[origins], kinds, self.taxonomy, self.seed, self.quick, sizes, advance
             )
         self.extractors_ = extractors
-        synthetic = isinstance(X, Dataset) and X.synthetic
-        self.provenance_ = provenance(examples, len(leaves), str(self.evidence), self.seed, synthetic)
+        self.provenance_ = provenance(examples, len(groups), str(self.evidence), self.seed, synthetic)
         return self
+
+    def _fit_for_known_problems(
+        self, measured: Measured, leaves: Ids, groups: Ids, extractors: list[Extractor], synthetic: bool
+    ) -> "ErrorClassifier | None":
+        """A model of its own, so that the first stays just as it would be without learnt tests."""
+        runs_programs = any(isinstance(extractor, DryRun) for extractor in extractors)
+        if self.quick or not (self.learn_tests and runs_programs and self.taxonomy == PYMETA):
+            return None
+        known = learn_known_problems(measured.submissions, leaves, self._engine_choice)
+        rows = known.rows
+        if len(set(leaves[rows].tolist())) < 2 or len(set(groups[rows].tolist())) < 2:
+            return None
+        own = [clone(extractor) for extractor in extractors]
+        for neighbours in (extractor for extractor in own if isinstance(extractor, Neighbours)):
+            neighbours.blank_share = 0  # every problem that this model meets is known
+        learnt = LearntTestsExtractor().remember(known.tests)
+        taken = measured.take(rows)
+        taken = Measured(taken.submissions, {**taken.families, learnt.family: known.out_of_fold})
+        prepared = training_examples(taken, leaves[rows], [*own, learnt], self.taxonomy)
+        second = ErrorClassifier(self.evidence, seed=self.seed, class_prior=self.class_prior)
+        second.for_known_problems_ = None
+        own_groups = pd.factorize(groups[rows])[0]
+        return second._boost(*prepared, own_groups, [*own, learnt], synthetic)
 
     @property
     def classes_(self) -> NDArray[np.object_]:
@@ -169,7 +213,8 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
         if not self.__sklearn_is_fitted__():  # scikit-learn's own check costs as much as measuring a program
             check_is_fitted(self)
         synthetic = self.provenance_.get("synthetic", False)
-        predictor = Predictor(self.evidence, self.taxonomy, self.extractors_, self.hierarchy_, synthetic)
+        second = self.for_known_problems_ and self.for_known_problems_.predictor_
+        predictor = Predictor(self.evidence, self.taxonomy, self.extractors_, self.hierarchy_, synthetic, second)
         return predictor.with_run_time_settings(engine=self._engine_choice)
 
     @property
@@ -278,6 +323,7 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
             "extractors": chosen,
             "seed": self.seed,
             "quick": self.quick,
+            "learn_tests": self.learn_tests,
             "class_prior": leaf_sizes(self.class_prior, self.taxonomy),
         }
         if self.__sklearn_is_fitted__():
@@ -286,6 +332,8 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
                 **model_file.plain_hierarchy(self.hierarchy_),
                 "provenance": self.provenance_,
             }
+            if self.for_known_problems_:
+                state["fitted"][model_file.KNOWN_PROBLEMS] = self.for_known_problems_.plain_state()
         else:  # on its way to a worker that will fit it, as in cross-validation
             state["run time"] = {"engine": self.engine, "trusted": self.trusted}
         return state
@@ -297,11 +345,14 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
         taxonomy = Taxonomy(**state["taxonomy"])
         class_prior = state["class_prior"] and dict(zip(taxonomy.leaves, state["class_prior"], strict=True))
         settings = {name: state[name] for name in ("evidence", "seed", "quick")} | state.get("run time", {})
+        settings["learn_tests"] = state.get("learn_tests", True)
         model = cls(taxonomy=taxonomy, extractors=extractors, class_prior=class_prior, **settings)
         if fitted := state.get("fitted"):
             model.extractors_ = [_restore_extractor(plain) for plain in fitted["extractors"]]
             model.hierarchy_ = model_file.restore_hierarchy(fitted)
             model.provenance_ = fitted["provenance"]
+            second = fitted.get(model_file.KNOWN_PROBLEMS)
+            model.for_known_problems_ = cls.from_plain_state(second) if second else None
         return model
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -321,8 +372,14 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
     def _leaf_probabilities(self, X: Programs) -> Floats:
         """In the taxonomy's order."""
         predictor = self.predictor_
-        measured = X.families if isinstance(X, Measured) else measure(self.submissions(X), predictor.families)
-        return predictor.probabilities(measured)
+        submissions = X.submissions if isinstance(X, Measured) else self.submissions(X)
+        probabilities = np.empty((len(submissions), len(self.taxonomy.leaves)))
+        for model, rows in predictor.share_out(submissions):
+            had = X.take(np.array(rows, dtype=np.intp)).families if isinstance(X, Measured) else {}
+            lacking = [family for family in model.families if family.family not in had]
+            measured = measure([submissions[row] for row in rows], lacking) if lacking else {}
+            probabilities[rows] = model.probabilities({**had, **measured})
+        return probabilities
 
     def _new_extractors(self) -> list[Extractor]:
         if self.extractors is None:
@@ -343,7 +400,8 @@ def train(
     """A model trained on the whole of a data set."""
     evidence = evidence or usual_evidence(dataset.taxonomy, engine)
     model = ErrorClassifier(evidence, seed=seed, taxonomy=dataset.taxonomy, class_prior=dataset.real_class_sizes)
-    model.set_params(engine=engine.name, trusted=engine.trusted)
+    # No real submission answers a made-up corpus's problems, so their tests are not worth learning.
+    model.set_params(engine=engine.name, trusted=engine.trusted, learn_tests=not dataset.synthetic)
     return model.fit(dataset, dataset.frame["label"])
 
 

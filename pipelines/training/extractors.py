@@ -15,6 +15,7 @@ from misstep.features.families.defects import Compatibility, Logic, Performance,
 from misstep.features.families.difference import ReferenceDifference
 from misstep.features.families.dry_run import DryRun
 from misstep.features.families.flow import Flow
+from misstep.features.families.learnt_tests import LearntTests
 from misstep.features.families.neighbours import Neighbours
 from misstep.features.families.ngrams import TokenNgrams
 from misstep.features.families.parsing import ParseOutcome
@@ -144,6 +145,9 @@ class FlowExtractor(Flow, Extractor): ...
 
 
 class DryRunExtractor(DryRun, Extractor): ...
+
+
+class LearntTestsExtractor(LearntTests, Extractor): ...
 
 
 class CompatibilityExtractor(Compatibility, Extractor): ...

@@ -37,6 +37,7 @@ class Measured:
     Training on them teaches a model to cope when examples or references are absent; scoring ignores them.
     """
 
+    submissions: Sequence[Submission]
     families: Mapping[str, Counts]
     copies: Mapping[str, Counts] = field(default_factory=dict)
     originals: NDArray[np.intp] = field(default_factory=lambda: np.empty(0, dtype=np.intp))
@@ -52,6 +53,7 @@ class Measured:
         new_number[numbers] = np.arange(len(numbers))
         copied = np.flatnonzero(new_number[self.originals] >= 0)
         return Measured(
+            [self.submissions[number] for number in numbers.tolist()],
             {family: counts.take(numbers) for family, counts in self.families.items()},
             {family: counts.take(copied) for family, counts in self.copies.items()},
             new_number[self.originals[copied]],
@@ -82,6 +84,7 @@ def measure_for_training(submissions: Sequence[Submission], families: Sequence[F
     if Neighbours.family in copied:  # blank, or each copy would be remembered beside its original
         copied[Neighbours.family] = Counts.pack({} for _ in copies)
     return Measured(
+        submissions,
         measured,
         copied,
         np.array(list(copies), dtype=np.intp),

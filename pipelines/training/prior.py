@@ -8,7 +8,7 @@ from misstep.features.families.difference import ReferenceDifference
 from misstep.features.families.parsing import ParseOutcome
 from misstep.pipelines.inference.arrays import Floats, Ids
 from misstep.pipelines.inference.measuring import CountsByFamily
-from misstep.pipelines.inference.prior import STRICT, UNCHECKED, Prior, vote_kind, votes_in
+from misstep.pipelines.inference.prior import STRICT, UNCHECKED, Prior, strict_vote_kind, vote_kind, votes_in
 from misstep.pipelines.training.decoding import fit_weights
 
 _STARTING_WEIGHT = 3
@@ -29,7 +29,7 @@ def vote_kinds(measured: CountsByFamily) -> list[str]:
         if family == ParseOutcome.family or any(counts.leading):
             kinds += _kinds_of(family)
         if any(finding and finding.strict for finding in counts.leading):
-            kinds.append(STRICT)
+            kinds.append(strict_vote_kind(family))
     return [*kinds, UNCHECKED] if ReferenceDifference.family in measured else kinds
 
 
@@ -48,14 +48,14 @@ def fit_prior(matrix: sparse.csr_matrix, leaves: Ids, weights: Floats, kinds: li
     constant = np.column_stack([log_sizes, np.arange(leaf_count) == 0])
     terms = np.dstack([votes, np.broadcast_to(constant, (len(votes), leaf_count, 2))])
     start = [_starting_weight(kind) for kind in kinds]
-    bounds = [_STRICT_BOUNDS if kind == STRICT else _VOTE_BOUNDS for kind in kinds]
+    bounds = [_STRICT_BOUNDS if kind.endswith(STRICT) else _VOTE_BOUNDS for kind in kinds]
     bounds += [_CLASS_SIZE_BOUNDS, _CORRECTNESS_BOUNDS]
     fitted = fit_weights(terms, leaves[sample], weights[sample], np.array([*start, 1, 0]), _STIFFNESS, bounds)
     return Prior(kinds, fitted[:-2].tolist(), (constant @ fitted[-2:]).tolist())
 
 
 def _starting_weight(kind: str) -> float:
-    if kind == STRICT:
+    if kind.endswith(STRICT):
         return 0
     return _COMPILER_WEIGHT if kind in _kinds_of(ParseOutcome.family) else _STARTING_WEIGHT
 

@@ -11,9 +11,9 @@ from misstep.features.core.program import Program
 
 _BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")
 _FOR = re.compile(r"\bfor\b")
-# What changes a module or the builtins for every later input, other than an assignment that names the module.
+# What changes a module or the builtins for every later input, other than an assignment to an attribute.
 _LASTING_EFFECTS = re.compile(
-    r"\b(?:__builtins__|__import__|setattr|delattr|modules|set_\w+|seterr|settrace|meta_path)\b"
+    r"\b(?:__builtins__|__import__|setattr|delattr|modules|set_\w+|seterr|settrace|meta_path|argv|sys\.path)\b"
 )
 
 
@@ -51,8 +51,8 @@ def _compiled(source: str, file: str, branches: bool, readers: tuple[ast.Call, .
                 _record_branches(node)
             _count_step(node)
         code = compile(tree, file, "exec", dont_inherit=True)
-    imports, bound = _imports(statements)
-    changes = bool(_LASTING_EFFECTS.search(source)) or any(_assigns_within(node, bound) for node in statements)
+    imports = _imports(statements)
+    changes = bool(_LASTING_EFFECTS.search(source)) or (bool(imports) and any(map(_sets_attribute, statements)))
     return CountedCode(code, frozenset(imports), changes)
 
 
@@ -100,20 +100,15 @@ def _span(node: ast.expr) -> tuple[int | None, ...]:
     return node.lineno, node.col_offset, node.end_lineno, node.end_col_offset
 
 
-def _imports(statements: list[ast.AST]) -> tuple[set[str], set[str]]:
-    """The modules imported, and the names that the imports bind."""
-    modules, bound = set[str](), set[str]()
-    for node in statements:
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            bound.update((alias.asname or alias.name).partition(".")[0] for alias in node.names)
-            modules.update([node.module or ""] if isinstance(node, ast.ImportFrom) else (a.name for a in node.names))
-    return modules, bound
+def _imports(statements: list[ast.AST]) -> set[str]:
+    modules = {node.module or "" for node in statements if isinstance(node, ast.ImportFrom)}
+    return modules | {alias.name for node in statements if isinstance(node, ast.Import) for alias in node.names}
 
 
-def _assigns_within(node: ast.AST, imported: set[str]) -> bool:
-    """Whether a statement is like `math.pi = 3`."""
-    if not imported or not isinstance(node, ast.Assign | ast.AugAssign | ast.AnnAssign | ast.Delete):
+def _sets_attribute(node: ast.AST) -> bool:
+    """Whether a statement is like `math.pi = 3`. Any name but `self` may stand for a module."""
+    if not isinstance(node, ast.Assign | ast.AugAssign | ast.AnnAssign | ast.Delete):
         return False
     targets = node.targets if isinstance(node, ast.Assign | ast.Delete) else [node.target]
     owners = (part.value for target in targets for part in ast.walk(target) if isinstance(part, ast.Attribute))
-    return any(isinstance(owner, ast.Name) and owner.id in imported for owner in owners)
+    return any(isinstance(owner, ast.Name) and owner.id != "self" for owner in owners)

@@ -19,7 +19,7 @@ from misstep.features.execution.transcript import TEST_BEGINS, Transcript, with_
 _MAIN = "_m_main"
 _FIELDS = 6
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_CPYTHON_NAMES = {shims.EOF_STAND_IN: "EOFError", "PatternError": "re.error"}
+_CPYTHON_NAMES = {shims.EOF_STAND_IN: "EOFError", "PatternError": "error"}
 # A reference is run many times over while its inputs are chosen.
 _script_of = lru_cache(maxsize=4)(rewrite)
 

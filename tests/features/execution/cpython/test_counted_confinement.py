@@ -63,6 +63,8 @@ def test_a_forged_report_gives_no_output_and_no_line(claim):
         ("print('x' in globals())", "x = 1"),
         ("import builtins\nprint(hasattr(builtins, 'x'))", "builtins.x = 1"),
         ("import math\nprint(math.pi)", "math.pi = 3"),
+        ("import math\nprint(math.pi)", "alias = math\nalias.pi = 3"),
+        ("import sys\nprint(sys.argv)", "sys.argv.append(1)"),
         ("import random\nprint(random.random())", "random.seed(5)"),
         ("import decimal\nprint(decimal.getcontext().prec)", "decimal.getcontext().prec = 3"),
         ("print(open('given.txt').read())", "open('given.txt', 'w').write('changed')"),

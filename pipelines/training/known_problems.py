@@ -1,0 +1,60 @@
+"""Learns tests for every problem that has enough labelled rows."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache, partial
+
+import numpy as np
+
+from misstep.features.core.submission import Submission
+from misstep.features.families.counts import Counts
+from misstep.features.families.learnt_tests import ProblemKeys, keys_of
+from misstep.features.learnt.learning import FEWEST_PROGRAMS, learn_problem
+from misstep.features.learnt.problem_tests import ProblemTests
+from misstep.pipelines import progress
+from misstep.pipelines.engines import EngineChoice
+from misstep.pipelines.inference.arrays import Ids
+from misstep.pipelines.taxonomy import PYMETA, class_of_exception
+from misstep.pipelines.workers import map_each
+
+_LabelledRows = Sequence[tuple[Submission, int]]
+
+
+@dataclass(frozen=True)
+class KnownProblems:
+    """`rows` are those of the problems that have tests, and `out_of_fold` has their numbers, in that order."""
+
+    tests: dict[ProblemKeys, ProblemTests]
+    rows: Ids
+    out_of_fold: Counts
+
+
+def learn_known_problems(submissions: Sequence[Submission], leaves: Ids, engine: EngineChoice) -> KnownProblems:
+    by_problem: defaultdict[ProblemKeys, list[int]] = defaultdict(list)
+    for row, submission in enumerate(submissions):
+        by_problem[keys_of(submission.exercise)].append(row)
+    problems = {keys: rows for keys, rows in by_problem.items() if keys and len(rows) >= FEWEST_PROGRAMS}
+    # The judge's output is left behind, so that nothing below can read it.
+    work = [
+        [(replace(submissions[row], judge_output=""), int(leaves[row])) for row in rows] for rows in problems.values()
+    ]
+    tests, known_rows, parts = {}, [], []
+    with progress.task("Learning each problem's tests", sum(map(len, work))) as advance:
+        for keys, learnt in zip(problems, map_each(partial(_learn, engine), work, advance), strict=True):
+            if learnt:
+                tests[keys] = learnt[0]
+                known_rows += problems[keys]
+                parts.append(learnt[1])
+    return KnownProblems(tests, np.array(known_rows, dtype=np.intp), Counts.stack(parts))
+
+
+def _learn(engine: EngineChoice, rows: _LabelledRows) -> tuple[ProblemTests, Counts] | None:
+    submissions, leaves = zip(*rows, strict=True)
+    learnt = learn_problem(engine.engine(), submissions, leaves, _leaf_of_failure)
+    return learnt and (learnt.tests, Counts.pack(learnt.out_of_fold))
+
+
+@cache
+def _leaf_of_failure(exception: str | None) -> int:
+    return PYMETA.leaves.index(class_of_exception(exception))
