@@ -18,6 +18,7 @@ class Finding:
     case, actual: the input that showed the fault (with the output expected), and what the program printed.
     check: the id or alias under which a model's column counts it.
     strict: it is a difference in output that some courses would mark, and others let pass.
+    on_edge_case: it shows only on an input that the task may well rule out.
     """
 
     exception: str | None
@@ -29,6 +30,7 @@ class Finding:
     actual: str | None = None
     check: str = ""
     strict: bool = False
+    on_edge_case: bool = False
 
     def __post_init__(self) -> None:
         if self.cause and self.cause not in CAUSE_IDS:

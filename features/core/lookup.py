@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from misstep.features.core.program import UNWRITABLE, Program
 from misstep.features.core.submission import Case
@@ -37,7 +38,19 @@ def answers_looked_up(program: Program, tests: Sequence[Case] = ()) -> int:
         return 0
 
 
-def _answers_in(tree: ast.Module, tests: Sequence[Case]) -> int:
+def canned_branches(program: Program) -> int:
+    """How many branches answer a particular value with a constant, in an honest program or any other."""
+    if program.tree is None or not _BY_VALUE.search(program.source):
+        return 0
+    try:
+        return len(_canned(program.tree)[0])
+    except UNWRITABLE:
+        return 0
+
+
+@lru_cache(maxsize=8)  # flow analysis and the dry run both ask
+def _canned(tree: ast.Module) -> tuple[list[list[object]], bool]:
+    """The values that each canned branch compares with, and whether other input is echoed."""
     keys: list[list[object]] = []
     echoes = False
     pending: list[ast.stmt] = list(tree.body)
@@ -47,6 +60,11 @@ def _answers_in(tree: ast.Module, tests: Sequence[Case]) -> int:
             keys.append(compared)
             echoes |= bool(node.orelse) and all(map(_is_echo, node.orelse))
         pending += [*getattr(node, "body", ()), *getattr(node, "orelse", ())]
+    return keys, echoes
+
+
+def _answers_in(tree: ast.Module, tests: Sequence[Case]) -> int:
+    keys, echoes = _canned(tree)
     if len(keys) < (1 if echoes else _FEWEST_KEYS):
         return 0
     work = sum(isinstance(node, ast.BinOp | ast.AugAssign | ast.While) for node in ast.walk(tree))

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from misstep.features.core.findings import Finding
 
 Facts = Mapping[str, str | None]
+DISCOUNTS = ("only for a strict grader", "only on an edge case")
 
 
 class LeadingFinding(NamedTuple):
@@ -14,6 +15,12 @@ class LeadingFinding(NamedTuple):
     exception: str | None
     certain: bool
     strict: bool = False
+    on_edge_case: bool = False
+
+    @property
+    def discounts(self) -> list[str]:
+        """The reasons for which it may count for less, as a model file names them."""
+        return [name for name, applies in zip(DISCOUNTS, (self.strict, self.on_edge_case), strict=True) if applies]
 
     @property
     def column(self) -> str:
@@ -36,7 +43,7 @@ class Measurement(dict[str, float]):
         self.leading: LeadingFinding | None = None
         if self.findings:
             first = self.findings[0]
-            self.lead_with(LeadingFinding(first.exception, first.certain, first.strict))
+            self.lead_with(LeadingFinding(first.exception, first.certain, first.strict, first.on_edge_case))
 
     def lead_with(self, leading: LeadingFinding) -> None:
         self.leading = leading

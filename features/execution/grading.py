@@ -22,6 +22,7 @@ class Mark(StrEnum):
     CANNOT_RUN = "cannot be run"
 
 
+FAILURES = (Mark.RAISES, Mark.DOES_NOT_END, Mark.DIFFERS)
 _MARK_OF_END = {End.RAISED: Mark.RAISES, End.UNFINISHED: Mark.DOES_NOT_END, End.CANNOT_RUN: Mark.CANNOT_RUN}
 
 

@@ -6,17 +6,17 @@ from dataclasses import replace
 from typing import ClassVar
 
 from misstep.features.core.findings import Finding
-from misstep.features.core.lookup import answers_looked_up
+from misstep.features.core.lookup import answers_looked_up, canned_branches
 from misstep.features.core.measurement import Measurement
 from misstep.features.core.output_advice import LAYOUT
-from misstep.features.core.program import Program
+from misstep.features.core.program import Program, parse
 from misstep.features.core.submission import Submission
 from misstep.features.execution.choice import DEFAULT_ENGINE, EngineChoice
 from misstep.features.execution.engine import End
-from misstep.features.execution.grading import Mark
+from misstep.features.execution.grading import FAILURES, Mark
 from misstep.features.families.base import Family
 from misstep.features.inputs.probe import Origin
-from misstep.features.inputs.suite import suite_for
+from misstep.features.inputs.suite import Suite, suite_for
 from misstep.features.inputs.trying import OriginTrial, try_program
 
 _EXAMPLES = (Origin.GIVEN, Origin.STATEMENT)
@@ -54,6 +54,9 @@ class DryRun(RunsPrograms):
         trials = try_program(engine, program, exercise, suite)
         values = _shares(trials) | _exceptions(trials) | _outputs(trials) | _comparisons(trials)
         values["answers looked up"] = answers_looked_up(program)
+        values["canned branches"] = canned_branches(program)
+        values["canned branches in the reference"] = canned_branches(parse(exercise.reference))
+        values |= _effort(program, trials, suite) | _first_failure(trials)
         if suite.doubt:
             values[suite.doubt] = 1
         ran = next((trial.run.engine for trial in trials if trial.mark is not Mark.CANNOT_RUN), None)
@@ -134,6 +137,31 @@ def _comparisons(trials: Sequence[OriginTrial]) -> dict[str, float]:
     return values
 
 
+def _effort(program: Program, trials: Sequence[OriginTrial], suite: Suite) -> dict[str, float]:
+    """A judge allows far more time than the dry run does, so a slow program must be told from an endless one."""
+    if not trials:
+        return {}
+    values = {"steps on the first input": float(trials[0].run.steps), "inputs": float(len(suite.probes))}
+    if suite.probes and (reference := suite.probes[0].reference):
+        values["steps against the reference"] = trials[0].run.steps / max(reference.steps, 1)
+    if line := next((trial.run.line for trial in trials if trial.mark is Mark.DOES_NOT_END), None):
+        values["stopped in a for loop"] = float(program.lines[line - 1].lstrip().startswith("for"))
+        values["stopped with no while loop"] = float(("while", "while") not in program.tokens)
+    return values
+
+
+def _first_failure(trials: Sequence[OriginTrial]) -> dict[str, float]:
+    """A fault that shows on most inputs, and on the plainest, is likelier to show on a hidden test too."""
+    failed = [trial.mark in FAILURES and not trial.differs_strictly for trial in trials]
+    ordinary = [fails for fails, trial in zip(failed, trials, strict=True) if trial.origin is not Origin.EDGE]
+    if not any(failed):
+        return {}
+    return {
+        "place of the first failure": failed.index(True) + 1,
+        "share of ordinary inputs that fail": sum(ordinary) / max(len(ordinary), 1),
+    }
+
+
 def _gap(trials: Sequence[OriginTrial], examples: int) -> str:
     """Why the runs say less than they should, if so."""
     if failed := next((trial.run for trial in trials if trial.mark is Mark.CANNOT_RUN), None):
@@ -152,11 +180,15 @@ def _findings(program: Program, trials: Sequence[OriginTrial]) -> list[Finding]:
     """
     first: dict[tuple[str, bool], OriginTrial] = {}
     for trial in trials:
-        if trial.mark in (Mark.RAISES, Mark.DOES_NOT_END, Mark.DIFFERS):
+        if trial.mark in FAILURES:
             first.setdefault((trial.run.exception or trial.mark, trial.differs_strictly), trial)
     ranked = sorted(first.values(), key=lambda t: (t.origin is Origin.EDGE, not t.run.exception, t.differs_strictly))
-    findings = ((trial, trial.finding(program)) for trial in ranked)
-    return [replace(finding, certain=finding.certain and _is_sure_input(trial)) for trial, finding in findings]
+    findings = []
+    for trial in ranked:
+        finding = trial.finding(program)
+        certain = finding.certain and _is_sure_input(trial)
+        findings.append(replace(finding, certain=certain, on_edge_case=trial.origin is Origin.EDGE))
+    return findings
 
 
 def _is_sure_input(trial: OriginTrial) -> bool:

@@ -281,6 +281,10 @@ def walk_with_unknown_arguments(m: Machine, function: Function) -> None:
         function.results[("?",)] = ANY
 
 
+def _prints(statement: ast.stmt) -> bool:
+    return any(isinstance(part, ast.Name) and part.id == "print" for part in ast.walk(statement))
+
+
 def _walk(m: Machine, function: Function, variables: Variables, arguments: list[Value]) -> Value:
     caller, depth, foreign, testing = m.frame, m.path.depth, m.mode.in_exercise_code, m.mode.in_condition
     exits, returns, halts, reads = m.path.exits, m.path.returns, m.path.halts, len(m.input.read_depths)
@@ -298,7 +302,9 @@ def _walk(m: Machine, function: Function, variables: Variables, arguments: list[
     if isinstance(node, ast.Lambda):
         frame.returns.append(m.value(node.body))
     elif m.block(node.body):
-        if any(value is not NONE for value in frame.returns) and not function.changes.yields:
+        returns_elsewhere = any(value is not NONE for value in frame.returns) and not function.changes.yields
+        # A function that ends by printing may be a procedure with an early way out, unless a test wants its value.
+        if returns_elsewhere and (foreign or not _prints(node.body[-1])):
             m.risk(None, node, advise("path-without-return", name=node.name))
         frame.returns.append(NONE)
     function.active = None

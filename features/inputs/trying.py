@@ -27,6 +27,8 @@ def try_program(engine: Engine, program: Program, exercise: Exercise, suite: Sui
         return [
             OriginTrial(probe.case, run, probe.outputs, suite.comparisons, probe.origin)
             for probe, run in zip(probes, runs, strict=False)
+            # To ask again for an input that the task may rule out is no fault.
+            if not (probe.origin is Origin.EDGE and run.exception == "EOFError")
         ]
     try:
         tried = [(replace(one.case, expected=""), one.run) for one in try_own_inputs(engine, program, exercise)]

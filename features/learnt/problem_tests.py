@@ -13,11 +13,10 @@ from misstep.features.core.measurement import LeadingFinding, Measurement
 from misstep.features.core.program import Program
 from misstep.features.core.submission import Case, Exercise
 from misstep.features.execution.engine import End, Engine, Job, Run, RunOptions
-from misstep.features.execution.grading import Mark
+from misstep.features.execution.grading import FAILURES, Mark
 from misstep.features.execution.transcript import Transcript
 from misstep.features.execution.trials import Trial, run_in_exercise
 
-FAILURES = (Mark.RAISES, Mark.DOES_NOT_END, Mark.DIFFERS)
 _SHARE_OF_INPUTS_STUCK_ON = 4  # a program is given up on once it is stuck on about one input in this many
 _FALLOFF = 2.0  # a remembered program's vote shrinks by e to this power for each test on which it behaved otherwise
 

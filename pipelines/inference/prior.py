@@ -16,7 +16,6 @@ from misstep.features.families.difference import NO_EXERCISE, ReferenceDifferenc
 from misstep.pipelines.inference.arrays import FeatureMatrix, Floats, dense_blocks, log_softmax
 from misstep.pipelines.taxonomy import Taxonomy
 
-STRICT = "misbehaves only for a strict grader"
 UNCHECKED = f"{ReferenceDifference.family}, {NO_EXERCISE}"
 """The kind of vote that is cast for the first leaf when a program has no finding and no exercise either."""
 
@@ -39,9 +38,9 @@ def vote_kind(family: str, raises: bool, sure: bool) -> str:
     return f"{family}, {'surely ' if sure else ''}{'raises' if raises else 'misbehaves'}"
 
 
-def strict_vote_kind(family: str) -> str:
-    """Cast beside the vote for wrong output. Its weight is negative, and says how lenient the course is."""
-    return f"{family}, {STRICT}"
+def discount_kind(family: str, discount: str) -> str:
+    """A vote that is cast beside a finding's own, with a negative weight. It says how lenient the course is."""
+    return f"{family}, {discount}"
 
 
 def vote_names(kinds: list[str], taxonomy: Taxonomy) -> list[str]:
@@ -61,7 +60,7 @@ def vote_columns(measured: Mapping[str, Counts], kinds: list[str], taxonomy: Tax
             leaf = taxonomy.leaf_of_finding(family, finding.exception)
             # A sure finding casts both votes of its kind, so that it counts even if training had only unsure ones.
             cast = [vote_kind(family, bool(finding.exception), sure) for sure in {False, finding.certain}]
-            for kind in [*cast, strict_vote_kind(family)] if finding.strict else cast:
+            for kind in cast + [discount_kind(family, discount) for discount in finding.discounts]:
                 if leaf and kind in kinds:
                     votes[rows, taxonomy.leaves.index(leaf), kinds.index(kind)] = True
     if UNCHECKED in kinds and NO_EXERCISE in measured[ReferenceDifference.family].names:

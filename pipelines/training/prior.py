@@ -4,17 +4,18 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from misstep.features.core.measurement import DISCOUNTS
 from misstep.features.families.difference import ReferenceDifference
 from misstep.features.families.parsing import ParseOutcome
 from misstep.pipelines.inference.arrays import Floats, Ids
 from misstep.pipelines.inference.measuring import CountsByFamily
-from misstep.pipelines.inference.prior import STRICT, UNCHECKED, Prior, strict_vote_kind, vote_kind, votes_in
+from misstep.pipelines.inference.prior import UNCHECKED, Prior, discount_kind, vote_kind, votes_in
 from misstep.pipelines.training.decoding import fit_weights
 
 _STARTING_WEIGHT = 3
 _COMPILER_WEIGHT = 9
 _VOTE_BOUNDS = (0, 20)
-_STRICT_BOUNDS = (-20, 0)
+_DISCOUNT_BOUNDS = (-20, 0)
 _CLASS_SIZE_BOUNDS = (0, 1)
 _CORRECTNESS_BOUNDS = (-5, 5)
 _ROWS_ADDED_TO_EACH_CLASS = 0.5  # so that a class which training lacks stays possible
@@ -28,8 +29,8 @@ def vote_kinds(measured: CountsByFamily) -> list[str]:
     for family, counts in measured.items():
         if family == ParseOutcome.family or any(counts.leading):
             kinds += _kinds_of(family)
-        if any(finding and finding.strict for finding in counts.leading):
-            kinds.append(strict_vote_kind(family))
+        met = {discount for finding in set(counts.leading) if finding for discount in finding.discounts}
+        kinds += [discount_kind(family, discount) for discount in DISCOUNTS if discount in met]
     return [*kinds, UNCHECKED] if ReferenceDifference.family in measured else kinds
 
 
@@ -48,14 +49,14 @@ def fit_prior(matrix: sparse.csr_matrix, leaves: Ids, weights: Floats, kinds: li
     constant = np.column_stack([log_sizes, np.arange(leaf_count) == 0])
     terms = np.dstack([votes, np.broadcast_to(constant, (len(votes), leaf_count, 2))])
     start = [_starting_weight(kind) for kind in kinds]
-    bounds = [_STRICT_BOUNDS if kind.endswith(STRICT) else _VOTE_BOUNDS for kind in kinds]
+    bounds = [_DISCOUNT_BOUNDS if kind.endswith(DISCOUNTS) else _VOTE_BOUNDS for kind in kinds]
     bounds += [_CLASS_SIZE_BOUNDS, _CORRECTNESS_BOUNDS]
     fitted = fit_weights(terms, leaves[sample], weights[sample], np.array([*start, 1, 0]), _STIFFNESS, bounds)
     return Prior(kinds, fitted[:-2].tolist(), (constant @ fitted[-2:]).tolist())
 
 
 def _starting_weight(kind: str) -> float:
-    if kind.endswith(STRICT):
+    if kind.endswith(DISCOUNTS):
         return 0
     return _COMPILER_WEIGHT if kind in _kinds_of(ParseOutcome.family) else _STARTING_WEIGHT
 

@@ -38,7 +38,7 @@ def test_a_second_run_measures_nothing_and_no_code_is_kept(tmp_path, monkeypatch
     monkeypatch.delattr(Flow, "measure")
     second = measure_for_training([PROGRAM], [Flow()]).families["flow"]
     assert first.names == second.names != []
-    assert first.leading == second.leading == [("NameError", True, False)]
+    assert first.leading == second.leading == [("NameError", True, False, False)]
     assert b"secret" not in next(tmp_path.rglob("*.sqlite")).read_bytes()
 
 
