@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from misstep.features.core.causes import Advice, advise
-from misstep.features.core.name_advice import explain_undefined
+from misstep.features.core.name_advice import explain_deleted, explain_undefined
 from misstep.features.core.program import UNWRITABLE, Program
 from misstep.features.core.scopes import scopes_of
 from misstep.features.core.spelling import similar_names
@@ -34,6 +34,9 @@ _NOT_INDEXABLE_VARIANTS = {
     "NoneType": "none",
 }
 _LONGEST_QUOTE = 40
+_GIVES_NONE = frozenset(
+    {"add", "append", "clear", "extend", "insert", "remove", "reverse", "shuffle", "sort", "update"}
+)
 
 
 @dataclass
@@ -43,6 +46,7 @@ class _RaisingLine:
     program: Program
     line: int | None
     found: re.Match[str]
+    quote_values: bool
 
     @cached_property
     def nodes(self) -> list[ast.AST]:
@@ -75,7 +79,8 @@ def _kind(name: str) -> str:
 
 def _undefined(raised: _RaisingLine) -> Advice:
     name = raised.found[1]
-    scopes = scopes_of(raised.program.tree or ast.Module([], []))
+    tree = raised.program.tree or ast.Module([], [])
+    scopes = scopes_of(tree)
     bound = scopes.bound_names
     written = name in scopes.reads or name in bound
     if raised.line is None:
@@ -83,12 +88,40 @@ def _undefined(raised: _RaisingLine) -> Advice:
             return advise("missing-function", "misspelt", name=name, written=near[0])
         return advise("missing-function", name=name)
     if not written:
-        return advise("eval-of-text", "word", name=name)
-    if name in bound:
-        return advise("used-before-set", name=name)
-    # In `for name in names`, `name` is no suggestion for `names`.
-    set_here = {node.id for node in raised.nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
-    return explain_undefined(name, [other for other in bound if other not in set_here])
+        return advise("eval-of-text", "word" if raised.quote_values else "", name=name)
+    advice = explain_undefined(name, bound, tree, raised.line)
+    if name in bound and advice.cause != "missing-self":
+        return explain_deleted(name, tree, raised.line) or advise("used-before-set", name=name)
+    return advice
+
+
+def _unbound_local(raised: _RaisingLine) -> Advice:
+    name, tree = raised.found[1], raised.program.tree
+    deleted = explain_deleted(name, tree, raised.line) if tree and raised.line else None
+    return deleted or advise("local-before-set", name=name)
+
+
+def _kept_none(raised: _RaisingLine) -> Advice | None:
+    """For a line that reads a variable whose last value came from a call such as `items.sort()`."""
+    tree = raised.program.tree
+    if tree is None or raised.line is None:
+        return None
+    assignments = {node.targets[0]: node for node in ast.walk(tree) if isinstance(node, ast.Assign)}
+    for use in (node for node in raised.nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)):
+        targets = (node for node in scopes_of(tree).bindings_of(use) if isinstance(node, ast.Name))
+        last = max((node for node in targets if node.lineno <= raised.line), key=lambda node: node.lineno, default=None)
+        match assignments.get(last) if last else None:
+            case ast.Assign(value=ast.Call(func=ast.Attribute(attr=method)), lineno=line) if method in _GIVES_NONE:
+                mend = "use sorted()" if method == "sort" else "call it on a line by itself, with no `=`"
+                return advise("none-as-value", "no-result", name=use.id, method=method, line=line, mend=mend)
+    return None
+
+
+def _index_not_integer(raised: _RaisingLine) -> Advice:
+    kind = raised.found[1]
+    if kind == "tuple" and any(isinstance(node.slice, ast.Tuple) for node in raised.subscripts()):
+        return advise("index-not-integer", "pair")
+    return advise("index-not-integer", "text-index" if kind == "str" else "", kind=_kind(kind))
 
 
 def _text_plus_number(raised: _RaisingLine) -> Advice:
@@ -146,10 +179,11 @@ def _no_attribute(raised: _RaisingLine) -> Advice:
 
 
 def _bad_number(raised: _RaisingLine) -> Advice:
-    text = raised.found[1][:_LONGEST_QUOTE]
-    if re.fullmatch(r"'-?\d+\.\d*'", text):
+    whole = raised.found[1][:_LONGEST_QUOTE]
+    text = whole if raised.quote_values else "some text"
+    if re.fullmatch(r"'-?\d+\.\d*'", whole):
         return advise("decimal-to-int", text=text)
-    if re.search(r"\w[ ,]+-?\w|[\[\]]", text):
+    if re.search(r"\w[ ,]+-?\w|[\[\]]", whole):
         return advise("input-not-split", text=text)
     return advise("not-a-number", text=text)
 
@@ -161,7 +195,9 @@ def _index(raised: _RaisingLine) -> Advice:
 
 
 def _key(raised: _RaisingLine) -> Advice:
-    return advise("missing-key", key=raised.found.string[:_LONGEST_QUOTE], what=raised.indexed("a dictionary or set"))
+    key = raised.found.string[:_LONGEST_QUOTE]
+    variant = "" if key and raised.quote_values else "unquoted"
+    return advise("missing-key", variant, key=key, what=raised.indexed("a dictionary or set"))
 
 
 def _from_groups(check: str, variant: str = "") -> Callable[[_RaisingLine], Advice]:
@@ -179,7 +215,7 @@ def _from_groups(check: str, variant: str = "") -> Callable[[_RaisingLine], Advi
 # For each exception, patterns for its message and their rules. The first match wins.
 _RULES: dict[str, list[tuple[str, Callable[[_RaisingLine], Advice]]]] = {
     "NameError": [(r"'(\w+)'", _undefined)],
-    "UnboundLocalError": [(r"'(?P<name>\w+)'", _from_groups("local-before-set"))],
+    "UnboundLocalError": [(r"'(\w+)'", _unbound_local)],
     "TypeError": [
         (r'concatenate str \(not "(?:int|float)|for \+=?: \'(?:int|float)\' and \'str', _text_plus_number),
         (r"operand type\(s\) for (.+): '(\w+)' and '(\w+)'", _operands),
@@ -189,10 +225,12 @@ _RULES: dict[str, list[tuple[str, Callable[[_RaisingLine], Advice]]]] = {
         (r"multiply sequence|during string formatting", _from_groups("arithmetic-on-text")),
         (r"'(\w+)' object is not callable", _not_callable),
         (r"'(\w+)' object is not subscriptable", _not_subscriptable),
+        (r"'NoneType' has no len", _from_groups("no-length", "none")),
+        (r"NoneType'? (?:object )?is not iterable|non-iterable NoneType", _from_groups("not-iterable", "none")),
         (r"'(?P<kind>\w+)' (?:object )?is not iterable", _from_groups("not-iterable")),
         (r"non-iterable (?P<kind>\w+)", _from_groups("not-iterable", "unpacked")),
         (r"type '(?P<kind>\w+)' has no len", _from_groups("no-length")),
-        (r"indices must be integers.* not '?(?P<kind>\w+)", _from_groups("index-not-integer")),
+        (r"indices must be integers.* not '?(\w+)", _index_not_integer),
         (r"'(?P<kind>\w+)' object cannot be interpreted as an integer", _from_groups("not-an-integer")),
         (r"'(?P<kind>\w+)' object does(?: not|n't) support item", _from_groups("changes-immutable")),
         (r"argument must be a string.* not '(?P<kind>\w+)'", _from_groups("converts-a-collection")),
@@ -219,18 +257,26 @@ _RULES: dict[str, list[tuple[str, Callable[[_RaisingLine], Advice]]]] = {
     "RecursionError": [(r"", _from_groups("endless-recursion"))],
     "ZeroDivisionError": [(r"", _from_groups("division-by-zero"))],
     "SyntaxError": [(r"", _from_groups("eval-of-text"))],
-    "ModuleNotFoundError": [(r"'(?P<name>[\w.]+)'", _from_groups("no-such-module"))],
+    "ModuleNotFoundError": [
+        (r"'(?P<module>[\w.]+)\.(?P<name>\w+)'; .* is not a package", _from_groups("no-such-module", "member")),
+        (r"'(?P<name>[\w.]+)'", _from_groups("no-such-module")),
+    ],
     "ImportError": [(r"import name '(?P<name>\w+)' from '(?P<module>[\w.]+)'", _from_groups("no-such-import"))],
     "AssertionError": [(r"", _from_groups("failed-assertion"))],
 }
 
 
-def explain(program: Program, line: int | None, exception: str, message: str) -> Advice:
-    """The advice for an exception with this name and message, raised on this line."""
+def explain(program: Program, line: int | None, exception: str, message: str, quote_values: bool = True) -> Advice:
+    """The advice for an exception with this name and message, raised on this line.
+
+    Without `quote_values` it quotes no value from the message, which may have come from a hidden test.
+    """
     for pattern, rule in _RULES.get(exception, ()):
         if found := re.search(pattern, message):
             try:
-                return rule(_RaisingLine(program, line, found))
+                raised = _RaisingLine(program, line, found, quote_values)
+                return (_kept_none(raised) if "NoneType" in message else None) or rule(raised)
             except UNWRITABLE:
                 break
-    return advise("uncaught-exception", "detailed" if message else "", exception=exception, detail=message)
+    variant = "detailed" if message and quote_values else ""
+    return advise("uncaught-exception", variant, exception=exception, detail=message)

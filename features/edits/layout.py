@@ -21,8 +21,8 @@ class Layout:
         self._starts = [0, *(line_end.end() for line_end in line_ends)]
         self._line_end = line_ends[0][0] if line_ends else "\n"
 
-    def span(self, node: ast.expr) -> tuple[int, int]:
-        """Where an expression starts and ends, without its own parentheses."""
+    def span(self, node: ast.expr | ast.stmt) -> tuple[int, int]:
+        """Where a node starts and ends, without an expression's own parentheses."""
         assert node.end_lineno is not None and node.end_col_offset is not None
         return self._position(node.lineno, node.col_offset), self._position(node.end_lineno, node.end_col_offset)
 

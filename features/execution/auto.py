@@ -91,6 +91,8 @@ def _is_plain_run(run: Run) -> bool:
     """A run that is stopped with no steps counted met Monty's limit on time or memory, which is the lower one."""
     if run.end is End.CANNOT_RUN or (run.end is End.UNFINISHED and not run.steps):
         return False
+    if run.exception == "KeyError" and not run.message:  # Monty could not tell 101 from '101'
+        return False
     if "local variable" in run.message:  # to Monty every variable is a local, so its kind and line are guesses
         return False
     return (run.end is not End.RAISED or run.exception in _PLAIN_EXCEPTIONS) and not _UNPLAIN_OUTPUT.search(run.output)

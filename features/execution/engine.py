@@ -12,6 +12,8 @@ from misstep.features.execution.transcript import Transcript
 
 UNLIMITED = 10**9
 """More steps than any run takes before its time is up. A step is one pass of a loop, or one call of a function."""
+REPORTED_VALUE = " <- the program gave "
+"""Stands between a test's failed assertion and the value that it checked, in the exception's message."""
 _NOTHING = Transcript()
 
 
@@ -44,7 +46,7 @@ class RunOptions:
     marks: keep prompts and returned values apart in the transcript. An engine that counts steps always does.
     typed_lines: keep the lines that `input` reads there too.
     budget: once the jobs have taken this many steps together, the rest are left out.
-    stop_at_crash: leave out the jobs after one that does not finish, as a judge does.
+    stop_at_crash: leave out the jobs after one that does not finish, as a judge does. A failed test is no crash.
     lines: find the line of each kind of failure, which costs some engines a second run.
     branches: record which branches each run takes.
     readers: calls in the program that take their lines from a job's supplies, not from stdin.
@@ -91,6 +93,16 @@ class Run:
     def output(self) -> str:
         """Stdout without trailing white space."""
         return self.transcript.plain
+
+    @property
+    def fails_test_assertion(self) -> bool:
+        """Whether the test's own code found the answer wrong. An assertion of the program's has a line.
+
+        Monty finds a line only for the first run to fail, but it has no unittest, so there a test's always reports.
+        """
+        if self.end is not End.RAISED or self.exception != "AssertionError":
+            return False
+        return REPORTED_VALUE in self.message or (self.line is None and self.engine != "monty")
 
 
 def made_by(engine: str, runs: list[Run]) -> list[Run]:

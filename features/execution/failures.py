@@ -9,6 +9,7 @@ from misstep.features.core.findings import Finding
 from misstep.features.core.output_advice import difference
 from misstep.features.core.program import Program
 from misstep.features.core.submission import Case
+from misstep.features.execution.assertions import failed_assertion
 from misstep.features.execution.engine import End, Run
 from misstep.features.execution.matching import shown
 from misstep.features.execution.transcript import Transcript
@@ -21,6 +22,10 @@ def finding_of(program: Program, case: Case, run: Run, expected: Transcript, com
 
     Both outputs are quoted as the comparison sees them.
     """
+    if run.fails_test_assertion:
+        claim, value = failed_assertion(run)
+        advice = advise("fails-test-assertion", "quoted" if claim else "", claim=claim)
+        return Finding.from_advice(None, None, advice, True, replace(case, expected=""), value)
     wanted, actual = shown(expected, comparison), shown(run.transcript, comparison)
     if Transcript(case.expected).plain != wanted:
         case = replace(case, expected=wanted)
@@ -33,6 +38,8 @@ def finding_of(program: Program, case: Case, run: Run, expected: Transcript, com
 
 
 def cause_of_difference(run: Run, expected: Transcript, comparison: Comparison) -> str:
+    if run.fails_test_assertion:
+        return "fails-test-assertion"
     cause = difference(shown(expected, comparison), shown(run.transcript, comparison))
     # A comparison of returned values does not see what was printed in their place.
     if cause == "returns-nothing" and difference(expected.answer, run.output) == "prints-instead-of-returning":

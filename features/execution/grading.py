@@ -48,6 +48,8 @@ def grade(runs: Iterable[Run], accepted: Iterable[Sequence[Transcript]], compari
 
 
 def mark(run: Run, accepted: Sequence[Transcript], comparison: Comparison) -> Mark:
+    if run.fails_test_assertion:
+        return Mark.DIFFERS
     if run.end is not End.FINISHED:
         return _MARK_OF_END[run.end]
     if not accepted:

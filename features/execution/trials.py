@@ -48,12 +48,15 @@ class Trial:
     @property
     def difference(self) -> str:
         """The cause of a difference in output."""
-        return cause_of_difference(self.run, self.accepted[0], self._telling_comparison)
+        return cause_of_difference(self.run, self._expected, self._telling_comparison)
 
     def finding(self, program: Program) -> Finding:
-        expected = self.accepted[0] if self.accepted else Transcript(self.case.expected)
-        finding = finding_of(program, self.case, self.run, expected, self._telling_comparison)
+        finding = finding_of(program, self.case, self.run, self._expected, self._telling_comparison)
         return replace(finding, strict=self.differs_strictly)
+
+    @property
+    def _expected(self) -> Transcript:
+        return self.accepted[0] if self.accepted else Transcript(self.case.expected)
 
     @property
     def _telling_comparison(self) -> Comparison:

@@ -4,7 +4,7 @@ import re
 
 from misstep.features.core.measurement import Measurement
 from misstep.features.core.submission import Submission
-from misstep.features.core.syntax_advice import explain_failure
+from misstep.features.edits.syntax_reasons import explain_failure
 from misstep.features.families.base import Family
 
 _PARTICULARS = re.compile(r"\(U\+\w+\)|\(detected at.*|\d+|'[^\x00-\x7f]'|(?<=name )'\w+'|(?<=argument )'\w+'")

@@ -24,6 +24,8 @@ from misstep.features.flow.values import (
     in_words,
 )
 
+_PLAIN_MODULES = ("math", "random", "datetime", "time", "string", "itertools", "functools", "statistics", "sys")
+
 
 def assign(m: Machine, target: Any, value: Value, source: ast.expr | None = None) -> None:
     kind = type(target)
@@ -138,12 +140,21 @@ def _check_spelling(m: Machine, module: str, node: ast.stmt) -> None:
         m.risk("ModuleNotFoundError", node, advise("misspelt-module", name=module, meant=known))
 
 
+def _check_dotted(m: Machine, dotted: str, node: ast.stmt) -> None:
+    """A member of a module that is not a package cannot be imported as a module."""
+    module, _, name = dotted.partition(".")
+    if name and module in _PLAIN_MODULES:
+        advice = advise("no-such-module", "member", module=module, name=name)
+        m.fail("ModuleNotFoundError", node, advice)
+
+
 @handles(STATEMENTS, ast.Import)
 def _import(m: Machine, node: ast.Import) -> bool:
     for alias in node.names:
         followed = is_followed(alias.name)
         if not followed:
             _check_spelling(m, alias.name, node)
+            _check_dotted(m, alias.name, node)
         store(m, alias.asname or alias.name.partition(".")[0], Value("module", const=alias.name) if followed else ANY)
     return True
 

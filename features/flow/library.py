@@ -179,7 +179,7 @@ def _eval(m: Machine, name: str, arguments: Arguments, node: ast.Call) -> Value:
 def _len(m: Machine, name: str, arguments: Arguments, node: ast.Call) -> Value:
     value = arguments[0]
     if value.kind in SCALARS or value.kind == "iterator":
-        variant = "number" if value.kind in NUMBERS else "named"
+        variant = "number" if value.kind in NUMBERS else "none" if value.kind == "none" else "named"
         m.fail("TypeError", node, advise("no-length", variant, what=quoted(_first(node)), kind=in_words(value)))
         return INT
     if value.kind == "optional":

@@ -4,7 +4,7 @@ import ast
 import builtins
 
 from misstep.features.core.causes import advise
-from misstep.features.core.name_advice import explain_undefined
+from misstep.features.core.name_advice import explain_deleted, explain_undefined
 from misstep.features.flow.library import module_member, module_names
 from misstep.features.flow.machine import EXPRESSIONS, Frame, Machine, handles
 from misstep.features.flow.values import ANY, MUTABLE, SHARED, STR, Value, forget_contents, fresh, whole
@@ -74,17 +74,17 @@ def _unbound(m: Machine, node: ast.Name, exception: str) -> Value:
                 m.risk(exception, node, advise("assigned-later-in-loop", name=name))
             return ANY
     if exception == "UnboundLocalError":
-        if name in m.module.variables:
-            m.fail(exception, node, advise("global-assigned-in-function", name=name))
-        else:
-            m.fail(exception, node, advise("local-before-assignment", name=name))
+        check = "global-assigned-in-function" if name in m.module.variables else "local-before-assignment"
+        advice = explain_deleted(name, m.tree, node.lineno) or advise(check, name=name)
+        m.fail(exception, node, advice.counted_as(check))
     elif m.mode.in_exercise_code:
         m.fail(exception, node, advise("missing-definition", name=name))
     elif name in m.changes(m.tree.body).assigned:
         if not m.mode.in_uncalled_code:
-            m.fail(exception, node, advise("used-before-definition", name=name))
+            advice = explain_deleted(name, m.tree, node.lineno) or advise("used-before-definition", name=name)
+            m.fail(exception, node, advice.counted_as("used-before-definition"))
     else:
-        advice = explain_undefined(name, (*m.frame.variables, *m.module.variables))
+        advice = explain_undefined(name, (*m.frame.variables, *m.module.variables), m.tree, node.lineno)
         m.fail(exception, node, advice.counted_as("undefined-name"))
     m.steps += 20
     m.frame.variables[name] = ANY

@@ -47,7 +47,7 @@ def element_of(m: Machine, value: Value, node: ast.expr) -> Value:
         character.size = (0, 1)
         return character
     if kind in SCALARS:
-        variant = "count" if kind in WHOLE else "named"
+        variant = "count" if kind in WHOLE else "none" if kind == "none" else "named"
         return m.fail("TypeError", node, advise("not-iterable", variant, what=quoted(node), kind=in_words(value)))
     if kind == "optional":
         maybe_none(m, value, node)
@@ -60,6 +60,8 @@ def need_whole(m: Machine, value: Value, node: ast.expr, purpose: str) -> None:
         m.risk("TypeError", node, advise("maybe-decimal", purpose=purpose))
     elif kind in KNOWN and kind not in WHOLE:
         variant = {"float": "decimal", "str": "text"}.get(kind, "")
+        if kind == "tuple" and isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Tuple):
+            variant = "pair"
         m.fail("TypeError", node, advise("whole-number-needed", variant, kind=in_words(value), purpose=purpose))
 
 

@@ -13,6 +13,7 @@ from misstep.features.core.submission import Submission
 from misstep.pipelines import progress
 from misstep.pipelines.diagnosis import reasons
 from misstep.pipelines.diagnosis.classification import Classification, classify_with_features
+from misstep.pipelines.diagnosis.crashes import fuller_finding
 from misstep.pipelines.diagnosis.detail import Detail, detail_named
 from misstep.pipelines.diagnosis.result import Diagnosis
 from misstep.pipelines.diagnosis.sequence import error_sequences
@@ -78,7 +79,7 @@ class Diagnoser:
     def _diagnose_with(self, model: Predictor, submissions: Sequence[Submission]) -> list[Diagnosis]:
         distinct = list(dict.fromkeys(submissions))
         classifications, matrix = classify_with_features(model, distinct)
-        diagnoses = [_first_error(model, classification) for classification in classifications]
+        diagnoses = [_first_error(model, classification, self._detail) for classification in classifications]
         if self._detail is Detail.LABEL:
             diagnoses = list(map(_label_only, diagnoses))
         else:
@@ -109,11 +110,11 @@ def _unpacked(packed: bytes, detail: Detail) -> Diagnoser:
     return Diagnoser(pickle.loads(packed), detail)
 
 
-def _first_error(model: Predictor, classification: Classification) -> Diagnosis:
+def _first_error(model: Predictor, classification: Classification, detail: Detail) -> Diagnosis:
     confidence = float(classification.probabilities.max())
     correct = classification.label == model.taxonomy.leaves[0]
     refusal = next((finding for _, finding in classification.findings if finding.cause == "beyond-limits"), None)
-    finding = refusal or classification.finding
+    finding = refusal or (classification.finding if detail is Detail.LABEL else fuller_finding(model, classification))
     reason = reasons.from_finding(finding) if finding else None
     # Whether a lenient course passes it, or a strict one fails it, only a model trained on that course can know.
     strict = classification.strict_difference if correct or (finding and finding.strict) else None

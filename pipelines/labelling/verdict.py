@@ -9,6 +9,7 @@ from functools import lru_cache
 from misstep.features.core.comparison import Comparison
 from misstep.features.core.program import Program, parse
 from misstep.features.core.submission import Case, Exercise, comparable_output
+from misstep.features.execution.assertions import failed_assertion
 from misstep.features.execution.cpython.sandbox import package_folders
 from misstep.features.execution.engine import End, Engine, Job, Run, RunOptions
 from misstep.features.execution.grading import Mark, expected_by, grade
@@ -59,6 +60,10 @@ def decide(engine: Engine, program: Program, problem: Problem) -> Verdict:
         return _crashed(run, program, outputs)
     if mark is Mark.DOES_NOT_END:
         return Verdict(LOGIC_ERROR, output=f"Test {failed + 1}: {run.message}", outputs=outputs)
+    if run.fails_test_assertion:
+        claim, actual = failed_assertion(run)
+        parts = (f"Test {failed + 1} failed", claim, "" if actual is None else f"Got: {_excerpt(actual)}")
+        return Verdict(LOGIC_ERROR, output=_portable("\n".join(filter(None, parts))), outputs=outputs)
     expected, got = _excerpt(tests[failed].expected), _excerpt(_portable(outputs[failed]))
     return Verdict(LOGIC_ERROR, output=f"Test {failed + 1} failed\nExpected: {expected}\nGot: {got}", outputs=outputs)
 

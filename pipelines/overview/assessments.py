@@ -11,13 +11,13 @@ from misstep.features.core.exception_advice import explain
 from misstep.features.core.findings import Finding
 from misstep.features.core.lookup import looks_answers_up
 from misstep.features.core.submission import Case, Submission
-from misstep.features.core.syntax_advice import explain_failure
+from misstep.features.edits.syntax_reasons import explain_failure
 from misstep.pipelines import progress
 from misstep.pipelines.data.dataset import Dataset
 from misstep.pipelines.diagnosis.classification import Classification, classify
+from misstep.pipelines.diagnosis.records import RecordedOutcome, read_record
 from misstep.pipelines.engines import DEFAULT_ENGINE, EngineChoice, require_engine
 from misstep.pipelines.inference.predictor import Predictor
-from misstep.pipelines.overview.records import RecordedOutcome, read_record
 from misstep.pipelines.overview.replay import Replay, replay_all, wrong_output
 from misstep.pipelines.overview.results import Basis
 from misstep.pipelines.taxonomy import class_of_exception

@@ -12,6 +12,7 @@ from misstep.features.core.causes import (
     names,
     performance,
     security,
+    statements,
     syntax,
     values,
 )
@@ -21,6 +22,7 @@ __all__ = ["CAUSES", "CAUSE_IDS", "IN_BRANCH", "Advice", "Cause", "advise", "fin
 
 CAUSES: tuple[Cause, ...] = (
     *syntax.CAUSES,
+    *statements.CAUSES,
     *names.CAUSES,
     *values.CAUSES,
     *containers.CAUSES,

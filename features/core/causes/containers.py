@@ -106,6 +106,7 @@ CAUSES = (
             "literal": "reads a key that {what} does not have: check its spelling",
             "key-known-missing": "reads a key just found missing from {what}: store it first",
             "key-of-wrong-kind": "looks up {kind} in {what}, where each key is {other}: convert the key",
+            "unquoted": "looks for a key that {what} lacks: test with `in` first, or use get()",
         },
         aliases=("key-known-missing", "key-of-wrong-kind"),
     ),

@@ -75,6 +75,7 @@ CAUSES = (
             "named": "goes through {what}, which is {kind}: a list, text or range is needed",
             "membership": "looks inside {what}, which is {kind}: `in` needs a list or text",
             "unpacked": "unpacks {kind} into several variables: give one value for each",
+            "none": "goes through None: a function without `return`, or a method such as sort(), gives None",
         },
     ),
     Cause(

@@ -44,6 +44,7 @@ CAUSES = (
             "assigned-later-in-loop": (
                 "uses `{name}`, which has no value until later in the loop: give it a starting value"
             ),
+            "deleted": "uses `{name}` after `del` removed it on line {line}: give it a value again, or drop the `del`",
         },
         aliases=(
             "used-before-definition",
@@ -58,6 +59,12 @@ CAUSES = (
         ),
     ),
     Cause(
+        "missing-self",
+        "names and scope",
+        "uses `{name}`, which belongs to the class: write `self.{name}`",
+        CauseExample("class A:\n    def f(self):\n        return 1\n    def g(self):\n        return f()\nA().g()"),
+    ),
+    Cause(
         "shadowed-builtin",
         "names and scope",
         "calls `{name}`, but a variable has taken that name: rename the variable",
@@ -68,6 +75,9 @@ CAUSES = (
         "imports",
         "uses `{name}`, which is not defined: add `import {name}`",
         CauseExample("print(math.pi)"),
+        variants={
+            "member": "uses `{name}`, which is not defined: add `from {module} import {name}`",
+        },
     ),
     Cause(
         "no-such-module",
@@ -76,6 +86,7 @@ CAUSES = (
         CauseExample("import maths"),
         variants={
             "misspelt-module": "imports `{name}`: did you mean `{meant}`?",
+            "member": "imports `{module}.{name}` as if it were a module: write `from {module} import {name}`",
         },
         aliases=("misspelt-module",),
     ),
@@ -151,6 +162,15 @@ CAUSES = (
             "recursive-result-dropped": "drops the result of its own recursive call: return it",
         },
         aliases=("never-returns", "path-without-return", "result-not-returned", "recursive-result-dropped"),
+    ),
+    Cause(
+        "fails-test-assertion",
+        "functions",
+        "gives a wrong answer, which an assertion in the test rejects",
+        CauseExample("def twice(n):\n    return n * n", call="assert twice(3) == 6\nprint('ok')", expected="ok"),
+        variants={
+            "quoted": "gives a wrong answer, and fails the test's `{claim}`",
+        },
     ),
     Cause(
         "prints-instead-of-returning",

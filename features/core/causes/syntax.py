@@ -7,7 +7,7 @@ CAUSES = (
         "invalid-syntax",
         "syntax",
         "is not valid Python: look for a missing or extra symbol here or on the line before",
-        CauseExample("x = 1 +"),
+        CauseExample("x = [1, 2] @@ 3"),
         variants={
             "complaint": "is not valid Python: {complaint}",
         },
@@ -42,7 +42,7 @@ CAUSES = (
         "opens a block, so it must end with a colon: add `:` after the header",
         CauseExample("if True\n    print(1)"),
         variants={
-            "guessed": "opens a block but has no colon: add `:`",
+            "inline": "has no colon between the header and the statement after it: add `:`",
         },
     ),
     Cause(
@@ -68,6 +68,10 @@ CAUSES = (
         "syntax",
         "starts a string that never ends: add the closing quote",
         CauseExample("print('hi)"),
+        variants={
+            "apostrophe": "has an apostrophe that ends its string early: put the text in double quotes",
+            "unpaired": "has a quote with no partner: put one at each end of the text, or remove it",
+        },
     ),
     Cause(
         "python-2-call",
@@ -77,6 +81,7 @@ CAUSES = (
         variants={
             "print-statement": "uses Python 2's `print` statement: write print(...)",
             "exec-statement": "uses Python 2's `exec` statement: write exec(...)",
+            "print": "uses `print` without brackets: write print(...)",
         },
         aliases=("print-statement", "exec-statement"),
     ),
@@ -85,12 +90,20 @@ CAUSES = (
         "syntax",
         "uses `=` where it cannot assign: compare with `==`",
         CauseExample("if x = 1:\n    print(x)"),
+        variants={
+            "return": "assigns in a `return`: return just the value, or compare with `==`",
+            "print-option": "gives `{word}=` to `return`, but only print() takes it: build the text, and return that",
+        },
     ),
     Cause(
         "missing-comma",
         "syntax",
         "has two values side by side: put a comma or an operator between them",
         CauseExample("print(1 2)"),
+        variants={
+            "text": "has text and another value side by side: put a comma or `+` between them, or check the quotes",
+            "other-symbol": "separates values with `{old}`: use a comma",
+        },
     ),
     Cause(
         "outside-function",
@@ -117,14 +130,20 @@ CAUSES = (
     Cause(
         "number-joined-to-name",
         "syntax",
-        "runs a number into letters: add an operator such as `*`",
+        "runs a number into letters: add an operator such as `*`, or remove the letters",
         CauseExample("y = 2x"),
     ),
     Cause(
         "bad-target",
         "syntax",
         "assigns to a value: put a variable left of `=`",
-        CauseExample("for 1 in [1]:\n    pass"),
+        CauseExample("1 = 2"),
+        variants={
+            "backwards": "assigns the wrong way round: the variable goes on the left, as in `{name} = ...`",
+            "round-brackets": "stores into `{name}` with round brackets: write `{name}[{index}]`",
+            "call": "assigns to the call `{old}`: put a variable left of `=`, and the calculation on the right",
+            "constant": "assigns to `{old}`, which is a fixed value: choose another name",
+        },
     ),
     Cause(
         "try-without-except",
@@ -137,6 +156,10 @@ CAUSES = (
         "syntax",
         "has a `\\` outside a string: remove it, or divide with `/`",
         CauseExample("x = 6 \\ 2"),
+        variants={
+            "last": "ends with a `\\`, which joins it to a line that is not there: remove it",
+            "newline": "has `\\n` outside a string: put it inside quotes",
+        },
     ),
     Cause(
         "else-if",
@@ -153,8 +176,13 @@ CAUSES = (
     Cause(
         "else-without-if",
         "syntax",
-        "has an `else` with no `if` above it: line it up with its `if`",
+        "has an `{word}` with no `{opener}` just above it: line it up with its `{opener}`, and indent all between them",
         CauseExample("x = 1\nelse:\n    x = 2"),
+        variants={
+            "after-else": (
+                "has an `{word}` after the `else`, which must come last: reorder the branches, or use `elif` above"
+            ),
+        },
     ),
     Cause(
         "foreign-operator",
@@ -163,6 +191,9 @@ CAUSES = (
         CauseExample("x = True && False"),
         variants={
             "increment": "uses `{operator}`, which Python lacks: write `+= 1` or `-= 1`",
+            "power": "uses `{old}`, which Python lacks: for a power, write `**`",
+            "factorial": "uses `!`, which Python lacks: for a factorial, use math.factorial()",
+            "choice": "uses `? :`, which Python lacks: write `a if condition else b`",
         },
     ),
     Cause(
@@ -172,6 +203,8 @@ CAUSES = (
         CauseExample("if x => 2:\n    print(x)"),
         variants={
             "diamond-operator": "uses Python 2's `<>`: write `!=`",
+            "words": "says `{old}`: Python spells it `{new}`",
+            "known": "misspells a comparison: write `{new}` for `{old}`",
         },
         aliases=("diamond-operator",),
     ),
@@ -186,6 +219,9 @@ CAUSES = (
         "indentation",
         "should start the block that line {line} opens: indent it, or write that block's body",
         CauseExample("if True:\nprint(1)"),
+        variants={
+            "no-body": "opens a block that has nothing in it: write its body, indented, on the next line",
+        },
     ),
     Cause(
         "stray-indent",
@@ -198,6 +234,9 @@ CAUSES = (
         "indentation",
         "does not line up with any earlier line: give it the indentation of its block",
         CauseExample("if True:\n    x = 1\n  y = 2"),
+        variants={
+            "tabs": ("does not line up, as some lines are indented with tabs and some with spaces: use spaces only"),
+        },
     ),
     Cause(
         "beyond-limits",

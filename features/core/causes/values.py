@@ -69,6 +69,7 @@ CAUSES = (
             "none-on-first-pass": "uses {what}, which is still None: start it at a value",
             "result-may-be-none": "uses a result that is None when nothing is found: test it first",
             "none-used": "uses `{name}`, which is None since sort() and its kin return nothing",
+            "no-result": ("uses `{name}`, which is None because {method}() on line {line} gives nothing back: {mend}"),
         },
         aliases=("attribute-of-none", "maybe-none", "none-on-first-pass", "result-may-be-none", "none-used"),
     ),
@@ -84,6 +85,8 @@ CAUSES = (
             "not-an-integer": "gives {kind} where a whole number is needed: use int(), len() or `//`",
             "index-not-integer": "uses {kind} as an index: an index is a whole number, so use int() or `//`",
             "quotient": "needs a whole number, but `/` gives a decimal: use `//`",
+            "pair": "puts a comma inside [ ]: give each index its own brackets, as in `grid[0][1]`, or slice with `:`",
+            "text-index": "uses text as an index: convert it with int(), or use a dictionary to look things up by name",
         },
         aliases=("not-an-integer", "index-not-integer", "maybe-decimal"),
     ),
@@ -119,6 +122,7 @@ CAUSES = (
         variants={
             "number": "takes len() of {what}, which is {kind}: convert it with str() to count its digits",
             "named": "takes len() of {what}, which is {kind}: it has no length",
+            "none": "asks for the length of None: a function without `return`, or a method such as sort(), gives None",
         },
     ),
     Cause(

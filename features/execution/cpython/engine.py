@@ -49,7 +49,7 @@ class CPythonEngine:
                 more, go_on = [Run(End.CANNOT_RUN, message=str(failure))], False
             runs += more
             budget -= sum(run.steps for run in more)
-            go_on &= not options.stop_at_crash or runs[-1].end is End.FINISHED
+            go_on &= not options.stop_at_crash or runs[-1].end is End.FINISHED or runs[-1].fails_test_assertion
         return made_by(self.name, runs)
 
     def _run_some(

@@ -11,6 +11,7 @@ from typing import Any
 from misstep.features.core.program import Program
 from misstep.features.core.submission import Case
 from misstep.features.execution import transcript
+from misstep.features.execution.assertions import with_reporting_asserts
 from misstep.features.execution.cpython.inside import protocol
 from misstep.features.execution.cpython.inside.scratch import PROGRAM
 from misstep.features.execution.cpython.instrument import counted_fragment, counted_program
@@ -40,7 +41,8 @@ _ENDS = {
 def timed_request(program: Program, case: Case, options: RunOptions, syntax_warnings: bool) -> Request:
     """For one test, run just as it is written."""
     texts = {"code": program.source, "prelude": options.prelude, "call": case.call, "stdin": case.stdin}
-    texts["marked_call"] = with_marked_prints(case.call) if options.marks and case.call else case.call
+    call = with_reporting_asserts(case.call)
+    texts["marked_call"] = with_marked_prints(call) if options.marks and call else call
     return {name: _bytes(text) for name, text in texts.items()} | {
         "files": _files(case, options),
         "marks": _marks(options) if options.marks else None,
@@ -64,7 +66,7 @@ def counted_request(program: Program, jobs: Sequence[Job], options: RunOptions, 
     """For as many of the jobs as can share a process. Raises SyntaxError if any of the code does not compile."""
     own = counted_program(program, PROGRAM, options.branches, options.readers)
     prelude = counted_fragment(options.prelude)
-    calls = [counted_fragment(with_marked_prints(job.case.call)) for job in jobs]
+    calls = [counted_fragment(with_marked_prints(with_reporting_asserts(job.case.call))) for job in jobs]
     imports = own.imports.union(prelude.imports, *(call.imports for call in calls))
     packages = {name.partition(".")[0] for name in imports}
     can_share = packages <= _STATELESS_MODULES and not any(one.changes_modules for one in (own, prelude, *calls))

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from misstep.features.core.comparison import Comparison
 from misstep.features.core.program import UNWRITABLE, Program
 from misstep.features.core.scopes import scopes_of
+from misstep.features.execution.assertions import with_reporting_asserts
 from misstep.features.execution.engine import End, Job, Run, RunOptions, made_by
 from misstep.features.execution.matching import matches
 from misstep.features.execution.monty import gaps, naming, session, shims
@@ -19,6 +20,8 @@ from misstep.features.execution.transcript import TEST_BEGINS, Transcript, with_
 _MAIN = "_m_main"
 _FIELDS = 6
 _SURROGATE = re.compile("[\ud800-\udfff]")
+# Monty quotes every missing key, so these may be text or not.
+_KEY_OF_UNKNOWN_TYPE = re.compile(r"""['"](?:-?\d|\(|(?:True|False|None)')""")
 _CPYTHON_NAMES = {shims.EOF_STAND_IN: "EOFError", "PatternError": "error"}
 # A reference is run many times over while its inputs are chosen.
 _script_of = lru_cache(maxsize=4)(rewrite)
@@ -121,7 +124,7 @@ def _dispatch(calls: tuple[str, ...]) -> _Fragment:
     for number, call in enumerate(calls):
         if not call.strip():
             continue
-        fragment = _fragment(with_marked_prints(call))
+        fragment = _fragment(with_marked_prints(with_reporting_asserts(call)))
         words |= fragment.words
         shared |= fragment.shared
         # Its lines are indented already, and those of a string must stay as they are: the `if` goes to their left.
@@ -145,6 +148,8 @@ def _interpreted(result: session.Result, script: Script, offset: int) -> Run:
     elif ending:
         run.end = End.CANNOT_RUN if gaps.is_gap(ending, message, script.program.source) else End.RAISED
         run.exception, run.message = _CPYTHON_NAMES.get(ending, ending), naming.as_cpython_says(message, script)
+        if ending == "KeyError" and _KEY_OF_UNKNOWN_TYPE.match(run.message):
+            run.message = ""
         if frames:
             run.line = _line_of_exception(run.exception, message, frames, script, offset)
         if ending == "UnboundLocalError" and not _is_a_local(script.program, message, frames):

@@ -63,7 +63,7 @@ def test_several_compile_errors_are_each_noted_and_mended_by_one_edit():
     mended = mend(Program("if a\n    b = 1\nc = 2\n  d = 3"))
     assert mended.exceptions == ["SyntaxError", "IndentationError"]
     assert mended.edits[0].splices == (Splice(4, 4, ":"), Splice(21, 23, ""))
-    assert mended.edits[0].why == "add a colon; change the indentation"
+    assert mended.edits[0].why == "add `:`; change the indentation"
 
 
 def test_dropping_a_line_that_cannot_be_mended_is_a_guess():

@@ -5,7 +5,7 @@ import zipfile
 import pytest
 
 from misstep.features.core.program import Program
-from misstep.features.core.syntax_advice import explain_failure
+from misstep.features.edits.syntax_reasons import explain_failure
 from misstep.pipelines.data.load import stream
 from misstep.pipelines.data.options import ReadOptions
 

@@ -150,3 +150,19 @@ def test_verdicts_keep_their_order_across_workers():
     with Judge(workers=3) as judge:
         verdicts = judge.run_all((f"import time\ntime.sleep({n % 3 / 50})\nprint({n})", problem) for n in range(20))
     assert [verdict.outputs for verdict in verdicts] == [(f"{n}\n",) for n in range(20)]
+
+
+@pytest.mark.parametrize(
+    ("body", "label", "output"),
+    [
+        ("return n + n", "No Error", "Passed all tests"),
+        ("return n * n", "Logic Error", "Test 1 failed\nassert twice(3) == 6\nGot: 9"),
+        ("return 1 // n", "Other Errors", "ZeroDivisionError"),
+        ("assert n < 0", "Other Errors", "AssertionError"),
+    ],
+)
+def test_a_failed_assertion_is_a_logic_error_only_if_it_is_the_tests(verdict_on, body, label, output):
+    tests = (Case(call="assert twice(3) == 6"), Case(call="assert twice(0) == 0"))
+    verdict = verdict_on(f"def twice(n):\n    {body}", *tests)
+    assert verdict.label == label
+    assert output in verdict.output

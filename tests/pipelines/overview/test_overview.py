@@ -2,7 +2,7 @@ import pytest
 
 from misstep.features.core.program import Program
 from misstep.features.core.submission import Case
-from misstep.pipelines.overview.records import RecordedOutcome, read_record
+from misstep.pipelines.diagnosis.records import RecordedOutcome, read_record
 from misstep.pipelines.overview.results import Basis, Reach
 from misstep.pipelines.report.overview import render_overview
 

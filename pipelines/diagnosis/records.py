@@ -51,6 +51,8 @@ def read_record(output: str, program: Program, tests: Sequence[Case]) -> Recorde
     if frames and (raised := _EXCEPTION.search(output, frames[-1].end())):
         if not number and (number := _test_that_calls(frames[0], program, tests)):
             case = tests[number - 1]
+        if raised[1] == "AssertionError" and _is_all_test_code(frames, program):
+            return RecordedOutcome(False, number, case)
         return RecordedOutcome(False, number, case, None, raised[1], raised[2] or "", _line(frames, program))
     stopped = bool(_LIMIT.search(output))
     failed = stopped or output.startswith(("Tests failed", f"Test {number} failed"))
@@ -63,6 +65,11 @@ def _test_that_calls(outermost: re.Match[str], program: Program, tests: Sequence
         return None
     numbers = [number for number, test in enumerate(tests, 1) if text in map(str.strip, test.call.split("\n"))]
     return numbers[0] if len(numbers) == 1 else None
+
+
+def _is_all_test_code(frames: Sequence[re.Match[str]], program: Program) -> bool:
+    own_lines = set(map(str.strip, program.lines))
+    return _line(frames, program) is None and not any(frame[3] and frame[3].strip() in own_lines for frame in frames)
 
 
 def _line(frames: Sequence[re.Match[str]], program: Program) -> int | None:

@@ -1,0 +1,33 @@
+"""What more can be told of a crash once a reason is wanted: the values involved, or what a judge recorded of it."""
+
+from misstep.features.core.exception_advice import explain
+from misstep.features.core.findings import Finding
+from misstep.features.execution.operands import with_values
+from misstep.features.families.dry_run import DryRun
+from misstep.pipelines.diagnosis.classification import Classification
+from misstep.pipelines.diagnosis.records import read_record
+from misstep.pipelines.inference.predictor import Predictor
+from misstep.pipelines.taxonomy import NO_ERROR, Evidence, class_of_exception
+
+
+def fuller_finding(model: Predictor, classification: Classification) -> Finding | None:
+    """The finding that explains the label. Nothing here reaches the model, so no probability depends on it."""
+    finding = classification.finding
+    if model.evidence == Evidence.JUDGED:
+        return _recorded(classification) or finding
+    dry_run = next((family for family in model.families if isinstance(family, DryRun)), None)
+    if finding is None or dry_run is None:
+        return finding
+    return with_values(finding, classification.submission, dry_run.engine.engine())
+
+
+def _recorded(classification: Classification) -> Finding | None:
+    """The judge may have run a hidden test, so no value from its traceback is quoted."""
+    program, label = classification.submission.program, classification.label
+    if program.failure or label == NO_ERROR:
+        return None
+    record = read_record(classification.submission.judge_output, program, ())
+    if not record.exception or (classification.finding and class_of_exception(record.exception) != label):
+        return None
+    advice = explain(program, record.line, record.exception, record.message, quote_values=False)
+    return Finding.from_advice(record.exception, record.line, advice)
