@@ -98,10 +98,11 @@ _HEADERS = (
     _evident(r"""^def +\w+ *\((?:[^=:]*?,)? *(?P<at>[-\d"'\[(]|\w+ *[-+*/.\[(])""", None, "malformed-def parameter"),
     _slip(r"^def +\w+(?P<at> *= *)\(", "", "stray-symbol"),
     _slip(r"^for +\w+(?:, *\w+)*(?P<at> +(?:of +|on +|= *|em +)?)(?!in\b)(?=[\w\[(])", " in ", "malformed-for in"),
-    _slip(r"^for +(?P<at>)(?:in\b(?! +in\b))", "_ ", "malformed-for variable"),
+    _slip(r"\bfor +(?P<at>)in\b(?! +in\b)", "_ ", "malformed-for variable"),
     _slip(r"^for +(?P<at>)range\b(?!.*\bin\b)", "_ in ", "malformed-for variable"),
     _evident(r"^(?P<at>for)\b(?:.*\bnot in\b|(?!.*\bin\b).*(?:==|!=))", "if", "malformed-for condition"),
     _evident(r"^(?P<at>for)\b(?!.*\bin\b).*[<>]", "while", "malformed-for condition"),
+    _slip(r"^for +\w+(?P<at> *[<>=]+) *in\b", "", "stray-symbol"),
     _evident(r"^(?P<at>for)\b(?!.*\bin\b)", None, "malformed-for"),
     _evident(r"^for +(?P<at>\d+|[\w.]+\(.*?\)) +in\b", None, "malformed-for variable"),
     _slip(r"^(?P<at>import +(?P<name>\w+) +from +(?P<module>[\w.]+))$", "from {module} import {name}", "bad-import"),
@@ -124,7 +125,7 @@ _OPERATORS = (
     _slip(r"^[\w.\[\]]+ *(?P<at>(?P<sign>[-+*/]) +=)", "{sign}=", "split-operator"),
     _evident(r"(?P<at> *&& *)", " and ", "foreign-operator"),
     _evident(r"(?P<at> *\|\| *)", " or ", "foreign-operator"),
-    _evident(r"[\w)](?P<at>!)(?!=) *(?:$|[-+*/)])", None, "foreign-operator factorial"),
+    _evident(r"[\w)](?P<at>!)(?!=) *(?:$|[-+*/)](?!=))", None, "foreign-operator factorial"),
     _slip(r"(?P<at>!)(?!=)", " not ", "foreign-operator"),
     _evident(r"[\w\]](?P<at> *(?P<operator>(?P<sign>[+-])(?P=sign));?)$", " {sign}= 1", "foreign-operator increment"),
     _evident(r"(?P<at>\*{3,}|\^\^|\* +\*)", "**", "foreign-operator power"),
@@ -213,6 +214,7 @@ _COLONS = (
 )
 
 _NEIGHBOURS = (
+    _slip(rf"^{_CONDITION}.*?{_VALUE_END} +(?P<at>of|ou|ro) ", "or", "misspelt-keyword"),
     _slip(rf"^(?:(?:el)?if|while) +(?P<at>no\w|nt) +{_VALUE_START}", "not", "misspelt-keyword"),
     _slip(rf"\bprint *\(.*{_VALUE_END}(?P<at> *)(?=\b(?:end|sep) *=)", ", ", "missing-comma"),
     _slip(rf"^(?P<name>{_NAME})(?P<at> +)(?=(?P=name)\b)", " = ", "missing-operator assignment"),
@@ -231,7 +233,7 @@ _NEIGHBOURS = (
     _slip(rf"^(?:def|print)\b.*?{_VALUE_END}(?P<at> +)(?={_VALUE_START})", ", ", "missing-comma"),
     _evident(rf"^(?=.*[*/]).*?(?:\)|{_NUMBER})(?P<at> *)(?=(?!{_KEYWORD})\w)", "*", "missing-operator product"),
     _slip(rf"{_VALUE_END}(?P<at>\s+)(?={_VALUE_START}|[\[(])(?=[^()\[\]]*[,)\]}}])", ", ", "missing-comma"),
-    _slip(rf"(?<=[ (]){_NAME}(?P<at> +)(?={_NAME}\()", "_", "bad-name separator", needs_block=True),
+    _slip(rf"^(?:el)?if +{_NAME}(?P<at> +)(?={_NAME}\()", "_", "bad-name separator"),
     _evident(rf"(?P<before>{_NAME}|{_NUMBER}|[)\]])(?P<at> *)(?=(?!{_KEYWORD})\w)(?<!\w)", None, "missing-operator"),
     _evident(r"[\d)] *(?P<at>\{)", None, "missing-operator braces"),
 )

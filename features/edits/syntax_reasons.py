@@ -9,13 +9,14 @@ from misstep.features.core.syntax_advice import explain_complaint
 from misstep.features.edits.rewrites import rewrites
 from misstep.features.edits.statement import BrokenStatement, statement_at
 
-_LONGEST_SEARCHED = 20_000  # characters
+_LONGEST_PROGRAM, _LONGEST_LINE = 20_000, 2_000  # characters; past these, only the complaint is explained
 # These say all that there is to say, or are about a statement's place and not its text.
 _TELLING_COMPLAINT = re.compile(rf"U\+|null bytes|{NOT_UTF8}|triple-quoted|f-string|unicode error|outside|global|local")
 
 
 def explain_failure(program: Program, failure: CompileFailure) -> Finding:
-    """
+    """The finding for a program that does not compile.
+
     >>> program = Program("unit-price = 4")
     >>> explain_failure(program, program.failure).message
     'has a space or a hyphen in a name: join the words with `_`'
@@ -32,8 +33,8 @@ def explain_failure(program: Program, failure: CompileFailure) -> Finding:
 
 def broken_statement(program: Program, failure: CompileFailure) -> BrokenStatement | None:
     """None unless rewriting one statement may mend the failure."""
-    if failure.exception != "SyntaxError" or not failure.line or len(program.source) > _LONGEST_SEARCHED:
+    if failure.exception != "SyntaxError" or not failure.line or len(program.source) > _LONGEST_PROGRAM:
         return None
-    if _TELLING_COMPLAINT.search(failure.message):
+    if _TELLING_COMPLAINT.search(failure.message) or max(map(len, program.lines)) > _LONGEST_LINE:
         return None
     return statement_at(program.lines, min(failure.line, len(program.lines)) - 1, max((failure.column or 1) - 1, 0))

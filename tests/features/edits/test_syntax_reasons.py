@@ -35,6 +35,7 @@ def reason(code):
         ("n = int(input()\nif n > 1:" + BODY, 1, "`(` that is never closed"),
         ("xs = [\n    1,\n    2 3,\n]", 3, "side by side"),
         ("s = 'if a = (' # ) it's\nwhlie s:" + BODY, 2, "did you mean `while`?"),
+        ("if a == 1 of a == 2:" + BODY, 1, "did you mean `or`?"),
         ("fot i in xs:" + BODY, 1, "did you mean `for`?"),
         ("for i in range len(xs):" + BODY, 1, "write `range(len(xs))`"),
         ("area(r):" + BODY, 1, "without `def`"),

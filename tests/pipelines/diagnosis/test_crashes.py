@@ -23,10 +23,10 @@ def test_a_reason_shows_the_values_of_a_crash(dry_run_model):
 
 
 def test_a_judged_model_explains_the_traceback_and_quotes_no_value_of_a_hidden_test(judged_model):
-    code = "import json\nages = json.loads(input())\nprint(ages[input()])"
-    output = traceback(3, "print(ages[input()])", "KeyError: 'hidden'")
+    code = "import ast\ntext = ast.literal_eval(input())\nprint(eval(text))"
+    output = traceback(3, "print(eval(text))", "NameError: name 'hidden' is not defined")
     [found] = diagnose(judged_model, [Submission(code, judge_output=output)])
-    assert (found.line, found.cause) == (3, "missing-key")
+    assert (found.line, found.cause) == (3, "eval-of-text")
     assert "hidden" not in found.reason
 
 
