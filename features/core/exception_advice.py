@@ -46,7 +46,6 @@ class _RaisingLine:
     program: Program
     line: int | None
     found: re.Match[str]
-    quote_values: bool
 
     @cached_property
     def nodes(self) -> list[ast.AST]:
@@ -88,7 +87,7 @@ def _undefined(raised: _RaisingLine) -> Advice:
             return advise("missing-function", "misspelt", name=name, written=near[0])
         return advise("missing-function", name=name)
     if not written:
-        return advise("eval-of-text", "word" if raised.quote_values else "", name=name)
+        return advise("eval-of-text", "word", name=name)
     advice = explain_undefined(name, bound, tree, raised.line)
     if name in bound and advice.cause != "missing-self":
         return explain_deleted(name, tree, raised.line) or advise("used-before-set", name=name)
@@ -112,8 +111,8 @@ def _kept_none(raised: _RaisingLine) -> Advice | None:
         last = max((node for node in targets if node.lineno <= raised.line), key=lambda node: node.lineno, default=None)
         match assignments.get(last) if last else None:
             case ast.Assign(value=ast.Call(func=ast.Attribute(attr=method)), lineno=line) if method in _GIVES_NONE:
-                mend = "use sorted()" if method == "sort" else "call it on a line by itself, with no `=`"
-                return advise("none-as-value", "no-result", name=use.id, method=method, line=line, mend=mend)
+                variant = "sorted" if method == "sort" else "no-result"
+                return advise("none-as-value", variant, name=use.id, method=method, line=line)
     return None
 
 
@@ -179,11 +178,10 @@ def _no_attribute(raised: _RaisingLine) -> Advice:
 
 
 def _bad_number(raised: _RaisingLine) -> Advice:
-    whole = raised.found[1][:_LONGEST_QUOTE]
-    text = whole if raised.quote_values else "some text"
-    if re.fullmatch(r"'-?\d+\.\d*'", whole):
+    text = raised.found[1][:_LONGEST_QUOTE]
+    if re.fullmatch(r"'-?\d+\.\d*'", text):
         return advise("decimal-to-int", text=text)
-    if re.search(r"\w[ ,]+-?\w|[\[\]]", whole):
+    if re.search(r"\w[ ,]+-?\w|[\[\]]", text):
         return advise("input-not-split", text=text)
     return advise("not-a-number", text=text)
 
@@ -196,7 +194,7 @@ def _index(raised: _RaisingLine) -> Advice:
 
 def _key(raised: _RaisingLine) -> Advice:
     key = raised.found.string[:_LONGEST_QUOTE]
-    variant = "" if key and raised.quote_values else "unquoted"
+    variant = "" if key else "unquoted"
     return advise("missing-key", variant, key=key, what=raised.indexed("a dictionary or set"))
 
 
@@ -266,17 +264,13 @@ _RULES: dict[str, list[tuple[str, Callable[[_RaisingLine], Advice]]]] = {
 }
 
 
-def explain(program: Program, line: int | None, exception: str, message: str, quote_values: bool = True) -> Advice:
-    """The advice for an exception with this name and message, raised on this line.
-
-    Without `quote_values` it quotes no value from the message, which may have come from a hidden test.
-    """
+def explain(program: Program, line: int | None, exception: str, message: str) -> Advice:
+    """The advice for an exception with this name and message, raised on this line."""
     for pattern, rule in _RULES.get(exception, ()):
         if found := re.search(pattern, message):
             try:
-                raised = _RaisingLine(program, line, found, quote_values)
+                raised = _RaisingLine(program, line, found)
                 return (_kept_none(raised) if "NoneType" in message else None) or rule(raised)
             except UNWRITABLE:
                 break
-    variant = "detailed" if message and quote_values else ""
-    return advise("uncaught-exception", variant, exception=exception, detail=message)
+    return advise("uncaught-exception", "detailed" if message else "", exception=exception, detail=message)

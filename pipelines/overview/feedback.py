@@ -13,10 +13,10 @@ from misstep.features.core.submission import Case, Exercise
 from misstep.pipelines.data.dataset import Dataset, Problem
 from misstep.pipelines.data.notebooks import line_places, with_cells
 from misstep.pipelines.data.programs import is_program_name
+from misstep.pipelines.diagnosis.hidden_values import without_values
 from misstep.pipelines.overview.assessments import Fault
 from misstep.pipelines.overview.attempts import StudentAttempt, by_problem, problem_name
 from misstep.pipelines.overview.course import AssessedCourse
-from misstep.pipelines.overview.hidden_values import without_values
 from misstep.pipelines.overview.quoting import Quoter
 from misstep.pipelines.overview.results import Basis, FailingInput, OutputDifference
 

@@ -69,7 +69,10 @@ CAUSES = (
             "none-on-first-pass": "uses {what}, which is still None: start it at a value",
             "result-may-be-none": "uses a result that is None when nothing is found: test it first",
             "none-used": "uses `{name}`, which is None since sort() and its kin return nothing",
-            "no-result": ("uses `{name}`, which is None because {method}() on line {line} gives nothing back: {mend}"),
+            "no-result": (
+                "uses `{name}`, which is None as {method}() on line {line} gives nothing back: call it with no `=`"
+            ),
+            "sorted": "uses `{name}`, which is None as sort() on line {line} gives nothing back: use sorted()",
         },
         aliases=("attribute-of-none", "maybe-none", "none-on-first-pass", "result-may-be-none", "none-used"),
     ),

@@ -23,10 +23,11 @@ def test_a_reason_shows_the_values_of_a_crash(dry_run_model):
 
 
 def test_a_judged_model_explains_the_traceback_and_quotes_no_value_of_a_hidden_test(judged_model):
-    code = "import ast\ntext = ast.literal_eval(input())\nprint(eval(text))"
-    output = traceback(3, "print(eval(text))", "NameError: name 'hidden' is not defined")
+    # Flow analysis blames line 3, but the judge's run ended on line 2.
+    code = "n = int(input())\nprint(eval(input()))\nprint(answr)"
+    output = traceback(2, "print(eval(input()))", "NameError: name 'hidden' is not defined")
     [found] = diagnose(judged_model, [Submission(code, judge_output=output)])
-    assert (found.line, found.cause) == (3, "eval-of-text")
+    assert (found.label, found.line, found.cause) == ("Name Error", 2, "eval-of-text")
     assert "hidden" not in found.reason
 
 

@@ -8,8 +8,8 @@ from command import misstep
 
 from misstep.features.core.causes import CAUSES
 from misstep.features.core.findings import Finding
+from misstep.pipelines.diagnosis.hidden_values import without_values
 from misstep.pipelines.overview.feedback import feedback_of, file_names
-from misstep.pipelines.overview.hidden_values import without_values
 from misstep.pipelines.report.overview import render_feedback
 
 PRICES = {
