@@ -35,8 +35,6 @@ def without_values(finding: Finding, known_text: str) -> str:
 def _is_known(field: str, value: str, known_text: str) -> bool:
     if field in _DESCRIBING_FIELDS and _OUR_WORDS.fullmatch(value):
         return True
-    if field == "line":
-        return True
     if field == "meant":  # a name of the program's, or of Python's
         return bool(_NAME.fullmatch(value))
     code = value.strip("`")

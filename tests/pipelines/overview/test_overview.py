@@ -1,8 +1,10 @@
 import pytest
 
 from misstep.features.core.program import Program
-from misstep.features.core.submission import Case
+from misstep.features.core.submission import Case, Exercise, Submission
+from misstep.features.execution.choice import EngineChoice
 from misstep.pipelines.diagnosis.records import RecordedOutcome, read_record
+from misstep.pipelines.overview.replay import replay_all
 from misstep.pipelines.overview.results import Basis, Reach
 from misstep.pipelines.report.overview import render_overview
 
@@ -207,3 +209,9 @@ def test_many_problems_keep_the_page_small(overview_of):
     overview = overview_of(rows, problems=None)
     assert {(len(problem.mistakes), problem.other_mistakes) for problem in overview.problems} == {(2, 2)}
     assert len(render_overview(overview).encode()) < 3_000_000
+
+
+def test_a_failed_assertion_of_a_test_is_a_wrong_answer_with_its_value():
+    exercise = Exercise(examples=[Case(call="assert twice(2) == 4"), Case(call="assert twice(3) == 6")])
+    [replay] = replay_all(EngineChoice("monty"), [Submission("def twice(n):\n    return n * n", exercise)])
+    assert (replay.test, replay.failure.exception, replay.failure.actual) == (2, None, "9")
