@@ -2,6 +2,7 @@
 
 import ast
 import re
+from bisect import bisect_right
 from collections.abc import Iterable
 
 from rapidfuzz.distance import Postfix, Prefix
@@ -9,6 +10,7 @@ from rapidfuzz.distance import Postfix, Prefix
 from misstep.features.core.program import Program
 from misstep.features.edits.edit import Splice, Splices, character_column
 
+Placed = ast.expr | ast.stmt | ast.arg | ast.keyword
 _LINE_END = re.compile(r"\r\n?|\n")
 
 
@@ -21,15 +23,24 @@ class Layout:
         self._starts = [0, *(line_end.end() for line_end in line_ends)]
         self._line_end = line_ends[0][0] if line_ends else "\n"
 
-    def span(self, node: ast.expr | ast.stmt) -> tuple[int, int]:
-        """Where a node starts and ends, without an expression's own parentheses."""
+    def span(self, node: Placed) -> tuple[int, int]:
+        """Where a node starts and ends, without its own parentheses."""
         assert node.end_lineno is not None and node.end_col_offset is not None
         return self._position(node.lineno, node.col_offset), self._position(node.end_lineno, node.end_col_offset)
 
     def _position(self, line: int, byte_column: int) -> int:
-        return self._starts[line - 1] + character_column(self._lines[line - 1], byte_column)
+        text = self._lines[line - 1]
+        return self._starts[line - 1] + (byte_column if text.isascii() else character_column(text, byte_column))
 
-    def text(self, node: ast.expr) -> str:
+    def line_span(self, line: int, with_end: bool = False) -> tuple[int, int]:
+        start = self._starts[line - 1]
+        has_end = with_end and line < len(self._starts)
+        return start, self._starts[line] if has_end else start + len(self._lines[line - 1])
+
+    def line_at(self, position: int) -> int:
+        return bisect_right(self._starts, position)
+
+    def text(self, node: Placed) -> str:
         start, end = self.span(node)
         return self._source[start:end]
 
@@ -64,6 +75,14 @@ class Layout:
         """Adds a line above the one given."""
         start = self._starts[line - 1]
         return (Splice(start, start, text + self._line_end),)
+
+    def append_line(self, line: int, text: str) -> Splices:
+        """Adds a line below the one given."""
+        _, end = self.line_span(line)
+        return (Splice(end, end, self._line_end + text),)
+
+    def remove_lines(self, first: int, last: int) -> Splices:
+        return (Splice(self._starts[first - 1], self.line_span(last, with_end=True)[1], ""),)
 
     def change_lines(self, lines: list[str]) -> Splices:
         """Turns the program's lines into these, one for one, replacing only the part of each that differs."""

@@ -15,8 +15,8 @@ from misstep.pipelines.diagnosis import reasons
 from misstep.pipelines.diagnosis.classification import Classification, classify_with_features
 from misstep.pipelines.diagnosis.crashes import fuller_finding
 from misstep.pipelines.diagnosis.detail import Detail, detail_named
+from misstep.pipelines.diagnosis.repairing import Repair, repair
 from misstep.pipelines.diagnosis.result import Diagnosis
-from misstep.pipelines.diagnosis.sequence import error_sequences
 from misstep.pipelines.inference.arrays import DenseMatrix, Floats
 from misstep.pipelines.inference.families import require_runnable
 from misstep.pipelines.inference.predictor import Predictor
@@ -96,8 +96,9 @@ class Diagnoser:
             for row, sentence in zip(guessed, sentences, strict=True):
                 diagnoses[row] = replace(diagnoses[row], reason=sentence)
         if model.taxonomy.name == PYMETA.name:
-            sequences = error_sequences(model, classifications)
-            diagnoses = [replace(found, errors=errors) for found, errors in zip(diagnoses, sequences, strict=True)]
+            diagnoses = list(
+                map(_with_repair, diagnoses, classifications, repair(model, classifications, self._detail))
+            )
         return diagnoses
 
     def __reduce__(self) -> tuple[object, ...]:
@@ -136,6 +137,14 @@ def _first_error(model: Predictor, classification: Classification, detail: Detai
         ran=classification.facts.get("ran"),
         probabilities=dict(zip(model.taxonomy.leaves, classification.probabilities.tolist(), strict=True)),
     )
+
+
+def _with_repair(diagnosis: Diagnosis, classification: Classification, repaired: Repair) -> Diagnosis:
+    diagnosis = replace(diagnosis, errors=tuple(dict.fromkeys(repaired.errors)), fix=repaired.fix)
+    finding = repaired.finding
+    if finding is None or finding == classification.finding:
+        return diagnosis
+    return replace(diagnosis, line=finding.line, reason=reasons.from_finding(finding), cause=finding.cause)
 
 
 def _label_only(diagnosis: Diagnosis) -> Diagnosis:

@@ -15,6 +15,7 @@ from misstep.features.core.causes import (
     statements,
     syntax,
     values,
+    wrong_answers,
 )
 from misstep.features.core.causes.cause import Advice, Cause
 
@@ -29,6 +30,7 @@ CAUSES: tuple[Cause, ...] = (
     *control.CAUSES,
     *input_output.CAUSES,
     *logic.CAUSES,
+    *wrong_answers.CAUSES,
     *performance.CAUSES,
     *compatibility.CAUSES,
     *security.CAUSES,

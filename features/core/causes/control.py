@@ -63,6 +63,9 @@ CAUSES = (
         "loops",
         "starts a loop that always ends on its first pass: check what is indented in it",
         CauseExample("def total(items):\n    for item in items:\n        return item"),
+        variants={
+            "at-exit": "leaves the loop with `{name}` before it has been through every item: move it after the loop",
+        },
         aliases=("loop-leaves-at-once",),
     ),
     Cause(

@@ -98,6 +98,9 @@ CAUSES = (
         "loops",
         "replaces its total on every pass, so only the last item counts: add to it",
         CauseExample("total = 0\nfor x in a:\n    total = x\nprint(total)"),
+        variants={
+            "product": "replaces its product on every pass, so only the last item counts: multiply into it",
+        },
     ),
     Cause(
         "flag-overwritten",
@@ -235,6 +238,9 @@ CAUSES = (
         "arithmetic",
         "has a sign where an update was meant: write `+= 1` or `-= 1`",
         CauseExample("count = 0\n++count"),
+        variants={
+            "reversed": "has `={name}`, which only assigns: write `{name}=` to update the value",
+        },
     ),
     Cause(
         "caret-as-power",

@@ -13,10 +13,13 @@ import misstep.pipelines
 from misstep.features.core.causes import CAUSES, advise, find_cause
 from misstep.features.core.findings import Finding
 from misstep.features.core.submission import Case, Exercise, Submission
+from misstep.features.execution.choice import DEFAULT_ENGINE
 from misstep.features.families.defects import Compatibility, Logic, Performance, Runtime, Security
 from misstep.features.families.dry_run import DryRun
 from misstep.features.families.flow import Flow
 from misstep.features.families.parsing import ParseOutcome
+from misstep.features.faults.locating import located
+from misstep.features.faults.standard import standard_for
 
 ANALYSERS = (ParseOutcome(), Flow(), DryRun(), Runtime(), Logic(), Performance(), Compatibility(), Security())
 
@@ -26,10 +29,16 @@ def submission_of(example):
     return Submission(example.program, Exercise(reference=example.reference, examples=tests))
 
 
+def findings_in(submission):
+    for analyser in ANALYSERS:
+        yield from analyser.measure(submission).findings
+    for shown in DryRun().measure(submission).findings[:1]:
+        yield located(submission, standard_for(submission.exercise, DEFAULT_ENGINE.engine(), shown), shown, [])
+
+
 @pytest.mark.parametrize("cause", CAUSES, ids=lambda cause: cause.id)
 def test_an_example_shows_its_cause(cause):
-    submission = submission_of(cause.example)
-    assert any(found.cause == cause.id for analyser in ANALYSERS for found in analyser.measure(submission).findings)
+    assert cause.id in (found.cause for found in findings_in(submission_of(cause.example)))
 
 
 @pytest.mark.parametrize("cause", CAUSES, ids=lambda cause: cause.id)

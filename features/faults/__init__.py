@@ -1,0 +1,1 @@
+"""Finds where a wrong answer comes from, by running the program with small changes."""

@@ -1,0 +1,80 @@
+"""Runs many changes of one program on a few inputs each, within a counted budget."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from misstep.features.edits.draft import Change, Draft
+from misstep.features.execution.auto import AutoEngine, is_plain
+from misstep.features.execution.engine import End, Engine, Job, Run, RunOptions
+from misstep.features.execution.trials import run_in_exercise
+from misstep.features.faults import switching
+from misstep.features.faults.standard import Standard
+from misstep.features.inputs.suite import Probe
+
+_LONG_RUN = 200  # steps
+_LEAST_STEPS, _TIMES_THE_REFERENCE = 150, 6
+_STEPS_OF_A_RUN, _STEPS_OF_A_CHARACTER, _STEPS_OF_A_STALL = 100, 5, 250_000
+"""What starting a run, compiling a character and meeting the limit on time or memory are charged."""
+
+
+@dataclass
+class Budget:
+    """The work that is left, in steps of a program."""
+
+    steps: int
+
+    @property
+    def is_spent(self) -> bool:
+        return self.steps <= 0
+
+
+def sift(
+    standard: Standard, draft: Draft, changes: Sequence[Change], probes: Sequence[Probe], budget: Budget
+) -> dict[Change, list[Run]]:
+    """For each change that compiles and that the budget reaches, a run on each probe."""
+    if not changes or not probes or budget.is_spent:
+        return {}
+    program, versions = switching.joined(draft, [change.splices for change in changes])
+    jobs = [Job(switching.case_for(version, probe.case), _steps(probe)) for version in versions for probe in probes]
+    engine, runs = _sifting_engine(standard.engine, draft), list[Run]()
+    while len(runs) < len(jobs) and not budget.is_spent:  # a run that meets a limit of the engine's ends its call
+        more = run_in_exercise(engine, program, standard.exercise, jobs[len(runs) :], RunOptions(budget=budget.steps))
+        if len(more) == 1 and more[0].end is End.CANNOT_RUN:
+            if engine is standard.engine:
+                break
+            engine = standard.engine
+            continue
+        stalls = sum(run.end is End.UNFINISHED and not run.steps for run in more)
+        budget.steps -= sum(run.steps + _STEPS_OF_A_RUN for run in more) + stalls * _STEPS_OF_A_STALL
+        budget.steps -= len(program.source) * _STEPS_OF_A_CHARACTER
+        runs += more
+    found = {}
+    for place, version in enumerate(versions[: len(runs) // len(probes)]):
+        found[changes[version]] = own = runs[place * len(probes) : (place + 1) * len(probes)]
+        for run in own:
+            run.transcript = switching.without_switch(version, run.transcript)
+    return found
+
+
+def is_long(probe: Probe) -> bool:
+    return probe.reference is not None and probe.reference.steps > _LONG_RUN
+
+
+def spread(probes: Sequence[Probe], most: int) -> list[Probe]:
+    """A few, from all over the list, which are quick to run if any are."""
+    short = [probe for probe in probes if not is_long(probe)] or probes[:1]
+    return list(short[:: max(len(short) // most, 1)][:most])
+
+
+def _steps(probe: Probe) -> int:
+    """Few, since many changes make a loop endless."""
+    if probe.reference is None:
+        return _LEAST_STEPS * _TIMES_THE_REFERENCE
+    return _LEAST_STEPS + _TIMES_THE_REFERENCE * probe.reference.steps
+
+
+def _sifting_engine(engine: Engine, draft: Draft) -> Engine:
+    """`auto` would repeat every run in CPython because one change did something odd. Sifting needs no such care."""
+    if isinstance(engine, AutoEngine):
+        return engine.monty if is_plain(draft.program) else engine.cpython
+    return engine

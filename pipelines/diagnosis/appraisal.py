@@ -1,0 +1,57 @@
+"""How a program fares after a repair: by running it where its exercise's outputs are known, else by the model."""
+
+from dataclasses import dataclass
+
+from misstep.features.core.findings import Finding
+from misstep.features.core.submission import Submission
+from misstep.features.execution.engine import RunOptions
+from misstep.features.execution.grading import Grading, Mark
+from misstep.features.faults.standard import Standard
+from misstep.pipelines.diagnosis.classification import Classification
+from misstep.pipelines.taxonomy import LOGIC_ERROR, NO_ERROR, class_of_exception
+
+_LIKELY = 0.6
+
+
+@dataclass(frozen=True)
+class Appraisal:
+    """A program's first error.
+
+    finding: what bears it out. An error without one is a guess, or a run that says nothing.
+    findings: all that were made, each with the class that it speaks for.
+    merit: 2 for a program that is right, 1 for one that only gives wrong answers, 0 for one that always crashes.
+    is_wrong: whether the label is a Logic Error that can be relied on.
+    """
+
+    submission: Submission
+    label: str
+    finding: Finding | None
+    findings: tuple[tuple[str | None, Finding], ...]
+    merit: float
+    is_wrong: bool
+
+
+def by_model(classified: Classification) -> Appraisal:
+    no_error, logic_error = classified.probabilities[:2]
+    is_wrong = classified.label == LOGIC_ERROR and (classified.finding is not None or logic_error >= _LIKELY)
+    return Appraisal(
+        classified.submission,
+        classified.label,
+        classified.finding,
+        classified.findings,
+        2 * no_error + logic_error,
+        is_wrong,
+    )
+
+
+def by_running(submission: Submission, standard: Standard) -> Appraisal:
+    """As a judge would say: the first exception, else a wrong answer. The program must compile."""
+    trials = standard.trials(submission.program, standard.ordinary_probes or standard.probes, RunOptions(lines=True))
+    marks = tuple(trial.mark for trial in trials)
+    merit = (2 * marks.count(Mark.AGREES) + marks.count(Mark.DIFFERS)) / max(len(marks), 1)
+    failure = Grading(marks).failure(Mark.DOES_NOT_END)
+    if failure is None:
+        return Appraisal(submission, LOGIC_ERROR if Mark.CANNOT_RUN in marks else NO_ERROR, None, (), merit, False)
+    finding = trials[failure].finding(submission.program)
+    label = class_of_exception(finding.exception) if finding.exception else LOGIC_ERROR
+    return Appraisal(submission, label, finding, ((label, finding),), merit, label == LOGIC_ERROR)

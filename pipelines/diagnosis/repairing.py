@@ -1,0 +1,258 @@
+"""The repair loop. It mends a program's first error or steps past it, sees what is then wrong, and repeats.
+
+That gives the errors behind the first. If a fix is wanted, its last step is the search for one.
+"""
+
+import warnings
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import NamedTuple
+
+from misstep.features.core.findings import Finding
+from misstep.features.core.program import Program, parse
+from misstep.features.core.submission import Submission
+from misstep.features.edits import runtime_repairs, stepping, syntax_repairs
+from misstep.features.edits.edit import Edit, apply
+from misstep.features.edits.site import FailureSite
+from misstep.features.families.dry_run import DryRun
+from misstep.features.faults.locating import at_exit, blamed_on, located
+from misstep.features.faults.search import search
+from misstep.features.faults.standard import Standard, standard_for
+from misstep.pipelines.diagnosis.appraisal import Appraisal, by_model, by_running
+from misstep.pipelines.diagnosis.classification import Classification, classify
+from misstep.pipelines.diagnosis.detail import Detail
+from misstep.pipelines.inference.predictor import Predictor
+from misstep.pipelines.taxonomy import LOGIC_ERROR, NO_ERROR, Evidence, class_of_exception
+
+_MOST_REPAIRS = 4
+_CHOICES_WHEN_RUN = 6  # only a run can tell which of several repairs was meant
+_LONGEST_REPAIRED = 5_000  # characters; every edit that is tried compiles the whole program
+
+
+@dataclass
+class Repair:
+    """What the loop has learnt of one program.
+
+    errors: in PyMETA's classes, in the order in which they would be met.
+    finding: that of the first error. A Logic Error's gains a line and a named mistake, where one is likely.
+    furthest: the program after the repairs so far, short of any statement that was stepped past.
+    standard: what it is run against; None if it may not be run, or no output is known.
+    """
+
+    errors: list[str]
+    finding: Finding | None
+    furthest: Submission
+    standard: Standard | None = None
+    fix: str | None = None
+
+
+class _Outcome(NamedTuple):
+    """An edit, and how the program fares after it."""
+
+    edit: Edit
+    after: Appraisal
+
+
+_RepairLoop = Generator[list[Submission], list[Appraisal], None]
+"""Yields edited programs, and is sent their appraisals."""
+
+
+def repair(model: Predictor, classified: Sequence[Classification], detail: Detail) -> list[Repair]:
+    """One Repair for each program."""
+    appraisals = list(map(by_model, classified))
+    repairs = [Repair([] if one.label == NO_ERROR else [one.label], one.finding, one.submission) for one in appraisals]
+    faulty = [row for row, one in enumerate(appraisals) if one.finding and _is_worth_repairing(one)]
+    for row in faulty:
+        with _never_stopping_the_batch():
+            repairs[row].standard = _standard(model, appraisals[row])
+    most_choices = _CHOICES_WHEN_RUN if model.evidence == Evidence.DRY_RUN else 1
+    explicit = [row for row in faulty if appraisals[row].label != LOGIC_ERROR]
+    _run_together(
+        model, [(_repair_loop(appraisals[row], repairs[row], most_choices), repairs[row]) for row in explicit]
+    )
+    for row in faulty:
+        with _never_stopping_the_batch():
+            _finish(appraisals[row], repairs[row], detail)
+    return repairs
+
+
+def _is_worth_repairing(first: Appraisal) -> bool:
+    return first.label != NO_ERROR and len(first.submission.code) <= _LONGEST_REPAIRED
+
+
+def _standard(model: Predictor, first: Appraisal) -> Standard | None:
+    dry_run = next((family for family in model.families if isinstance(family, DryRun)), None)
+    if dry_run is None:
+        return None
+    shown = first.finding if first.label == LOGIC_ERROR else None
+    return standard_for(first.submission.exercise, dry_run.engine.engine(), shown)
+
+
+@contextmanager
+def _never_stopping_the_batch() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        warnings.warn(f"A program's repairs were not looked for: {error!r:.200}", stacklevel=1)
+
+
+def _run_together(model: Predictor, loops: list[tuple[_RepairLoop, Repair]]) -> None:
+    """The loops that need the model's opinion advance together, since it is much faster on a batch."""
+    waiting = [(loop, found, _advance(loop, found, None)) for loop, found in loops]
+    while waiting := [entry for entry in waiting if entry[2]]:
+        answers = map(by_model, classify(model, [one for _, _, edited in waiting for one in edited]))
+        waiting = [
+            (loop, found, _advance(loop, found, list(islice(answers, len(edited))))) for loop, found, edited in waiting
+        ]
+
+
+def _advance(loop: _RepairLoop, found: Repair, answers: list[Appraisal] | None) -> list[Submission]:
+    """The programs that the loop wants the model to classify next; none once it has finished."""
+    with _never_stopping_the_batch(), suppress(StopIteration):
+        edited = next(loop) if answers is None else loop.send(answers)
+        while found.standard:
+            edited = loop.send(_run_until_one_passes(edited, found.standard))
+        return edited
+    return []
+
+
+def _run_until_one_passes(edited: list[Submission], standard: Standard) -> list[Appraisal]:
+    appraisals = []
+    for submission in edited:
+        appraisals.append(by_running(submission, standard))
+        if appraisals[-1].label == NO_ERROR:
+            break
+    return appraisals
+
+
+def _finish(first: Appraisal, found: Repair, detail: Detail) -> None:
+    """Searches for a fix if one is wanted, and gives a Logic Error its line."""
+    assert first.finding is not None
+    static = [finding for leaf, finding in first.findings if leaf == LOGIC_ERROR and finding.case is None]
+    mended = None
+    if detail is Detail.FIX and found.standard:
+        mended = search(found.standard, found.furthest.program, first.submission.code, static)
+        found.fix = mended.source if mended else None
+    if first.label != LOGIC_ERROR:
+        return
+    if first.finding.case is None:
+        found.finding = at_exit(first.submission.program, first.finding)
+    elif mended and mended.main_change:
+        found.finding = blamed_on(first.finding, mended.main_change, static)
+    else:
+        found.finding = located(first.submission, found.standard, first.finding, static)
+
+
+def _repair_loop(current: Appraisal, found: Repair, most_choices: int) -> _RepairLoop:
+    """Adds to `found`. After an edit that guesses, wrong output proves nothing about the student's logic."""
+    errors = found.errors
+    guessed = stepped = wrong_output = False
+    affected_names: set[str] = set()
+    for _ in range(_MOST_REPAIRS):
+        wrong_output |= not guessed and _shows_wrong_output(current)
+        program = current.submission.program
+        if program.failure:
+            mended = syntax_repairs.mend(program, min(most_choices, syntax_repairs.MOST_CHOICES))
+            errors += map(class_of_exception, mended.exceptions)
+            if not mended.edits:
+                return
+            if mended.edits[0].guesses:
+                affected_names = _names_on_changed_lines(program, mended.edits[0])
+            outcomes = yield from _try_edits(current.submission, mended.edits)
+            edit, after = max(outcomes, key=_rank)
+        else:
+            (edit, after), names = yield from _past_exception(current, most_choices)
+            affected_names |= names or set()
+            stepped |= names is not None
+        if not stepped:
+            found.furthest = after.submission
+        guessed |= edit.guesses
+        if after.label == NO_ERROR:
+            return
+        if after.label == LOGIC_ERROR:
+            wrong_output |= not guessed and after.is_wrong
+            break
+        if after.finding is None:
+            break
+        if guessed and not _was_found_before(after, current) and _may_be_caused_by_edits(after, affected_names):
+            break
+        errors.append(after.label)
+        current = after
+    if wrong_output:
+        errors.append(LOGIC_ERROR)
+
+
+def _past_exception(
+    current: Appraisal, most_choices: int
+) -> Generator[list[Submission], list[Appraisal], tuple[_Outcome, set[str] | None]]:
+    """The best repair that removes the exception, or else a step past it with the names that this affects."""
+    finding = current.finding
+    assert finding is not None
+    site = FailureSite(current.submission, finding.line or 0)
+    edits = list(islice(runtime_repairs.repairs(site, finding.exception), most_choices))
+    outcomes = yield from _try_edits(current.submission, edits)
+    repaired = [outcome for outcome in outcomes if not _still_fails_there(outcome.after, current)]
+    if repaired:
+        return max(repaired, key=_rank), None
+    [stepped] = yield from _try_edits(current.submission, [stepping.step_past(site)])
+    return stepped, stepping.names_affected(site)
+
+
+def _try_edits(
+    submission: Submission, edits: list[Edit]
+) -> Generator[list[Submission], list[Appraisal], list[_Outcome]]:
+    if not edits:
+        return []
+    answers = yield [replace(submission, code=apply(submission.code, [edit])) for edit in edits]
+    return list(map(_Outcome, edits, answers))
+
+
+def _rank(outcome: _Outcome) -> tuple[bool, bool, float]:
+    """The likeliest repair is the one that leaves least wrong. A guess wins only by leaving nothing wrong."""
+    return outcome.after.label == NO_ERROR, not outcome.edit.guesses, outcome.after.merit
+
+
+def _shows_wrong_output(current: Appraisal) -> bool:
+    return any(leaf == LOGIC_ERROR and finding.actual is not None for leaf, finding in current.findings)
+
+
+def _line_from_end(appraisal: Appraisal, finding: Finding | None) -> int | None:
+    """Counted from the end, a line keeps its number, since a repair adds lines only above the failure."""
+    if finding is None or not finding.line:
+        return None
+    return len(appraisal.submission.program.lines) - finding.line
+
+
+def _failing_line_from_end(appraisal: Appraisal) -> int | None:
+    return _line_from_end(appraisal, appraisal.finding)
+
+
+def _was_found_before(after: Appraisal, before: Appraisal) -> bool:
+    """Whether the error after the edit is another one, which an analyser had already seen before it."""
+    other_errors = {
+        (leaf, _line_from_end(before, finding)) for leaf, finding in before.findings if finding is not before.finding
+    }
+    return after.label != before.label and (after.label, _failing_line_from_end(after)) in other_errors
+
+
+def _still_fails_there(after: Appraisal, before: Appraisal) -> bool:
+    raises = after.label not in (NO_ERROR, LOGIC_ERROR)
+    on_same_line = _failing_line_from_end(after) == _failing_line_from_end(before)
+    return raises and on_same_line and not _was_found_before(after, before)
+
+
+def _may_be_caused_by_edits(after: Appraisal, affected_names: set[str]) -> bool:
+    """Whether the failing line is unknown, or reads a name that a dropped statement would have set."""
+    program = after.submission.program
+    line = after.finding.line if after.finding else None
+    if not line or line > len(program.lines) or program.failure:
+        return True
+    return any(name.id in affected_names for name in FailureSite(after.submission, line).names_read)
+
+
+def _names_on_changed_lines(program: Program, edit: Edit) -> set[str]:
+    kept = {line.strip() for line in parse(apply(program.source, [edit])).lines}
+    changed = "\n".join(line for line in program.lines if line.strip() not in kept)
+    return {text for kind, text in Program(changed).tokens if kind == "NAME"}
