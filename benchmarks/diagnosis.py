@@ -2,7 +2,7 @@
 
     python benchmarks/diagnosis.py DATA [--model FILE.joblib] [--folds N...]
 
-DATA is in time order, with tracebacks in its judge output. A fold is the problem groups whose CRC-32 leaves that
+DATA has tracebacks in its judge output. A fold is the problem groups whose CRC-32 leaves that
 remainder by 5. Without --model, a dry-run model is trained on the other folds.
 """
 
@@ -12,13 +12,9 @@ import zlib
 from dataclasses import replace
 
 import numpy as np
-from rapidfuzz.distance import Levenshtein
 
-from misstep.features.core.program import Program
 from misstep.pipelines import ErrorClassifier, diagnose, load, load_data, progress
 from misstep.pipelines.taxonomy import LOGIC_ERROR, NO_ERROR
-
-SMALL_FIX = 10  # characters
 
 
 def traceback_line(output, submission):
@@ -43,23 +39,6 @@ def report_calibration(rows):
     print(f"sure of {sure.mean():.1%}, with accuracy {right[sure].mean():.1%}")
 
 
-def report_second_errors(rows):
-    """Where a student's next attempt is a small fix that compiles, its label is the error that was hidden."""
-    last, pairs = {}, []
-    for row in rows:
-        before, last[row.student, row.problem] = last.get((row.student, row.problem)), row
-        compiles_now = before and Program(before.code).failure and not Program(row.code).failure
-        if compiles_now and Levenshtein.distance(before.code, row.code) <= SMALL_FIX:
-            pairs.append((before, {before.label, row.label} - {NO_ERROR}))
-    guesses = {
-        "misstep": lambda row: set(row.found.errors),
-        "the first error alone": lambda row: {row.label},
-        "the first error and Logic Error": lambda row: {row.label, LOGIC_ERROR},
-    }
-    for name, guess in guesses.items() if pairs else ():
-        print(f"exact match on {len(pairs)} fixes, {name}: {np.mean([guess(r) == truth for r, truth in pairs]):.3f}")
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data")
@@ -75,7 +54,6 @@ def main():
         rows += held_out.frame.assign(submission=held_out.submissions(), found=diagnose(model, held_out)).itertuples()
     report_lines(rows)
     report_calibration(rows)
-    report_second_errors(rows)
 
 
 if __name__ == "__main__":

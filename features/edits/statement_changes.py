@@ -253,4 +253,4 @@ def keywords(draft: Draft) -> Iterator[Change]:
     for function in draft.all(ast.FunctionDef):
         for one, other in combinations(function.args.args[:4], 2):
             splices = draft.put(one, draft.text(other)) + draft.put(other, draft.text(one))
-            yield Change(splices, function.lineno, 2.7, "wrong-arguments", "parameters")
+            yield Change(splices, function.lineno, 2.7, "misplaced-arguments", "parameters")

@@ -149,7 +149,7 @@ def calls(draft: Draft) -> Iterator[Change]:
     for node in draft.all(ast.Attribute):
         parent = draft.parents[node]
         if node.attr in _METHODS and not (isinstance(parent, ast.Call) and parent.func is node):
-            yield Change(draft.layout.wrap([node], "", "()"), node.lineno, 10, "method-not-called", name=node.attr)
+            yield Change(draft.layout.wrap([node], "", "()"), node.lineno, 10, "uncalled-method", name=node.attr)
     for call in draft.all(ast.Call):
         name, line = called_name(call) or getattr(call.func, "attr", ""), call.lineno
         end = draft.layout.span(call.func)[1]
@@ -183,10 +183,12 @@ def _other_arguments(draft: Draft, call: ast.Call, name: str) -> Iterator[Change
         for place in range(len(given)):
             splices = draft.put(call, f"{callee}({', '.join(given[:place] + given[place + 1 :])})")
             yield Change(
-                splices, call.lineno, 3, *(("extra-output",) if name == "print" else ("wrong-arguments", "", name))
+                splices, call.lineno, 3, *(("extra-output",) if name == "print" else ("misplaced-arguments", "", name))
             )
     if len(call.args) == len(given) == 2:
-        yield Change(draft.put(call, f"{callee}({given[1]}, {given[0]})"), call.lineno, 2, "wrong-arguments", name=name)
+        yield Change(
+            draft.put(call, f"{callee}({given[1]}, {given[0]})"), call.lineno, 2, "misplaced-arguments", name=name
+        )
     if name == "print":
         for option in ("end=''", "end=' '", "sep=''")[: 2 + (len(call.args) > 1)] if not call.keywords else ():
             yield Change(draft.put(call, f"print({', '.join([*given, option])})"), call.lineno, 1.5, "wrong-spacing")

@@ -29,7 +29,7 @@ CAUSES = (
         "if-for-elif",
         "conditions",
         "tests again though an earlier branch was taken: use `elif`",
-        CauseExample("n = 9\nif n > 5:\n    print('big')\nif n > 0:\n    print('small')", expected="big"),
+        CauseExample("n = 9\nif n > 5:\n    fee = 20\nif n > 0:\n    fee = 7\nprint(fee)", expected="20"),
         variants={
             "elif-for-if": "is skipped whenever an earlier branch is taken: use `if`",
         },
@@ -120,7 +120,7 @@ CAUSES = (
         CauseExample("def area(width, height):\n    return width * width", call="print(area(3, 7))", expected="21"),
     ),
     Cause(
-        "method-not-called",
+        "uncalled-method",
         "functions",
         "names the method `{name}` without calling it: add ()",
         CauseExample("print(input().upper)", stdin="ada\n", expected="ADA"),
@@ -146,7 +146,7 @@ CAUSES = (
         },
     ),
     Cause(
-        "wrong-arguments",
+        "misplaced-arguments",
         "functions",
         "gives `{name}` the wrong arguments: check which it needs, and their order",
         CauseExample("print(pow(2, 5))", expected="25"),
