@@ -149,7 +149,7 @@ def calls(draft: Draft) -> Iterator[Change]:
     for node in draft.all(ast.Attribute):
         parent = draft.parents[node]
         if node.attr in _METHODS and not (isinstance(parent, ast.Call) and parent.func is node):
-            yield Change(draft.layout.wrap([node], "", "()"), node.lineno, 10, "uncalled-method", name=node.attr)
+            yield Change(draft.layout.wrap([node], "", "()"), node.lineno, 10, "function-not-called")
     for call in draft.all(ast.Call):
         name, line = called_name(call) or getattr(call.func, "attr", ""), call.lineno
         end = draft.layout.span(call.func)[1]

@@ -18,7 +18,7 @@ from misstep.features.execution.matching import shown
 from misstep.features.faults.sifting import Budget, is_long, sift, spread
 from misstep.features.faults.standard import Standard
 from misstep.features.faults.suspicion import by_coverage, by_findings
-from misstep.features.inputs.suite import Origin, Probe
+from misstep.features.inputs.probe import Origin, Probe
 
 MOST_CHANGED_LINES = 3
 _BUDGET = 900_000  # steps
@@ -110,7 +110,7 @@ class _Step:
         trials = standard.trials(program, standard.probes, RunOptions(branches=True))
         self._budget.steps -= sum(trial.run.steps for trial in trials)
         tried = list(zip(standard.probes, trials, strict=False))
-        failing = [(probe, trial.run) for probe, trial in tried if trial.mark is not Mark.AGREES]
+        failing = [(probe, trial.run) for probe, trial in tried if not standard.passes(trial.run, probe)]
         if not failing or any(trial.mark is Mark.CANNOT_RUN for trial in trials):
             return None
         failing.sort(key=lambda pair: (pair[0].origin is Origin.EDGE, is_long(pair[0])))

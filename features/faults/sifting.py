@@ -9,7 +9,7 @@ from misstep.features.execution.engine import End, Engine, Job, Run, RunOptions
 from misstep.features.execution.trials import run_in_exercise
 from misstep.features.faults import switching
 from misstep.features.faults.standard import Standard
-from misstep.features.inputs.suite import Probe
+from misstep.features.inputs.probe import Probe
 
 _LONG_RUN = 200  # steps
 _LEAST_STEPS, _TIMES_THE_REFERENCE = 150, 6

@@ -7,12 +7,14 @@ from functools import cached_property
 from misstep.features.core.comparison import Comparison
 from misstep.features.core.findings import Finding
 from misstep.features.core.program import Program
-from misstep.features.core.submission import Case, Exercise
+from misstep.features.core.submission import Case, Exercise, Submission
 from misstep.features.execution.engine import Engine, Job, Run, RunOptions
 from misstep.features.execution.grading import Mark, mark
 from misstep.features.execution.transcript import PROMPT, Transcript
 from misstep.features.execution.trials import Trial, run_in_exercise
-from misstep.features.inputs.suite import Origin, Probe, Suite, suite_for
+from misstep.features.inputs.probe import Origin, Probe
+from misstep.features.inputs.suite import Suite, suite_for
+from misstep.features.inputs.trying import applies
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,8 @@ class Standard:
         return tuple(probe for probe in self.probes if probe.origin is not Origin.EDGE)
 
     def passes(self, run: Run, probe: Probe) -> bool:
+        if probe.origin is Origin.EDGE and run.exception == "EOFError":  # it may ask again for such an input
+            return True
         return mark(run, probe.outputs, self.comparison) is Mark.AGREES
 
     def trials(self, program: Program, probes: Sequence[Probe], options: RunOptions = RunOptions()) -> list[Trial]:  # noqa: B008
@@ -44,18 +48,19 @@ class Standard:
     def is_met_by(self, program: Program) -> bool:
         if program.tree is None:
             return False
-        trials = self.trials(program, self.probes, RunOptions(stop_at_crash=True))
-        return len(trials) == len(self.probes) and all(trial.mark is Mark.AGREES for trial in trials)
+        trials = self.trials(program, self.probes)
+        return len(trials) == len(self.probes) and all(map(self.passes, (trial.run for trial in trials), self.probes))
 
     def probe_of(self, case: Case) -> Probe | None:
         wanted = (case.stdin, case.call, case.files)
         return next((one for one in self.probes if (one.case.stdin, one.case.call, one.case.files) == wanted), None)
 
 
-def standard_for(exercise: Exercise, engine: Engine, shown: Finding | None = None) -> Standard | None:
+def standard_for(submission: Submission, engine: Engine, shown: Finding | None = None) -> Standard | None:
     """None if no input's output is known. `shown` is a failure of the program's, which a repair must remove."""
+    exercise = submission.exercise
     suite = suite_for(exercise, engine)
-    probes = tuple(probe for probe in suite.probes if probe.outputs)
+    probes = tuple(probe for probe in suite.probes if probe.outputs and applies(probe, submission.program))
     standard = Standard(engine, exercise, suite, probes, _likely_comparison(suite, bool(shown and shown.strict)))
     if shown and shown.case and shown.case.expected and not standard.probe_of(shown.case):
         extra = Probe(shown.case, Origin.GIVEN, (Transcript(shown.case.expected),))

@@ -21,7 +21,7 @@ class OriginTrial(Trial):
 
 def try_program(engine: Engine, program: Program, exercise: Exercise, suite: Suite) -> list[OriginTrial]:
     if suite.probes:
-        probes = [probe for probe in suite.probes if _applies(probe, program)]
+        probes = [probe for probe in suite.probes if applies(probe, program)]
         jobs = [Job(probe.case, probe.steps) for probe in probes]
         runs = run_in_exercise(engine, program, exercise, jobs, RunOptions(budget=suite.budget, lines=True))
         return [
@@ -37,5 +37,5 @@ def try_program(engine: Engine, program: Program, exercise: Exercise, suite: Sui
     return [OriginTrial(case, run, (), suite.comparisons, Origin.OWN) for case, run in tried]
 
 
-def _applies(probe: Probe, program: Program) -> bool:
+def applies(probe: Probe, program: Program) -> bool:
     return not probe.is_optional or (program.tree is not None and probe.target in scopes_of(program.tree).bound_names)

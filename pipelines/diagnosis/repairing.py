@@ -87,7 +87,7 @@ def _standard(model: Predictor, first: Appraisal) -> Standard | None:
     if dry_run is None:
         return None
     shown = first.finding if first.label == LOGIC_ERROR else None
-    return standard_for(first.submission.exercise, dry_run.engine.engine(), shown)
+    return standard_for(first.submission, dry_run.engine.engine(), shown)
 
 
 @contextmanager

@@ -120,12 +120,6 @@ CAUSES = (
         CauseExample("def area(width, height):\n    return width * width", call="print(area(3, 7))", expected="21"),
     ),
     Cause(
-        "uncalled-method",
-        "functions",
-        "names the method `{name}` without calling it: add ()",
-        CauseExample("print(input().upper)", stdin="ada\n", expected="ADA"),
-    ),
-    Cause(
         "wrong-function",
         "functions",
         "calls `{name}` where another function is needed",

@@ -33,7 +33,7 @@ def findings_in(submission):
     for analyser in ANALYSERS:
         yield from analyser.measure(submission).findings
     for shown in DryRun().measure(submission).findings[:1]:
-        yield located(submission, standard_for(submission.exercise, DEFAULT_ENGINE.engine(), shown), shown, [])
+        yield located(submission, standard_for(submission, DEFAULT_ENGINE.engine(), shown), shown, [])
 
 
 @pytest.mark.parametrize("cause", CAUSES, ids=lambda cause: cause.id)

@@ -39,7 +39,7 @@ MISTAKES = [
     (HAS_ZERO, f"{SEARCHING}        else:\n            return False", 6, "loop-runs-once"),
     (UP_TO, SUMMING.replace("in a", "in range(a)"), 3, "bound-off-by-one"),
     (SHOUT, "def f(s):\n    s.upper()\n    return s + '!'", 2, "no-effect"),
-    (SHOUT, "def f(s):\n    s = s.upper\n    return f'{s}!'", 2, "uncalled-method"),
+    (SHOUT, "def f(s):\n    s = s.upper\n    return f'{s}!'", 2, "function-not-called"),
     (SHOUT, "def f(s):\n    s = s.upper()\n    return '{s}!'", 3, "missing-f-prefix"),
     (VOWEL, "def f(s):\n    c = s[0]\n    return bool(c == 'a' or 'e')", 3, "constant-in-or"),
     (SIZE, SIZING.replace("elif", "if"), 5, "if-for-elif"),
@@ -47,7 +47,7 @@ MISTAKES = [
 
 
 def standard_of(task):
-    return standard_for(task, DEFAULT_ENGINE.engine())
+    return standard_for(Submission("", task), DEFAULT_ENGINE.engine())
 
 
 def fix_of(task, code):
