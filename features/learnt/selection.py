@@ -52,6 +52,7 @@ class _Graded(NamedTuple):
     failures: Ids
     is_wrong_output: NDArray[np.bool_]
     agreement: NDArray[np.float64]
+    sound_passes: int
 
 
 def select(data: LabelledTable, rows: Ids, columns: Sequence[int], ways: Sequence[Comparison]) -> Selection | None:
@@ -63,7 +64,7 @@ def select(data: LabelledTable, rows: Ids, columns: Sequence[int], ways: Sequenc
     if not expected:
         return None
     graded = {way: _grade(data, rows, expected, way) for way in ways}
-    explained = {way: _pass_or_fail_explained(one, classes) for way, one in graded.items()}
+    explained = {way: (_pass_or_fail_explained(one, classes), one.sound_passes) for way, one in graded.items()}
     best_ways = tuple(way for way in ways if explained[way] == max(explained.values()))
     best = graded[best_ways[0]]
     if not len(best.columns):
@@ -116,7 +117,7 @@ def _grade(data: LabelledTable, rows: Ids, expected: dict[int, int], way: Compar
         class_ids = np.array([0 if r.end is End.CANNOT_RUN else data.class_of(r.exception or None) for r in runs])
         failures[:, place] = np.where(right, 0, class_ids)[cell]
         is_wrong_output[:, place] = (~right & [run.end is End.FINISHED for run in runs])[cell]
-    return _Graded(columns, accepted, failures, is_wrong_output, agreement[usable])
+    return _Graded(columns, accepted, failures, is_wrong_output, agreement[usable], int(is_sound.sum()))
 
 
 def _other_answers(cell: Ids, passed: NDArray[np.bool_], odd: NDArray[np.bool_], students: Ids) -> list[int]:

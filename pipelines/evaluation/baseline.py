@@ -11,6 +11,7 @@ from misstep.pipelines import progress
 from misstep.pipelines.data.dataset import Dataset
 from misstep.pipelines.engines import DEFAULT_ENGINE, EngineChoice
 from misstep.pipelines.evaluation.cautions import with_cautions
+from misstep.pipelines.evaluation.coverage import coverage_sections
 from misstep.pipelines.evaluation.defects import with_defect_sections
 from misstep.pipelines.evaluation.diagnoses import ErrorSetTest
 from misstep.pipelines.evaluation.experiments import Experiments
@@ -69,6 +70,8 @@ def run_baseline(
         ablation = experiments.ablation()
         leakage = Leakage(tuple(overlaps(dataset.frame, problems, unit, plan)), *experiments.split_gaps())
 
+    names = [evidence.value for evidence in chosen]
+    kept = dict(zip(names, models, strict=True))
     fair = [one for one in predictions if one.evidence != Evidence.JUDGED]
     results = Results(
         data=summarise_data(dataset, problems),
@@ -79,13 +82,13 @@ def run_baseline(
         ablation=ablation,
         leakage=leakage,
         published=PYMETA_SCORES if dataset.release else (),
+        sections=tuple(coverage_sections(study, predictions, kept)) if dataset.taxonomy != DEFECTS else (),
     )
     results = with_cautions(results)
     if dataset.taxonomy == DEFECTS:
         results = with_defect_sections(results, study, experiments)
         results = replace(results, run=stopwatch.summary(command, seed))
-    names = [evidence.value for evidence in chosen]
-    return Baseline(results, dict(zip(names, predictions, strict=True)), dict(zip(names, models, strict=True)))
+    return Baseline(results, dict(zip(names, predictions, strict=True)), kept)
 
 
 def _labelled(dataset: Dataset) -> Dataset:
@@ -120,14 +123,17 @@ def _evaluate(
     study: Study, evidence: Evidence, error_sets: ErrorSetTest, stopwatch: Stopwatch
 ) -> tuple[ModelResults, Predictions, ErrorClassifier]:
     plan = study.plan
-    training_sides = [fold.train for fold in plan.folds]
+    # Learnt tests change nothing for unseen problems, so they are worth their time only where a seen one may be met.
+    training_sides = [(fold.train, study.shares_a_problem(fold.train, fold.test)) for fold in plan.folds]
     if plan.cross_validated:
-        training_sides.append(np.arange(len(study.rows)))
+        training_sides.append((np.arange(len(study.rows)), False))
+    if not study.dataset.synthetic:  # the last model is saved, to meet next year's class
+        training_sides[-1] = (training_sides[-1][0], True)
     models = []
     with stopwatch.timing(f"fit {evidence}"):
-        for number, rows in enumerate(training_sides, 1):
+        for number, (rows, learn_tests) in enumerate(training_sides, 1):
             progress.say(f"Model {number} of {len(training_sides)} for {evidence}, on {len(rows):,} rows")
-            models.append(study.fit(evidence, rows, plan.groups))
+            models.append(study.fit(evidence, rows, plan.groups, learn_tests=learn_tests))
     fold_models, kept = models[: len(plan.folds)], models[-1]
 
     with stopwatch.timing("predict and score"):

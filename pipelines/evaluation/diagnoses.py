@@ -74,4 +74,4 @@ class ErrorSetTest:
         code, train = study.rows["code"], study.plan.folds[0].train
         unseen = ~code.iloc[train].isin(code.iloc[self._rows]).to_numpy()
         with progress.task(f"Fitting {evidence} without the rows whose errors are all known"):
-            return study.fit(evidence, train[unseen], study.plan.groups)
+            return study.fit(evidence, train[unseen], study.plan.groups, learn_tests=True)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
 from scipy.stats import entropy
 
@@ -41,6 +42,7 @@ class Study:
         groups: Indices,
         extractors: Sequence[Extractor] | None = None,
         quick: bool = False,
+        learn_tests: bool = False,
     ) -> ErrorClassifier:
         """A model that has seen only these rows. `groups` covers the whole data."""
         data = self.dataset
@@ -51,12 +53,14 @@ class Study:
             taxonomy=data.taxonomy,
             class_prior=data.real_class_sizes,
             quick=quick,
+            learn_tests=learn_tests,
             engine=self.engine.name,
             trusted=self.engine.trusted,
         )
-        model.fit(self.measured.take(rows), self.rows["label"].iloc[rows].tolist(), groups=groups[rows])
-        model.provenance_["synthetic"] = data.synthetic  # measured rows no longer know where they came from
-        return model
+        return model.fit(self.measured.take(rows), self.rows["label"].iloc[rows].tolist(), groups=groups[rows])
+
+    def shares_a_problem(self, train: Indices, test: Indices) -> bool:
+        return bool(np.isin(self.problems[test], self.problems[train]).any())
 
     def answers(self, model: ErrorClassifier, rows: Indices) -> pd.DataFrame:
         """These rows with the model's answer for each, and how sure it is."""

@@ -41,6 +41,10 @@ class Predictor:
     def unsure_below(self) -> float:
         return self.hierarchy.unsure_below
 
+    @property
+    def has_learnt_tests(self) -> bool:
+        return isinstance(self.families[-1], LearntTests)
+
     def with_run_time_settings(self, **settings: object) -> "Predictor":
         """The same model, with each setting given to the families that have it."""
         families = [family.with_run_time_settings(**settings) for family in self.families]

@@ -139,7 +139,7 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
                 f"{len(measured)} programs, {len(leaves)} labels and {len(group_ids)} groups do not line up."
             )
 
-        synthetic = isinstance(X, Dataset) and X.synthetic
+        synthetic = isinstance(X, Dataset | Measured) and X.synthetic
         self.for_known_problems_ = self._fit_for_known_problems(measured, leaves, group_ids, extractors, synthetic)
         prepared = training_examples(measured, leaves, extractors, self.taxonomy)
         del measured  # twice the size of the examples, and boosting needs the room

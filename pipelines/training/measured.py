@@ -43,6 +43,7 @@ class Measured:
     originals: NDArray[np.intp] = field(default_factory=lambda: np.empty(0, dtype=np.intp))
     without_exercise: NDArray[np.bool_] = field(default_factory=lambda: np.empty(0, dtype=bool))
     """Which copies have no exercise at all."""
+    synthetic: bool = False
 
     def __len__(self) -> int:
         return len(next(iter(self.families.values())))
@@ -58,6 +59,7 @@ class Measured:
             {family: counts.take(copied) for family, counts in self.copies.items()},
             new_number[self.originals[copied]],
             self.without_exercise[copied],
+            self.synthetic,
         )
 
     def with_copies(self, family: str) -> Counts:
@@ -68,7 +70,7 @@ def measure_dataset(dataset: Dataset, evidences: Sequence[Evidence], engine: Eng
     """Every family that these kinds of evidence use, ready for training."""
     names = dict.fromkeys(name for evidence in evidences for name in family_names(evidence, dataset.taxonomy))
     families = [BUILT_IN[name]().with_run_time_settings(engine=engine) for name in names]
-    return measure_for_training(dataset.submissions(), families)
+    return replace(measure_for_training(dataset.submissions(), families), synthetic=dataset.synthetic)
 
 
 def measure_for_training(submissions: Sequence[Submission], families: Sequence[Family]) -> Measured:
