@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from misstep.features.core.program import Program
 from misstep.features.core.submission import Case, comparable_output
 
+CUT_OFF = "…"
+"""Ends an output of which only the start was kept."""
 _TEST = re.compile(r"Test (\d{1,6})\b")
 _OUTPUTS = re.compile(r"Test \d+ failed\nExpected: ?(.*?)\nGot: ?(.*)", re.DOTALL)
 _LIMIT = re.compile(
@@ -43,6 +45,8 @@ def read_record(output: str, program: Program, tests: Sequence[Case]) -> Recorde
         expected, actual = map(comparable_output, outputs.groups())
         whole = comparable_output(case.expected) if case else None
         cut = whole is not None and len(whole) > len(expected) >= _SHORTEST_CUT and whole.startswith(expected)
+        if cut and len(actual) >= len(expected):
+            actual += CUT_OFF
         # The test may have been edited since.
         return RecordedOutcome(
             False, number, case if cut or whole == expected else Case(expected=expected), actual, cut=cut

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import takewhile
 
+from misstep.pipelines.diagnosis.records import CUT_OFF
 from misstep.pipelines.overview.results import Excerpt, OutputDifference
 
 _PIECE = re.compile(r"-?\d+(?:\.\d+)?|\w+|.", re.DOTALL)
@@ -22,7 +23,7 @@ def first_difference(expected: str, actual: str) -> OutputDifference:
     wanted, got = _pieces(expected), _pieces(actual)
     start = _shared(wanted, got)
     end = _shared(wanted[start:][::-1], got[start:][::-1])
-    line = "".join(wanted[:start]).count("\n") + 1
+    line = None if got[start:] == [CUT_OFF] else "".join(wanted[:start]).count("\n") + 1
     return OutputDifference(line, _excerpt(wanted, start, end), _excerpt(got, start, end))
 
 

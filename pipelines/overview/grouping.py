@@ -9,6 +9,7 @@ from misstep.pipelines.overview.assessments import Fault
 from misstep.pipelines.overview.attempts import StudentAttempt, outcomes, reach, still_stuck, students_of, tally
 from misstep.pipelines.overview.quoting import Quoter, wrong_output_of
 from misstep.pipelines.overview.results import Mismatch, MistakeGroup, Symptom
+from misstep.pipelines.overview.witnesses import Witnesses
 
 _FEWEST_FOR_A_FLAG = 3
 EXAMPLE_LINES = 14
@@ -67,14 +68,21 @@ def mistake(group: Sequence[StudentAttempt], quoter: Quoter) -> MistakeGroup:
     )
 
 
-def shared_mismatch(attempts: Sequence[StudentAttempt], quoter: Quoter) -> Mismatch | None:
+def shared_mismatch(attempts: Sequence[StudentAttempt], quoter: Quoter, witnesses: Witnesses) -> Mismatch | None:
+    """None if the students are simply wrong: a right program gives the output expected, and not theirs."""
     wrong = [a for a in attempts if (fault := a.assessment.fault) and fault.test and _output(fault) is not None]
     group = next(iter(_ranked(wrong, lambda fault: (fault.test, _output(fault)))), [])
     if students_of(group) < _FEWEST_FOR_A_FLAG or 2 * students_of(group) <= students_of(attempts):
         return None
+    test, output = _fault(group[0]).test, _output(_fault(group[0]))
+    assert test is not None and output is not None
+    also_given_by = witnesses.also_giving(test, output)
+    if not also_given_by and witnesses.bear_out(test):
+        return None
     symptom = _described(group, quoter, 0)
-    assert symptom.input is not None and symptom.actual is not None
-    return Mismatch(symptom.input, symptom.actual, reach(group), tally(_fault(attempt).basis for attempt in group))
+    assert symptom.input is not None and symptom.difference is not None
+    bases = tally(_fault(attempt).basis for attempt in group)
+    return Mismatch(symptom.input, symptom.difference, also_given_by, reach(group), bases)
 
 
 def _fault(attempt: StudentAttempt) -> Fault:
@@ -130,7 +138,7 @@ def _described(alike: Sequence[StudentAttempt], quoter: Quoter, lines: int) -> S
         label=fault.label,
         message="" if finding.cause in _VAGUE and actual is not None else quoter.text(message),
         input=quoter.input(fault.test, finding.case),
-        actual=None if actual is None else quoter.text(actual),
+        difference=quoter.difference(finding),
         students=students_of(alike),
         example=quoter.example(attempt, finding.line, lines),
     )

@@ -47,9 +47,9 @@ class Excerpt:
 
 @dataclass(frozen=True)
 class OutputDifference:
-    """`line` is the first line of the outputs that differs, from 1."""
+    """`line` is the first line of the outputs that differs, from 1; None if the record stops short of it."""
 
-    line: int
+    line: int | None
     expected: Excerpt
     actual: Excerpt
 
@@ -76,7 +76,7 @@ class Symptom:
     label: str
     message: str
     input: FailingInput | None
-    actual: str | None
+    difference: OutputDifference | None
     students: int
     example: Example
 
@@ -110,10 +110,14 @@ class MistakeGroup:
 
 @dataclass(frozen=True)
 class Mismatch:
-    """One wrong output, on one test, that most of a problem's students gave."""
+    """One wrong output, on one test, that most of a problem's students gave, and that may be the test's fault.
+
+    also_given_by: who else gives it, such as "the reference". If nobody does, no program is known to pass the test.
+    """
 
     input: FailingInput
-    actual: str
+    difference: OutputDifference
+    also_given_by: str
     reach: Reach
     bases: Bases
 
@@ -136,6 +140,7 @@ class ProblemSummary:
     not_judged: how many submissions neither passed nor failed, for each reason, commonest first.
     strict: the failing submissions that only a strict grader would mark.
     comparisons: those under which its tests were graded, strictest first; none if no test was run.
+    nobody_passes: not even the reference, as far as is known. only_reference_passes: it does, but no student.
     """
 
     name: str
@@ -150,8 +155,22 @@ class ProblemSummary:
     mistakes: tuple[MistakeGroup, ...]
     other_mistakes: int
     nobody_passes: bool
+    only_reference_passes: bool
     mismatch: Mismatch | None
     lookups: Lookups | None
+
+
+@dataclass(frozen=True)
+class Concept:
+    """A topic of the catalogue of causes, across all the problems.
+
+    causes: the commonest, in words. problems: the positions of those that show it. Both have the most stuck first.
+    """
+
+    name: str
+    reach: Reach
+    causes: tuple[str, ...]
+    problems: tuple[int, ...]
 
 
 @dataclass(frozen=True)
@@ -159,7 +178,8 @@ class Overview:
     """Without students in the data, each submission counts as one.
 
     everyone: its `stuck` are the students whose latest submission to some problem fails.
-    problems: those with the most students stuck come first.
+    concepts, problems: those with the most students stuck come first.
+    without_concept: how many failing submissions count under no concept.
     commonest: positions of a problem and of one of its mistakes, most students first.
     flagged: positions of the problems with a flag, those that concern the most students first.
     engines: what ran programs, if any were run.
@@ -173,6 +193,8 @@ class Overview:
     not_judged: int
     engines: tuple[str, ...]
     outcomes: Bases
+    concepts: tuple[Concept, ...]
+    without_concept: int
     problems: tuple[ProblemSummary, ...]
     commonest: tuple[tuple[int, int], ...]
     flagged: tuple[int, ...]

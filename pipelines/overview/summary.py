@@ -17,9 +17,11 @@ from misstep.pipelines.overview.attempts import (
     still_stuck,
     students_of,
 )
+from misstep.pipelines.overview.concepts import concept_of, concepts_of
 from misstep.pipelines.overview.course import AssessedCourse
 from misstep.pipelines.overview.quoting import Quoter
 from misstep.pipelines.overview.results import Lookups, Overview, ProblemSummary
+from misstep.pipelines.overview.witnesses import Witnesses
 from misstep.pipelines.progress import left_out
 
 _COMMONEST = 6
@@ -34,20 +36,21 @@ def summarise(course: AssessedCourse, model_name: str, *, names: bool = False) -
     everything = [attempt for some in attempts.values() for attempt in some]
     quoter = Quoter(dataset, names)
     shown = min(max(_MISTAKES_IN_ALL // len(attempts), _FEWEST_MISTAKES), _MOST_MISTAKES)
-    problems = sorted(
-        (_problem(dataset, *key, some, quoter, shown) for key, some in attempts.items()),
-        key=lambda problem: (-(problem.tried.stuck or 0), problem.passed - problem.tried.students),
-    )
+    attempts = dict(sorted(attempts.items(), key=lambda item: _most_stuck_first(item[1])))
+    problems = [_problem(dataset, *key, some, quoter, shown, course.engine) for key, some in attempts.items()]
+    failing = [attempt for attempt in everything if attempt.assessment.fault]
     is_one_file = len(everything) == 1 and is_program_name(everything[0].id)
     return Overview(
         name="One program" if is_one_file and not names else quoter.text(dataset.name),
         synthetic=dataset.synthetic,
         everyone=reach(everything),
-        failing=sum(attempt.assessment.fault is not None for attempt in everything),
+        failing=len(failing),
         strict=sum(problem.strict for problem in problems),
         not_judged=sum(bool(attempt.assessment.gap) for attempt in everything),
         engines=tuple(sorted({attempt.assessment.engine for attempt in everything} - {""})),
         outcomes=outcomes(everything),
+        concepts=concepts_of(list(attempts.values())),
+        without_concept=sum(not concept_of(attempt) for attempt in failing),
         problems=tuple(problems),
         commonest=_commonest(problems),
         flagged=_flagged_positions(problems),
@@ -58,8 +61,19 @@ def summarise(course: AssessedCourse, model_name: str, *, names: bool = False) -
     )
 
 
+def _most_stuck_first(attempts: Sequence[StudentAttempt]) -> tuple[int, int]:
+    passed = students_of(attempt for attempt in attempts if attempt.assessment.passed)
+    return -students_of(still_stuck(attempts)), passed - students_of(attempts)
+
+
 def _problem(
-    dataset: Dataset, key: str, statement: str, attempts: Sequence[StudentAttempt], quoter: Quoter, shown: int
+    dataset: Dataset,
+    key: str,
+    statement: str,
+    attempts: Sequence[StudentAttempt],
+    quoter: Quoter,
+    shown: int,
+    engine: EngineChoice,
 ) -> ProblemSummary:
     groups = grouping.grouped(attempts)
     passes = [attempt for attempt in attempts if attempt.assessment.passed]
@@ -68,6 +82,8 @@ def _problem(
     gaps = Counter(quoter.text(attempt.assessment.gap) for attempt in attempts if attempt.assessment.gap)
     name = problem_name(dataset, key, statement)
     is_one_problem = bool(name)
+    witnesses = Witnesses(dataset.problems.get(key), attempts, engine)
+    no_student_passes = is_one_problem and not passes and not gaps
     return ProblemSummary(
         name=quoter.text(name or "No problem named", 60),
         statement=quoter.text(plain_statement(statement)),
@@ -80,8 +96,9 @@ def _problem(
         outcomes=outcomes(attempts),
         mistakes=tuple(grouping.mistake(group, quoter) for group in (*real[:shown], *strict)),
         other_mistakes=len(real[shown:]),
-        nobody_passes=is_one_problem and not passes and not gaps,
-        mismatch=grouping.shared_mismatch(attempts, quoter) if is_one_problem else None,
+        nobody_passes=no_student_passes and not witnesses.reference_passes,
+        only_reference_passes=no_student_passes and witnesses.reference_passes,
+        mismatch=grouping.shared_mismatch(attempts, quoter, witnesses) if is_one_problem else None,
         lookups=_lookups([attempt for attempt in passes if attempt.assessment.looks_up], quoter),
     )
 

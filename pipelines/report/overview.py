@@ -6,9 +6,10 @@ from functools import cache
 from jinja2 import Environment
 
 from misstep.pipelines.overview.feedback import StudentFeedback
-from misstep.pipelines.overview.results import Overview
+from misstep.pipelines.overview.results import Excerpt, Overview
 from misstep.pipelines.report.html import listing, templates
 
+_BRIEF_CONTEXT = 16
 _PRINTED_CALL = re.compile(r"print\(repr\(([\w.]+\(.*\))\)\)|print\(([\w.]+\(.*\))\)")
 
 
@@ -24,8 +25,16 @@ def render_feedback(feedback: StudentFeedback) -> str:
 @cache
 def _environment() -> Environment:
     environment = templates(finalize=_visible)
-    environment.filters.update(counted=_counted, brief=_brief, bare=_bare, with_line_ends=_with_line_ends)
+    environment.filters.update(
+        counted=_counted, brief=_brief, bare=_bare, around=_around, with_line_ends=_with_line_ends
+    )
     return environment
+
+
+def _around(excerpt: Excerpt) -> str:
+    """The part of an output that differs, short enough for a heading."""
+    before = excerpt.before if len(excerpt.before) <= _BRIEF_CONTEXT else f"…{excerpt.before[-_BRIEF_CONTEXT:]}"
+    return before + excerpt.differing + excerpt.after
 
 
 def _with_line_ends(text: str) -> str:

@@ -31,7 +31,7 @@ def test_one_failing_input_is_one_mistake_whatever_it_raises(overview_of):
     assert empty.labels == ("Index Error", "Name Error", "Logic Error")
     example = empty.symptoms[0].example
     assert dict(example.lines)[example.marked] == "    first = words[0]"
-    assert (capped.input.test, capped.symptoms[0].actual, capped.reach) == (2, "9", Reach(9, 1, 1))
+    assert (capped.input.test, capped.symptoms[0].difference.actual.differing, capped.reach) == (2, "9", Reach(9, 1, 1))
     assert (problem.passed, problem.outcomes) == (1, ((Basis.DRY_RUN, 14),))
 
 
@@ -129,9 +129,70 @@ def test_a_faulty_question_is_flagged(overview_of):
     rows = [row(f"s{n}", DOUBLES, "q2") for n in range(3)]
     (problem,) = overview_of([*rows, row("s8", "print(", "q2")], problems=[faulty]).problems
     assert problem.nobody_passes
-    assert (problem.mismatch.input.test, problem.mismatch.actual, problem.mismatch.reach.students) == (2, "8", 3)
+    mismatch = problem.mismatch
+    assert (mismatch.input.test, mismatch.difference.actual.differing, mismatch.reach.students) == (2, "8", 3)
     others = [row(f"s{n}", "print(2 if input() == '1' else 80)", "q2") for n in (5, 6, 7)]
     assert overview_of([*rows, *others], problems=[faulty]).flagged == ()
+
+
+@pytest.mark.parametrize(
+    ("reference", "others", "also_given_by"),
+    [
+        ("print(2 * int(input()) ** 2)", [], None),
+        ("", [row("s9", "print(2 * int(input()) ** 2)", "q2")], None),
+        (DOUBLES, [row("s9", "print(2 * int(input()) ** 2)", "q2")], "the reference"),
+        ("", [row("s9", DOUBLES, "q2", passed="true")], "a program recorded as passing"),
+    ],
+)
+def test_a_shared_wrong_answer_blames_the_question_only_if_a_right_program_gives_it(
+    overview_of, reference, others, also_given_by
+):
+    tests = [{"stdin": "1", "expected": "2"}, {"stdin": "4", "expected": "32"}]
+    rows = [*(row(f"s{n}", DOUBLES, "q2") for n in range(4)), *others]
+    overview = overview_of(rows, problems=[{"id": "q2", "reference": reference, "tests": tests}])
+    mismatch = overview.problems[0].mismatch
+    assert (mismatch and mismatch.also_given_by) == also_given_by
+    assert ("may be at fault" in render_overview(overview)) == bool(also_given_by)
+
+
+def test_concepts_count_each_student_once_across_exercises(overview_of):
+    rows = [
+        *(row(student, f"{HEAD}    return wrods") for student in ("s1", "s2")),
+        *(row(student, "print(2 * nmber)", "q2") for student in ("s2", "s3")),
+        *(row(student, code) for student in ("s4", "s5", "s6", "s7") for code in (INDEXES, RIGHT)),
+        row("s8", "print(input() * 0 + 'what?')", "q2"),
+    ]
+    overview = overview_of(rows)
+    assert [(concept.name, concept.reach, len(concept.problems)) for concept in overview.concepts] == [
+        ("names and scope", Reach(submissions=4, students=3, stuck=3), 2),
+        ("lists and indexes", Reach(submissions=4, students=4, stuck=0), 1),
+    ]
+    assert overview.without_concept == 1
+
+
+def test_a_long_output_is_shown_where_it_differs(overview_of):
+    lines = [f"row {n}" for n in range(1, 200)]
+    problem = {"id": "q3", "tests": [{"expected": "\n".join(lines)}]}
+    code = "for n in range(1, 200):\n    print('row', 7777 if n == 150 else n)"
+    page = render_overview(overview_of([row("s1", code, "q3")], problems=[problem]))
+    assert "row 149\nrow <ins>150</ins>\nrow 151" in page and "row <del>7777</del>" in page
+    assert "first differ on line 150" in page
+
+
+def test_a_record_that_stops_before_the_difference_says_so(overview_of):
+    problem = {"id": "q3", "tests": [{"expected": "5 " * 200 + "6"}]}
+    outcome = f"Test 1 failed\nExpected: {'5 ' * 150}\nGot: {'5 ' * 150}"
+    page = render_overview(overview_of([row("s1", "print('5 ' * 201)", "q3", testOutcome=outcome)], problems=[problem]))
+    assert "The record stops before they differ" in page and "ends here" not in page
+
+
+def test_a_broken_template_is_not_the_students_error(overview_of):
+    message = '  File "prog.py", line 9\n    print(shortest(\nSyntaxError: invalid syntax'
+    fields = f's:6:"status";i:2;s:12:"errormessage";s:{len(message)}:"{message}";'
+    outcome = f'O:32:"qtype_coderunner_testing_outcome":2:{{{fields}}}'
+    overview = overview_of([row("s1", code, testOutcome=outcome, passed="false") for code in (RIGHT, GIVES_ZERO)])
+    assert (overview.failing, overview.not_judged, overview.everyone.stuck, overview.concepts) == (0, 2, 0, ())
+    assert "template failed" in render_overview(overview)
 
 
 def test_a_pass_that_looks_its_answers_up_is_flagged(overview_of):

@@ -43,7 +43,7 @@ def test_a_program_that_was_stopped_on_a_hidden_test_has_not_passed(overview_of,
 def test_strict_failures_stand_apart_and_real_ones_come_first(overview_of):
     overview = overview_of(rows(PROMPTS, PROMPTS, PROMPTS_AND_IS_WRONG), problems=[DOUBLE])
     real, strict = overview.problems[0].mistakes
-    assert (real.strict, real.input.test, real.symptoms[0].actual) == (False, 3, "40")
+    assert (real.strict, real.input.test, real.symptoms[0].difference.actual.differing) == (False, 3, "40")
     assert (strict.strict, strict.reach.students, overview.strict, overview.commonest) == (True, 2, 2, ((0, 0),))
     page = render_overview(overview)
     assert "2 of them only for a strict grader" in page and "compared as <code>exact</code>" in page
