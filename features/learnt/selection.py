@@ -97,7 +97,8 @@ def select(data: LabelledTable, rows: Ids, columns: Sequence[int], ways: Sequenc
 
 def _grade(data: LabelledTable, rows: Ids, expected: dict[int, int], way: Comparison) -> _Graded:
     table, passed = data.table, data.classes[rows] == 0
-    cells = table.cells[np.ix_(rows, list(expected))]
+    all_columns = np.fromiter(expected, dtype=np.intp)
+    cells = table.cells[rows][:, all_columns]
     matching = [table.matching(column, answer, way) for column, answer in expected.items()]
     agrees = np.column_stack([matched[cell] for matched, cell in zip(matching, cells.T, strict=True)])
     settled = agrees[passed].mean(axis=0) > 0.5
@@ -105,7 +106,7 @@ def _grade(data: LabelledTable, rows: Ids, expected: dict[int, int], way: Compar
     agreement = agrees[is_sound].mean(axis=0) if is_sound.any() else np.zeros(len(expected))
     usable = np.flatnonzero(agreement >= _AGREEMENT_ON_DECISIVE)
 
-    columns = np.array(list(expected))[usable]
+    columns = all_columns[usable]
     accepted, failures = [], np.zeros((len(rows), len(usable)), dtype=np.intp)
     is_wrong_output = np.zeros(failures.shape, dtype=bool)
     for place, (column, at) in enumerate(zip(columns.tolist(), usable, strict=True)):
@@ -185,7 +186,8 @@ def _choose_others(graded: _Graded, classes: Ids, decisive: list[int]) -> list[i
         place for place in np.flatnonzero(graded.agreement >= _AGREEMENT_ON_OTHERS).tolist() if place not in decisive
     ]
     seen = {graded.failures[:, place].tobytes() for place in decisive}
-    new, repeated = [], []
+    new: list[int] = []
+    repeated: list[int] = []
     for place in safe:
         pattern = graded.failures[:, place].tobytes()
         (repeated if pattern in seen else new).append(place)

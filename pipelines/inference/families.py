@@ -26,8 +26,9 @@ _BY_EVIDENCE: dict[Evidence, tuple[type[Family], ...]] = {
 }
 # Flow analysis comes in through Runtime and Logic, which pass over what a fragment leaves undefined.
 _SNIPPETS: tuple[type[Family], ...] = (ParseOutcome, Compatibility, Security, Runtime, Logic, Performance)
+_LEARNT: tuple[type[Family], ...] = (LearntTests,)
 
-BUILT_IN = {kind.family: kind for kinds in (*_BY_EVIDENCE.values(), _SNIPPETS, (LearntTests,)) for kind in kinds}
+BUILT_IN = {kind.family: kind for kinds in (*_BY_EVIDENCE.values(), _SNIPPETS, _LEARNT) for kind in kinds}
 """Model files name families by these keys, so a released key stays."""
 
 
