@@ -81,7 +81,7 @@ def arithmetic(draft: Draft) -> Iterator[Change]:
         if old in ("-", "/", "//", "%", "+"):
             swapped = draft.put(node.left, draft.operand(node.right)) + draft.put(node.right, draft.operand(node.left))
             yield Change(swapped, line, 2, "wrong-expression", "order")
-        yield from (Change(splices, line, 3.5, "missing-brackets") for splices in _regrouped(draft, node))
+        yield from (Change(splices, line, 3.5, "wrong-precedence") for splices in _regrouped(draft, node))
 
 
 def _regrouped(draft: Draft, node: ast.BinOp) -> Iterator[Splices]:

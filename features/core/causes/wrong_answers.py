@@ -90,7 +90,7 @@ CAUSES = (
         CauseExample("print(20 + 7)", expected="13"),
     ),
     Cause(
-        "missing-brackets",
+        "wrong-precedence",
         "arithmetic",
         "calculates in another order than was meant: add brackets",
         CauseExample("print(81 ** 1 / 2)", expected="9.0"),
