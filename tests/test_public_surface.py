@@ -36,7 +36,7 @@ READING = "--problems --column --since --until --question --encoding --prechecks
 RUNNING = "--scheduler --engine --trusted"
 FLAGS = {
     "baseline": f"--split --evidence --seed --out {RUNNING} {READING}",
-    "train": f"--model --evidence --seed {RUNNING} {READING}",
+    "train": f"--model --evidence --seed --learn-tests {RUNNING} {READING}",
     "predict": f"--model --reference --format --out --detail {RUNNING} {READING}",
     "label": f"--out --time-limit --syntax-warnings --trusted --workers {READING}",
     "overview": f"--out --feedback --model --names {RUNNING} {READING}",

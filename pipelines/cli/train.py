@@ -23,6 +23,9 @@ def train(
     scheduler: options.SchedulerOption = None,
     engine: options.EngineOption = options.EngineName.AUTO,
     trusted: options.TrustedOption = False,
+    learn_tests: Annotated[
+        bool, typer.Option(help="Learn each problem's tests from its labels. It changes nothing for other problems.")
+    ] = True,
 ) -> None:
     """Train a model on all of some labelled submissions."""
     require_xgboost()
@@ -37,7 +40,7 @@ def train(
     progress.say_about_data(dataset.skipped, dataset.notes)
     with workers.using(scheduler):
         try:
-            trained = classifier.train(dataset, evidence, seed, EngineChoice(engine.value, trusted))
+            trained = classifier.train(dataset, evidence, seed, EngineChoice(engine.value, trusted), learn_tests)
         except InputError as error:
             raise InputError(f"{data}: {error}") from error
     trained.save(model)

@@ -395,13 +395,17 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
 
 
 def train(
-    dataset: Dataset, evidence: Evidence | None = None, seed: int = 0, engine: EngineChoice = DEFAULT_ENGINE
+    dataset: Dataset,
+    evidence: Evidence | None = None,
+    seed: int = 0,
+    engine: EngineChoice = DEFAULT_ENGINE,
+    learn_tests: bool = True,
 ) -> ErrorClassifier:
     """A model trained on the whole of a data set."""
     evidence = evidence or usual_evidence(dataset.taxonomy, engine)
     model = ErrorClassifier(evidence, seed=seed, taxonomy=dataset.taxonomy, class_prior=dataset.real_class_sizes)
     # No real submission answers a made-up corpus's problems, so their tests are not worth learning.
-    model.set_params(engine=engine.name, trusted=engine.trusted, learn_tests=not dataset.synthetic)
+    model.set_params(engine=engine.name, trusted=engine.trusted, learn_tests=learn_tests and not dataset.synthetic)
     return model.fit(dataset, dataset.frame["label"])
 
 
