@@ -4,8 +4,8 @@ import builtins
 import re
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import cached_property
 
+from misstep.features.core.caching import cached_property
 from misstep.features.core.errors import InputError
 
 

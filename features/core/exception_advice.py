@@ -5,8 +5,8 @@ import builtins
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
+from misstep.features.core.caching import cached_property
 from misstep.features.core.causes import Advice, advise
 from misstep.features.core.name_advice import explain_deleted, explain_undefined
 from misstep.features.core.program import UNWRITABLE, Program

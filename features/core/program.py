@@ -3,8 +3,9 @@
 import ast
 import warnings
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
+from misstep.features.core.caching import cached_property
 from misstep.features.core.lexer import Token, lex, with_line_feeds
 
 MAX_CHARACTERS = 200_000

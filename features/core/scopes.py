@@ -2,7 +2,9 @@
 
 import ast
 from collections import defaultdict
-from functools import cached_property, lru_cache
+from functools import lru_cache
+
+from misstep.features.core.caching import cached_property
 
 Variable = tuple[ast.AST, str]
 """The scope that gives a name its values, and the name."""

@@ -4,9 +4,10 @@ import ast
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property, wraps
+from functools import wraps
 from typing import Any, Self, TypeVar, cast
 
+from misstep.features.core.caching import cached_property
 from misstep.features.core.scopes import scopes_of
 from misstep.features.defects.nodes import COMPREHENSIONS
 

@@ -5,10 +5,11 @@ import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
-from functools import cached_property, lru_cache, wraps
+from functools import lru_cache, wraps
 from itertools import accumulate, islice
 from typing import cast
 
+from misstep.features.core.caching import cached_property
 from misstep.features.core.program import Program
 from misstep.features.core.scopes import Variable
 from misstep.features.defects.nodes import COMPREHENSIONS, MUTATORS, end_of, line_of, method

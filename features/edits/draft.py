@@ -2,9 +2,9 @@
 
 import ast
 from collections.abc import Iterator
-from functools import cached_property
 from typing import NamedTuple, TypeVar
 
+from misstep.features.core.caching import cached_property
 from misstep.features.core.causes import Advice, advise
 from misstep.features.core.program import Program
 from misstep.features.core.scopes import scopes_of

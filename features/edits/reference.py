@@ -4,10 +4,11 @@ import ast
 import builtins
 import re
 from collections.abc import Collection, Iterable
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 from rapidfuzz import fuzz, process
 
+from misstep.features.core.caching import cached_property
 from misstep.features.core.program import Program
 from misstep.features.core.scopes import ScopeIndex
 

@@ -2,9 +2,9 @@
 
 import ast
 from collections.abc import Iterator
-from functools import cached_property
 from typing import TypeVar
 
+from misstep.features.core.caching import cached_property
 from misstep.features.core.scopes import names_bound_in, scopes_of
 from misstep.features.core.submission import Submission
 from misstep.features.edits.edit import Edit

@@ -2,8 +2,8 @@
 
 import re
 from dataclasses import dataclass
-from functools import cached_property
 
+from misstep.features.core.caching import cached_property
 from misstep.features.core.program import Program
 
 CLOSER = {"(": ")", "[": "]", "{": "}"}

@@ -7,8 +7,9 @@ itself gains nothing: it only hides text that it need not have printed.
 import ast
 import re
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
+from misstep.features.core.caching import cached_property
 from misstep.features.core.program import Program
 from misstep.features.core.submission import comparable_output
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
+from misstep.features.core.caching import cached_property
 from misstep.features.core.comparison import Comparison
 from misstep.features.core.findings import Finding
 from misstep.features.core.program import Program

@@ -1,8 +1,8 @@
 """An exercise's reference, ready to be asked what an input should give."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
+from misstep.features.core.caching import cached_property
 from misstep.features.core.program import Program
 from misstep.features.core.submission import Case, Exercise
 from misstep.features.execution.engine import Engine, Job, Run, RunOptions

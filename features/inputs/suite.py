@@ -2,9 +2,10 @@
 
 import re
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from random import Random
 
+from misstep.features.core.caching import cached_property
 from misstep.features.core.comparison import Comparison
 from misstep.features.core.lookup import looks_answers_up
 from misstep.features.core.program import UNWRITABLE, Program

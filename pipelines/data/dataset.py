@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from itertools import compress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from misstep.features.core.caching import cached_property
 from misstep.features.core.submission import Case, Exercise, Submission
 from misstep.pipelines.taxonomy import PYMETA, PYMETA_CLASS_SIZES, Taxonomy
 

@@ -11,10 +11,10 @@ import zlib
 from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
+from misstep.features.core.caching import cached_property
 from misstep.features.core.errors import InputError
 from misstep.pipelines.data import limits
 

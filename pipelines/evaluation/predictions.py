@@ -1,12 +1,12 @@
 """One model's answers for the scored rows, before any figure is drawn from them."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from misstep.features.core.caching import cached_property
 from misstep.pipelines.taxonomy import Taxonomy
 
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
 from scipy.stats import entropy
 
+from misstep.features.core.caching import cached_property
 from misstep.pipelines.data.dataset import Dataset
 from misstep.pipelines.engines import DEFAULT_ENGINE, EngineChoice
 from misstep.pipelines.evaluation.predictions import Predictions

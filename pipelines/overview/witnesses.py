@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
+from misstep.features.core.caching import cached_property
 from misstep.features.core.program import parse
 from misstep.features.core.submission import Submission, comparable_output
 from misstep.pipelines.data.dataset import Problem

@@ -2,13 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cached_property
 from itertools import accumulate
 from typing import TypeVar, cast
 
 import libcst as cst
 from libcst.metadata import MetadataWrapper, PositionProvider
 
+from misstep.features.core.caching import cached_property
 from misstep.features.edits.edit import Splice, Splices
 
 Node = TypeVar("Node", bound=cst.CSTNode)

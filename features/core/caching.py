@@ -1,0 +1,28 @@
+"""A property that is worked out once for each object."""
+
+from collections.abc import Callable
+from typing import Any, Generic, TypeVar
+
+Value = TypeVar("Value")
+
+
+class cached_property(Generic[Value]):
+    """As `functools.cached_property`, but with no lock. Two threads may both work the value out, and share the first.
+
+    Python 3.11's holds one lock for all objects of a class. That is slow, and a child that is forked while another
+    thread holds it waits for ever.
+    """
+
+    def __init__(self, work_out: Callable[[Any], Value]) -> None:
+        self._work_out = work_out
+        self.__doc__ = work_out.__doc__
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, instance: object, owner: type | None = None) -> Value:
+        if instance is None:
+            return self  # type: ignore[return-value]
+        # The object's own attribute hides this descriptor from then on.
+        value: Value = instance.__dict__.setdefault(self._name, self._work_out(instance))
+        return value
