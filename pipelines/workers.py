@@ -19,6 +19,7 @@ from misstep.features.core.submission import Exercise, Submission
 
 Result = TypeVar("Result")
 Row = TypeVar("Row")
+AnySubmission = TypeVar("AnySubmission", bound=Submission)
 
 CHUNK_ROWS = 500
 _FEWEST_ROWS_FOR_WORKERS = 1_500
@@ -51,8 +52,8 @@ def by_exercise(submissions: Sequence[Submission]) -> list[int]:
 
 
 def map_rows(
-    work: Callable[[Sequence[Submission]], Sequence[Result]],
-    submissions: Sequence[Submission],
+    work: Callable[[Sequence[AnySubmission]], Sequence[Result]],
+    submissions: Sequence[AnySubmission],
     advance: Callable[[int], None],
 ) -> list[Result]:
     """A result for each submission, in their order, from `work` that gives one for each row of a chunk."""
@@ -63,7 +64,9 @@ def map_rows(
 
 
 def map_chunks(
-    work: Callable[[Sequence[Submission]], Result], submissions: Sequence[Submission], advance: Callable[[int], None]
+    work: Callable[[Sequence[AnySubmission]], Result],
+    submissions: Sequence[AnySubmission],
+    advance: Callable[[int], None],
 ) -> Iterator[Result]:
     """`work` on each chunk, in order. `joblib.parallel_config` chooses the workers; the default is every core."""
     chunks = [submissions[start : start + CHUNK_ROWS] for start in range(0, len(submissions), CHUNK_ROWS)]

@@ -12,7 +12,7 @@ def _lines(text: str) -> list[tuple[str, str]]:
     return [line for line in _LINE.findall(text) if any(line)]
 
 
-def _differences(before: str, after: str) -> list[tuple[range, range]]:
+def changed_rows(before: str, after: str) -> list[tuple[range, range]]:
     """Each run of rows that was replaced, with the rows that took its place. Either may be empty."""
     old, new = ([text for text, _ in _lines(source)] for source in (before, after))
     opcodes = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
@@ -21,18 +21,18 @@ def _differences(before: str, after: str) -> list[tuple[range, range]]:
 
 def count_changed(before: str, after: str) -> int:
     """How many lines were altered, added or removed."""
-    return sum(max(len(old), len(new)) for old, new in _differences(before, after))
+    return sum(max(len(old), len(new)) for old, new in changed_rows(before, after))
 
 
 def lines_touched(before: str, after: str) -> set[int]:
     """The numbers of the lines of `before` that changed, and of those on both sides of a new one."""
-    return {row + 1 for old, _ in _differences(before, after) for row in old or (old.start - 1, old.start)}
+    return {row + 1 for old, _ in changed_rows(before, after) for row in old or (old.start - 1, old.start)}
 
 
 def each_undone(before: str, after: str) -> Iterator[str]:
     """`after` with each of its differences taken back in turn."""
     old_lines, new_lines = (["".join(line) for line in _lines(source)] for source in (before, after))
-    for old, new in _differences(before, after):
+    for old, new in changed_rows(before, after):
         pairs = (
             [(old[at : at + 1], new[at : at + 1]) for at in range(len(old))] if len(old) == len(new) else [(old, new)]
         )

@@ -28,7 +28,7 @@ from misstep.pipelines.taxonomy import LOGIC_ERROR, NO_ERROR, Evidence, class_of
 
 _MOST_REPAIRS = 4
 _CHOICES_WHEN_RUN = 6  # only a run can tell which of several repairs was meant
-_LONGEST_REPAIRED = 5_000  # characters; every edit that is tried compiles the whole program
+LONGEST_REPAIRED = 5_000  # characters; every edit that is tried compiles the whole program
 
 
 @dataclass
@@ -65,7 +65,7 @@ def repair(model: Predictor, classified: Sequence[Classification], detail: Detai
     repairs = [Repair([] if one.label == NO_ERROR else [one.label], one.finding, one.submission) for one in appraisals]
     faulty = [row for row, one in enumerate(appraisals) if one.finding and _is_worth_repairing(one)]
     for row in faulty:
-        with _never_stopping_the_batch():
+        with never_stopping_the_batch():
             repairs[row].standard = _standard(model, appraisals[row])
     most_choices = _CHOICES_WHEN_RUN if model.evidence == Evidence.DRY_RUN else 1
     explicit = [row for row in faulty if appraisals[row].label != LOGIC_ERROR]
@@ -73,13 +73,13 @@ def repair(model: Predictor, classified: Sequence[Classification], detail: Detai
         model, [(_repair_loop(appraisals[row], repairs[row], most_choices), repairs[row]) for row in explicit]
     )
     for row in faulty:
-        with _never_stopping_the_batch():
+        with never_stopping_the_batch():
             _finish(appraisals[row], repairs[row], detail)
     return repairs
 
 
 def _is_worth_repairing(first: Appraisal) -> bool:
-    return first.label != NO_ERROR and len(first.submission.code) <= _LONGEST_REPAIRED
+    return first.label != NO_ERROR and len(first.submission.code) <= LONGEST_REPAIRED
 
 
 def _standard(model: Predictor, first: Appraisal) -> Standard | None:
@@ -91,7 +91,7 @@ def _standard(model: Predictor, first: Appraisal) -> Standard | None:
 
 
 @contextmanager
-def _never_stopping_the_batch() -> Iterator[None]:
+def never_stopping_the_batch() -> Iterator[None]:
     try:
         yield
     except Exception as error:
@@ -110,7 +110,7 @@ def _run_together(model: Predictor, loops: list[tuple[_RepairLoop, Repair]]) -> 
 
 def _advance(loop: _RepairLoop, found: Repair, answers: list[Appraisal] | None) -> list[Submission]:
     """The programs that the loop wants the model to classify next; none once it has finished."""
-    with _never_stopping_the_batch(), suppress(StopIteration):
+    with never_stopping_the_batch(), suppress(StopIteration):
         edited = next(loop) if answers is None else loop.send(answers)
         while found.standard:
             edited = loop.send(_run_until_one_passes(edited, found.standard))

@@ -27,11 +27,21 @@ Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
+class CheckedFix:
+    """A program after a small change with which it passes, and the mistake that the change undoes."""
+
+    source: str
+    finding: Finding
+
+
+@dataclass(frozen=True)
 class Fault:
     """finding: None if only the label is known.
     test: the number of the test that shows it.
     special: the program gets through other tests, so the failing input says something about the mistake.
     strict: only a strict grader would mark it, and no record says that the course did.
+    named: the finding names the mistake behind a wrong answer, not just how the output differs.
+    fix: if one was searched for and found. Only some programs are searched, so no grouping rests on it.
     """
 
     label: str
@@ -41,6 +51,12 @@ class Fault:
     special: bool = False
     unsure: bool = False
     strict: bool = False
+    named: bool = False
+    fix: CheckedFix | None = None
+
+    @property
+    def best_finding(self) -> Finding | None:
+        return self.fix.finding if self.fix else self.finding
 
 
 @dataclass(frozen=True)

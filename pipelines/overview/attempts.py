@@ -21,18 +21,20 @@ class StudentAttempt:
     order: its place among the student's attempts at the problem, from 0.
     """
 
+    row: int
     id: str
     code: str
     student: str | int
     time: str
     order: int
     latest: bool | None
+    has_recorded_label: bool
     assessment: Assessment
 
 
 def by_problem(dataset: Dataset, assessments: Sequence[Assessment]) -> dict[tuple[str, str], list[StudentAttempt]]:
     """The attempts, by problem id and statement. Rows that name no problem are told apart by their statements."""
-    ids, codes, students, times = (dataset.frame[name].tolist() for name in ("id", "code", "student", "time"))
+    ids, codes, students, times, labels = map(dataset.column, ("id", "code", "student", "time", "label"))
     statements: dict[str, str] = {}
     problems: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
     for row, (problem, submission) in enumerate(zip(dataset.frame["problem"], dataset.submissions(), strict=True)):
@@ -48,12 +50,14 @@ def by_problem(dataset: Dataset, assessments: Sequence[Assessment]) -> dict[tupl
         latest = {history[-1] for history in ordered}
         attempts[key] = [
             StudentAttempt(
+                row=row,
                 id=ids[row],
                 code=codes[row],
                 student=students[row] or row,
                 time=times[row],
                 order=order[row],
                 latest=row in latest if students[row] else None,
+                has_recorded_label=bool(labels[row]),
                 assessment=assessments[row],
             )
             for row in rows

@@ -14,14 +14,14 @@ _Failure = tuple[int, StudentAttempt]
 
 # These say that a program fails, and name nothing to teach again.
 _NO_TOPIC = ("wrong answers", "limits of the analysis")
-_NO_TOPIC_CAUSES = ("uncaught-exception", "failed-assertion")
+_NO_TOPIC_CAUSES = ("uncaught-exception", "failed-assertion", "wrong-order", "wrong-wording", "missing-output")
 _CAUSES_SHOWN = 3
 
 
 def concept_of(attempt: StudentAttempt) -> str:
     """Empty if it passes, fails only for a strict grader, or fails for no cause that has a topic."""
     fault = attempt.assessment.fault
-    cause = find_cause(fault.finding.cause) if fault and fault.finding and not fault.strict else None
+    cause = find_cause(fault.best_finding.cause) if fault and fault.best_finding and not fault.strict else None
     if cause is None or cause.concept in _NO_TOPIC or cause.id in _NO_TOPIC_CAUSES:
         return ""
     return cause.concept
@@ -43,8 +43,8 @@ def concepts_of(problems: Sequence[Sequence[StudentAttempt]]) -> tuple[Concept, 
 
 def _cause(failure: _Failure) -> str:
     fault = failure[1].assessment.fault
-    assert fault and fault.finding
-    return fault.finding.cause
+    assert fault and fault.best_finding
+    return fault.best_finding.cause
 
 
 def _ranked(failures: Sequence[_Failure], key: Callable[[_Failure], Key]) -> dict[Key, list[_Failure]]:

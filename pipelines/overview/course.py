@@ -10,6 +10,7 @@ from misstep.pipelines.engines import DEFAULT_ENGINE, EngineChoice
 from misstep.pipelines.inference.predictor import Predictor
 from misstep.pipelines.overview.assessments import Assessment, assess
 from misstep.pipelines.overview.results import Basis
+from misstep.pipelines.overview.wrong_answers import explain_wrong_answers
 
 _PLATFORM_FAILED = "the platform or the question's template failed"
 
@@ -42,6 +43,7 @@ def assess_course(
         for row, name in enumerate(ids)
     ]
     model = cache(get_model)
-    assessed = iter(assess(dataset.with_rows([not gap for gap in gaps]), model, engine))
+    judged = dataset.with_rows([not gap for gap in gaps])
+    assessed = iter(explain_wrong_answers(judged, assess(judged, model, engine), engine))
     assessments = tuple(Assessment(Basis.NOT_JUDGED, gap=gap) if gap else next(assessed) for gap in gaps)
     return AssessedCourse(dataset, assessments, engine, model().evidence if model.cache_info().currsize else None)

@@ -37,6 +37,7 @@ class CodeLine:
 @dataclass(frozen=True)
 class ProgramFeedback:
     """label: the class of its error; empty if it passed, or if `gap` says why it was not judged.
+    guessed, reason_guessed: whether a model gave the label, and the reason.
     reason: follows "line 4 ", or "the program " if no line is marked. Empty if none was found.
     example, difference: the example test that it fails, and its output there.
     on_unseen_input: it fails on an input that the page does not show.
@@ -45,6 +46,7 @@ class ProgramFeedback:
     time: str
     lines: tuple[CodeLine, ...]
     guessed: bool
+    reason_guessed: bool
     gap: str
     label: str = ""
     strict: bool = False
@@ -128,7 +130,8 @@ def _people(dataset: Dataset) -> dict[str | int, str]:
         row: name if is_program_name(name) else f"submission {name}" for row, name in enumerate(dataset.column("id"))
     }
     for (pseudonym, name), identity in zip(dataset.names.items(), dataset.identities, strict=True):
-        people[pseudonym] = identity if name in identity else f"{name} ({identity})"
+        called = identity if name in identity else f"{name} ({identity})"
+        people[pseudonym] = f"student {called}" if called.isdigit() else called
     return people
 
 
@@ -144,18 +147,21 @@ def _exercise(name: str, history: Sequence[StudentAttempt], problem: Problem, qu
 
 def _program(attempt: StudentAttempt, problem: Problem, quoter: Quoter) -> ProgramFeedback:
     assessment, places = attempt.assessment, line_places(attempt.code)
-    texts = dict(enumerate(with_line_feeds(attempt.code).removesuffix("\n").split("\n"), 1))
+    texts = dict(enumerate(with_line_feeds(attempt.code).rstrip().split("\n"), 1))
     lines = {n: CodeLine(*places.get(n, (None, n)), text) for n, text in texts.items() if n in places or not places}
     shown = ProgramFeedback(
         time=attempt.time[:16].replace("T", " "),
         lines=tuple(lines.values()) if attempt.code.strip() else (),
         guessed=assessment.basis is Basis.PREDICTED,
+        reason_guessed=False,
         gap=assessment.gap.partition(": ")[0],  # what follows may quote a run on a hidden test
     )
     if (fault := assessment.fault) is None:
         return shown
-    shown = replace(shown, label=fault.label, strict=fault.strict, guessed=fault.basis is Basis.PREDICTED)
-    if (finding := fault.finding) is None:
+    predicted = fault.basis is Basis.PREDICTED
+    guessed = predicted and not attempt.has_recorded_label
+    shown = replace(shown, label=fault.label, strict=fault.strict, guessed=guessed, reason_guessed=predicted)
+    if (finding := fault.best_finding) is None:
         return shown
     shown = replace(shown, marked=lines.get(finding.line or 0))
     failure = parse(attempt.code).failure

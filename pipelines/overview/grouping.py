@@ -1,12 +1,15 @@
 """One problem's failures, gathered into mistakes."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 
+from misstep.features.core.causes import find_cause
 from misstep.features.core.findings import Finding
 from misstep.pipelines.data.notebooks import line_places, with_cells
 from misstep.pipelines.overview.assessments import Fault
 from misstep.pipelines.overview.attempts import StudentAttempt, outcomes, reach, still_stuck, students_of, tally
+from misstep.pipelines.overview.fixes import shared_fixes
 from misstep.pipelines.overview.quoting import Quoter, wrong_output_of
 from misstep.pipelines.overview.results import Mismatch, MistakeGroup, Symptom
 from misstep.pipelines.overview.witnesses import Witnesses
@@ -16,11 +19,13 @@ EXAMPLE_LINES = 14
 _SYMPTOMS_SHOWN = 4
 # These causes say only that the answer is wrong. Programs that give the same wrong answer tend to share a mistake.
 _VAGUE = ("wrong-value", "off-by-one")
+_QUOTED_NAME = re.compile(r"`[^\W\d]\w*`")
 _NO_FINDING = "fails, but nothing found shows where or why"
 
 
 def grouped(attempts: Iterable[StudentAttempt]) -> list[list[StudentAttempt]]:
-    """The failures by their input if it is special, else by a wrong answer that students share, else by cause.
+    """The failures by a named mistake that students share, else by their input if it is special, else by a wrong
+    answer that students share, else by cause.
 
     Those that only a strict grader would mark are kept apart, and come last.
     """
@@ -28,9 +33,14 @@ def grouped(attempts: Iterable[StudentAttempt]) -> list[list[StudentAttempt]]:
     general = _ranked((one for one in failures if not (_fault(one).special or _fault(one).strict)), _symptom)
     shared = {_symptom(_fault(group[0])) for group in general if students_of(group) > 1}
 
+    named = _ranked((one for one in failures if _fault(one).named), _named_mistake)
+    shared_mistakes = {_named_mistake(_fault(group[0])) for group in named if students_of(group) > 1}
+
     def key(fault: Fault) -> Hashable:
         if fault.strict:
             return "strict"
+        if fault.named and _named_mistake(fault) in shared_mistakes:
+            return _named_mistake(fault)
         if fault.special:
             return fault.test
         if _symptom(fault) in shared:
@@ -47,14 +57,17 @@ def mistake(group: Sequence[StudentAttempt], quoter: Quoter) -> MistakeGroup:
         _described(alike, quoter, 1 if position else EXAMPLE_LINES)
         for position, alike in enumerate(symptoms[:_SYMPTOMS_SHOWN])
     )
-    one_input = faults[0].special or len({_input(fault) for fault in faults}) == 1
-    assorted = not faults[0].special and (faults[0].finding is None or len(symptoms) > 1)
+    one_input = len({_input(fault) for fault in faults}) == 1
+    one_named_mistake = len(symptoms) == 1 and any(fault.named for fault in faults)
+    by_test = faults[0].special and not one_named_mistake
+    assorted = not by_test and (faults[0].finding is None or len(symptoms) > 1)
     return MistakeGroup(
-        title=_title(faults[0], assorted),
+        title=_title(faults[0], by_test, assorted),
         input=shown[0].input if one_input else None,
-        leading=(faults[0].special or _cause(faults[0]) in _VAGUE)
+        leading=(by_test or _cause(faults[0]) in _VAGUE)
         and not assorted
         and 2 * shown[0].students > students_of(group),
+        named=one_named_mistake,
         assorted=assorted,
         strict=faults[0].strict,
         reach=reach(group),
@@ -64,6 +77,7 @@ def mistake(group: Sequence[StudentAttempt], quoter: Quoter) -> MistakeGroup:
         unsure=sum(fault.unsure for fault in faults),
         symptoms=shown,
         other_symptoms=len(symptoms) - len(shown),
+        fixes=shared_fixes(group, quoter),
         stuck_names=quoter.names(still_stuck(group)),
     )
 
@@ -101,6 +115,14 @@ def _cause(fault: Fault) -> str:
     return fault.finding.cause if fault.finding else fault.label
 
 
+def _named_mistake(fault: Fault) -> Hashable:
+    """Its wording, whatever the variables are called. A cause as broad as a wrong constant also keeps to one test."""
+    assert fault.finding is not None
+    cause = find_cause(fault.finding.cause)
+    is_broad = cause is not None and cause.concept == "wrong answers"
+    return _QUOTED_NAME.sub("", fault.finding.message), fault.test if is_broad and fault.special else None
+
+
 def _input(fault: Fault) -> Hashable:
     return fault.test or (fault.finding and fault.finding.case)
 
@@ -113,10 +135,10 @@ def _symptom(fault: Fault) -> Hashable:
     return (_input(fault), _output(fault)) if _cause(fault) in _VAGUE else _cause(fault)
 
 
-def _title(fault: Fault, assorted: bool) -> str:
+def _title(fault: Fault, by_test: bool, assorted: bool) -> str:
     if fault.strict:
         return "Only a strict grader would mark it"
-    if fault.special:
+    if by_test:
         return f"Fails test {fault.test}"
     if fault.finding is None:
         return f"{fault.label}, cause not found"
@@ -129,6 +151,7 @@ def _described(alike: Sequence[StudentAttempt], quoter: Quoter, lines: int) -> S
     """A symptom whose example is a program of middle length with the commonest message, as the shortest are stubs."""
     located = [attempt for attempt in alike if (finding := _fault(attempt).finding) and finding.line]
     usual = _ranked(located or alike, lambda fault: fault.finding and fault.finding.message)[0]
+    usual = [attempt for attempt in usual if _fault(attempt).fix] or usual
     attempt = sorted(usual, key=lambda attempt: len(attempt.code))[(len(usual) - 1) // 2]
     fault = _fault(attempt)
     finding = fault.finding or Finding(None, None, "", _NO_FINDING)

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from misstep.features.core.findings import Finding
 from misstep.features.core.lexer import with_line_feeds
 from misstep.features.core.submission import Case, comparable_output
+from misstep.features.edits.differences import changed_rows
 from misstep.pipelines.data.dataset import Dataset
 from misstep.pipelines.data.notebooks import line_places
 from misstep.pipelines.overview.anonymity import Anonymiser
@@ -41,11 +42,10 @@ class Quoter:
         return first_difference(*(map(self._anonymiser.text, outputs) if self._anonymiser else outputs))
 
     def example(self, attempt: StudentAttempt, marked: int | None, most_lines: int) -> Example:
-        code = with_line_feeds(attempt.code)
-        lines = (self._anonymiser.code(code) if self._anonymiser else code).split("\n")
+        lines = self._lines(attempt.code)
         kept = [(n, _cut(line, _WIDEST_LINE)) for n, line in enumerate(lines, 1) if line.strip() or n == marked]
         length, cell = len(kept), None
-        if places := line_places(code):
+        if places := line_places(attempt.code):
             length = sum(n in places for n, _ in kept)
             cell, marked = places.get(marked or 0, (None, None))
             kept = [(places[n][1], line) for n, line in kept if n in places and cell in (None, places[n][0])]
@@ -53,6 +53,21 @@ class Quoter:
         start = max(0, min(position - 2 * most_lines // 3, len(kept) - most_lines))
         source = "" if self._anonymiser else ", ".join(dict.fromkeys((self._name(attempt), attempt.id)))
         return Example(tuple(kept[start : start + most_lines]), length, marked, _cut(source, _LONGEST_TEXT), cell)
+
+    def changed_lines(self, attempt: StudentAttempt, fix: str) -> tuple[tuple[str, str], ...]:
+        """The lines that a fix removes and adds, each run of them under the line before, without a common margin."""
+        old, new = (self._lines(code) for code in (attempt.code, fix))
+        signed: list[tuple[str, str]] = []
+        for removed, added in changed_rows(attempt.code, fix):
+            signed += [(" ", line) for line in old[: removed.start] if line.strip()][-1:]
+            signed += [("-", line) for line in old[removed.start : removed.stop]]
+            signed += [("+", line) for line in new[added.start : added.stop]]
+        margin = min((len(line) - len(line.lstrip()) for _, line in signed if line.strip()), default=0)
+        return tuple((sign, _cut(line[margin:], _WIDEST_LINE)) for sign, line in signed)
+
+    def _lines(self, code: str) -> list[str]:
+        code = with_line_feeds(code)
+        return (self._anonymiser.code(code) if self._anonymiser else code).split("\n")
 
     def names(self, attempts: Iterable[StudentAttempt]) -> tuple[str, ...]:
         return (

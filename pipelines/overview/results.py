@@ -82,20 +82,33 @@ class Symptom:
 
 
 @dataclass(frozen=True)
+class SharedFix:
+    """One change that makes some students' programs pass, as the lines that it takes from one and adds to it."""
+
+    students: int
+    mistake: str
+    """The cause that it undoes, in words; empty if none is known."""
+    lines: tuple[tuple[str, str], ...]
+    """Each is "-" or "+", and the line. A line that is only there to show the place has " "."""
+
+
+@dataclass(frozen=True)
 class MistakeGroup:
-    """Submissions that fail on one input, whatever they raise, or else for one cause.
+    """Submissions that share a named mistake, or fail on one input whatever they raise, or else for one cause.
 
     input: set if all of them share it.
     leading: the title names no cause, and most of the students show the first symptom.
+    named: they are wrong answers with one mistake behind them, which the only symptom describes.
     assorted: these are what was left over, and may have little in common.
     strict: only a strict grader would mark them.
     outcomes, causes: the bases for saying that they failed, and for putting them in this group.
-    symptoms: the commonest, most students first.
+    symptoms, fixes: the commonest, most students first.
     """
 
     title: str
     input: FailingInput | None
     leading: bool
+    named: bool
     assorted: bool
     strict: bool
     reach: Reach
@@ -105,6 +118,7 @@ class MistakeGroup:
     unsure: int
     symptoms: tuple[Symptom, ...]
     other_symptoms: int
+    fixes: tuple[SharedFix, ...]
     stuck_names: tuple[str, ...]
 
 

@@ -1,0 +1,51 @@
+"""The checked fixes within one group of mistakes, with those that make the same change counted together."""
+
+import re
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from difflib import SequenceMatcher
+
+from misstep.features.core.program import parse
+from misstep.features.core.scopes import scopes_of
+from misstep.features.edits.differences import changed_rows
+from misstep.pipelines.overview.assessments import CheckedFix
+from misstep.pipelines.overview.attempts import StudentAttempt, students_of
+from misstep.pipelines.overview.quoting import Quoter
+from misstep.pipelines.overview.results import SharedFix
+
+_FIXES_SHOWN = 3
+_PIECE = re.compile(r"\w+|[-+*/<>=!]+|\S")
+_ANY_VARIABLE = "<variable>"
+
+
+def shared_fixes(group: Sequence[StudentAttempt], quoter: Quoter) -> tuple[SharedFix, ...]:
+    """Those that mend the most students' programs come first."""
+    alike: defaultdict[Hashable, list[tuple[StudentAttempt, CheckedFix]]] = defaultdict(list)
+    for attempt in group:
+        if (fault := attempt.assessment.fault) and fault.fix:
+            alike[tuple(_changes(attempt.code, fault.fix.source))].append((attempt, fault.fix))
+    students = {change: students_of(attempt for attempt, _ in mended) for change, mended in alike.items()}
+    commonest = sorted(alike, key=lambda change: -students[change])[:_FIXES_SHOWN]
+    return tuple(_described(*alike[change][0], students[change], quoter) for change in commonest)
+
+
+def _described(attempt: StudentAttempt, fix: CheckedFix, students: int, quoter: Quoter) -> SharedFix:
+    mistake = fix.finding.cause.replace("-", " ") if fix.finding.line else ""
+    return SharedFix(students, mistake, quoter.changed_lines(attempt, fix.source))
+
+
+def _changes(code: str, fix: str) -> Iterator[Hashable]:
+    """What a fix takes out and puts in, whatever the variables are called and however the lines are spaced."""
+    before, after = parse(code), parse(fix)
+    assert after.tree is not None
+    variables = scopes_of(after.tree).bound_names
+    for old_rows, new_rows in changed_rows(code, fix):
+        old_text = "\n".join(before.lines[old_rows.start : old_rows.stop])
+        new_text = "\n".join(after.lines[new_rows.start : new_rows.stop])
+        old, new = _PIECE.findall(old_text), _PIECE.findall(new_text)
+        if old == new:
+            yield "indented more" if len(new_text) > len(old_text) else "indented less"
+        unnamed = [[_ANY_VARIABLE if piece in variables else piece for piece in pieces] for pieces in (old, new)]
+        for kind, old_start, old_end, new_start, new_end in SequenceMatcher(None, old, new, False).get_opcodes():
+            if kind != "equal":
+                yield tuple(unnamed[0][old_start:old_end]), tuple(unnamed[1][new_start:new_end])

@@ -1,0 +1,74 @@
+import pytest
+
+from misstep.pipelines.overview import wrong_answers
+from misstep.pipelines.overview.feedback import feedback_of
+from misstep.pipelines.report.overview import render_feedback, render_overview
+
+TOTAL = {
+    "id": "total",
+    "reference": "def total(numbers):\n    return sum(numbers)\n",
+    "tests": [
+        {"call": "print(total([4]))", "expected": "4", "example": True},
+        {"call": "print(total([1, 2, 3]))", "expected": "6"},
+        {"call": "print(total([50, 7]))", "expected": "57"},
+    ],
+}
+RIGHT = "def total(xs):\n    NAME = 0\n    for x in xs:\n        NAME += x\n    return NAME\n"
+RETURNS_EARLY = RIGHT.replace("    return", "        return")
+OVERWRITES = RIGHT.replace("+=", "=")
+
+
+def rows_of(*programs):
+    return [
+        {"student": f"s{n}", "problem": "total", "code": code.replace("NAME", f"sum{n}")}
+        for n, code in enumerate(programs)
+    ]
+
+
+def test_wrong_answers_to_one_test_are_grouped_by_mistake_and_fix(overview_of):
+    overview = overview_of(rows_of(*[RETURNS_EARLY] * 3, *[OVERWRITES] * 2), problems=[TOTAL])
+    early, overwritten = overview.problems[0].mistakes
+    assert [(one.title, one.input.test, one.reach.students) for one in (early, overwritten)] == [
+        ("Loop runs once", 2, 3),
+        ("Total overwritten", 2, 2),
+    ]
+    assert (early.symptoms[0].example.marked, overwritten.symptoms[0].example.marked) == (5, 4)
+    assert [fix.students for fix in (*early.fixes, *overwritten.fixes)] == [3, 2]
+    assert overwritten.fixes[0].lines == ((" ", "for x in xs:"), ("-", "    sum3 = x"), ("+", "    sum3 += x"))
+    assert [(concept.name, concept.reach.stuck) for concept in overview.concepts] == [("loops", 5)]
+
+
+def test_searches_are_counted_and_go_first_to_students_who_are_stuck(course_of, monkeypatch):
+    monkeypatch.setattr(wrong_answers, "_MOST_SEARCHES", 1)
+    rows = rows_of(*[OVERWRITES] * 3)
+    rows += [{**one, "code": RIGHT} for one in rows[:2]]
+    faults = [one.fault for one in course_of(rows, problems=[TOTAL]).assessments[:3]]
+    assert [(fault.finding.line, bool(fault.fix)) for fault in faults] == [(4, False), (4, False), (4, True)]
+
+
+def test_a_fix_that_fails_a_hidden_test_is_not_offered(course_of):
+    problem = {"id": "total", "tests": [*TOTAL["tests"], {"call": "print(total([]))", "expected": "nothing"}]}
+    (assessment,) = course_of(rows_of(OVERWRITES), problems=[problem]).assessments
+    assert (assessment.fault.finding.line, assessment.fault.fix) == (4, None)
+
+
+def test_a_recorded_failure_that_does_not_show_again_is_given_no_mistake(course_of):
+    rows = [{**rows_of(RIGHT)[0], "testOutcome": "Test 2 failed\nExpected: 6\nGot: 40"}]
+    (assessment,) = course_of(rows, problems=[TOTAL]).assessments
+    assert (assessment.fault.finding.line, assessment.fault.named, assessment.fault.fix) == (None, False, None)
+
+
+def test_the_student_gets_the_line_and_the_mistake_but_not_the_fix(course_of):
+    course = course_of(rows_of(OVERWRITES), problems=[TOTAL])
+    assert "sum0 += x" in course.assessments[0].fault.fix.source
+    page = render_feedback(feedback_of(course)[0])
+    assert "<b>Line 4</b> replaces its total on every pass" in page
+    assert "sum0 += x" not in page and "[1, 2, 3]" not in page
+
+
+@pytest.mark.parametrize("names", [False, True])
+def test_a_fix_stays_text_and_hides_comments_unless_names_are_asked_for(overview_of, names):
+    signed = OVERWRITES.replace("= x", "= x  # Hesper <img src=x>")
+    page = render_overview(overview_of(rows_of(signed), problems=[TOTAL], names=names))
+    assert "Checked fix (total overwritten)" in page and "<img" not in page
+    assert ("Hesper" in page) == names
