@@ -23,7 +23,8 @@ def first_difference(expected: str, actual: str) -> OutputDifference:
     wanted, got = _pieces(expected), _pieces(actual)
     start = _shared(wanted, got)
     end = _shared(wanted[start:][::-1], got[start:][::-1])
-    line = None if got[start:] == [CUT_OFF] else "".join(wanted[:start]).count("\n") + 1
+    stops_short = got[-1:] == [CUT_OFF] and expected.startswith(actual.removesuffix(CUT_OFF))
+    line = None if stops_short else "".join(wanted[:start]).count("\n") + 1
     return OutputDifference(line, _excerpt(wanted, start, end), _excerpt(got, start, end))
 
 

@@ -8,6 +8,7 @@ from misstep.features.core.submission import Case, comparable_output
 from misstep.features.edits.differences import changed_rows
 from misstep.pipelines.data.dataset import Dataset
 from misstep.pipelines.data.notebooks import line_places
+from misstep.pipelines.diagnosis.records import CUT_OFF
 from misstep.pipelines.overview.anonymity import Anonymiser
 from misstep.pipelines.overview.attempts import StudentAttempt
 from misstep.pipelines.overview.differences import first_difference
@@ -15,6 +16,7 @@ from misstep.pipelines.overview.results import Example, FailingInput, OutputDiff
 
 _WIDEST_LINE = 160
 _LONGEST_TEXT = 240
+_KEPT_OF_A_RUN = 2000  # characters of output, at which a replay cuts it
 
 
 class Quoter:
@@ -38,6 +40,8 @@ class Quoter:
         actual = wrong_output_of(finding)
         if actual is None:
             return None
+        if len(actual) == _KEPT_OF_A_RUN:
+            actual += CUT_OFF
         outputs = [comparable_output(text) for text in (finding.case.expected if finding.case else "", actual)]
         return first_difference(*(map(self._anonymiser.text, outputs) if self._anonymiser else outputs))
 

@@ -90,7 +90,7 @@ def test_no_wording_in_the_catalogue_lets_a_value_through():
 
 def test_an_example_is_shown_with_both_outputs(pages_of):
     page = pages_of([row("def price(item):\n    return 777")])["s1"]
-    assert re.search(r"Exampleprint\(price\('tea'\)\)\s*Expected2\s*Your output777", page)
+    assert re.search(r"Example inputprice\('tea'\)\s*Expected2\s*Your output777", page)
 
 
 def test_a_page_has_its_students_latest_program_first_and_no_classmate(pages_of):

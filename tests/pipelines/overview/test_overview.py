@@ -186,6 +186,12 @@ def test_a_record_that_stops_before_the_difference_says_so(overview_of):
     assert "The record stops before they differ" in page and "ends here" not in page
 
 
+def test_a_run_that_was_cut_is_not_said_to_end_there(overview_of):
+    problem = {"id": "q3", "tests": [{"expected": "567 " * 900 + "8"}]}
+    page = render_overview(overview_of([row("s1", "print('567 ' * 900 + '1234')", "q3")], problems=[problem]))
+    assert "The record stops before they differ" in page and "ends here" not in page
+
+
 def test_a_broken_template_is_not_the_students_error(overview_of):
     message = '  File "prog.py", line 9\n    print(shortest(\nSyntaxError: invalid syntax'
     fields = f's:6:"status";i:2;s:12:"errormessage";s:{len(message)}:"{message}";'

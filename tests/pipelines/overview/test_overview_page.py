@@ -49,7 +49,9 @@ def test_the_first_screen_leads_to_the_commonest_mistake(opened):
         "2",
         "dry run",
     ]
-    assert page.locator("#flags li").first.bounding_box()["y"] < 720
+    assert page.locator("h2").first.inner_text() == "Concepts that most students are stuck on"
+    assert page.locator(".concepts tbody th").first.inner_text() == "Lists and indexes"
+    assert max(part.bounding_box()["y"] for part in (first, page.locator("a[href='#flags']"))) < 720
     first.locator(".what a").click()
     assert page.locator(":target mark").inner_text() == "2    first = words[0]"
 
