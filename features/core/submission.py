@@ -87,8 +87,8 @@ class Exercise:
     files : mapping of str to str
         Names and texts of files that every run finds in its working folder.
     compare : str
-        How the course grades output: "exact", "echo", "no-prompts", "tokens", "values" or "contains". If empty, it is
-        inferred from the reference and the examples as far as they show it.
+        How the course grades output: "exact", "echo", "no-prompts", "tokens", "values", "contains", "near" or "regex".
+        If empty, it is inferred from the reference and the examples as far as they show it.
 
     Examples
     --------

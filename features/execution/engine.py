@@ -8,6 +8,7 @@ from typing import NamedTuple, Protocol
 
 from misstep.features.core.program import Program
 from misstep.features.core.submission import Case, Files
+from misstep.features.core.unit_tests import UnitTests
 from misstep.features.execution.transcript import Transcript
 
 UNLIMITED = 10**9
@@ -29,12 +30,28 @@ class End(Enum):
 class Job(NamedTuple):
     """A case to run, and the steps that it may take. No engine reads the case's expected output.
 
-    `supplies` has the lines for each of `RunOptions.readers`.
+    `supplies` has the lines for each of `RunOptions.readers`. `unit_tests` are run in place of the case, and only by
+    CPython when it counts no steps.
     """
 
     case: Case
     steps: int = UNLIMITED
     supplies: Sequence[Sequence[str]] = ()
+    unit_tests: UnitTests | None = None
+
+
+class UnitResults(NamedTuple):
+    """The tests that pytest ran in one job, numbered from 1.
+
+    failed: the one that the run's ending is about, or 0 if that came before any test.
+    description: its name, and the statement in it that failed.
+    lacks_name: it failed for want of a name that it takes from the program.
+    """
+
+    passed: frozenset[int] = frozenset()
+    failed: int = 0
+    description: str = ""
+    lacks_name: bool = False
 
 
 @dataclass(frozen=True)
@@ -50,6 +67,7 @@ class RunOptions:
     lines: find the line of each kind of failure, which costs some engines a second run.
     branches: record which branches each run takes.
     readers: calls in the program that take their lines from a job's supplies, not from stdin.
+    seconds: the CPU time that the exercise allows a test, where the engine's own limit is less and it counts no steps.
     """
 
     prelude: str = ""
@@ -61,6 +79,7 @@ class RunOptions:
     lines: bool = False
     branches: bool = False
     readers: tuple[ast.Call, ...] = ()
+    seconds: float = 0.0
 
 
 @dataclass
@@ -74,6 +93,7 @@ class Run:
     branches: the first line of each block that was entered, if asked for.
     supplied: the lines that `RunOptions.readers` took, in order.
     engine: the name of the engine that made the run.
+    unit: what pytest reported, if it ran the job.
     """
 
     end: End
@@ -88,6 +108,7 @@ class Run:
     branches: frozenset[int] = frozenset()
     supplied: str = ""
     engine: str = ""
+    unit: UnitResults | None = None
 
     @property
     def output(self) -> str:

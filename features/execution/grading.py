@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from misstep.features.core.comparison import Comparison
+from misstep.features.core.comparison import INFERRED_COMPARISONS, Comparison
 from misstep.features.core.submission import Case
 from misstep.features.execution.engine import End, Run
 from misstep.features.execution.matching import matches
@@ -71,5 +71,5 @@ def possible_comparisons(stated: str, tests: Sequence[Case], reference: Sequence
     if stated:
         return (Comparison(stated),)
     accepted = expected_by(tests)
-    passed = tuple(way for way in Comparison if grade(reference, accepted, way).first(Mark.DIFFERS) is None)
-    return passed or tuple(Comparison)
+    passed = tuple(way for way in INFERRED_COMPARISONS if grade(reference, accepted, way).first(Mark.DIFFERS) is None)
+    return passed or INFERRED_COMPARISONS

@@ -18,14 +18,16 @@ _WORDS = re.compile(rf"({_NUMBER})|([\u3040-\u9fff]|[^\W\d\u3040-\u9fff]+|\d+)")
 _FACTORY = re.compile(r"(?<=defaultdict\()<[^,]*>, ")
 _CONTAINERS_OF_ONE_VALUE = re.compile(r"Counter|defaultdict|OrderedDict|frozenset|np\.(?:u?int|float|str_)\d*")
 _LONGEST_LITERAL = 20_000
+_FLOAT = re.compile(r"[-+]?(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d++)?", re.ASCII)
+_SECONDS_FOR_A_PATTERN = 2
 
 Word = str | int | float
 
 
 def shown(transcript: Transcript, comparison: Comparison) -> str:
     """The part of a transcript that this comparison looks at."""
-    match comparison:
-        case Comparison.EXACT | Comparison.TOKENS:
+    match comparison.without_flags:
+        case Comparison.EXACT | Comparison.TOKENS | Comparison.NEAR | Comparison.REGEX:
             return transcript.plain
         case Comparison.ECHO:
             return transcript.echoed
@@ -36,20 +38,60 @@ def shown(transcript: Transcript, comparison: Comparison) -> str:
 
 
 def matches(actual: Transcript, expected: Transcript, comparison: Comparison) -> bool:
+    if comparison is Comparison.REGEX:
+        return _fits_pattern(actual.stdout, expected.stdout.rstrip())
     if actual.marked == expected.marked:
         return True
     got, wanted = shown(actual, comparison), shown(expected, comparison)
     if got == wanted:
         return True
-    match comparison:
+    match comparison.without_flags:
         case Comparison.TOKENS:
-            return got.casefold().split() == wanted.casefold().split()
+            return _same_tokens(got, wanted, comparison.flags)
+        case Comparison.NEAR:
+            return _reduced(got) == _reduced(wanted)
         case Comparison.VALUES:
             return _same_values(got, wanted)
         case Comparison.CONTAINS:
             # [1, 2] stands within [1, 2, 3], but no test takes one returned value for the other.
             return _same_values(got, wanted) or (not actual.has_returned_values and _holds_answer(got, wanted))
     return False
+
+
+def _fits_pattern(output: str, pattern: str) -> bool:
+    """As in PHP, a search that takes too long finds nothing."""
+    import regex
+
+    try:
+        flags = regex.MULTILINE | regex.DOTALL | regex.ASCII
+        return regex.search(pattern, output, flags, timeout=_SECONDS_FOR_A_PATTERN) is not None
+    except (regex.error, TimeoutError):
+        return False
+
+
+def _reduced(output: str) -> list[bytes]:
+    """As CodeRunner reduces it, which lowers only ASCII letters."""
+    lines = re.sub(r"[ \t]{2,}", " ", output).encode("utf-8", "replace").lower().split(b"\n")
+    return [line for line in lines if line]
+
+
+def _same_tokens(got: str, wanted: str, flags: dict[str, float]) -> bool:
+    if "case_sensitive" not in flags:
+        got, wanted = got.casefold(), wanted.casefold()
+    keeps_spaces = "space_change_sensitive" in flags
+    tokens, wanted_tokens = (re.split(r"(\s+)", text) if keeps_spaces else text.split() for text in (got, wanted))
+    if not any(name.startswith("float") for name in flags):
+        return tokens == wanted_tokens
+    absolute, relative = (
+        flags.get(f"float_{kind}_tolerance", flags.get("float_tolerance", 0)) for kind in ("absolute", "relative")
+    )
+
+    def same(token: str, other: str) -> bool:
+        if token == other or not (_FLOAT.fullmatch(token) and _FLOAT.fullmatch(other)):
+            return token == other
+        return abs(float(token) - float(other)) <= max(absolute, relative * abs(float(other)))
+
+    return _all_pairs(same, tokens, wanted_tokens)
 
 
 def _all_pairs(same: Callable[..., bool], got: Sequence[object], wanted: Sequence[object]) -> bool:

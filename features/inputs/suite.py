@@ -64,6 +64,8 @@ def make_suite(exercise: Exercise, engine: Engine) -> Suite:
     program = Program(exercise.reference)
     if program.tree is None or not program.tree.body:
         return _unchecked(exercise, given, "no reference")
+    if exercise.compare == Comparison.REGEX:  # the reference's output is no pattern, so it checks nothing
+        return _unchecked(exercise, given, "graded by patterns")
     try:
         if looks_answers_up(program):
             return _unchecked(exercise, given, "reference looks its answers up")

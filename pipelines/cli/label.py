@@ -1,5 +1,6 @@
 """misstep label"""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -15,7 +16,10 @@ def label(
     reading: ReadOptions,
     data: Annotated[str, typer.Argument(metavar="DATA", help="The submissions: a table, or a folder of programs.")],
     out: Annotated[Path, typer.Option(metavar="FILE.csv", help="Where to write the rows with their labels.")],
-    time_limit: Annotated[float, typer.Option(metavar="SECONDS", help="CPU time for each test.")] = 1.0,
+    reference: options.ReferenceOption = None,
+    time_limit: Annotated[
+        float, typer.Option(metavar="SECONDS", help="CPU time for each test, or more if its problem says so.")
+    ] = 1.0,
     syntax_warnings: Annotated[
         bool, typer.Option("--syntax-warnings", help="Count a SyntaxWarning as an error, as PyMETA does.")
     ] = False,
@@ -30,7 +34,7 @@ def label(
 
     judge = Judge(time_limit=time_limit, syntax_warnings=syntax_warnings, trusted=trusted, workers=workers)
     try:
-        summary = label_table(data, reading, out, judge)
+        summary = label_table(data, replace(reading, reference=reference), out, judge)
     except KeyboardInterrupt:
         progress.say("Interrupted; run the same command again to go on from here.")
         raise typer.Exit(130) from None

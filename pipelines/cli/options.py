@@ -37,6 +37,10 @@ EngineOption = Annotated[
 TrustedOption = Annotated[
     bool, typer.Option("--trusted", help="Use no sandbox: programs can reach your files and the network.")
 ]
+ReferenceOption = Annotated[
+    Path | None,
+    typer.Option("--reference", metavar="FILE.py", help="A correct solution. With no tests, some are made up from it."),
+]
 
 
 def with_reading(*only: str) -> Callable[[Command], Command]:
@@ -64,7 +68,8 @@ def _flag(name: str, metavar: str | None, help: str) -> Any:
 
 def read_options(
     problems: Annotated[
-        Path | None, _flag("--problems", "FILE", "The exercises: problems.jsonl or Moodle question XML.")
+        Path | None,
+        _flag("--problems", "PATH", "The exercises: a folder, a test file, Moodle XML or problems.jsonl."),
     ] = None,
     column: Annotated[
         list[str] | None,
@@ -84,7 +89,7 @@ def read_options(
         _flag(
             "--compare",
             "NAME",
-            "How output is graded, for every problem: exact, echo, no-prompts, tokens, values or contains.",
+            "How all output is graded: exact, echo, no-prompts, tokens, values, contains, near or regex.",
         ),
     ] = None,
 ) -> ReadOptions:

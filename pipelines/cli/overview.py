@@ -22,6 +22,7 @@ def overview(
         Path | None,
         typer.Option(metavar="DIR", help="A new or empty folder, for one page for each student, without hidden tests."),
     ] = None,
+    reference: options.ReferenceOption = None,
     model: Annotated[
         Path | None,
         typer.Option(
@@ -42,7 +43,7 @@ def overview(
     With --feedback, write one for each student too.
     """
     # Names are always read, so that they can be hidden where students typed them.
-    reading = replace(reading, names=True)
+    reading = replace(reading, names=True, reference=reference)
     from misstep.pipelines import stored, workers
     from misstep.pipelines.data.load import load
     from misstep.pipelines.data.privacy import without_addresses
@@ -55,7 +56,7 @@ def overview(
     from misstep.pipelines.training.default import default_model
 
     if out:
-        check_output(out, [data], model, reading.problems)
+        check_output(out, [data], model, reading.problems, reference)
     _check_destinations(out, feedback)
     dataset = load(data, reading, labelled=False)
     choice = EngineChoice(engine.value, trusted)
@@ -65,7 +66,7 @@ def overview(
         course = assess_course(dataset, lambda: given or default_model(choice), choice)
         if out:
             write_text(out, render_overview(summarise(course, model_name, names=names)))
-    dataset = dataset.in_python()
+    dataset = course.dataset.in_python()
     progress.say_about_data(dataset.skipped, (*map(without_addresses, dataset.notes), *gaps_in(dataset, choice)))
     if feedback:
         pages = feedback_of(course)

@@ -62,7 +62,7 @@ def predict(
     choice = EngineChoice(engine.value, trusted)
     predictor = stored.load_predictor(model, choice) if model else default_model(choice)
     with workers.using(scheduler):
-        write_predictions(predictor, chain([first], batches), format, out, detail)
+        write_predictions(predictor, chain([first], batches), format, out, detail, choice)
 
 
 def _format_of(out: Path | None) -> Format:

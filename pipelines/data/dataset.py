@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from misstep.features.core.caching import cached_property
 from misstep.features.core.submission import Case, Exercise, Submission
+from misstep.features.core.unit_tests import UnitTests, tests_in_call
 from misstep.pipelines.taxonomy import PYMETA, PYMETA_CLASS_SIZES, Taxonomy
 
 if TYPE_CHECKING:
@@ -43,6 +44,38 @@ class Problem:
     group: str = ""
     aliases: tuple[str, ...] = ()
     """Other names or numbers by which a row may refer to it."""
+    unit_tests: UnitTests | None = None
+    """Run after `tests`."""
+    unanswered: tuple[tuple[int, bool], ...] = ()
+    """The position of each test that is to expect what the reference prints, and whether it is an example."""
+    time_limit: float = 0.0
+    """The seconds of CPU that the course allows a test; 0 if it does not say."""
+    reference_must_pass: bool = False
+    """Its tests were written for another judge, so a reference that fails them shows that we do not follow them."""
+    makes_up_tests: bool = False
+    """If it has no tests, some are to be made up from the reference."""
+    unit_tests_to_pass: int = 0
+    """How many of them the reference passes, once that is known. A program may have others skipped."""
+    reference_template: str = ""
+    """The reference before its parameters were filled in. A row that holds just this stands for the reference."""
+    unjudged: str = ""
+    """Why its programs cannot be judged as the course judges them, if so. Then it has no tests and no reference."""
+
+    @property
+    def has_tests(self) -> bool:
+        return bool(self.tests or self.unit_tests)
+
+    @property
+    def needs_pytest(self) -> bool:
+        return self.unit_tests is not None or any(tests_in_call(test.call) is not None for test in self.tests)
+
+    @property
+    def needs_judge(self) -> bool:
+        """Whether only the judge can tell a program's failure from a fault in the tests."""
+        return self.needs_pytest or self.makes_up_tests
+
+    def left_unjudged(self, reason: str) -> "Problem":
+        return Problem(self.id, Exercise(self.exercise.statement), (), self.group, self.aliases, unjudged=reason)
 
 
 @dataclass(frozen=True)

@@ -128,6 +128,8 @@ def _code(file: File, name: str, reader: FileReader, options: ReadOptions) -> st
     """`name` is the file's own, without what a platform added."""
     if options.problems and file.path.resolve().is_relative_to(options.problems.resolve()):
         return Skip("it is one of the problems' own files", str(file))
+    if options.reference and file.path.resolve() == options.reference.resolve():
+        return Skip("it is the reference", str(file))
     if name in _SCAFFOLDING:
         return Skip("it sets up tests or a package, and is no submission", str(file))
     code = read_program(file, reader, options.encoding)

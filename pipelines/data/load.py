@@ -13,8 +13,8 @@ from misstep.pipelines import progress
 from misstep.pipelines.data import hand_ins, pymeta
 from misstep.pipelines.data.batch import Batch
 from misstep.pipelines.data.cells import text_of
-from misstep.pipelines.data.columns import missing, squashed
-from misstep.pipelines.data.dataset import Dataset, Problem
+from misstep.pipelines.data.columns import listed, missing, squashed
+from misstep.pipelines.data.dataset import OTHER_LANGUAGE, Dataset, Problem
 from misstep.pipelines.data.groups import without_class_groups
 from misstep.pipelines.data.limits import TooLargeError
 from misstep.pipelines.data.opening import File, existing
@@ -124,10 +124,11 @@ def _reader(source: DataSource, options: ReadOptions, keep_all: bool = False) ->
     file = options.problems or source.problems
     notes = list(source.notes)
     problems: dict[str, Problem] = {}
-    if file:
-        from misstep.pipelines.data.problems import read_problems  # XML parsers are slow to import
+    if file or options.reference:
+        from misstep.pipelines.data.problems import read_problems, with_reference  # slow to import
 
-        problems = read_problems(file, notes)
+        problems = read_problems(file, notes) if file else {}
+        problems = with_reference(problems, options.reference, options) if options.reference else problems
     if compare := options.compare and comparison_named(options.compare):
         problems = {key: replace(one, exercise=replace(one.exercise, compare=compare)) for key, one in problems.items()}
     return RowReader(problems, options, keep_all=keep_all, notes=notes)
@@ -158,8 +159,10 @@ def _load_all(
                 if originals is not None and isinstance(record, SubmissionRow):
                     originals.append(_original_cells(record, table, layout))
     reader.check_questions(source.origin)
-    batch.notes += _unmatched_note(reader, options)
+    is_reference_alone = options.reference and not (options.problems or source.problems)
+    batch.notes += [] if is_reference_alone else _unmatched_note(reader, options)
     dataset = _dataset_of(batch, reader, source, options)
+    dataset = _as_one_problem(dataset, source.origin) if is_reference_alone else dataset
     if not dataset.row_count:
         unlabelled = "no label" in dataset.skipped and "label" not in layout
         raise _no_labels(table) if unlabelled else _no_rows(source.origin, dataset)
@@ -167,6 +170,17 @@ def _load_all(
     dataset = without_class_groups(dataset, group_header, options)
     dataset = pymeta.completed(dataset, tally, source.files, source.downloaded)
     return dataset if options.names else _without_addresses(dataset)
+
+
+def _as_one_problem(dataset: Dataset, origin: str) -> Dataset:
+    """A reference that was given alone solves the problem that the rows name, whatever they call it."""
+    (problem,) = dataset.problems.values()
+    names = sorted(set(dataset.column("problem")) - {problem.id, ""})
+    if len(names) > 1:
+        raise InputError(f"--reference solves one problem, and {origin} has {listed(names)}; choose with --question.")
+    key = next(iter(names), problem.id)
+    dataset = dataset.with_column("problem", [key] * dataset.row_count)
+    return replace(dataset, problems={key: replace(problem, id=key)})
 
 
 def _original_cells(record: SubmissionRow, table: Table, layout: Mapping[str, int]) -> dict[str, str]:
@@ -207,8 +221,12 @@ def _without_addresses(dataset: Dataset) -> Dataset:
 
 def _dataset_of(batch: Batch, reader: RowReader, source: DataSource, options: ReadOptions) -> Dataset:
     batch.notes += reader.take_notes()
+    dataset = batch.dataset(source.name)
+    not_python = {key for key, problem in reader.problems.items() if problem.unjudged == OTHER_LANGUAGE}
+    rows = zip(dataset.column("id"), dataset.column("problem"), strict=True)
     return replace(
-        batch.dataset(source.name),
+        dataset,
+        other_languages=dataset.other_languages | {name for name, problem in rows if problem in not_python},
         problems=reader.problems,
         synthetic=source.synthetic,
         folder=source.folder,

@@ -9,7 +9,7 @@ from pathlib import Path
 @dataclass(frozen=True)
 class ReadOptions:
     problems: Path | None = None
-    """A problems.jsonl or Moodle question XML, in place of the folder's own."""
+    """The exercises, in place of the folder's own problems.jsonl."""
     columns: Mapping[str, str] = field(default_factory=dict)
     """The file's header for each of our columns that is not recognised by itself."""
     since: date | None = None
@@ -24,6 +24,8 @@ class ReadOptions:
     """Fill `Dataset.names`."""
     compare: str = ""
     """How output is graded, in place of what each problem says."""
+    reference: Path | None = None
+    """A correct solution to the one problem that the rows answer."""
 
 
 DEFAULTS = ReadOptions()

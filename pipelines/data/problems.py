@@ -1,43 +1,89 @@
-"""Exercises, from problems.jsonl or Moodle's question XML."""
+"""Exercises, from wherever `--problems` and `--reference` point. problems.jsonl is read here."""
 
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
-from xml.etree.ElementTree import Comment, Element, ParseError, TreeBuilder
-
-from defusedxml import DefusedXmlException
-from defusedxml.ElementTree import XMLParser
 
 from misstep.features.core.errors import InputError
+from misstep.features.core.program import parse
 from misstep.features.core.submission import Case, Exercise, Files, checked_files
+from misstep.features.core.unit_tests import tests_in_call
 from misstep.pipelines.data.cells import text_of, true_or_false
-from misstep.pipelines.data.columns import squashed
+from misstep.pipelines.data.columns import listed, squashed
 from misstep.pipelines.data.dataset import Problem
-from misstep.pipelines.data.opening import File, existing
+from misstep.pipelines.data.exercise_files import program_text
+from misstep.pipelines.data.matching import ProblemFinder, stem_of
+from misstep.pipelines.data.opening import File, existing, unreadable
+from misstep.pipelines.data.options import ReadOptions
+from misstep.pipelines.data.programs import is_program_name
 from misstep.pipelines.data.tables import json_objects
+from misstep.pipelines.data.written_tests import CannotFollowError, WrittenTest, problem_with, with_doctests
 
 
 def read_problems(path: str | Path | File, notes: list[str] | None = None) -> dict[str, Problem]:
-    """The problems in a file, by id. What the user should know about the file is added to `notes`."""
+    """The problems in a file or a folder, by id. What the user should know about it is added to `notes`."""
     file = path if isinstance(path, File) else File(existing(Path(path)))
-    is_xml = file.start(200).lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"<")
-    encoding = "utf-8" if is_xml else file.encoding(None)  # XML declares its own, which its parser follows
-    if notes is not None and not encoding.startswith("utf"):
-        notes.append(f"{file.plain_name} is not UTF-8 and was read as {encoding}; if that is wrong, save it as UTF-8.")
     problems: dict[str, Problem] = {}
-    for problem in _from_xml(file) if is_xml else _from_json_lines(file, encoding):
+    for problem in _problems_in(file, [] if notes is None else notes):
         if problems.setdefault(problem.id, problem) != problem:
             raise InputError(f"{file} has two different problems called {problem.id!r}; rename or remove one.")
     if not problems:
-        raise InputError(f"{file} holds no problems; give a problems.jsonl, or Moodle XML with CodeRunner questions.")
+        raise InputError(
+            f"{file} holds no problems; give a folder with a solution.py or tests, a test file, a problems.jsonl, or "
+            "Moodle XML with CodeRunner questions."
+        )
     return problems
 
 
-def _problem(key: str, exercise: Exercise, tests: list[tuple[Case, bool]], group: str, alias: str) -> Problem:
-    exercise = replace(exercise, examples=tuple(case for case, example in tests if example))
-    return Problem(key, exercise, tuple(case for case, _ in tests), group, (alias,) if alias else ())
+def _problems_in(file: File, notes: list[str]) -> Iterable[Problem]:
+    # The other readers are imported when needed, since XML, YAML and Jinja are slow to load.
+    if not file.member and (file.path / "problems.jsonl").is_file():
+        file = File(file.path / "problems.jsonl")
+    if not file.member and (file.path.is_dir() or file.path.suffix.lower() == ".py"):
+        from misstep.pipelines.data.exercise_folders import read_folder, read_test_file
+
+        try:
+            return list(read_folder(file.path)) if file.path.is_dir() else [read_test_file(file.path)]
+        except OSError as error:
+            raise unreadable(error.filename or file, error) from error
+    if file.start(200).lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"<"):
+        from misstep.pipelines.data.question_bank import read_bank
+
+        return read_bank(file)
+    if not (encoding := file.encoding(None)).startswith("utf"):
+        notes.append(f"{file.plain_name} is not UTF-8 and was read as {encoding}; if that is wrong, save it as UTF-8.")
+    return _from_json_lines(file, encoding)
+
+
+def read_reference(reference: Path, encoding: str | None) -> str:
+    if not reference.is_file() or not is_program_name(reference.name):
+        raise InputError(f"{reference} is no .py file; give --reference a correct solution.")
+    try:
+        code = program_text(reference, encoding)
+    except CannotFollowError as error:
+        raise InputError(f"The reference {error}.") from None
+    if failure := parse(code).failure:
+        raise InputError(
+            f"The reference {reference} does not compile (line {failure.line}: {failure.message}); mend it."
+        )
+    return code
+
+
+def with_reference(problems: Mapping[str, Problem], reference: Path, options: ReadOptions) -> dict[str, Problem]:
+    """The problems, with this reference for the only one that there is or that was chosen. With none, it makes one."""
+    code = read_reference(reference, options.encoding)
+    if not problems:
+        key = next(iter(options.questions), stem_of(reference.name))
+        problems = {key: Problem(key, Exercise(), reference_must_pass=True)}
+    chosen = {ProblemFinder(problems).find([name]) for name in options.questions} - {""} or set(problems)
+    if len(chosen) > 1 or len(options.questions) > 1:
+        raise InputError(f"--reference solves one problem; choose one of {listed(sorted(chosen))} with --question.")
+    problem = problems[chosen.pop()]
+    if problem.unjudged:
+        return dict(problems)
+    problem = replace(problem, exercise=replace(problem.exercise, reference=code), makes_up_tests=True)
+    return {**problems, problem.id: with_doctests(problem)}
 
 
 def _from_json_lines(file: File, encoding: str) -> Iterator[Problem]:
@@ -60,10 +106,12 @@ def _from_json_lines(file: File, encoding: str) -> Iterator[Problem]:
             exercise = Exercise(statement, reference, starter, prelude, files=files, compare=compare.strip())
         except InputError as error:
             raise InputError(f"{where}: {error}") from None
-        yield _problem(key, exercise, [_json_test(_by_squashed_key(test), where) for test in tests], group, name)
+        problem = Problem(key, exercise, group=group, aliases=(name,) if name else ())
+        problem = problem_with(problem, [_json_test(_by_squashed_key(test), where) for test in tests])
+        yield problem if tests else with_doctests(problem)
 
 
-def _json_test(test: dict[str, Any], where: str) -> tuple[Case, bool]:
+def _json_test(test: dict[str, Any], where: str) -> WrittenTest:
     other_keys = test.keys() - {"stdin", "call", "expected", "example", "files"}
     # Beside "expected", a test may carry keys of its own, such as a name.
     if "expected" in test:
@@ -74,7 +122,9 @@ def _json_test(test: dict[str, Any], where: str) -> tuple[Case, bool]:
     example = test.get("example")
     is_example = example is True or (isinstance(example, str) and true_or_false(example) == "true")
     stdin, call, expected = _texts(test, "stdin call expected", where)
-    return Case(stdin, call, expected, _json_files(test, where)), is_example
+    checks_itself = ("assert" in call and "print" not in call) or tests_in_call(call) is not None
+    has_expected = test.get("expected") is not None or checks_itself
+    return WrittenTest(Case(stdin, call, expected, _json_files(test, where)), is_example, has_expected)
 
 
 def _json_files(record: dict[str, Any], where: str) -> Files:
@@ -96,55 +146,3 @@ def _texts(record: dict[str, Any], keys: str, where: str) -> list[str]:
         if isinstance(record.get(key), list | dict):
             raise InputError(f'{where} has a list or an object as "{key}"; write it as one string.')
     return [text_of(record.get(key)) for key in keys.split()]
-
-
-def _from_xml(file: File) -> Iterator[Problem]:
-    questions = list(_numbered_questions(_xml_root(file)))
-    names = [_xml_text(question, "name").strip() for _, question in questions]
-    uses = Counter(names)
-    for name, (number, question) in zip(names, questions, strict=True):
-        tests = [
-            (
-                Case(_xml_text(test, "stdin"), _xml_text(test, "testcode"), _xml_text(test, "expected")),
-                true_or_false(test.get("useasexample", "")) == "true",
-            )
-            for test in question.iterfind("testcases/testcase")
-        ]
-        statement, answer, preload = (_xml_text(question, tag) for tag in ("questiontext", "answer", "answerpreload"))
-        key = name if name and (uses[name] == 1 or not number) else f"{name} #{number}".strip()
-        yield _problem(key, Exercise(statement, answer, preload), tests, "", number)
-
-
-def _xml_root(file: File) -> Element:
-    parser = XMLParser(target=TreeBuilder(insert_comments=True))
-    try:
-        for chunk in file.chunks():
-            parser.feed(chunk)
-        root: Element = parser.close()
-    except DefusedXmlException:
-        raise InputError(f"{file} declares XML entities, which are not read; export it from Moodle again.") from None
-    except InputError:
-        raise
-    except (ParseError, ValueError, LookupError) as error:
-        raise InputError(f"{file} is not well-formed XML ({error}); export it from Moodle again.") from None
-    return root
-
-
-def _numbered_questions(root: Element) -> Iterator[tuple[str, Element]]:
-    """CodeRunner questions with their ids, which Moodle writes only in a comment above each."""
-    number = ""
-    for element in root:
-        tag: object = element.tag
-        if tag is Comment:
-            word, _, rest = (element.text or "").partition(":")
-            number = rest.strip() if word.strip() == "question" else number
-            continue
-        is_prototype = _xml_text(element, "prototypetype").strip() not in ("", "0")
-        if tag == "question" and element.get("type") == "coderunner" and not is_prototype:
-            yield number, element
-        number = ""
-
-
-def _xml_text(parent: Element, tag: str) -> str:
-    text = parent.findtext(f"{tag}/text")
-    return text if text is not None else parent.findtext(tag) or ""

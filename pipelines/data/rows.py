@@ -131,6 +131,8 @@ class RowReader:
             outcome = replace(outcome, platform_failed=True)  # PyMETA repeats the outcome's status in a column
         if key:
             values["group"] = values["group"] or self.problems[key].group
+            if (template := self.problems[key].reference_template) and values["code"].strip() == template:
+                values["code"] = self.problems[key].exercise.reference
         self.matched += bool(key)
         self.unmatched += not key
         is_id = bool(values["student"]) and squashed(headers["student"]).endswith("id")

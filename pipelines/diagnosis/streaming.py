@@ -14,11 +14,10 @@ from misstep.features.core.program import parse
 from misstep.features.core.submission import Submission
 from misstep.pipelines import progress
 from misstep.pipelines.data.dataset import Dataset
-from misstep.pipelines.data.load import stream
-from misstep.pipelines.data.options import ReadOptions
 from misstep.pipelines.diagnosis.detail import Detail
 from misstep.pipelines.diagnosis.diagnose import Diagnoser
 from misstep.pipelines.diagnosis.output import WRITERS
+from misstep.pipelines.engines import DEFAULT_ENGINE, EngineChoice
 from misstep.pipelines.files import replacing
 from misstep.pipelines.inference.predictor import Predictor
 from misstep.pipelines.taxonomy import Evidence
@@ -26,19 +25,20 @@ from misstep.pipelines.workers import map_rows
 
 
 def with_reference(batches: Iterable[Dataset], reference: Path, encoding: str | None) -> Iterator[Dataset]:
-    if not reference.is_file() or reference.suffix.lower() != ".py":
-        raise InputError(f"{reference} is no .py file; give --reference a correct solution.")
-    code = next(stream([reference], ReadOptions(encoding=encoding))).column("code")[0]
-    if failure := parse(code).failure:
-        raise InputError(
-            f"The reference {reference} does not compile (line {failure.line}: {failure.message}); mend it."
-        )
+    from misstep.pipelines.data.problems import read_reference  # slow to import
+
+    code = read_reference(reference, encoding)
     for batch in batches:
         yield batch.with_column("reference", [code] * batch.row_count)
 
 
 def write_predictions(
-    model: Predictor, batches: Iterable[Dataset], format: str, out: Path | None, detail: Detail = Detail.REASON
+    model: Predictor,
+    batches: Iterable[Dataset],
+    format: str,
+    out: Path | None,
+    detail: Detail = Detail.REASON,
+    engine: EngineChoice = DEFAULT_ENGINE,
 ) -> None:
     if detail is Detail.FIX and model.evidence != Evidence.DRY_RUN:
         progress.say(f"A {model.evidence} model never runs a program, so it offers no fix; use a dry-run model.")
@@ -48,6 +48,10 @@ def write_predictions(
     with _opened(out) as sink, progress.task("Diagnosing programs", bar=not sink.isatty()) as advance:
         write = WRITERS[format](model, sink, detail)
         for batch in batches:
+            if batch.problems and model.evidence == Evidence.DRY_RUN:
+                from misstep.pipelines.labelling.preparation import with_checked_examples
+
+                batch = with_checked_examples(batch, engine)
             submissions = model.submissions(batch.submissions())
             diagnoses = map_rows(diagnoser, submissions, advance)
             for row_id, submission, diagnosis in zip(batch.column("id"), submissions, diagnoses, strict=True):
@@ -64,7 +68,9 @@ def _why_unchecked(batch: Dataset, submissions: Sequence[Submission]) -> Iterato
     broken = {reference for reference in references if parse(reference).failure}
     for problem, submission in zip(batch.column("problem"), submissions, strict=True):
         exercise = submission.exercise
-        if exercise.reference in broken:
+        if problem in batch.problems and (reason := batch.problems[problem].unjudged):
+            yield f"predicted without their problem's tests, since {reason}"
+        elif exercise.reference in broken:
             yield "whose reference does not compile, so that wrong answers may be missed"
         elif problem in batch.problems and not (exercise.reference or exercise.examples):
             yield "whose problem has no reference and no test marked as an example, so that wrong answers are missed"

@@ -13,14 +13,13 @@ from misstep.features.execution.cpython.worker import Settings
 from misstep.pipelines.data.dataset import Problem
 from misstep.pipelines.labelling.verdict import Verdict
 
-_FORMAT = 2
+_FORMAT = 3
 """Raise this when the same program, tests and settings could get another verdict."""
 
 
 def fingerprint(problem: Problem, settings: Settings) -> str:
     """Everything but the code that a verdict depends on."""
-    tests = [astuple(case) for case in problem.tests]
-    return _digest([_FORMAT, sys.version, astuple(settings), astuple(problem.exercise), tests])
+    return _digest([_FORMAT, sys.version, astuple(settings), astuple(problem)])
 
 
 def key_of(code: str, fingerprint: str) -> str:
@@ -57,7 +56,7 @@ class Journal:
         self._file.close()
 
     def add(self, key: str, verdict: Verdict) -> None:
-        self.verdicts[key] = replace(verdict, outputs=())
+        self.verdicts[key] = replace(verdict, outputs=(), passed=frozenset(), trial=None)
         if verdict.label is None:  # to be tried again
             return
         line = json.dumps([key, verdict.label, verdict.exception, verdict.line, verdict.output])

@@ -8,9 +8,11 @@ import joblib
 
 from misstep.features.core.errors import InputError
 from misstep.features.core.program import Program
+from misstep.features.execution.choice import EngineChoice
 from misstep.features.execution.cpython.engine import CPythonEngine
 from misstep.features.execution.cpython.worker import Settings
-from misstep.pipelines.data.dataset import Problem
+from misstep.pipelines.data.dataset import Dataset, Problem
+from misstep.pipelines.labelling import preparation
 from misstep.pipelines.labelling.verdict import Verdict, decide, why_unjudgeable
 
 __all__ = ["Judge", "Verdict"]
@@ -68,6 +70,12 @@ class Judge:
             engine.cancel()
             self._threads.shutdown(cancel_futures=True)
             engine.close()
+
+    def prepared(self, dataset: Dataset) -> Dataset:
+        """The data set with its problems ready to be judged; see `preparation.prepared`."""
+        if self._engine is None:
+            raise RuntimeError("Use the judge in a `with` block.")
+        return preparation.prepared(dataset, self._engine, EngineChoice(trusted=not self.settings.confined))
 
     def run_all(self, pairs: Iterable[tuple[str, Problem]]) -> list[Verdict]:
         """The verdict on each (code, problem), in order."""

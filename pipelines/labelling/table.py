@@ -41,10 +41,11 @@ def label_table(data: str | Path, options: ReadOptions, out: Path, judge: Judge)
     """Write DATA's rows to `out` with their labels. Called again after an interruption, it goes on from there."""
     if out.suffix.lower() != ".csv":
         raise InputError(f"Cannot write labels to {out}; give --out the name of a .csv file.")
-    check_output(out, [data], options.problems)
+    check_output(out, [data], options.problems, options.reference)
     with judge:
         dataset, rows = load_with_rows(data, options)
         _check_tests(data, dataset)
+        dataset = judge.prepared(dataset)
         with Journal(out.with_name(f".{out.name}.journal")) as journal:
             programs = list(zip(dataset.frame["code"].tolist(), dataset.frame["problem"].tolist(), strict=True))
             references = _references(dataset)
@@ -73,7 +74,7 @@ def pymeta_spelling(verdict: Verdict) -> str:
 
 def _check_tests(data: str | Path, dataset: Dataset) -> None:
     if not dataset.problems:
-        raise InputError(f"{data} comes with no tests; give them with --problems problems.jsonl or Moodle XML.")
+        raise InputError(f"{data} comes with no tests; give them with --problems, or a solution with --reference.")
     if not dataset.problems.keys() & set(dataset.frame["problem"]):
         raise InputError(
             f"No row of {data} names one of the problems {listed(list(dataset.problems))}; "
@@ -82,7 +83,12 @@ def _check_tests(data: str | Path, dataset: Dataset) -> None:
 
 
 def _references(dataset: Dataset) -> list[Task]:
-    used = set(dataset.frame["problem"])
+    """Those that have not been tried already."""
+    used = {
+        name
+        for name in set(dataset.frame["problem"]) & dataset.problems.keys()
+        if not dataset.problems[name].reference_must_pass
+    }
     return [(code, name) for name, one in dataset.problems.items() if name in used and (code := one.exercise.reference)]
 
 

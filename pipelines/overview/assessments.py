@@ -10,20 +10,22 @@ from misstep.features.core.comparison import Comparison
 from misstep.features.core.exception_advice import explain
 from misstep.features.core.findings import Finding
 from misstep.features.core.lookup import looks_answers_up
-from misstep.features.core.submission import Case, Submission
+from misstep.features.core.submission import Case, Exercise, Submission
 from misstep.features.edits.syntax_reasons import explain_failure
 from misstep.pipelines import progress
-from misstep.pipelines.data.dataset import Dataset
+from misstep.pipelines.data.dataset import Dataset, Problem
 from misstep.pipelines.diagnosis.classification import Classification, classify
 from misstep.pipelines.diagnosis.records import RecordedOutcome, read_record
 from misstep.pipelines.engines import DEFAULT_ENGINE, EngineChoice, require_engine
 from misstep.pipelines.inference.predictor import Predictor
+from misstep.pipelines.overview.judging import can_judge, judged
 from misstep.pipelines.overview.replay import Replay, replay_all, wrong_output
 from misstep.pipelines.overview.results import Basis
 from misstep.pipelines.taxonomy import class_of_exception
 from misstep.pipelines.workers import map_rows
 
 Result = TypeVar("Result")
+_NO_PROBLEM = Problem("", Exercise())
 
 
 @dataclass(frozen=True)
@@ -82,11 +84,15 @@ class Assessment:
 @dataclass(frozen=True)
 class _Row:
     submission: Submission
-    tests: tuple[Case, ...]
+    problem: Problem
     label: str
     passed: bool | None
     record: RecordedOutcome
     compile_failure: Finding | None
+
+    @property
+    def tests(self) -> tuple[Case, ...]:
+        return self.problem.tests
 
     def failing(self, fault: Fault) -> Assessment:
         if self.passed is not None:
@@ -105,7 +111,7 @@ def assess(
     """One for each row. The model is fetched only if some row needs it."""
     rows = _rows(dataset)
     distinct = list(dict.fromkeys(rows))
-    runnable = [row for row in distinct if row.tests and not row.passed and not row.compile_failure]
+    runnable = [row for row in distinct if row.problem.has_tests and not row.passed and not row.compile_failure]
     replays = dict.fromkeys(distinct, Replay()) | _replays(runnable, engine)
     found = {row: seen for row in distinct if (seen := _observed(row, replays[row]))}
     if open_rows := [row for row in distinct if row not in found]:
@@ -124,21 +130,29 @@ def _replays(rows: Sequence[_Row], engine: EngineChoice) -> dict[_Row, Replay]:
     if engine.name == DEFAULT_ENGINE.name and engine.obstacle():
         return dict.fromkeys(rows, Replay(gap="no engine here can run it"))  # the page says why
     require_engine(engine)
-    return _spread("Dry-running the tests", partial(replay_all, engine), rows, _with_every_test)
+    plain = [row for row in rows if not (row.problem.needs_judge and can_judge(engine))]
+    replays = _spread("Dry-running the tests", partial(replay_all, engine), plain, _with_every_test)
+    # Where the course states a time limit, the clock can settle what counted steps left open.
+    timed = [row for row in plain if replays[row].gap and row.problem.time_limit and row.passed is None]
+    for_judge = [row for row in rows if row not in replays] + (timed if timed and can_judge(engine) else [])
+    if for_judge:
+        pairs = [(row.submission.code, replace(row.problem, exercise=row.submission.exercise)) for row in for_judge]
+        replays |= zip(for_judge, judged(pairs, engine), strict=True)
+    return replays
 
 
 def _rows(dataset: Dataset) -> list[_Row]:
     rows, correct = [], dataset.taxonomy.leaves[0]
     columns = (dataset.frame[name].tolist() for name in ("problem", "label", "passed"))
     with progress.task("Reading the outcomes", len(dataset.frame)) as advance:
-        for submission, problem, label, mark in zip(dataset.submissions(), *columns, strict=True):
-            program, tests = submission.program, dataset.problems[problem].tests if problem in dataset.problems else ()
-            record = read_record(submission.judge_output, program, tests)
+        for submission, key, label, mark in zip(dataset.submissions(), *columns, strict=True):
+            program, problem = submission.program, dataset.problems.get(key, _NO_PROBLEM)
+            record = read_record(submission.judge_output, program, problem.tests)
             passed = mark == "true" if mark else label == correct if label else record.passed
             if not label and record.exception:
                 label = class_of_exception(record.exception)
             failure = explain_failure(program, program.failure) if program.failure else None
-            rows.append(_Row(submission, tests, "" if label == correct else label, passed, record, failure))
+            rows.append(_Row(submission, problem, "" if label == correct else label, passed, record, failure))
             advance(1)
     return rows
 
@@ -163,10 +177,14 @@ def _observed(row: _Row, replay: Replay) -> Assessment | None:
     """None if only a model can say more."""
     if row.passed:
         return row.passing(Basis.RECORDED)
+    if row.passed is None and row.problem.unjudged:  # a template may supply what the program seems to lack
+        return Assessment(Basis.NOT_JUDGED, gap=row.problem.unjudged)
     if fault := _compiled(row) or _recorded(row, replay) or _replayed(row, replay):
         return row.failing(fault)
     if row.passed is None and replay.passed:
         return row.passing(Basis.DRY_RUN)
+    if row.passed is None and row.problem.needs_judge and replay.gap:
+        return Assessment(Basis.NOT_JUDGED, gap=replay.gap)
     return None
 
 
@@ -208,7 +226,8 @@ def _replayed(row: _Row, replay: Replay) -> Fault | None:
 
 def _is_special(test: int | None, row: _Row, replay: Replay) -> bool:
     """A program that is wrong on every input fails the first test, whatever that test is."""
-    return test is not None and (test > 1 or 2 * len(replay.agreed - {1}) > max(len(row.tests) - 1, 0))
+    tests = len(row.tests) + row.problem.unit_tests_to_pass
+    return test is not None and (test > 1 or 2 * len(replay.agreed - {1}) > max(tests - 1, 0))
 
 
 def _predicted(row: _Row, replay: Replay, classification: Classification, model: Predictor) -> Assessment:

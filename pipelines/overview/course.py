@@ -9,6 +9,7 @@ from misstep.pipelines.data.dataset import OTHER_LANGUAGE, Dataset
 from misstep.pipelines.engines import DEFAULT_ENGINE, EngineChoice
 from misstep.pipelines.inference.predictor import Predictor
 from misstep.pipelines.overview.assessments import Assessment, assess
+from misstep.pipelines.overview.judging import with_problems_prepared
 from misstep.pipelines.overview.results import Basis
 from misstep.pipelines.overview.wrong_answers import explain_wrong_answers
 
@@ -38,6 +39,7 @@ def assess_course(
     ids = dataset.column("id")
     if all(name in dataset.other_languages for name in ids):
         raise InputError(f"No program in {dataset.name} is in Python; give a Python course's submissions.")
+    dataset = with_problems_prepared(dataset, engine)
     gaps = [
         OTHER_LANGUAGE if name in dataset.other_languages else _PLATFORM_FAILED * (row in dataset.platform_failures)
         for row, name in enumerate(ids)

@@ -149,8 +149,9 @@ def gaps_in(dataset: Dataset, engine: EngineChoice) -> Iterator[str]:
         yield f"{lacking(missing, 'problem')}, so those submissions are taken as one problem unless statements differ."
     if nameless < len(frame) and (missing := int((frame["time"] == "").sum())):
         yield f"{lacking(missing, 'time')}, so the order of the rows says which submission is the latest."
-    tested = [key for key, problem in dataset.problems.items() if problem.tests]
-    if missing := int((~frame["problem"].isin(tested)).sum()):
+    tested = [key for key, problem in dataset.problems.items() if problem.has_tests]
+    unjudged = [key for key, problem in dataset.problems.items() if problem.unjudged]  # a note says why
+    if missing := int((~frame["problem"].isin(tested + unjudged)).sum()):
         yield f"{lacking(missing, 'test')}, so failing inputs may be missing; give the tests with --problems."
     if tested and (obstacle := engine.obstacle()):
         yield f"No test was run. {obstacle}"

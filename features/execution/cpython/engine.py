@@ -1,6 +1,7 @@
 """Runs a program in this Python, confined."""
 
 import os
+import re
 import sys
 import threading
 import weakref
@@ -11,7 +12,7 @@ from dataclasses import replace
 from misstep.features.core.errors import InputError
 from misstep.features.core.program import UNWRITABLE, Program
 from misstep.features.core.submission import Case
-from misstep.features.execution.cpython import mends, requests, sandbox
+from misstep.features.execution.cpython import mends, requests, sandbox, unit_requests
 from misstep.features.execution.cpython.worker import ServerFailure, Settings, Worker
 from misstep.features.execution.engine import End, Job, Run, RunOptions, made_by
 
@@ -24,6 +25,8 @@ _WORTH_PRELOADING = {
     "scipy": ("scipy",),
     "sympy": ("sympy",),
 }
+_IMPORTED = re.compile(r"^\s*(?:import|from) +(\w+)", re.MULTILINE)
+_TIME_LIMITS_FOR_ALL_TESTS = 100
 
 
 class CPythonEngine:
@@ -35,7 +38,7 @@ class CPythonEngine:
         self.settings = settings
         self._lock = threading.Lock()
         self._workers: list[Worker] = []
-        self._idle: dict[tuple[str, ...], list[Worker]] = {}
+        self._idle: dict[Settings, list[Worker]] = {}
         self._cancelled = False
         _ENGINES.add(self)
 
@@ -57,17 +60,41 @@ class CPythonEngine:
     ) -> tuple[list[Run], bool]:
         """The runs that one process makes, and whether another may go on from there."""
         if not self.settings.counts_steps:
-            request = requests.timed_request(program, jobs[0].case, options, self.settings.syntax_warnings)
-            with self._worker(()) as worker:
-                return [requests.timed_run(worker.ask(request))], True
+            return [self._run_timed(program, jobs[0], options)], True
         try:
             request = requests.counted_request(program, jobs, options, budget)
         except (SyntaxError, *UNWRITABLE):
             return [Run(End.CANNOT_RUN, message="the program or its test cannot be compiled")], False
         packages = dict.fromkeys(name.partition(".")[0] for name in request["libraries"])
         preloaded = tuple(module for package in packages for module in _WORTH_PRELOADING.get(package, ()))
-        with self._worker(preloaded) as worker:
+        with self._worker(replace(self.settings, preloaded=preloaded) if preloaded else self.settings) as worker:
             return requests.counted_runs(worker.ask(request), program, len(request["jobs"]))
+
+    def _run_timed(self, program: Program, job: Job, options: RunOptions) -> Run:
+        settings = self.settings
+        if (factor := options.seconds / settings.time_limit) > 1:
+            settings = replace(settings, time_limit=options.seconds, wall_limit=settings.wall_limit * factor)
+        if not unit_requests.needs_pytest(job):
+            request = requests.timed_request(program, job.case, options, settings.syntax_warnings)
+            with self._worker(settings) as worker:
+                return requests.timed_run(worker.ask(request))
+        request = unit_requests.unit_request(program, job, options, settings.syntax_warnings, settings.time_limit)
+        sources = [
+            program.source,
+            job.case.call,
+            *(text for _, text in (job.unit_tests.files if job.unit_tests else ())),
+        ]
+        packages = sorted({name for source in sources for name in _IMPORTED.findall(source)})
+        in_all = settings.time_limit * _TIME_LIMITS_FOR_ALL_TESTS
+        settings = replace(
+            settings,
+            time_limit=in_all,
+            wall_limit=settings.wall_limit + in_all,
+            preloaded=tuple(module for package in packages for module in _WORTH_PRELOADING.get(package, ())),
+            runs_pytest=True,
+        )
+        with self._worker(settings) as worker:
+            return unit_requests.unit_run(worker.ask(request), job)
 
     def check(self) -> None:
         """Raises an InputError with the cause and the mend unless a sound program runs, or all would be blamed."""
@@ -103,11 +130,11 @@ class CPythonEngine:
         self._lock, self._workers, self._idle = threading.Lock(), [], {}
 
     @contextmanager
-    def _worker(self, preloaded: tuple[str, ...]) -> Iterator[Worker]:
+    def _worker(self, settings: Settings) -> Iterator[Worker]:
         with self._lock:
-            idle = self._idle.setdefault(preloaded, [])
+            idle = self._idle.setdefault(settings, [])
             if not idle:
-                idle.append(Worker(replace(self.settings, preloaded=preloaded)))
+                idle.append(Worker(settings))
                 self._workers += idle
             worker = idle.pop()
             if self._cancelled:

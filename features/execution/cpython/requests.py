@@ -1,6 +1,6 @@
 """What is sent into the sandbox, and what is made of its reply. The reply is the program's to forge, so it is checked.
 
-No expected output is ever sent.
+No expected output is ever sent, though a test's own code may hold one.
 """
 
 import json
@@ -57,7 +57,7 @@ def timed_run(reply: Reply) -> Run:
     with suppress(ValueError, RecursionError):
         match json.loads(reply.report):
             case [str(name), int() | None as line, str(text)] if name.isidentifier():
-                traceback = _encodable(text[-_TRACEBACK_CHARACTERS:])
+                traceback = encodable(text[-_TRACEBACK_CHARACTERS:])
                 return Run(End.RAISED, written, name[:_LONGEST_NAME], traceback=traceback, line=line)
     return Run(End.RAISED, written, "Exception", traceback="Exception\n")
 
@@ -124,7 +124,7 @@ def _counted_run(record: bytes, stdout: bytes, start: int, last_line: int) -> tu
                 str(supplied),
             ] if ending in _ENDS and (ending != protocol.RAISED or exception.isidentifier()):
                 run = Run(_ENDS[ending], _transcript(stdout[start:stop]), exception[:_LONGEST_NAME])
-                run.message = without_addresses(_encodable(message))
+                run.message = without_addresses(encodable(message))
                 run.line = line if line and 0 < line <= last_line else None
                 run.steps, run.unread, run.depth, run.supplied = max(steps, 1), unread, depth, supplied
                 run.branches = frozenset(branch for branch in branches if isinstance(branch, int))
@@ -148,12 +148,20 @@ def _marks(options: RunOptions) -> dict[str, str]:
 
 
 def _files(case: Case, options: RunOptions) -> list[tuple[str, bytes]]:
-    return [(name, _bytes(text)) for name, text in (*options.files, *case.files)]
+    return [(name, _file_bytes(text)) for name, text in (*options.files, *case.files)]
+
+
+def _file_bytes(text: str) -> bytes:
+    """Lone surrogates stand for the bytes of a file that is not UTF-8."""
+    try:
+        return text.encode("utf-8", "surrogateescape")
+    except UnicodeEncodeError:
+        return _bytes(text)
 
 
 def _bytes(text: str) -> bytes:
     return text.encode("utf-8", "surrogatepass")
 
 
-def _encodable(text: str) -> str:
+def encodable(text: str) -> str:
     return text.encode("utf-8", "backslashreplace").decode()

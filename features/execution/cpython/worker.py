@@ -32,6 +32,7 @@ class Settings:
     time_limit: seconds of CPU for one job. `wall_limit` stands behind it, for programs that wait.
     counts_steps: run a program's jobs in one process, with counted steps. Otherwise each has a process, and only time.
     preloaded: libraries that the server imports once, so that no program waits for them.
+    runs_pytest: the server imports pytest too, and every request is for it.
     """
 
     time_limit: float
@@ -42,6 +43,7 @@ class Settings:
     confined: bool
     counts_steps: bool = False
     preloaded: tuple[str, ...] = ()
+    runs_pytest: bool = False
 
 
 class Reply(NamedTuple):

@@ -1,5 +1,7 @@
 """Names that both sides of the sandbox use. It imports nothing, so that the outside can import it on any system."""
 
 FINISHED, RAISED, OUT_OF_STEPS, PRELUDE_FAILED = "finished", "raised", "out of steps", "prelude failed"
+STARTED, PASSED, FAILED, BROKEN, ENDED = "started", "passed", "failed", "broken", "ended"
+"""The records of a run of pytest."""
 RESETTABLE_MODULES = frozenset({"random", "numpy", "decimal", "sys"})
 """Those whose state the counted harness can put back between inputs."""

@@ -69,6 +69,11 @@ class _Server:
             signal.signal(number, signal.SIG_DFL)
         signal.pthread_sigmask(signal.SIG_SETMASK, ())
         prepare_interpreter(scratch, settings["packages"])
+        self._harness = Harness
+        if settings["runs_pytest"]:
+            from .unit_tests import UnitTestHarness
+
+            self._harness = UnitTestHarness
         if settings["user"] is not None:
             _become(settings["user"])
         for library in settings["preloaded"]:
@@ -140,7 +145,7 @@ class _Server:
                 signal.set_wakeup_fd(-1)
                 asked = marshal.loads(os.pread(request, os.fstat(request).st_size, 0))
                 counts_steps = self._settings["counts_steps"]
-                harness = CountedHarness(asked, self._settings["time_limit"]) if counts_steps else Harness(asked)
+                harness = CountedHarness(asked, self._settings["time_limit"]) if counts_steps else self._harness(asked)
                 harness.write_files()
                 for source, target in ((output, 1), (self._null, 2), (report, _REPORT), (started, _STARTED)):
                     os.dup2(source, target)

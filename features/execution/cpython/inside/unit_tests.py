@@ -1,0 +1,271 @@
+"""Runs a teacher's tests with pytest, and reports each as it starts and ends, in one line of JSON.
+
+The tests share the program's process, so a program can read them and forge this report.
+"""
+
+import doctest
+import json
+import linecache
+import os
+import re
+import signal
+import sys
+import traceback
+import types
+import unittest
+from collections.abc import Callable, Generator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from .harness import Harness, flush, make_room
+from .protocol import BROKEN, ENDED, FAILED, PASSED, STARTED
+from .scratch import PROGRAM, remove_files, write_files
+
+_OPTIONS = (
+    "-s -q --tb=native --disable-plugin-autoload -p no:cacheprovider -p no:faulthandler --rootdir=. --confcutdir=."
+)
+_TESTS_OF_CALL = "test_of_call.py"
+_CODING_LINE = re.compile(rb"\A((?:.*\n)??[ \t\f]*#.*?coding)[:=]")
+_TIMES_LONGER_TO_IMPORT = 5
+_FRAMES_SHOWN = 12
+_LONGEST_TEXT = 1000
+_write, _dumps, _run_pytest = os.write, json.dumps, pytest.main
+
+
+class UnitTestHarness(Harness):
+    """Runs test files, for which the program is a module, or a test's code that follows the program as usual."""
+
+    def write_files(self) -> None:
+        super().write_files()
+        if module := self._request["module"]:
+            write_files([(module, _CODING_LINE.sub(rb"\1 ", self._code))])  # it is UTF-8 now, whatever it says
+            sys.modules.pop(module.removesuffix(".py"), None)
+
+    def run(self, report: int) -> None:
+        module = self._request["module"]
+        star = f"{Path(module).stem} import *".encode()
+        takes_every_name = not module or any(star in text for _, text in self._request["files"])
+        self._reporter = _Reporter(
+            report, module or PROGRAM, self._last_line, self._request["seconds"], takes_every_name
+        )
+        try:
+            self._reporter.start("")
+            try:
+                code = self._compile()
+            except SyntaxError as error:
+                self._reporter.say(FAILED, *self._describe(error), "", "", False)
+                return
+            if module:
+                self._pytest(self._request["paths"])
+            else:
+                self._run_call(code)
+        except BaseException as error:
+            self._reporter.fail(error)
+        finally:
+            flush()
+            self._reporter.say(ENDED)
+            remove_files(self._scratch)
+
+    def _run_call(self, code: types.CodeType) -> None:
+        exec(code, vars(self._main))
+        self._reporter.watch_unittest()
+        pytest.main = self._pytest_main  # type: ignore[assignment]
+        try:
+            exec(compile(b"\n" * self._last_line + self._request["marked_call"], PROGRAM, "exec"), vars(self._main))
+        except SystemExit as error:  # as a runner ends, unless the program did it
+            if any(self._reporter.is_students(*frame) for frame in _frames(error)):
+                raise
+        if not self._reporter.has_results and self._request["names"]:
+            self._pytest_main()
+
+    def _pytest_main(self, args: list[str] | None = None, plugins: object = None) -> int:
+        """Tests in a test's own code are in no file that pytest would find, so one is written that holds them."""
+        if names := self._request["names"]:
+            write_files([(_TESTS_OF_CALL, f"from __main__ import {', '.join(names)}\n".encode())])
+        return self._pytest([_TESTS_OF_CALL] if names else list(args or ()))
+
+    def _pytest(self, arguments: list[str]) -> int:
+        flush()
+        stdout = os.dup(1)
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        try:
+            options = [*_OPTIONS.split(), "-c", os.devnull, f"--basetemp={self._scratch}/.pytest"]
+            status = _run_pytest([*options, *arguments], [self._reporter])
+            if status in (pytest.ExitCode.INTERNAL_ERROR, pytest.ExitCode.USAGE_ERROR):
+                self._reporter.say(BROKEN, "pytest could not start the tests")
+            return status
+        finally:
+            flush()
+            os.dup2(stdout, 1)
+
+
+class _Reporter:
+    """A pytest plugin. `program` is the file whose lines, up to `last_line`, are the student's.
+
+    `takes_every_name`: the tests share the program's names, as after `import *`, so an unknown one is the program's.
+    """
+
+    def __init__(self, report: int, program: str, last_line: int, seconds: float, takes_every_name: bool) -> None:
+        self._takes_every_name = takes_every_name
+        self._report, self._last_line, self._seconds = report, last_line, seconds
+        self._folder = Path.cwd()
+        self._program = self._folder / program
+        self._has_failed = self._has_crashed = self._call_passed = self.has_results = False
+
+    def say(self, *record: object) -> None:
+        _write(self._report, _dumps(record).encode() + b"\n")
+
+    def start(self, test: str) -> None:
+        """`test` is empty while the program and the tests are loaded."""
+        self._has_failed = False
+        self.say(STARTED, test[:_LONGEST_TEXT])
+        signal.setitimer(signal.ITIMER_PROF, self._seconds * (1 if test else _TIMES_LONGER_TO_IMPORT))
+
+    def succeed(self) -> None:
+        self.has_results = True
+        if not self._has_failed:
+            self.say(PASSED)
+
+    def fail(self, error: BaseException) -> None:
+        """Reports the exception, the student's line, the traceback, the message, the test's own statement, and
+        whether the program lacks a name.
+        """
+        limit = sys.getrecursionlimit()
+        make_room()
+        sys.setrecursionlimit(max(limit, sys.getrecursionlimit()))
+        self._has_failed = self.has_results = True
+        statement = ""
+        if isinstance(error, doctest.DocTestFailure | doctest.UnexpectedException):
+            statement = error.example.source.strip()
+            error = _cause_in_doctest(error)
+        frames = [(file, line) for file, line in _frames(error) if "<" not in file and self._is_in_folder(file)]
+        own = [(file, line) for file, line in frames if self.is_students(file, line)]
+        if teachers := [frame for frame in frames if frame not in own]:
+            statement = statement or linecache.getline(*teachers[-1]).strip()
+        name, message = type(error).__name__, _message(error)
+        missing = "" if own else self._missing_name(error)
+        # A test's stand-in for `input`, say, can fail an assertion while the program is calling it.
+        is_tests_own = isinstance(error, AssertionError) and not (own and frames[-1] == own[-1])
+        if is_tests_own or isinstance(error, pytest.fail.Exception):
+            name, own = "AssertionError", []
+        elif isinstance(error, SystemExit):
+            name, message, own = "AssertionError", "the program exits before the test ends", []
+        elif isinstance(error, StopIteration) and own and "input(" in linecache.getline(*own[-1]):
+            name, message = "EOFError", "EOF when reading a line"  # the test's stand-in for `input` has no more lines
+        elif missing:
+            name, message = "NameError", f"name {missing!r} is not defined"
+        self._has_crashed |= name != "AssertionError" or bool(own)
+        text = self._traceback((own or frames[-1:])[-_FRAMES_SHOWN:], name, message)
+        self.say(FAILED, name, own[-1][1] if own else None, text, message, statement[:_LONGEST_TEXT], bool(missing))
+
+    def watch_unittest(self) -> None:
+        """For tests that unittest runs by itself. Under pytest, results go to an object of pytest's own."""
+
+        def watch(method: str, notice: Callable[..., object]) -> None:
+            original = getattr(unittest.TestResult, method)
+
+            def watched(result: unittest.TestResult, *arguments: Any) -> Any:
+                notice(*arguments)
+                return original(result, *arguments)
+
+            setattr(unittest.TestResult, method, watched)
+
+        watch("startTest", lambda test: self.start(test.id().removeprefix("__main__.")))
+        watch("addSuccess", lambda test: self.succeed())
+        watch("addFailure", lambda test, raised: self.fail(raised[1]))
+        watch("addError", lambda test, raised: self.fail(raised[1]))
+        watch("addSubTest", lambda test, part, raised: raised and self.fail(raised[1]))
+
+    def pytest_runtest_logstart(self, nodeid: str) -> None:
+        name = nodeid.removeprefix(f"{_TESTS_OF_CALL}::")
+        self.start(name.partition(".txt::")[0])
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_runtest_makereport(
+        self, item: pytest.Item, call: pytest.CallInfo[None]
+    ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+        signal.setitimer(signal.ITIMER_PROF, self._seconds)  # explaining a failure is not the program's work
+        report = yield
+        if report.failed and call.excinfo:
+            if isinstance(error := call.excinfo.value, pytest.FixtureLookupError):
+                self.say(BROKEN, f"a test needs the fixture {error.argname}, which is not installed here")
+            self.fail(error)
+        elif report.passed and call.when == "teardown" and self._call_passed:
+            self.succeed()
+        if call.when != "teardown":
+            self._call_passed = call.when == "call" and report.passed
+        if self._has_crashed:
+            item.session.shouldstop = "an exception ends the testing"
+        return report
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_make_collect_report(self) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
+        report = yield
+        if report.failed and (call := getattr(report, "call", None)) and call.excinfo:
+            self.fail(_unwrapped(call.excinfo.value))
+        return report
+
+    def pytest_internalerror(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
+        if isinstance(excinfo.value, SystemExit):
+            self.fail(excinfo.value)
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_load_initial_conftests(self) -> Generator[None, object, object]:
+        try:
+            return (yield)
+        except Exception as error:  # a conftest.py may import the program
+            self.fail(error.__cause__ or error)
+            raise
+
+    def _is_in_folder(self, file: str) -> bool:
+        return (self._folder / file).is_relative_to(self._folder)
+
+    def is_students(self, file: str, line: int) -> bool:
+        return Path(os.path.normpath(self._folder / file)) == self._program and 0 < line <= self._last_line
+
+    def _missing_name(self, error: BaseException) -> str:
+        """The name that a test asked of the program's module in vain, if that is what went wrong."""
+        module = self._program.stem
+        patterns = (
+            rf"cannot import name '(\w+)' from '(?:\w+\.)*{module}'",
+            rf"module '(?:\w+\.)*{module}'.* (?:has no|does not have the) attribute '(\w+)'",
+        )
+        if isinstance(error, NameError) and self._takes_every_name:
+            return error.name or ""
+        # A test file may catch the error, and raise one of its own with advice.
+        for raised in filter(None, (error, error.__context__)):
+            for pattern in patterns if isinstance(raised, ImportError | AttributeError) else ():
+                if found := re.search(pattern, str(raised)):
+                    return found[1]
+        return ""
+
+    def _traceback(self, frames: list[tuple[str, int]], name: str, message: str) -> str:
+        lines = ["Traceback (most recent call last):"]
+        for file, line in frames:
+            shown = file.removeprefix(f"{self._folder}/")
+            lines += [f'  File "{shown}", line {line}', f"    {linecache.getline(file, line).strip()[:_LONGEST_TEXT]}"]
+        return "\n".join([*lines, f"{name}: {message}", ""])
+
+
+def _frames(error: BaseException) -> list[tuple[str, int]]:
+    return [(frame.f_code.co_filename, line or 0) for frame, line in traceback.walk_tb(error.__traceback__)]
+
+
+def _unwrapped(error: BaseException) -> BaseException:
+    """pytest wraps what a test file raises as it is imported."""
+    return error.__cause__ or error if isinstance(error, pytest.Collector.CollectError) else error
+
+
+def _cause_in_doctest(failure: doctest.DocTestFailure | doctest.UnexpectedException) -> BaseException:
+    if isinstance(failure, doctest.UnexpectedException):
+        return failure.exc_info[1] or failure
+    return AssertionError(f"{failure.got.strip()!r} in place of {failure.example.want.strip()!r}")
+
+
+def _message(error: BaseException) -> str:
+    with suppress(Exception):  # the program's own `__str__` may be broken
+        return str(error)[:_LONGEST_TEXT]
+    return ""

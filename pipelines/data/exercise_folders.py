@@ -1,0 +1,156 @@
+"""Exercises as teachers keep them: a folder for each, or one file of pytest or unittest tests."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+
+from misstep.features.core.comparison import Comparison
+from misstep.features.core.errors import InputError
+from misstep.features.core.submission import Exercise, checked_files
+from misstep.features.core.unit_tests import UnitTests
+from misstep.pipelines.data import kattis
+from misstep.pipelines.data.archives import files_in_folder
+from misstep.pipelines.data.dataset import Problem
+from misstep.pipelines.data.exercise_files import content, input_tests, is_example, program_text, text
+from misstep.pipelines.data.imported_module import REFERENCE_NAMES, modules_named, students_module, subject_of
+from misstep.pipelines.data.programs import is_program_name, is_test_name
+from misstep.pipelines.data.written_tests import CannotFollowError, plain_examples, problem_with, with_doctests
+
+Paths = Mapping[str, Path]
+"""An exercise's files, by their names within its folder."""
+
+_CONFTEST = "conftest.py"
+_TEST_FOLDERS = ("test", "tests", "sample", "samples", "secret", "hidden")
+_REFERENCES = [f"{name}{ending}" for name in REFERENCE_NAMES for ending in (".py", ".ipynb")]
+_STATEMENT = re.compile(
+    r"(statement|problem|instructions|description|task|exercise|readme)(\.\w\w)?\.(md|txt|rst)", re.I
+)
+_DATA_ENDINGS = (".py", ".txt", ".csv", ".tsv", ".json", ".dat")
+_MOST_DATA_BYTES = 16_000_000
+# The tests import the program, so the dry run must not start what it keeps under `if __name__ == "__main__"`.
+_AS_IMPORTED = "__name__ = 'submission'\n"
+
+
+def read_folder(folder: Path) -> Iterator[Problem]:
+    """One problem if the folder is an exercise's own, and else one for each subfolder."""
+    inner = sorted(path for path in folder.iterdir() if path.is_dir() and not path.name.startswith((".", "_")))
+    exercises = [path for path in inner if path.name.lower() not in (*_TEST_FOLDERS, "data") and _is_exercise(path)]
+    if kattis.is_package(folder) or (_is_exercise(folder) and not exercises):
+        yield from _own_problems(folder)
+        return
+    for path in inner:
+        if path in exercises or _statement_name(_paths(path)):
+            yield _read(path.name, path)
+    yield from (read_test_file(path) for path in sorted(folder.glob("*.py")) if is_test_name(path.name))
+
+
+def _own_problems(folder: Path) -> list[Problem]:
+    """Test files side by side that import different modules are an exercise each."""
+    files = [path for path in sorted(folder.glob("*.py")) if is_test_name(path.name)]
+    if len(files) > 1 and not any((folder / name).exists() for name in _REFERENCES):
+        apart = [read_test_file(path) for path in files]
+        if len({problem.unit_tests.module for problem in apart if problem.unit_tests}) == len(files):
+            return apart
+    return [_read(folder.resolve().name, folder)]
+
+
+def read_test_file(path: Path) -> Problem:
+    """With the solution and the conftest.py beside it, and the files there that it or the solution names."""
+    beside = {one.name: one for one in sorted(path.parent.iterdir()) if one.is_file()}
+    chosen = {name: beside[name] for name in (path.name, _CONFTEST, *_REFERENCES) if name in beside}
+    key = subject_of(path.name)
+    try:
+        told = "\n".join(map(program_text, chosen.values()))
+        modules = {f"{module}.py" for module in modules_named(path.name, program_text(path))}
+        for name in {*re.findall(r"[\w-]+(?:/[\w-]+)*\.\w+", told), *modules}:
+            if len(name) < 200 and (path.parent / name).is_file() and not is_test_name(name):
+                chosen[name] = path.parent / name
+        return with_doctests(_problem(key, dict(sorted(chosen.items())), [path.name]))
+    except CannotFollowError as error:
+        return Problem(key, Exercise(), unjudged=str(error))
+
+
+def _is_exercise(folder: Path) -> bool:
+    places = [folder, *(folder / name for name in (*_TEST_FOLDERS, "data", "data/sample", "data/secret"))]
+    names = [path.name for place in places if place.is_dir() for path in place.iterdir()]
+    return kattis.is_package(folder) or any(n in _REFERENCES or is_test_name(n) or n.endswith(".in") for n in names)
+
+
+def _paths(folder: Path) -> Paths:
+    return dict(sorted((file.path.relative_to(folder).as_posix(), file.path) for file in files_in_folder(folder)))
+
+
+def _read(key: str, folder: Path) -> Problem:
+    paths = _paths(folder)
+    try:
+        if kattis.is_package(folder):
+            return kattis.read_package(key, paths)
+        return with_doctests(_problem(key, paths, [name for name in paths if is_test_name(PurePosixPath(name).name)]))
+    except CannotFollowError as error:
+        return Problem(key, Exercise(_statement(paths)), unjudged=str(error))
+
+
+def _statement_name(paths: Paths) -> str:
+    top = [name for name in paths if "/" not in name]
+    known = sorted(filter(_STATEMENT.fullmatch, top), key=lambda name: name.lower().startswith("readme"))
+    return next(iter(known or [name for name in top if name.lower().endswith(".md")]), "")
+
+
+def _statement(paths: Paths) -> str:
+    return text(paths[name]) if (name := _statement_name(paths)) else ""
+
+
+def _problem(key: str, paths: Paths, test_names: list[str]) -> Problem:
+    reference_name = next((name for name in _REFERENCES if name in paths), "")
+    reference, starter = (program_text(paths[name]) if name in paths else "" for name in (reference_name, "starter.py"))
+    tests, test_data = input_tests(paths)
+    conftests = [name for name in paths if PurePosixPath(name).name == _CONFTEST] if test_names else []
+    sources = {name: program_text(paths[name]) for name in (*test_names, *conftests)}
+    taken = {*_REFERENCES, "starter.py", _statement_name(paths), *test_data, *sources}
+    others = {name: path for name, path in paths.items() if name not in taken}
+    module = students_module(key, sources, others) if test_names else ""
+    module_file = f"{module.replace('.', '/')}.py"
+    others = {name: path for name, path in others.items() if Path(name).name != Path(module_file).name}
+    statement = _statement(paths)
+    public = "\n".join([statement, reference, starter, *(test.case.stdin for test in tests)])
+    shown, hidden = _data_files(others, public, sources)
+    exercise = Exercise(statement, reference, starter, files=checked_files(shown))
+    problem = problem_with(Problem(key, exercise, reference_must_pass=True, makes_up_tests=True), tests)
+    if not test_names:
+        return problem
+    named = set().union(*(modules_named(name, source) for name, source in sources.items()))
+    hidden |= {f"{name}.py": reference for name in REFERENCE_NAMES if reference and name in named - {module}}
+    unit_tests = UnitTests(module_file, tuple(test_names), checked_files(hidden | sources))
+    name = module.rpartition(".")[2]
+    problem = replace(problem, unit_tests=unit_tests, aliases=() if name == key else (name,))
+    if tests:
+        return problem
+    examples = [
+        case for name in test_names for case in plain_examples(sources[name], module, all_are_examples=is_example(name))
+    ]
+    exercise = replace(exercise, prelude=_AS_IMPORTED, examples=tuple(examples), compare=Comparison.VALUES)
+    return replace(problem, exercise=exercise)
+
+
+def _data_files(paths: Paths, public: str, tests: Mapping[str, str]) -> tuple[dict[str, str], dict[str, str]]:
+    """The files that every run finds, and those that only the test files do, since they may hold expected values."""
+    told_by_tests = "\n".join(tests.values())
+    shown: dict[str, str] = {}
+    hidden: dict[str, str] = {}
+    size = 0
+    for name, path in paths.items():
+        word = re.compile(rf"(?<!\w){re.escape(path.stem if is_program_name(name) else path.name)}(?!\w)")
+        is_public, is_tested = bool(word.search(public)), bool(word.search(told_by_tests))
+        in_test_folder = name.partition("/")[0].lower() in _TEST_FOLDERS
+        if not (is_public or is_tested or in_test_folder or name.endswith(_DATA_ENDINGS)):
+            continue
+        if (size := size + path.stat().st_size) > _MOST_DATA_BYTES:
+            raise CannotFollowError(f"its data files are over {_MOST_DATA_BYTES // 10**6} MB")
+        is_hidden = not is_public and (in_test_folder or (is_tested and not name.endswith(".py")))
+        (hidden if is_hidden else shown)[name] = content(path)
+    try:
+        checked_files(shown | hidden)
+    except InputError as error:
+        raise CannotFollowError(f"one of its files cannot be laid beside the program ({error})") from None
+    return shown, hidden

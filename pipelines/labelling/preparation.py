@@ -1,0 +1,161 @@
+"""Makes problems ready for judging, by running their references. One whose tests cannot be trusted is left unjudged."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache
+
+from misstep.features.core.comparison import Comparison
+from misstep.features.core.program import Program
+from misstep.features.core.submission import Case
+from misstep.features.execution.choice import EngineChoice
+from misstep.features.execution.engine import End, Engine, Job, Run, RunOptions
+from misstep.features.execution.grading import possible_comparisons
+from misstep.features.execution.matching import shown
+from misstep.features.inputs.probe import Origin
+from misstep.features.inputs.suite import suite_for
+from misstep.pipelines import progress
+from misstep.pipelines.data.columns import listed
+from misstep.pipelines.data.dataset import Dataset, Problem
+from misstep.pipelines.labelling.verdict import decide
+from misstep.pipelines.taxonomy import NO_ERROR
+
+_NAMES_OF_CHANCE = frozenset({"random", "secrets", "uuid"})
+_CLOCKS = (".now()", ".today()", "time.time()")
+
+
+def prepared(dataset: Dataset, engine: Engine, dry_run: EngineChoice) -> Dataset:
+    """The data set with the problems that its rows answer made ready, and notes on them. `dry_run` makes up inputs."""
+    used = [dataset.problems[key] for key in dict.fromkeys(dataset.column("problem")) if key in dataset.problems]
+    ready = {problem.id: problem for problem in used}
+    if waiting := [problem for problem in used if needs_preparing(problem)]:
+        with progress.task("Checking the tests", len(waiting)) as advance:
+            for problem in waiting:
+                ready[problem.id] = _prepared(problem, engine, dry_run)
+                advance(1)
+    return replace(dataset, problems={**dataset.problems, **ready}, notes=(*dataset.notes, *_notes(ready)))
+
+
+def needs_preparing(problem: Problem) -> bool:
+    return bool(problem.reference_must_pass or problem.unanswered or problem.makes_up_tests or problem.unit_tests)
+
+
+def with_checked_examples(dataset: Dataset, dry_run: EngineChoice) -> Dataset:
+    """For a model's dry run: without examples that the reference fails, and with those that it has to answer."""
+    used = dataset.problems.keys() & set(dataset.column("problem"))
+    checked = {key: _on_examples(dataset.problems[key], dry_run) for key in used}
+    return replace(dataset, problems={**dataset.problems, **checked})
+
+
+@lru_cache(maxsize=4096)
+def _on_examples(problem: Problem, dry_run: EngineChoice) -> Problem:
+    """No hidden test has a say in what a model sees."""
+    exercise = problem.exercise
+    unanswered = [problem.tests[position] for position, is_example in problem.unanswered if is_example]
+    if not exercise.reference or not (unanswered or (problem.reference_must_pass and exercise.examples)):
+        return problem
+    positions = tuple((position, True) for position in range(len(unanswered)))
+    visible = replace(problem, tests=(*unanswered, *exercise.examples), unanswered=positions, unit_tests=None)
+    visible = _prepared(visible, dry_run.engine(), dry_run)
+    if visible.unjudged:
+        return visible
+    return replace(problem, exercise=replace(exercise, examples=visible.exercise.examples))
+
+
+def _notes(problems: dict[str, Problem]) -> Iterator[str]:
+    by_reason: dict[str, list[str]] = {}
+    for key, problem in problems.items():
+        by_reason.setdefault(problem.unjudged, []).append(key)
+        if problem.makes_up_tests:
+            yield (
+                f"The {len(problem.tests)} tests of {key} were made up from its reference, and compared as "
+                f"`{problem.exercise.compare}`. They may miss a fault, or use an input that the task rules out."
+            )
+    yield from (
+        f"Not judged by its tests, since {reason}: {listed(keys)}." for reason, keys in by_reason.items() if reason
+    )
+
+
+def _prepared(problem: Problem, engine: Engine, dry_run: EngineChoice) -> Problem:
+    has_reference = bool(problem.exercise.reference.strip())
+    problem = replace(problem, makes_up_tests=problem.makes_up_tests and has_reference and not problem.has_tests)
+    if problem.makes_up_tests:
+        problem = _with_made_up_tests(problem, dry_run)
+    if problem.unanswered:
+        if not has_reference:
+            return problem.left_unjudged("a test has no expected output, and there is no reference to give it")
+        problem = _answered(problem, engine)
+    if not problem.has_tests:
+        return problem
+    if has_reference and problem.reference_must_pass:
+        problem = _passed_by_reference(problem, engine)
+    if (problem.unit_tests or problem.makes_up_tests) and decide(engine, Program(""), problem).label == NO_ERROR:
+        return problem.left_unjudged("even an empty program passes its tests")
+    return problem
+
+
+def _with_made_up_tests(problem: Problem, dry_run: EngineChoice) -> Problem:
+    """Edge cases are left out, as the task may rule them out. So is wording, unless a comparison was stated."""
+    exercise = problem.exercise
+    probes = [probe for probe in suite_for(exercise, dry_run.engine()).probes if probe.reference]
+    probes = [probe for probe in probes if probe.origin is not Origin.EDGE]
+    probes = [probe for probe in probes if not probe.is_optional] or probes
+    if not probes:
+        return problem.left_unjudged("it has no tests, and none could be made up from its reference")
+    return replace(
+        problem,
+        exercise=replace(exercise, compare=exercise.compare or Comparison.CONTAINS),
+        tests=tuple(probe.input for probe in probes),
+        unanswered=tuple((position, False) for position in range(len(probes))),
+    )
+
+
+def _reference_runs(problem: Problem, cases: list[Case], engine: Engine) -> list[Run]:
+    exercise = problem.exercise
+    options = RunOptions(exercise.prelude, exercise.files, stop_at_crash=True, seconds=problem.time_limit)
+    return engine.run(Program(exercise.reference), [Job(case) for case in cases], options)
+
+
+def _answered(problem: Problem, engine: Engine) -> Problem:
+    exercise, tests = problem.exercise, list(problem.tests)
+    if _depends_on_chance(exercise.reference):
+        return problem.left_unjudged("its tests state no output, and its reference depends on chance or the date")
+    if exercise.compare == Comparison.REGEX:
+        return problem.left_unjudged("a test has no pattern")
+    stated = [test for position, test in enumerate(tests) if position not in dict(problem.unanswered)]
+    comparison = _comparison(problem, stated, engine)
+    runs = _reference_runs(problem, [tests[position] for position, _ in problem.unanswered], engine)
+    if len(runs) < len(problem.unanswered) or any(run.end is not End.FINISHED for run in runs):
+        return problem.left_unjudged("its reference does not finish a test that has no expected output")
+    for (position, _), run in zip(problem.unanswered, runs, strict=True):
+        tests[position] = replace(tests[position], expected=shown(run.transcript, comparison))
+    examples = (*exercise.examples, *(tests[position] for position, is_example in problem.unanswered if is_example))
+    return replace(problem, exercise=replace(exercise, examples=examples), tests=tuple(tests), unanswered=())
+
+
+def _depends_on_chance(reference: str) -> bool:
+    words = {text for _, text in Program(reference).tokens}
+    return bool(words & _NAMES_OF_CHANCE and "seed" not in words) or any(clock in reference for clock in _CLOCKS)
+
+
+def _comparison(problem: Problem, tests: list[Case], engine: Engine) -> Comparison:
+    """The one that is stated, or else the strictest that the reference can be passing these tests by."""
+    if problem.exercise.compare or not problem.reference_must_pass:
+        return Comparison(problem.exercise.compare or Comparison.EXACT)
+    return possible_comparisons("", tests, _reference_runs(problem, tests, engine))[0]
+
+
+def _passed_by_reference(problem: Problem, engine: Engine) -> Problem:
+    if (comparison := _comparison(problem, list(problem.tests), engine)) is not Comparison.EXACT:
+        problem = replace(problem, exercise=replace(problem.exercise, compare=comparison))
+    verdict = decide(engine, Program(problem.exercise.reference), problem)
+    if verdict.label == NO_ERROR:
+        return replace(problem, unit_tests_to_pass=sum(number > len(problem.tests) for number in verdict.passed))
+    if verdict.label is None:
+        # Monty gives up on much that CPython runs, and then on the students' programs too.
+        return (
+            problem
+            if engine.name == "monty"
+            else problem.left_unjudged(f"its reference cannot be judged: {verdict.output}")
+        )
+    cause = verdict.exception or verdict.output.partition("\n")[0]
+    return problem.left_unjudged(f"its reference fails its own tests ({cause})")
