@@ -3,7 +3,7 @@
 import pytest
 from sandbox import needs_sandbox
 
-from misstep.features.core.comparison import Comparison
+from misstep.features.core.comparison import INFERRED_COMPARISONS
 from misstep.features.core.program import Program
 from misstep.features.core.submission import Case
 from misstep.features.execution.choice import EngineChoice
@@ -42,7 +42,7 @@ def test_prompts_prints_and_returned_values_are_kept_apart(run):
 )
 def test_each_comparison_passes_what_it_should(run, code, call, expected, passing):
     seen = run(code, call).transcript
-    assert [way for way in Comparison if matches(seen, Transcript(expected), way)] == passing.split()
+    assert [way for way in INFERRED_COMPARISONS if matches(seen, Transcript(expected), way)] == passing.split()
 
 
 def test_the_reference_narrows_the_comparisons_unless_one_is_stated(run):
@@ -51,5 +51,5 @@ def test_the_reference_narrows_the_comparisons_unless_one_is_stated(run):
 
     assert inferred("4") == ("no-prompts", "values", "contains")
     assert inferred("n? 2\n4") == ("echo",)
-    assert inferred("5") == tuple(Comparison)
+    assert inferred("5") == INFERRED_COMPARISONS
     assert inferred("4", "exact") == ("exact",)
