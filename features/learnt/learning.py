@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from misstep.features.core.comparison import Comparison
+from misstep.features.core.comparison import INFERRED_COMPARISONS, Comparison
 from misstep.features.core.lookup import looks_answers_up
 from misstep.features.core.measurement import Measurement
 from misstep.features.core.program import Program
@@ -171,4 +171,4 @@ def _comparisons(exercise: Exercise) -> tuple[Comparison, ...]:
     """Outputs here come from runs, never from a course's own text, so `echo` would add nothing to `exact`."""
     if exercise.compare:
         return (Comparison(exercise.compare),)
-    return tuple(way for way in Comparison if way is not Comparison.ECHO)
+    return tuple(way for way in INFERRED_COMPARISONS if way is not Comparison.ECHO)
