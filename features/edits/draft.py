@@ -24,6 +24,7 @@ class Change(NamedTuple):
     weight: how common that mistake is, from 0 to 10. Changes are tried in this order.
     cause, variant, name: the mistake's entry in the catalogue, and what fills its `{name}`.
     borrows: whether it brings in a whole expression of the reference.
+    nears_reference: whether its line becomes more like one of the reference's, names aside.
     """
 
     splices: Splices
@@ -33,6 +34,7 @@ class Change(NamedTuple):
     variant: str = ""
     name: str = ""
     borrows: bool = False
+    nears_reference: bool = False
 
     @property
     def edit(self) -> Edit:

@@ -32,6 +32,7 @@ COMMON_RULES: tuple[Rule, ...] = (
 ALL_RULES = (
     *COMMON_RULES,
     reference_changes.missing_calls,
+    reference_changes.missing_steps,
     reference_changes.expressions,
     reference_changes.special_cases,
 )
@@ -57,10 +58,10 @@ def likely_changes(
     for change in sorted(proposed, key=weight, reverse=True):
         distinct.setdefault(change.splices, change)
     pull = _ReferencePull(draft)
-    weighed = [
-        change._replace(weight=weight(change) * pull.factor(change))
-        for change in list(distinct.values())[: most * _COMPARED_FOR_EACH_KEPT]
-    ]
+    weighed = []
+    for change in list(distinct.values())[: most * _COMPARED_FOR_EACH_KEPT]:
+        factor = pull.factor(change)
+        weighed.append(change._replace(weight=weight(change) * factor, nears_reference=factor > 1))
     return sorted(weighed, key=lambda change: -change.weight)[:most]
 
 

@@ -7,7 +7,7 @@ from misstep.features.edits.draft import Change, Draft, called_name
 from misstep.features.edits.edit import Splice, Splices
 from misstep.features.edits.reference import is_constant
 
-_SYMBOLS: dict[type, str] = {
+SYMBOLS: dict[type, str] = {
     ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.FloorDiv: "//", ast.Mod: "%", ast.Pow: "**",
     ast.BitXor: "^", ast.BitAnd: "&", ast.BitOr: "|", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=",
     ast.Eq: "==", ast.NotEq: "!=", ast.In: "in", ast.NotIn: "not in", ast.Is: "is", ast.IsNot: "is not",
@@ -26,7 +26,7 @@ _EQUALITY_FOR_IDENTITY = {"is": "==", "is not": "!="}
 def comparisons(draft: Draft) -> Iterator[Change]:
     for node in draft.all(ast.Compare):
         for left, operator, right in zip([node.left, *node.comparators], node.ops, node.comparators, strict=False):
-            old, line = _SYMBOLS[type(operator)], node.lineno
+            old, line = SYMBOLS[type(operator)], node.lineno
             if old in _EQUALITY_FOR_IDENTITY:
                 yield Change(
                     draft.put_between(left, right, _EQUALITY_FOR_IDENTITY[old]), line, 8, "identity-of-literal"
@@ -51,7 +51,7 @@ def conditions(draft: Draft) -> Iterator[Change]:
         yield Change(splices, node.lineno, 5, "wrong-comparison", name=old)
         first, bare = node.values[0], [value for value in node.values[1:] if is_constant(value)]
         if bare and isinstance(first, ast.Compare):
-            repeated = f"{draft.text(first.left)} {_SYMBOLS[type(first.ops[0])]} "
+            repeated = f"{draft.text(first.left)} {SYMBOLS[type(first.ops[0])]} "
             yield Change(draft.layout.wrap(bare, repeated, ""), node.lineno, 10, "constant-in-or")
         for kept in node.values:
             yield Change(draft.put(node, draft.text(kept)), node.lineno, 2, "wrong-expression", "condition")
@@ -65,7 +65,7 @@ def conditions(draft: Draft) -> Iterator[Change]:
 
 def arithmetic(draft: Draft) -> Iterator[Change]:
     for node in draft.all(ast.BinOp):
-        old, line = _SYMBOLS.get(type(node.op), ""), node.lineno
+        old, line = SYMBOLS.get(type(node.op), ""), node.lineno
         for rank, new in enumerate(_MEANT.get(old, ())):
             splices = draft.put_between(node.left, node.right, new)
             if old == "^":
@@ -98,7 +98,7 @@ def _regrouped(draft: Draft, node: ast.BinOp) -> Iterator[Splices]:
 
 def updates(draft: Draft) -> Iterator[Change]:
     for update in draft.all(ast.AugAssign):
-        old, line = _SYMBOLS.get(type(update.op), ""), update.lineno
+        old, line = SYMBOLS.get(type(update.op), ""), update.lineno
         for new in [f"{symbol}=" for symbol in _MEANT.get(old, ()) if not symbol.isalpha()] + ["="]:
             yield Change(
                 draft.put_between(update.target, update.value, new), line, 3.5, "wrong-operator", name=f"{old}="
@@ -157,9 +157,7 @@ def _one_more_and_less(draft: Draft, node: ast.expr) -> Iterator[Splices]:
                 yield draft.put(node, str(value + step))
             case ast.UnaryOp(ast.USub(), ast.Constant(int(value))):
                 yield draft.put(node, str(step - value))
-            case ast.BinOp(left, ast.Add() | ast.Sub() as operator, ast.Constant(1)) if (
-                _SYMBOLS[type(operator)] != sign
-            ):
+            case ast.BinOp(left, ast.Add() | ast.Sub() as operator, ast.Constant(1)) if SYMBOLS[type(operator)] != sign:
                 yield draft.put(node, _sum_text(draft, left))
             case ast.Name() | ast.Call() | ast.BinOp() | ast.Subscript():
                 yield draft.put(node, f"{draft.text(node)} {sign} 1")

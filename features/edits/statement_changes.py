@@ -122,6 +122,8 @@ def order(draft: Draft) -> Iterator[Change]:
         later = block[block.index(statement) + 1 :]
         if later and isinstance(statement, ast.Assign | ast.AugAssign):
             for passed in dict.fromkeys([later[0], later[-1]] if loop else later[:1]):
+                if _is_only_binding(draft, statement):
+                    break
                 yield Change(removed + _after(draft, passed, text), line, 3.5 if loop else 1.5, "wrong-place")
             if isinstance(later[0], LOOPS) or (len(later) > 1 and isinstance(later[1], LOOPS)):
                 inner = next(one for one in later if isinstance(one, LOOPS)).body[0]
@@ -134,9 +136,25 @@ def _is_one_line(draft: Draft, statement: ast.stmt) -> bool:
 
 
 def extra_statements(draft: Draft) -> Iterator[Change]:
+    removals = list(_removals(draft))
+    yield from removals
+    yield from _together([change for change in removals if change.variant == "parameter"])
+
+
+def _is_only_binding(draft: Draft, statement: ast.stmt) -> bool:
+    """Whether a variable that is read would have no value without this statement."""
+    match statement:
+        case ast.Assign([ast.Name(name) as target]):
+            return name in draft.scopes.reads and len(draft.scopes.bindings_of(target)) == 1
+    return False
+
+
+def _removals(draft: Draft) -> Iterator[Change]:
     for statement in draft.statements:
         is_short_branch = isinstance(statement, ast.If) and last_line(statement) - statement.lineno < _MOST_MOVED
         if not (_is_one_line(draft, statement) or (is_short_branch and not draft.is_elif(statement))):
+            continue
+        if _is_only_binding(draft, statement):
             continue
         line, splices = statement.lineno, draft.put(statement, "pass")
         if len(draft.block_of(statement)) > 1:
@@ -144,7 +162,7 @@ def extra_statements(draft: Draft) -> Iterator[Change]:
         match statement:
             case ast.Expr(value) if called_name(value) == "print":
                 yield Change(splices, line, 5, "extra-output")
-            case ast.Assign([ast.Name(name)]) if isinstance(draft.scopes.bindings_of(statement.targets[0])[0], ast.arg):  # type: ignore[arg-type]
+            case ast.Assign([ast.Name(name) as target]) if isinstance(draft.scopes.bindings_of(target)[0], ast.arg):
                 yield Change(splices, line, 6, "needless-statement", "parameter", name)
             case _:
                 yield Change(splices, line, 4.5 if isinstance(statement, ast.Break) else 2.6, "needless-statement")
@@ -166,6 +184,9 @@ def results(draft: Draft) -> Iterator[Change]:
             yield Change(draft.put(statement, keeping), line, 7, "result-dropped")
             if isinstance(value, ast.Compare) and isinstance(value.ops[0], ast.Eq):
                 yield Change(draft.put_between(value.left, value.comparators[0], "="), line, 10, "no-effect")
+    for hint in draft.all(ast.AnnAssign):
+        if hint.value is None:
+            yield Change(draft.put_between(hint.target, hint.annotation, " ="), hint.lineno, 9, "no-effect")
     yield from returned
     yield from _together(returned)
     values = [(node, node.value) for node in draft.all(ast.Return) if node.value]

@@ -9,6 +9,7 @@ from rapidfuzz import fuzz
 from misstep.features.edits.draft import Change, Draft, called_name, names_in
 from misstep.features.edits.edit import Splice, Splices
 from misstep.features.edits.reference import is_constant
+from misstep.features.edits.roles import holds_items, is_set_by
 
 _FIELD = re.compile(r"\{[^{}]*\}|%[.\d]*[sdf]")
 _LAZY = ("reversed", "zip", "map", "filter", "range", "enumerate")
@@ -67,6 +68,8 @@ def texts(draft: Draft) -> Iterator[Change]:
         old, line = node.value, node.lineno
         if not isinstance(parent, ast.JoinedStr) and any(f"{{{name}" in old for name in draft.variables(node)):
             yield Change(draft.layout.wrap([node], "f", ""), line, 10, "missing-f-prefix")
+        if not isinstance(parent, ast.JoinedStr):
+            yield from _unquoted(draft, node, old)
         is_foreign = old not in draft.reference.texts
         for new in _other_wordings(old, draft.reference.texts):
             likeness = fuzz.ratio(old.lower(), new.lower())
@@ -79,6 +82,17 @@ def texts(draft: Draft) -> Iterator[Change]:
     if len(respelt) > 1:
         first = min(respelt.values(), key=lambda change: change.line)
         yield first._replace(splices=tuple(splice for change in respelt.values() for splice in change.splices))
+
+
+def _unquoted(draft: Draft, node: ast.Constant, text: str) -> Iterator[Change]:
+    """For a variable that was written inside quotes."""
+    for name in draft.variables(node):
+        if re.fullmatch(rf"{name}(\[\w+\])?", text):
+            yield Change(draft.put(node, text), node.lineno, 6, "wrong-text", "quoted", name)
+        elif len(name) > 1 and f"{{{name}" not in text and draft.text(node)[0] in "'\"":
+            marked, count = re.subn(rf"\b{name}\b", f"{{{name}}}", draft.text(node))
+            if count == 1:
+                yield Change(draft.put(node, f"f{marked}"), node.lineno, 3, "wrong-text", "quoted", name)
 
 
 def _other_wordings(old: str, wanted: list[str]) -> list[str]:
@@ -130,7 +144,13 @@ def _in_place_of(draft: Draft, node: ast.expr) -> list[str]:
         barred += names_in(statement)[: None if node is statement.target else 1]
     elif isinstance(statement, ast.Assign):
         barred += [name for name in names_in(statement.targets[0]) if name in names_in(statement.value)]
-    return [name for name in draft.variables(node) if name not in barred][:_MOST_VARIABLES]
+    roles = holds_items(draft)
+    role = roles.get(node.id) if isinstance(node, ast.Name) else False
+    is_free = role is None or isinstance(draft.parents[node], ast.Return) or called_name(draft.parents[node]) == "print"
+    fitting = (
+        name for name in draft.variables(node) if name not in barred and (is_free or roles.get(name, role) == role)
+    )
+    return [name for name in fitting if is_set_by(draft, name, node)][:_MOST_VARIABLES]
 
 
 def _item_for_index(draft: Draft, node: ast.Name) -> Iterator[Change]:

@@ -1,5 +1,6 @@
 """Searches for the smallest change with which a program meets its exercise's standard."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -29,6 +30,9 @@ _MOST_PROGRAMS = 8
 _FAILING_PROBES, _PASSING_PROBES = 4, 2
 _MOST_PROOFS = 4  # in a batch
 _CHARACTERS_COMPARED = 300
+_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
+_GAIN_OF_A_SIGN, _IF_IT_BREAKS, _IF_IT_ONLY_MENDS = 0.2, 0.3, 1.5
+_TRIVIAL_OUTPUT, _TRIVIAL_STEPS = 2, 3
 _COMMON_MISTAKE = 7  # the weight from which a change is worth building on, if it only alters the output
 
 
@@ -102,6 +106,7 @@ class _Step:
     def __init__(self, standard: Standard, lead: _Lead, budget: Budget) -> None:
         self._standard, self._lead, self._budget = standard, lead, budget
         self._promise: dict[Change, float] = {}
+        self._effect: dict[Change, tuple[str | None, ...]] = {}
 
     def passing(self, suspicion: Mapping[int, float], is_small: Callable[[str], bool]) -> _Lead | None:
         standard, lead, program = self._standard, self._lead, Program(self._lead.source)
@@ -113,7 +118,7 @@ class _Step:
         failing = [(probe, trial.run) for probe, trial in tried if not standard.passes(trial.run, probe)]
         if not failing or any(trial.mark is Mark.CANNOT_RUN for trial in trials):
             return None
-        failing.sort(key=lambda pair: (pair[0].origin is Origin.EDGE, is_long(pair[0])))
+        failing.sort(key=lambda pair: (pair[0].origin is Origin.EDGE, is_long(pair[0]), _is_trivial(pair[0])))
         passing = [probe for probe, trial in tried if trial.mark is Mark.AGREES]
         others = spread([probe for probe, _ in failing[1:]], _FAILING_PROBES) + spread(passing, _PASSING_PROBES)
         draft = Draft(program, standard.exercise.reference)
@@ -137,8 +142,9 @@ class _Step:
             if self._standard.passes(run, probe):
                 passed.append(change)
             elif self._answer(run) not in (None, self._answer(before)):
-                gain = max(self._nearness(run, probe) - nearness, 0) + 0.2 * (change.weight >= _COMMON_MISTAKE)
-                self._promise[change] = gain * change.weight
+                signs = (change.weight >= _COMMON_MISTAKE) + change.nears_reference
+                gain = max(self._nearness(run, probe) - nearness, 0) + _GAIN_OF_A_SIGN * signs
+                self._promise[change], self._effect[change] = gain * change.weight, (self._answer(run),)
         return passed
 
     def _passing_others(
@@ -152,22 +158,40 @@ class _Step:
             failed = [probe for probe, run in zip(probes, runs, strict=True) if not self._standard.passes(run, probe)]
             if not failed:
                 passed.append(change)
-            breaks = any(probe in passing for probe in failed)
-            self._promise[change] = (1 - len(failed) / (len(probes) + 1)) * change.weight * (0.3 if breaks else 1.5)
+            gain = 1 - len(failed) / (len(probes) + 1)
+            gain *= _IF_IT_BREAKS if any(probe in passing for probe in failed) else _IF_IT_ONLY_MENDS
+            self._promise[change], self._effect[change] = gain * change.weight, tuple(map(self._answer, runs))
         return passed
 
     def _nearness(self, run: Run, probe: Probe) -> float:
         wanted = shown(probe.outputs[0], self._standard.comparison)
-        return fuzz.ratio((self._answer(run) or "")[:_CHARACTERS_COMPARED], wanted[:_CHARACTERS_COMPARED]) / 100
+        return _likeness((self._answer(run) or "")[:_CHARACTERS_COMPARED], wanted[:_CHARACTERS_COMPARED])
 
     def _answer(self, run: Run) -> str | None:
         return shown(run.transcript, self._standard.comparison) if run.end is End.FINISHED else None
 
     def leads(self) -> Iterator[_Lead]:
-        lead = self._lead
-        for change, promise in sorted(self._promise.items(), key=lambda pair: -pair[1])[:_MOST_PROGRAMS]:
-            if promise > 0:
-                yield lead.after(change, promise / (len(lead.changes) + 1))
+        """The most promising changes, and of those that have one effect only the best."""
+        by_effect: dict[tuple[str | None, ...], Change] = {}
+        for change in sorted(self._promise, key=self._promise.__getitem__, reverse=True):
+            if self._promise[change] > 0:
+                by_effect.setdefault(self._effect[change], change)
+        for change in list(by_effect.values())[:_MOST_PROGRAMS]:
+            yield self._lead.after(change, self._promise[change] / (len(self._lead.changes) + 1))
+
+
+def _is_trivial(probe: Probe) -> bool:
+    """An answer such as 0 or [], or one that takes no pass of a loop, is often right by luck."""
+    is_short = len(probe.case.expected.strip()) <= _TRIVIAL_OUTPUT
+    return is_short or (probe.reference is not None and probe.reference.steps <= _TRIVIAL_STEPS)
+
+
+def _likeness(actual: str, wanted: str) -> float:
+    """From 0 to 1. Two numbers are as alike as their sizes, and other answers as their text."""
+    if _NUMBER.fullmatch(actual) and _NUMBER.fullmatch(wanted):
+        smaller, larger = sorted(abs(float(text)) + 1 for text in (actual, wanted))
+        return (1 + smaller / larger) / 2
+    return fuzz.ratio(actual, wanted) / 100
 
 
 def _batches(changes: Sequence[Change]) -> Iterator[Sequence[Change]]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from misstep.features.edits.draft import Change, Draft
 from misstep.features.execution.auto import AutoEngine, is_plain
+from misstep.features.execution.cpython.engine import CPythonEngine
 from misstep.features.execution.engine import End, Engine, Job, Run, RunOptions
 from misstep.features.execution.trials import run_in_exercise
 from misstep.features.faults import switching
@@ -13,8 +14,10 @@ from misstep.features.inputs.probe import Probe
 
 _LONG_RUN = 200  # steps
 _LEAST_STEPS, _TIMES_THE_REFERENCE = 150, 6
-_STEPS_OF_A_RUN, _STEPS_OF_A_CHARACTER, _STEPS_OF_A_STALL = 100, 5, 250_000
-"""What starting a run, compiling a character and meeting the limit on time or memory are charged."""
+# What other work is charged, in steps.
+_STEPS_OF_A_RUN, _STEPS_OF_A_CHARACTER = 100, 5
+_STEPS_OF_A_PROCESS = 10_000  # CPython needs a new one after each endless run
+_STEPS_OF_A_STALL = 450_000  # a run that meets the engine's limit on time or memory
 
 
 @dataclass
@@ -46,7 +49,8 @@ def sift(
             continue
         stalls = sum(run.end is End.UNFINISHED and not run.steps for run in more)
         budget.steps -= sum(run.steps + _STEPS_OF_A_RUN for run in more) + stalls * _STEPS_OF_A_STALL
-        budget.steps -= len(program.source) * _STEPS_OF_A_CHARACTER
+        endless = sum(run.end is End.UNFINISHED and run.engine == CPythonEngine.name for run in more)
+        budget.steps -= endless * _STEPS_OF_A_PROCESS + len(program.source) * _STEPS_OF_A_CHARACTER
         runs += more
     found = {}
     for place, version in enumerate(versions[: len(runs) // len(probes)]):

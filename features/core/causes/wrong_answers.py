@@ -112,6 +112,9 @@ CAUSES = (
         "text",
         "has other text than the task asks for: check its spelling and punctuation",
         CauseExample("print('Helo')", expected="Hello", reference="print('Hello')"),
+        variants={
+            "quoted": "has `{name}` inside quotes, where it is plain text and not the variable",
+        },
     ),
     Cause(
         "wrong-variable",
