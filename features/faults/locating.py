@@ -16,7 +16,7 @@ from misstep.features.faults.sifting import Budget, sift, spread
 from misstep.features.faults.standard import Standard
 from misstep.features.faults.suspicion import by_findings
 
-_CHANGES_TRIED, _CHANGES_CONFIRMED = 30, 5
+_CHANGES_TRIED, _CHANGES_CONFIRMED = 16, 4
 _CONFIRMING_PROBES = 7
 _LIKELY_SHARE = 0.7  # of those probes; a change that passes so many is on a faulty line, if not the only one
 _FAULTS_OF_WRITING = (LAYOUT - {"extra-output"}) | {"prints-instead-of-returning", "returns-nothing"}

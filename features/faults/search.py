@@ -22,7 +22,7 @@ from misstep.features.faults.suspicion import by_coverage, by_findings
 from misstep.features.inputs.probe import Origin, Probe
 
 MOST_CHANGED_LINES = 3
-_BUDGET = 900_000  # steps
+_BUDGET = 700_000  # steps
 _FIRST_CHANGES, _LATER_CHANGES = 700, 160
 _FIRST_BATCH, _BATCH = 40, 160
 _MOST_CHANGES = 3

@@ -17,7 +17,7 @@ _LEAST_STEPS, _TIMES_THE_REFERENCE = 150, 6
 # What other work is charged, in steps.
 _STEPS_OF_A_RUN, _STEPS_OF_A_CHARACTER = 100, 5
 _STEPS_OF_A_PROCESS = 10_000  # CPython needs a new one after each endless run
-_STEPS_OF_A_STALL = 450_000  # a run that meets the engine's limit on time or memory
+_STEPS_OF_A_STALL = 350_000  # a run that meets the engine's limit on time or memory
 
 
 @dataclass
