@@ -19,12 +19,15 @@ from misstep.pipelines.inference.measuring import Values
 MEASURING_CODE = ("features/**/*", "pipelines/inference/*", "pipelines/training/cache.py")
 """The files whose change may change a measurement, or how it is kept."""
 _MEASURING_LIBRARIES = (*sorted(COURSE_LIBRARIES), "pydantic-monty", "rapidfuzz")
+_NOT_DAMAGE = tuple(
+    f"SQLITE_{name}" for name in ("BUSY", "LOCKED", "CANTOPEN", "PERM", "READONLY", "FULL", "IOERR", "NOMEM")
+)
 
 
 class FeatureCache:
     """One family's numbers and leading findings, under hashes. It holds no student's code, and so no whole finding.
 
-    If it cannot be used, it warns and holds nothing.
+    A damaged one is deleted, and so built again. One that cannot be used otherwise warns, and holds nothing.
     """
 
     def __init__(self, family: Family) -> None:
@@ -35,7 +38,7 @@ class FeatureCache:
 
     def find(self, submissions: Sequence[Submission]) -> dict[Submission, Values]:
         found: dict[Submission, Values] = {}
-        with self._warning_on_failure(), self._opened() as database:
+        with self._surviving_failure(), self._opened() as database:
             for submission in submissions:
                 row = database.execute("SELECT value FROM rows WHERE key = ?", (self._key(submission),)).fetchone()
                 if row:
@@ -44,7 +47,7 @@ class FeatureCache:
 
     def keep(self, measured: Mapping[Submission, Values]) -> None:
         rows = [(self._key(submission), _to_json(values)) for submission, values in measured.items()]
-        with self._warning_on_failure(), self._opened() as database:
+        with self._surviving_failure(), self._opened() as database:
             database.executemany("INSERT OR IGNORE INTO rows VALUES (?, ?)", rows)
 
     def drop_other_versions(self) -> None:
@@ -65,11 +68,25 @@ class FeatureCache:
             yield database
 
     @contextmanager
-    def _warning_on_failure(self) -> Iterator[None]:
+    def _surviving_failure(self) -> Iterator[None]:
         try:
             yield
-        except (OSError, sqlite3.Error) as error:
-            warnings.warn(f"Working without the feature cache {self._path} ({error}).", stacklevel=1)
+        except (OSError, sqlite3.Error, ValueError, TypeError) as error:
+            if not (_shows_damage(error) and self._deleted()):
+                warnings.warn(f"Working without the feature cache {self._path} ({error}).", stacklevel=1)
+
+    def _deleted(self) -> bool:
+        try:
+            self._path.unlink(missing_ok=True)
+        except OSError:
+            return False
+        return True
+
+
+def _shows_damage(error: Exception) -> bool:
+    """Whether the file's content is at fault, rather than a lock, a permission or a full disk."""
+    code = getattr(error, "sqlite_errorname", "")
+    return not isinstance(error, OSError) and not code.startswith(_NOT_DAMAGE)
 
 
 @lru_cache(maxsize=256)

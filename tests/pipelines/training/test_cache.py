@@ -42,12 +42,31 @@ def test_a_second_run_measures_nothing_and_no_code_is_kept(tmp_path, monkeypatch
     assert b"secret" not in next(tmp_path.rglob("*.sqlite")).read_bytes()
 
 
-def test_a_damaged_cache_warns_and_is_passed_over(tmp_path):
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda content: b"not a database" * 100,
+        lambda content: content[: len(content) // 2],
+        lambda content: content.replace(b'{"a": 1}', b'{"a"; 1}'),
+        lambda content: content.replace(b'{"a": 1}', b'{"\xff": 1}'),
+        lambda content: content.replace(b"value TEXT", b"other TEXT"),
+    ],
+)
+def test_a_damaged_cache_is_built_again(tmp_path, damage):
     cache = FeatureCache(Flow())
     cache.keep({PROGRAM: {"a": 1}})
-    next(tmp_path.rglob("*.sqlite")).write_text("not a database" * 100)
+    [file] = tmp_path.rglob("*.sqlite")
+    file.write_bytes(damage(file.read_bytes()))
+    assert cache.find([PROGRAM]) == {}
+    cache.keep({PROGRAM: {"a": 2}})
+    assert cache.find([PROGRAM]) == {PROGRAM: {"a": 2}}
+
+
+def test_a_cache_that_cannot_be_written_warns_and_is_passed_over(tmp_path):
+    (tmp_path / "features").write_text("a file, where the folder should be")
     with pytest.warns(UserWarning, match="without the feature cache"):
-        assert cache.find([PROGRAM]) == {}
+        assert FeatureCache(Flow()).find([PROGRAM]) == {}
 
 
 @needs_sandbox
