@@ -6,10 +6,6 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 
-from rich.console import Console
-from rich.markup import escape
-from rich.progress import MofNCompleteColumn, Progress
-
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _SECONDS_BETWEEN_LINES = 10
 _shown = False
@@ -55,15 +51,25 @@ def task(description: str, total: int | None = None, bar: bool = True) -> Iterat
         if not bar:
             yield lambda _: None
         elif sys.stderr.isatty():
-            columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-            with Progress(*columns, console=Console(stderr=True), redirect_stdout=False, transient=True) as display:
-                handle = display.add_task(escape(printable(description)), total=total)
-                yield lambda count: display.advance(handle, count)
+            with _bar(description, total) as advance:
+                yield advance
         else:
             say(f"{description}...")
             yield _log_counter(description, total)
     finally:
         _busy = False
+
+
+@contextmanager
+def _bar(description: str, total: int | None) -> Iterator[Callable[[int], None]]:
+    from rich.console import Console  # slow to import, and most runs draw no bar
+    from rich.markup import escape
+    from rich.progress import MofNCompleteColumn, Progress
+
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(*columns, console=Console(stderr=True), redirect_stdout=False, transient=True) as display:
+        handle = display.add_task(escape(printable(description)), total=total)
+        yield lambda count: display.advance(handle, count)
 
 
 def _log_counter(description: str, total: int | None) -> Callable[[int], None]:

@@ -5,8 +5,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import joblib
-
 from misstep.features.core.errors import InputError
 from misstep.pipelines.engines import DEFAULT_ENGINE, EngineChoice
 from misstep.pipelines.inference.model_file import NotPlainDataError, State, predictor_from_bytes
@@ -43,6 +41,8 @@ def load(path: Path | str) -> "ErrorClassifier":
     >>> model.predict(["print(x)"]).tolist()
     ['Name Error']
     """
+    import joblib
+
     from misstep.pipelines.training.classifier import ErrorClassifier
 
     with _opening(Path(path)):

@@ -1,6 +1,5 @@
 """Spreads chunks of submissions over this machine's cores, or over a Dask cluster."""
 
-import gc
 import os
 import signal
 import threading
@@ -11,11 +10,9 @@ from contextlib import contextmanager
 from itertools import chain
 from typing import TypeVar
 
-import joblib
-
 from misstep.features.core.errors import InputError
-from misstep.features.core.program import forget_programs
 from misstep.features.core.submission import Exercise, Submission
+from misstep.pipelines.environment import tune_own_process
 
 Result = TypeVar("Result")
 Row = TypeVar("Row")
@@ -23,6 +20,8 @@ AnySubmission = TypeVar("AnySubmission", bound=Submission)
 
 CHUNK_ROWS = 500
 _FEWEST_ROWS_FOR_WORKERS = 1_500
+_workers_parent: int | None = None
+"""The process that started local workers. A fork of it inherits their queues, but not the threads that serve them."""
 
 
 @contextmanager
@@ -31,6 +30,8 @@ def using(scheduler: str | None) -> Iterator[None]:
     if scheduler is None:
         yield
         return
+    import joblib
+
     try:
         from distributed import Client
     except ImportError as error:
@@ -77,36 +78,34 @@ def map_each(
     work: Callable[[Sequence[Row]], Result], chunks: Sequence[Sequence[Row]], advance: Callable[[int], None]
 ) -> Iterator[Result]:
     """The same, for rows that are divided into chunks already."""
-    if sum(map(len, chunks)) < _FEWEST_ROWS_FOR_WORKERS:
-        results = (_without_collector(work, chunk) for chunk in chunks)
-    else:
-        results = _parallel()(joblib.delayed(_without_collector)(work, chunk) for chunk in chunks)
+    results = map(work, chunks) if stays_in_process(sum(map(len, chunks))) else _on_workers(work, chunks)
     for chunk, result in zip(chunks, results, strict=True):
         advance(len(chunk))
         yield result
 
 
-def _without_collector(work: Callable[[Sequence[Row]], Result], chunk: Sequence[Row]) -> Result:
-    """Syntax trees set the garbage collector off so often that it took an eighth of the time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        return work(chunk)
-    finally:
-        if len(chunk) == CHUNK_ROWS:
-            forget_programs()  # or the collector's first pass would visit every node
-        if was_enabled:
-            gc.enable()
+def stays_in_process(row_count: int) -> bool:
+    """Whether so few rows are done sooner than workers would start."""
+    return row_count < _FEWEST_ROWS_FOR_WORKERS
 
 
-def _parallel() -> joblib.Parallel:
+def _on_workers(work: Callable[[Sequence[Row]], Result], chunks: Sequence[Sequence[Row]]) -> Iterator[Result]:
+    import joblib  # slow to import, and only large batches need it
+
+    global _workers_parent
     backend, jobs = joblib.parallel.get_active_backend()
-    is_local = isinstance(backend, joblib.parallel.LokyBackend)
-    local = {"initializer": _end_with_parent, "initargs": (os.getpid(),)} if is_local else {}
-    return joblib.Parallel(jobs or -1, return_as="generator", batch_size=1, **local)
+    local = {}
+    if isinstance(backend, joblib.parallel.LokyBackend):
+        _workers_parent = _workers_parent or os.getpid()
+        if _workers_parent != os.getpid():
+            return map(work, chunks)
+        local = {"initializer": _start_worker, "initargs": (os.getpid(),)}
+    parallel = joblib.Parallel(jobs or -1, return_as="generator", batch_size=1, **local)
+    results: Iterator[Result] = parallel(joblib.delayed(work)(chunk) for chunk in chunks)
+    return results
 
 
-def _end_with_parent(parent: int) -> None:
+def _start_worker(parent: int) -> None:
     """A worker leaves Ctrl-C to its parent, and ends when the parent does, however that happens."""
 
     def watch() -> None:
@@ -114,6 +113,7 @@ def _end_with_parent(parent: int) -> None:
             time.sleep(0.5)
         os._exit(1)
 
+    tune_own_process()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if os.name == "posix":  # on Windows, a launcher can stand between the two
         threading.Thread(target=watch, daemon=True).start()

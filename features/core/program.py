@@ -1,11 +1,11 @@
 """A program's text, compiled once and shared by every extractor."""
 
 import ast
-import warnings
 from dataclasses import dataclass
 from functools import lru_cache
 
 from misstep.features.core.caching import cached_property
+from misstep.features.core.compiler import QuietCompiler
 from misstep.features.core.lexer import Token, lex, with_line_feeds
 
 MAX_CHARACTERS = 200_000
@@ -15,6 +15,8 @@ MAX_DEPTH = 500
 
 CPython's own limit depends on its version and on how deep the caller's stack is.
 """
+MAX_REPEATS = 2_000
+"""Nor are more fields in one f-string, or keywords in one call. CPython takes quadratic time to compile either."""
 UNWRITABLE = (RecursionError, ValueError)
 """What writing out part of a tree can raise: for deep nesting, a number of thousands of digits, or some f-strings."""
 NOT_UTF8 = "the text is not UTF-8; save the file as UTF-8"
@@ -43,42 +45,40 @@ class Program:
         self.source = source
         self.tree: ast.Module | None = None
         self.failure: CompileFailure | None = None
-        self.syntax_warnings: tuple[CompileFailure, ...] = ()
+        self.syntax_warnings = 0
         if len(source) > MAX_CHARACTERS:
             self.failure = CompileFailure("MemoryError", f"the program is longer than {MAX_CHARACTERS:,} characters")
+        elif _has_huge_f_string(source):
+            self.failure = CompileFailure("MemoryError", f"an f-string has more than {MAX_REPEATS:,} fields")
         else:
             self._compile()
 
     def _compile(self) -> None:
-        with warnings.catch_warnings(record=True) as caught:
-            warnings.simplefilter("always")
-            try:
-                tree = ast.parse(self.source)
-                if _may_be_deep(self.source) and _depth(tree) > MAX_DEPTH:
-                    raise RecursionError
-                # The parser alone accepts a top-level `return`; judges compile.
-                compile(tree, "<submission>", "exec", dont_inherit=True)
-            except SyntaxError as error:
-                self.failure = CompileFailure(type(error).__name__, error.msg, error.lineno, error.offset)
-            except UnicodeEncodeError as error:  # lone surrogates, which stand for a file's undecodable bytes
-                line = with_line_feeds(self.source[: error.start]).count("\n") + 1
-                self.failure = CompileFailure("SyntaxError", NOT_UTF8, line)
-            except ValueError as error:  # NUL bytes, which a judge reports as a syntax error
-                self.failure = CompileFailure("SyntaxError", str(error))
-            except (MemoryError, RecursionError) as error:
-                self.failure = CompileFailure(type(error).__name__, _TOO_DEEP)
-            else:
-                self.tree = tree
-        # Bad escapes became SyntaxWarnings in 3.12; leaving them out keeps all versions alike.
-        self.syntax_warnings = tuple(
-            CompileFailure("SyntaxWarning", str(warning.message), warning.lineno)
-            for warning in caught
-            if warning.category is SyntaxWarning and "escape sequence" not in str(warning.message)
-        )
+        compiler = QuietCompiler()
+        try:
+            tree = compiler.parse(self.source)
+            if _may_be_deep(self.source) and _depth(tree) > MAX_DEPTH:
+                raise RecursionError
+            if _has_huge_call(self.source, tree):
+                self.failure = CompileFailure("MemoryError", f"a call has more than {MAX_REPEATS:,} keyword arguments")
+                return
+            compiler.compile(tree)  # the parser alone accepts a top-level `return`; judges compile
+        except SyntaxError as error:
+            self.failure = CompileFailure(type(error).__name__, error.msg, error.lineno, error.offset)
+        except UnicodeEncodeError as error:  # lone surrogates, which stand for a file's undecodable bytes
+            line = with_line_feeds(self.source[: error.start]).count("\n") + 1
+            self.failure = CompileFailure("SyntaxError", NOT_UTF8, line)
+        except ValueError as error:  # NUL bytes, which a judge reports as a syntax error
+            self.failure = CompileFailure("SyntaxError", str(error))
+        except (MemoryError, RecursionError) as error:
+            self.failure = CompileFailure(type(error).__name__, _TOO_DEEP)
+        else:
+            self.tree = tree
+        self.syntax_warnings = compiler.syntax_warnings
 
     @property
     def beyond_limits(self) -> bool:
-        """Whether the program is too long or too deeply nested to be judged at all."""
+        """Whether the program is too large or too deeply nested to be judged at all."""
         return self.failure is not None and self.failure.exception in ("MemoryError", "RecursionError")
 
     @cached_property
@@ -93,7 +93,21 @@ class Program:
 
 def is_too_deep(source: str) -> bool:
     """Whether a program of a permitted length is nested past the limit. Few programs need compiling to tell."""
-    return _may_be_deep(source) and Program(source).beyond_limits
+    failure = parse(source).failure if _may_be_deep(source) else None
+    return failure is not None and failure.message == _TOO_DEEP
+
+
+def _has_huge_f_string(source: str) -> bool:
+    if source.count("{") <= MAX_REPEATS:
+        return False
+    strings = (text for kind, text in lex(source) if kind == "STRING")
+    return any("f" in text[:2].lower().partition(text[-1])[0] and text.count("{") > MAX_REPEATS for text in strings)
+
+
+def _has_huge_call(source: str, tree: ast.Module) -> bool:
+    if source.count("=") + source.count("**") <= MAX_REPEATS:
+        return False
+    return any(len(getattr(node, "keywords", ())) > MAX_REPEATS for node in ast.walk(tree))
 
 
 def _may_be_deep(source: str) -> bool:
@@ -111,10 +125,6 @@ def _depth(tree: ast.AST) -> int:
 def parse(source: str) -> Program:
     """The shared Program for this text."""
     return _short_programs(source) if len(source) <= _SHORT else _long_programs(source)
-
-
-def forget_programs() -> None:
-    _short_programs.cache_clear()
 
 
 # Enough for a chunk of submissions and their repairs; long programs' trees would not fit in such numbers.

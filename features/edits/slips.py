@@ -5,6 +5,7 @@ Among slips that could explain the same text, the one that students make more of
 
 import keyword
 import re
+from functools import cache
 from typing import NamedTuple
 
 from misstep.features.edits.statement import HEADER
@@ -13,7 +14,7 @@ from misstep.features.edits.statement import HEADER
 class Slip(NamedTuple):
     """One way to miswrite a statement.
 
-    pattern: is searched for in the masked statement. Its named groups fill `replacement` and the cause's message.
+    regex: is searched for in the masked statement. Its named groups fill `replacement` and the cause's message.
     replacement: takes the place of the group `at`. None if only the student can know what belongs there.
     cause: an id in the catalogue, and after a space its variant.
     evident: the pattern alone shows a fault. Any other slip is believed only if its edit makes the statement compile.
@@ -21,16 +22,26 @@ class Slip(NamedTuple):
     needs_variable: it applies only if the group `name` is one of the program's variables.
     """
 
-    pattern: re.Pattern[str]
+    regex: str
     replacement: str | None
     cause: str
     evident: bool = False
     needs_block: bool = False
     needs_variable: bool = False
 
+    @property
+    def pattern(self) -> re.Pattern[str]:
+        """Compiled on first use, since compiling them all would slow the start of every command."""
+        return _compiled(self.regex)
+
+
+@cache
+def _compiled(regex: str) -> re.Pattern[str]:
+    return re.compile(regex)
+
 
 def _slip(pattern: str, replacement: str | None, cause: str, **conditions: bool) -> Slip:
-    return Slip(re.compile(pattern), replacement, cause, **conditions)
+    return Slip(pattern, replacement, cause, **conditions)
 
 
 def _evident(pattern: str, replacement: str | None, cause: str) -> Slip:

@@ -1,14 +1,16 @@
 """Which engine a dry run uses. Each process keeps one of each, and starts it on first use."""
 
 import atexit
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
 from misstep.features.core.errors import InputError
+from misstep.features.core.program import Program
 from misstep.features.execution.auto import AutoEngine
 from misstep.features.execution.cpython.engine import CPythonEngine
 from misstep.features.execution.cpython.worker import Settings
-from misstep.features.execution.engine import Engine
+from misstep.features.execution.engine import Engine, Job, Run, RunOptions
 from misstep.features.execution.monty.engine import MONTY
 from misstep.features.execution.monty.session import monty_available
 
@@ -35,10 +37,15 @@ class EngineChoice:
         """Raises an InputError that names the cause and the mend if there is none."""
         if obstacle := self.obstacle():
             raise InputError(obstacle)
-        if self.name == MONTY.name or self.why_no_cpython():
+        if self.name == MONTY.name or (self.has_tried_cpython() and self.why_no_cpython()):
             return MONTY
-        cpython = _cpython(self.trusted)
-        return AutoEngine(MONTY, cpython) if self.name == AUTO and _has_monty() else cpython
+        if self.name == AUTO and _has_monty():
+            return AutoEngine(MONTY, _CPythonIfItWorks(self.trusted))
+        return _cpython(self.trusted)
+
+    def engine_name(self) -> str:
+        """The engine whose answers are given. Under `auto`, CPython is tried to find out."""
+        return MONTY.name if self.name == AUTO and self.why_no_cpython() else self.engine().name
 
     def obstacle(self) -> str:
         """Why no program can be run with this choice; empty if they can."""
@@ -53,14 +60,31 @@ class EngineChoice:
 
     def why_no_cpython(self) -> str:
         """What keeps CPython from running programs here, and how to mend it; empty if nothing does."""
-        return _check_cpython(self.trusted)
+        if self.trusted not in _cpython_obstacles:
+            _cpython_obstacles[self.trusted] = _check_cpython(self.trusted)
+        return _cpython_obstacles[self.trusted]
+
+    def has_tried_cpython(self) -> bool:
+        return self.trusted in _cpython_obstacles
+
+
+@dataclass(frozen=True)
+class _CPythonIfItWorks:
+    """Starting the sandbox takes longer than diagnosing a program, so it waits for one that needs it."""
+
+    trusted: bool
+    name: str = CPythonEngine.name
+
+    def run(self, program: Program, jobs: Sequence[Job], options: RunOptions) -> list[Run]:
+        engine = MONTY if EngineChoice(AUTO, self.trusted).why_no_cpython() else _cpython(self.trusted)
+        return engine.run(program, jobs, options)
 
 
 DEFAULT_ENGINE = EngineChoice()
 _has_monty = cache(monty_available)
+_cpython_obstacles: dict[bool, str] = {}
 
 
-@cache
 def _check_cpython(trusted: bool) -> str:
     try:
         _cpython(trusted).check()

@@ -34,7 +34,7 @@ class RunsPrograms(Family):
     engine: EngineChoice = DEFAULT_ENGINE
 
     def conditions(self) -> str:
-        return self.engine.engine().name
+        return self.engine.engine_name()
 
 
 class DryRun(RunsPrograms):

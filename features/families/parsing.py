@@ -21,7 +21,7 @@ class ParseOutcome(Family):
         }
         failure = program.failure
         if failure is None:
-            return Measurement({**values, "compiles": 1, "syntax warnings": len(program.syntax_warnings)})
+            return Measurement({**values, "compiles": 1, "syntax warnings": program.syntax_warnings})
         values[f"fails with {failure.exception}"] = 1
         values[f"message {_PARTICULARS.sub('_', failure.message)[:60]}"] = 1
         values["failure line"] = failure.line or 0

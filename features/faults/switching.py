@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from misstep.features.core.compiler import QuietCompiler
 from misstep.features.core.lexer import with_line_feeds
 from misstep.features.core.program import UNWRITABLE, Program
 from misstep.features.core.submission import Case
@@ -161,7 +162,7 @@ def _is_block(block: list[str], margin: int) -> bool:
 
 def _parses(text: str) -> bool:
     try:
-        compile(text, "<version>", "exec", ast.PyCF_ONLY_AST)
+        QuietCompiler().parse(text)
     except (SyntaxError, MemoryError, *UNWRITABLE):
         return False
     return True

@@ -5,9 +5,9 @@ A mask keeps a line's punctuation and spacing, and nothing of its values: "[12, 
 
 import ast
 import re
-import warnings
 from functools import lru_cache
 
+from misstep.features.core.compiler import QuietCompiler
 from misstep.features.flow.values import ANY, BOOL, FLOAT, INT, NONE, NUMBERS, STR, Value, join_all
 
 _LONGEST_MASK = 2000
@@ -50,14 +50,12 @@ def fields(pieces: list[str], note: str) -> Value:
 @lru_cache(maxsize=2048)
 def parsed(mask: str) -> ast.expr | None:
     """The expression that text of this shape spells, if any."""
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        try:
-            return ast.parse(mask.strip(), mode="eval").body
-        except (SyntaxError, ValueError):
-            return None
-        except (MemoryError, RecursionError):
-            return ast.Constant(...)
+    try:
+        return QuietCompiler().parse_expression(mask.strip())
+    except (SyntaxError, ValueError):
+        return None
+    except (MemoryError, RecursionError):
+        return ast.Constant(...)
 
 
 @lru_cache(maxsize=2048)

@@ -4,8 +4,6 @@ from typing import Annotated
 
 import typer
 
-from misstep.pipelines.causes import describe_cause, list_causes
-
 
 def causes(
     name: Annotated[
@@ -13,4 +11,6 @@ def causes(
     ] = None,
 ) -> None:
     """List the causes that a diagnosis can name, by concept."""
+    from misstep.pipelines.causes import describe_cause, list_causes
+
     print(list_causes() if name is None else describe_cause(name))

@@ -1,6 +1,6 @@
 """The `misstep` command."""
 
-import importlib.metadata
+import gc
 import io
 import os
 import signal
@@ -21,6 +21,7 @@ from misstep.pipelines.cli.overview import overview
 from misstep.pipelines.cli.predict import predict
 from misstep.pipelines.cli.score import score
 from misstep.pipelines.cli.train import train
+from misstep.pipelines.environment import tune_own_process
 
 app = typer.Typer(
     help="Name the error in a student's Python program, on a laptop CPU.",
@@ -32,6 +33,8 @@ app = typer.Typer(
 
 def _show_version(asked: bool) -> None:
     if asked:
+        import importlib.metadata  # slow to import
+
         print(f"misstep {importlib.metadata.version('misstep')}")
         raise typer.Exit
 
@@ -49,6 +52,7 @@ app.add_typer(corpus, name="corpus")
 
 
 def main() -> None:
+    tune_own_process()
     # XGBoost's threads spin while they wait, which makes training five times slower on a busy laptop.
     os.environ.setdefault("GOMP_SPINCOUNT", "2000")
     for stream in (sys.stdout, sys.stderr):
@@ -63,6 +67,8 @@ def main() -> None:
         _fail(str(error), 2)
     except BrokenExecutor:
         _fail("A worker process was killed, perhaps for want of memory; earlier outputs are as they were.", 1)
+    finally:
+        gc.freeze()  # or Python searches every object for garbage as it exits
 
 
 def _fail(message: str, status: int) -> None:

@@ -6,7 +6,6 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-import cloudpickle
 import numpy as np
 
 from misstep.features.core.submission import Submission
@@ -102,6 +101,8 @@ class Diagnoser:
         return diagnoses
 
     def __reduce__(self) -> tuple[object, ...]:
+        import cloudpickle  # only a large batch needs it
+
         self._packed = self._packed or cloudpickle.dumps(self._model)
         return _unpacked, (self._packed, self._detail)
 

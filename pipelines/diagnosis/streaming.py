@@ -19,9 +19,10 @@ from misstep.pipelines.diagnosis.diagnose import Diagnoser
 from misstep.pipelines.diagnosis.output import WRITERS
 from misstep.pipelines.engines import DEFAULT_ENGINE, EngineChoice
 from misstep.pipelines.files import replacing
+from misstep.pipelines.inference.families import say_if_no_sandbox
 from misstep.pipelines.inference.predictor import Predictor
 from misstep.pipelines.taxonomy import Evidence
-from misstep.pipelines.workers import map_rows
+from misstep.pipelines.workers import map_rows, stays_in_process
 
 
 def with_reference(batches: Iterable[Dataset], reference: Path, encoding: str | None) -> Iterator[Dataset]:
@@ -54,6 +55,7 @@ def write_predictions(
                 batch = with_checked_examples(batch, engine)
             submissions = model.submissions(batch.submissions())
             diagnoses = map_rows(diagnoser, submissions, advance)
+            say_if_no_sandbox(model.families, only_if_tried=stays_in_process(len(submissions)))
             for row_id, submission, diagnosis in zip(batch.column("id"), submissions, diagnoses, strict=True):
                 write(row_id, submission.code, diagnosis)
             skipped.update(batch.skipped)

@@ -63,6 +63,17 @@ def usual_evidence(taxonomy: Taxonomy, engine: EngineChoice = DEFAULT_ENGINE) ->
 
 
 def require_runnable(families: Iterable[Family]) -> None:
-    for family in families:
-        if isinstance(family, RunsPrograms):
-            require_engine(family.engine)
+    """Raises an InputError if a family has no engine. It starts no sandbox that Monty can stand in for."""
+    for choice in _engine_choices(families):
+        choice.engine()
+
+
+def say_if_no_sandbox(families: Iterable[Family], *, only_if_tried: bool = False) -> None:
+    """Says once what is lost if only Monty can run these families' programs."""
+    for choice in _engine_choices(families):
+        if choice.has_tried_cpython() or not only_if_tried:
+            require_engine(choice)
+
+
+def _engine_choices(families: Iterable[Family]) -> list[EngineChoice]:
+    return [family.engine for family in families if isinstance(family, RunsPrograms)]

@@ -3,6 +3,7 @@
 The libraries for it are published only as source, with C extensions that every user would have to build.
 """
 
+import re
 import struct
 from typing import Any
 
@@ -12,6 +13,8 @@ _NUMBER_CODES = {"i": "b", "U": "B", "I": "h", "l": "i", "L": "q", "d": "f", "D"
 _NUMBERS = {marker: struct.Struct(f">{code}") for marker, code in _NUMBER_CODES.items()}
 _ARRAY_TYPES = {marker: np.dtype(f">{code}") for marker, code in _NUMBER_CODES.items()}
 _CONSTANTS = {"Z": None, "T": True, "F": False}
+# Nearly all of a booster is members like this: a short name, then the type and length of an array of numbers.
+_NAMED_ARRAY = re.compile(rb"L\0{7}.(\w+)\[\$(.)#L(.{8})", re.DOTALL)
 
 
 def decode(data: bytes) -> Any:
@@ -49,16 +52,24 @@ class _UbjsonReader:
         count = self.value()
         if item_type is None:
             return [self.value() for _ in range(count)]
+        return self._numbers(item_type, count)
+
+    def _numbers(self, item_type: np.dtype[Any], count: int) -> Any:
         numbers = np.frombuffer(self._data, item_type, count, self._position)
         self._position += numbers.nbytes
         return numbers
 
     def _object(self) -> dict[str, Any]:
         members = {}
-        while not self._skip("}"):
-            name = self._text()
-            members[name] = self.value()
-        return members
+        while True:
+            if found := _NAMED_ARRAY.match(self._data, self._position):
+                self._position = found.end()
+                members[found[1].decode()] = self._numbers(_ARRAY_TYPES[found[2].decode()], int.from_bytes(found[3]))
+            elif self._skip("}"):
+                return members
+            else:
+                name = self._text()
+                members[name] = self.value()
 
     def _text(self) -> str:
         length = self.value()

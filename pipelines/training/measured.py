@@ -17,7 +17,13 @@ from misstep.features.families.neighbours import Neighbours
 from misstep.pipelines import progress
 from misstep.pipelines.data.dataset import Dataset
 from misstep.pipelines.engines import DEFAULT_ENGINE, EngineChoice
-from misstep.pipelines.inference.families import BUILT_IN, family_names, is_built_in, require_runnable
+from misstep.pipelines.inference.families import (
+    BUILT_IN,
+    family_names,
+    is_built_in,
+    require_runnable,
+    say_if_no_sandbox,
+)
 from misstep.pipelines.inference.measuring import FAILED, CountsByFamily, Values, measure_in_chunks, measure_one
 from misstep.pipelines.taxonomy import Evidence
 from misstep.pipelines.training.cache import FeatureCache
@@ -75,7 +81,7 @@ def measure_dataset(dataset: Dataset, evidences: Sequence[Evidence], engine: Eng
 
 def measure_for_training(submissions: Sequence[Submission], families: Sequence[Family]) -> Measured:
     """The submissions and their copies, measured on every core and through the feature cache."""
-    require_runnable(families)
+    say_if_no_sandbox(families)
     for cache in _caches(families).values():
         cache.drop_other_versions()
     copies = _with_less_context(submissions)

@@ -118,3 +118,13 @@ print(execution.choice.EngineChoice().why_no_cpython())
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=False)
     assert step in done.stdout, done.stderr
+
+
+@needs_sandbox
+def test_auto_starts_no_sandbox_for_programs_that_monty_can_run(folder, tmp_path):
+    (tmp_path / "bwrap").write_text(f"#!/bin/sh\n: > {tmp_path}/started\nexit 1\n")
+    (tmp_path / "bwrap").chmod(0o755)
+    for code, starts in (("print(1)", False), (YIELDS, True)):
+        done = misstep("predict", "-", "--model", "model.joblib", stdin=code, cwd=folder, env={"PATH": str(tmp_path)})
+        assert done.returncode == 0
+        assert (tmp_path / "started").exists() == ("Running programs in Monty" in done.stderr) == starts

@@ -2,11 +2,11 @@
 
 import ast
 import re
-import warnings
 from dataclasses import dataclass
 from functools import lru_cache
 from types import CodeType
 
+from misstep.features.core.compiler import QuietCompiler
 from misstep.features.core.program import Program
 
 _BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")
@@ -39,18 +39,16 @@ def counted_fragment(source: str) -> CountedCode:
 
 
 def _compiled(source: str, file: str, branches: bool, readers: tuple[ast.Call, ...]) -> CountedCode:
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        tree = ast.parse(source)  # a tree of our own, since the program's is shared
-        statements = _statements(tree)
-        loops = sum(isinstance(node, ast.For) for node in statements)
-        if readers or "lambda" in source or len(_FOR.findall(source)) > loops:
-            _edit_expressions(tree, readers)
-        for node in statements:
-            if branches:
-                _record_branches(node)
-            _count_step(node)
-        code = compile(tree, file, "exec", dont_inherit=True)
+    tree = QuietCompiler().parse(source)  # a tree of our own, since the program's is shared
+    statements = _statements(tree)
+    loops = sum(isinstance(node, ast.For) for node in statements)
+    if readers or "lambda" in source or len(_FOR.findall(source)) > loops:
+        _edit_expressions(tree, readers)
+    for node in statements:
+        if branches:
+            _record_branches(node)
+        _count_step(node)
+    code = QuietCompiler(file).compile(tree)
     imports = _imports(statements)
     changes = bool(_LASTING_EFFECTS.search(source)) or (bool(imports) and any(map(_sets_attribute, statements)))
     return CountedCode(code, frozenset(imports), changes)

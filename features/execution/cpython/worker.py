@@ -14,6 +14,7 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass
 from typing import IO, Any, NamedTuple
 
+from misstep.features.core.forking import NO_FORK
 from misstep.features.execution.cpython import sandbox
 
 _BOOT = "import json, sys; sys.path[0] = sys.argv[1]; from inside.server import serve; serve(json.loads(sys.argv[2]))"
@@ -126,10 +127,11 @@ class _ServerProcess:
     def __init__(self, settings: Settings) -> None:
         self._errors = _memory_file()
         self._scratch: str | None = None
-        self._socket, theirs = socket.socketpair()
-        self._socket.settimeout(settings.wall_limit + _PATIENCE)
-        with theirs:
-            self._process = self._start(settings, theirs.fileno())
+        with NO_FORK:  # a child would hold open the pipes whose closing is waited for
+            self._socket, theirs = socket.socketpair()
+            self._socket.settimeout(settings.wall_limit + _PATIENCE)
+            with theirs:
+                self._process = self._start(settings, theirs.fileno())
 
     def _start(self, settings: Settings, channel: int) -> subprocess.Popen[bytes]:
         def arguments(home: str, packages: list[str], user: int | None) -> list[str]:

@@ -46,6 +46,12 @@ def monty_available() -> bool:
     return importlib.util.find_spec("pydantic_monty") is not None
 
 
+def skip_search_for_telemetry() -> None:
+    """Monty searches sys.path for this library at every run. Only a process of our own may record that it is absent."""
+    if importlib.util.find_spec("opentelemetry") is None:
+        sys.modules["opentelemetry"] = None  # type: ignore[assignment]
+
+
 def execute(source: str, jobs: Sequence[Any], budget: int, traced: bool) -> list[Result]:
     """One result for each job, up to the one at which a limit was reached."""
     return _state.backend().execute(source, jobs, budget, traced)
@@ -55,9 +61,6 @@ class _Pool:
     def __init__(self) -> None:
         from pydantic_monty import Monty
 
-        if importlib.util.find_spec("opentelemetry") is None:
-            # Monty tries this import at every run; recording that it is absent saves a search of sys.path each time.
-            sys.modules["opentelemetry"] = None  # type: ignore[assignment]
         self._resources = ExitStack()
         # Workers inherit our stderr, where one that passes the memory limit says so. Monty has no setting for that, and
         # starts their replacements from its own threads, so there is no moment at which to redirect it.
@@ -156,6 +159,13 @@ class _State:
                 self._backend = _Relay() if self._inherited else _Pool()
             return self._backend
 
+    def hold(self) -> None:
+        """A fork waits for a start that is under way, which the child could neither finish nor repeat."""
+        self._lock.acquire()
+
+    def release(self) -> None:
+        self._lock.release()
+
     def forked(self) -> None:
         self._lock = threading.Lock()
         if self._backend is not None:
@@ -171,9 +181,10 @@ class _State:
 _state = _State()
 atexit.register(_state.close)
 if sys.platform != "win32":
-    os.register_at_fork(after_in_child=_state.forked)
+    os.register_at_fork(before=_state.hold, after_in_parent=_state.release, after_in_child=_state.forked)
 
 if __name__ == "__main__":
+    skip_search_for_telemetry()
     with suppress(EOFError, KeyboardInterrupt, BrokenPipeError):
         while True:
             pickle.dump(execute(*pickle.load(sys.stdin.buffer)), sys.stdout.buffer)
