@@ -8,6 +8,7 @@ import yaml
 
 from misstep.features.core.comparison import Comparison, comparison_named
 from misstep.features.core.errors import InputError
+from misstep.features.core.program import Program
 from misstep.features.core.submission import Exercise
 from misstep.pipelines.data.dataset import Problem
 from misstep.pipelines.data.exercise_files import input_tests, program_text, text
@@ -32,7 +33,7 @@ def read_package(key: str, paths: Mapping[str, Path]) -> Problem:
     if len(comparisons) > 1:
         raise CannotFollowError("its groups of tests have different validator flags")
     accepted = [path for name, path in paths.items() if PurePosixPath(name).match("submissions/accepted/*.py")]
-    references = [code for code in map(program_text, accepted) if "python2" not in code.partition("\n")[0]]
+    references = [code for code in map(program_text, accepted) if _is_python_3(code)]
     statements = [path for name, path in paths.items() if PurePosixPath(name).match("*statement/problem*")]
     statements = [path for path in statements if path.suffix in (".md", ".tex")]
     statement = text(min(statements, key=lambda path: ".en." not in path.name)) if statements else ""
@@ -43,6 +44,10 @@ def read_package(key: str, paths: Mapping[str, Path]) -> Problem:
         time_limit = time_limit or seconds(text(legacy))
     aliases = (name,) if isinstance(name := settings.get("name"), str) else ()
     return problem_with(Problem(key, exercise, aliases=aliases, time_limit=time_limit, reference_must_pass=True), tests)
+
+
+def _is_python_3(code: str) -> bool:
+    return not ("python2" in code.partition("\n")[0] or "raw_input" in code or Program(code).failure)
 
 
 def _settings(paths: Mapping[str, Path], name: str) -> dict[str, Any]:

@@ -30,7 +30,7 @@ class WrittenTest(NamedTuple):
 
 
 def problem_with(problem: Problem, tests: Sequence[WrittenTest]) -> Problem:
-    examples = []
+    examples: list[Case] = []
     for test in tests:
         if test.is_example and test.has_expected:
             is_plain = tests_in_call(test.case.call) is None
@@ -54,7 +54,10 @@ def seconds(text: object) -> float:
 def plain_examples(source: str, module: str, *, all_are_examples: bool) -> Iterator[Case]:
     """The example tests' checks of the form `f(1) == 2`, as cases, since the dry run does not start pytest."""
     tree = Program(source).tree
-    for parent in [tree, *(node for node in tree.body if isinstance(node, ast.ClassDef))] if tree else []:
+    if tree is None:
+        return
+    parents: list[ast.Module | ast.ClassDef] = [tree, *(node for node in tree.body if isinstance(node, ast.ClassDef))]
+    for parent in parents:
         in_example = all_are_examples or "example" in getattr(parent, "name", "").lower()
         for test in parent.body:
             is_test = isinstance(test, ast.FunctionDef) and test.name.startswith("test") and not test.decorator_list

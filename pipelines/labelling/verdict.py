@@ -111,13 +111,15 @@ def _why_not_the_students(run: Run, program: Program, problem: Problem) -> str:
         return ""
     if problem.makes_up_tests and run.exception == "NameError":
         return "the program lacks a name that the made-up tests take from the reference"
-    if run.unit is None or problem.exercise.reference or program.failure:
+    if run.unit is None or program.failure or (problem.exercise.reference and run.exception != "ModuleNotFoundError"):
         return ""
     if run.exception == "NameError" and run.unit.lacks_name:
         return ""
     own = {"NoneType", *re.findall(r"\b(?:def|class) +(\w+)", program.source)}
     if run.exception in ("TypeError", "AttributeError") and not own.isdisjoint(re.findall(r"\w+", run.message)):
         return ""
+    if run.exception == "ModuleNotFoundError":
+        return f"the tests need a module that is not installed here ({run.message})"
     return f"the tests themselves raise {run.exception}, and there is no reference to show that they are sound"
 
 

@@ -136,7 +136,7 @@ def test_fixtures_and_files_work_as_at_home(judged):
         ({"test_twice.py": "import twice, pytest\n@pytest.mark.skip\ndef test(): 1"}, "no test ran"),
         ({"test_twice.py": "import twice\ndef test(mocker): 1"}, "fixture mocker"),
         ({"test_twice.py": "import twice\ndef test(): assert twice.double(2) == fuor"}, "themselves raise NameError"),
-        ({"test_twice.py": "import twice, our_tools\ndef test(): 1"}, "our_tools|ModuleNotFoundError"),
+        ({"test_twice.py": "import twice, our_tools\ndef test(): 1"}, "our_tools"),
         ({"test_twice.py": "import twice\ndef test(): 1"}, "even an empty program passes"),
         ({"test_twice.py": "import subprocess\ndef test(): subprocess.run(['python', 'twice.py'])"}, "another process"),
         ({"test_twice.py": "def test(:"}, "does not compile"),
@@ -150,7 +150,15 @@ def test_fixtures_and_files_work_as_at_home(judged):
 )
 def test_what_cannot_be_judged_says_why(judged, files, cause):
     (verdict,) = judged(files, RIGHT)
-    assert verdict.label is None and any(words in verdict.output for words in cause.split("|"))
+    assert verdict.label is None and cause in verdict.output
+
+
+def test_a_script_is_imported_with_the_tests_own_input(judged):
+    test = "def test(monkeypatch, capsys):\n    lines = iter(['2'])\n"
+    test += "    monkeypatch.setattr('builtins.input', lambda _: next(lines))\n    import twice\n"
+    test += "    assert capsys.readouterr().out == '4\\n'"
+    programs = ("print(2 * int(input('n')))", "print(2 * int(input()))", "input('n')\ninput('m')")
+    assert labels(judged({"test_twice.py": test}, *programs)) == ["No Error", "Logic Error", "EOF Error"]
 
 
 def test_a_test_that_skips_a_missing_function_is_no_pass(judged):

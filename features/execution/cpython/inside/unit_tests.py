@@ -29,6 +29,7 @@ _OPTIONS = (
 )
 _TESTS_OF_CALL = "test_of_call.py"
 _CODING_LINE = re.compile(rb"\A((?:.*\n)??[ \t\f]*#.*?coding)[:=]")
+_STAND_IN_REFUSES = re.compile(r"test\w*\.<locals>\.\S+\(\) (?:missing|takes)|[\w.<>]*<lambda>\(\) (?:missing|takes)")
 _TIMES_LONGER_TO_IMPORT = 5
 _FRAMES_SHOWN = 12
 _LONGEST_TEXT = 1000
@@ -153,8 +154,10 @@ class _Reporter:
             name, own = "AssertionError", []
         elif isinstance(error, SystemExit):
             name, message, own = "AssertionError", "the program exits before the test ends", []
-        elif isinstance(error, StopIteration) and own and "input(" in linecache.getline(*own[-1]):
+        elif isinstance(error, StopIteration) and own and _reads_input(own[-1]):
             name, message = "EOFError", "EOF when reading a line"  # the test's stand-in for `input` has no more lines
+        elif isinstance(error, TypeError) and own and _STAND_IN_REFUSES.match(message) and _reads_input(own[-1]):
+            name, message, own = "AssertionError", "the test expects `input` to be called in another way", []
         elif missing:
             name, message = "NameError", f"name {missing!r} is not defined"
         self._has_crashed |= name != "AssertionError" or bool(own)
@@ -177,7 +180,7 @@ class _Reporter:
         watch("addSuccess", lambda test: self.succeed())
         watch("addFailure", lambda test, raised: self.fail(raised[1]))
         watch("addError", lambda test, raised: self.fail(raised[1]))
-        watch("addSubTest", lambda test, part, raised: raised and self.fail(raised[1]))
+        watch("addSubTest", lambda test, part, raised: self.fail(raised[1]) if raised else None)
 
     def pytest_runtest_logstart(self, nodeid: str) -> None:
         name = nodeid.removeprefix(f"{_TESTS_OF_CALL}::")
@@ -252,6 +255,10 @@ class _Reporter:
 
 def _frames(error: BaseException) -> list[tuple[str, int]]:
     return [(frame.f_code.co_filename, line or 0) for frame, line in traceback.walk_tb(error.__traceback__)]
+
+
+def _reads_input(frame: tuple[str, int]) -> bool:
+    return "input(" in linecache.getline(*frame)
 
 
 def _unwrapped(error: BaseException) -> BaseException:
