@@ -169,6 +169,6 @@ def _sound_reference(exercise: Exercise) -> Program | None:
 
 def _comparisons(exercise: Exercise) -> tuple[Comparison, ...]:
     """Outputs here come from runs, never from a course's own text, so `echo` would add nothing to `exact`."""
-    if exercise.compare:
+    if exercise.compare and exercise.compare != Comparison.REGEX:  # a learnt output is no pattern
         return (Comparison(exercise.compare),)
     return tuple(way for way in INFERRED_COMPARISONS if way is not Comparison.ECHO)

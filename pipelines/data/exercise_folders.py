@@ -124,7 +124,7 @@ def _problem(key: str, paths: Paths, test_names: list[str]) -> Problem:
     unit_tests = UnitTests(module_file, tuple(test_names), checked_files(hidden | sources))
     name = module.rpartition(".")[2]
     problem = replace(problem, unit_tests=unit_tests, aliases=() if name == key else (name,))
-    if tests:
+    if tests or any("run_name" in source for source in sources.values()):  # then it is run as a script
         return problem
     examples = [
         case for name in test_names for case in plain_examples(sources[name], module, all_are_examples=is_example(name))

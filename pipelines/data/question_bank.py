@@ -93,7 +93,8 @@ def _problem(key: str, aliases: tuple[str, ...], question: _Question) -> Problem
         before, after = _around_answer(_expanded(template, variables | {"TEST": fields, "TESTCASES": [fields]}))
         preludes.add(before)
         is_example = true_or_false(test.get("useasexample", "")) == "true"
-        tests.append(WrittenTest(Case(fields["stdin"], after, fields["expected"]), is_example))
+        stdin = fields["stdin"] and fields["stdin"].removesuffix("\n") + "\n"  # as CodeRunner ends the last line
+        tests.append(WrittenTest(Case(stdin, after, fields["expected"]), is_example))
     if len(preludes) > 1:
         raise CannotFollowError("its template puts other code before the answer for each test")
     prelude, comparison = "".join(preludes), _comparison(question, tests)

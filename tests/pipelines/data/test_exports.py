@@ -81,7 +81,7 @@ def test_an_export_that_is_written_back_keeps_its_problems(save, export, tmp_pat
 
 def test_question_xml_gives_references_and_examples(save, export, samples):
     (problem,) = read_problems(samples / "questions.xml").values()
-    assert problem.tests == (Case("3", "", "6"), Case("4", "print(n)", "8\n4"))
+    assert problem.tests == (Case("3\n", "", "6"), Case("4\n", "print(n)", "8\n4"))
     assert problem.exercise.examples == problem.tests[:1]
     assert problem.exercise.starter == "n = int(input())"
     options = ReadOptions(problems=samples / "questions.xml")

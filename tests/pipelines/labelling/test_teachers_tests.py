@@ -13,6 +13,8 @@ from misstep.features.core.submission import Case
 from misstep.pipelines.data.load import load
 from misstep.pipelines.data.options import ReadOptions
 from misstep.pipelines.data.problems import read_problems
+from misstep.pipelines.engines import EngineChoice
+from misstep.pipelines.overview.course import assess_course
 
 pytestmark = needs_sandbox
 
@@ -250,6 +252,13 @@ def test_a_reference_alone_gives_tests_that_are_called_made_up(judged):
         "Type Error",
     ]
     assert "were made up" in judged.notes
+
+
+def test_without_cpython_the_overview_leaves_test_files_unjudged(tmp_path):
+    write(tmp_path, {"test_twice.py": PYTEST, "rows.csv": "id,code\n1,double = abs\n"})
+    dataset = load(tmp_path / "rows.csv", ReadOptions(tmp_path / "test_twice.py"), labelled=False)
+    (assessment,) = assess_course(dataset, lambda: pytest.fail("no model is needed"), EngineChoice("monty")).assessments
+    assert assessment.fault is None and "need pytest" in assessment.gap
 
 
 def test_a_reference_is_for_one_problem(tmp_path):

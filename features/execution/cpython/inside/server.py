@@ -71,8 +71,9 @@ class _Server:
         prepare_interpreter(scratch, settings["packages"])
         self._harness = Harness
         if settings["runs_pytest"]:
-            from .unit_tests import UnitTestHarness
+            from .unit_tests import UnitTestHarness, load_pytest
 
+            load_pytest()
             self._harness = UnitTestHarness
         if settings["user"] is not None:
             _become(settings["user"])

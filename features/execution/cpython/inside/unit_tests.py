@@ -4,6 +4,7 @@ The tests share the program's process, so a program can read them and forge this
 """
 
 import doctest
+import importlib
 import json
 import linecache
 import os
@@ -34,6 +35,12 @@ _TIMES_LONGER_TO_IMPORT = 5
 _FRAMES_SHOWN = 12
 _LONGEST_TEXT = 1000
 _write, _dumps, _run_pytest = os.write, json.dumps, pytest.main
+
+
+def load_pytest() -> None:
+    """Done once, in the server: a run in the empty folder imports all that pytest leaves until it is needed."""
+    _run_pytest([*_OPTIONS.split(), "-c", os.devnull, "--collect-only"])
+    flush()
 
 
 class UnitTestHarness(Harness):
@@ -90,6 +97,7 @@ class UnitTestHarness(Harness):
 
     def _pytest(self, arguments: list[str]) -> int:
         flush()
+        importlib.invalidate_caches()  # the server saw the folder empty
         stdout = os.dup(1)
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
         try:
