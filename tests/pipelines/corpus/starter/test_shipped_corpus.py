@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from misstep.features.core.comparison import Comparison
+from misstep.features.core.comparison import INFERRED_COMPARISONS, Comparison
 from misstep.pipelines.corpus import starter
 from misstep.pipelines.corpus.starter.build import TIME_LIMIT
 from misstep.pipelines.corpus.starter.catalogue import read_tasks
@@ -116,7 +116,7 @@ def test_a_single_mistake_has_its_lines(rows):
 def test_every_comparison_is_used_and_few_problems_state_theirs(problems, graded_problems):
     true = {key: problem.exercise.compare for key, problem in graded_problems.items() if problem.exercise.compare}
     stated = {key: problem.exercise.compare for key, problem in problems.items() if problem.exercise.compare}
-    assert set(true.values()) == set(Comparison) - {Comparison.EXACT}
+    assert set(true.values()) == set(INFERRED_COMPARISONS) - {Comparison.EXACT}
     assert stated.items() <= true.items()
     assert 0.1 < len(stated) / len(true) < 0.4
     functions = [key for key, problem in problems.items() if problem.tests[0].call]
