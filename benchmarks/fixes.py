@@ -16,16 +16,16 @@ from functools import cache
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from misstep.features.core.comparison import Comparison
 from misstep.features.core.program import Program
 from misstep.features.execution.choice import DEFAULT_ENGINE
 from misstep.features.execution.engine import Job, RunOptions
-from misstep.features.execution.grading import Mark, expected_by, grade
+from misstep.features.execution.grading import Mark, expected_by, grade, possible_comparisons
 from misstep.features.execution.trials import REFERENCE_STEPS, run_in_exercise
 from misstep.pipelines import diagnose, load, load_data
 from misstep.pipelines.taxonomy import LOGIC_ERROR, NO_ERROR
 
 SMALL_FIX = 10  # characters
+COMPARISONS = possible_comparisons("", (), ())
 ROWS_TO_FIT_A_COMPARISON = 12  # of each of the two labels
 
 
@@ -40,7 +40,7 @@ def passing_comparisons(code, problem):
         return []
     runs = run_in_exercise(DEFAULT_ENGINE.engine(), program, problem.exercise, jobs, RunOptions(stop_at_crash=True))
     passed = (Mark.AGREES,) * len(jobs)
-    return [way for way in Comparison if grade(runs, expected_by(problem.tests), way).marks == passed]
+    return [way for way in COMPARISONS if grade(runs, expected_by(problem.tests), way).marks == passed]
 
 
 def fitting_comparison(rows, problem):
@@ -49,8 +49,8 @@ def fitting_comparison(rows, problem):
     for label in (NO_ERROR, LOGIC_ERROR):
         for row in sample([row for row in rows if row.label == label], ROWS_TO_FIT_A_COMPARISON):
             passing = passing_comparisons(row.code, problem)
-            agreement.update(way for way in Comparison if (way in passing) == (label == NO_ERROR))
-    return max(Comparison, key=agreement.__getitem__)
+            agreement.update(way for way in COMPARISONS if (way in passing) == (label == NO_ERROR))
+    return max(COMPARISONS, key=agreement.__getitem__)
 
 
 def timed_diagnosis(model, row, detail):

@@ -36,5 +36,7 @@ def each_undone(before: str, after: str) -> Iterator[str]:
         pairs = (
             [(old[at : at + 1], new[at : at + 1]) for at in range(len(old))] if len(old) == len(new) else [(old, new)]
         )
+        if not old:
+            pairs = [(old, range(row, row + 1)) for row in new]
         for was, now in pairs:
             yield "".join(new_lines[: now.start] + old_lines[was.start : was.stop] + new_lines[now.stop :])

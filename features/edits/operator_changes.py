@@ -55,8 +55,7 @@ def conditions(draft: Draft) -> Iterator[Change]:
             yield Change(draft.layout.wrap(bare, repeated, ""), node.lineno, 10, "constant-in-or")
         for kept in node.values:
             yield Change(draft.put(node, draft.text(kept)), node.lineno, 2, "wrong-expression", "condition")
-    for branch in draft.all(ast.If, ast.While):
-        test = branch.test
+    for test in [node.test for node in draft.all(ast.If)] + [node.test for node in draft.all(ast.While)]:
         if isinstance(test, ast.UnaryOp) and isinstance(test.op, ast.Not):
             yield Change(draft.put(test, draft.text(test.operand)), test.lineno, 3, "wrong-comparison", "reversed")
         elif not isinstance(test, ast.Compare | ast.Constant):

@@ -70,7 +70,8 @@ def search(standard: Standard, program: Program, original: str, static: Sequence
 
     if program.tree is None or not is_small(program.source):
         return None
-    if program.source != original and standard.is_met_by(program):
+    was_repaired = program.source != original
+    if was_repaired and standard.is_met_by(program):
         return Mended(program.source, None)
     budget, leads, seen = Budget(_BUDGET), [_Lead(program.source)], {program.source}
     for _ in range(_MOST_PROGRAMS):
@@ -79,7 +80,7 @@ def search(standard: Standard, program: Program, original: str, static: Sequence
         lead = leads.pop()
         step = _Step(standard, lead, budget)
         if found := step.passing({} if lead.changes else by_findings(static), is_small):
-            return _without_needless_changes(standard, original, found)
+            return _without_needless_changes(standard, original, found, was_repaired)
         if len(lead.changes) + 1 < _MOST_CHANGES:
             fresh = [one for one in step.leads() if one.source not in seen and is_small(one.source)]
             seen.update(one.source for one in fresh)
@@ -87,12 +88,12 @@ def search(standard: Standard, program: Program, original: str, static: Sequence
     return None
 
 
-def _without_needless_changes(standard: Standard, original: str, found: _Lead) -> Mended:
-    """A change that only seemed to help is taken back."""
+def _without_needless_changes(standard: Standard, original: str, found: _Lead, was_repaired: bool) -> Mended:
+    """A change that only seemed to help is taken back, as is an earlier repair that is no longer needed."""
     source = found.source
-    if len(found.changes) == 1:
+    if len(found.changes) == 1 and not was_repaired:
         return Mended(source, found.changes[0])
-    for _ in found.changes[1:]:
+    for _ in range(len(found.changes) - 1 + was_repaired):
         smaller = (one for one in each_undone(original, source) if standard.is_met_by(Program(one)))
         source = next(smaller, source)
     touched = lines_touched(original, source)

@@ -83,6 +83,12 @@ def test_two_mistakes_are_both_mended():
     assert fix_of(TOTAL, SUMMING.replace("t = 0", "t = 1").replace("return t", "print(t)")) == SUMMING
 
 
+def test_an_earlier_repair_that_the_fix_makes_needless_is_taken_back():
+    original = "def f(a):\n    for x in a:\n        t = 0\n        t += x\n    return t"
+    repaired = original.replace("    for", "    t = 0\n    for")
+    assert search(standard_of(TOTAL), Program(repaired), original).source == SUMMING
+
+
 def test_an_expression_of_the_reference_comes_in_the_students_names():
     task = exercise("def f(b, h, k):\n    return (b + h) * k / 2 + b % 7", "f(3, 5, 4)", "19.0")
     fix = fix_of(task, "def f(top, base, high):\n    area = (top + base) * high / 2\n    return area")
