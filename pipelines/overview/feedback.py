@@ -148,7 +148,10 @@ def _exercise(name: str, history: Sequence[StudentAttempt], problem: Problem, qu
 def _program(attempt: StudentAttempt, problem: Problem, quoter: Quoter) -> ProgramFeedback:
     assessment, places = attempt.assessment, line_places(attempt.code)
     texts = dict(enumerate(with_line_feeds(attempt.code).rstrip().split("\n"), 1))
-    lines = {n: CodeLine(*places.get(n, (None, n)), text) for n, text in texts.items() if n in places or not places}
+    if places:
+        lines = {n: CodeLine(cell, number, texts[n]) for n, (cell, number) in places.items() if n in texts}
+    else:
+        lines = {n: CodeLine(None, n, text) for n, text in texts.items()}
     shown = ProgramFeedback(
         time=attempt.time[:16].replace("T", " "),
         lines=tuple(lines.values()) if attempt.code.strip() else (),
