@@ -46,9 +46,11 @@ def explain_wrong_answers(
     distinct = list(dict.fromkeys(wrong.values()))
     with progress.task("Finding the lines of wrong answers", len(distinct)) as advance:
         found = dict(zip(distinct, map_rows(partial(_locate_all, engine), distinct, advance), strict=True))
-    problems = by_problem(dataset, assessments).values()
+    # A fix is checked by a dry run, which cannot vouch for tests that only the judge runs.
+    for_judge = {key for key, problem in dataset.problems.items() if problem.needs_judge}
+    problems = [attempts for (key, _), attempts in by_problem(dataset, assessments).items() if key not in for_judge]
     queues = [queue for attempts in problems if (queue := _worth_a_search(attempts, wrong, found))]
-    each = min(max(_SEARCHES_IN_ALL // len(queues), _FEWEST_SEARCHES), _MOST_SEARCHES)
+    each = min(max(_SEARCHES_IN_ALL // max(len(queues), 1), _FEWEST_SEARCHES), _MOST_SEARCHES)
     chosen = [answer for queue in queues for answer in queue[:each]]
     fixes: dict[_WrongAnswer, CheckedFix | None] = {}
     with progress.task("Searching for fixes", len(chosen)) as advance:
