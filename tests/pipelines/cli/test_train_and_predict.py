@@ -37,6 +37,9 @@ def test_jsonl_follows_the_contract(folder):
     assert misspelt.pop("entropy") > 0
     assert misspelt.pop("cell") is None
     assert "answr" in misspelt.pop("reason")
+    probabilities = misspelt.pop("probabilities")
+    assert (len(probabilities), max(probabilities, key=probabilities.get)) == (14, "Name Error")
+    assert misspelt.pop("case")["stdin"].strip().isdecimal()
     assert misspelt == {
         "id": "s4",
         "evidence": "dry-run",
@@ -46,6 +49,10 @@ def test_jsonl_follows_the_contract(folder):
         "unsure": False,
         "line": 3,
         "errors": ["Name Error"],
+        "ran": "monty",
+        "cause": "misspelt-name",
+        "actual": "",
+        "fix": None,
     }
 
 
