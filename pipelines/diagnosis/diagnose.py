@@ -123,7 +123,9 @@ def _first_error(model: Predictor, classification: Classification, detail: Detai
     gap = classification.facts.get("gap") if correct else None
     if correct and (gap or strict):
         reason = reasons.of_doubtful_pass(gap, strict)
-    in_doubt = bool(refusal or gap or (strict and model.synthetic))
+    # Nor can any other know whether the course tests an edge case.
+    depends_on_the_course = strict or (finding and finding.on_edge_case)
+    in_doubt = bool(refusal or gap or (depends_on_the_course and model.synthetic))
     return Diagnosis(
         label=classification.label,
         confidence=confidence,

@@ -21,7 +21,7 @@ class Diagnosis:
     unsure : bool
         Whether the confidence is under the model's threshold, or the label rests on something that the model
         cannot know: a limit cut the analysis short, or a model trained on synthetic data met a difference that only a
-        strict grader would mark. `reason` then says which.
+        strict grader would mark, or a failure on an edge case alone.
     line : int or None
         Where the error is, from 1. None for a correct program, a statistical guess, or a fault on no one line.
     reason : str or None

@@ -19,6 +19,7 @@ from misstep.pipelines.taxonomy import Evidence, Taxonomy
 
 Result = TypeVar("Result")
 
+HIGHEST_THRESHOLD = 0.8
 _MOST_DENSE_ROWS = 4_096
 
 
@@ -39,7 +40,8 @@ class Predictor:
 
     @property
     def unsure_below(self) -> float:
-        return self.hierarchy.unsure_below
+        """Synthetic rows flatter a model when it is validated, so it then takes the highest threshold."""
+        return max(self.hierarchy.unsure_below, HIGHEST_THRESHOLD) if self.synthetic else self.hierarchy.unsure_below
 
     @property
     def has_learnt_tests(self) -> bool:

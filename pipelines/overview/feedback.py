@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import PurePath
 
 from misstep.features.core.lexer import with_line_feeds
@@ -17,63 +17,13 @@ from misstep.pipelines.diagnosis.hidden_values import without_values
 from misstep.pipelines.overview.assessments import Fault
 from misstep.pipelines.overview.attempts import StudentAttempt, by_problem, problem_name
 from misstep.pipelines.overview.course import AssessedCourse
+from misstep.pipelines.overview.feedback_results import CodeLine, ExerciseFeedback, ProgramFeedback, StudentFeedback
 from misstep.pipelines.overview.quoting import Quoter
-from misstep.pipelines.overview.results import Basis, FailingInput, OutputDifference
+from misstep.pipelines.overview.results import Basis
 
 _EARLIER_SHOWN = 3
 _LONGEST_FILE_STEM_BYTES = 120
 _WRONG_ON_AN_UNSEEN_INPUT = "gives a wrong answer: check it against the task on inputs of your own, unusual ones too"
-
-
-@dataclass(frozen=True)
-class CodeLine:
-    """In a notebook, `number` counts within `cell`."""
-
-    cell: int | None
-    number: int
-    text: str
-
-
-@dataclass(frozen=True)
-class ProgramFeedback:
-    """label: the class of its error; empty if it passed, or if `gap` says why it was not judged.
-    guessed, reason_guessed: whether a model gave the label, and the reason.
-    reason: follows "line 4 ", or "the program " if no line is marked. Empty if none was found.
-    example, difference: the example test that it fails, and its output there.
-    on_unseen_input: it fails on an input that the page does not show.
-    """
-
-    time: str
-    lines: tuple[CodeLine, ...]
-    guessed: bool
-    reason_guessed: bool
-    gap: str
-    label: str = ""
-    strict: bool = False
-    marked: CodeLine | None = None
-    reason: str = ""
-    example: FailingInput | None = None
-    difference: OutputDifference | None = None
-    on_unseen_input: bool = False
-
-
-@dataclass(frozen=True)
-class ExerciseFeedback:
-    """`earlier` has the last few attempts before the latest, newest first. `attempts` counts them all."""
-
-    name: str
-    latest: ProgramFeedback
-    earlier: tuple[ProgramFeedback, ...]
-    attempts: int
-
-
-@dataclass(frozen=True)
-class StudentFeedback:
-    """`exercises` has those that fail first, and those that pass last."""
-
-    student: str
-    file_name: str
-    exercises: tuple[ExerciseFeedback, ...]
 
 
 def feedback_of(course: AssessedCourse) -> list[StudentFeedback]:

@@ -5,7 +5,7 @@ from functools import cache
 
 from jinja2 import Environment
 
-from misstep.pipelines.overview.feedback import StudentFeedback
+from misstep.pipelines.overview.feedback_results import StudentFeedback
 from misstep.pipelines.overview.results import Excerpt, Overview
 from misstep.pipelines.report.html import listing, templates
 

@@ -219,7 +219,7 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
 
     @property
     def unsure_below_(self) -> float:
-        return self.hierarchy_.unsure_below
+        return self.predictor_.unsure_below
 
     @property
     def rebalancing_(self) -> str:

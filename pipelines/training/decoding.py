@@ -9,12 +9,13 @@ from sklearn.metrics import f1_score
 
 from misstep.pipelines.inference.arrays import Floats, Ids
 from misstep.pipelines.inference.hierarchy import Decoder
+from misstep.pipelines.inference.predictor import HIGHEST_THRESHOLD
 
 _TILTS = (0.0, 0.1, 0.2, 0.3, 0.4, 0.5)
 _CALIBRATION_ALLOWANCE = 0.02
 _SURE_ACCURACY = 0.95
 _STIFFNESS = 20
-_THRESHOLDS = (0.6, 0.65, 0.7, 0.75, 0.8)
+_THRESHOLDS = (0.6, 0.65, 0.7, 0.75, HIGHEST_THRESHOLD)
 _CONFIDENCE_BINS = 10
 _COARSE_LEVEL_BOUNDS = (0, 2)
 _LEAF_LEVEL_BOUNDS = (0.3, 2)

@@ -1,0 +1,56 @@
+"""What a student's page of feedback shows."""
+
+from dataclasses import dataclass
+
+from misstep.pipelines.overview.results import FailingInput, OutputDifference
+
+
+@dataclass(frozen=True)
+class CodeLine:
+    """In a notebook, `number` counts within `cell`."""
+
+    cell: int | None
+    number: int
+    text: str
+
+
+@dataclass(frozen=True)
+class ProgramFeedback:
+    """label: the class of its error; empty if it passed, or if `gap` says why it was not judged.
+    guessed, reason_guessed: whether a model gave the label, and the reason.
+    reason: follows "line 4 ", or "the program " if no line is marked. Empty if none was found.
+    example, difference: the example test that it fails, and its output there.
+    on_unseen_input: it fails on an input that the page does not show.
+    """
+
+    time: str
+    lines: tuple[CodeLine, ...]
+    guessed: bool
+    reason_guessed: bool
+    gap: str
+    label: str = ""
+    strict: bool = False
+    marked: CodeLine | None = None
+    reason: str = ""
+    example: FailingInput | None = None
+    difference: OutputDifference | None = None
+    on_unseen_input: bool = False
+
+
+@dataclass(frozen=True)
+class ExerciseFeedback:
+    """`earlier` has the last few attempts before the latest, newest first. `attempts` counts them all."""
+
+    name: str
+    latest: ProgramFeedback
+    earlier: tuple[ProgramFeedback, ...]
+    attempts: int
+
+
+@dataclass(frozen=True)
+class StudentFeedback:
+    """`exercises` has those that fail first, and those that pass last."""
+
+    student: str
+    file_name: str
+    exercises: tuple[ExerciseFeedback, ...]
