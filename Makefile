@@ -2,10 +2,14 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: baseline test lint types
+.PHONY: baseline models test lint types
 
 baseline: $(VENV)/.installed
 	$(BIN)/misstep baseline $(if $(DATA),"$(DATA)") $(if $(SPLIT),--split "$(SPLIT)") $(if $(PROBLEMS),--problems "$(PROBLEMS)")
+
+# The models that ship in the package. A test says when they are stale.
+models: $(VENV)/.installed
+	$(BIN)/python -m misstep.pipelines.training.built_in
 
 test: $(VENV)/.installed-dev
 	$(BIN)/pytest -n 2 --dist loadgroup

@@ -6,12 +6,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from misstep.features.core.errors import InputError
+from misstep.pipelines import progress
 from misstep.pipelines.engines import DEFAULT_ENGINE, EngineChoice
+from misstep.pipelines.inference.families import usual_evidence
 from misstep.pipelines.inference.model_file import NotPlainDataError, State, predictor_from_bytes
 from misstep.pipelines.inference.predictor import Predictor
+from misstep.pipelines.taxonomy import PYMETA, Evidence
 
 if TYPE_CHECKING:  # it imports scikit-learn, so only the functions that need it import it
     from misstep.pipelines.training.classifier import ErrorClassifier
+
+BUILT_IN_FOLDER = Path(__file__).with_name("models")
 
 
 def load(path: Path | str) -> "ErrorClassifier":
@@ -23,6 +28,7 @@ def load(path: Path | str) -> "ErrorClassifier":
     ----------
     path : str or Path
         A file from `misstep train`, `misstep baseline` or `ErrorClassifier.save`, of this or any earlier release.
+        "starter" and "defects" name the built-in models, where there is no such file.
 
     Returns
     -------
@@ -45,7 +51,8 @@ def load(path: Path | str) -> "ErrorClassifier":
 
     from misstep.pipelines.training.classifier import ErrorClassifier
 
-    with _opening(Path(path)):
+    path = _model_file(Path(path), DEFAULT_ENGINE)
+    with _opening(path):
         model = joblib.load(path)
     if not isinstance(model, ErrorClassifier) or not model.__sklearn_is_fitted__():
         raise InputError(f"{path} holds no trained misstep model; make one with `misstep train`.")
@@ -54,12 +61,24 @@ def load(path: Path | str) -> "ErrorClassifier":
 
 def load_predictor(path: Path, engine: EngineChoice = DEFAULT_ENGINE) -> Predictor:
     """Opens the files that `load` opens. Only one with a user's own extractor in it brings in scikit-learn."""
+    path = _model_file(path, engine)
     with _opening(path):
         try:
             return predictor_from_bytes(path.read_bytes()).with_run_time_settings(engine=engine)
         except NotPlainDataError:
             pass
     return load(path).predictor_.with_run_time_settings(engine=engine)
+
+
+def default_model(engine: EngineChoice = DEFAULT_ENGINE) -> Predictor:
+    """The model for people who name none."""
+    evidence = usual_evidence(PYMETA, engine)
+    progress.say(f"Using the built-in {evidence} model, trained on the synthetic starter corpus.")
+    return load_predictor(built_in_file("starter", evidence), engine)
+
+
+def built_in_file(name: str, evidence: Evidence) -> Path:
+    return BUILT_IN_FOLDER / f"{name}-{evidence}.joblib"
 
 
 def restore_model(state: State) -> "ErrorClassifier":
@@ -69,11 +88,20 @@ def restore_model(state: State) -> "ErrorClassifier":
     return ErrorClassifier.from_plain_state(state)
 
 
+def _model_file(path: Path, engine: EngineChoice) -> Path:
+    """The file itself, or the built-in model that it names. Where no engine runs, `starter` is the static one."""
+    if str(path) == "starter" and not path.is_file():
+        return built_in_file("starter", usual_evidence(PYMETA, engine))
+    if str(path) == "defects" and not path.is_file():
+        return built_in_file("defects", Evidence.STATIC)
+    return path
+
+
 @contextmanager
 def _opening(path: Path) -> Iterator[None]:
     """Turns whatever goes wrong with a model file into a message that names it."""
     if not path.is_file():
-        raise InputError(f"There is no model file {path}; make one with `misstep train`.")
+        raise InputError(f"There is no model file {path}; make one with `misstep train`, or name starter or defects.")
     try:
         yield
     except InputError as error:

@@ -28,7 +28,7 @@ def overview(
         typer.Option(
             metavar="FILE.joblib",
             help="A model that you trust, for what neither the records nor the tests tell.",
-            show_default="the starter corpus's",
+            show_default="starter",
         ),
     ] = None,
     names: Annotated[
@@ -53,7 +53,6 @@ def overview(
     from misstep.pipelines.overview.feedback import feedback_of
     from misstep.pipelines.overview.summary import gaps_in, summarise
     from misstep.pipelines.report.overview import render_feedback, render_overview
-    from misstep.pipelines.training.default import default_model
 
     if out:
         check_output(out, [data], model, reading.problems, reference)
@@ -63,7 +62,7 @@ def overview(
     given = stored.load_predictor(model, choice) if model else None
     model_name = model.name if model else "the model trained on the synthetic starter corpus"
     with workers.using(scheduler):
-        course = assess_course(dataset, lambda: given or default_model(choice), choice)
+        course = assess_course(dataset, lambda: given or stored.default_model(choice), choice)
         if out:
             write_text(out, render_overview(summarise(course, model_name, names=names)))
     dataset = course.dataset.in_python()

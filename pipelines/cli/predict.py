@@ -28,7 +28,7 @@ def predict(
     ],
     model: Annotated[
         Path | None,
-        typer.Option(metavar="FILE.joblib", help="A model that you trust.", show_default="the starter corpus's"),
+        typer.Option(metavar="FILE.joblib", help="A model that you trust, starter or defects.", show_default="starter"),
     ] = None,
     reference: Annotated[
         Path | None, typer.Option(metavar="FILE.py", help="A correct solution to compare every program with.")
@@ -50,7 +50,6 @@ def predict(
     from misstep.pipelines.data.sources import check_output
     from misstep.pipelines.diagnosis.streaming import with_reference, write_predictions
     from misstep.pipelines.engines import EngineChoice
-    from misstep.pipelines.training.default import default_model
 
     if out:
         check_output(out, inputs, model, reading.problems, reference)
@@ -58,9 +57,9 @@ def predict(
     batches = stream(inputs, reading)
     if reference:
         batches = with_reference(batches, reference, reading.encoding)
-    first = next(batches)  # so that bad input is refused before a model is loaded or built
+    first = next(batches)  # so that bad input is refused before a model is loaded
     choice = EngineChoice(engine.value, trusted)
-    predictor = stored.load_predictor(model, choice) if model else default_model(choice)
+    predictor = stored.load_predictor(model, choice) if model else stored.default_model(choice)
     with workers.using(scheduler):
         write_predictions(predictor, chain([first], batches), format, out, detail, choice)
 
