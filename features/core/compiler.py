@@ -23,6 +23,15 @@ class QuietCompiler:
         self._file = file
         self._module = file.removesuffix(".py")  # as the warnings module names it
         self._modules_warned: list[str] = []
+        own = re.compile(re.escape(self._module) + r"\Z")
+        # In place of a pattern: it notes the module of each warning that gets so far, and matches none.
+        noting = SimpleNamespace(match=self._modules_warned.append)
+        self._filters = [
+            ("ignore", None, DeprecationWarning, own, 0),
+            ("ignore", _BAD_ESCAPE, Warning, own, 0),
+            ("ignore", None, Warning, noting, 0),
+            ("ignore", None, Warning, own, 0),
+        ]
 
     @property
     def syntax_warnings(self) -> int:
@@ -42,22 +51,13 @@ class QuietCompiler:
         return code
 
     def _compile(self, source: str | ast.Module, mode: str, flags: int) -> Any:
-        own = re.compile(re.escape(self._module) + r"\Z")
-        # In place of a pattern: it notes the module of each warning that gets so far, and matches none.
-        noting = SimpleNamespace(match=self._modules_warned.append)
-        added = [
-            ("ignore", None, DeprecationWarning, own, 0),
-            ("ignore", _BAD_ESCAPE, Warning, own, 0),
-            ("ignore", None, Warning, noting, 0),
-            ("ignore", None, Warning, own, 0),
-        ]
         # One thread at a time, so that each counts its own. The compiler holds the interpreter's lock anyway.
         with NO_FORK:
             filters: Any = warnings.filters
-            filters[:0] = added
+            filters[:0] = self._filters
             try:
                 return compile(source, self._file, mode, flags, dont_inherit=True)
             finally:
                 with suppress(ValueError):  # another thread has reset the filters
-                    for entry in added:
+                    for entry in self._filters:
                         filters.remove(entry)

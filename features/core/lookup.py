@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from misstep.features.core.program import UNWRITABLE, Program
+from misstep.features.core.program import MEASURED_TOGETHER, UNWRITABLE, Program
 from misstep.features.core.submission import Case
 
 _BY_VALUE = re.compile(r"==|startswith")
@@ -48,7 +48,7 @@ def canned_branches(program: Program) -> int:
         return 0
 
 
-@lru_cache(maxsize=8)  # flow analysis and the dry run both ask
+@lru_cache(maxsize=MEASURED_TOGETHER)  # flow analysis and the dry run both ask
 def _canned(tree: ast.Module) -> tuple[list[list[object]], bool]:
     """The values that each canned branch compares with, and whether other input is echoed."""
     keys: list[list[object]] = []

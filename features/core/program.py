@@ -17,6 +17,8 @@ CPython's own limit depends on its version and on how deep the caller's stack is
 """
 MAX_REPEATS = 2_000
 """Nor are more fields in one f-string, or keywords in one call. CPython takes quadratic time to compile either."""
+MEASURED_TOGETHER = 16
+"""Each family measures so many programs in its turn, so a cache that families share must hold as many."""
 UNWRITABLE = (RecursionError, ValueError)
 """What writing out part of a tree can raise: for deep nesting, a number of thousands of digits, or some f-strings."""
 NOT_UTF8 = "the text is not UTF-8; save the file as UTF-8"
@@ -129,4 +131,4 @@ def parse(source: str) -> Program:
 
 # Enough for a chunk of submissions and their repairs; long programs' trees would not fit in such numbers.
 _short_programs = lru_cache(maxsize=768)(Program)
-_long_programs = lru_cache(maxsize=8)(Program)
+_long_programs = lru_cache(maxsize=MEASURED_TOGETHER)(Program)

@@ -5,6 +5,7 @@ from collections import defaultdict
 from functools import lru_cache
 
 from misstep.features.core.caching import cached_property
+from misstep.features.core.program import MEASURED_TOGETHER
 
 Variable = tuple[ast.AST, str]
 """The scope that gives a name its values, and the name."""
@@ -118,7 +119,7 @@ class ScopeIndex:
         )
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=MEASURED_TOGETHER)
 def scopes_of(tree: ast.Module) -> ScopeIndex:
     """The shared index of this tree."""
     return ScopeIndex(tree)

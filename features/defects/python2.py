@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from misstep.features.core.causes import Advice, advise
 from misstep.features.core.lexer import lex
-from misstep.features.core.program import MAX_CHARACTERS, Program
+from misstep.features.core.program import MAX_CHARACTERS, MEASURED_TOGETHER, Program
 
 _LAYOUT = ("NEWLINE", "INDENT", "DEDENT")
 _END = "END"
@@ -71,7 +71,7 @@ def placed_tokens(source: str) -> Iterator[PlacedToken]:
         depth += kind in ("(", "[", "{")
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=MEASURED_TOGETHER)
 def translate(source: str) -> Python2Translation:
     source = source[:MAX_CHARACTERS].replace("\r\n", "\n").replace("\r", "\n")
     edge = PlacedToken(_END, "", len(source), 0)

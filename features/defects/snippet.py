@@ -10,7 +10,7 @@ from itertools import accumulate, islice
 from typing import cast
 
 from misstep.features.core.caching import cached_property
-from misstep.features.core.program import Program
+from misstep.features.core.program import MEASURED_TOGETHER, Program
 from misstep.features.core.scopes import Variable
 from misstep.features.defects.nodes import COMPREHENSIONS, MUTATORS, end_of, line_of, method
 from misstep.features.defects.outline import CachedFunction, Outline, any_within, cached_per_snippet
@@ -217,6 +217,6 @@ class Snippet(Outline):
         return kinds.pop() if len(kinds) == 1 else ""
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=MEASURED_TOGETHER)
 def snippet_of(program: Program) -> Snippet:
     return Snippet(program)

@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from itertools import count, repeat
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,7 +30,7 @@ class Counts:
 
     @classmethod
     def pack(cls, rows: Iterable[Mapping[str, float]]) -> "Counts":
-        column_of: defaultdict[str, int] = defaultdict(lambda: len(column_of))
+        column_of: defaultdict[str, int] = defaultdict(count().__next__)
         columns: list[int] = []
         numbers: list[float] = []
         bounds, leading = [0], []
@@ -38,7 +39,7 @@ class Counts:
             numbers.extend(row.values())
             bounds.append(len(columns))
             leading.append(row.leading if isinstance(row, Measurement) else None)
-        values = np.array(numbers, dtype=np.float64).clip(-_LARGEST, _LARGEST).astype(np.float32)
+        values = np.minimum(np.maximum(np.array(numbers, np.float64), -_LARGEST), _LARGEST).astype(np.float32)
         counts = cls(list(column_of), values, np.array(columns, np.int32), np.array(bounds, np.intp), leading)
         return counts._only(np.abs(values) > 0)  # which NaN is not
 
@@ -76,8 +77,8 @@ class Counts:
 
     def select(self, column_of: Mapping[str, int]) -> "Counts":
         """The same rows under other columns, which `column_of` numbers in order. Names that it lacks are dropped."""
-        columns = np.array([column_of.get(name, -1) for name in self.names], dtype=np.int32)[self.columns]
-        return replace(self, names=list(column_of), columns=columns)._only(columns >= 0)
+        columns = np.fromiter(map(column_of.get, self.names, repeat(-1)), np.int32, len(self.names))[self.columns]
+        return Counts(list(column_of), self.values, columns, self.bounds, self.leading)._only(columns >= 0)
 
     def _only(self, kept: NDArray[np.bool_]) -> "Counts":
         positions = kept.nonzero()[0]

@@ -43,9 +43,13 @@ def _edges(tree: ast.AST) -> tuple[list[tuple[type, type]], int]:
                 fields = _CHILD_FIELDS[parent] = tuple(f for f in node._fields if f not in _LEFT_OUT)
             for field in fields:
                 value = getattr(node, field)
-                for child in value if type(value) is list else (value,):
-                    if isinstance(child, ast.AST):
-                        below.append(child)
-                        edges.append((parent, type(child)))
+                if isinstance(value, ast.AST):
+                    below.append(value)
+                    edges.append((parent, type(value)))
+                elif type(value) is list:
+                    for child in value:
+                        if isinstance(child, ast.AST):
+                            below.append(child)
+                            edges.append((parent, type(child)))
         level, depth = below, depth + 1
     return edges, depth

@@ -78,6 +78,5 @@ def score_levels(prior: Prior, levels: Mapping[str, LevelModel], matrix: Feature
 def merge_leaves(leaf_scores: Floats, class_ids: list[int]) -> Floats:
     """Log probabilities of leaves, as those of a coarser level."""
     shares = np.zeros((len(leaf_scores), max(class_ids) + 1))
-    for column, class_id in zip(np.exp(leaf_scores).T, class_ids, strict=True):
-        shares[:, class_id] += column
+    np.add.at(shares.T, class_ids, np.exp(leaf_scores).T)  # leaf by leaf, so that no sum depends on the batch
     return np.log(shares)

@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from misstep.features.core.program import MEASURED_TOGETHER
 from misstep.features.core.submission import Submission
 from misstep.features.families.base import Family
 from misstep.features.families.counts import Counts, CountsBuilder
@@ -34,9 +35,14 @@ def measure_one(family: Family, submission: Submission) -> Values:
 def measure_rows(submissions: Sequence[Submission], families: Sequence[Family]) -> list[dict[str, Values]]:
     """Each submission's numbers by family, measured in this process."""
     require_runnable(families)
-    measured = {}
-    for submission in dict.fromkeys(submissions):  # row by row, so that each program is parsed once
-        measured[submission] = {family.family: measure_one(family, submission) for family in families}
+    measured: dict[Submission, dict[str, Values]] = {submission: {} for submission in submissions}
+    distinct = list(measured)
+    # A family that measures several programs in a row stays in the processor's cache, which saves a third of the time.
+    for start in range(0, len(distinct), MEASURED_TOGETHER):
+        block = {submission: measured[submission] for submission in distinct[start : start + MEASURED_TOGETHER]}
+        for family in families:
+            for submission, row in block.items():
+                row[family.family] = measure_one(family, submission)
     return [measured[submission] for submission in submissions]
 
 
