@@ -1,14 +1,14 @@
-"""Prediction beside pylint's error checks: the same programs, in the same run, on one core each.
+"""Whole commands beside `pylint -E`: the same programs, in the same run, on one core.
 
-    python benchmarks/speed.py DATA MODEL.joblib... [--problems FILE] [--fold N] [--rows N]
+    python benchmarks/speed.py DATA MODEL.joblib... [--problems FILE] [--folds N...] [--rows N] [--other VENV]
 
-Throughput covers the whole diagnosis (features, models, line, reason and further errors) with nothing cached. It
-leaves out start-up for both tools. Whole problems are sampled, so that each reference is analysed as often as in a real
-course. Linux only, since it pins itself and its children to one core.
+It times one file from a cold process, a batch with each model, and one warm `predict`. Start-up and reading are
+included, for both tools. Whole problems are sampled, so that each reference is analysed as often as in a real course.
+With --other, another installation does the same work, so give models that it can open. Linux only.
 """
 
 import argparse
-import json
+import compileall
 import os
 import random
 import resource
@@ -20,95 +20,152 @@ import time
 import zlib
 from pathlib import Path
 
-import joblib
+ONE_FILE = 'age = input("Age? ")\nif age > 17:\n    print(mesage)\n'
+COLD_RUNS = 5
+WARM_PREDICTIONS = 200
+FOLDS = 5
+PYLINT_USAGE_ERROR = 32
+OWN = Path(sys.prefix)
 
-SINGLE_PREDICTIONS = 300
+
+def parse_arguments():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("data")
+    parser.add_argument("models", nargs="+", type=absolute)
+    parser.add_argument("--problems", type=absolute)
+    parser.add_argument("--folds", type=int, nargs="+", help="only problem groups whose CRC-32 leaves this by 5")
+    parser.add_argument("--rows", type=int, default=11_000)
+    parser.add_argument("--other", type=absolute, metavar="VENV", help="another installation, such as a release")
+    parser.add_argument("--baseline", action="store_true", help="also time `misstep baseline DATA`, from a cold cache")
+    parser.add_argument("--cpu", action="store_true", help="count CPU time, for a machine that is busy with other work")
+    return parser.parse_args()
 
 
-def sample(options):
-    from misstep.pipelines.data.load import load
+def absolute(path):
+    return Path(path).absolute()
+
+
+def write_sample(options, folder):
+    """The rows as a table for misstep, and as files for pylint. Returns how many there are."""
+    from misstep.pipelines.data.load import load_with_rows
     from misstep.pipelines.data.options import ReadOptions
 
-    dataset = load(options.data, ReadOptions(problems=options.problems), labelled=False)
+    dataset, table = load_with_rows(options.data, ReadOptions(problems=options.problems))
     by_problem = {}
-    for group, submission in zip(dataset.frame["group"], dataset.submissions(), strict=True):
-        if options.fold is None or zlib.crc32(group.encode()) % 5 == options.fold:
-            by_problem.setdefault(submission.exercise, []).append(submission)
+    for row, (problem, group) in enumerate(zip(dataset.column("problem"), dataset.column("group"), strict=True)):
+        if not options.folds or zlib.crc32(group.encode()) % FOLDS in options.folds:
+            by_problem.setdefault(problem, []).append(row)
     problems = random.Random(0).sample(list(by_problem.values()), len(by_problem))
-    return [submission for problem in problems for submission in problem][: options.rows]
+    rows = sorted([row for problem in problems for row in problem][: options.rows])
+    table.iloc[rows].to_csv(folder / "rows.csv", index=False)
+    (folder / "programs").mkdir()
+    codes = dataset.column("code")
+    for row in rows:
+        (folder / "programs" / f"p{row}.py").write_bytes(codes[row].encode(errors="replace"))
+    (folder / "one.py").write_text(ONE_FILE)
+    return len(rows)
 
 
-def time_pylint(submissions):
-    def lint(folder):
-        start = time.perf_counter()
-        command = [sys.executable, "-m", "pylint", "--errors-only", "--jobs=1", "--persistent=n", "--recursive=y", "."]
-        done = subprocess.run(command, cwd=folder, capture_output=True, check=False)
-        if done.returncode & 32:
+def write_bytecode():
+    """As pip has for pylint. An editable installation may have none."""
+    import misstep.features
+    import misstep.pipelines
+
+    for package in (misstep.features, misstep.pipelines):
+        compileall.compile_dir(package.__path__[0], quiet=1)
+
+
+def children_cpu_seconds():
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+class Bench:
+    def __init__(self, options, folder):
+        self.options, self.folder = options, folder
+        self.problems = ["--problems", options.problems] if options.problems else []
+        self.clock = children_cpu_seconds if options.cpu else time.perf_counter
+
+    def run(self, installation, program, *arguments):
+        """The seconds that a command takes with an empty cache, and what it prints."""
+        command = [installation / "bin" / program, *arguments]
+        with tempfile.TemporaryDirectory() as cache:
+            environment = {**os.environ, "MISSTEP_CACHE": cache, "PYLINTHOME": cache}
+            start = self.clock()
+            done = subprocess.run(command, cwd=self.folder, env=environment, capture_output=True, check=False)
+            seconds = self.clock() - start
+        if done.returncode >= (PYLINT_USAGE_ERROR if program == "pylint" else 1) or done.returncode < 0:
             sys.exit(done.stderr.decode())
-        return time.perf_counter() - start
+        return seconds, done.stdout
 
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "first.py").write_text("print(len(input()))\n")
-        start_up = lint(folder)
-        for number, submission in enumerate(submissions):
-            Path(folder, f"p{number}.py").write_bytes(submission.code.encode(errors="replace"))
-        return lint(folder) - start_up
+    def one_file(self):
+        commands = {"misstep": ("misstep", "predict", "one.py"), "pylint": ("pylint", "-E", "one.py")}
+        times = {name: [] for name in commands}
+        for _ in range(COLD_RUNS):
+            for name, command in commands.items():
+                times[name].append(self.run(OWN, *command)[0])
+        own, pylint = map(statistics.median, times.values())
+        print(f"one file: {own:.2f} s, {own / pylint:.2f} times pylint's {pylint:.2f} s")
+
+    def batches(self, row_count):
+        pylint, _ = self.run(OWN, "pylint", "-E", "--recursive=y", "programs")
+        print(f"pylint -E on {row_count:,} programs: {pylint:.1f} s")
+        for model in self.options.models:
+            predict = ("misstep", "predict", "rows.csv", *self.problems, "--model", model, "--out", "out.jsonl")
+            runs = {"--detail label": (OWN, *predict, "--detail", "label"), "default": (OWN, *predict)}
+            if self.options.other:
+                runs["the other installation"] = (self.options.other, *predict)
+            for name, command in runs.items():
+                seconds, _ = self.run(*command)
+                print(f"batch, {model.name}, {name}: {seconds:.1f} s, {pylint / seconds:.1f} times pylint's throughput")
+
+    def warm_predictions(self):
+        for model in self.options.models:
+            script = ("python", absolute(__file__), "--warm", model, *self.problems[1:])
+            self.compare(f"one warm predict, {model.name}", "ms", lambda at, run=script: float(self.run(at, *run)[1]))
+
+    def baseline(self):
+        data = absolute(self.options.data) if Path(self.options.data).exists() else self.options.data
+        self.compare("baseline", "s", lambda at: self.run(at, "misstep", "baseline", data, *self.problems)[0])
+
+    def compare(self, name, unit, measure):
+        own = measure(OWN)
+        other = measure(self.options.other) if self.options.other else None
+        share = f", {own / other:.2f} of the other installation's {other:.2f} {unit}" if other else ""
+        print(f"{name}: {own:.2f} {unit}{share}")
 
 
-def time_model(path, submissions_file):
-    """Runs in a new process, so that load time and memory are a user's."""
-    start = time.perf_counter()
-    from misstep.pipelines import diagnose, load
+def median_warm_milliseconds(model_file, problems=None):
+    """Runs in either installation, so it keeps to the public API. The exercise has been seen, and the program not."""
+    from misstep.pipelines import Submission, load, load_data
 
-    imported = time.perf_counter()
-    model = load(path)
-    loaded = time.perf_counter()
-    submissions = joblib.load(submissions_file)
-    with joblib.parallel_config(n_jobs=1):
-        begun = time.perf_counter()
-        diagnose(model, submissions)
-        batch = time.perf_counter() - begun
-    singles = []
-    for submission in random.Random(0).sample(submissions, min(SINGLE_PREDICTIONS, len(submissions))):
-        diagnose(model, [type(submission)("pass", submission.exercise)])  # warm: the exercise has been seen
-        begun = time.perf_counter()
-        diagnose(model, [submission])
-        singles.append(1000 * (time.perf_counter() - begun))
-    return {
-        "evidence": str(model.evidence),
-        "ms a program": 1000 * batch / len(submissions),
-        "single, median ms": statistics.median(singles),
-        "single, mean ms": statistics.mean(singles),
-        "single, 95th percentile ms": statistics.quantiles(singles, n=20)[-1],
-        "model MB": Path(path).stat().st_size / 1e6,
-        "import s": imported - start,
-        "load s": loaded - imported,
-        "peak MB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024,
-    }
+    model, submissions = load(model_file), load_data("rows.csv", problems, labelled=False).submissions()
+    distinct = list({submission.code: submission for submission in submissions}.values())
+    times = []
+    for submission in random.Random(0).sample(distinct, min(WARM_PREDICTIONS, len(distinct))):
+        model.predict([Submission("pass", submission.exercise)])
+        start = time.perf_counter()
+        model.predict([submission])
+        times.append(1000 * (time.perf_counter() - start))
+    return statistics.median(times)
 
 
 def main():
-    if sys.argv[1:2] == ["--one-model"]:
-        print(json.dumps(time_model(*sys.argv[2:])))
+    if sys.argv[1:2] == ["--warm"]:
+        print(median_warm_milliseconds(*sys.argv[2:]))
         return
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("data")
-    parser.add_argument("models", nargs="+", type=Path)
-    parser.add_argument("--problems", type=Path)
-    parser.add_argument("--fold", type=int, help="only the problem groups whose CRC-32 leaves this remainder by 5")
-    parser.add_argument("--rows", type=int, default=4000)
-    options = parser.parse_args()
-    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
-    submissions = sample(options)
-    pylint_ms = 1000 * time_pylint(submissions) / len(submissions)
-    print(f"{len(submissions):,} programs of {options.data}; pylint --errors-only: {pylint_ms:.2f} ms a program")
-    with tempfile.NamedTemporaryFile() as file:
-        joblib.dump(submissions, file.name)
-        for model in options.models:
-            figures = json.loads(subprocess.check_output([sys.executable, __file__, "--one-model", model, file.name]))
-            print(f"{figures.pop('evidence')}: {pylint_ms / figures['ms a program']:.1f} times pylint's throughput")
-            for name, value in figures.items():
-                print(f"  {name}: {value:.2f}")
+    options = parse_arguments()
+    write_bytecode()
+    cores = os.sched_getaffinity(0)
+    with tempfile.TemporaryDirectory() as folder:
+        bench, row_count = Bench(options, Path(folder)), write_sample(options, Path(folder))
+        os.sched_setaffinity(0, {min(cores)})
+        bench.one_file()
+        bench.batches(row_count)
+        bench.warm_predictions()
+        if options.baseline:
+            os.sched_setaffinity(0, cores)
+            bench.baseline()
 
 
 if __name__ == "__main__":
