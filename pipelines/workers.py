@@ -1,5 +1,6 @@
 """Spreads chunks of submissions over this machine's cores, or over a Dask cluster."""
 
+import gc
 import os
 import signal
 import threading
@@ -12,7 +13,7 @@ from typing import TypeVar
 
 from misstep.features.core.errors import InputError
 from misstep.features.core.submission import Exercise, Submission
-from misstep.pipelines.environment import tune_own_process
+from misstep.features.execution.monty.session import skip_search_for_telemetry
 
 Result = TypeVar("Result")
 Row = TypeVar("Row")
@@ -20,6 +21,7 @@ AnySubmission = TypeVar("AnySubmission", bound=Submission)
 
 CHUNK_ROWS = 500
 _FEWEST_ROWS_FOR_WORKERS = 1_500
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 _workers_parent: int | None = None
 """The process that started local workers. A fork of it inherits their queues, but not the threads that serve them."""
 
@@ -103,6 +105,13 @@ def _on_workers(work: Callable[[Sequence[Row]], Result], chunks: Sequence[Sequen
     parallel = joblib.Parallel(jobs or -1, return_as="generator", batch_size=1, **local)
     results: Iterator[Result] = parallel(joblib.delayed(work)(chunk) for chunk in chunks)
     return results
+
+
+def tune_own_process() -> None:
+    """For the command and its workers. A program that uses misstep as a library keeps its own settings."""
+    # At the usual 700, imports and syntax trees set the collector off so often that it takes an eighth of the time.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    skip_search_for_telemetry()
 
 
 def _start_worker(parent: int) -> None:

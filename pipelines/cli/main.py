@@ -21,7 +21,7 @@ from misstep.pipelines.cli.overview import overview
 from misstep.pipelines.cli.predict import predict
 from misstep.pipelines.cli.score import score
 from misstep.pipelines.cli.train import train
-from misstep.pipelines.environment import tune_own_process
+from misstep.pipelines.workers import tune_own_process
 
 app = typer.Typer(
     help="Name the error in a student's Python program, on a laptop CPU.",

@@ -14,12 +14,12 @@ from misstep.pipelines import progress, stored
 from misstep.pipelines.data.dataset import Dataset
 from misstep.pipelines.data.load import load
 from misstep.pipelines.engines import DEFAULT_ENGINE
-from misstep.pipelines.environment import tune_own_process
 from misstep.pipelines.files import write_text
 from misstep.pipelines.inference.families import BUILT_IN, family_names
 from misstep.pipelines.inference.measuring import measure_rows
 from misstep.pipelines.taxonomy import Evidence
 from misstep.pipelines.training.classifier import train
+from misstep.pipelines.workers import tune_own_process
 
 MODELS = {"starter": (Evidence.STATIC, Evidence.DRY_RUN), "defects": (Evidence.STATIC,)}
 """For each corpus, the kinds of evidence that have a model."""
