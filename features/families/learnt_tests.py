@@ -33,6 +33,8 @@ class LearntTests(RunsPrograms):
 
     def tests_for(self, exercise: Exercise) -> ProblemTests | None:
         keys = keys_of(exercise)
+        if not hasattr(self, "problems_"):
+            return None
         if keys in self.problems_:
             return self.problems_[keys]
         # One of the two was edited since. The reference shows whether it is still the same task.

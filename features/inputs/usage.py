@@ -367,7 +367,7 @@ class Usage:
 
     def _first_values(self, node: ast.expr) -> list[object]:
         """The constants that a variable is ever set to, which tell a total from a text being built."""
-        if not isinstance(node, ast.Name):
+        if not isinstance(node, ast.Name) or isinstance(self._index.scope(node), ast.Lambda):
             return []
         return [
             statement.value.value

@@ -44,7 +44,9 @@ PIECES = [
     "，",
 ]
 ODD_PROGRAMS = ["", "\0", "\ud800", "(" * 500, "+".join("1" * 20_000), "-" * 9_000 + "1", "x" * 300_000, "\r\x0c\r"]
-every_extractor = pytest.mark.parametrize("kind", [EXTRACTORS[name] for name in BUILT_IN], ids=BUILT_IN)
+# Learnt tests come from training a whole model, not from `fit`; tests/features/learnt holds them to their contract.
+FITTED_ALONE = [name for name in BUILT_IN if name != "learnt tests"]
+every_extractor = pytest.mark.parametrize("kind", [EXTRACTORS[name] for name in FITTED_ALONE], ids=FITTED_ALONE)
 
 
 @every_extractor

@@ -175,3 +175,8 @@ def test_a_reference_that_needs_numpy_still_shows_what_is_read():
     right = measure("print(sum(map(int, input().split(','))))", "monty", reference=reference)
     assert right["reference cannot run"] == 1
     assert right.findings == ()
+
+
+def test_a_parameter_that_is_used_in_a_lambda_gets_inputs():
+    reference = "def shifted(values):\n    return sorted(values, key=lambda value: value + value)"
+    assert measure(reference, reference=reference)["agrees on made-up inputs"] == 1
