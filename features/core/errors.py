@@ -11,5 +11,5 @@ class InputError(ValueError):
     ...     load("missing.joblib")
     ... except InputError as error:
     ...     print(error)
-    There is no model file missing.joblib; make one with `misstep train`.
+    There is no model file missing.joblib; make one with `misstep train`, or name starter or defects.
     """

@@ -4,6 +4,7 @@ import ast
 import builtins
 import math
 from collections.abc import Iterable
+from functools import lru_cache
 
 from misstep.features.core.causes import Advice, advise
 from misstep.features.core.scopes import scopes_of
@@ -51,6 +52,7 @@ def explain_deleted(name: str, tree: ast.Module, line: int) -> Advice | None:
     return None
 
 
+@lru_cache(maxsize=8)  # one line can hold thousands of unknown names
 def _first_set_on(tree: ast.Module, line: int) -> set[str]:
     """The variables that get their first value on this line, a comprehension's aside."""
     comprehensions = (node for node in ast.walk(tree) if isinstance(node, ast.comprehension))

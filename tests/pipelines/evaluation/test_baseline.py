@@ -135,10 +135,10 @@ def test_judged_needs_judge_output(tmp_path):
 def test_scarce_error_sets_get_a_model_that_never_saw_them(tmp_path, monkeypatch):
     fits, fit = [], Study.fit
 
-    def recording(study, evidence, rows, groups, extractors=None, quick=False):
+    def recording(study, evidence, rows, groups, extractors=None, quick=False, learn_tests=False):
         if not quick:
             fits.append(set(rows))
-        return fit(study, evidence, rows, groups, extractors, quick)
+        return fit(study, evidence, rows, groups, extractors, quick, learn_tests)
 
     monkeypatch.setattr(Study, "fit", recording)
     table = course(30).assign(split=["train"] * 75 + ["test"] * 15, errors="")

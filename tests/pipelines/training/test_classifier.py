@@ -194,6 +194,6 @@ def test_a_failing_analyser_warns_and_the_batch_goes_on(static_model, monkeypatc
 
 def test_without_an_engine_the_message_offers_static(dry_run_model, monkeypatch):
     monkeypatch.setattr("misstep.features.execution.choice._has_monty", lambda: False)
-    monkeypatch.setattr("misstep.features.execution.choice._check_cpython", lambda trusted: "There is no sandbox.")
+    monkeypatch.setattr("misstep.features.execution.choice._cpython_obstacles", {False: "There is no sandbox."})
     with pytest.raises(InputError, match="use static evidence"):
         dry_run_model.predict(["print(1)"])
