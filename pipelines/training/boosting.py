@@ -1,21 +1,21 @@
 """One XGBoost model for one level of the hierarchy."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import numpy as np
 import xgboost
 from scipy import sparse
 
+from misstep.features.families.dry_run import DryRun
+from misstep.features.families.learnt_tests import LearntTests
 from misstep.pipelines.inference.arrays import Floats, Ids
 from misstep.pipelines.inference.hierarchy import LevelModel, merge_leaves
 
 _PARAMETERS: dict[str, Any] = {
     "objective": "multi:softprob",
     "base_score": 0,  # the prior takes its place, and inference relies on that
-    "max_depth": 5,
-    "min_child_weight": 3,
     "max_bin": 32,
     "max_delta_step": 2,
     "colsample_bytree": 0.4,
@@ -24,10 +24,30 @@ _MIN_DELTA = 2e-4  # by which a round must lower the log loss to count as better
 
 
 @dataclass(frozen=True)
+class TreeLimits:
+    """XGBoost's parameters of these names."""
+
+    max_depth: int = 5
+    min_child_weight: int = 3
+    reg_lambda: int = 1
+
+
+def tree_limits(families: Sequence[str]) -> TreeLimits:
+    """A dry run's findings hold on any problem, and deep trees overrule them by what they recall of the training ones.
+
+    With learnt tests the problem is a training one, so there the depth is of use.
+    """
+    if DryRun.family in families and LearntTests.family not in families:
+        return TreeLimits(max_depth=3, min_child_weight=10, reg_lambda=20)
+    return TreeLimits()
+
+
+@dataclass(frozen=True)
 class Effort:
     learning_rate: float
     rounds: int
     patience: int
+    trees: TreeLimits = field(default_factory=TreeLimits)
 
 
 FULL = Effort(learning_rate=0.15, rounds=160, patience=10)
@@ -92,6 +112,7 @@ def fit_level(
         )
 
     parameters = {**_PARAMETERS, "num_class": len(seen), "learning_rate": effort.learning_rate, "seed": seed}
+    parameters |= asdict(effort.trees)
     matrix = as_matrix(training)
     callbacks: list[xgboost.callback.TrainingCallback] = [_ProgressCallback(advance)]
     watched = []

@@ -16,7 +16,6 @@ from sklearn.utils.validation import check_is_fitted
 from misstep.features.core.errors import InputError
 from misstep.features.core.submission import Submission
 from misstep.features.families.dry_run import DryRun
-from misstep.features.families.neighbours import Neighbours
 from misstep.pipelines import progress
 from misstep.pipelines.data.dataset import Dataset
 from misstep.pipelines.engines import DEFAULT_ENGINE, EngineChoice
@@ -28,11 +27,11 @@ from misstep.pipelines.inference.measuring import measure
 from misstep.pipelines.inference.model_file import State
 from misstep.pipelines.inference.predictor import Predictor
 from misstep.pipelines.taxonomy import PYMETA, Evidence, Taxonomy
-from misstep.pipelines.training.boosting import Examples, gain_by_column
+from misstep.pipelines.training.boosting import Examples, gain_by_column, tree_limits
 from misstep.pipelines.training.examples import training_examples
-from misstep.pipelines.training.extractors import EXTRACTORS, Extractor, LearntTestsExtractor, default_extractors
+from misstep.pipelines.training.extractors import EXTRACTORS, Extractor, default_extractors
 from misstep.pipelines.training.inputs import as_submissions, default_groups, leaf_ids, leaf_sizes
-from misstep.pipelines.training.known_problems import learn_known_problems
+from misstep.pipelines.training.known_problems import known_problem_rows
 from misstep.pipelines.training.measured import Measured, measure_for_training
 from misstep.pipelines.training.provenance import provenance
 from misstep.pipelines.training.training import fit_hierarchy
@@ -155,9 +154,10 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
         synthetic: bool,
     ) -> Self:
         sizes = leaf_sizes(self.class_prior, self.taxonomy)
+        trees = tree_limits([extractor.family for extractor in extractors])
         with progress.task(f"Boosting the {self.evidence} model") as advance:
             self.hierarchy_ = fit_hierarchy(
-                examples, groups[origins], kinds, self.taxonomy, self.seed, self.quick, sizes, advance
+                examples, groups[origins], kinds, self.taxonomy, self.seed, self.quick, sizes, trees, advance
             )
         self.extractors_ = extractors
         self.provenance_ = provenance(examples, len(groups), str(self.evidence), self.seed, synthetic)
@@ -170,21 +170,12 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
         runs_programs = any(isinstance(extractor, DryRun) for extractor in extractors)
         if self.quick or not (self.learn_tests and runs_programs and self.taxonomy == PYMETA):
             return None
-        known = learn_known_problems(measured.submissions, leaves, self._engine_choice)
-        rows = known.rows
-        if len(set(leaves[rows].tolist())) < 2 or len(set(groups[rows].tolist())) < 2:
+        if (known := known_problem_rows(measured, leaves, groups, extractors, self._engine_choice)) is None:
             return None
-        own = [clone(extractor) for extractor in extractors]
-        for neighbours in (extractor for extractor in own if isinstance(extractor, Neighbours)):
-            neighbours.blank_share = 0  # every problem that this model meets is known
-        learnt = LearntTestsExtractor().remember(known.tests)
-        taken = measured.take(rows)
-        taken = Measured(taken.submissions, {**taken.families, learnt.family: known.out_of_fold})
-        prepared = training_examples(taken, leaves[rows], [*own, learnt], self.taxonomy)
         second = ErrorClassifier(self.evidence, seed=self.seed, class_prior=self.class_prior)
         second.for_known_problems_ = None
-        own_groups = pd.factorize(groups[rows])[0]
-        return second._boost(*prepared, own_groups, [*own, learnt], synthetic)
+        prepared = training_examples(known.measured, known.leaves, known.extractors, self.taxonomy)
+        return second._boost(*prepared, known.groups, known.extractors, synthetic)
 
     @property
     def classes_(self) -> NDArray[np.object_]:

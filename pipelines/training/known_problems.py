@@ -6,31 +6,56 @@ from dataclasses import dataclass, replace
 from functools import cache, partial
 
 import numpy as np
+import pandas as pd
+from sklearn.base import clone
 
 from misstep.features.core.submission import Submission
 from misstep.features.families.counts import Counts
 from misstep.features.families.learnt_tests import ProblemKeys, keys_of
+from misstep.features.families.neighbours import Neighbours
 from misstep.features.learnt.learning import FEWEST_PROGRAMS, learn_problem
 from misstep.features.learnt.problem_tests import ProblemTests
 from misstep.pipelines import progress
 from misstep.pipelines.engines import EngineChoice
 from misstep.pipelines.inference.arrays import Ids
 from misstep.pipelines.taxonomy import PYMETA, class_of_exception
+from misstep.pipelines.training.extractors import Extractor, LearntTestsExtractor
+from misstep.pipelines.training.measured import Measured
 from misstep.pipelines.workers import map_each
 
 _LabelledRows = Sequence[tuple[Submission, int]]
 
 
 @dataclass(frozen=True)
-class KnownProblems:
-    """`rows` are those of the problems that have tests, and `out_of_fold` has their numbers, in that order."""
+class KnownProblemRows:
+    """What the second model learns from: the rows of the problems that have tests, measured out of fold."""
 
-    tests: dict[ProblemKeys, ProblemTests]
-    rows: Ids
-    out_of_fold: Counts
+    measured: Measured
+    leaves: Ids
+    groups: Ids
+    extractors: list[Extractor]
 
 
-def learn_known_problems(submissions: Sequence[Submission], leaves: Ids, engine: EngineChoice) -> KnownProblems:
+def known_problem_rows(
+    measured: Measured, leaves: Ids, groups: Ids, extractors: Sequence[Extractor], engine: EngineChoice
+) -> KnownProblemRows | None:
+    """None unless tests were learnt for enough problems, and classes, to train and validate on."""
+    tests, rows, out_of_fold = _learn_every_problem(measured.submissions, leaves, engine)
+    if len(set(leaves[rows].tolist())) < 2 or len(set(groups[rows].tolist())) < 2:
+        return None
+    own = [clone(extractor) for extractor in extractors]
+    for neighbours in (extractor for extractor in own if isinstance(extractor, Neighbours)):
+        neighbours.blank_share = 0  # every problem that this model meets is known
+    learnt = LearntTestsExtractor().remember(tests)
+    taken = measured.take(rows)
+    without_copies = Measured(taken.submissions, {**taken.families, learnt.family: out_of_fold})
+    return KnownProblemRows(without_copies, leaves[rows], pd.factorize(groups[rows])[0], [*own, learnt])
+
+
+def _learn_every_problem(
+    submissions: Sequence[Submission], leaves: Ids, engine: EngineChoice
+) -> tuple[dict[ProblemKeys, ProblemTests], Ids, Counts]:
+    """The tests, the rows of the problems that have some, and those rows' numbers."""
     by_problem: defaultdict[ProblemKeys, list[int]] = defaultdict(list)
     for row, submission in enumerate(submissions):
         by_problem[keys_of(submission.exercise)].append(row)
@@ -46,7 +71,7 @@ def learn_known_problems(submissions: Sequence[Submission], leaves: Ids, engine:
                 tests[keys] = learnt[0]
                 known_rows += problems[keys]
                 parts.append(learnt[1])
-    return KnownProblems(tests, np.array(known_rows, dtype=np.intp), Counts.stack(parts))
+    return tests, np.array(known_rows, dtype=np.intp), Counts.stack(parts)
 
 
 def _learn(engine: EngineChoice, rows: _LabelledRows) -> tuple[ProblemTests, Counts] | None:

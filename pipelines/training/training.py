@@ -11,7 +11,7 @@ from misstep.pipelines.inference.arrays import Ids
 from misstep.pipelines.inference.hierarchy import Hierarchy, score_levels
 from misstep.pipelines.taxonomy import Taxonomy
 from misstep.pipelines.training import rebalancing
-from misstep.pipelines.training.boosting import FULL, QUICK, TRIAL, Examples, Level, fit_level
+from misstep.pipelines.training.boosting import FULL, QUICK, TRIAL, Examples, Level, TreeLimits, fit_level
 from misstep.pipelines.training.decoding import fit_decoder, macro_f1, unsure_threshold
 from misstep.pipelines.training.prior import fit_prior
 
@@ -29,6 +29,7 @@ def fit_hierarchy(
     seed: int,
     quick: bool,
     class_prior: Sequence[float] | None,
+    trees: TreeLimits,
     advance: Callable[[int], None],
 ) -> Hierarchy:
     small = len(groups) < _FEW_ROWS and not quick
@@ -39,9 +40,9 @@ def fit_hierarchy(
     names = taxonomy.levels[-1:] if quick else taxonomy.levels
     levels = {name: Level(taxonomy.class_ids(name), prior.log_probabilities) for name in names}
 
-    method = "class weights" if quick else _best_rebalancing(training, validation, levels[names[-1]], seed)
+    method = "class weights" if quick else _best_rebalancing(training, validation, levels[names[-1]], trees, seed)
     balanced, watched = rebalancing.METHODS[method](training, seed), rebalancing.weigh(validation, seed)
-    effort = QUICK if quick else FULL
+    effort = replace(QUICK if quick else FULL, trees=trees)
     models = {name: fit_level(balanced, watched, level, effort, seed, advance) for name, level in levels.items()}
 
     level_scores = score_levels(prior, models, validation.matrix, taxonomy)
@@ -71,13 +72,13 @@ def _validation_rows(classes: Ids, groups: Ids, share: float, seed: int) -> np.t
     return np.isin(groups, chosen or [sizes.sum(axis=1).argmin()])
 
 
-def _best_rebalancing(training: Examples, validation: Examples, level: Level, seed: int) -> str:
+def _best_rebalancing(training: Examples, validation: Examples, level: Level, trees: TreeLimits, seed: int) -> str:
     sample = training.take(np.sort(np.random.default_rng(seed).permutation(len(training.classes))[:_TRIAL_ROWS]))
     start = level.prior(validation.matrix)
 
     def score(method: str) -> float:
         balanced = rebalancing.METHODS[method](sample, seed)
-        model = fit_level(balanced, None, level, TRIAL, seed, lambda _: None)
+        model = fit_level(balanced, None, level, replace(TRIAL, trees=trees), seed, lambda _: None)
         return macro_f1(validation.classes, model.log_probabilities(validation.matrix, start).argmax(axis=1))
 
     return max(rebalancing.METHODS, key=score)
