@@ -19,7 +19,6 @@ from misstep.features.inputs.probe import Origin
 from misstep.features.inputs.suite import Suite, suite_for
 from misstep.features.inputs.trying import OriginTrial, try_program
 
-_EXAMPLES = (Origin.GIVEN, Origin.STATEMENT)
 _NAMED = frozenset(
     f"{name}Error" for name in ("Name", "Type", "UnboundLocal", "Key", "Index", "EOF", "Recursion", "Value", "Syntax")
 )
@@ -65,7 +64,7 @@ class DryRun(RunsPrograms):
 
 
 def _groups(trial: OriginTrial) -> Iterator[str]:
-    if trial.origin in _EXAMPLES:
+    if trial.origin.is_example:
         yield "examples"
     if trial.origin is not Origin.EDGE:
         yield "ordinary inputs"
@@ -112,7 +111,7 @@ def _outputs(trials: Sequence[OriginTrial]) -> dict[str, float]:
     wrong = [trial for trial in checked if trial.mark is Mark.DIFFERS]
     outputs = [trial.run.output for trial in trials if trial.run.end is End.FINISHED]
     values: dict[str, float] = {"inputs that agree": len(checked) - len(wrong)}
-    values["examples that agree"] = sum(trial.origin in _EXAMPLES and trial.mark is Mark.AGREES for trial in checked)
+    values["examples that agree"] = sum(trial.origin.is_example and trial.mark is Mark.AGREES for trial in checked)
     if wrong:
         cause = min(wrong, key=lambda trial: trial.differs_strictly).difference
         values[f"first difference is {cause}"] = 1
@@ -193,4 +192,4 @@ def _findings(program: Program, trials: Sequence[OriginTrial]) -> list[Finding]:
 
 def _is_sure_input(trial: OriginTrial) -> bool:
     """Whether the judge is sure to try this input: it is an example, or the program takes no input at all."""
-    return trial.origin in _EXAMPLES or (trial.origin is Origin.OWN and not (trial.case.stdin or trial.case.call))
+    return trial.origin.is_example or (trial.origin is Origin.OWN and not (trial.case.stdin or trial.case.call))

@@ -28,6 +28,10 @@ class Origin(StrEnum):
     OWN = "own inputs"
     """Guessed from the student's program, when the exercise gives nothing to go by."""
 
+    @property
+    def is_example(self) -> bool:
+        return self in (Origin.GIVEN, Origin.STATEMENT)
+
 
 @dataclass(frozen=True)
 class Probe:
@@ -64,7 +68,7 @@ class Probe:
 
     @property
     def steps(self) -> int:
-        return steps_allowed(self.reference, is_test=self.origin in (Origin.GIVEN, Origin.STATEMENT))
+        return steps_allowed(self.reference, is_test=self.origin.is_example)
 
 
 def interleaved(groups: Iterable[Iterable[_T]]) -> list[_T]:

@@ -11,14 +11,13 @@ from misstep.features.core.program import UNWRITABLE, Program
 from misstep.features.core.submission import Exercise
 from misstep.features.execution.engine import Engine, Job
 from misstep.features.inputs.candidates import make_candidates
-from misstep.features.inputs.probe import Origin, Probe, interleaved, spread_over
+from misstep.features.inputs.probe import Probe, interleaved, spread_over
 from misstep.features.inputs.reference import Reference
 from misstep.features.inputs.suite import make_suite, suite_for
 from misstep.features.learnt.table import RunTable
 
 _EFFORT = 2
 _SHARE_OF_PANEL = 0.6
-_EXAMPLES = (Origin.GIVEN, Origin.STATEMENT)
 
 
 def from_reference(engine: Engine, exercise: Exercise, reference: Program | None) -> tuple[list[Job], list[Job]]:
@@ -27,7 +26,7 @@ def from_reference(engine: Engine, exercise: Exercise, reference: Program | None
     more: list[Probe] = []
     if reference:
         with suppress(*UNWRITABLE):
-            examples = [probe for probe in probes if probe.origin in _EXAMPLES]
+            examples = [probe for probe in probes if probe.origin.is_example]
             more = make_candidates(Reference(engine, exercise, reference), examples, effort=_EFFORT)
     more = spread_over(more, lambda probe: (probe.origin, probe.doubts, probe.reference and probe.reference.branches))
     return _jobs(probes), _jobs(more)
@@ -46,11 +45,12 @@ def agreed_by(engine: Engine, exercise: Exercise, panel: Sequence[Program], jobs
     for job in jobs:
         distinct.setdefault(job.case, job)
     table.add(list(distinct.values()))
+    given = {replace(example, expected="") for example in exercise.examples}
     kept = []
     for column, job in enumerate(table.jobs):
         if (answer := table.consensus(column, everyone)) is not None:
             agreeing = table.matching(column, answer, Comparison.CONTAINS)[table.cells[:, column]]
-            if agreeing.mean() >= _SHARE_OF_PANEL or job.case in {replace(e, expected="") for e in exercise.examples}:
+            if agreeing.mean() >= _SHARE_OF_PANEL or job.case in given:
                 kept.append(job)
     return kept
 
