@@ -40,7 +40,7 @@ FLAGS = {
     "predict": f"--model --reference --format --out --detail {RUNNING} {READING}",
     "label": f"--out --reference --time-limit --syntax-warnings --trusted --workers {READING}",
     "overview": f"--out --reference --feedback --model --names {RUNNING} {READING}",
-    "score": "--data --subset --seed --out --problems --column --encoding --compare",
+    "score": "--data --subset --unreadable-as-wrong --seed --out --problems --column --encoding --compare",
     "corpus starter": "--out --seed",
     "corpus defects": "--out --repository --snippets --fetch --api --templates --corrections --limit --seed",
     "causes": "",

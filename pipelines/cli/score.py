@@ -28,6 +28,9 @@ def score(
         typer.Option("--data", metavar="DATA", help="The rows that were predicted: their labels, problems and code."),
     ] = None,
     subset: Annotated[bool, typer.Option("--subset", help="Allow predictions for only some rows of DATA.")] = False,
+    unreadable_as_wrong: Annotated[
+        bool, typer.Option("--unreadable-as-wrong", help="Count answers that name no class as wrong, and say how many.")
+    ] = False,
     seed: options.SeedOption = 0,
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where reports/ goes.")] = Path(),
 ) -> None:
@@ -40,7 +43,8 @@ def score(
     to = Destination(out, "-".join(["score", *(path.stem[:40] for path in predictions[:4])]))
     check_folders(to.reports)
     dataset = None if data is None else load(data, reading, labelled=False)
-    results = score_files(predictions, dataset, subset, seed, reading.encoding, shlex.join(["misstep", *sys.argv[1:]]))
+    command = shlex.join(["misstep", *sys.argv[1:]])
+    results = score_files(predictions, dataset, subset, seed, reading.encoding, command, unreadable_as_wrong)
     progress.say_about_data(results.data.skipped, results.data.notes)
     write_together(to.report_files(results, report_files(results)))
     print(progress.printable(f"{headline_text(results)}\n\nReport: {to.reports / 'index.html'}"))

@@ -58,9 +58,14 @@ def difference(model: str, other: str, measure: str, figures: Floats) -> Differe
 
 
 def _confusions(predictions: Predictions, level: str | None, seed: int) -> Floats:
+    """A row for each true class; a column for each predicted class, and a last one for no answer."""
     size = len(predictions.taxonomy.classes(level))
-    cells = predictions.class_ids("label", level) * size + predictions.class_ids("predicted", level)
-    return resampled_counts(cells, size * size, predictions.groups, seed).reshape(-1, size, size)
+    cells = predictions.class_ids("label", level) * (size + 1) + predictions.class_ids("predicted", level)
+    return resampled_counts(cells, size * (size + 1), predictions.groups, seed).reshape(-1, size, size + 1)
+
+
+def _times_predicted(stack: Floats) -> Floats:
+    return np.asarray(stack[..., :-1].sum(axis=-2))
 
 
 def _ratio(part: Floats, whole: Floats) -> Floats:
@@ -81,7 +86,7 @@ def _accuracy(stack: Floats) -> Floats:
 
 
 def _f1(stack: Floats) -> Floats:
-    return _ratio(2 * _hits(stack), stack.sum(axis=-1) + stack.sum(axis=-2))
+    return _ratio(2 * _hits(stack), stack.sum(axis=-1) + _times_predicted(stack))
 
 
 def _macro_f1(stack: Floats) -> Floats:
@@ -93,7 +98,7 @@ def _level_scores(predictions: Predictions, level: str, seed: int) -> LevelScore
     stack = _confusions(predictions, level, seed)
     observed = stack[0]
     support, f1 = observed.sum(axis=1), _f1(observed)
-    precision, recall = _ratio(_hits(observed), observed.sum(axis=0)), _ratio(_hits(observed), support)
+    precision, recall = _ratio(_hits(observed), _times_predicted(observed)), _ratio(_hits(observed), support)
     return LevelScores(
         level=level,
         title=_title(predictions.taxonomy, level),
@@ -104,7 +109,7 @@ def _level_scores(predictions: Predictions, level: str, seed: int) -> LevelScore
             ClassScores(name, _known(precision[i]), _known(recall[i]), _known(f1[i]), int(support[i]))
             for i, name in enumerate(predictions.taxonomy.classes(level))
         ),
-        confusion=tuple(map(tuple, observed.astype(int).tolist())),
+        confusion=tuple(map(tuple, observed[:, :-1].astype(int).tolist())),
     )
 
 
@@ -113,7 +118,7 @@ def _known(figure: float) -> float | None:
 
 
 def _title(taxonomy: Taxonomy, level: str) -> str:
-    return f"{'Task' if taxonomy == PYMETA else 'Level'} {level.upper()}"
+    return f"{'Task' if taxonomy.name == PYMETA.name else 'Level'} {level.upper()}"
 
 
 def _overprediction(predictions: Predictions, seed: int) -> Overprediction | None:

@@ -10,11 +10,13 @@ import pandas as pd
 
 from misstep.features.core.errors import InputError
 from misstep.pipelines.data.columns import listed, squashed
-from misstep.pipelines.data.labels import error_set, taxonomy_of
+from misstep.pipelines.data.labels import taxonomy_of
 from misstep.pipelines.data.opening import File, existing
 from misstep.pipelines.data.options import ReadOptions
 from misstep.pipelines.data.tables import Skip, read_table
 from misstep.pipelines.evaluation.error_sets import Errors
+from misstep.pipelines.evaluation.predictions import NO_ANSWER
+from misstep.pipelines.evaluation.tasks import Task, is_number, level_of
 from misstep.pipelines.taxonomy import LOGIC_ERROR, Taxonomy
 
 _HEADERS = {
@@ -28,6 +30,8 @@ _HEADERS = {
         "prediction",
         "predicted",
         "taskc",
+        "taskb",
+        "taska",
         "label",
     ),
     "predicted_set": ("predictederrors", "errors"),
@@ -40,52 +44,75 @@ _HEADERS = {
     "evidence": ("evidence",),
 }
 """Each header is taken once, in this order: `label` is the truth only beside another column of predictions."""
+LONGEST_QUOTE = 60
+_LEVEL_OF_HEADER = {"taska": "a", "taskb": "b"}
 _COMPILE_ERRORS = ("Syntax Error", "Indentation Error", "Tab Error")
 
 
 @dataclass(frozen=True)
 class PredictionFile:
-    """`cells` holds the columns that were recognised, as text, under our names for them."""
+    """`cells` holds the columns that were recognised, as text, under our names for them.
+
+    `named_level` is the level that the header of its predictions names, if any.
+    """
 
     path: Path
     cells: pd.DataFrame
+    named_level: str | None = None
+    unreadable_as_wrong: bool = False
 
     def has(self, *columns: str) -> bool:
         return any(column in self.cells for column in columns)
 
-    def labels(self, side: str, taxonomy: Taxonomy) -> list[Errors]:
-        """The leaves in each row's `predicted` or `true` label. A name and a number must not disagree."""
+    def levels(self, taxonomy: Taxonomy) -> list[str]:
+        """The levels at which its predictions and its true labels are given."""
+        shown = [level_of(self.cells[side], taxonomy) for side in ("predicted", "true") if self.has(side)]
+        return [*shown, self.named_level or taxonomy.levels[-1]]
+
+    def labels(self, side: str, task: Task) -> list[Errors]:
+        """The classes in each row's `predicted` or `true` label. A name and a number must not disagree."""
         blank = [""] * len(self.cells)
         names, numbers = self.cells.get(side, blank), self.cells.get(f"{side}_number", blank)
+        if self._has_own_numbering(side, task):
+            if not self.has(side) or any(map(is_number, names)):
+                raise InputError(
+                    f"{self.path} numbers its {side} labels, but Task B has no agreed numbers; "
+                    f"name them: {', '.join(task.taxonomy.leaves)}."
+                )
+            numbers = blank
         found = []
         for key, name, number in zip(self.cells.index, names, numbers, strict=True):
-            named, numbered = _leaves(name, taxonomy), _leaves(number, taxonomy)
+            named, numbered = task.classes_in(name), task.classes_in(number)
             if named and numbered and numbered[0] not in named:
                 raise InputError(
                     f"{self.path} gives row {key} the {side} label {name!r} but the number {number}; mend one."
                 )
-            if not (named or numbered):
-                raise self._unknown(key, side, name or number, taxonomy)
-            found.append(named or numbered)
+            found.append(named or numbered or self._unreadable(key, side, name or number, task))
         return found
 
-    def predicted_sets(self, taxonomy: Taxonomy) -> list[Errors]:
+    def _has_own_numbering(self, side: str, task: Task) -> bool:
+        """Whether this side is at a level between the first and the finest, where the finest's numbers do not hold."""
+        named = self.named_level if side == "predicted" else None
+        return (named or level_of(self.cells.get(side, ()), task.whole)) in task.whole.levels[1:-1]
+
+    def predicted_sets(self, task: Task) -> list[Errors]:
         """Every error predicted for each row. In a column of sets, an empty cell means nothing wrong."""
         if not self.has("predicted_set"):
-            return self.labels("predicted", taxonomy)
-        found = []
-        for key, cell in self.cells["predicted_set"].items():
-            if not (leaves := _leaves(cell, taxonomy) if cell.strip("[] ") else taxonomy.leaves[:1]):
-                raise self._unknown(key, "predicted", cell, taxonomy)
-            found.append(leaves)
-        return found
-
-    def predicted_labels(self, taxonomy: Taxonomy) -> list[str]:
-        has_single = self.has("predicted", "predicted_number")
+            return self.labels("predicted", task)
+        nothing_wrong = task.taxonomy.leaves[:1]
         return [
-            first_error(one)
-            for one in (self.labels("predicted", taxonomy) if has_single else self.predicted_sets(taxonomy))
+            (task.classes_in(cell) if cell.strip("[] ") else nothing_wrong)
+            or self._unreadable(key, "predicted", cell, task)
+            for key, cell in self.cells["predicted_set"].items()
         ]
+
+    def predicted_labels(self, task: Task) -> list[str]:
+        has_single = self.has("predicted", "predicted_number")
+        return list(map(first_error, self.labels("predicted", task) if has_single else self.predicted_sets(task)))
+
+    def answers(self) -> "pd.Series[str]":
+        """The predictions as they were written."""
+        return next(self.cells[name] for name in ("predicted", "predicted_number", "predicted_set") if self.has(name))
 
     def numbers(self, column: str, highest: float) -> "pd.Series[float] | None":
         """The column if every row has a number in it from 0 to `highest`."""
@@ -94,12 +121,16 @@ class PredictionFile:
         numbers = pd.to_numeric(self.cells[column].str.replace(",", "."), errors="coerce").astype(float)
         return numbers if numbers.between(0, highest).all() else None
 
-    def _unknown(self, key: object, side: str, cell: str, taxonomy: Taxonomy) -> InputError:
-        what = f"the unknown {side} label {cell[:60]!r}" if cell else f"no {side} label"
-        return InputError(f"{self.path} gives row {key} {what}; use one of {', '.join(taxonomy.leaves)}.")
+    def _unreadable(self, key: object, side: str, cell: str, task: Task) -> Errors:
+        """What stands for a cell that names no class, where that is allowed."""
+        if side == "predicted" and self.unreadable_as_wrong:
+            return (NO_ANSWER,)
+        what = f"the unknown {side} label {cell[:LONGEST_QUOTE]!r}" if cell else f"no {side} label"
+        option = ", or pass --unreadable-as-wrong to count such answers as wrong" if side == "predicted" else ""
+        raise InputError(f"{self.path} gives row {key} {what}; use one of {', '.join(task.taxonomy.leaves)}{option}.")
 
 
-def read_predictions(path: Path, encoding: str | None = None) -> PredictionFile:
+def read_predictions(path: Path, encoding: str | None = None, unreadable_as_wrong: bool = False) -> PredictionFile:
     if existing(path).is_dir():
         raise InputError(f"{path} is a folder; give a file of predictions, such as a report's rows-static.csv.")
     known = {header: header for headers in _HEADERS.values() for header in headers}
@@ -116,7 +147,9 @@ def read_predictions(path: Path, encoding: str | None = None) -> PredictionFile:
         rows.append([row[position].strip() for position in positions.values()])
     if not rows:
         raise InputError(f"{path} has no rows; give one prediction for each submission.")
-    return PredictionFile(path, pd.DataFrame(rows, columns=list(positions), dtype=object))
+    cells = pd.DataFrame(rows, columns=list(positions), dtype=object)
+    header = squashed(table.header[positions["predicted"]]) if "predicted" in positions else ""
+    return PredictionFile(path, cells, _LEVEL_OF_HEADER.get(header), unreadable_as_wrong)
 
 
 def taxonomy_in(files: Sequence[PredictionFile]) -> Taxonomy:
@@ -124,6 +157,12 @@ def taxonomy_in(files: Sequence[PredictionFile]) -> Taxonomy:
     return taxonomy_of(
         Counter(part.strip() for column in columns for cell in column for part in re.split("[|,;]", cell))
     )
+
+
+def task_of(files: Sequence[PredictionFile], taxonomy: Taxonomy) -> Task:
+    """The finest task that every file answers."""
+    levels = {level for file in files for level in file.levels(taxonomy)}
+    return Task(taxonomy, min(levels, key=taxonomy.levels.index))
 
 
 def first_error(errors: Errors) -> str:
@@ -140,12 +179,3 @@ def _positions(header: Sequence[str], path: Path) -> Iterator[tuple[str, int]]:
                 raise InputError(f"{path} has two columns called {header[position]!r}; rename one.")
             free[position] = ""
             yield name, position
-
-
-def _leaves(cell: str, taxonomy: Taxonomy) -> Errors:
-    """The classes that a cell names or numbers; none if any part of it is unknown."""
-    if re.fullmatch(r"[\[\s]*\d{1,2}(\.0)?(\s*[|,;]\s*\d{1,2})*[\]\s]*", cell):
-        ids = [int(number) for number in re.findall(r"\d+", cell.replace(".0", ""))]
-        return tuple(dict.fromkeys(taxonomy.leaves[i] for i in ids)) if max(ids) < len(taxonomy.leaves) else ()
-    joined = error_set(cell, taxonomy)
-    return tuple(dict.fromkeys(joined.split("|"))) if joined else ()

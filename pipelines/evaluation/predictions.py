@@ -9,6 +9,9 @@ from numpy.typing import NDArray
 from misstep.features.core.caching import cached_property
 from misstep.pipelines.taxonomy import Taxonomy
 
+NO_ANSWER = "no answer"
+"""Predicted for a row on which another model named no class. It is wrong at every level."""
+
 
 @dataclass(frozen=True)
 class Predictions:
@@ -30,8 +33,12 @@ class Predictions:
         return (self.rows["label"] == self.rows["predicted"]).to_numpy(dtype=bool)
 
     def class_ids(self, column: str, level: str | None = None) -> NDArray[np.intp]:
-        """The position among the level's classes of each row's `label`, or of its `predicted` class."""
+        """The position among the level's classes of each row's `label`, or of its `predicted` class.
+
+        NO_ANSWER comes after them all.
+        """
         ids = dict(zip(self.taxonomy.leaves, self.taxonomy.class_ids(level), strict=True))
+        ids[NO_ANSWER] = len(self.taxonomy.classes(level))
         return np.array([ids[leaf] for leaf in self.rows[column].tolist()], dtype=np.intp)
 
     def confident_mistakes(self) -> pd.DataFrame:

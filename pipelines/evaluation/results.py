@@ -130,6 +130,8 @@ class ModelResults:
     error_sets: tuple[SetScores, ...] = ()
     importances: Mapping[str, float] = field(default_factory=dict)
     rebalancing: str | None = None
+    unreadable: int = 0
+    """The answers that named no class. They count as wrong, and are in no confusion matrix."""
 
     @property
     def finest(self) -> LevelScores:

@@ -9,8 +9,8 @@ import pandas as pd
 from misstep.features.core.errors import InputError
 from misstep.pipelines.data.dataset import Dataset
 from misstep.pipelines.evaluation.prediction_files import PredictionFile, first_error
+from misstep.pipelines.evaluation.tasks import Task
 from misstep.pipelines.splits import problem_groups
-from misstep.pipelines.taxonomy import Taxonomy
 
 
 def with_matching_rows(files: Sequence[PredictionFile], dataset: Dataset | None) -> list[PredictionFile]:
@@ -35,14 +35,13 @@ def with_matching_rows(files: Sequence[PredictionFile], dataset: Dataset | None)
     return [replace(file, cells=file.cells.loc[first.cells.index]) for file in (first, *others)]
 
 
-def true_labels(
-    files: Sequence[PredictionFile], taxonomy: Taxonomy, dataset: Dataset | None, subset: bool
-) -> pd.DataFrame:
+def true_labels(files: Sequence[PredictionFile], task: Task, dataset: Dataset | None, subset: bool) -> pd.DataFrame:
     """For each row of the matched files: id, problem, code, source, group, label and errors, "" where not known."""
     rows = _from_files(files) if dataset is None else _from_data(files[0], dataset, subset)
+    rows["label"] = [task.class_holding(label) or "" for label in rows["label"]]
     origin = "" if dataset is None else dataset.name
     for file in (file for file in files if file.has("true", "true_number")):
-        sets = file.labels("true", taxonomy)
+        sets = file.labels("true", task)
         for key, label, given in zip(rows.index, rows["label"], sets, strict=True):
             if label and label not in given:
                 raise InputError(
@@ -56,7 +55,7 @@ def true_labels(
     if (rows["label"] == "").all():
         mend = "add a true_label column, or give labelled --data"
         raise InputError(f"{files[0].path} comes with no true labels to score against; {mend}.")
-    return rows
+    return rows if task.is_finest else rows.assign(errors="")
 
 
 def _indexed(file: PredictionFile, key: str) -> PredictionFile:

@@ -1,6 +1,6 @@
 """Scores predictions made elsewhere with the baseline's own metrics, and compares them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,12 +10,19 @@ from misstep.pipelines.data.dataset import Dataset
 from misstep.pipelines.evaluation.cautions import with_cautions
 from misstep.pipelines.evaluation.error_sets import KnownErrors
 from misstep.pipelines.evaluation.metrics import difference, paired_differences, score_model
-from misstep.pipelines.evaluation.prediction_files import PredictionFile, read_predictions, taxonomy_in
-from misstep.pipelines.evaluation.predictions import Predictions
+from misstep.pipelines.evaluation.prediction_files import (
+    LONGEST_QUOTE,
+    PredictionFile,
+    read_predictions,
+    task_of,
+    taxonomy_in,
+)
+from misstep.pipelines.evaluation.predictions import NO_ANSWER, Predictions
 from misstep.pipelines.evaluation.published import PYMETA_SCORES
 from misstep.pipelines.evaluation.results import DataSummary, Difference, ModelResults, Results, SplitSummary
 from misstep.pipelines.evaluation.row_matching import true_labels, with_matching_rows
 from misstep.pipelines.evaluation.summaries import Stopwatch, unit_of
+from misstep.pipelines.evaluation.tasks import Task
 from misstep.pipelines.taxonomy import Evidence, Taxonomy
 
 _HIGHEST = {"confidence": 1.0, "entropy": 100.0}
@@ -28,29 +35,31 @@ def score_files(
     seed: int = 0,
     encoding: str | None = None,
     command: str = "",
+    unreadable_as_wrong: bool = False,
 ) -> Results:
     """Score each file, and compare the first with each of the others.
 
     True labels come from `dataset` or from the files. With a dataset, the files must cover all of it, its test or dev
-    side, or its rows with error sets, unless `subset` is set.
+    side, or its rows with error sets, unless `subset` is set. All are scored on the coarsest task among them.
     """
     stopwatch = Stopwatch()
-    read = [read_predictions(path, encoding) for path in paths]
+    read = [read_predictions(path, encoding, unreadable_as_wrong) for path in paths]
     files = with_matching_rows(read, dataset)
     taxonomy = dataset.taxonomy if dataset else taxonomy_in(files)
-    rows = true_labels(files, taxonomy, dataset, subset)
+    task = task_of(files, taxonomy)
+    rows = true_labels(files, task, dataset, subset)
     names = _names(paths)
 
-    predictions = [_predictions(name, file, rows, taxonomy) for name, file in zip(names, files, strict=True)]
-    models = [score_model(one, seed) for one in predictions]
+    predictions = [_predictions(name, file, rows, task) for name, file in zip(names, files, strict=True)]
+    models = [replace(score_model(one, seed), unreadable=int(_is_unreadable(one).sum())) for one in predictions]
     differences = [gap for other in predictions[1:] for gap in paired_differences(predictions[0], other, seed)]
     with_sets = int((rows["errors"] != "").sum())
     if with_sets:
-        models, set_differences = _with_error_sets(models, predictions, files, seed)
+        models, set_differences = _with_error_sets(models, predictions, files, task, seed)
         differences += set_differences
 
     unlabelled = max(len(file.cells) for file in read) - len(rows)
-    data = _summary(" and ".join(names), rows, taxonomy, dataset, unlabelled)
+    data = _summary(" and ".join(names), rows, task.taxonomy, dataset, unlabelled)
     results = Results(
         data=replace(data, notes=(*data.notes, *_unused_columns(files, predictions))),
         split=SplitSummary(
@@ -64,9 +73,10 @@ def score_files(
         run=stopwatch.summary(command, seed),
         models=tuple(models),
         differences=tuple(differences),
-        published=PYMETA_SCORES if data.release else (),
+        published=PYMETA_SCORES if data.release and task.is_finest else (),
     )
-    return with_cautions(results)
+    results = with_cautions(results)
+    return replace(results, cautions=(*_unreadable_answers(files, predictions), *results.cautions))
 
 
 def _names(paths: Sequence[Path]) -> list[str]:
@@ -78,14 +88,28 @@ def _names(paths: Sequence[Path]) -> list[str]:
     return [f"{path.stem} ({number})" for number, path in enumerate(paths, 1)]
 
 
-def _predictions(name: str, file: PredictionFile, rows: pd.DataFrame, taxonomy: Taxonomy) -> Predictions:
-    answers = rows.assign(predicted=file.predicted_labels(taxonomy))
+def _predictions(name: str, file: PredictionFile, rows: pd.DataFrame, task: Task) -> Predictions:
+    answers = rows.assign(predicted=file.predicted_labels(task))
     for column, highest in _HIGHEST.items():
         if (numbers := file.numbers(column, highest)) is not None:
             answers[column] = numbers
     named = set(file.cells.get("evidence", ()))
     evidence = next((one.value for one in reversed(Evidence) if one in named), None)
-    return Predictions(name, taxonomy, answers, evidence)
+    return Predictions(name, task.taxonomy, answers, evidence)
+
+
+def _is_unreadable(predictions: Predictions) -> "pd.Series[bool]":
+    return predictions.rows["predicted"] == NO_ANSWER
+
+
+def _unreadable_answers(files: Sequence[PredictionFile], predictions: Sequence[Predictions]) -> Iterator[str]:
+    for file, one in zip(files, predictions, strict=True):
+        if len(answers := file.answers()[_is_unreadable(one)]):
+            commonest = answers.mode()[0][:LONGEST_QUOTE]
+            yield (
+                f"Answers of {one.name} that name no class, and count as wrong: {len(answers):,} of {len(one.rows):,}. "
+                f"The commonest is {repr(commonest) if commonest else 'blank'}. The confusion matrices leave them out."
+            )
 
 
 def _unused_columns(files: Sequence[PredictionFile], predictions: Sequence[Predictions]) -> list[str]:
@@ -98,7 +122,11 @@ def _unused_columns(files: Sequence[PredictionFile], predictions: Sequence[Predi
 
 
 def _with_error_sets(
-    models: Sequence[ModelResults], predictions: Sequence[Predictions], files: Sequence[PredictionFile], seed: int
+    models: Sequence[ModelResults],
+    predictions: Sequence[Predictions],
+    files: Sequence[PredictionFile],
+    task: Task,
+    seed: int,
 ) -> tuple[list[ModelResults], list[Difference]]:
     first = predictions[0]
     has_set = (first.rows["errors"] != "").to_numpy()
@@ -107,7 +135,7 @@ def _with_error_sets(
     known = KnownErrors(first.taxonomy, errors, rows["label"].tolist(), first.groups[has_set])
     scored, matches = [], []
     for model, one, file in zip(models, predictions, files, strict=True):
-        sets = replace(file, cells=file.cells[has_set]).predicted_sets(one.taxonomy)
+        sets = replace(file, cells=file.cells[has_set]).predicted_sets(task)
         scored.append(replace(model, error_sets=known.score(sets, one.rows.loc[has_set, "predicted"].tolist(), seed)))
         matches.append(known.exact_matches(sets, seed))
     others = zip(models[1:], matches[1:], strict=True)

@@ -43,7 +43,7 @@ def confusion_plot(level: LevelScores) -> str:
     shown = [i for i, scores in enumerate(level.classes) if scores.f1 is not None]
     names, places = [level.classes[i].name for i in shown], range(len(shown))
     counts = [[level.confusion[true][predicted] for predicted in shown] for true in shown]
-    shades = [[rows / (sum(row) or 1) for rows in row] for row in counts]
+    shades = [[level.confusion[true][i] / (level.classes[true].support or 1) for i in shown] for true in shown]
     side = 1.7 + 0.32 * len(names)
     with _axes(side + 0.2, side - 0.2) as axes:
         axes.pcolormesh(places, places, shades, cmap=_SHADES, vmin=0, vmax=1, edgecolor="#eef1f5", linewidth=0.5)

@@ -4,11 +4,13 @@ from pathlib import Path
 
 import pytest
 from command import misstep
+from sklearn.metrics import f1_score
 
 from misstep.features.core.errors import InputError
 from misstep.pipelines.data.load import load
 from misstep.pipelines.evaluation.metrics_file import metrics_json, read_metrics
 from misstep.pipelines.evaluation.scoring import score_files
+from misstep.pipelines.report.page import render_page
 
 HEADER = "Sample_Index,true_label,true_label_num,predicted_label_num,predicted_label_name\n"
 PUBLISHED = HEADER + "0,No error,0,0,No Error\n1,LogicError,1,1,Logic Error\n2,ZeroDivisionError,13,1,Logic Error\n"
@@ -106,7 +108,9 @@ def test_seven_classes(score):
         ([PUBLISHED.replace("No error,0", "KeyError,7")], DATA, "but data says No Error"),
         ([PUBLISHED + "2,No error,0,0,No Error\n"], None, "row 2 twice"),
         ([PUBLISHED + "3,No error,0,0,No Error\n"], DATA, "run from 0 to 2"),
-        ([PUBLISHED + "3,No error,0,-1,Unsure\n"], None, "unknown predicted label 'Unsure'"),
+        ([PUBLISHED + "3,No error,0,-1,Unsure\n"], None, "label 'Unsure'.*--unreadable-as-wrong"),
+        ([PUBLISHED + "3,No error,0,,Error\n"], None, "unknown predicted label 'Error'"),
+        (["id,task_b\nb,0\nc,1\nd,2\n"], DATA, "Task B has no agreed numbers"),
         ([PUBLISHED + "3,No error,0,,\n"], None, "no predicted label"),
         ([PUBLISHED + "3,No error,0,2,No Error\n"], None, "but the number 2"),
         ([PUBLISHED + "3,No error\n"], None, "fewer cells"),
@@ -120,6 +124,53 @@ def test_seven_classes(score):
 def test_rows_that_do_not_line_up_are_an_error(score, texts, data, cause):
     with pytest.raises(InputError, match=cause):
         score(*texts, data=data)
+
+
+def test_an_unreadable_answer_is_a_miss_at_every_level_and_no_classs_prediction(score):
+    results = score(PUBLISHED + "3,No error,0,-1,I am not sure\n4,KeyError,7,,\n", unreadable_as_wrong=True)
+    (model,) = results.models
+    truth = ["No Error", "Logic Error", "Other Errors", "No Error", "Key Error"]
+    answers = ["No Error", "Logic Error", "Logic Error", "?", "?"]
+    assert model.finest.macro_f1.value == pytest.approx(f1_score(truth, answers, labels=[*set(truth)], average="macro"))
+    assert [level.accuracy.value for level in model.levels] == pytest.approx([3 / 5, 2 / 5, 2 / 5])
+    assert [(one.precision, one.recall, one.support) for one in model.finest.classes[:1]] == [(1, 0.5, 2)]
+    assert model.unreadable == 2
+    assert "2 of 5" in results.cautions[0]
+
+
+def test_an_unreadable_set_matches_nothing_and_a_true_label_must_be_readable(score):
+    text = "id,errors\nb,who knows\nc,Logic Error\nd,Sorry\n"
+    (model,) = score(text, data=DATA, unreadable_as_wrong=True).models
+    assert (model.unreadable, model.error_sets[0].exact_match.value) == (2, 0.5)
+    with pytest.raises(InputError, match="unknown true label"):
+        score(PUBLISHED + "3,Unsure,,0,No Error\n", unreadable_as_wrong=True)
+
+
+@pytest.mark.parametrize(
+    ("text", "data", "title"),
+    [
+        ("id,label\nb,error\nc,Error\nd,has_error\n", DATA, "Task A"),
+        ("id,task_a\nb,1\nc,1\nd,1\n", DATA, "Task A"),
+        ("id,true_label,label\n1,No Error,Error\n2,Error,Error\n3,Error,KeyError\n", None, "Task A"),
+        ("id,label\nb,No Error\nc,ExplicitError\nd,Explicit Error\n", DATA, "Task B"),
+        ("id,Task B\nb,No Error\nc,Logic Error\nd,Logic Error\n", DATA, "Task B"),
+        (
+            HEADER + "0,No error,0,0,No Error\n1,LogicError,1,1,Explicit Error\n2,KeyError,7,1,Explicit Error",
+            None,
+            "Task B",
+        ),
+    ],
+)
+def test_a_coarser_task_alone(score, text, data, title):
+    (model,) = score(text, data=data).models
+    assert (model.finest.title, model.error_sets) == (title, ())
+    assert model.finest.accuracy.value == pytest.approx(2 / 3)
+
+
+def test_files_are_compared_on_the_coarsest_task_among_them(score):
+    results = score(BY_ID, "id,label\nb,No Error\nc,No Error\nd,Error\n", data=DATA)
+    assert [model.finest.accuracy.value for model in results.models] == pytest.approx([1, 2 / 3])
+    assert "Task A macro F1" in render_page(results)
 
 
 def test_a_subset_is_scored_when_asked_for(score):
