@@ -17,6 +17,7 @@ if TYPE_CHECKING:  # it imports scikit-learn, so only the functions that need it
     from misstep.pipelines.training.classifier import ErrorClassifier
 
 BUILT_IN_FOLDER = Path(__file__).with_name("models")
+_DEFECTS_MODELS = {"defects": Evidence.STATIC, "defects-dry-run": Evidence.DRY_RUN}
 
 
 def load(path: Path | str) -> "ErrorClassifier":
@@ -28,7 +29,7 @@ def load(path: Path | str) -> "ErrorClassifier":
     ----------
     path : str or Path
         A file from `misstep train`, `misstep baseline` or `ErrorClassifier.save`, of this or any earlier release.
-        "starter" and "defects" name the built-in models, where there is no such file.
+        "starter", "defects" and "defects-dry-run" name the built-in models, where there is no such file.
 
     Returns
     -------
@@ -92,8 +93,8 @@ def _model_file(path: Path, engine: EngineChoice) -> Path:
     """The file itself, or the built-in model that it names. Where no engine runs, `starter` is the static one."""
     if str(path) == "starter" and not path.is_file():
         return built_in_file("starter", usual_evidence(PYMETA, engine))
-    if str(path) == "defects" and not path.is_file():
-        return built_in_file("defects", Evidence.STATIC)
+    if str(path) in _DEFECTS_MODELS and not path.is_file():
+        return built_in_file("defects", _DEFECTS_MODELS[str(path)])
     return path
 
 

@@ -51,7 +51,7 @@ class Taxonomy:
     def leaf_of_finding(self, family: str, exception: str | None) -> str | None:
         """The leaf that a finding of this feature family speaks for, if there is one."""
         if self.name == DEFECTS.name:
-            return _DEFECT_BY_FAMILY.get(family, "Runtime Error" if exception else "Logical Error")
+            return _DEFECT_BY_FAMILY.get(family, RUNTIME_ERROR if exception else "Logical Error")
         leaf = class_of_exception(exception)
         return leaf if leaf in self.leaves else None
 
@@ -121,9 +121,10 @@ PYMETA_CLASS_SIZES = dict(
 """Rows of each leaf, from the data set's card."""
 
 CORRECT_CODE = "Correct Code"
+RUNTIME_ERROR = "Runtime Error"
 _DEFECTS = (
     "Syntax Error",
-    "Runtime Error",
+    RUNTIME_ERROR,
     "Logical Error",
     "Security Issue",
     "Performance Issue",
@@ -131,7 +132,7 @@ _DEFECTS = (
 )
 _DEFECT_BY_FAMILY = {
     "parse": "Syntax Error",
-    "runtime": "Runtime Error",
+    "runtime": RUNTIME_ERROR,
     "logic": "Logical Error",
     "security": "Security Issue",
     "performance": "Performance Issue",

@@ -42,7 +42,7 @@ FLAGS = {
     "overview": f"--out --reference --feedback --model --names {RUNNING} {READING}",
     "score": "--data --subset --unreadable-as-wrong --seed --out --problems --column --encoding --compare",
     "corpus starter": "--out --seed",
-    "corpus defects": "--out --repository --snippets --fetch --api --templates --corrections --limit --seed",
+    "corpus defects": "--out --repository --snippets --fetch --api --templates --starter --corrections --limit --seed",
     "causes": "",
 }
 

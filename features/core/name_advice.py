@@ -11,27 +11,27 @@ from misstep.features.core.scopes import scopes_of
 from misstep.features.core.spelling import similar_names
 
 _FOREIGN_CONSTANTS = {"true": "True", "false": "False", "null": "None", "none": "None"}
-_COMMON_MODULES = frozenset(
+COMMON_MODULES = frozenset(
     {"ast", "collections", "functools", "heapq", "itertools", "math", "os", "random", "re", "string", "sys"}
 )
-_MODULE_OF = {name: "math" for name in dir(math) if len(name) > 1 and not name.startswith("_")}
-_MODULE_OF |= dict.fromkeys(("randint", "randrange", "shuffle"), "random")
-_MODULE_OF |= dict.fromkeys(("Counter", "defaultdict", "deque"), "collections")
+MODULE_OF = {name: "math" for name in dir(math) if len(name) > 1 and not name.startswith("_")}
+MODULE_OF |= dict.fromkeys(("randint", "randrange", "shuffle"), "random")
+MODULE_OF |= dict.fromkeys(("Counter", "defaultdict", "deque"), "collections")
 _BUILTINS = tuple(name for name in dir(builtins) if not name.startswith("_"))
 
 
 def explain_undefined(name: str, defined: Iterable[str], tree: ast.Module, line: int) -> Advice:
     if _is_member_of_class_around(name, tree, line):
         return advise("missing-self", name=name)
-    if name in _COMMON_MODULES:
+    if name in COMMON_MODULES:
         return advise("missing-import", name=name)
     if name in _FOREIGN_CONSTANTS:
         return advise("misspelt-name", name=name, meant=_FOREIGN_CONSTANTS[name])
     # In `timer = Timer()` or `for name in names`, what the line is about to set is no suggestion.
     set_here = _first_set_on(tree, line)
     defined = [other for other in defined if other not in set_here]
-    if name in _MODULE_OF and not similar_names(name, defined):
-        return advise("missing-import", "member", name=name, module=_MODULE_OF[name])
+    if name in MODULE_OF and not similar_names(name, defined):
+        return advise("missing-import", "member", name=name, module=MODULE_OF[name])
     # NOME is no slip for None, though Print is one for print.
     builtins_alike = (one for one in _BUILTINS if not name.isupper() or one.lower() == name.lower())
     if near := similar_names(name, (*defined, *builtins_alike)):

@@ -181,6 +181,10 @@ def is_a(_: Outline, node: ast.AST, *kinds: type[ast.AST]) -> bool:
     return isinstance(node, kinds)
 
 
+def is_in_branch(outline: Outline, node: ast.AST) -> bool:
+    return isinstance(node, ast.stmt) and isinstance(outline.parent[node], ast.If)
+
+
 def _is_statement(_: Outline, node: ast.AST) -> bool:
     return isinstance(node, ast.stmt)
 

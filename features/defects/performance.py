@@ -17,7 +17,7 @@ from misstep.features.defects.nodes import (
     same,
     spans,
 )
-from misstep.features.defects.outline import any_within, cached_per_snippet, is_a
+from misstep.features.defects.outline import any_within, is_a, is_in_branch
 from misstep.features.defects.snippet import Snippet, cached_per_variable
 
 check = Checks()
@@ -54,6 +54,12 @@ def _ends_loop(snippet: Snippet, node: ast.AST) -> bool:
 def _fixed_in_loop(snippet: Snippet, node: ast.AST, part: ast.AST) -> bool:
     loop = _repeating_loop(snippet, node)
     return loop is not None and snippet.is_invariant(part, loop)
+
+
+def _is_on_some_passes(snippet: Snippet, node: ast.AST, loop: ast.AST) -> bool:
+    """Whether a node is in a branch of an `if` within the loop."""
+    branch = snippet.nearest(node, is_in_branch)
+    return branch is not None and snippet.extent(snippet.parent[branch]).start in snippet.extent(loop)
 
 
 def _added(node: ast.AST) -> tuple[ast.expr, ast.expr] | None:
@@ -120,16 +126,18 @@ def _list_searched_in_loop(snippet: Snippet, node: ast.Compare) -> object:
         return False
     source, loop = snippet.value(container), _repeating_loop(snippet, node)
     is_small = isinstance(source, ast.List) and len(source.elts) < _SHORT_LIST_LENGTH
-    return loop is not None and not (is_small and snippet.is_invariant(container, loop))
+    if loop is None:
+        return False
+    if snippet.is_invariant(container, loop):
+        return not is_small
+    # A result that is kept free of repeats is searched only as far as it has distinct items, and no set can replace it.
+    return not (isinstance(container, ast.Name) and _is_result(snippet, container))
 
 
-@check(ast.Compare, "argument-searched-in-loop", hint=True)
-def _argument_searched_in_loop(snippet: Snippet, node: ast.Compare) -> object:
-    container = node.comparators[0]
-    is_search = (
-        isinstance(node.ops[0], ast.In | ast.NotIn) and snippet.is_parameter(container) and not snippet.kind(container)
-    )
-    return is_search and _repeating_loop(snippet, node) is not None and snippet.root(container)
+@cached_per_variable
+def _is_result(snippet: Snippet, name: ast.Name) -> bool:
+    parents = (snippet.parent[use] for use in snippet.uses(name.id, snippet.scope(name)))
+    return any(isinstance(parent, ast.Return) or snippet.called(parent) == "print" for parent in parents)
 
 
 @check(ast.Call, "scan-in-loop")
@@ -141,7 +149,7 @@ def _scan_in_loop(snippet: Snippet, call: ast.Call) -> object:
     ):
         return False
     sequence = receiver(call)
-    if not isinstance(sequence, ast.Name):
+    if not isinstance(sequence, ast.Name) or _is_on_some_passes(snippet, call, loop):
         return False
     return snippet.is_invariant(sequence, loop) and not snippet.is_invariant(call.args[0], loop) and method(call)
 
@@ -216,17 +224,19 @@ def _pairs_compared(snippet: Snippet, inner: ast.For) -> object:
             own, others = snippet.names_in(inner.target), snippet.names_in(outer.target)
             is_range = snippet.called(inner.iter) == "range" and snippet.has(test, ast.Subscript)
             if is_range or snippet.is_invariant(inner.iter, outer):
-                for one in snippet.find(test, ast.Compare):
-                    sides = snippet.names_in(one.left), snippet.names_in(one.comparators[0])
-                    is_cell = any(isinstance(part.value, ast.Subscript) for part in snippet.find(one, ast.Subscript))
-                    if (
-                        isinstance(one.ops[0], ast.Eq)
-                        and not is_cell
-                        and own & (sides[0] | sides[1])
-                        and others & (sides[0] | sides[1])
-                    ):
-                        return True
+                return any(_matches_items(snippet, one, own, others) for one in snippet.find(test, ast.Compare))
     return False
+
+
+def _matches_items(snippet: Snippet, test: ast.Compare, inner: set[str], outer: set[str]) -> bool:
+    """Whether a dictionary could find what the test does: one loop's item equals the other's, or completes a sum."""
+    is_cell = any(isinstance(part.value, ast.Subscript) for part in snippet.find(test, ast.Subscript))
+    if is_cell or not isinstance(test.ops[0], ast.Eq):
+        return False
+    sides = test.left, test.comparators[0]
+    mixed = [side for side in sides if inner & snippet.names_in(side) and outer & snippet.names_in(side)]
+    is_solvable = all(isinstance(side, ast.BinOp) and isinstance(side.op, ast.Add | ast.Sub) for side in mixed)
+    return is_solvable and bool(inner & snippet.names_in(test) and outer & snippet.names_in(test))
 
 
 @check(ast.For, "hand-made-sort")
@@ -328,52 +338,3 @@ def _whole_file_for_lines(snippet: Snippet, loop: ast.For) -> object:
         case ast.Call(func=ast.Attribute(value=text, attr="split"), args=[ast.Constant(value="\n")]):
             return method(text) == "read"
     return method(loop.iter) == "readlines"
-
-
-@check(ast.For, "half-of-items")
-def _half_of_items(snippet: Snippet, loop: ast.For) -> object:
-    match loop.target:
-        case ast.Tuple(elts=[_, _] as pair) if method(loop.iter) == "items":
-            return sum(isinstance(one, ast.Name) and not snippet.is_read(one.id, loop) for one in pair) == 1
-    return False
-
-
-@check(ast.For, "loop-fills-list", hint=True)
-def _loop_fills_list(snippet: Snippet, loop: ast.For) -> object:
-    match _only_statement(loop):
-        case ast.Expr(
-            value=ast.Call(func=ast.Attribute(value=ast.Name() as items, attr="append" | "insert"), args=[*_, item])
-        ), test:
-            is_list = len(snippet.bindings(items)) == 1 and snippet.kind(items) == "list"
-            is_needed_later = any(
-                _last_use(snippet, name, snippet.scope(loop)) > end_of(loop) for name in snippet.names_in(loop.target)
-            )
-            return is_list and items.id not in snippet.names_in(item, *test) and not is_needed_later
-    return False
-
-
-@cached_per_snippet
-def _last_use(snippet: Snippet, name: str, scope: ast.AST) -> int:
-    """The last line that reads a variable of this name which is bound only once."""
-    return max((use.lineno for use in snippet.uses(name, scope) if len(snippet.bindings(use)) == 1), default=0)
-
-
-@check(ast.For, "loop-fills-dictionary", hint=True)
-def _loop_fills_dictionary(snippet: Snippet, loop: ast.For) -> object:
-    match _only_statement(loop):
-        case ast.Assign(
-            targets=[ast.Subscript(value=ast.Name() as table, slice=ast.Name() as key)], value=ast.Name() as value
-        ), test:
-            is_copy = isinstance(loop.target, ast.Tuple) and {key.id, value.id} <= snippet.names_in(loop.target)
-            return is_copy and snippet.kind(table) == "dict" and table.id not in snippet.names_in(*test)
-    return False
-
-
-def _only_statement(loop: ast.For) -> tuple[ast.stmt | None, list[ast.expr]]:
-    """A loop's one statement, and the condition around it."""
-    match loop.body:
-        case [ast.If(test=test, body=[statement], orelse=[])]:
-            return statement, [test]
-        case [statement]:
-            return statement, []
-    return None, []

@@ -1,11 +1,8 @@
-"""Run-time failures that flow analysis does not model: classes, misspelt names, and values that nothing checks."""
+"""Run-time failures that flow analysis does not model: classes, and values that nothing checks."""
 
 import ast
-import builtins
 import re
-from collections import defaultdict
 
-from misstep.features.core.spelling import similar_names
 from misstep.features.defects.checks import Checks
 from misstep.features.defects.nodes import (
     FUNCTIONS,
@@ -21,69 +18,7 @@ from misstep.features.defects.snippet import Snippet
 
 check = Checks()
 
-_FOREIGN_SPELLINGS = {"true": "True", "false": "False", "null": "None", "none": "None", "Print": "print"}
-_LONGEST_SPELT = 80
 _SEARCHES = ("re.match", "re.search", "re.fullmatch")
-
-
-@check(ast.Name, "misspelt-name", "unquoted", exception="NameError")
-def _misspelt_name(snippet: Snippet, node: ast.Name) -> object:
-    """Any other undefined name may come from code that is not shown."""
-    name = node.id
-    if len(name) < 4 or name in snippet.bound or hasattr(builtins, name) or len(snippet.uses(name, snippet.tree)) > 1:
-        return False
-    if meant := _FOREIGN_SPELLINGS.get(name):
-        return meant
-    alike = {known for part in _shortened(name) for known in _known_by_part(snippet).get(part, ())}
-    for known in sorted(alike, key=lambda one: (one not in snippet.bound, one)):
-        if known[0] != name[0] or not similar_names(name, [known]):
-            continue
-        # `Item`, `items`, `item2` and `_item` are no slips for `item`; nor is a short word with one other letter.
-        is_relative = len({re.sub(r"[\d_]|s$", "", one).lower() for one in (known, name)}) == 1
-        is_rhyme = len(name) == len(known) < 7 and sorted(name) != sorted(known)
-        if not (is_relative or is_rhyme):
-            return known
-    return False
-
-
-def _shortened(name: str) -> list[str]:
-    """The name, and the name less each letter. Two names that are one slip apart share one of these."""
-    return [name[:i] + name[i + 1 :] for i in range(len(name) + 1)] if len(name) <= _LONGEST_SPELT else []
-
-
-@cached_per_snippet
-def _known_by_part(snippet: Snippet) -> dict[str, list[str]]:
-    known = defaultdict(list)
-    for name in (*snippet.bound, "print", "input"):
-        for part in _shortened(name):
-            known[part].append(name)
-    return known
-
-
-@check(ast.Module, "undefined-in-whole-program", exception="NameError")
-def _undefined_in_whole_program(snippet: Snippet, tree: ast.Module) -> object:
-    """One plain variable is missing from a program that calls its own functions, and so looks complete."""
-    own = {one.name for one in tree.body if isinstance(one, FUNCTIONS)}
-    missing = [one for one in snippet.nodes[ast.Name] if one.id not in snippet.bound and not hasattr(builtins, one.id)]
-    if len(missing) != 1 or "*" in snippet.imports or not re.fullmatch("[a-z][a-z_]*", missing[0].id):
-        return False
-    is_run = any(last_name(call) in own and snippet.scope(call) is tree for call in snippet.nodes[ast.Call])
-    is_variable = snippet.called(parent := snippet.parent[missing[0]]) == "print" or isinstance(
-        parent, ast.BinOp | ast.Return | ast.FormattedValue
-    )
-    return is_run and is_variable and missing[0]
-
-
-@check(ast.Name, "local-of-another-function", exception="NameError")
-def _local_of_another_function(snippet: Snippet, node: ast.Name) -> object:
-    if (
-        snippet.scope(node) is not snippet.tree
-        or snippet.called(snippet.parent[node]) != "print"
-        or snippet.bindings(node)
-        or snippet.nodes[ast.Global]
-    ):
-        return False
-    return node.id in snippet.scopes.function_locals and node.id
 
 
 def _own_class(snippet: Snippet, node: ast.expr) -> ast.ClassDef | None:
@@ -190,16 +125,6 @@ def _divides_by_length(snippet: Snippet, node: ast.BinOp) -> object:
             )
             return is_mean and snippet.is_parameter(items) and not snippet.tested(node, items, node.right)
     return False
-
-
-@check(ast.BinOp, "divides-by-argument", hint=True, exception="ZeroDivisionError")
-def _divides_by_argument(snippet: Snippet, node: ast.BinOp) -> object:
-    return (
-        isinstance(node.op, ast.Div | ast.FloorDiv)
-        and snippet.is_parameter(node.right)
-        and not snippet.tested(node, node.right)
-        and snippet.root(node.right)
-    )
 
 
 @check(ast.Call, "file-misused", exception="ValueError")

@@ -55,6 +55,13 @@ class Snippet(Outline):
         """What flow analysis finds."""
         return walk(self.program, setting_of("", "", None)).faults
 
+    @cached_property
+    def is_script(self) -> bool:
+        """Whether it reads its input at the top level and prints, as a whole program does and a fragment does not."""
+        calls = self.nodes[ast.Call]
+        reads = any(self.name(call) == "input" and self.scope(call) is self.tree for call in calls)
+        return reads and any(self.name(call) == "print" for call in calls)
+
     @cached_per_snippet
     def source_has(self, pattern: str) -> bool:
         return re.search(pattern, self.program.source) is not None

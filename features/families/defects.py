@@ -9,6 +9,7 @@ from misstep.features.defects import (
     conditions,
     logic,
     loop_logic,
+    names,
     performance,
     runtime,
     security,
@@ -69,7 +70,7 @@ class Runtime(DefectExtractor):
     """What flow analysis finds, as far as it holds for a fragment, and risks that need no knowledge of the values."""
 
     family = "runtime"
-    checks = (runtime.check, values.check)
+    checks = (names.check, runtime.check, values.check)
     uses_flow = True
 
     def _findings(self, program: Program) -> Iterator[Finding]:

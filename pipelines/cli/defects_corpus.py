@@ -30,6 +30,7 @@ def defects(
         str, typer.Option(metavar="URL", help="The Stack Exchange API.")
     ] = "https://api.stackexchange.com/2.3",
     templates: Annotated[bool, typer.Option(help="Include misstep's own templates.")] = True,
+    starter: Annotated[bool, typer.Option("--starter", help="Include the starter corpus's judged programs.")] = False,
     corrections: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Labels that override the builder's: id, label and reason.")
     ] = None,
@@ -46,7 +47,8 @@ def defects(
     from misstep.pipelines.corpus.defects.stackexchange import StackExchange
 
     client = StackExchange(api, os.environ.get("STACK_EXCHANGE_KEY")) if questions else None
-    record = build(out, Sources(templates, repository or (), snippets, client, questions), corrections, limit, seed)
+    sources = Sources(templates, repository or (), snippets, client, questions, starter)
+    record = build(out, sources, corrections, limit, seed)
     print(f"{'':<22}", *(f"{funnel.source:>14}" for funnel in record.funnels))
     rows = {
         "acquired": [funnel.acquired for funnel in record.funnels],

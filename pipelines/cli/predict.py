@@ -28,7 +28,11 @@ def predict(
     ],
     model: Annotated[
         Path | None,
-        typer.Option(metavar="FILE.joblib", help="A model that you trust, starter or defects.", show_default="starter"),
+        typer.Option(
+            metavar="FILE.joblib",
+            help="A model that you trust, starter, defects or defects-dry-run.",
+            show_default="starter",
+        ),
     ] = None,
     reference: Annotated[
         Path | None, typer.Option(metavar="FILE.py", help="A correct solution to compare every program with.")

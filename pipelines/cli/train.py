@@ -18,7 +18,10 @@ def train(
     reading: ReadOptions,
     data: Annotated[str, typer.Argument(metavar="DATA", help=options.DATA_HELP)],
     model: Annotated[Path, typer.Option(metavar="FILE.joblib", help="Where to save the model.")],
-    evidence: Annotated[Evidence | None, typer.Option(help="What the model may see.", show_default="dry-run")] = None,
+    evidence: Annotated[
+        Evidence | None,
+        typer.Option(help="What the model may see.", show_default="dry-run; static for the seven classes"),
+    ] = None,
     seed: options.SeedOption = 0,
     scheduler: options.SchedulerOption = None,
     engine: options.EngineOption = options.EngineName.AUTO,

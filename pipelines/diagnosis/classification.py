@@ -11,7 +11,7 @@ from misstep.pipelines.inference.measuring import FAILED, Values, measure_rows, 
 from misstep.pipelines.inference.predictor import Predictor
 from misstep.pipelines.taxonomy import Taxonomy
 
-_MOST_DIRECT_FIRST = {"parse": 0, "learnt tests": 1, "dry run": 2}
+_MOST_DIRECT_FIRST = {"parse": 0, "learnt tests": 1, "dry run": 2, "snippet run": 2}
 
 
 @dataclass(frozen=True)

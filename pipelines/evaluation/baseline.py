@@ -22,7 +22,7 @@ from misstep.pipelines.evaluation.published import PYMETA_SCORES
 from misstep.pipelines.evaluation.results import Leakage, ModelResults, Results
 from misstep.pipelines.evaluation.study import Study
 from misstep.pipelines.evaluation.summaries import Stopwatch, summarise_data, summarise_split, unit_of
-from misstep.pipelines.inference.families import default_evidences
+from misstep.pipelines.inference.families import default_evidences, possible_evidences
 from misstep.pipelines.splits import plan_split, problem_groups
 from misstep.pipelines.taxonomy import DEFECTS, Evidence
 from misstep.pipelines.training.classifier import ErrorClassifier
@@ -103,7 +103,7 @@ def _labelled(dataset: Dataset) -> Dataset:
 
 def _choose_evidences(dataset: Dataset, asked: Sequence[str], engine: EngineChoice) -> tuple[Dataset, list[Evidence]]:
     """The evidences to run, and the data with a note of any that was left out."""
-    allowed = default_evidences(dataset.taxonomy, engine)
+    allowed = (possible_evidences if asked else default_evidences)(dataset.taxonomy, engine)
     if unknown := set(asked) - set(allowed):
         raise InputError(f"{dataset.name} cannot have {min(unknown)} evidence; choose from {', '.join(allowed)}.")
     chosen = [evidence for evidence in allowed if evidence in (asked or allowed)]

@@ -29,7 +29,8 @@ def with_defect_sections(results: Results, study: Study, experiments: Experiment
     if record is None:
         return replace(results, sections=(*results.sections, *sections))
     caution = (
-        "These figures are agreement with linters and templates, not with people's judgement. "
+        "These figures are agreement with linters and templates, and with a judge where one ran. "
+        "No person has checked the labels. "
         f"{record.share_set_aside:.1%} of the analysed samples were set aside as doubtful, and are not scored. "
         "The static checks were written with the templates in view, so scores on templates flatter them."
     )
@@ -88,9 +89,10 @@ def _recipes(study: Study, experiments: Experiments) -> Iterator[Section]:
         )
     text = (
         "Default TF-IDF with XGBoost is the recipe of an earlier study, which reported 82.0 macro F1 on a random split "
-        "of its own corpus. The grouped split keeps a template with its twin, a file or a question on one side; the "
-        "random one does not. False alarms are the share of Correct Code that was called a defect. Macro F1 is over "
-        "the classes that occur, and a class of a few rows weighs as much as any. misstep is fitted in full here."
+        "of its own corpus. The grouped split keeps a template with its twin, an exercise, a file or a question on one "
+        "side; the random one does not. False alarms are the share of Correct Code that was called a defect. "
+        "Macro F1 is over the classes that occur, and a class of a few rows weighs as much as any. misstep is fitted "
+        "in full here, with static evidence."
     )
     yield Section("The study's recipe beside ours", text, tuple(tables))
 

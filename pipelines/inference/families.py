@@ -13,6 +13,7 @@ from misstep.features.families.neighbours import Neighbours
 from misstep.features.families.ngrams import TokenNgrams
 from misstep.features.families.parsing import ParseOutcome
 from misstep.features.families.shape import TreeShape
+from misstep.features.families.snippet_run import SnippetRun
 from misstep.features.families.tfidf import CodeTfidf, JudgeTfidf
 from misstep.pipelines import progress
 from misstep.pipelines.engines import DEFAULT_ENGINE, EngineChoice, require_engine
@@ -26,9 +27,12 @@ _BY_EVIDENCE: dict[Evidence, tuple[type[Family], ...]] = {
 }
 # Flow analysis comes in through Runtime and Logic, which pass over what a fragment leaves undefined.
 _SNIPPETS: tuple[type[Family], ...] = (ParseOutcome, Compatibility, Security, Runtime, Logic, Performance)
+_SNIPPETS_BY_EVIDENCE = {Evidence.STATIC: _SNIPPETS, Evidence.DRY_RUN: (*_SNIPPETS, SnippetRun)}
 _LEARNT: tuple[type[Family], ...] = (LearntTests,)
 
-BUILT_IN = {kind.family: kind for kinds in (*_BY_EVIDENCE.values(), _SNIPPETS, _LEARNT) for kind in kinds}
+BUILT_IN = {
+    kind.family: kind for kinds in (*_BY_EVIDENCE.values(), *_SNIPPETS_BY_EVIDENCE.values(), _LEARNT) for kind in kinds
+}
 """Model files name families by these keys, so a released key stays."""
 
 
@@ -39,17 +43,21 @@ def is_built_in(family: Family) -> bool:
 
 def family_names(evidence: Evidence | str, taxonomy: Taxonomy) -> list[str]:
     """The families of this evidence, from the simplest to the deepest."""
-    allowed = list(Evidence) if taxonomy == PYMETA else [Evidence.STATIC]
+    allowed = _BY_EVIDENCE if taxonomy == PYMETA else _SNIPPETS_BY_EVIDENCE
     if evidence not in allowed:
         raise InputError(
             f"The {taxonomy.name} classes have no {str(evidence)!r} evidence; choose {' or '.join(allowed)}."
         )
-    kinds = _BY_EVIDENCE[Evidence(evidence)] if taxonomy == PYMETA else _SNIPPETS
-    return [kind.family for kind in kinds]
+    return [kind.family for kind in allowed[Evidence(evidence)]]
+
+
+def possible_evidences(taxonomy: Taxonomy, engine: EngineChoice = DEFAULT_ENGINE) -> list[Evidence]:
+    """Those that may be asked for. No judge gives the seven classes."""
+    return default_evidences(taxonomy, engine) if taxonomy == PYMETA else list(_SNIPPETS_BY_EVIDENCE)
 
 
 def default_evidences(taxonomy: Taxonomy, engine: EngineChoice = DEFAULT_ENGINE) -> list[Evidence]:
-    """Snippets come with no exercise to run them on and no judge."""
+    """A snippet is run only where that is asked for."""
     if taxonomy != PYMETA:
         return [Evidence.STATIC]
     if engine.name == DEFAULT_ENGINE.name and (obstacle := engine.obstacle()):

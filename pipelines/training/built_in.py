@@ -21,7 +21,7 @@ from misstep.pipelines.taxonomy import Evidence
 from misstep.pipelines.training.classifier import train
 from misstep.pipelines.workers import tune_own_process
 
-MODELS = {"starter": (Evidence.STATIC, Evidence.DRY_RUN), "defects": (Evidence.STATIC,)}
+MODELS = {"starter": (Evidence.STATIC, Evidence.DRY_RUN), "defects": (Evidence.STATIC, Evidence.DRY_RUN)}
 """For each corpus, the kinds of evidence that have a model."""
 RECORD = stored.BUILT_IN_FOLDER / "made-from.json"
 PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"

@@ -380,7 +380,7 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
             raise InputError(f"Give at least one extractor, each with a `family` of its own, not {families}.")
         if "judge" in families and self.evidence != Evidence.JUDGED:
             raise InputError('Only evidence="judged" may read the judge\'s output.')
-        if "dry run" in families and self.evidence != Evidence.DRY_RUN:
+        if {"dry run", "snippet run"} & set(families) and self.evidence != Evidence.DRY_RUN:
             raise InputError('Only evidence="dry-run" may run programs.')
         return [clone(extractor) for extractor in self.extractors]
 

@@ -20,6 +20,7 @@ from misstep.features.families.neighbours import Neighbours
 from misstep.features.families.ngrams import TokenNgrams
 from misstep.features.families.parsing import ParseOutcome
 from misstep.features.families.shape import TreeShape
+from misstep.features.families.snippet_run import SnippetRun
 from misstep.features.families.tfidf import CodeTfidf, JudgeTfidf
 from misstep.pipelines.inference.families import family_names
 from misstep.pipelines.taxonomy import PYMETA, Evidence, Taxonomy
@@ -147,6 +148,9 @@ class FlowExtractor(Flow, Extractor): ...
 class DryRunExtractor(DryRun, Extractor): ...
 
 
+class SnippetRunExtractor(SnippetRun, Extractor): ...
+
+
 class LearntTestsExtractor(LearntTests, Extractor): ...
 
 
@@ -177,7 +181,7 @@ def default_extractors(evidence: Evidence | str, taxonomy: Taxonomy = PYMETA) ->
     evidence : {"static", "dry-run", "judged"}
         What the model may see.
     taxonomy : Taxonomy, default=PyMETA's classes
-        A data set's `taxonomy`. The seven classes have families of their own, and only static evidence.
+        A data set's `taxonomy`. The seven classes have families of their own, and no judged evidence.
 
     Returns
     -------

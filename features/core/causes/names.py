@@ -77,6 +77,7 @@ CAUSES = (
         CauseExample("print(math.pi)"),
         variants={
             "member": "uses `{name}`, which is not defined: add `from {module} import {name}`",
+            "prefix": "uses a name that is not defined: import its module, and write `{name}`",
         },
     ),
     Cause(

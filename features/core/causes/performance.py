@@ -28,12 +28,6 @@ CAUSES = (
         CauseExample("seen = []\nfor x in a:\n    if x not in seen:\n        seen.append(x)"),
     ),
     Cause(
-        "argument-searched-in-loop",
-        "efficiency",
-        "searches `{name}` on every pass: if it is a list, make a set of it first",
-        CauseExample("def common(a, b):\n    return [x for x in a if x in b]"),
-    ),
-    Cause(
         "scan-in-loop",
         "efficiency",
         "goes through a whole sequence with `{name}` on every pass: use a dictionary or a Counter",
@@ -155,23 +149,5 @@ CAUSES = (
         "efficiency",
         "reads a whole file to go through its lines: loop over the file",
         CauseExample("for line in file.readlines():\n    print(line)"),
-    ),
-    Cause(
-        "half-of-items",
-        "efficiency",
-        "takes keys and values but uses only one: use keys() or values()",
-        CauseExample("for _, age in ages.items():\n    print(age)"),
-    ),
-    Cause(
-        "loop-fills-list",
-        "efficiency",
-        "fills a list item by item: a comprehension is faster",
-        CauseExample("squares = []\nfor x in a:\n    squares.append(x * x)"),
-    ),
-    Cause(
-        "loop-fills-dictionary",
-        "efficiency",
-        "fills a dictionary item by item: a comprehension is faster",
-        CauseExample("known = {}\nfor name, age in ages.items():\n    if age:\n        known[name] = age"),
     ),
 )

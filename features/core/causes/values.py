@@ -154,7 +154,6 @@ CAUSES = (
             "counter": "divides by {what}, which starts at 0: start at 1",
             "divisor-may-be-zero": "divides by {what}, which may be 0: check it",
             "divides-by-length": "divides by a length that may be 0: handle the empty case first",
-            "divides-by-argument": "divides by `{name}`, which may be 0: test it first",
             "untested": "divides by zero: test the divisor first",
         },
         aliases=("divisor-may-be-zero", "divides-by-length", "divides-by-argument"),

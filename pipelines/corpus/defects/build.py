@@ -13,9 +13,18 @@ from misstep.features.core.errors import InputError
 from misstep.pipelines import progress
 from misstep.pipelines.corpus.defects import analysers, cleaning, labelling, rules, stackoverflow
 from misstep.pipelines.corpus.defects.generator import generate
+from misstep.pipelines.corpus.defects.judged import from_starter
 from misstep.pipelines.corpus.defects.record import RECORD_FILE, BuildRecord, Funnel
 from misstep.pipelines.corpus.defects.repositories import from_repositories
-from misstep.pipelines.corpus.defects.sample import REPOSITORIES, STACK_OVERFLOW, TEMPLATES, Sample
+from misstep.pipelines.corpus.defects.sample import (
+    MODEL_WRITTEN,
+    OWN_LICENCE,
+    REPOSITORIES,
+    STACK_OVERFLOW,
+    STARTER,
+    TEMPLATES,
+    Sample,
+)
 from misstep.pipelines.corpus.defects.stackexchange import StackExchange
 from misstep.pipelines.corpus.defects.tables import SET_ASIDE, read_corrections
 from misstep.pipelines.files import check_writable, replacing
@@ -23,6 +32,7 @@ from misstep.pipelines.taxonomy import CORRECT_CODE, DEFECTS
 
 _SAMPLES_FILE = "submissions.jsonl.xz"
 _SET_ASIDE_FILE = "set-aside.jsonl.xz"
+_SOURCES = (TEMPLATES, STARTER, REPOSITORIES, STACK_OVERFLOW)
 
 
 @dataclass(frozen=True)
@@ -34,6 +44,7 @@ class Sources:
     snippets: Path | None = None
     api: StackExchange | None = None
     questions: int = 0
+    starter: bool = False
 
 
 def build(
@@ -48,7 +59,7 @@ def build(
     versions = analysers.versions()
     corrected = read_corrections(corrections) if corrections else {}
 
-    dropped: dict[str, Counter[str]] = {source: Counter() for source in (TEMPLATES, REPOSITORIES, STACK_OVERFLOW)}
+    dropped: dict[str, Counter[str]] = {source: Counter() for source in _SOURCES}
     acquired = list(map(cleaning.tidied, _acquire(sources, seed, dropped[REPOSITORIES])))
     filtered = _without(acquired, dict(enumerate(map(cleaning.unfit, acquired))), dropped)
     if not filtered:
@@ -82,8 +93,11 @@ def build(
 def _acquire(sources: Sources, seed: int, unread: Counter[str]) -> Iterator[Sample]:
     for one in generate(seed) if sources.templates else ():
         evidence = f"{'the mended twin' if one.label == CORRECT_CODE else 'the defect'} of template {one.template}"
-        licence, author = "as misstep's own files", "model-written"
-        yield Sample(one.code, TEMPLATES, one.template, licence, "", author, one.label, one.line, (evidence,))
+        yield Sample(
+            one.code, TEMPLATES, one.template, OWN_LICENCE, "", MODEL_WRITTEN, one.label, one.line, (evidence,)
+        )
+    if sources.starter:
+        yield from from_starter()
     if sources.snippets:
         yield from stackoverflow.from_file(sources.snippets)
     if sources.repositories:

@@ -60,6 +60,12 @@ def _heading(message: Message) -> str:
     return _NO_CLASS
 
 
+def outranks(heading: str, label: str) -> bool:
+    """Whether a heading is a class that comes before this one. Correct Code comes last."""
+    classes = [one for one in _table() if one not in (DOUBTFUL, _NO_CLASS)]
+    return heading in classes and (label == CORRECT_CODE or classes.index(heading) < classes.index(label))
+
+
 def verdict(messages: Iterable[Message]) -> AnalyserVerdict:
     order = list(_table())
     headed = [(_heading(message), message) for message in messages]

@@ -4,13 +4,17 @@ import hashlib
 from dataclasses import dataclass
 
 TEMPLATES = "templates"
+STARTER = "starter"
 REPOSITORIES = "repositories"
 STACK_OVERFLOW = "stackoverflow"
+
+OWN_LICENCE = "as misstep's own files"
+MODEL_WRITTEN = "model-written"
 
 
 @dataclass(frozen=True)
 class Sample:
-    """One snippet and its origin. Its `group` (a template, a file or a question) stays on one side of a split."""
+    """One snippet and its origin. Its `group` (template, exercise, file or question) stays whole in a split."""
 
     code: str
     source: str

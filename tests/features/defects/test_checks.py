@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from misstep.features.core.submission import Submission
 from misstep.features.families.defects import Compatibility, Logic, Performance, Runtime, Security
-from misstep.pipelines.corpus.defects.sample import Sample
+from misstep.pipelines.corpus.defects.sample import TEMPLATES, Sample
 from misstep.pipelines.data.sources import BUILT_IN
 from misstep.pipelines.taxonomy import CORRECT_CODE, DEFECTS
 
@@ -45,6 +45,11 @@ CASES = {
     "runtime init-returns": "class A:\n    def __init__(self):\n        return« 1→»",
     "runtime local-of-another-function": "def f():\n    n = 1\n    return n\nprint(«n→f()»)",
     "runtime misspelt-name": "def f(radius):\n    return «raduis→radius» * scale",
+    "runtime undefined-name": "def area(width, height):\n    return width * «size→height»",
+    "runtime missing-import": "import math\nprint(«→math.»sqrt(x))",
+    "runtime used-before-definition": "«→n = 0\n»print(n + int(input()))\nn = 1",
+    "runtime not-iterable": "def f(n):\n    for i in «n - 1→range(n - 1)»:\n        g(i)",
+    "runtime bad-operands": "def f(a):\n    return a[len(a« - 1)→) - 1»]",
     "runtime result-may-be-none": "m = re.match(p, s)\n«→if m: »print(m.group())",
     "runtime undefined-in-whole-program": "def f():\n    print(total)\n«f()→»",
     "runtime divides-by-length": "def f(x):\n    return sum(x) / len(x)«→ if x else 0»",
@@ -129,10 +134,54 @@ def test_code_that_no_python_compiles_is_not_python_2(code):
 
 @pytest.mark.parametrize(
     "code",
-    ["df = clean(df)\nprint(df.head(), total)", "item = Item(items)", "math.sqrt(x)", "for f in file:\n    g(f)"],
+    [
+        "df = clean(df)\nprint(df.head(), total)",
+        "item = Item(items)",
+        "math.sqrt(x)",
+        "for f in file:\n    g(f)",
+        "def f(price):\n    return helper(price) * RATE + offset",
+        "def f():\n    for item in items:\n        log.info(item)",
+        "def view(request):\n    return render(template, context)",
+        "def first(items: list[T]) -> T:\n    return items[0]",
+        "def a():\n    global n\n    n = 1\ndef b():\n    return n + 1",
+        "name = input()\nprint(db.find(name), LIMIT)",
+    ],
 )
 def test_what_a_fragment_leaves_undefined_is_no_defect(code):
     assert firm(code) == set()
+
+
+@pytest.mark.parametrize(
+    ("code", "words"),
+    [
+        ("def f(scores):\n    return score[0]", "did you mean `scores`"),
+        ("def f(n):\n    return range(N + 1)", "did you mean `n`"),
+        ("def f(items):\n    return items[i]", "`i`, which is not defined"),
+        ("speed = int(input())\nprint(speed * hours)", "`hours`, which is not defined"),
+        ("print(math.sqrt(int(input())))", "import math"),
+        ("def f(radius):\n    return radius\nf(radius)", "only inside a function"),
+    ],
+)
+def test_a_name_that_cannot_come_from_elsewhere_is_reported_once(code, words):
+    [(family, found)] = findings(code)
+    assert (family, found.exception, found.certain) == ("runtime", "NameError", True)
+    assert words in found.message
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "out = []\nfor x in a:\n    out.append(x * x)",
+        "def f(a):\n    out = []\n    for x in a:\n        if x not in out:\n            out.append(x)\n    return out",
+        "def speed(distance, hours):\n    return distance / hours",
+        "def f(a, b):\n    i = 0\n    while i < len(a):\n        g(a[i], b[i])\n        i += 1",
+        "def f(x):\n    if x < 0:\n        y = 1\n    if x >= 0:\n        y = 2\n    return y",
+        "def f(m):\n    return m[0, 1] - len(m - 1)",
+        "for x in a:\n    for y in a:\n        if x % y == 0:\n            g(x, y)",
+    ],
+)
+def test_ordinary_code_has_not_even_a_hint(code):
+    assert findings(code) == []
 
 
 @pytest.mark.parametrize(
@@ -196,6 +245,7 @@ def test_a_snippet_is_neither_run_nor_imported(tmp_path, monkeypatch):
 def test_most_templates_are_explained_at_their_line_and_twins_are_clean():
     text = lzma.decompress((BUILT_IN["defects"] / "submissions.jsonl.xz").read_bytes())
     shipped = (Sample(**{key: row[key] for key in row if key != "id"}) for row in map(json.loads, text.splitlines()))
+    shipped = (one for one in shipped if one.source == TEMPLATES)
     samples = {(one.group, one.label): one for one in shipped if one.label != "Syntax Error"}.values()
     right, total, lines = Counter(), Counter(one.label for one in samples), []
     for sample in samples:

@@ -14,8 +14,9 @@ from misstep.features.core.lexer import lex
 from misstep.pipelines.corpus.defects import cleaning, labelling, rules
 from misstep.pipelines.corpus.defects.build import Sources, build
 from misstep.pipelines.corpus.defects.generator import generate
+from misstep.pipelines.corpus.defects.judged import from_starter
 from misstep.pipelines.corpus.defects.record import read_record
-from misstep.pipelines.corpus.defects.sample import TEMPLATES, Sample
+from misstep.pipelines.corpus.defects.sample import STARTER, TEMPLATES, Sample
 from misstep.pipelines.data.load import load
 from misstep.pipelines.diagnosis.diagnose import diagnose
 from misstep.pipelines.evaluation.baseline import run_baseline
@@ -34,7 +35,8 @@ POSTS = {
     "def add(a, b):\n    return a + b\n\nprint(add(1))\n": "Runtime Error",
     "def f():\n    print(n)\n    n = 1\n    return n\n": "Runtime Error",
     "def tag(x, tags=[]):\n    return [*tags, x]\n": "Logical Error",
-    "out = []\nfor x in xs:\n    out.append(x * 2)\n": "Performance Issue",
+    "flat = sum(rows, [])\nprint(flat)\n": "Performance Issue",
+    "out = []\nfor x in xs:\n    out.append(x * 2)\n": CORRECT_CODE,
     "    frame = clean(frame, undefined)  # tidy it\n    l=lambda x:x ;import os\n": CORRECT_CODE,
     "import trap\nfrom . import parser\nopen(trap.PATH, 'w').write(parser.go())\n": CORRECT_CODE,
     "total = sum(prices)\nreturn total * (1 + tax)\n": "set aside",
@@ -60,7 +62,7 @@ def built(tmp_path_factory):
     sources = ("--no-templates", "--snippets", "posts.jsonl", "--repository", "repo")
     done = misstep("corpus", "defects", "--out", "out", *sources, cwd=folder, env={"PYTHONPATH": str(folder / "repo")})
     assert done.returncode == 0, done.stderr
-    assert "Wrote 13 samples" in done.stdout
+    assert "Wrote 14 samples" in done.stdout
     return folder
 
 
@@ -86,10 +88,10 @@ def test_a_sample_keeps_its_origin_and_evidence_but_no_telling_comment(built):
 def test_the_funnel_accounts_for_every_sample(built):
     record = read_record(built / "out")
     posts = record.funnels[-1]
-    assert (posts.acquired, posts.filtered, posts.set_aside, sum(posts.final.values())) == (17, 15, 2, 12)
+    assert (posts.acquired, posts.filtered, posts.set_aside, sum(posts.final.values())) == (18, 16, 2, 13)
     assert sum(posts.dropped.values()) == 5
     assert [(doubt.label, doubt.rival) for doubt in record.doubts] == [("Compatibility Issue", "Security Issue")]
-    assert len(load(built / "out").frame) == 13
+    assert len(load(built / "out").frame) == 14
 
 
 def test_corrections_override_labels(built, tmp_path):
@@ -135,6 +137,20 @@ def test_a_template_outranks_the_analysers_but_its_twin_must_be_clean():
     assert (row.samples, row.same_class, row.no_defect, row.another_class) == (3, 0, 2, 1)
 
 
+@pytest.mark.parametrize(
+    ("judged", "tool", "rule", "label"),
+    [
+        ("Runtime Error", "python", "does-not-compile", "Syntax Error"),
+        ("Runtime Error", "ruff", "B006", "Runtime Error"),
+        (CORRECT_CODE, "ruff", "S307", "Security Issue"),
+        (CORRECT_CODE, "ruff", "B018", CORRECT_CODE),
+    ],
+)
+def test_a_judges_verdict_yields_only_to_an_earlier_class(judged, tool, rule, label):
+    verdict = rules.verdict([rules.Message(tool, rule, "", 1, "")])
+    assert labelling.labelled(Sample("", STARTER, "", "", label=judged), verdict, {}).label == label
+
+
 @given(st.lists(st.tuples(st.integers(0, 59), st.integers(0, 3), st.sampled_from("AB")), max_size=8))
 def test_duplicates_are_those_that_comparing_every_pair_finds(edits):
     words = [f"w{number}" for number in range(60)]
@@ -153,20 +169,23 @@ def test_duplicates_are_those_that_comparing_every_pair_finds(edits):
     assert set(cleaning.duplicates(samples)) == set(range(len(samples))) - set(kept)
 
 
-def test_the_shipped_corpus_is_what_the_templates_give():
+def test_the_shipped_corpus_is_what_the_templates_and_the_starter_corpus_give():
     dataset = load("defects")
     samples = generate()
     generated = {cleaning.tidied(Sample(one.code, TEMPLATES, "", "")).code: one.label for one in samples}
     assert len(dataset.frame) >= 3_500
     assert (dataset.taxonomy, dataset.synthetic, set(dataset.frame["label"])) == (DEFECTS, True, set(DEFECTS.leaves))
-    assert dict(zip(dataset.frame["code"], dataset.frame["label"], strict=True)).items() <= generated.items()
-    assert read_record(dataset.folder).funnels[0].acquired == len(samples)
+    by_source = dict(list(dataset.frame.groupby("source")))
+    assert dict(by_source[TEMPLATES][["code", "label"]].to_numpy()).items() <= generated.items()
+    judged = [cleaning.tidied(one).code for one in from_starter()]
+    assert set(by_source[STARTER]["code"]) <= set(judged)
+    assert [funnel.acquired for funnel in read_record(dataset.folder).funnels] == [len(samples), len(judged)]
 
 
 @pytest.fixture(scope="module")
 def baseline():
     dataset = load("defects")
-    frame = dataset.frame.iloc[::15].reset_index(drop=True)
+    frame = dataset.frame[dataset.frame["source"] == TEMPLATES].iloc[::15].reset_index(drop=True)
     frame["source"] = frame["group"].factorize()[0].take(frame.index) % 3
     frame["source"] = frame["source"].map({0: TEMPLATES, 1: "second", 2: "third"}).astype(object)
     return run_baseline(replace(dataset, table=frame))
