@@ -89,7 +89,22 @@ def _offset_past_length(snippet: Snippet, index: ast.expr, items: ast.expr) -> i
                         left, index
                     ):
                         return 0 if _is_length(snippet, end, items) else None
+                    case ast.While(test=ast.Compare(left=left, ops=[ast.Lt()], comparators=[end])) if same(left, index):
+                        beyond = _offset_past_length(snippet, end, items)
+                        return (
+                            beyond - 1 if beyond is not None and _counts_to_its_end(snippet, loop, index.id) else None
+                        )
     return None
+
+
+@cached_per_snippet
+def _counts_to_its_end(snippet: Snippet, loop: ast.While, counter: str) -> bool:
+    """Whether a loop's last statement, and no other, adds one to its counter, and nothing leaves it early."""
+    match loop.body[-1]:
+        case ast.AugAssign(target=ast.Name(id=name), op=ast.Add(), value=ast.Constant(value=1)) if name == counter:
+            before = range(snippet.extent(loop).start, snippet.extent(loop.body[-1]).start)
+            return not snippet.is_changed(counter, before) and not snippet.has(loop, ast.Break, ast.Return)
+    return False
 
 
 def _in_branch_on(snippet: Snippet, node: ast.AST, subject: ast.AST) -> bool:

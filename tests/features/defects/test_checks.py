@@ -49,6 +49,7 @@ CASES = {
     "runtime missing-import": "import math\nprint(«→math.»sqrt(x))",
     "runtime used-before-definition": "«→n = 0\n»print(n + int(input()))\nn = 1",
     "runtime not-iterable": "def f(n):\n    for i in «n - 1→range(n - 1)»:\n        g(i)",
+    "runtime index-past-end": "i = 0\nwhile i < len(a)«→ - 1»:\n    g(a[i + 1])\n    i += 1",
     "runtime bad-operands": "def f(a):\n    return a[len(a« - 1)→) - 1»]",
     "runtime result-may-be-none": "m = re.match(p, s)\n«→if m: »print(m.group())",
     "runtime undefined-in-whole-program": "def f():\n    print(total)\n«f()→»",
