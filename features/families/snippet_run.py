@@ -82,6 +82,8 @@ def _obstacle(snippet: Snippet, trial: OriginTrial) -> str:
 def _lacks_something(snippet: Snippet, run: Run) -> bool:
     if run.exception in _FOR_WANT_OF_SURROUNDINGS or (run.exception == "NameError" and _UNDEFINED.search(run.message)):
         return True
+    if run.exception == "RuntimeError" and run.message.startswith("super()"):  # a method without its class
+        return True
     return run.exception in ("IndexError", "ValueError") and snippet.source_has(r"\bargv\b")
 
 
