@@ -13,10 +13,12 @@ from misstep.pipelines.cli.main import app
 PARAMETERS = {
     "Case": "stdin call expected files",
     "Diagnosis": "label confidence entropy unsure line reason errors cause case actual ran probabilities fix",
-    "ErrorClassifier": "evidence extractors seed taxonomy class_prior quick engine trusted learn_tests",
+    "ErrorClassifier": "evidence extractors seed taxonomy class_prior quick engine trusted learn_tests max_depth "
+    "learning_rate n_estimators min_child_weight reg_lambda subsample colsample_bytree",
     "ErrorClassifier.classes_at": "self level",
     "ErrorClassifier.feature_importances": "self",
-    "ErrorClassifier.fit": "self X y groups",
+    "ErrorClassifier.feature_matrix": "self X",
+    "ErrorClassifier.fit": "self X y groups sample_weight",
     "ErrorClassifier.predict": "self X level",
     "ErrorClassifier.predict_proba": "self X level",
     "ErrorClassifier.save": "self path",

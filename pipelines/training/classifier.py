@@ -2,7 +2,7 @@
 
 import pkgutil
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -22,18 +22,20 @@ from misstep.pipelines.engines import DEFAULT_ENGINE, EngineChoice
 from misstep.pipelines.files import replacing
 from misstep.pipelines.inference import model_file
 from misstep.pipelines.inference.arrays import Floats, Ids
-from misstep.pipelines.inference.families import is_built_in, usual_evidence
+from misstep.pipelines.inference.families import usual_evidence
 from misstep.pipelines.inference.measuring import measure
 from misstep.pipelines.inference.model_file import State
 from misstep.pipelines.inference.predictor import Predictor
 from misstep.pipelines.taxonomy import PYMETA, Evidence, Taxonomy
-from misstep.pipelines.training.boosting import Examples, gain_by_column, tree_limits
-from misstep.pipelines.training.examples import training_examples
-from misstep.pipelines.training.extractors import EXTRACTORS, Extractor, default_extractors
-from misstep.pipelines.training.inputs import as_submissions, default_groups, leaf_ids, leaf_sizes
+from misstep.pipelines.training import saving
+from misstep.pipelines.training.boosting import Examples, gain_by_column
+from misstep.pipelines.training.examples import LabelledRows, training_examples
+from misstep.pipelines.training.extractors import Extractor, default_extractors
+from misstep.pipelines.training.inputs import as_submissions, default_groups, leaf_ids, leaf_sizes, row_weights
 from misstep.pipelines.training.known_problems import known_problem_rows
-from misstep.pipelines.training.measured import Measured, measure_for_training
+from misstep.pipelines.training.measured import Measured, measure_for_training, measured_shares
 from misstep.pipelines.training.provenance import provenance
+from misstep.pipelines.training.settings import default_settings, given_settings
 from misstep.pipelines.training.training import fit_hierarchy
 
 Programs = Iterable[str | Submission] | pd.DataFrame | Dataset | Measured
@@ -64,6 +66,9 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
     learn_tests : bool, default=True
         With a dry run, learn tests for each problem that has enough labelled rows, and a second set of trees for those
         problems. It changes nothing for any other problem, so turn it off to save time if only those will be scored.
+    max_depth, learning_rate, n_estimators, min_child_weight, reg_lambda, subsample, colsample_bytree : optional
+        XGBoost's parameters of these names, for every level. None means the default for this evidence.
+        `n_estimators` is the most rounds, since boosting stops when validation no longer improves.
 
     Attributes
     ----------
@@ -72,7 +77,7 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
     unsure_below_ : float
         The confidence under which a diagnosis is marked unsure.
     provenance_ : dict
-        The evidence, seed, number of rows, hash of the data and versions of the libraries that made the model.
+        The evidence, seed, XGBoost's settings, number of rows, hash of the data and versions of the libraries.
 
     Examples
     --------
@@ -98,6 +103,13 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
         engine: str = "auto",
         trusted: bool = False,
         learn_tests: bool = True,
+        max_depth: int | None = None,
+        learning_rate: float | None = None,
+        n_estimators: int | None = None,
+        min_child_weight: float | None = None,
+        reg_lambda: float | None = None,
+        subsample: float | None = None,
+        colsample_bytree: float | None = None,
     ) -> None:
         self.evidence = evidence
         self.taxonomy = taxonomy
@@ -108,8 +120,17 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
         self.engine = engine
         self.trusted = trusted
         self.learn_tests = learn_tests
+        self.max_depth = max_depth
+        self.learning_rate = learning_rate
+        self.n_estimators = n_estimators
+        self.min_child_weight = min_child_weight
+        self.reg_lambda = reg_lambda
+        self.subsample = subsample
+        self.colsample_bytree = colsample_bytree
 
-    def fit(self, X: Programs, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+    def fit(
+        self, X: Programs, y: ArrayLike, groups: ArrayLike | None = None, sample_weight: ArrayLike | None = None
+    ) -> Self:
         """Train the model.
 
         Parameters
@@ -120,6 +141,9 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
             The class of each program, in any spelling: "NameError" or "Name Error".
         groups : array-like, optional
             Validation sets whole groups aside. By default, a problem and its variants are one group.
+        sample_weight : array-like of float, optional
+            How much each program counts in the votes, the trees and calibration. Only the proportions matter. A
+            program of weight 0 is left out; any other counts once among neighbours and in learning tests.
 
         Returns
         -------
@@ -128,7 +152,9 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
         """
         extractors = [one.with_run_time_settings(engine=self._engine_choice) for one in self._new_extractors()]
         leaves = leaf_ids(y, self.taxonomy)
-        leaf_sizes(self.class_prior, self.taxonomy)  # refuses a bad one before any long work
+        weights = row_weights(sample_weight, leaves)
+        leaf_sizes(self.class_prior, self.taxonomy)  # these two refuse a bad value before any long work
+        given_settings(vars(self))
         if not isinstance(X, Measured | Dataset | pd.DataFrame):
             X = as_submissions(X)
         group_ids = pd.factorize(np.asarray(default_groups(X) if groups is None else groups), use_na_sentinel=False)[0]
@@ -139,10 +165,14 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
             )
 
         synthetic = isinstance(X, Dataset | Measured) and X.synthetic
-        self.for_known_problems_ = self._fit_for_known_problems(measured, leaves, group_ids, extractors, synthetic)
-        prepared = training_examples(measured, leaves, extractors, self.taxonomy)
-        del measured  # twice the size of the examples, and boosting needs the room
-        return self._boost(*prepared, group_ids, extractors, synthetic)
+        rows = LabelledRows(measured, leaves, group_ids, weights)
+        del measured
+        if not weights.all():
+            rows = rows.take(np.flatnonzero(weights))
+        self.for_known_problems_ = self._fit_for_known_problems(rows, extractors, synthetic)
+        prepared, groups = training_examples(rows, extractors, self.taxonomy), rows.groups
+        del rows  # twice the size of the examples, and boosting needs the room
+        return self._boost(*prepared, groups, extractors, synthetic)
 
     def _boost(
         self,
@@ -154,28 +184,31 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
         synthetic: bool,
     ) -> Self:
         sizes = leaf_sizes(self.class_prior, self.taxonomy)
-        trees = tree_limits([extractor.family for extractor in extractors])
+        defaults = default_settings([extractor.family for extractor in extractors], self.quick)
+        settings = replace(defaults, **given_settings(vars(self)))
         with progress.task(f"Boosting the {self.evidence} model") as advance:
             self.hierarchy_ = fit_hierarchy(
-                examples, groups[origins], kinds, self.taxonomy, self.seed, self.quick, sizes, trees, advance
+                examples, groups[origins], kinds, self.taxonomy, self.seed, self.quick, sizes, settings, advance
             )
         self.extractors_ = extractors
-        self.provenance_ = provenance(examples, len(groups), str(self.evidence), self.seed, synthetic)
+        self.provenance_ = provenance(examples, len(groups), str(self.evidence), self.seed, synthetic, settings)
         return self
 
     def _fit_for_known_problems(
-        self, measured: Measured, leaves: Ids, groups: Ids, extractors: list[Extractor], synthetic: bool
+        self, rows: LabelledRows, extractors: list[Extractor], synthetic: bool
     ) -> "ErrorClassifier | None":
         """A model of its own, so that the first stays just as it would be without learnt tests."""
         runs_programs = any(isinstance(extractor, DryRun) for extractor in extractors)
         if self.quick or not (self.learn_tests and runs_programs and self.taxonomy == PYMETA):
             return None
-        if (known := known_problem_rows(measured, leaves, groups, extractors, self._engine_choice)) is None:
+        if (known := known_problem_rows(rows, extractors, self._engine_choice)) is None:
             return None
-        second = ErrorClassifier(self.evidence, seed=self.seed, class_prior=self.class_prior)
+        second = ErrorClassifier(
+            self.evidence, seed=self.seed, class_prior=self.class_prior, **given_settings(vars(self))
+        )
         second.for_known_problems_ = None
-        prepared = training_examples(known.measured, known.leaves, known.extractors, self.taxonomy)
-        return second._boost(*prepared, known.groups, known.extractors, synthetic)
+        prepared = training_examples(known.rows, known.extractors, self.taxonomy)
+        return second._boost(*prepared, known.rows.groups, known.extractors, synthetic)
 
     @property
     def classes_(self) -> NDArray[np.object_]:
@@ -277,6 +310,23 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
     def get_feature_names_out(self) -> NDArray[np.object_]:
         return self.predictor_.feature_names()
 
+    def feature_matrix(self, X: Programs) -> pd.DataFrame:
+        """Give the numbers that the trees see, without those of learnt tests.
+
+        Parameters
+        ----------
+        X : list of str or Submission, DataFrame, or Dataset
+            The programs. A DataFrame has the columns of a table that the commands read.
+
+        Returns
+        -------
+        DataFrame
+            A row for each program and a named column for each feature. NaN stands for zero or absent.
+        """
+        predictor = self.predictor_
+        measured = X.families if isinstance(X, Measured) else measure(self.submissions(X), predictor.families)
+        return pd.DataFrame(predictor.feature_matrix(measured), columns=predictor.feature_names())
+
     def feature_importances(self) -> dict[str, float]:
         """Say which features the trees of the finest level rely on.
 
@@ -306,45 +356,11 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
 
     def plain_state(self) -> State:
         """What a model file holds."""
-        chosen = None if self.extractors is None else [_plain_extractor(e, fitted=False) for e in self.extractors]
-        state: State = {
-            "format": model_file.FORMAT,
-            "evidence": str(self.evidence),
-            "taxonomy": asdict(self.taxonomy),
-            "extractors": chosen,
-            "seed": self.seed,
-            "quick": self.quick,
-            "learn_tests": self.learn_tests,
-            "class_prior": leaf_sizes(self.class_prior, self.taxonomy),
-        }
-        if self.__sklearn_is_fitted__():
-            state["fitted"] = {
-                "extractors": [_plain_extractor(extractor, fitted=True) for extractor in self.extractors_],
-                **model_file.plain_hierarchy(self.hierarchy_),
-                "provenance": self.provenance_,
-            }
-            if self.for_known_problems_:
-                state["fitted"][model_file.KNOWN_PROBLEMS] = self.for_known_problems_.plain_state()
-        else:  # on its way to a worker that will fit it, as in cross-validation
-            state["run time"] = {"engine": self.engine, "trusted": self.trusted}
-        return state
+        return saving.plain_state(self)
 
     @classmethod
     def from_plain_state(cls, state: State) -> Self:
-        model_file.check_versions(state)
-        extractors = state["extractors"] and [_restore_extractor(plain) for plain in state["extractors"]]
-        taxonomy = Taxonomy(**state["taxonomy"])
-        class_prior = state["class_prior"] and dict(zip(taxonomy.leaves, state["class_prior"], strict=True))
-        settings = {name: state[name] for name in ("evidence", "seed", "quick")} | state.get("run time", {})
-        settings["learn_tests"] = state.get("learn_tests", True)
-        model = cls(taxonomy=taxonomy, extractors=extractors, class_prior=class_prior, **settings)
-        if fitted := state.get("fitted"):
-            model.extractors_ = [_restore_extractor(plain) for plain in fitted["extractors"]]
-            model.hierarchy_ = model_file.restore_hierarchy(fitted)
-            model.provenance_ = fitted["provenance"]
-            second = fitted.get(model_file.KNOWN_PROBLEMS)
-            model.for_known_problems_ = cls.from_plain_state(second) if second else None
-        return model
+        return saving.from_plain_state(cls, state)
 
     def __reduce__(self) -> tuple[Any, ...]:
         # The function is part of the file format, and is found by its name, as pickle will find it.
@@ -362,14 +378,10 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
 
     def _leaf_probabilities(self, X: Programs) -> Floats:
         """In the taxonomy's order."""
-        predictor = self.predictor_
-        submissions = X.submissions if isinstance(X, Measured) else self.submissions(X)
-        probabilities = np.empty((len(submissions), len(self.taxonomy.leaves)))
-        for model, rows in predictor.share_out(submissions):
-            had = X.take(np.array(rows, dtype=np.intp)).families if isinstance(X, Measured) else {}
-            lacking = [family for family in model.families if family.family not in had]
-            measured = measure([submissions[row] for row in rows], lacking) if lacking else {}
-            probabilities[rows] = model.probabilities({**had, **measured})
+        programs = X if isinstance(X, Measured) else self.submissions(X)
+        probabilities = np.empty((len(programs), len(self.taxonomy.leaves)))
+        for model, rows, measured in measured_shares(self.predictor_, programs):
+            probabilities[rows] = model.probabilities(measured)
         return probabilities
 
     def _new_extractors(self) -> list[Extractor]:
@@ -398,14 +410,3 @@ def train(
     # No real submission answers a made-up corpus's problems, so their tests are not worth learning.
     model.set_params(engine=engine.name, trusted=engine.trusted, learn_tests=learn_tests and not dataset.synthetic)
     return model.fit(dataset, dataset.frame["label"])
-
-
-def _plain_extractor(extractor: Extractor, fitted: bool) -> State | Extractor:
-    if not is_built_in(extractor):
-        return extractor  # a user's own is pickled the ordinary way
-    learnt = extractor.learnt_state() if fitted else None
-    return {"family": extractor.family, "parameters": extractor.get_params(), "learnt": learnt}
-
-
-def _restore_extractor(plain: State | Extractor) -> Extractor:
-    return model_file.restore_family(plain, EXTRACTORS) if isinstance(plain, dict) else plain

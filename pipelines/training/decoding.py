@@ -23,7 +23,9 @@ _CLASS_SHARE_BOUNDS = (-1, 1)
 _STARTING_CLASS_SHARE_WEIGHT = 0.4
 
 
-def fit_decoder(level_scores: Floats, leaves: Ids, class_sizes: Ids, class_prior: Sequence[float] | None) -> Decoder:
+def fit_decoder(
+    level_scores: Floats, leaves: Ids, row_weights: Floats, class_sizes: Floats, class_prior: Sequence[float] | None
+) -> Decoder:
     """Fits the weights by likelihood.
 
     It then moves to `class_prior` by Bayes' rule or, with none, favours rare classes as far as that helps macro F1 and
@@ -37,16 +39,20 @@ def fit_decoder(level_scores: Floats, leaves: Ids, class_sizes: Ids, class_prior
     # The fit starts from the leaf level alone, with its rebalancing undone.
     start = np.array([*np.zeros(coarse_levels), 1, _STARTING_CLASS_SHARE_WEIGHT])
     bounds = [*[_COARSE_LEVEL_BOUNDS] * coarse_levels, _LEAF_LEVEL_BOUNDS, _CLASS_SHARE_BOUNDS]
-    fitted = fit_weights(terms[known], leaves[known], np.ones(len(known)), start, _STIFFNESS, bounds)
+    fitted = fit_weights(terms[known], leaves[known], row_weights[known], start, _STIFFNESS, bounds)
     plain = Decoder(fitted[:-1].tolist(), (fitted[-1] * log_share).tolist())
     if class_prior is not None:
         shift = np.log(np.divide(class_prior, max(class_prior))) + rarity
         return replace(plain, offsets=(plain.offsets + shift).tolist())
+
+    def calibration_error(decoder: Decoder) -> float:
+        return _calibration_error(decoder.probabilities(level_scores), leaves, row_weights)
+
     tilted = [replace(plain, offsets=(plain.offsets + tilt * rarity).tolist()) for tilt in _TILTS]
-    allowed = max(_CALIBRATION_ALLOWANCE, _calibration_error(plain.probabilities(level_scores), leaves))
+    allowed = max(_CALIBRATION_ALLOWANCE, calibration_error(plain))
     return max(
-        (decoder for decoder in tilted if _calibration_error(decoder.probabilities(level_scores), leaves) <= allowed),
-        key=lambda decoder: macro_f1(leaves, decoder.probabilities(level_scores).argmax(axis=1)),
+        (decoder for decoder in tilted if calibration_error(decoder) <= allowed),
+        key=lambda decoder: macro_f1(leaves, decoder.probabilities(level_scores).argmax(axis=1), row_weights),
     )
 
 
@@ -86,12 +92,13 @@ def unsure_threshold(probabilities: Floats, leaves: Ids) -> float:
     return _THRESHOLDS[-1]
 
 
-def macro_f1(leaves: Ids, guesses: Ids) -> float:
-    return float(f1_score(leaves, guesses, labels=np.unique(leaves), average="macro", zero_division=0))
+def macro_f1(leaves: Ids, guesses: Ids, row_weights: Floats) -> float:
+    classes = np.unique(leaves)
+    return float(f1_score(leaves, guesses, labels=classes, average="macro", sample_weight=row_weights, zero_division=0))
 
 
-def _calibration_error(probabilities: Floats, leaves: Ids) -> float:
+def _calibration_error(probabilities: Floats, leaves: Ids, row_weights: Floats) -> float:
     confidence, right = probabilities.max(axis=1), probabilities.argmax(axis=1) == leaves
     bins = (confidence * _CONFIDENCE_BINS).astype(int).clip(max=_CONFIDENCE_BINS - 1)
-    gap_in_each_bin = np.bincount(bins, right - confidence)
-    return float(np.abs(gap_in_each_bin).sum() / len(leaves))
+    gap_in_each_bin = np.bincount(bins, (right - confidence) * row_weights)
+    return float(np.abs(gap_in_each_bin).sum() / row_weights.sum())

@@ -1,8 +1,10 @@
 """The feature matrix that the boosters learn from."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from misstep.features.core.errors import InputError
@@ -10,7 +12,7 @@ from misstep.features.families.ngrams import TokenNgrams
 from misstep.features.families.shape import TreeShape
 from misstep.features.families.tfidf import CodeTfidf
 from misstep.pipelines import progress
-from misstep.pipelines.inference.arrays import Ids
+from misstep.pipelines.inference.arrays import Floats, Ids
 from misstep.pipelines.inference.prior import vote_columns
 from misstep.pipelines.taxonomy import Taxonomy
 from misstep.pipelines.training.boosting import Examples
@@ -25,15 +27,30 @@ _SELDOM = 0.1
 _ONE_UNPROVEN_COPY_IN = 10
 
 
+@dataclass(frozen=True)
+class LabelledRows:
+    """Measured rows, each with its leaf, the group that validation keeps whole, and how much it counts."""
+
+    measured: Measured
+    leaves: Ids
+    groups: Ids
+    weights: Floats
+
+    def take(self, rows: Ids) -> "LabelledRows":
+        groups = pd.factorize(self.groups[rows])[0]
+        return LabelledRows(self.measured.take(rows), self.leaves[rows], groups, self.weights[rows])
+
+
 def training_examples(
-    measured: Measured, leaves: Ids, extractors: Sequence[Extractor], taxonomy: Taxonomy
+    rows: LabelledRows, extractors: Sequence[Extractor], taxonomy: Taxonomy
 ) -> tuple[Examples, Ids, list[str]]:
     """Fits the extractors, and builds the examples from the measured rows and their copies.
 
     Returns the examples, the measured row that each came from, and the kinds of vote in their last columns.
     """
+    measured = rows.measured
     origins = np.concatenate([np.arange(len(measured)), measured.originals])
-    classes = leaves[origins]
+    classes = rows.leaves[origins]
     families = {e.family: measured.with_copies(e.family) for e in extractors}
     kinds = vote_kinds(families)
     votes = sparse.csr_matrix(vote_columns(families, kinds, taxonomy), dtype=np.float32)
@@ -53,7 +70,7 @@ def training_examples(
     unproven = np.flatnonzero(without_exercise & (classes > 0) & ~has_vote_for(votes, classes, len(kinds)))
     dropped = np.setdiff1d(unproven, unproven[::_ONE_UNPROVEN_COPY_IN])
     kept = np.setdiff1d(np.arange(len(origins)), dropped)
-    return Examples(matrix[kept], classes[kept], np.ones(len(kept)), column_weights), origins[kept], kinds
+    return Examples(matrix[kept], classes[kept], rows.weights[origins[kept]], column_weights), origins[kept], kinds
 
 
 def _side_by_side(blocks: list[sparse.csr_matrix]) -> sparse.csr_matrix:

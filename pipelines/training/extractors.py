@@ -119,8 +119,11 @@ class NeighboursExtractor(Neighbours, Extractor):
     def fit_transform(self, X: Rows, y: object = None) -> sparse.csr_matrix:
         """Some rows are left blank, as an unseen problem's would be, so that the model learns to do without."""
         self.forget()
-        values = super().fit_transform(X, y).toarray()
-        values[np.random.default_rng(0).random(len(values)) < self.blank_share] = 0
+        counts = self._counts(X)
+        filled = np.flatnonzero(np.random.default_rng(0).random(len(counts)) >= self.blank_share)
+        compared = self.fit(counts, y).transform(counts.take(filled))
+        values = np.zeros((len(counts), compared.shape[1]), dtype=np.float32)
+        values[filled] = compared.toarray()
         return sparse.csr_matrix(values)
 
 

@@ -1,6 +1,7 @@
 """The forms in which the Python API takes programs and labels."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from numbers import Integral
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,7 @@ from misstep.features.core.errors import InputError
 from misstep.features.core.submission import Submission
 from misstep.pipelines.data.dataset import COLUMNS, Dataset
 from misstep.pipelines.data.labels import say_only_error
-from misstep.pipelines.inference.arrays import Ids
+from misstep.pipelines.inference.arrays import Floats, Ids
 from misstep.pipelines.inference.predictor import checked_submissions
 from misstep.pipelines.taxonomy import Taxonomy
 from misstep.pipelines.training.measured import Measured
@@ -38,6 +39,11 @@ def default_groups(programs: Sequence[Submission] | pd.DataFrame | Dataset | Mea
 
 def leaf_ids(labels: ArrayLike, taxonomy: Taxonomy, at_least: int = 2) -> Ids:
     positions, spellings = pd.factorize(np.asarray(labels, dtype=object), use_na_sentinel=False)
+    if len(spellings) and all(isinstance(spelling, Integral) for spelling in spellings):
+        raise InputError(
+            "The labels are numbers, not class names. Tools such as cross_val_predict(method='predict_proba') number "
+            "them before fitting; instead, call fit and predict_proba in a loop over cv.split(X, y, groups)."
+        )
     if say_only_error(map(str, spellings)):
         raise InputError("The labels say only whether there is an error, not which; make labels with `misstep label`.")
     ids = []
@@ -49,6 +55,18 @@ def leaf_ids(labels: ArrayLike, taxonomy: Taxonomy, at_least: int = 2) -> Ids:
     if len(set(ids)) < at_least:
         raise InputError(f"The labels hold {len(set(ids))} class; give rows of at least {at_least}.")
     return np.array(ids, dtype=np.intp)[positions]
+
+
+def row_weights(sample_weight: ArrayLike | None, leaves: Ids) -> Floats:
+    """Scaled so that the rows that count at all have a mean of 1, as XGBoost's limits are in rows' weights."""
+    if sample_weight is None:
+        return np.ones(len(leaves))
+    weights = np.asarray(sample_weight, dtype=np.float64)
+    if weights.shape != leaves.shape or not (np.isfinite(weights) & (weights >= 0)).all():
+        raise InputError(f"sample_weight needs a number of 0 or more for each of the {len(leaves)} labels.")
+    if len(np.unique(leaves[weights > 0])) < 2:
+        raise InputError("sample_weight leaves fewer than 2 classes; give rows of more classes a weight above 0.")
+    return weights / float(weights[weights > 0].mean())
 
 
 def leaf_sizes(class_prior: Mapping[str, float] | None, taxonomy: Taxonomy) -> list[float] | None:

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from functools import cache, partial
 
 import numpy as np
-import pandas as pd
 from sklearn.base import clone
 
 from misstep.features.core.submission import Submission
@@ -19,37 +18,34 @@ from misstep.pipelines import progress
 from misstep.pipelines.engines import EngineChoice
 from misstep.pipelines.inference.arrays import Ids
 from misstep.pipelines.taxonomy import PYMETA, class_of_exception
+from misstep.pipelines.training.examples import LabelledRows
 from misstep.pipelines.training.extractors import Extractor, LearntTestsExtractor
 from misstep.pipelines.training.measured import Measured
 from misstep.pipelines.workers import map_each
-
-_LabelledRows = Sequence[tuple[Submission, int]]
 
 
 @dataclass(frozen=True)
 class KnownProblemRows:
     """What the second model learns from: the rows of the problems that have tests, measured out of fold."""
 
-    measured: Measured
-    leaves: Ids
-    groups: Ids
+    rows: LabelledRows
     extractors: list[Extractor]
 
 
 def known_problem_rows(
-    measured: Measured, leaves: Ids, groups: Ids, extractors: Sequence[Extractor], engine: EngineChoice
+    labelled: LabelledRows, extractors: Sequence[Extractor], engine: EngineChoice
 ) -> KnownProblemRows | None:
     """None unless tests were learnt for enough problems, and classes, to train and validate on."""
-    tests, rows, out_of_fold = _learn_every_problem(measured.submissions, leaves, engine)
-    if len(set(leaves[rows].tolist())) < 2 or len(set(groups[rows].tolist())) < 2:
+    tests, rows, out_of_fold = _learn_every_problem(labelled.measured.submissions, labelled.leaves, engine)
+    known = labelled.take(rows)
+    if len(set(known.leaves.tolist())) < 2 or len(set(known.groups.tolist())) < 2:
         return None
     own = [clone(extractor) for extractor in extractors]
     for neighbours in (extractor for extractor in own if isinstance(extractor, Neighbours)):
         neighbours.blank_share = 0  # every problem that this model meets is known
     learnt = LearntTestsExtractor().remember(tests)
-    taken = measured.take(rows)
-    without_copies = Measured(taken.submissions, {**taken.families, learnt.family: out_of_fold})
-    return KnownProblemRows(without_copies, leaves[rows], pd.factorize(groups[rows])[0], [*own, learnt])
+    without_copies = Measured(known.measured.submissions, {**known.measured.families, learnt.family: out_of_fold})
+    return KnownProblemRows(replace(known, measured=without_copies), [*own, learnt])
 
 
 def _learn_every_problem(
@@ -74,7 +70,7 @@ def _learn_every_problem(
     return tests, np.array(known_rows, dtype=np.intp), Counts.stack(parts)
 
 
-def _learn(engine: EngineChoice, rows: _LabelledRows) -> tuple[ProblemTests, Counts] | None:
+def _learn(engine: EngineChoice, rows: Sequence[tuple[Submission, int]]) -> tuple[ProblemTests, Counts] | None:
     submissions, leaves = zip(*rows, strict=True)
     learnt = learn_problem(engine.engine(), submissions, leaves, _leaf_of_failure)
     return learnt and (learnt.tests, Counts.pack(learnt.out_of_fold))

@@ -1,13 +1,14 @@
 """Submissions measured once, so that many models can be fitted and scored on them."""
 
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from misstep.features.core.program import MEASURED_TOGETHER
 from misstep.features.core.submission import Exercise, Submission
 from misstep.features.families.base import Family
 from misstep.features.families.counts import Counts
@@ -24,7 +25,15 @@ from misstep.pipelines.inference.families import (
     require_runnable,
     say_if_no_sandbox,
 )
-from misstep.pipelines.inference.measuring import FAILED, CountsByFamily, Values, measure_in_chunks, measure_one
+from misstep.pipelines.inference.measuring import (
+    FAILED,
+    CountsByFamily,
+    Values,
+    measure,
+    measure_in_chunks,
+    measure_one,
+)
+from misstep.pipelines.inference.predictor import Predictor
 from misstep.pipelines.taxonomy import Evidence
 from misstep.pipelines.training.cache import FeatureCache
 
@@ -72,11 +81,13 @@ class Measured:
         return Counts.stack([self.families[family], self.copies[family]]) if self.copies else self.families[family]
 
 
-def measure_dataset(dataset: Dataset, evidences: Sequence[Evidence], engine: EngineChoice = DEFAULT_ENGINE) -> Measured:
-    """Every family that these kinds of evidence use, ready for training."""
+def measure_dataset(
+    dataset: Dataset, evidences: Sequence[Evidence], engine: EngineChoice = DEFAULT_ENGINE, own: Sequence[Family] = ()
+) -> Measured:
+    """Every family that these kinds of evidence use, and the user's `own`, ready for training."""
     names = dict.fromkeys(name for evidence in evidences for name in family_names(evidence, dataset.taxonomy))
     families = [BUILT_IN[name]().with_run_time_settings(engine=engine) for name in names]
-    return replace(measure_for_training(dataset.submissions(), families), synthetic=dataset.synthetic)
+    return replace(measure_for_training(dataset.submissions(), [*families, *own]), synthetic=dataset.synthetic)
 
 
 def measure_for_training(submissions: Sequence[Submission], families: Sequence[Family]) -> Measured:
@@ -100,6 +111,18 @@ def measure_for_training(submissions: Sequence[Submission], families: Sequence[F
     )
 
 
+def measured_shares(
+    predictor: Predictor, programs: Measured | Sequence[Submission]
+) -> Iterator[tuple[Predictor, list[int], CountsByFamily]]:
+    """Each model that has rows to answer for, with their positions and numbers. Only what is lacking is measured."""
+    submissions = programs.submissions if isinstance(programs, Measured) else programs
+    for model, rows in predictor.share_out(submissions):
+        had = programs.take(np.array(rows, dtype=np.intp)).families if isinstance(programs, Measured) else {}
+        lacking = [family for family in model.families if family.family not in had]
+        new = measure([submissions[row] for row in rows], lacking) if lacking else {}
+        yield model, rows, {**had, **new}
+
+
 def _caches(families: Sequence[Family]) -> dict[str, FeatureCache]:
     return {one.family: FeatureCache(one) for one in families if one.family in _CACHED and is_built_in(one)}
 
@@ -109,10 +132,12 @@ def _measure_through_cache(submissions: Sequence[Submission], families: Sequence
     caches = _caches(families)
     known = {name: cache.find(submissions) for name, cache in caches.items()}
     new: dict[str, dict[Submission, Values]] = {family.family: {} for family in families}
-    for submission in dict.fromkeys(submissions):  # row by row, so that each program is parsed once
+    distinct = list(dict.fromkeys(submissions))
+    for start in range(0, len(distinct), MEASURED_TOGETHER):  # in blocks, as `measure_rows` does
         for family in families:
-            if submission not in known.get(family.family, ()):
-                new[family.family][submission] = measure_one(family, submission)
+            for submission in distinct[start : start + MEASURED_TOGETHER]:
+                if submission not in known.get(family.family, ()):
+                    new[family.family][submission] = measure_one(family, submission)
     for name, cache in caches.items():
         cache.keep({submission: values for submission, values in new[name].items() if values is not FAILED})
         new[name].update(known[name])

@@ -3,6 +3,7 @@
 import hashlib
 import importlib.metadata
 import platform
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -11,15 +12,19 @@ import xgboost
 
 from misstep.features import FEATURE_VERSION
 from misstep.pipelines.training.boosting import Examples
+from misstep.pipelines.training.settings import Settings
 
 
-def provenance(examples: Examples, rows: int, evidence: str, seed: int, synthetic: bool) -> dict[str, Any]:
+def provenance(
+    examples: Examples, rows: int, evidence: str, seed: int, synthetic: bool, settings: Settings
+) -> dict[str, Any]:
     digest = hashlib.sha256()
     for part in (examples.matrix.data, examples.matrix.indices, examples.classes):
         digest.update(np.ascontiguousarray(part).data)
     return {
         "evidence": evidence,
         "seed": seed,
+        "settings": asdict(settings),
         "rows": rows,
         "synthetic": synthetic,
         "data_hash": digest.hexdigest(),

@@ -19,7 +19,7 @@ def _class_weights(classes: Ids) -> Floats:
 
 
 def weigh(examples: Examples, seed: int) -> Examples:
-    return replace(examples, weights=_class_weights(examples.classes)[examples.classes])
+    return replace(examples, weights=examples.weights * _class_weights(examples.classes)[examples.classes])
 
 
 def resample(examples: Examples, seed: int) -> Examples:

@@ -9,16 +9,18 @@ from scipy import sparse
 from misstep.features.core.errors import InputError
 from misstep.pipelines.inference.arrays import Ids
 from misstep.pipelines.inference.hierarchy import Hierarchy, score_levels
+from misstep.pipelines.inference.prior import Prior
 from misstep.pipelines.taxonomy import Taxonomy
 from misstep.pipelines.training import rebalancing
-from misstep.pipelines.training.boosting import FULL, QUICK, TRIAL, Examples, Level, TreeLimits, fit_level
+from misstep.pipelines.training.boosting import Examples, fit_levels
 from misstep.pipelines.training.decoding import fit_decoder, macro_f1, unsure_threshold
 from misstep.pipelines.training.prior import fit_prior
+from misstep.pipelines.training.settings import Settings
 
 _VALIDATION_SHARE = 0.15
 _SMALL_VALIDATION_SHARE = 0.25
 _FEW_ROWS = 7_000  # with fewer rows, the validation rows are too precious to leave out, and refitting is cheap
-_TRIAL_ROWS = 6_000
+_TRIAL_ROWS, _TRIAL_RATE, _TRIAL_ROUNDS = 6_000, 0.5, 12
 
 
 def fit_hierarchy(
@@ -29,7 +31,7 @@ def fit_hierarchy(
     seed: int,
     quick: bool,
     class_prior: Sequence[float] | None,
-    trees: TreeLimits,
+    settings: Settings,
     advance: Callable[[int], None],
 ) -> Hierarchy:
     small = len(groups) < _FEW_ROWS and not quick
@@ -38,22 +40,20 @@ def fit_hierarchy(
     weights = rebalancing.weigh(training, seed).weights
     prior = fit_prior(training.matrix, training.classes, weights, vote_kinds, len(taxonomy.leaves))
     names = taxonomy.levels[-1:] if quick else taxonomy.levels
-    levels = {name: Level(taxonomy.class_ids(name), prior.log_probabilities) for name in names}
+    levels = [(taxonomy.class_ids(name), settings) for name in names]
 
-    method = "class weights" if quick else _best_rebalancing(training, validation, levels[names[-1]], trees, seed)
+    method = "class weights" if quick else _best_rebalancing(training, validation, prior, settings, seed)
     balanced, watched = rebalancing.METHODS[method](training, seed), rebalancing.weigh(validation, seed)
-    effort = replace(QUICK if quick else FULL, trees=trees)
-    models = {name: fit_level(balanced, watched, level, effort, seed, advance) for name, level in levels.items()}
+    models = dict(zip(names, fit_levels(balanced, watched, levels, prior, seed, advance), strict=True))
 
     level_scores = score_levels(prior, models, validation.matrix, taxonomy)
-    class_sizes = np.bincount(training.classes, minlength=len(taxonomy.leaves))
-    decoder = fit_decoder(level_scores, validation.classes, class_sizes, class_prior)
+    class_sizes = np.bincount(training.classes, training.weights, minlength=len(taxonomy.leaves))
+    decoder = fit_decoder(level_scores, validation.classes, validation.weights, class_sizes, class_prior)
     threshold = unsure_threshold(decoder.probabilities(level_scores), validation.classes)
     if small:
         balanced = rebalancing.METHODS[method](examples, seed)
-        for name, level in levels.items():
-            settled = replace(effort, rounds=max(models[name].rounds, 1))
-            models[name] = fit_level(balanced, None, level, settled, seed, advance)
+        settled = [(taxonomy.class_ids(n), replace(settings, n_estimators=max(models[n].rounds, 1))) for n in names]
+        models = dict(zip(names, fit_levels(balanced, None, settled, prior, seed, advance), strict=True))
     return Hierarchy(prior, models, decoder, threshold, method)
 
 
@@ -72,13 +72,16 @@ def _validation_rows(classes: Ids, groups: Ids, share: float, seed: int) -> np.t
     return np.isin(groups, chosen or [sizes.sum(axis=1).argmin()])
 
 
-def _best_rebalancing(training: Examples, validation: Examples, level: Level, trees: TreeLimits, seed: int) -> str:
+def _best_rebalancing(training: Examples, validation: Examples, prior: Prior, settings: Settings, seed: int) -> str:
     sample = training.take(np.sort(np.random.default_rng(seed).permutation(len(training.classes))[:_TRIAL_ROWS]))
-    start = level.prior(validation.matrix)
+    start = prior.log_probabilities(validation.matrix)
+    leaf_level = list(range(start.shape[1])), replace(settings, learning_rate=_TRIAL_RATE, n_estimators=_TRIAL_ROUNDS)
 
     def score(method: str) -> float:
         balanced = rebalancing.METHODS[method](sample, seed)
-        model = fit_level(balanced, None, level, replace(TRIAL, trees=trees), seed, lambda _: None)
-        return macro_f1(validation.classes, model.log_probabilities(validation.matrix, start).argmax(axis=1))
+        [model] = fit_levels(balanced, None, [leaf_level], prior, seed, lambda _: None)
+        return macro_f1(
+            validation.classes, model.log_probabilities(validation.matrix, start).argmax(axis=1), validation.weights
+        )
 
     return max(rebalancing.METHODS, key=score)

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.base import clone
 from sklearn.metrics import log_loss
+from sklearn.model_selection import GridSearchCV, GroupKFold, cross_val_predict
 from small_course import course
 
 from misstep.pipelines import Case, ErrorClassifier, Exercise, InputError, Submission, diagnose
@@ -81,6 +82,41 @@ def test_a_class_prior_moves_the_probabilities(static_model):
     )
     assert (moved.predict_proba(TABLE)[:, logic] < static_model.predict_proba(TABLE)[:, logic]).all()
     assert pickle.loads(pickle.dumps(moved)).class_prior == prior
+
+
+def test_a_grid_search_reaches_the_trees_and_the_settings_are_saved():
+    grid = {"n_estimators": np.array([1, 3]), "max_depth": [2]}
+    search = GridSearchCV(ErrorClassifier("static", quick=True), grid, cv=GroupKFold(2), scoring=rounds_grown)
+    search.fit(TABLE, LABELS, groups=TABLE["questionId"])
+    assert search.cv_results_["mean_test_score"].tolist() == [1, 3]
+    saved = pickle.dumps(search.best_estimator_)
+    model = pickle.loads(saved)
+    assert (model.n_estimators, model.max_depth, model.reg_lambda) == (3, 2, None) and b"numpy" not in saved
+    assert model.provenance_["settings"].items() >= {"max_depth": 2, "reg_lambda": 1}.items()
+
+
+def rounds_grown(model, X, y):
+    return model.hierarchy_.levels["c"].rounds
+
+
+def test_weights_settle_a_program_with_two_labels_and_zero_leaves_a_row_out():
+    plain = ErrorClassifier("static", quick=True)
+    disputed = TABLE[LABELS == "NameError"]
+    table = pd.concat([TABLE, disputed.assign(all_errortype2="KeyError")], ignore_index=True)
+
+    def fitted(weight):
+        weights = [1] * len(TABLE) + [weight] * len(disputed)
+        return clone(plain).fit(table, table["all_errortype2"], sample_weight=weights)
+
+    assert set(fitted(10).predict(disputed)) == {"Key Error"}
+    assert set(fitted(0.1).predict(disputed)) == {"Name Error"}
+    np.testing.assert_array_equal(fitted(0).predict_proba(TABLE), plain.fit(TABLE, LABELS).predict_proba(TABLE))
+
+
+def test_the_feature_matrix_has_named_columns(static_model):
+    matrix = static_model.feature_matrix(["x = 1\nprint(x)", "print((1)"])
+    assert matrix["parse: lines"].tolist() == [2, 1]
+    assert matrix["parse: compiles"].isna().tolist() == [False, True]
 
 
 def test_scikit_learn_reads_the_probabilities_rightly(static_model):
@@ -169,6 +205,11 @@ def test_taking_rows_leaves_the_copies_of_other_rows_behind():
         (lambda: ErrorClassifier("static").fit(TABLE, LABELS[:9]), "do not line up"),
         (lambda: ErrorClassifier("static").fit({"code": ["x", "y"]}, LABELS), "not a dictionary"),
         (lambda: ErrorClassifier("static", class_prior={"No Error": 1}).fit(TABLE, LABELS), "class_prior needs"),
+        (lambda: ErrorClassifier("static", max_depth=2.5).fit(TABLE, LABELS), "max_depth is 2.5; give a whole"),
+        (lambda: ErrorClassifier("static", learning_rate=0).fit(TABLE, LABELS), "learning_rate is 0"),
+        (lambda: ErrorClassifier("static").fit(TABLE, LABELS, sample_weight=[1]), "sample_weight needs"),
+        (lambda: ErrorClassifier("static").fit(TABLE, LABELS, sample_weight=LABELS == "No error"), "fewer than 2"),
+        (lambda: cross_val_predict(ErrorClassifier("static"), TABLE, LABELS, method="predict_proba"), "cv.split"),
         (lambda: ErrorClassifier("psychic").fit(TABLE, LABELS), "choose static or dry-run or judged"),
         (lambda: ErrorClassifier("static", extractors=[JudgeTfidfExtractor()]).fit(TABLE, LABELS), "judged"),
         (lambda: ErrorClassifier("static", extractors=[ParseOutcomeExtractor()] * 2).fit(TABLE, LABELS), "of its own"),
