@@ -15,6 +15,7 @@ from misstep.features.flow.parameters import entries_of
 _USUAL_IN_FRAGMENTS = frozenset({"undefined-name", "used-before-definition", "never-prints", "no-effect", "raises"})
 # Whether these happen depends on what the caller promises, such as that two lists are equally long.
 _UP_TO_THE_CALLER = ("unchecked-counter", "index-may-be-empty", "may-be-empty", "index-reaches-count")
+_SELDOM_HARMLESS = ("assigned-only-in-loop", "index-reaches-length-in-branch")
 _SET_UNDER_A_CONDITION = ("assigned-only-in-if", "assigned-only-in-branch")
 _MEMBERS_OF_BUILTINS = frozenset(dir(str) + dir(list) + dir(dict))
 
@@ -24,7 +25,8 @@ def flow_findings(snippet: Snippet) -> Iterator[Finding]:
     for fault in (*snippet.faults, *_faults_when_called(snippet)):
         if _is_defect(snippet, fault):
             # The faults that have a column of their own are defects whatever the data.
-            certain = fault.grade != Grade.RISK or _released_column(snippet, fault) is not None
+            has_column = _released_column(snippet, fault) is not None
+            certain = fault.grade != Grade.RISK or has_column or fault.advice.check in _SELDOM_HARMLESS
             yield Finding.from_advice(fault.exception, fault.line, fault.advice, certain)
 
 

@@ -1,11 +1,13 @@
-"""Run-time failures on literal values that flow analysis does not keep: arguments, and the items of a list."""
+"""Run-time failures on values that flow analysis does not keep: arguments, counters, and the items of a list."""
 
 import ast
+import math
 from itertools import product
 
 from misstep.features.defects.checks import Checks
 from misstep.features.defects.nodes import (
     last_name,
+    line_of,
     literal,
     method,
     receiver,
@@ -17,6 +19,7 @@ from misstep.features.defects.snippet import Snippet, cached_per_variable
 check = Checks()
 
 _NUMBERS = ("int", "float", "number")
+_MATH_FUNCTIONS = frozenset(f"math.{name}" for name, member in vars(math).items() if callable(member))
 _DIVISIONS = (ast.Div, ast.FloorDiv, ast.Mod)
 
 
@@ -133,6 +136,49 @@ def _division_by_zero(snippet: Snippet, node: ast.BinOp) -> object:
     if not isinstance(node.op, _DIVISIONS) or snippet.kind(node.left) in ("str", "bytes"):
         return False
     return 0 in _literals(snippet, node.right) and not snippet.tested(node, node.right)
+
+
+@check(ast.BinOp, "division-by-zero", "first-pass", exception="ZeroDivisionError")
+def _divides_by_power_of_counter(snippet: Snippet, node: ast.BinOp) -> object:
+    """Flow analysis follows a counter, but not into a power or a product."""
+    if not isinstance(node.op, _DIVISIONS) or snippet.kind(node.left) in ("str", "bytes"):
+        return False
+    match node.right:
+        case ast.BinOp(left=ast.Name() as counter, op=ast.Pow(), right=ast.Constant(value=int(power))) if power > 0:
+            pass
+        case ast.BinOp(left=ast.Name() as counter, op=ast.Mult(), right=ast.Name() | ast.Constant()):
+            pass
+        case _:
+            return False
+    return _is_zero_on_first_pass(snippet, counter) and not _in_branch_on(snippet, node, counter) and counter.id
+
+
+def _is_zero_on_first_pass(snippet: Snippet, counter: ast.Name) -> bool:
+    loop = next(snippet.loops(counter), None)
+    if not isinstance(loop, ast.For | ast.While):
+        return False
+    if snippet.is_changed(counter.id, range(snippet.extent(loop.body[0]).start, snippet.extent(counter).start)):
+        return False
+    if isinstance(loop, ast.While):
+        return _starts_at_zero(snippet, counter, loop)
+    match loop.iter:
+        case ast.Call(func=ast.Name(id="range"), args=[_] | [ast.Constant(value=0), *_]):
+            return same(loop.target, counter)
+    return False
+
+
+@cached_per_variable
+def _starts_at_zero(snippet: Snippet, counter: ast.Name, loop: ast.While) -> bool:
+    match [binding for binding in snippet.bindings(counter) if line_of(binding) < loop.lineno]:
+        case [only]:
+            return isinstance(start := snippet.parent[only], ast.Assign) and literal(start.value) == 0
+    return False
+
+
+@check(ast.BinOp, "function-not-called", "operand", exception="TypeError")
+def _function_as_operand(snippet: Snippet, node: ast.BinOp) -> object:
+    names = (snippet.name(side) for side in (node.left, node.right) if not isinstance(side, ast.Call))
+    return next((name for name in names if name in _MATH_FUNCTIONS), False)
 
 
 @check(ast.BinOp, "mixed-operands", exception="TypeError")

@@ -147,6 +147,7 @@ CAUSES = (
         "names a function without calling it: add ()",
         CauseExample("def greet():\n    print('hi')\ngreet"),
         variants={
+            "operand": "calculates with the function `{name}` itself: add brackets to call it",
             "method-not-called": "compares the method `{name}` itself: add brackets to call it",
         },
         aliases=("method-not-called",),

@@ -154,6 +154,7 @@ CAUSES = (
             "counter": "divides by {what}, which starts at 0: start at 1",
             "divisor-may-be-zero": "divides by {what}, which may be 0: check it",
             "divides-by-length": "divides by a length that may be 0: handle the empty case first",
+            "first-pass": "divides by zero on the first pass, as `{name}` starts at 0: start at 1",
             "untested": "divides by zero: test the divisor first",
         },
         aliases=("divisor-may-be-zero", "divides-by-length", "divides-by-argument"),

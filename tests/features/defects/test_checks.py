@@ -50,6 +50,7 @@ CASES = {
     "runtime used-before-definition": "«→n = 0\n»print(n + int(input()))\nn = 1",
     "runtime not-iterable": "def f(n):\n    for i in «n - 1→range(n - 1)»:\n        g(i)",
     "runtime index-past-end": "i = 0\nwhile i < len(a)«→ - 1»:\n    g(a[i + 1])\n    i += 1",
+    "runtime function-not-called": "import math\ny = math.sin« * x→(x)»",
     "runtime bad-operands": "def f(a):\n    return a[len(a« - 1)→) - 1»]",
     "runtime result-may-be-none": "m = re.match(p, s)\n«→if m: »print(m.group())",
     "runtime undefined-in-whole-program": "def f():\n    print(total)\n«f()→»",
@@ -209,6 +210,13 @@ def test_a_released_column_does_not_grow_to_cover_all_of_flows_cause():
 
 def test_a_name_that_a_pattern_captures_is_defined():
     assert firm("def f(a):\n    match a:\n        case [total]:\n            return total + 1\nf([1])") == set()
+
+
+@pytest.mark.parametrize(
+    "loop", ["for i in range({}, n):\n    s += 6 / i**2", "i = {}\nwhile i < n:\n    s += 6 / (i * i)\n    i += 1"]
+)
+def test_a_power_of_a_counter_is_zero_only_if_it_starts_there(loop):
+    assert (firm(loop.format(0)), firm(loop.format(1))) == ({"runtime division-by-zero"}, set())
 
 
 def test_a_loops_own_variable_does_not_grow():
