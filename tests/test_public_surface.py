@@ -37,7 +37,7 @@ PARAMETERS = {
 READING = "--problems --column --since --until --question --encoding --prechecks --compare"
 RUNNING = "--scheduler --engine --trusted"
 FLAGS = {
-    "baseline": f"--split --evidence --seed --out {RUNNING} {READING}",
+    "baseline": f"--split --evidence --seed --out --tune --seeds --extractor {RUNNING} {READING}",
     "train": f"--model --evidence --seed --learn-tests {RUNNING} {READING}",
     "predict": f"--model --reference --format --out --detail {RUNNING} {READING}",
     "label": f"--out --reference --time-limit --syntax-warnings --trusted --workers {READING}",

@@ -36,6 +36,13 @@ def baseline(
     scheduler: options.SchedulerOption = None,
     engine: options.EngineOption = options.EngineName.AUTO,
     trusted: options.TrustedOption = False,
+    tune: Annotated[
+        int, typer.Option(min=0, metavar="N", help="Try N settings of XGBoost on each training side, with Optuna.")
+    ] = 0,
+    seeds: Annotated[int, typer.Option(min=1, metavar="N", help="Train with N seeds, and report the spread.")] = 1,
+    extractor: Annotated[
+        list[str] | None, typer.Option(metavar="MODULE:CLASS", help="Add your own Extractor. Repeatable.")
+    ] = None,
 ) -> None:
     """Split labelled submissions, train and score a model for each evidence, and write the report."""
     require_xgboost()
@@ -46,7 +53,9 @@ def baseline(
     from misstep.pipelines.evaluation.outputs import Destination, write_together
     from misstep.pipelines.evaluation.row_matching import sample_indices
     from misstep.pipelines.report import headline_text, report_files
+    from misstep.pipelines.training.own_extractors import import_extractors
 
+    own = import_extractors(extractor or ())
     check_folders(out / "models", out / "reports")
     dataset = load(data, reading)
     progress.say_about_data(dataset.skipped, dataset.notes)
@@ -58,7 +67,17 @@ def baseline(
     )
     with workers.using(scheduler):
         command, choice = shlex.join(["misstep", *sys.argv[1:]]), EngineChoice(engine.value, trusted)
-        run = run_baseline(dataset, split.value, evidence or (), seed, command=command, engine=choice)
+        run = run_baseline(
+            dataset,
+            split.value,
+            evidence or (),
+            seed,
+            command=command,
+            engine=choice,
+            extractors=own,
+            tune=tune,
+            seeds=seeds,
+        )
     progress.say("Writing the models and the report...")
     write_together(
         to.report_files(run.results, report_files(run.results))

@@ -4,28 +4,37 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pandas as pd
 
 from misstep.features.core.errors import InputError
 from misstep.pipelines import progress
 from misstep.pipelines.data.dataset import Dataset
 from misstep.pipelines.engines import DEFAULT_ENGINE, EngineChoice
 from misstep.pipelines.evaluation.cautions import with_cautions
+from misstep.pipelines.evaluation.comparators import with_pylint, without_trees
 from misstep.pipelines.evaluation.coverage import coverage_sections
 from misstep.pipelines.evaluation.defects import with_defect_sections
 from misstep.pipelines.evaluation.diagnoses import ErrorSetTest
 from misstep.pipelines.evaluation.experiments import Experiments
+from misstep.pipelines.evaluation.fitting import (
+    fit_sides,
+    held_out_predictions,
+    settings_of,
+    training_sides,
+    with_another_seed,
+)
 from misstep.pipelines.evaluation.leakage import overlaps
-from misstep.pipelines.evaluation.metrics import paired_differences, score_model
+from misstep.pipelines.evaluation.metrics import paired_differences, score_model, score_trial, spread
 from misstep.pipelines.evaluation.predictions import Predictions
 from misstep.pipelines.evaluation.published import PYMETA_SCORES
 from misstep.pipelines.evaluation.results import Leakage, ModelResults, Results
 from misstep.pipelines.evaluation.study import Study
 from misstep.pipelines.evaluation.summaries import Stopwatch, summarise_data, summarise_split, unit_of
+from misstep.pipelines.evaluation.tuning import require_optuna
 from misstep.pipelines.inference.families import default_evidences, possible_evidences
 from misstep.pipelines.splits import plan_split, problem_groups
 from misstep.pipelines.taxonomy import DEFECTS, Evidence
 from misstep.pipelines.training.classifier import ErrorClassifier
+from misstep.pipelines.training.extractors import Extractor
 from misstep.pipelines.training.measured import measure_dataset
 
 _FEATURES_SHOWN = 15
@@ -48,12 +57,18 @@ def run_baseline(
     sample_rows: int | None = None,
     command: str = "",
     engine: EngineChoice = DEFAULT_ENGINE,
+    extractors: Sequence[Extractor] = (),
+    tune: int = 0,
+    seeds: int = 1,
 ) -> Baseline:
     """Train and score one model for each evidence; by default, for each that the data allows.
 
-    `sample_rows` bounds the training rows of the side experiments. `command` is only recorded.
+    `sample_rows` bounds the training rows of the side experiments. `command` is only recorded. `extractors` are added
+    to the built-in ones. `tune` settings are tried on each training side, and each is trained with `seeds` seeds.
     """
     stopwatch = Stopwatch()
+    if tune:
+        require_optuna()
     dataset, chosen = _choose_evidences(_labelled(dataset), evidences, engine)
     with stopwatch.timing("split"):
         problems = problem_groups(dataset)
@@ -61,10 +76,17 @@ def run_baseline(
     unit = unit_of(dataset.taxonomy)
     progress.say(summarise_split(plan, problems, unit).description)
     with stopwatch.timing("extract features"):
-        study = Study(dataset, problems, plan, measure_dataset(dataset, chosen, engine), seed, engine)
+        measured = measure_dataset(dataset, chosen, engine, extractors)
+        study = Study(dataset, problems, plan, measured, seed, engine, extractors)
 
     error_sets = ErrorSetTest(study)
-    scores, predictions, models = zip(*(_evaluate(study, one, error_sets, stopwatch) for one in chosen), strict=True)
+    evaluated = (_evaluate(study, one, error_sets, stopwatch, tune, seeds) for one in chosen)
+    scores, predictions, models = zip(*evaluated, strict=True)
+    fair = [one for one in predictions if one.evidence != Evidence.JUDGED]
+    with stopwatch.timing("compile + pylint"), progress.task("Asking pylint"):
+        linted, notes = with_pylint(study, fair)
+    for note in notes:
+        progress.say(note)
     with stopwatch.timing("side experiments"):
         experiments = Experiments(study, chosen, sample_rows or _affordable_sample(study, chosen))
         ablation = experiments.ablation()
@@ -72,13 +94,13 @@ def run_baseline(
 
     names = [evidence.value for evidence in chosen]
     kept = dict(zip(names, models, strict=True))
-    fair = [one for one in predictions if one.evidence != Evidence.JUDGED]
     results = Results(
-        data=summarise_data(dataset, problems),
+        data=summarise_data(replace(dataset, notes=(*dataset.notes, *notes)), problems),
         split=summarise_split(plan, problems, unit, error_sets.description),
         run=stopwatch.summary(command, seed),
         models=scores,
         differences=tuple(gap for one in fair[1:] for gap in paired_differences(one, fair[0], seed)),
+        comparators=(*(simpler for one in fair for simpler in without_trees(one, seed)), *linted),
         ablation=ablation,
         leakage=leakage,
         published=PYMETA_SCORES if dataset.release else (),
@@ -120,26 +142,28 @@ def _choose_evidences(dataset: Dataset, asked: Sequence[str], engine: EngineChoi
 
 
 def _evaluate(
-    study: Study, evidence: Evidence, error_sets: ErrorSetTest, stopwatch: Stopwatch
+    study: Study, evidence: Evidence, error_sets: ErrorSetTest, stopwatch: Stopwatch, tune: int, seeds: int
 ) -> tuple[ModelResults, Predictions, ErrorClassifier]:
     plan = study.plan
-    # Learnt tests change nothing for unseen problems, so they are worth their time only where a seen one may be met.
-    training_sides = [(fold.train, study.shares_a_problem(fold.train, fold.test)) for fold in plan.folds]
-    if plan.cross_validated:
-        training_sides.append((np.arange(len(study.rows)), False))
-    if not study.dataset.synthetic:  # the last model is saved, to meet next year's class
-        training_sides[-1] = (training_sides[-1][0], True)
-    models = []
     with stopwatch.timing(f"fit {evidence}"):
-        for number, (rows, learn_tests) in enumerate(training_sides, 1):
-            progress.say(f"Model {number} of {len(training_sides)} for {evidence}, on {len(rows):,} rows")
-            models.append(study.fit(evidence, rows, plan.groups, learn_tests=learn_tests))
+        sides = training_sides(study, evidence, tune)
+        models = fit_sides(study, evidence, sides, study.seed)
     fold_models, kept = models[: len(plan.folds)], models[-1]
 
     with stopwatch.timing("predict and score"):
-        answers = [study.answers(model, fold.test) for model, fold in zip(fold_models, plan.folds, strict=True)]
-        predictions = study.predictions(evidence.value, pd.concat(answers).sort_index(), evidence.value)
-        scores = score_model(predictions, study.seed)
+        predictions = held_out_predictions(study, evidence, fold_models)
+        scores = replace(score_model(predictions, study.seed), settings=tuple(map(settings_of, sides, models)))
+        if plan.cross_validated:
+            parts = zip(sides, plan.folds, strict=False)
+            folds = (study.predictions(side.name, predictions.rows.loc[fold.test]) for side, fold in parts)
+            scores = replace(scores, folds=tuple(score_trial(fold, study.seed) for fold in folds))
+    if seeds > 1:
+        with stopwatch.timing("further seeds"):
+            runs = {study.seed: predictions}
+            for seed in range(study.seed + 1, study.seed + seeds):
+                runs[seed] = with_another_seed(study, evidence, sides, seed)
+            named = [replace(run, name=f"seed {seed}") for seed, run in runs.items()]
+            scores = replace(scores, spread=spread(named, study.seed))
     with stopwatch.timing("error sets"):
         set_scores = error_sets.score(evidence, fold_models)
     ranked = sorted(kept.feature_importances().items(), key=lambda item: (-item[1], item[0]))

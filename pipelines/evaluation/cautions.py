@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from misstep.pipelines.evaluation.leakage import KEPT_WHOLE
-from misstep.pipelines.evaluation.results import Results
+from misstep.pipelines.evaluation.results import ENOUGH_ROWS, Results
 
-_FEW_ROWS = 15
 _FEW_UNITS = 20
 _POOR_CALIBRATION = 0.05
 
@@ -33,8 +32,8 @@ def _of_split(results: Results) -> Iterator[str]:
 
 def _of_classes(results: Results) -> Iterator[str]:
     classes = results.models[0].finest.classes
-    if rare := [f"{scores.name} ({scores.support})" for scores in classes if 0 < scores.support < _FEW_ROWS]:
-        yield f"Macro F1 gives full weight to classes with under {_FEW_ROWS} scored rows: {', '.join(rare)}."
+    if rare := [f"{scores.name} ({scores.support})" for scores in classes if 0 < scores.support < ENOUGH_ROWS]:
+        yield f"Macro F1 gives full weight to classes with under {ENOUGH_ROWS} scored rows: {', '.join(rare)}."
     if absent := [scores.name for scores in classes if not scores.support]:
         yield f"No scored row is labelled {', '.join(absent)}, so macro F1 is not over all {len(classes)} classes."
 

@@ -1,7 +1,8 @@
 """Side experiments, by quick fits on a sample: what each feature family adds, and what a random split would claim."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -10,13 +11,14 @@ from xgboost import XGBClassifier
 
 from misstep.features.core.errors import InputError
 from misstep.features.families.tfidf import JudgeTfidf
-from misstep.pipelines import progress
-from misstep.pipelines.evaluation.metrics import score_trial
-from misstep.pipelines.evaluation.results import Ablation, QuickFit, SplitGap
+from misstep.pipelines.evaluation.metrics import paired_differences, score_trial
+from misstep.pipelines.evaluation.predictions import Predictions
+from misstep.pipelines.evaluation.results import Ablation, Comparator, QuickFit, SplitGap
+from misstep.pipelines.evaluation.side_by_side import side_by_side
 from misstep.pipelines.evaluation.study import Study
 from misstep.pipelines.splits.plans import Fold, Indices, Plan, plan_split
 from misstep.pipelines.taxonomy import Evidence
-from misstep.pipelines.training.extractors import Extractor, default_extractors
+from misstep.pipelines.training.extractors import Extractor
 
 MAJORITY = "Majority class"
 TF_IDF = "Default TF-IDF + XGBoost"
@@ -31,22 +33,32 @@ class _TrialRunner:
     fold: Fold
     groups: Indices
     answers: dict[str, pd.DataFrame] = field(default_factory=dict)
-    _trials: dict[tuple[str, ...], QuickFit] = field(default_factory=dict)
+    _tf_idf: QuickFit | None = None
+    _predicted: dict[tuple[str, ...], np.ndarray] = field(default_factory=dict)
 
     def majority(self) -> QuickFit:
         return self._scored(MAJORITY, self.study.rows["label"].iloc[self.fold.train].mode()[0])
 
     def tf_idf(self) -> QuickFit:
-        if () not in self._trials:
-            self._trials[()] = self._fit_tf_idf()
-        return self._trials[()]
+        self._tf_idf = self._tf_idf or self._fit_tf_idf()
+        return self._tf_idf
 
     def families(self, name: str, evidence: Evidence, extractors: Sequence[Extractor]) -> QuickFit:
-        key = tuple(extractor.family for extractor in extractors)
-        if key not in self._trials:
+        return score_trial(self.predictions(name, evidence, extractors), self.study.seed)
+
+    def predictions(self, name: str, evidence: Evidence, extractors: Sequence[Extractor]) -> Predictions:
+        key = _names(extractors)
+        if key not in self._predicted:
             model = self.study.fit(evidence, self.fold.train, self.groups, extractors, quick=True)
-            self._trials[key] = self._scored(name, model.predict(self.study.measured.take(self.fold.test)))
-        return replace(self._trials[key], name=name)
+            self._predicted[key] = model.predict(self.study.measured.take(self.fold.test))
+        return self.study.predictions(name, self.study.rows.iloc[self.fold.test].assign(predicted=self._predicted[key]))
+
+    def fit_ahead(self, description: str, recipes: Iterable[tuple[Evidence, Sequence[Extractor]]]) -> None:
+        """Fits TF-IDF and these recipes side by side, so that asking for their scores takes no time."""
+        jobs = {
+            _names(extractors): partial(self.predictions, "", evidence, extractors) for evidence, extractors in recipes
+        }
+        side_by_side(description, [self.tf_idf, *jobs.values()])
 
     def _fit_tf_idf(self) -> QuickFit:
         train, test = self.study.rows.iloc[self.fold.train], self.study.rows.iloc[self.fold.test]
@@ -68,34 +80,45 @@ class Experiments:
     def __init__(self, study: Study, evidences: Sequence[Evidence], sample_rows: int) -> None:
         self._study = study
         self._sample_rows = sample_rows
-        self._recipes = {
-            evidence: default_extractors(evidence, study.dataset.taxonomy)
-            for evidence in Evidence
-            if evidence in evidences
-        }
+        self._recipes = {evidence: study.recipe(evidence) for evidence in Evidence if evidence in evidences}
         self._main = self._runner_for(study.plan)
         self.compared: dict[str, _TrialRunner] = {}
         """The runner of each split, once `split_gaps` has run."""
 
     def ablation(self) -> Ablation:
+        own = list(self._study.own)
+        built_in = {evidence: recipe[: len(recipe) - len(own)] for evidence, recipe in self._recipes.items()}
+        fullest = next((one for one in reversed(self._recipes) if one != Evidence.JUDGED), Evidence.JUDGED)
+        growing = [
+            (evidence, recipe[:count])
+            for evidence, recipe in {**built_in, fullest: self._recipes[fullest]}.items()
+            for count in range(1, len(recipe) + 1)
+        ]
+        whole = self._recipes[fullest]
+        without = {one.family: [other for other in whole if other is not one] for one in whole}
+        recipes = [*growing, *((fullest, rest) for rest in without.values())]
+        self._main.fit_ahead("Adding and leaving out feature families", recipes)
+
         reached: dict[tuple[str, ...], QuickFit] = {(): self._main.majority()}
-        with progress.task("Adding feature families one by one") as advance:
-            steps = [reached[()], _after(reached[()], self._main.tf_idf())]
-            for evidence, extractors in self._recipes.items():
-                for count in range(1, len(extractors) + 1):
-                    families = tuple(extractor.family for extractor in extractors[:count])
-                    if families not in reached:
-                        before = reached[families[:-1]]
-                        name = _step_name(families, follows=before is steps[-1])
-                        reached[families] = _after(before, self._main.families(name, evidence, extractors[:count]))
-                        steps.append(reached[families])
-                        advance(1)
+        steps = [reached[()], _after(reached[()], self._main.tf_idf())]
+        for evidence, extractors in growing:
+            if (families := _names(extractors)) not in reached:
+                before = reached[families[:-1]]
+                name = _step_name(families, follows=before is steps[-1])
+                reached[families] = _after(before, self._main.families(name, evidence, extractors))
+                steps.append(reached[families])
         side = "first fold" if self._study.plan.cross_validated else "held-out side"
         fold = self._main.fold
         sample = (
             f"Quick fits on {len(fold.train):,} training rows, scored on the {len(fold.test):,} rows of the {side}."
         )
-        return Ablation(sample, tuple(steps))
+        return Ablation(sample, tuple(steps), tuple(self._left_out(fullest, *one) for one in without.items()))
+
+    def _left_out(self, evidence: Evidence, family: str, others: Sequence[Extractor]) -> Comparator:
+        whole = self._main.predictions(evidence.value, evidence, self._recipes[evidence])
+        rest, seed = self._main.predictions(family, evidence, others), self._study.seed
+        differences = tuple(paired_differences(whole, rest, seed))
+        return Comparator(evidence.value, f"Without {family}.", score_trial(rest, seed), differences)
 
     def split_gaps(self) -> tuple[str, tuple[SplitGap, ...]]:
         """How the comparison was made, and each recipe's scores on unseen problems and on random rows."""
@@ -111,14 +134,11 @@ class Experiments:
         fold = Fold(self._sample(shuffled[test_rows:]), np.sort(shuffled[:test_rows]))
         random = _TrialRunner(study, fold, np.arange(len(study.rows)))
         self.compared = {"random": random, "grouped": grouped}
-        with progress.task("Comparing a random split with a grouped one", len(self._recipes) + 1) as advance:
-            gaps = [_gap(grouped.tf_idf(), random.tf_idf())]
-            advance(1)
-            for evidence, extractors in self._recipes.items():
-                gaps.append(
-                    _gap(*(runner.families(evidence.value, evidence, extractors) for runner in (grouped, random)))
-                )
-                advance(1)
+        for name, runner in self.compared.items():
+            runner.fit_ahead(f"Fitting for a {name} split", self._recipes.items())
+        gaps = [_gap(grouped.tf_idf(), random.tf_idf())]
+        for evidence, extractors in self._recipes.items():
+            gaps.append(_gap(*(runner.families(evidence.value, evidence, extractors) for runner in (grouped, random))))
         sample = f"Quick fits; under either split, {train_rows:,} rows to learn from and {test_rows:,} to score."
         if train_rows + test_rows < len(study.rows):
             sample += " A sample holds fewer copies of held-out programs than the whole, so it understates the gap."
@@ -134,6 +154,10 @@ class Experiments:
         turn_in_class = self._study.rows.iloc[shuffled].groupby("label").cumcount().to_numpy()
         order = np.argsort(np.minimum(turn_in_class, _ROWS_KEPT_OF_EACH_CLASS), kind="stable")
         return np.sort(shuffled[order[: self._sample_rows]])
+
+
+def _names(extractors: Sequence[Extractor]) -> tuple[str, ...]:
+    return tuple(extractor.family for extractor in extractors)
 
 
 def _step_name(families: tuple[str, ...], follows: bool) -> str:

@@ -1,22 +1,29 @@
 """Single-label scores. Each works on a stack of confusion matrices: the observed one, then its resamples."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from misstep.pipelines.data.privacy import without_addresses
 from misstep.pipelines.evaluation.bootstrap import Floats, estimate, resampled_counts
 from misstep.pipelines.evaluation.confidence import confidence_scores
 from misstep.pipelines.evaluation.predictions import Predictions
 from misstep.pipelines.evaluation.results import (
+    ACCURACY,
+    COMMON_MACRO_F1,
+    ENOUGH_ROWS,
+    MACRO_F1,
     ClassScores,
     Difference,
+    Estimate,
     LevelScores,
     Misclassification,
     ModelResults,
     Overprediction,
     QuickFit,
+    Spread,
 )
 from misstep.pipelines.taxonomy import LOGIC_ERROR, PYMETA, Taxonomy
 
@@ -40,14 +47,30 @@ def score_model(predictions: Predictions, seed: int = 0) -> ModelResults:
 
 def score_trial(predictions: Predictions, seed: int = 0) -> QuickFit:
     stack = _confusions(predictions, None, seed)
-    return QuickFit(predictions.name, len(predictions.rows), estimate(_accuracy(stack)), estimate(_macro_f1(stack)))
+    return QuickFit(
+        predictions.name,
+        len(predictions.rows),
+        estimate(_accuracy(stack)),
+        estimate(_macro_f1(stack)),
+        common_macro_f1=_common_estimate(stack),
+    )
+
+
+def spread(runs: Sequence[Predictions], seed: int = 0) -> Spread:
+    """Of two or more models' scores on the same rows."""
+    stacks = [_confusions(run, None, seed) for run in runs]
+    figures = {name: [measure(stack)[0] for stack in stacks] for name, measure in _measures(stacks[0]).items()}
+    return Spread(
+        tuple(score_trial(run, seed) for run in runs),
+        {name: float(np.mean(values)) for name, values in figures.items()},
+        {name: float(np.std(values, ddof=1)) for name, values in figures.items()},
+    )
 
 
 def paired_differences(model: Predictions, other: Predictions, seed: int = 0) -> Iterator[Difference]:
     """How far `model` is ahead of `other` at the finest level. Both must hold the same rows in the same order."""
     ours, theirs = _confusions(model, None, seed), _confusions(other, None, seed)
-    measures: dict[str, Callable[[Floats], Floats]] = {"Macro F1": _macro_f1, "Accuracy": _accuracy}
-    for name, measure in measures.items():
+    for name, measure in _measures(ours).items():
         yield difference(model.name, other.name, name, measure(ours) - measure(theirs))
 
 
@@ -94,6 +117,24 @@ def _macro_f1(stack: Floats) -> Floats:
     return _mean_of_known(_f1(stack))
 
 
+def _common_classes(stack: Floats) -> NDArray[np.intp]:
+    """They are chosen on the observed rows, and are the same in every resample."""
+    return np.flatnonzero(stack[0].sum(axis=-1) >= ENOUGH_ROWS)
+
+
+def _common_macro_f1(stack: Floats) -> Floats:
+    return _mean_of_known(_f1(stack)[:, _common_classes(stack)])
+
+
+def _common_estimate(stack: Floats) -> Estimate | None:
+    return estimate(_common_macro_f1(stack)) if len(_common_classes(stack)) else None
+
+
+def _measures(stack: Floats) -> dict[str, Callable[[Floats], Floats]]:
+    common = {COMMON_MACRO_F1: _common_macro_f1} if len(_common_classes(stack)) else {}
+    return {MACRO_F1: _macro_f1, ACCURACY: _accuracy, **common}
+
+
 def _level_scores(predictions: Predictions, level: str, seed: int) -> LevelScores:
     stack = _confusions(predictions, level, seed)
     observed = stack[0]
@@ -110,6 +151,7 @@ def _level_scores(predictions: Predictions, level: str, seed: int) -> LevelScore
             for i, name in enumerate(predictions.taxonomy.classes(level))
         ),
         confusion=tuple(map(tuple, observed[:, :-1].astype(int).tolist())),
+        common_macro_f1=_common_estimate(stack),
     )
 
 

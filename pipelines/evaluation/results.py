@@ -7,6 +7,10 @@ one a default.
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+ENOUGH_ROWS = 15
+"""A class is common if so many of the scored rows are labelled with it. `common_macro_f1` is over those classes."""
+MACRO_F1, COMMON_MACRO_F1, ACCURACY = "Macro F1", "Macro F1 of common classes", "Accuracy"
+
 
 @dataclass(frozen=True)
 class Estimate:
@@ -39,6 +43,11 @@ class LevelScores:
     weighted_f1: float
     classes: tuple[ClassScores, ...]
     confusion: tuple[tuple[int, ...], ...]
+    common_macro_f1: Estimate | None = None
+
+    @property
+    def common_classes(self) -> int:
+        return sum(scores.support >= ENOUGH_ROWS for scores in self.classes)
 
 
 @dataclass(frozen=True)
@@ -114,6 +123,27 @@ class QuickFit:
     accuracy: Estimate
     macro_f1: Estimate
     gain: float | None = None
+    common_macro_f1: Estimate | None = None
+
+
+@dataclass(frozen=True)
+class FitSettings:
+    """XGBoost's settings for one fold's model or the saved one, and the rounds that early stopping kept by level."""
+
+    name: str
+    values: Mapping[str, int | float]
+    rounds: Mapping[str, int]
+    rebalancing: str
+    tuned: bool
+
+
+@dataclass(frozen=True)
+class Spread:
+    """The same split trained with several seeds. The mean and the sample standard deviation are by measure."""
+
+    seeds: tuple[QuickFit, ...]
+    mean: Mapping[str, float]
+    deviation: Mapping[str, float]
 
 
 @dataclass(frozen=True)
@@ -132,6 +162,9 @@ class ModelResults:
     rebalancing: str | None = None
     unreadable: int = 0
     """The answers that named no class. They count as wrong, and are in no confusion matrix."""
+    folds: tuple[QuickFit, ...] = ()
+    spread: Spread | None = None
+    settings: tuple[FitSettings, ...] = ()
 
     @property
     def finest(self) -> LevelScores:
@@ -154,11 +187,25 @@ class Difference:
 
 
 @dataclass(frozen=True)
+class Comparator:
+    """A simpler method's scores, and how far `model` is ahead of it on the same rows."""
+
+    model: str
+    description: str
+    scores: QuickFit
+    differences: tuple[Difference, ...]
+
+
+@dataclass(frozen=True)
 class Ablation:
-    """Two trivial baselines, then one feature family added at a time. `sample` says on which rows."""
+    """Two trivial baselines, then one feature family added at a time. `sample` says on which rows.
+
+    `left_out` sets one evidence's families beside the same without each one, after which the scores are named.
+    """
 
     sample: str
     steps: tuple[QuickFit, ...]
+    left_out: tuple[Comparator, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -270,3 +317,4 @@ class Results:
     leakage: Leakage | None = None
     published: tuple[PublishedScore, ...] = ()
     sections: tuple[Section, ...] = ()
+    comparators: tuple[Comparator, ...] = ()

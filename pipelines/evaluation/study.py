@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,17 +11,21 @@ from scipy.stats import entropy
 from misstep.features.core.caching import cached_property
 from misstep.pipelines.data.dataset import Dataset
 from misstep.pipelines.engines import DEFAULT_ENGINE, EngineChoice
+from misstep.pipelines.evaluation.findings_alone import first_finding, weighed_findings
 from misstep.pipelines.evaluation.predictions import Predictions
 from misstep.pipelines.splits.plans import Indices, Plan
 from misstep.pipelines.taxonomy import Evidence
 from misstep.pipelines.training.classifier import ErrorClassifier
-from misstep.pipelines.training.extractors import Extractor
-from misstep.pipelines.training.measured import Measured
+from misstep.pipelines.training.extractors import Extractor, default_extractors
+from misstep.pipelines.training.measured import Measured, measured_shares
 
 
 @dataclass(frozen=True)
 class Study:
-    """`problems` numbers each row's problem with its variants; `plan` is the split that the headline uses."""
+    """`problems` numbers each row's problem with its variants; `plan` is the split that the headline uses.
+
+    `own` are the user's extractors, which every evidence gets after its built-in ones.
+    """
 
     dataset: Dataset
     problems: Indices
@@ -28,12 +33,16 @@ class Study:
     measured: Measured
     seed: int = 0
     engine: EngineChoice = DEFAULT_ENGINE
+    own: Sequence[Extractor] = ()
 
     @cached_property
     def rows(self) -> pd.DataFrame:
         """What is known of each row before any prediction, indexed by position."""
         known = self.dataset.frame[["id", "problem", "code", "source", "label"]]
         return known.reset_index(drop=True).assign(group=self.problems)
+
+    def recipe(self, evidence: Evidence) -> list[Extractor]:
+        return [*default_extractors(evidence, self.dataset.taxonomy), *self.own]
 
     def fit(
         self,
@@ -43,12 +52,13 @@ class Study:
         extractors: Sequence[Extractor] | None = None,
         quick: bool = False,
         learn_tests: bool = False,
+        **parameters: Any,
     ) -> ErrorClassifier:
-        """A model that has seen only these rows. `groups` covers the whole data."""
+        """A model that has seen only these rows. `groups` covers the whole data; `parameters` are the classifier's."""
         data = self.dataset
         model = ErrorClassifier(
             evidence,
-            extractors=extractors,
+            extractors=extractors or (self.recipe(evidence) if self.own else None),
             seed=self.seed,
             taxonomy=data.taxonomy,
             class_prior=data.real_class_sizes,
@@ -56,17 +66,24 @@ class Study:
             learn_tests=learn_tests,
             engine=self.engine.name,
             trusted=self.engine.trusted,
-        )
+        ).set_params(**parameters)
         return model.fit(self.measured.take(rows), self.rows["label"].iloc[rows].tolist(), groups=groups[rows])
 
     def shares_a_problem(self, train: Indices, test: Indices) -> bool:
         return bool(np.isin(self.problems[test], self.problems[train]).any())
 
     def answers(self, model: ErrorClassifier, rows: Indices) -> pd.DataFrame:
-        """These rows with the model's answer for each, and how sure it is."""
-        probabilities = model.predict_proba(self.measured.take(rows))
+        """These rows with the model's answer for each, how sure it is, and its answers without trees."""
+        leaves = np.array(model.taxonomy.leaves, dtype=object)
+        probabilities = np.empty((len(rows), len(leaves)))
+        first, weighed = np.empty((2, len(rows)), dtype=np.intp)
+        for predictor, share, measured in measured_shares(model.predictor_, self.measured.take(rows)):
+            probabilities[share] = predictor.probabilities(measured)
+            first[share], weighed[share] = first_finding(predictor, measured), weighed_findings(predictor, measured)
         return self.rows.iloc[rows].assign(
-            predicted=model.classes_[probabilities.argmax(axis=1)],
+            predicted=leaves[probabilities.argmax(axis=1)],
+            first_finding=leaves[first],
+            weighed_findings=leaves[weighed],
             confidence=probabilities.max(axis=1),
             entropy=entropy(probabilities, axis=1),
             unsure_below=model.unsure_below_,

@@ -5,10 +5,11 @@ from dataclasses import astuple
 
 import pandas as pd
 
-from misstep.pipelines.evaluation.results import Estimate, ModelResults, Results
+from misstep.pipelines.evaluation.results import ENOUGH_ROWS, MACRO_F1, Difference, Estimate, ModelResults, Results
 from misstep.pipelines.report.formats import marked_name, percent, points, with_interval
 
 _OVERPREDICTION = "Logic Error over-prediction"
+_COMMON = f"F1, classes of {ENOUGH_ROWS}+"
 _EXACT_SET = "Exact error set"
 _LATEX = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
@@ -22,7 +23,9 @@ def headline_text(results: Results) -> str:
     finest = results.models[0].finest.title
     columns = [_measures(model) for model in results.models]
     shown = [
-        name for name in (f"{finest} macro F1", f"{finest} accuracy", _OVERPREDICTION, _EXACT_SET) if name in columns[0]
+        name
+        for name in (f"{finest} macro F1", _COMMON, f"{finest} accuracy", _OVERPREDICTION, _EXACT_SET)
+        if name in columns[0]
     ]
     table = [["", *(name.removeprefix("Logic Error ") for name in shown)]]
     for model, measures in zip(results.models, columns, strict=True):
@@ -32,10 +35,14 @@ def headline_text(results: Results) -> str:
     lines += ["   ".join(map(str.ljust, row, widths)).rstrip() for row in table]
     if results.differences:
         lines.append("")
-    for one in results.differences:
-        gap = one.difference
-        interval = "" if gap.low is None else f" [{points(gap.low)}, {points(gap.high)}]"
-        lines.append(f"{one.measure}, {one.model} minus {one.other}: {points(gap.value)}{interval}".replace("−", "-"))
+    lines += map(_difference_line, results.differences)
+    if results.comparators:
+        lines.append("")
+    lines += (_difference_line(comparator.differences[0]) for comparator in results.comparators)
+    for model in results.models:
+        if spread := model.spread:
+            figures = f"mean {percent(spread.mean[MACRO_F1])}, standard deviation {percent(spread.deviation[MACRO_F1])}"
+            lines.append(f"{MACRO_F1} of {model.name} over {len(spread.seeds)} seeds: {figures}")
     lines += ["", *(textwrap.fill(f"Note: {text}", 100, subsequent_indent="  ") for text in results.cautions)]
     return "\n".join(lines).rstrip()
 
@@ -78,10 +85,18 @@ def headline_latex(results: Results) -> str:
     return "\n".join(lines) + "\n"
 
 
+def _difference_line(one: Difference) -> str:
+    gap = one.difference
+    interval = "" if gap.low is None else f" [{points(gap.low)}, {points(gap.high)}]"
+    return f"{one.measure}, {one.model} minus {one.other}: {points(gap.value)}{interval}".replace("−", "-")
+
+
 def _measures(model: ModelResults) -> dict[str, Estimate]:
     measures: dict[str, Estimate] = {}
     for level in model.levels:
         measures |= {f"{level.title} macro F1": level.macro_f1, f"{level.title} accuracy": level.accuracy}
+    if model.finest.common_macro_f1:
+        measures[_COMMON] = model.finest.common_macro_f1
     if model.overprediction:
         measures[_OVERPREDICTION] = model.overprediction.mean
     if model.error_sets:

@@ -54,7 +54,9 @@ def analyse(codes: Iterable[str]) -> dict[str, list[Message]]:
             messages.update((program.source, list(_python(program))) for program in batch)
             compiling = [program for program in batch if program.tree]
             if new := [program for program in compiling if _digest(program.source) not in linted]:
-                answers = {_digest(program.source): found for program, found in zip(new, _pylint(new), strict=True)}
+                answers = {
+                    _digest(program.source): found for program, found in zip(new, pylint_messages(new), strict=True)
+                }
                 journal.append(kept_in, answers)
                 linted.update(answers)
             for program, found in zip(compiling, _ruff(compiling), strict=True):
@@ -126,10 +128,15 @@ def _implied_imports(program: Program) -> str:
     )
 
 
-def _pylint(programs: Sequence[Program]) -> list[list[Message]]:
+def pylint_messages(
+    programs: Sequence[Program], rules: Sequence[str] = (), seconds: float | None = None
+) -> list[list[Message]]:
+    """Under these rules or, by default, the corpus's. Raises TimeoutExpired after `seconds`."""
     found: list[list[Message]] = [[] for _ in programs]
-    with _laid_out([program.source for program in programs], _pylint_settings(programs)) as folder:
-        for one in _run(folder, "pylint", "--rcfile", "settings.toml", "--output-format", "json", "snippets"):
+    with _laid_out([program.source for program in programs], _pylint_settings(programs, rules)) as folder:
+        for one in _run(
+            folder, "pylint", "--rcfile", "settings.toml", "--output-format", "json", "snippets", seconds=seconds
+        ):
             if Path(one["path"]).suffix == ".py":
                 text = one["message"].partition("\n")[0].replace(str(folder), "")
                 found[_number(one["path"])].append(
@@ -138,11 +145,11 @@ def _pylint(programs: Sequence[Program]) -> list[list[Message]]:
     return found
 
 
-def _pylint_settings(programs: Sequence[Program]) -> list[str]:
+def _pylint_settings(programs: Sequence[Program], rules: Sequence[str] = ()) -> list[str]:
     """Pylint may look into the standard library alone, so that no label depends on what is installed."""
     foreign = {name for program in programs for name in _imported(program)}
     foreign = {name for name in foreign if name.partition(".")[0] not in sys.stdlib_module_names}
-    enabled = sorted(rule.rstrip("*") for rule in rules_of("pylint") if " " not in rule)
+    enabled = rules or sorted(rule.rstrip("*") for rule in rules_of("pylint") if " " not in rule)
     return [
         "[tool.pylint.main]",
         f'py-version = "{_TARGET}"',
@@ -179,7 +186,7 @@ def _number(path: str) -> int:
     return int(Path(path).stem)
 
 
-def _run(folder: Path, tool: str, *arguments: str) -> Any:
+def _run(folder: Path, tool: str, *arguments: str, seconds: float | None = None) -> Any:
     done = subprocess.run(
         [sys.executable, "-P", "-m", tool, *arguments],
         cwd=folder,
@@ -188,6 +195,7 @@ def _run(folder: Path, tool: str, *arguments: str) -> Any:
         encoding="utf-8",
         errors="replace",
         check=False,
+        timeout=seconds,
     )
     try:
         return json.loads(done.stdout)

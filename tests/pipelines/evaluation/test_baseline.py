@@ -1,4 +1,5 @@
 import pickle
+import statistics
 from dataclasses import replace
 
 import joblib
@@ -14,7 +15,12 @@ from misstep.pipelines.evaluation.metrics_file import read_metrics
 from misstep.pipelines.evaluation.outputs import write_together
 from misstep.pipelines.evaluation.scoring import score_files
 from misstep.pipelines.evaluation.study import Study
+from misstep.pipelines.evaluation.tuning import tuned_settings
 from misstep.pipelines.report import render_page
+from misstep.pipelines.splits import plan_split, problem_groups
+from misstep.pipelines.taxonomy import Evidence
+from misstep.pipelines.training.measured import measure_dataset
+from misstep.pipelines.training.own_extractors import import_extractors
 
 pytestmark = pytest.mark.xdist_group("baseline")
 
@@ -85,6 +91,92 @@ def test_the_audit_and_the_ablation(results):
     assert results.run.command == "misstep baseline course.csv --evidence judged --evidence static --seed 3"
 
 
+def test_simpler_methods_are_scored_on_the_same_rows(out, results):
+    rows = pd.read_csv(out / "reports/course/rows-static.csv")
+    code = pd.read_csv(out / "course.csv").set_index("id").loc[rows["id"], "code"]
+    compiled = ["Syntax Error" if text.startswith("=") else "No Error" for text in code]
+    first, weighed, linted = results.comparators
+    assert (first.model, weighed.scores.name) == ("static", "weighed findings, no trees")
+    assert linted.scores.macro_f1.value == pytest.approx(f1_score(rows["true_label"], compiled, average="macro"))
+    for one in results.comparators:
+        ahead = results.models[0].finest.macro_f1.value - one.scores.macro_f1.value
+        assert one.differences[0].difference.value == pytest.approx(ahead)
+
+
+def test_the_common_macro_f1_leaves_out_small_classes(out, results):
+    rows = pd.read_csv(out / "reports/course/rows-static.csv")
+    common = [label for label, count in rows["true_label"].value_counts().items() if count >= 15]
+    assert 0 < len(common) < 3
+    score = f1_score(rows["true_label"], rows["predicted_label"], labels=common, average="macro")
+    assert results.models[0].finest.common_macro_f1.value == pytest.approx(score)
+
+
+OWN_EXTRACTOR = """
+from misstep.pipelines import Extractor
+
+class Remarks(Extractor):
+    family = "remarks"
+
+    def measure(self, submission):
+        return {"doubt": "#?" in submission.code}
+"""
+
+
+def test_an_own_extractor_with_tuning_and_seeds_gets_the_full_report(tmp_path):
+    rows = [
+        (f"p{n % 5}", f"print({n}) {remark}", label)
+        for n in range(100)
+        for remark, label in (("#!", "No Error"), ("#?", "Logic Error"))
+    ]
+    pd.DataFrame(rows, columns=["problem", "code", "label"]).to_csv(tmp_path / "course.csv", index=False)
+    (tmp_path / "mine.py").write_text(OWN_EXTRACTOR)
+    flags = ("--evidence", "static", "--extractor", "mine:Remarks", "--tune", 1, "--seeds", 2)
+    done = misstep("baseline", "course.csv", *flags, cwd=tmp_path, env={"PYTHONPATH": str(tmp_path)})
+    assert done.returncode == 0, done.stderr
+    results = read_metrics(tmp_path / "reports/course/metrics.json")
+    (model,) = results.models
+    assert model.finest.accuracy.value > 0.9 and results.comparators[0].scores.accuracy.value == 0.5
+    assert results.ablation.steps[-1].name == "+ remarks"
+    assert [one.scores.name for one in results.ablation.left_out if one.scores.accuracy.value == 0.5] == ["remarks"]
+    assert [fold.rows for fold in model.folds] == [40] * 5
+    assert [fit.tuned for fit in model.settings] == [True] * 6
+    by_seed = [seed.macro_f1.value for seed in model.spread.seeds]
+    assert by_seed[0] == model.finest.macro_f1.value
+    assert model.spread.deviation["Macro F1"] == pytest.approx(statistics.stdev(by_seed))
+    page = (tmp_path / "reports/course/index.html").read_text(encoding="utf-8")
+    assert all(text in page for text in ("seed 1", "fold 5", "max_depth", "first finding alone", "Leaving one family"))
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("absent:Loops", "PYTHONPATH"),
+        ("json:dumps", "no subclass"),
+        ("misstep.pipelines.training.extractors:FlowExtractor", "is taken"),
+    ],
+)
+def test_a_bad_extractor_is_named(name, message):
+    with pytest.raises(InputError, match=message):
+        import_extractors([name])
+
+
+def test_tuning_sees_only_the_training_side_and_keeps_groups_whole(tmp_path, monkeypatch):
+    data = loaded(course(10), tmp_path)
+    problems = problem_groups(data)
+    study = Study(data, problems, plan_split(data), measure_dataset(data, [Evidence.STATIC]))
+    side, taken, take = study.plan.folds[0].train, [], type(study.measured).take
+
+    def recording(measured, rows):
+        if measured is study.measured:
+            taken.append(rows)
+        return take(measured, rows)
+
+    monkeypatch.setattr(type(study.measured), "take", recording)
+    assert "max_depth" in tuned_settings(study, Evidence.STATIC, side, 1)
+    assert {row for rows in taken for row in rows} == set(side)
+    assert all(len(rows) == len(PROGRAMS) * len(set(problems[rows])) for rows in taken)
+
+
 def test_code_is_in_the_page_and_the_queue_but_not_the_metrics(out):
     folder = out / "reports/course"
     assert "n = int(input()" in (folder / "index.html").read_text(encoding="utf-8")
@@ -135,10 +227,10 @@ def test_judged_needs_judge_output(tmp_path):
 def test_scarce_error_sets_get_a_model_that_never_saw_them(tmp_path, monkeypatch):
     fits, fit = [], Study.fit
 
-    def recording(study, evidence, rows, groups, extractors=None, quick=False, learn_tests=False):
+    def recording(study, evidence, rows, groups, extractors=None, quick=False, **others):
         if not quick:
             fits.append(set(rows))
-        return fit(study, evidence, rows, groups, extractors, quick, learn_tests)
+        return fit(study, evidence, rows, groups, extractors, quick, **others)
 
     monkeypatch.setattr(Study, "fit", recording)
     table = course(30).assign(split=["train"] * 75 + ["test"] * 15, errors="")

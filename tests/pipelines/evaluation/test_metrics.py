@@ -60,7 +60,7 @@ def test_pairing_finds_a_small_steady_lead():
     worse = [OK if row % 50 < 2 * (row // 50) else LOGIC for row in range(1000)]
     better = [OK if row % 50 <= 2 * (row // 50) else LOGIC for row in range(1000)]
     one, other = predictions(label, better, group=group), predictions(label, worse, group=group)
-    _, accuracy = paired_differences(one, other)
+    _, accuracy, _ = paired_differences(one, other)
     assert (accuracy.difference.low, accuracy.difference.high) == pytest.approx((0.02, 0.02))
     assert accuracy.clear
     assert not any(gap.clear for gap in paired_differences(one, one))

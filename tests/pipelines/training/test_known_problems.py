@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from command import misstep
 from small_course import PROBLEMS, READ
 
 from misstep.pipelines import ErrorClassifier, Exercise, Submission, diagnose, load, load_data
@@ -110,3 +111,9 @@ def test_the_report_counts_problems_and_scores_seen_ones_apart(model, course):
     ]
     assert inputs.tables[1].rows == (("bare", 8),)
     assert seen.tables[0].rows[0][:2] == ("dry-run", "Seen in training")
+
+
+def test_the_command_can_leave_the_tests_unlearnt(model, course, tmp_path):
+    done = misstep("train", course.folder, "--model", tmp_path / "plain.joblib", "--no-learn-tests")
+    assert done.returncode == 0, done.stderr
+    assert load(tmp_path / "plain.joblib").for_known_problems_ is None and model.for_known_problems_ is not None
