@@ -113,7 +113,8 @@ def test_the_report_counts_problems_and_scores_seen_ones_apart(model, course):
     assert seen.tables[0].rows[0][:2] == ("dry-run", "Seen in training")
 
 
-def test_the_command_can_leave_the_tests_unlearnt(model, course, tmp_path):
-    done = misstep("train", course.folder, "--model", tmp_path / "plain.joblib", "--no-learn-tests")
+def test_the_command_can_leave_the_tests_unlearnt(model, tmp_path):
+    write_course(tmp_path)
+    done = misstep("train", tmp_path, "--model", tmp_path / "plain.joblib", "--no-learn-tests")
     assert done.returncode == 0, done.stderr
     assert load(tmp_path / "plain.joblib").for_known_problems_ is None and model.for_known_problems_ is not None
