@@ -71,7 +71,7 @@ def _takes_plain_values(snippet: Snippet, function: ast.FunctionDef) -> bool:
         if isinstance(node, ast.Subscript):
             if isinstance(node.slice, ast.Tuple | ast.Compare):
                 return False
-        elif node.attr not in _MEMBERS_OF_BUILTINS and not snippet.name(node).startswith("math."):
+        elif last_name(node) not in _MEMBERS_OF_BUILTINS and not snippet.name(node).startswith("math."):
             return False
     return not (parameters & {"self", "cls"} or function.decorator_list)
 

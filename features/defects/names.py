@@ -153,7 +153,7 @@ def _undefined_name(snippet: Snippet, node: ast.Name) -> object:
 
 
 @cached_per_snippet
-def _ignores_a_parameter(snippet: Snippet, function: ast.FunctionDef) -> bool:
+def _ignores_a_parameter(snippet: Snippet, function: ast.FunctionDef | ast.AsyncFunctionDef) -> bool:
     """Then the undefined name most likely stands for it. A method or a callback may be given more than it needs."""
     if function.decorator_list or isinstance(snippet.parent[function], ast.ClassDef):
         return False

@@ -1,6 +1,6 @@
 """Side experiments, by quick fits on a sample: what each feature family adds, and what a random split would claim."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -58,7 +58,8 @@ class _TrialRunner:
         jobs = {
             _names(extractors): partial(self.predictions, "", evidence, extractors) for evidence, extractors in recipes
         }
-        side_by_side(description, [self.tf_idf, *jobs.values()])
+        fits: list[Callable[[], object]] = [self.tf_idf, *jobs.values()]
+        side_by_side(description, fits)
 
     def _fit_tf_idf(self) -> QuickFit:
         train, test = self.study.rows.iloc[self.fold.train], self.study.rows.iloc[self.fold.test]

@@ -66,7 +66,8 @@ class Study:
             learn_tests=learn_tests,
             engine=self.engine.name,
             trusted=self.engine.trusted,
-        ).set_params(**parameters)
+        )
+        model.set_params(**parameters)
         return model.fit(self.measured.take(rows), self.rows["label"].iloc[rows].tolist(), groups=groups[rows])
 
     def shares_a_problem(self, train: Indices, test: Indices) -> bool:

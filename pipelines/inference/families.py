@@ -27,12 +27,14 @@ _BY_EVIDENCE: dict[Evidence, tuple[type[Family], ...]] = {
 }
 # Flow analysis comes in through Runtime and Logic, which pass over what a fragment leaves undefined.
 _SNIPPETS: tuple[type[Family], ...] = (ParseOutcome, Compatibility, Security, Runtime, Logic, Performance)
-_SNIPPETS_BY_EVIDENCE = {Evidence.STATIC: _SNIPPETS, Evidence.DRY_RUN: (*_SNIPPETS, SnippetRun)}
-_LEARNT: tuple[type[Family], ...] = (LearntTests,)
-
-BUILT_IN = {
-    kind.family: kind for kinds in (*_BY_EVIDENCE.values(), *_SNIPPETS_BY_EVIDENCE.values(), _LEARNT) for kind in kinds
+_SNIPPETS_BY_EVIDENCE: dict[Evidence, tuple[type[Family], ...]] = {
+    Evidence.STATIC: _SNIPPETS,
+    Evidence.DRY_RUN: (*_SNIPPETS, SnippetRun),
 }
+_LEARNT: tuple[type[Family], ...] = (LearntTests,)
+_ALL: list[tuple[type[Family], ...]] = [*_BY_EVIDENCE.values(), *_SNIPPETS_BY_EVIDENCE.values(), _LEARNT]
+
+BUILT_IN = {kind.family: kind for kinds in _ALL for kind in kinds}
 """Model files name families by these keys, so a released key stays."""
 
 

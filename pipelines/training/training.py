@@ -47,7 +47,7 @@ def fit_hierarchy(
     models = dict(zip(names, fit_levels(balanced, watched, levels, prior, seed, advance), strict=True))
 
     level_scores = score_levels(prior, models, validation.matrix, taxonomy)
-    class_sizes = np.bincount(training.classes, training.weights, minlength=len(taxonomy.leaves))
+    class_sizes = np.bincount(training.classes, training.weights, minlength=len(taxonomy.leaves)).astype(float)
     decoder = fit_decoder(level_scores, validation.classes, validation.weights, class_sizes, class_prior)
     threshold = unsure_threshold(decoder.probabilities(level_scores), validation.classes)
     if small:
