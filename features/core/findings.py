@@ -19,6 +19,7 @@ class Finding:
     check: the id or alias under which a model's column counts it.
     strict: it is a difference in output that some courses would mark, and others let pass.
     on_edge_case: it shows only on an input that the task may well rule out.
+    on_varied_data: it shows only once an example's list or table is varied, which may break a promise of the task.
     """
 
     exception: str | None
@@ -31,6 +32,7 @@ class Finding:
     check: str = ""
     strict: bool = False
     on_edge_case: bool = False
+    on_varied_data: bool = False
 
     def __post_init__(self) -> None:
         if self.cause and self.cause not in CAUSE_IDS:

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from misstep.features.core.findings import Finding
 
 Facts = Mapping[str, str | None]
-DISCOUNTS = ("only for a strict grader", "only on an edge case")
+RAISES_ON_VARIED_DATA, MISBEHAVES_ON_VARIED_DATA = "raises only on varied data", "misbehaves only on varied data"
+DISCOUNTS = ("only for a strict grader", "only on an edge case", RAISES_ON_VARIED_DATA, MISBEHAVES_ON_VARIED_DATA)
 
 
 class LeadingFinding(NamedTuple):
@@ -16,11 +17,14 @@ class LeadingFinding(NamedTuple):
     certain: bool
     strict: bool = False
     on_edge_case: bool = False
+    on_varied_data: bool = False
 
     @property
     def discounts(self) -> list[str]:
         """The reasons for which it may count for less, as a model file names them."""
-        return [name for name, applies in zip(DISCOUNTS, (self.strict, self.on_edge_case), strict=True) if applies]
+        varied = (self.on_varied_data and self.exception, self.on_varied_data and not self.exception)
+        applying = (self.strict, self.on_edge_case, *varied)
+        return [name for name, applies in zip(DISCOUNTS, applying, strict=True) if applies]
 
     @property
     def column(self) -> str:
@@ -43,7 +47,9 @@ class Measurement(dict[str, float]):
         self.leading: LeadingFinding | None = None
         if self.findings:
             first = self.findings[0]
-            self.lead_with(LeadingFinding(first.exception, first.certain, first.strict, first.on_edge_case))
+            self.lead_with(
+                LeadingFinding(first.exception, first.certain, first.strict, first.on_edge_case, first.on_varied_data)
+            )
 
     def lead_with(self, leading: LeadingFinding) -> None:
         self.leading = leading

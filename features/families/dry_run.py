@@ -18,6 +18,7 @@ from misstep.features.families.base import Family
 from misstep.features.inputs.probe import Origin
 from misstep.features.inputs.suite import Suite, suite_for
 from misstep.features.inputs.trying import OriginTrial, try_program
+from misstep.features.inputs.vary_stdin import holds_data
 
 _NAMED = frozenset(
     f"{name}Error" for name in ("Name", "Type", "UnboundLocal", "Key", "Index", "EOF", "Recursion", "Value", "Syntax")
@@ -181,13 +182,31 @@ def _findings(program: Program, trials: Sequence[OriginTrial]) -> list[Finding]:
     for trial in trials:
         if trial.mark in FAILURES:
             first.setdefault((trial.run.exception or trial.mark, trial.differs_strictly), trial)
-    ranked = sorted(first.values(), key=lambda t: (t.origin is Origin.EDGE, not t.run.exception, t.differs_strictly))
+    ranked = sorted(first.values(), key=lambda t: (_is_edge_case(program, t), not t.run.exception, t.differs_strictly))
     findings = []
     for trial in ranked:
         finding = trial.finding(program)
         certain = finding.certain and _is_sure_input(trial)
-        findings.append(replace(finding, certain=certain, on_edge_case=trial.origin is Origin.EDGE))
+        is_edge_case, is_varied = _is_edge_case(program, trial), _is_varied_data(trial, trials)
+        findings.append(replace(finding, certain=certain, on_edge_case=is_edge_case, on_varied_data=is_varied))
     return findings
+
+
+def _is_edge_case(program: Program, trial: OriginTrial) -> bool:
+    """With no `while`, a program that was stopped is only slow, and a made-up input may be larger than any test."""
+    if trial.mark is Mark.DOES_NOT_END and trial.origin in (Origin.VARIATION, Origin.MADE_UP, Origin.SPECIAL):
+        return ("while", "while") not in program.tokens and trial.run.depth <= _DEEP_RECURSION
+    return trial.origin is Origin.EDGE
+
+
+def _is_varied_data(trial: OriginTrial, trials: Sequence[OriginTrial]) -> bool:
+    """Whether the examples read data from stdin, and none of them shows a failure of this class."""
+    examples = [one for one in trials if one.origin.is_example]
+    if trial.origin.is_example or (not trial.run.exception and any(one.mark in FAILURES for one in examples)):
+        return False
+    if trial.run.exception == "EOFError":  # a plain number may be a count of lines, which the reference ignores
+        return any(one.case.stdin for one in examples)
+    return any(holds_data(one.case.stdin) for one in examples)
 
 
 def _is_sure_input(trial: OriginTrial) -> bool:

@@ -64,6 +64,10 @@ class _Pool:
         self._calls = [self._call_variations(case) for case in cases if case.call]
         texts = [self._stdin_variations(case) for case in cases if case.stdin]
         self._texts = [text for text in texts if not text.is_empty]
+        # A short example may show a property by chance, or be too short to show it. One that breaks it settles that.
+        self._disproved = [
+            {doubt for case in cases if case.stdin for doubt in text.doubts_about(case.stdin)} for text in self._texts
+        ]
         self._inputs = {probe.input for probe in self._examples}
         self._layouts = {layout(case.stdin) for case in cases}
 
@@ -210,7 +214,7 @@ class _Pool:
             call = self._call_variations(case)
             shown = [one.values for one in self._calls if one.functions == call.functions]
             doubts |= doubts_about(call.values, shown)
-        if case.stdin and self._texts:
-            alike = [text for text in self._texts if text.is_as_long_as(case.stdin)] or self._texts
-            doubts |= min((text.doubts_about(case.stdin) for text in alike), key=len)
+        if case.stdin:
+            for text, disproved in zip(self._texts, self._disproved, strict=True):
+                doubts |= text.doubts_about(case.stdin) - disproved
         return doubts

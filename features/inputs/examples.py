@@ -13,6 +13,7 @@ from misstep.features.inputs.vary_stdin import layout
 
 _STEPS, _BUDGET = 100_000, 200_000
 _MOST_LITERALS = 12
+_UNCONFIRMED = frozenset({"the statement's answer"})  # it was misread, or the reference is wrong there
 
 
 def statement_examples(reference: Reference, given: Sequence[Probe]) -> list[Probe]:
@@ -96,7 +97,9 @@ def _samples(reference: Reference, given: Sequence[Probe]) -> list[Probe]:
         if confirmed and (fits or plain or not layouts):
             found.setdefault(sample, Probe.answered(Case(stdin), Origin.STATEMENT, run))
         elif sample.paired and not run.unread and (fits or (sample.verbatim and not layouts)):
-            found.setdefault(sample, Probe.answered(Case(stdin), Origin.VARIATION, run))
+            found.setdefault(
+                sample, Probe.answered(Case(stdin), Origin.VARIATION, run, _UNCONFIRMED if given else frozenset())
+            )
     return list(found.values())
 
 

@@ -9,11 +9,13 @@ Doubts = frozenset[str]
 """The names of the properties that an input breaks."""
 Place = tuple[int | str, ...]
 """An argument's position, then the way into it."""
+Table = Sequence[list[float]]
 
-MALFORMED = frozenset({"type", "digits", "equal lengths", "keys", "intervals", "permutation", "bits"})
+MALFORMED = frozenset({"type", "digits", "equal lengths", "keys", "intervals", "permutation", "bits", "time"})
 """Doubts that no branch of the reference can lift, since such an input takes odd branches by accident."""
 
 _LEAST_TO_SHOW_ORDER, _LEAST_TO_SHOW_DISTINCT = 3, 4
+_LEAST_TO_SHOW_TWO_VALUES = 6
 _INTERVAL_ENDS = 4
 
 
@@ -69,6 +71,45 @@ def _broken_by_items(items: list[Any], shown: list[list[Any]]) -> Iterator[str]:
         yield "equal lengths"
     if longest >= _LEAST_TO_SHOW_DISTINCT and all(map(_are_distinct, shown)) and not _are_distinct(items):
         yield "distinct"
+    values = {repr(item) for one in shown for item in one}
+    if longest >= _LEAST_TO_SHOW_TWO_VALUES and len(values) == 2 and not values.issuperset(map(repr, items)):
+        yield "two values"
+    if longest >= _LEAST_TO_SHOW_ORDER and all(map(_is_table, (items, *shown))):
+        for name, holds in _OF_TABLES.items():
+            if all(map(holds, shown)) and not holds(items):
+                yield name
+        if len({len(table[0]) for table in (items, *shown)}) == 1:
+            shown_bits = set.intersection(*map(_columns_of_bits, shown))
+            yield from ["bits"] if shown_bits - _columns_of_bits(items) else []
+
+
+def _is_table(rows: Sequence[Any]) -> bool:
+    """Whether these are equally long lists of numbers."""
+    are_numbers = all(isinstance(row, list) and all(map(is_number, row)) for row in rows)
+    return are_numbers and len(set(map(len, rows))) == 1
+
+
+def _columns_of_bits(table: Table) -> set[int]:
+    return {number for number, column in enumerate(zip(*table, strict=True)) if set(column) <= {0, 1}}
+
+
+def _is_symmetric(table: Table) -> bool:
+    return list(map(list, zip(*table, strict=True))) == list(table)
+
+
+def _has_constant_diagonal(table: Table) -> bool:
+    return len(table) == len(table[0]) and len({row[number] for number, row in enumerate(table)}) == 1
+
+
+def _has_ordered_pairs(table: Table) -> bool:
+    return all(len(row) == 2 and row[0] < row[1] for row in table)
+
+
+_OF_TABLES: dict[str, Callable[[Table], bool]] = {
+    "symmetric": _is_symmetric,
+    "constant diagonal": _has_constant_diagonal,
+    "order of a pair": _has_ordered_pairs,
+}
 
 
 def _parts(values: Sequence[Any], place: Place = ()) -> Iterator[tuple[Place, Any]]:

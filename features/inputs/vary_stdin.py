@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import groupby, pairwise
 from random import Random
 
@@ -14,6 +15,7 @@ from misstep.features.inputs.vary_calls import nearby, respelt
 _TOKEN = re.compile(r"((?<![\w.])-?\d{1,18}\.\d{1,9}(?![\w.])|(?<![\w.])-?(?:0|[1-9]\d{0,17})(?![\w.])|\w+)")
 _INTEGER = re.compile(r"-?(?:0|[1-9]\d{0,17})")
 _DECIMAL = re.compile(r"-?\d+\.\d+")
+_TIME = re.compile(r"(?<!\d)(?:[01]\d|2[0-3]):[0-5]\d(?!\d)")
 _KEYWORDS = frozenset({"null", "None", "True", "False", "true", "false"})
 _MAX_LENGTH = 600
 _MOST_FIELDS = 4
@@ -37,6 +39,28 @@ class _Line:
     @property
     def is_list(self) -> bool:
         return len(self.tokens) > 2 and len(set(self.gaps[1:-1])) == 1 and len(set(map(type, self.tokens))) == 1
+
+    def is_label(self, column: int) -> bool:
+        """As `k` is in `k = 3`."""
+        return isinstance(self.tokens[column], str) and self.gaps[column + 1].startswith(" = ")
+
+    @property
+    def rows(self) -> list[list[Token]]:
+        """The inner lists of a line such as `[[1, 2], [3, 4]]`; none for any other line."""
+        if not self.gaps[0].replace(" ", "").endswith("[["):
+            return []
+        rows: list[list[Token]] = []
+        for gap, token in zip(self.gaps, self.tokens, strict=False):
+            rows += [[]] if "[" in gap else []
+            rows[-1].append(token)
+        return rows
+
+    @property
+    def length(self) -> int:
+        """How many items or letters it holds; 0 for a single number."""
+        if len(self.tokens) == 1:
+            return len(self.tokens[0]) if isinstance(self.tokens[0], str) else 0
+        return len(self.rows or self.tokens)
 
     def holding(self, tokens: list[Token]) -> "_Line":
         if len(tokens) == len(self.tokens):
@@ -63,7 +87,7 @@ class StdinVariations:
             (row, column)
             for row, line in enumerate(self._lines)
             for column, token in enumerate(line.tokens)
-            if (row, column) not in self._fixed and token not in _KEYWORDS
+            if (row, column) not in self._fixed and token not in _KEYWORDS and not line.is_label(column)
         ]
 
     def _ends_with_constant(self) -> bool:
@@ -130,10 +154,6 @@ class StdinVariations:
         counted = self._lengths or (not self._has_sentinel and any(self._line_counts()))
         return not (counted or self._too_long) and all(len(line.tokens) <= 1 for line in self._lines)
 
-    def is_as_long_as(self, stdin: str) -> bool:
-        """Whether another input has as many lines, so that the two can be compared line by line."""
-        return stdin.removesuffix("\n").count("\n") + 1 == len(self._lines)
-
     def doubts_about(self, stdin: str) -> Doubts:
         """The example's properties that another input breaks."""
         lines = _read(stdin)
@@ -142,6 +162,8 @@ class StdinVariations:
             tokens = [token for line in lines[: -1 if self._has_sentinel else None] for token in line.tokens]
             return frozenset(name for token in tokens for name in broken_by(token, shown))
         doubts = {name for old, new in zip(self._lines, lines, strict=True) for name in _broken_in_line(old, new)}
+        if _may_be_position(self._lines) and not _may_be_position(lines):
+            doubts.add("within the length")
         for rows in self._tables():
             if any(len(lines[row].tokens) != len(self._lines[row].tokens) for row in rows):
                 doubts.add("equal lengths")
@@ -280,6 +302,10 @@ def _broken_in_line(example: _Line, line: _Line) -> Iterator[str]:
         yield from broken_by(token, old)
     if example.is_list:
         yield from broken_by(new, [old])
+    if example.rows and line.rows:
+        yield from broken_by(line.rows, [example.rows])
+    if len(_TIME.findall(str(line))) < str(line).count(":") == len(_TIME.findall(str(example))):
+        yield "time"
     if len(old) > 2 and set(old) <= {0, 1} and not set(new) <= {0, 1}:
         yield "bits"
     numbers = all(not isinstance(token, str) for token in (*old, *new))
@@ -287,8 +313,22 @@ def _broken_in_line(example: _Line, line: _Line) -> Iterator[str]:
         yield "order of a pair"
 
 
+def _may_be_position(lines: list[_Line]) -> bool:
+    """Whether the input is a list or a word, and then a number that could count or pick its items."""
+    match lines:
+        case [items, _Line(tokens=(int(number),))]:
+            return 0 < number <= items.length
+    return False
+
+
 def _read(stdin: str) -> list[_Line]:
     return [_Line.read(line) for line in stdin.replace("\r\n", "\n").removesuffix("\n").split("\n")]
+
+
+@lru_cache(maxsize=4096)
+def holds_data(stdin: str) -> bool:
+    """Whether it holds counted items, a list, a graph or a table, of which a task may promise almost anything."""
+    return bool(stdin) and not StdinVariations(stdin, None, Random(0)).is_plain
 
 
 def layout(stdin: str) -> tuple[str, ...]:

@@ -39,6 +39,10 @@ class Classification:
         """A difference in output that only a strict grader would mark."""
         return next((finding for _, finding in self.findings if finding.strict), None)
 
+    @property
+    def failure_on_varied_data(self) -> Finding | None:
+        return next((found for _, found in self.findings if found.on_varied_data and not found.on_edge_case), None)
+
 
 def classify(model: Predictor, submissions: Sequence[Submission]) -> list[Classification]:
     """One Classification for each submission, worked out in this process."""
@@ -49,7 +53,7 @@ def classify_with_features(
     model: Predictor, submissions: Sequence[Submission]
 ) -> tuple[list[Classification], DenseMatrix]:
     """The classifications, and the feature matrix from which the model made them."""
-    rows = measure_rows(submissions, model.families)
+    rows = measure_rows(submissions, model.families, only_columns=True)
     matrix = model.feature_matrix(pack_rows(rows, model.families))
     probabilities = model.hierarchy.probabilities(matrix, model.taxonomy)
     parts = zip(submissions, probabilities, rows, strict=True)

@@ -123,8 +123,10 @@ def _first_error(model: Predictor, classification: Classification, detail: Detai
     gap = classification.facts.get("gap") if correct else None
     if correct and (gap or strict):
         reason = reasons.of_doubtful_pass(gap, strict)
-    # Nor can any other know whether the course tests an edge case.
-    depends_on_the_course = strict or (finding and finding.on_edge_case)
+    elif correct and model.synthetic and (varied := classification.failure_on_varied_data):
+        reason = reasons.of_excused_failure(varied)
+    # Nor can any other know whether the course tests an edge case, or data like ours.
+    depends_on_the_course = (correct and reason) or strict or (finding and finding.on_edge_case)
     in_doubt = bool(refusal or gap or (depends_on_the_course and model.synthetic))
     return Diagnosis(
         label=classification.label,

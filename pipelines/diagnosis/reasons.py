@@ -34,6 +34,10 @@ def of_doubtful_pass(gap: str | None, strict: Finding | None) -> str:
     return from_finding(strict) if strict and not gap else f"no error was seen, but {gap}"
 
 
+def of_excused_failure(finding: Finding) -> str:
+    return f"{from_finding(finding)}; that input is made up, and the task may rule it out"
+
+
 def statistical(model: Predictor, matrix: DenseMatrix, labels: Sequence[str]) -> list[str]:
     """For each row, the features present in it that most raised its label's score."""
     reasons = ["this is a statistical guess, with no finding behind it"] * len(labels)

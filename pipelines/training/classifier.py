@@ -34,6 +34,7 @@ from misstep.pipelines.training.extractors import Extractor, default_extractors
 from misstep.pipelines.training.inputs import as_submissions, default_groups, leaf_ids, leaf_sizes, row_weights
 from misstep.pipelines.training.known_problems import known_problem_rows
 from misstep.pipelines.training.measured import Measured, measure_for_training, measured_shares
+from misstep.pipelines.training.prior import for_real_courses
 from misstep.pipelines.training.provenance import provenance
 from misstep.pipelines.training.settings import default_settings, given_settings
 from misstep.pipelines.training.training import fit_hierarchy
@@ -191,6 +192,8 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
                 examples, groups[origins], kinds, self.taxonomy, self.seed, self.quick, sizes, settings, advance
             )
         self.extractors_ = extractors
+        if synthetic and sizes:
+            self.hierarchy_ = replace(self.hierarchy_, prior=for_real_courses(self.hierarchy_.prior))
         self.provenance_ = provenance(examples, len(groups), str(self.evidence), self.seed, synthetic, settings)
         return self
 

@@ -1,10 +1,12 @@
 """Chooses the prior's kinds of vote, and fits their weights."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from misstep.features.core.measurement import DISCOUNTS
+from misstep.features.core.measurement import DISCOUNTS, MISBEHAVES_ON_VARIED_DATA, RAISES_ON_VARIED_DATA
 from misstep.features.families.difference import ReferenceDifference
 from misstep.features.families.parsing import ParseOutcome
 from misstep.pipelines.inference.arrays import Floats, Ids
@@ -21,6 +23,7 @@ _CORRECTNESS_BOUNDS = (-5, 5)
 _ROWS_ADDED_TO_EACH_CLASS = 0.5  # so that a class which training lacks stays possible
 _STIFFNESS = 0.1
 _MOST_ROWS = 20_000
+_DOUBTS_ON_A_REAL_COURSE = {RAISES_ON_VARIED_DATA: 4, MISBEHAVES_ON_VARIED_DATA: 1}
 
 
 def vote_kinds(measured: CountsByFamily) -> list[str]:
@@ -53,6 +56,12 @@ def fit_prior(matrix: sparse.csr_matrix, leaves: Ids, weights: Floats, kinds: li
     bounds += [_CLASS_SIZE_BOUNDS, _CORRECTNESS_BOUNDS]
     fitted = fit_weights(terms, leaves[sample], weights[sample], np.array([*start, 1, 0]), _STIFFNESS, bounds)
     return Prior(kinds, fitted[:-2].tolist(), (constant @ fitted[-2:]).tolist())
+
+
+def for_real_courses(prior: Prior) -> Prior:
+    """A made-up corpus has thorough tests and few promises, so it cannot teach how often varied data misleads."""
+    doubts = [_DOUBTS_ON_A_REAL_COURSE.get(kind.partition(", ")[2], 0) for kind in prior.kinds]
+    return replace(prior, weights=np.subtract(prior.weights, doubts).tolist())
 
 
 def _starting_weight(kind: str) -> float:

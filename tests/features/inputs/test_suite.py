@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+from random import Random
 
 import pytest
 
@@ -17,6 +18,7 @@ from misstep.features.inputs.candidates import make_candidates
 from misstep.features.inputs.probe import Origin
 from misstep.features.inputs.reference import Reference
 from misstep.features.inputs.suite import suite_for
+from misstep.features.inputs.vary_stdin import StdinVariations
 
 ALL_CASES = map(json.loads, (Path(__file__).parents[2] / "cases/programs.jsonl").read_bytes().splitlines())
 CASES = [case for case in ALL_CASES if case["kind"] in ("weak made-up inputs", "the reference itself")]
@@ -159,6 +161,45 @@ def test_ordinary_inputs_keep_what_the_example_keeps():
         assert first == sorted(set(first))
         assert len(first) == len(second) == len(set(second))
         assert min(first + second) > 0
+
+
+@pytest.mark.parametrize(
+    ("example", "other", "doubt"),
+    [
+        ("[[1,2],[3,5],[4,9]]", "[[1,2],[5,3],[4,9]]", "order of a pair"),
+        ("[[1,0,4],[0,1,2],[4,2,1]]", "[[1,0,4],[2,1,2],[4,2,1]]", "symmetric"),
+        ("[[1,0,4],[3,1,2],[4,2,1]]", "[[1,0,4],[3,2,2],[4,2,1]]", "constant diagonal"),
+        ("2 7 7 2 7 2", "2 7 5 2 7 2", "two values"),
+        ("23:59", "23:60", "time"),
+        ("5 9 4\n2", "5 9 4\n4", "within the length"),
+    ],
+)
+def test_a_broken_promise_of_the_example_is_a_doubt(example, other, doubt):
+    variations = StdinVariations(example, None, Random(0))
+    assert variations.doubts_about(other) >= {doubt}
+    assert not variations.doubts_about(example)
+
+
+@pytest.mark.parametrize(
+    ("reference", "example", "code", "is_varied_data"),
+    [
+        ("print(max(map(int, input().split())))", Case("9 2 5\n", expected="9"), "print(input().split()[0])", True),
+        ("print(max(map(int, input().split())))", Case("9 2 5\n", expected="9"), "print(input().split()[1])", False),
+        ("print(int(input()) * 2)", Case("2\n", expected="4"), "print(int(input()) ** 2)", False),
+        ("print(int(input()) * 2)", Case("2\n", expected="4"), "print(4 if input() == '2' else nothing)", False),
+        ("print(int(input()) * 2)", Case("2\n", expected="4"), "print(4 if input() == '2' else input())", True),
+    ],
+)
+def test_a_failure_that_only_varied_data_shows_is_marked(reference, example, code, is_varied_data):
+    findings = DryRun().measure(Submission(code, Exercise(reference=reference, examples=[example]))).findings
+    assert findings[0].on_varied_data == is_varied_data
+
+
+@needs_cpython
+@pytest.mark.parametrize(("reference", "is_short"), [("print(1)", True), ("for _ in range(20_000): x = 1", False)])
+def test_the_backstop_is_short_only_beside_a_quick_reference(reference, is_short):
+    suite = suite_for(Exercise(reference=reference, examples=[Case(expected="1")]), EngineChoice().engine())
+    assert bool(suite.backstop) == is_short
 
 
 @pytest.mark.parametrize("examples", [(), (Case("4\n7\n2\n0\n", expected="13"),)])

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 from sandbox import needs_sandbox
 
-from misstep.pipelines import Case, Exercise, Submission, diagnose
+from misstep.pipelines import Case, Exercise, Submission, diagnose, load
 from misstep.pipelines.engines import EngineChoice
 
 DOUBLE = Exercise(reference="print(2 * int(input()))", examples=(Case("4\n", expected="8\n"),))
@@ -40,3 +40,13 @@ def test_only_a_model_of_the_course_can_be_sure_of_a_strict_difference(never_dou
     assert (strict.unsure, plain.unsure) == (synthetic, False)
     assert "only a strict grader" in strict.reason
     assert "only a strict grader" not in plain.reason
+
+
+def test_the_default_model_doubts_a_crash_that_only_varied_data_shows():
+    exercise = Exercise(
+        reference="print(max(map(int, input().split())))", examples=(Case("3 9 4 6\n", expected="9\n"),)
+    )
+    code = "items = [int(item) for item in input().split()]\nprint(max(items) + 0 * items[items.index(max(items)) + 1])"
+    [found] = diagnose(load("starter"), [Submission(code, exercise)])
+    assert found.unsure
+    assert "index" in found.reason

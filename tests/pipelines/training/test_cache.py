@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from sandbox import needs_sandbox
 
+from misstep.features.core.measurement import LeadingFinding
 from misstep.features.core.submission import Case, Exercise, Submission
 from misstep.features.execution.choice import EngineChoice
 from misstep.features.families.dry_run import DryRun
@@ -38,7 +39,7 @@ def test_a_second_run_measures_nothing_and_no_code_is_kept(tmp_path, monkeypatch
     monkeypatch.delattr(Flow, "measure")
     second = measure_for_training([PROGRAM], [Flow()]).families["flow"]
     assert first.names == second.names != []
-    assert first.leading == second.leading == [("NameError", True, False, False)]
+    assert first.leading == second.leading == [LeadingFinding("NameError", certain=True)]
     assert b"secret" not in next(tmp_path.rglob("*.sqlite")).read_bytes()
 
 
