@@ -1,12 +1,14 @@
 """How each of a problem's programs fared on each input of a pool."""
 
+import ast
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 from numpy.typing import NDArray
 
 from misstep.features.core.comparison import Comparison
-from misstep.features.core.program import Program
+from misstep.features.core.program import UNWRITABLE, Program
 from misstep.features.core.submission import Exercise
 from misstep.features.execution.engine import End, Engine, Job, Run
 from misstep.features.execution.matching import matches
@@ -23,6 +25,8 @@ class RunTable:
 
     def __init__(self, engine: Engine, exercise: Exercise, programs: Sequence[Program]) -> None:
         self._engine, self._exercise, self._programs = engine, exercise, programs
+        first_row: dict[str, int] = {}
+        self._first_alike = [first_row.setdefault(_meaning(program), row) for row, program in enumerate(programs)]
         self.jobs: list[Job] = []
         self.runs: list[list[Run]] = []
         self.cells: NDArray[np.intp] = np.empty((len(programs), 0), dtype=np.intp)
@@ -34,6 +38,9 @@ class RunTable:
         distinct: list[list[Run]] = [[] for _ in jobs]
         cells = np.empty((len(self._programs), len(jobs)), dtype=np.intp)
         for row, program in enumerate(self._programs if jobs else ()):
+            if self._first_alike[row] != row:
+                cells[row] = cells[self._first_alike[row]]
+                continue
             for column, run in enumerate(run_on_all(self._engine, program, self._exercise, jobs)):
                 key = run.transcript.marked if run.end is End.FINISHED else (run.end, run.exception)
                 cells[row, column] = number = numbers[column].setdefault(key, len(numbers[column]))
@@ -61,3 +68,10 @@ class RunTable:
         finished = [number for number in given if self.runs[column][number].end is End.FINISHED]
         commonest = sorted(finished, key=lambda number: -counts[number])[:_ANSWERS_COMPARED]
         return max(commonest, key=lambda one: counts[self.matching(column, one, Comparison.VALUES)].sum(), default=None)
+
+
+def _meaning(program: Program) -> str:
+    """The same for programs that differ only in layout and comments, and so need not both be run."""
+    with suppress(*UNWRITABLE):
+        return ast.dump(program.tree) if program.tree else program.source
+    return program.source

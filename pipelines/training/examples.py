@@ -10,7 +10,7 @@ from scipy import sparse
 from misstep.features.core.errors import InputError
 from misstep.features.families.ngrams import TokenNgrams
 from misstep.features.families.shape import TreeShape
-from misstep.features.families.tfidf import CodeTfidf
+from misstep.features.families.tfidf import CodeTfidf, JudgeTfidf
 from misstep.pipelines import progress
 from misstep.pipelines.inference.arrays import Floats, Ids
 from misstep.pipelines.inference.prior import vote_columns
@@ -54,10 +54,14 @@ def training_examples(
     families = {e.family: measured.with_copies(e.family) for e in extractors}
     kinds = vote_kinds(families)
     votes = sparse.csr_matrix(vote_columns(families, kinds, taxonomy), dtype=np.float32)
+    # Surface counts are half of what boosting costs, and add nothing to the judge's own words.
+    reads_the_answer = JudgeTfidf.family in families
     blocks = []
     with progress.task("Choosing columns, family by family", len(extractors)) as advance:
         for extractor in extractors:
-            blocks.append(extractor.fit_transform(families.pop(extractor.family), classes))
+            block = extractor.fit_transform(families.pop(extractor.family), classes)
+            withheld = reads_the_answer and isinstance(extractor, _SURFACE)
+            blocks.append(sparse.csr_matrix(block.shape, dtype=np.float32) if withheld else block)
             advance(1)
     blocks.append(votes)
     offered = [*(_SELDOM if isinstance(e, _SURFACE) else 1.0 for e in extractors), _SELDOM]

@@ -228,7 +228,7 @@ def test_bad_prediction_input_is_named(static_model):
 
 
 def test_a_failing_analyser_warns_and_the_batch_goes_on(static_model, monkeypatch):
-    monkeypatch.setattr("misstep.features.families.shape._edges", lambda tree: 1 / 0)
+    monkeypatch.setattr("misstep.features.families.shape._names", lambda parent, child: 1 / 0)
     with pytest.warns(UserWarning, match="shape features of a program were left blank"):
         assert list(static_model.predict(["print(x)"])) == ["Name Error"]
 
