@@ -7,8 +7,9 @@ A fold is the problem groups whose CRC-32 leaves that remainder by 5. Nothing is
 
 import argparse
 import time
-import zlib
 from collections import Counter
+
+from folds import fold_of
 
 from misstep.features.core.program import Program
 from misstep.features.edits.syntax_reasons import explain_failure
@@ -24,7 +25,7 @@ def main():
     parser.add_argument("--folds", type=int, nargs="+", default=range(5))
     options = parser.parse_args()
     frame = load_data(options.data).frame
-    chosen = frame["group"].map(lambda group: zlib.crc32(group.encode()) % 5 in options.folds)
+    chosen = frame["group"].map(fold_of).isin(options.folds)
     broken = [program for program in map(Program, frame["code"][chosen]) if program.failure]
     if not broken:
         parser.exit(message="Every program compiles.\n")

@@ -6,12 +6,12 @@ python benchmarks/defects.py corpus SNIPPETS --out DIR      agreement with linte
 
 import argparse
 import importlib.util
-import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import pandas as pd
+from folds import FOLDS, fold_of
 
 from misstep.pipelines import progress, stored
 from misstep.pipelines.corpus.defects.build import Sources, build
@@ -27,7 +27,6 @@ from misstep.pipelines.taxonomy import CORRECT_CODE, DEFECTS, LOGIC_ERROR, NO_ER
 # They come with the `dev` extra, and none was looked at while the checks and the rule table were written.
 PACKAGES = "PIL _pytest click distributed fsspec jedi joblib jupyter_client nbformat rich zmq"
 MODELS = ("defects", "defects-dry-run")
-FOLDS = 5
 CRASHES = "crash"
 """The outcome of every class that is not in OUTCOMES."""
 OUTCOMES = {
@@ -53,7 +52,7 @@ def programs_by_outcome(path: str, folds: Sequence[int], most: int | None) -> It
         raise SystemExit(f"{path} has no judge's labels; give a course, or run `misstep label` on it first.")
     frame = dataset.frame[dataset.frame["label"] != ""]
     groups = frame["group"].where(frame["group"] != "", frame["problem"])
-    frame = frame[[zlib.crc32(group.encode()) % FOLDS in folds for group in groups]]
+    frame = frame[[fold_of(group) in folds for group in groups]]
     for outcome, rows in frame.groupby([OUTCOMES.get(label, CRASHES) for label in frame["label"]]):
         yield str(outcome), sample_of(rows, most)
 
@@ -111,7 +110,7 @@ def main() -> None:
     on_courses = commands.add_parser("courses", parents=[common])
     on_courses.add_argument("data", nargs="+", help="tables or folders with PyMETA's labels")
     on_courses.add_argument(
-        "--folds", type=int, nargs="+", default=range(FOLDS), help="as docs/evaluation.md defines them by problem"
+        "--folds", type=int, nargs="+", default=FOLDS, help="as docs/evaluation.md defines them by problem"
     )
     on_courses.set_defaults(run=courses)
 

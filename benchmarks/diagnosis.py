@@ -8,10 +8,10 @@ remainder by 5. Without --model, a dry-run model is trained on the other folds.
 
 import argparse
 import re
-import zlib
 from dataclasses import replace
 
 import numpy as np
+from folds import fold_of
 
 from misstep.pipelines import ErrorClassifier, diagnose, load, load_data, progress
 from misstep.pipelines.taxonomy import LOGIC_ERROR, NO_ERROR
@@ -47,7 +47,7 @@ def main():
     options = parser.parse_args()
     progress.show()
     dataset, rows = load_data(options.data), []
-    folds = dataset.frame["group"].map(lambda group: zlib.crc32(group.encode()) % 5)
+    folds = dataset.frame["group"].map(fold_of)
     for fold in options.folds:
         training, held_out = (replace(dataset, table=dataset.frame[side]) for side in (folds != fold, folds == fold))
         model = load(options.model) if options.model else ErrorClassifier().fit(training, training.frame["label"])

@@ -9,11 +9,11 @@ A course's own grader is seldom known, so each exercise's comparison is the one 
 import argparse
 import random
 import time
-import zlib
 from collections import Counter
 from functools import cache
 
 import numpy as np
+from folds import fold_of
 from rapidfuzz.distance import Levenshtein
 
 from misstep.features.core.program import Program
@@ -117,7 +117,7 @@ def main():
     options = parser.parse_args()
     dataset, model = load_data(options.data, problems=options.problems), load(options.model)
     rows = dataset.frame.assign(submission=dataset.submissions()).itertuples()
-    rows = [row for row in rows if zlib.crc32(row.group.encode()) % 5 in options.folds]
+    rows = [row for row in rows if fold_of(row.group) in options.folds]
     report_fixes(model, rows, dataset.problems, options.sample)
     report_error_sets(model, rows, options.sample)
 

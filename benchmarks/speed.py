@@ -17,13 +17,13 @@ import subprocess
 import sys
 import tempfile
 import time
-import zlib
 from pathlib import Path
+
+from folds import fold_of
 
 ONE_FILE = 'age = input("Age? ")\nif age > 17:\n    print(mesage)\n'
 COLD_RUNS = 5
 WARM_PREDICTIONS = 200
-FOLDS = 5
 PYLINT_USAGE_ERROR = 32
 OWN = Path(sys.prefix)
 
@@ -53,7 +53,7 @@ def write_sample(options, folder):
     dataset, table = load_with_rows(options.data, ReadOptions(problems=options.problems))
     by_problem = {}
     for row, (problem, group) in enumerate(zip(dataset.column("problem"), dataset.column("group"), strict=True)):
-        if not options.folds or zlib.crc32(group.encode()) % FOLDS in options.folds:
+        if not options.folds or fold_of(group) in options.folds:
             by_problem.setdefault(problem, []).append(row)
     problems = random.Random(0).sample(list(by_problem.values()), len(by_problem))
     rows = sorted([row for problem in problems for row in problem][: options.rows])
