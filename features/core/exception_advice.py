@@ -12,6 +12,7 @@ from misstep.features.core.name_advice import explain_deleted, explain_undefined
 from misstep.features.core.program import UNWRITABLE, Program
 from misstep.features.core.scopes import scopes_of
 from misstep.features.core.spelling import similar_names
+from misstep.features.core.walking import descendants
 
 _KINDS = {
     "str": "text",
@@ -105,7 +106,7 @@ def _kept_none(raised: _RaisingLine) -> Advice | None:
     tree = raised.program.tree
     if tree is None or raised.line is None:
         return None
-    assignments = {node.targets[0]: node for node in ast.walk(tree) if isinstance(node, ast.Assign)}
+    assignments = {node.targets[0]: node for node in descendants(tree).nodes if isinstance(node, ast.Assign)}
     for use in (node for node in raised.nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)):
         targets = (node for node in scopes_of(tree).bindings_of(use) if isinstance(node, ast.Name))
         last = max((node for node in targets if node.lineno <= raised.line), key=lambda node: node.lineno, default=None)

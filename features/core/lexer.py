@@ -30,6 +30,10 @@ _COMMON_BUILTINS = frozenset(
     "map max min open ord pow print range repr reversed round set sorted str sum tuple type zip".split()
 )
 _RESERVED = frozenset(keyword.kwlist) | _COMMON_BUILTINS
+_OPERATORS = "** **= // //= << <<= >> >>= -> += -= *= /= %= &= |= ^= @= <= >= == != :=".split()  # noqa: SIM905
+_KINDS = (*_PATTERN.groupindex, "INDENT", "DEDENT", *sorted(_RESERVED), *_OPERATORS, *"-+*/%&|^@<>=~:;,.()[]{}")
+KIND_LETTERS = {kind: chr(number) for number, kind in enumerate(_KINDS)}
+"""One character to stand for each kind of token."""
 
 
 def with_line_feeds(text: str) -> str:

@@ -33,7 +33,7 @@ def answers_looked_up(program: Program, tests: Sequence[Case] = ()) -> int:
     if program.tree is None or not _BY_VALUE.search(program.source):
         return 0
     try:
-        return _answers_in(program.tree, tests)
+        return _answers_in(program.tree, program.descendants.nodes, tests)
     except UNWRITABLE:  # no test's input is such a key
         return 0
 
@@ -63,11 +63,11 @@ def _canned(tree: ast.Module) -> tuple[list[list[object]], bool]:
     return keys, echoes
 
 
-def _answers_in(tree: ast.Module, tests: Sequence[Case]) -> int:
+def _answers_in(tree: ast.Module, nodes: Sequence[ast.AST], tests: Sequence[Case]) -> int:
     keys, echoes = _canned(tree)
     if len(keys) < (1 if echoes else _FEWEST_KEYS):
         return 0
-    work = sum(isinstance(node, ast.BinOp | ast.AugAssign | ast.While) for node in ast.walk(tree))
+    work = sum(type(node) in (ast.BinOp, ast.AugAssign, ast.While) for node in nodes)
     return len(keys) if _is_a_table(keys, echoes, work, tests) else 0
 
 

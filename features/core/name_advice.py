@@ -9,6 +9,7 @@ from functools import lru_cache
 from misstep.features.core.causes import Advice, advise
 from misstep.features.core.scopes import scopes_of
 from misstep.features.core.spelling import similar_names
+from misstep.features.core.walking import descendants
 
 _FOREIGN_CONSTANTS = {"true": "True", "false": "False", "null": "None", "none": "None"}
 COMMON_MODULES = frozenset(
@@ -55,7 +56,7 @@ def explain_deleted(name: str, tree: ast.Module, line: int) -> Advice | None:
 @lru_cache(maxsize=8)  # one line can hold thousands of unknown names
 def _first_set_on(tree: ast.Module, line: int) -> set[str]:
     """The variables that get their first value on this line, a comprehension's aside."""
-    comprehensions = (node for node in ast.walk(tree) if isinstance(node, ast.comprehension))
+    comprehensions = (node for node in descendants(tree).nodes if isinstance(node, ast.comprehension))
     usable_at_once = {part for node in comprehensions for part in ast.walk(node.target)}
     return {
         name

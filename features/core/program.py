@@ -6,7 +6,9 @@ from functools import lru_cache
 
 from misstep.features.core.caching import cached_property
 from misstep.features.core.compiler import QuietCompiler
-from misstep.features.core.lexer import Token, lex, with_line_feeds
+from misstep.features.core.lexer import KIND_LETTERS, Token, lex, with_line_feeds
+from misstep.features.core.sure_to_compile import is_sure_to_compile
+from misstep.features.core.walking import Descendants, descendants
 
 MAX_CHARACTERS = 200_000
 """Longer programs are not analysed. The longest of 51,006 real submissions is a third of this."""
@@ -40,12 +42,13 @@ class CompileFailure:
 class Program:
     """Source text with its syntax tree, or the reason that it has none. Nothing here runs the code.
 
-    `tree` is None exactly when `failure` is set. It is shared, so never change it.
+    `tree` is None exactly when `failure` is set. It is shared, so never change it. `descendants` has its nodes.
     """
 
     def __init__(self, source: str) -> None:
         self.source = source
         self.tree: ast.Module | None = None
+        self.descendants = Descendants([], [], 0)
         self.failure: CompileFailure | None = None
         self.syntax_warnings = 0
         if len(source) > MAX_CHARACTERS:
@@ -59,12 +62,14 @@ class Program:
         compiler = QuietCompiler()
         try:
             tree = compiler.parse(self.source)
-            if _may_be_deep(self.source) and _depth(tree) > MAX_DEPTH:
+            below = descendants(tree)
+            if below.depth > MAX_DEPTH:
                 raise RecursionError
-            if _has_huge_call(self.source, tree):
+            if _has_huge_call(self.source, below):
                 self.failure = CompileFailure("MemoryError", f"a call has more than {MAX_REPEATS:,} keyword arguments")
                 return
-            compiler.compile(tree)  # the parser alone accepts a top-level `return`; judges compile
+            if not is_sure_to_compile(self.source, tree, below):
+                compiler.compile(tree)  # the parser alone accepts a top-level `return`; judges compile
         except SyntaxError as error:
             self.failure = CompileFailure(type(error).__name__, error.msg, error.lineno, error.offset)
         except UnicodeEncodeError as error:  # lone surrogates, which stand for a file's undecodable bytes
@@ -75,7 +80,7 @@ class Program:
         except (MemoryError, RecursionError) as error:
             self.failure = CompileFailure(type(error).__name__, _TOO_DEEP)
         else:
-            self.tree = tree
+            self.tree, self.descendants = tree, below
         self.syntax_warnings = compiler.syntax_warnings
 
     @property
@@ -86,6 +91,11 @@ class Program:
     @cached_property
     def tokens(self) -> list[Token]:
         return lex(self.source[:MAX_CHARACTERS])
+
+    @cached_property
+    def token_kinds(self) -> str:
+        """A letter of KIND_LETTERS for each token but the comments. Text is much faster to search than a list."""
+        return "".join([KIND_LETTERS[kind] for kind, _ in self.tokens if kind != "COMMENT"])
 
     @cached_property
     def lines(self) -> list[str]:
@@ -106,10 +116,10 @@ def _has_huge_f_string(source: str) -> bool:
     return any("f" in text[:2].lower().partition(text[-1])[0] and text.count("{") > MAX_REPEATS for text in strings)
 
 
-def _has_huge_call(source: str, tree: ast.Module) -> bool:
+def _has_huge_call(source: str, below: Descendants) -> bool:
     if source.count("=") + source.count("**") <= MAX_REPEATS:
         return False
-    return any(len(getattr(node, "keywords", ())) > MAX_REPEATS for node in ast.walk(tree))
+    return any(len(getattr(node, "keywords", ())) > MAX_REPEATS for node in below.nodes)
 
 
 def _may_be_deep(source: str) -> bool:
@@ -117,18 +127,11 @@ def _may_be_deep(source: str) -> bool:
     return len(source) - source.count(" ") + sum(map(source.count, "+-~")) > 2 * (MAX_DEPTH - _LEVELS_WITHOUT_TEXT)
 
 
-def _depth(tree: ast.AST) -> int:
-    level, depth = [tree], 0
-    while level := [child for node in level for child in ast.iter_child_nodes(node)]:
-        depth += 1
-    return depth
-
-
 def parse(source: str) -> Program:
     """The shared Program for this text."""
     return _short_programs(source) if len(source) <= _SHORT else _long_programs(source)
 
 
-# Enough for a chunk of submissions and their repairs; long programs' trees would not fit in such numbers.
-_short_programs = lru_cache(maxsize=768)(Program)
+# Few, since trees that have left the processor's cache cost more to keep than to make again.
+_short_programs = lru_cache(maxsize=3 * MEASURED_TOGETHER)(Program)
 _long_programs = lru_cache(maxsize=MEASURED_TOGETHER)(Program)

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from misstep.features.core.caching import cached_property
 from misstep.features.core.program import MEASURED_TOGETHER
+from misstep.features.core.walking import descendants
 
 Variable = tuple[ast.AST, str]
 """The scope that gives a name its values, and the name."""
@@ -35,7 +36,7 @@ def name_bound_by(node: ast.AST) -> str | None:
 
 def names_bound_in(node: ast.AST) -> list[str]:
     """The names that a node and everything inside it bind, in the order of `ast.walk`."""
-    return [name for name in map(name_bound_by, ast.walk(node)) if name]
+    return [name for name in map(name_bound_by, (node, *descendants(node).nodes)) if name]
 
 
 class ScopeIndex:
@@ -66,12 +67,9 @@ class ScopeIndex:
         bindings: defaultdict[Variable, list[ast.AST]] = defaultdict(list)
         reads: defaultdict[str, list[ast.Name]] = defaultdict(list)
         bound_names = []
-        nodes: list[ast.AST] = [tree]
-        for node in nodes:
-            scope = self._scope_of[node]
-            children = list(ast.iter_child_nodes(node))
-            self._scope_of.update(dict.fromkeys(children, node if isinstance(node, _SCOPES) else scope))
-            nodes += children
+        nodes, parents, _ = descendants(tree)
+        for node, parent in zip(nodes, parents, strict=True):
+            scope = self._scope_of[node] = parent if isinstance(parent, _SCOPES) else self._scope_of[parent]
             if name := name_bound_by(node):
                 bound_names.append(name)
                 if not isinstance(node, ast.alias):

@@ -8,6 +8,7 @@ from misstep.features.core.caching import cached_property
 from misstep.features.core.causes import Advice, advise
 from misstep.features.core.program import Program
 from misstep.features.core.scopes import scopes_of
+from misstep.features.core.walking import descendants
 from misstep.features.edits.edit import Edit, Splice, Splices
 from misstep.features.edits.layout import Layout, Placed
 from misstep.features.edits.reference import Reference, reference_of
@@ -55,14 +56,11 @@ class Draft:
         self.layout = Layout(program)
         self.reference: Reference = reference_of(reference)
         self.scopes = scopes_of(program.tree)
-        self.parents: dict[ast.AST, ast.AST] = {}
-        self._by_kind: dict[type, list[ast.AST]] = {}
-        nodes: list[ast.AST] = [program.tree]
+        nodes, parents, _ = program.descendants
+        self.parents = dict(zip(nodes, parents, strict=True))
+        self._by_kind: dict[type, list[ast.AST]] = {ast.Module: [program.tree]}
         for node in nodes:
             self._by_kind.setdefault(type(node), []).append(node)
-            for child in ast.iter_child_nodes(node):
-                self.parents[child] = node
-                nodes.append(child)
         self.statements = [node for node in nodes if isinstance(node, ast.stmt)]
 
     def all(self, *kinds: type[Node]) -> list[Node]:
@@ -141,4 +139,4 @@ def called_name(node: ast.AST) -> str:
 
 
 def names_in(node: ast.AST) -> list[str]:
-    return list(dict.fromkeys(one.id for one in ast.walk(node) if isinstance(one, ast.Name)))
+    return list(dict.fromkeys(one.id for one in (node, *descendants(node).nodes) if isinstance(one, ast.Name)))

@@ -49,17 +49,19 @@ def likely_changes(
     A line's suspicion multiplies the weights of its changes, and is 1 unless given. `symptom` is the cause
     that the difference in output suggests; the changes that undo it go first.
     """
-    distinct: dict[Splices, Change] = {}
-    proposed = (change for rule in rules for change in rule(draft) if _changes_something(draft, change))
 
     def weight(change: Change) -> float:
         return (change.weight + _FITS_THE_SYMPTOM * (change.cause == symptom)) * suspicion.get(change.line, 1)
 
-    for change in sorted(proposed, key=weight, reverse=True):
-        distinct.setdefault(change.splices, change)
+    distinct: dict[Splices, Change] = {}
+    for change in sorted((change for rule in rules for change in rule(draft)), key=weight, reverse=True):
+        if len(distinct) == most * _COMPARED_FOR_EACH_KEPT:
+            break
+        if _changes_something(draft, change):
+            distinct.setdefault(change.splices, change)
     pull = _ReferencePull(draft)
     weighed = []
-    for change in list(distinct.values())[: most * _COMPARED_FOR_EACH_KEPT]:
+    for change in distinct.values():
         factor = pull.factor(change)
         weighed.append(change._replace(weight=weight(change) * factor, nears_reference=factor > 1))
     return sorted(weighed, key=lambda change: -change.weight)[:most]

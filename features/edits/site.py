@@ -23,7 +23,7 @@ class FailureSite:
         if self.program.tree is None:
             raise ValueError("A program that does not compile raises nothing at run time.")
         self.tree = self.program.tree
-        self.nodes = list(ast.walk(self.tree))
+        self.nodes = self.program.descendants.nodes
         self.nodes_on_line = [node for node in self.nodes if getattr(node, "lineno", None) == line]
 
     @cached_property

@@ -3,6 +3,7 @@
 import ast
 
 from misstep.features.core.scopes import names_bound_in
+from misstep.features.edits.draft import names_in
 from misstep.features.edits.edit import Edit
 from misstep.features.edits.site import FailureSite
 
@@ -28,15 +29,11 @@ def names_affected(site: FailureSite) -> set[str]:
     affected.update(names_bound_in(statements[0]))
     for node in ast.walk(statements[0]):
         if isinstance(node, ast.Attribute | ast.Subscript):  # it may have changed the object in place
-            affected |= _names_in(node.value)
+            affected |= set(names_in(node.value))
     steps = [node for node in site.nodes if isinstance(node, ast.Assign | ast.AugAssign | ast.For)]
-    mentioned_and_bound = [(_names_in(step), names_bound_in(step)) for step in steps]
+    mentioned_and_bound = [(set(names_in(step)), names_bound_in(step)) for step in steps]
     for _ in range(_SPREADING_PASSES):
         for mentioned, bound in mentioned_and_bound:
             if affected & mentioned:
                 affected.update(bound)
     return affected
-
-
-def _names_in(node: ast.AST) -> set[str]:
-    return {child.id for child in ast.walk(node) if isinstance(child, ast.Name)}

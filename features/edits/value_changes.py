@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from rapidfuzz import fuzz
 
@@ -150,7 +151,7 @@ def _in_place_of(draft: Draft, node: ast.expr) -> list[str]:
     fitting = (
         name for name in draft.variables(node) if name not in barred and (is_free or roles.get(name, role) == role)
     )
-    return [name for name in fitting if is_set_by(draft, name, node)][:_MOST_VARIABLES]
+    return list(islice((name for name in fitting if is_set_by(draft, name, node)), _MOST_VARIABLES))
 
 
 def _item_for_index(draft: Draft, node: ast.Name) -> Iterator[Change]:

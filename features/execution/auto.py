@@ -10,7 +10,9 @@ from functools import lru_cache
 
 from misstep.features.core.program import Program
 from misstep.features.execution.engine import End, Engine, Job, Run, RunOptions
+from misstep.features.execution.monty.engine import MONTY, MontyEngine
 
+_BRIEF_MONTY = MontyEngine(seconds=0.05)  # a longer run is sooner done in CPython
 _PLAIN_KEYWORDS = frozenset(
     "False None True and as break continue def elif else for from global if import in lambda not or pass return "  # noqa: SIM905
     "while".split()
@@ -26,11 +28,14 @@ _PLAIN_ATTRIBUTES = frozenset(
     "ceil e fabs factorial floor gcd pi sqrt".split()
 )
 _PLAIN_MODULES = frozenset({"math"})
+_COMMON_MODULES = frozenset({"collections", "functools", "itertools", "random", "re", "string", "sys", "time"})
+_IMPORTS_AND_SETS = frozenset({ast.Import, ast.ImportFrom, ast.Set, ast.SetComp})
 _OTHER_WORDS = frozenset({*keyword.kwlist, *vars(builtins)}) - _PLAIN_KEYWORDS - _PLAIN_BUILTINS
 _WORD = re.compile(r"[^\W\d]\w*")
 _ATTRIBUTE = re.compile(r"\.\s*([^\W\d]\w*)")
 # An object's own description, as of a function or an iterator, and a complex number.
 _UNPLAIN_OUTPUT = re.compile(r"<[a-z]|\dj\b|_(?:keys|values|items)\(")
+_DECIMAL = re.compile(r"\d\.\d")
 _PLAIN_EXCEPTIONS = frozenset(
     "AttributeError EOFError IndexError KeyError NameError TypeError UnboundLocalError ValueError "  # noqa: SIM905
     "ZeroDivisionError".split()
@@ -41,16 +46,22 @@ _PLAIN_EXCEPTIONS = frozenset(
 class AutoEngine:
     """Monty takes half the time. Whatever it is not known to get right goes to CPython."""
 
-    monty: Engine
     cpython: Engine
     name: str = "auto"
 
     def run(self, program: Program, jobs: Sequence[Job], options: RunOptions) -> list[Run]:
         if is_plain(program) and _is_plain_text(options.prelude) and all(map(_is_plain_job, jobs)):
-            runs = self.monty.run(program, jobs, options)
-            if all(map(_is_plain_run, runs)):
+            runs = _BRIEF_MONTY.run(program, jobs, options)
+            if all(map(_is_plain_run, runs)) and not _may_sum_decimals(program, runs):
                 return runs
         return self.cpython.run(program, jobs, options)
+
+
+def engine_for_edits(engine: Engine, program: Program) -> Engine:
+    """For our own edits of a program, whose runs decide no label. `auto` would repeat them all for one that is odd."""
+    if isinstance(engine, AutoEngine):
+        return MONTY if is_plain(program) else engine.cpython
+    return engine
 
 
 @lru_cache(maxsize=16)
@@ -58,23 +69,29 @@ def is_plain(program: Program) -> bool:
     """Whether it keeps to functions, loops, numbers, text, lists, tuples and dictionaries, and their common methods."""
     if program.tree is None:
         return False
-    parts = [text for kind, text in program.tokens if kind != "COMMENT" and not _is_constant_text(kind, text)]
+    parts = [text for kind, text in program.tokens if kind != "COMMENT" and (kind != "STRING" or _is_f_string(text))]
     code = " ".join(parts)
-    if not _OTHER_WORDS.isdisjoint(_WORD.findall(code)) or not _PLAIN_ATTRIBUTES.issuperset(_ATTRIBUTE.findall(code)):
+    words = _WORD.findall(code)
+    if not _OTHER_WORDS.isdisjoint(words) or not _PLAIN_ATTRIBUTES.issuperset(_ATTRIBUTE.findall(code)):
         return False
-    return ("{" not in code and "import" not in parts) or all(map(_is_plain_node, ast.walk(program.tree)))
+    return all(_is_plain_node(node, words) for node in program.descendants.nodes if type(node) in _IMPORTS_AND_SETS)
 
 
-def _is_plain_node(node: ast.AST) -> bool:
+def _is_plain_node(node: ast.AST, words: list[str]) -> bool:
     if isinstance(node, ast.Import):
-        return all(alias.name in _PLAIN_MODULES for alias in node.names)
+        return all(alias.name in _PLAIN_MODULES or _is_idle(alias, words) for alias in node.names)
     if isinstance(node, ast.ImportFrom):
         return node.module in _PLAIN_MODULES and all(alias.name in _PLAIN_ATTRIBUTES for alias in node.names)
-    return not isinstance(node, ast.Set | ast.SetComp)
+    return False
 
 
-def _is_constant_text(kind: str, text: str) -> bool:
-    return kind == "STRING" and "f" not in text[:2].lower().partition(text[-1])[0]
+def _is_idle(module: ast.alias, words: list[str]) -> bool:
+    """Whether it is imported out of habit, and never used."""
+    return module.name in _COMMON_MODULES and not module.asname and words.count(module.name) == 1
+
+
+def _is_f_string(text: str) -> bool:
+    return "f" in text[:2].lower().partition(text[-1])[0]
 
 
 @lru_cache(maxsize=8192)
@@ -96,3 +113,8 @@ def _is_plain_run(run: Run) -> bool:
     if "local variable" in run.message:  # to Monty every variable is a local, so its kind and line are guesses
         return False
     return (run.end is not End.RAISED or run.exception in _PLAIN_EXCEPTIONS) and not _UNPLAIN_OUTPUT.search(run.output)
+
+
+def _may_sum_decimals(program: Program, runs: Sequence[Run]) -> bool:
+    """Monty's `sum` makes up for rounding, as Python does only from 3.12. That shows in the last of many digits."""
+    return ("sum", "sum") in program.tokens and any(_DECIMAL.search(run.transcript.marked) for run in runs)

@@ -40,7 +40,7 @@ class EngineChoice:
         if self.name == MONTY.name or (self.has_tried_cpython() and self.why_no_cpython()):
             return MONTY
         if self.name == AUTO and _has_monty():
-            return AutoEngine(MONTY, _CPythonIfItWorks(self.trusted))
+            return AutoEngine(_CPythonIfItWorks(self.trusted))
         return _cpython(self.trusted)
 
     def engine_name(self) -> str:

@@ -68,6 +68,7 @@ class RunOptions:
     branches: record which branches each run takes.
     readers: calls in the program that take their lines from a job's supplies, not from stdin.
     seconds: the CPU time that the exercise allows a test, where the engine's own limit is less and it counts no steps.
+    backstop: the CPU time that CPython allows a counted run of a program with no libraries or files, if not its own.
     """
 
     prelude: str = ""
@@ -80,6 +81,7 @@ class RunOptions:
     branches: bool = False
     readers: tuple[ast.Call, ...] = ()
     seconds: float = 0.0
+    backstop: float = 0.0
 
 
 @dataclass

@@ -9,6 +9,7 @@ from misstep.features.core.program import Program
 from misstep.features.core.submission import Submission
 from misstep.features.edits.edit import Edit, Splice, apply
 from misstep.features.edits.layout import Layout
+from misstep.features.execution.auto import engine_for_edits
 from misstep.features.execution.engine import Engine, Job, RunOptions
 from misstep.features.execution.trials import REFERENCE_STEPS, run_in_exercise
 
@@ -79,13 +80,14 @@ def with_values(finding: Finding, submission: Submission, engine: Engine) -> Fin
     program = submission.program
     if finding.exception not in _EXCEPTIONS or finding.case is None or not finding.line or program.tree is None:
         return finding
-    operations = _operations(program.tree, finding.line)[:_MOST_OPERATIONS]
+    operations = _operations(program, finding.line)[:_MOST_OPERATIONS]
     layout = Layout(program)
     edited = Program(apply(program.source, [_reporting(operations, layout)]))
     if not operations or edited.tree is None:
         return finding
     reporter = _REPORTER.format(exception=finding.exception, field=_FIELD)
     exercise = replace(submission.exercise, prelude=submission.exercise.prelude + reporter)
+    engine = engine_for_edits(engine, program)
     runs = run_in_exercise(engine, edited, exercise, [Job(finding.case, REFERENCE_STEPS)], RunOptions())
     if not runs or runs[0].exception != finding.exception:
         return finding
@@ -100,12 +102,10 @@ def with_values(finding: Finding, submission: Submission, engine: Engine) -> Fin
     return replace(finding, message=f"{finding.message}; here {_described(finding.exception, left, right)}")
 
 
-def _operations(tree: ast.Module, line: int) -> list[_Operation]:
+def _operations(program: Program, line: int) -> list[_Operation]:
     """Those that start on the line, outermost first."""
     operations: list[_Operation] = []
-    pending: list[ast.AST] = [tree]
-    for node in pending:
-        pending += ast.iter_child_nodes(node)
+    for node in program.descendants.nodes:
         if getattr(node, "lineno", None) != line:
             continue
         match node:

@@ -82,7 +82,7 @@ def with_marked_prints(call: str) -> str:
     if program.tree is None:
         return call
     lines = [bytearray(line.encode()) for line in program.lines]  # the tree's columns count bytes
-    for node in ast.walk(program.tree):
+    for node in program.descendants.nodes:
         if isinstance(node, ast.Call) and isinstance(name := node.func, ast.Name):
             line, place = lines[name.lineno - 1], slice(name.col_offset, name.end_col_offset)
             if line[place] == b"print":

@@ -38,7 +38,8 @@ class Trial:
     def differs_under(self) -> tuple[Comparison, ...]:
         if self.mark is not Mark.DIFFERS:
             return ()
-        return tuple(way for way in self.comparisons if mark(self.run, self.accepted, way) is Mark.DIFFERS)
+        strictest, *others = self.comparisons
+        return (strictest, *(way for way in others if mark(self.run, self.accepted, way) is Mark.DIFFERS))
 
     @property
     def differs_strictly(self) -> bool:

@@ -32,6 +32,10 @@ class Family:
         """Named numbers for one submission; zeros may be left out. It must depend on nothing else."""
         raise NotImplementedError
 
+    def measure_columns(self, submission: Submission) -> Mapping[str, float]:
+        """The same once the columns are learnt, but it may leave out other names if that saves time."""
+        return self.measure(submission)
+
     def with_run_time_settings(self, **settings: object) -> Self:
         """A copy with those of the settings that this family has, or itself if it has none."""
         if not self.run_time_settings:

@@ -1,11 +1,11 @@
 """How a program differs from the reference solution and from the starter code."""
 
-from collections import Counter
 from dataclasses import dataclass
 from functools import lru_cache
 
 from rapidfuzz.distance import Indel
 
+from misstep.features.core.lexer import KIND_LETTERS
 from misstep.features.core.program import Program, parse
 from misstep.features.core.submission import Submission
 from misstep.features.families.base import Family
@@ -17,13 +17,14 @@ _WATCHED = (
     "input", "print", "return", "def", "for", "while", "if", "else", "elif", "int", "float", "str", "eval", "len",
     "range", "break", "and", "or", "not", "[", ".", "+", "-", "*", "/", "//", "%", "==", "!=", "<", "<=", ">", ">=",
 )  # fmt: skip
+_WATCHED_LETTERS = [KIND_LETTERS[kind] for kind in _WATCHED]
 
 
 @dataclass(frozen=True)
 class _TokenSummary:
-    kinds: list[str]
+    kinds: str
     texts: list[str]
-    counts: Counter[str]
+    watched: list[int]
     strings: frozenset[str]
     numbers: frozenset[str]
 
@@ -44,11 +45,11 @@ class ReferenceDifference(Family):
 
 def _summarise(program: Program) -> _TokenSummary:
     tokens = [token for token in program.tokens[:_MAX_TOKENS] if token[0] != "COMMENT"]
-    kinds = [kind for kind, _ in tokens]
+    kinds = program.token_kinds[: len(tokens)]
     return _TokenSummary(
         kinds,
         [text if text[0] != "\n" else kind for kind, text in tokens],
-        Counter(kinds),
+        list(map(kinds.count, _WATCHED_LETTERS)),
         frozenset([text[1:-1] for kind, text in tokens if kind == "STRING"]),
         frozenset([text for kind, text in tokens if kind == "NUMBER"]),
     )
@@ -73,8 +74,8 @@ def _from_reference(own: _TokenSummary, reference: _TokenSummary) -> dict[str, f
         "reference numbers missing": len(reference.numbers - own.numbers),
         "numbers not in reference": len(own.numbers - reference.numbers),
     }
-    for kind in _WATCHED:
-        if surplus := own.counts.get(kind, 0) - reference.counts.get(kind, 0):
+    for kind, own_count, reference_count in zip(_WATCHED, own.watched, reference.watched, strict=True):
+        if surplus := own_count - reference_count:
             values[f"{'more' if surplus > 0 else 'fewer'} `{kind}` than reference"] = abs(surplus)
     return values
 

@@ -1,9 +1,11 @@
 """Runs of one to three token types, which exist also for code that does not parse."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping
 from itertools import chain, pairwise
 
+from misstep.features.core.lexer import KIND_LETTERS
 from misstep.features.core.submission import Submission
 from misstep.features.families.base import Family
 
@@ -18,3 +20,21 @@ class TokenNgrams(Family):
         kinds = [kind for kind, _ in submission.program.tokens if kind != "COMMENT"]
         runs = chain(pairwise(kinds), zip(kinds, kinds[1:], kinds[2:], strict=False))
         return Counter(chain(kinds, map(" ".join, runs)))
+
+    def measure_columns(self, submission: Submission) -> Mapping[str, float]:
+        kinds = submission.program.token_kinds
+        counts = {name: count for run, name in self._names_of_runs.items() if (count := kinds.count(run))}
+        for run, overlap in self._overlaps:
+            if overlap in kinds:  # `count` sees one `) )` in `) ) )`
+                counts[self._names_of_runs[run]] = len(re.findall(f"(?={re.escape(run)})", kinds))
+        return counts
+
+    def _set_columns(self, names: list[str]) -> None:
+        super()._set_columns(names)
+        self._names_of_runs = {"".join(KIND_LETTERS[kind] for kind in name.split(" ")): name for name in names}
+        self._overlaps = [
+            (run, run[:shift] + run)
+            for run in self._names_of_runs
+            for shift in range(1, len(run))
+            if run.startswith(run[shift:])
+        ]

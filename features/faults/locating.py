@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from misstep.features.core.causes import Advice, advise
 from misstep.features.core.findings import Finding
+from misstep.features.core.lookup import looks_answers_up
 from misstep.features.core.output_advice import LAYOUT
 from misstep.features.core.program import Program
 from misstep.features.core.submission import Submission
@@ -49,7 +50,7 @@ def at_exit(program: Program, finding: Finding) -> Finding:
     """A loop that always ends on its first pass is the fault of its last `return` or `break`."""
     if finding.cause != "loop-runs-once" or program.tree is None:
         return finding
-    loops = (node for node in ast.walk(program.tree) if isinstance(node, LOOPS) and node.lineno == finding.line)
+    loops = (node for node in program.descendants.nodes if isinstance(node, LOOPS) and node.lineno == finding.line)
     inside = (node for loop in loops for statement in loop.body for node in ast.walk(statement))
     exits = [node for node in inside if isinstance(node, ast.Return | ast.Break)]
     if not exits:
@@ -62,7 +63,8 @@ def at_exit(program: Program, finding: Finding) -> Finding:
 def _confirmed_change(standard: Standard, draft: Draft, shown: Finding, static: Sequence[Finding]) -> Change | None:
     """The likeliest of the common changes that mends the failing input, and passes some others too."""
     probe = standard.probe_of(shown.case) if shown.case else None
-    if probe is None:
+    has_stalled = shown.cause == "does-not-end" and not shown.line  # and so would each change
+    if probe is None or has_stalled or looks_answers_up(draft.program):
         return None
     budget = Budget(_BUDGET)
     changes = likely_changes(draft, COMMON_RULES, _CHANGES_TRIED, by_findings(static), shown.cause)

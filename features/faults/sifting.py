@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from misstep.features.edits.draft import Change, Draft
-from misstep.features.execution.auto import AutoEngine, is_plain
+from misstep.features.execution.auto import engine_for_edits
 from misstep.features.execution.cpython.engine import CPythonEngine
-from misstep.features.execution.engine import End, Engine, Job, Run, RunOptions
+from misstep.features.execution.engine import End, Job, Run, RunOptions
 from misstep.features.execution.trials import run_in_exercise
 from misstep.features.faults import switching
 from misstep.features.faults.standard import Standard
@@ -39,9 +39,10 @@ def sift(
         return {}
     program, versions = switching.joined(draft, [change.splices for change in changes])
     jobs = [Job(switching.case_for(version, probe.case), _steps(probe)) for version in versions for probe in probes]
-    engine, runs = _sifting_engine(standard.engine, draft), list[Run]()
+    engine, runs = engine_for_edits(standard.engine, draft.program), list[Run]()
     while len(runs) < len(jobs) and not budget.is_spent:  # a run that meets a limit of the engine's ends its call
-        more = run_in_exercise(engine, program, standard.exercise, jobs[len(runs) :], RunOptions(budget=budget.steps))
+        options = RunOptions(budget=budget.steps, backstop=standard.suite.backstop)
+        more = run_in_exercise(engine, program, standard.exercise, jobs[len(runs) :], options)
         if len(more) == 1 and more[0].end is End.CANNOT_RUN:
             if engine is standard.engine:
                 break
@@ -75,10 +76,3 @@ def _steps(probe: Probe) -> int:
     if probe.reference is None:
         return _LEAST_STEPS * _TIMES_THE_REFERENCE
     return _LEAST_STEPS + _TIMES_THE_REFERENCE * probe.reference.steps
-
-
-def _sifting_engine(engine: Engine, draft: Draft) -> Engine:
-    """`auto` would repeat every run in CPython because one change did something odd. Sifting needs no such care."""
-    if isinstance(engine, AutoEngine):
-        return engine.monty if is_plain(draft.program) else engine.cpython
-    return engine

@@ -39,7 +39,8 @@ class Standard:
 
     def trials(self, program: Program, probes: Sequence[Probe], options: RunOptions = RunOptions()) -> list[Trial]:  # noqa: B008
         """A trial for each probe, unless the program uses up the suite's budget first."""
-        jobs, options = [Job(probe.case, probe.steps) for probe in probes], replace(options, budget=self.suite.budget)
+        jobs = [Job(probe.case, probe.steps) for probe in probes]
+        options = replace(options, budget=self.suite.budget, backstop=self.suite.backstop)
         runs = run_in_exercise(self.engine, program, self.exercise, jobs, options)
         return [
             Trial(probe.case, run, probe.outputs, (self.comparison,)) for probe, run in zip(probes, runs, strict=False)
@@ -60,7 +61,9 @@ def standard_for(submission: Submission, engine: Engine, shown: Finding | None =
     """None if no input's output is known. `shown` is a failure of the program's, which a repair must remove."""
     exercise = submission.exercise
     suite = suite_for(exercise, engine)
-    probes = tuple(probe for probe in suite.probes if probe.outputs and applies(probe, submission.program))
+    probes = tuple(probe for probe in suite.probes if probe.outputs)
+    if any(probe.is_optional for probe in probes):  # or the program need not be parsed yet
+        probes = tuple(probe for probe in probes if applies(probe, submission.program))
     standard = Standard(engine, exercise, suite, probes, _likely_comparison(suite, bool(shown and shown.strict)))
     if shown and shown.case and shown.case.expected and not standard.probe_of(shown.case):
         extra = Probe(shown.case, Origin.GIVEN, (Transcript(shown.case.expected),))

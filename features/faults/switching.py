@@ -43,11 +43,11 @@ def joined(draft: Draft, versions: Sequence[Splices]) -> tuple[Program, list[int
 
     Any other number runs the program unchanged.
     """
-    joiner = _Joiner(draft)
+    joiner = _Joiner(draft, parses_every_version=False)
     kept = [number for number, splices in enumerate(versions) if joiner.add(number, splices)]
     program = joiner.program()
     if program.tree is None:  # rare, and compiling each version costs more than running it
-        joiner = _Joiner(draft)
+        joiner = _Joiner(draft, parses_every_version=True)
         sound = (number for number in kept if Program(spliced(draft.program.source, versions[number])).tree)
         kept = [number for number in sound if joiner.add(number, versions[number])]
         program = joiner.program()
@@ -55,8 +55,9 @@ def joined(draft: Draft, versions: Sequence[Splices]) -> tuple[Program, list[int
 
 
 class _Joiner:
-    def __init__(self, draft: Draft) -> None:
+    def __init__(self, draft: Draft, parses_every_version: bool) -> None:
         self._draft = draft
+        self._parses_every_version = parses_every_version
         self._statements: dict[_Lines, dict[int, list[str]]] = {}
         self._headers: dict[ast.expr, dict[int, str]] = {}
         self._innermost: dict[int, ast.stmt] = {}
@@ -68,22 +69,30 @@ class _Joiner:
         layout = self._draft.layout
         start, end = min(splice.start for splice in splices), max(splice.end for splice in splices)
         statement = self._innermost.get(layout.line_at(start))
+        is_trusted = not self._parses_every_version and self._is_within_statement(statement, start, end, splices)
         header = getattr(statement, "test", None) or getattr(statement, "iter", None)
         if isinstance(statement, ast.If | ast.While | ast.For) and header and header.lineno == header.end_lineno:
             first, last = layout.span(header)
             if first <= start and end <= last:
                 text = self._changed(first, last, splices)
-                if is_sound := _parses(f"({text})"):
+                if is_sound := is_trusted or _parses(f"({text})"):
                     self._headers.setdefault(header, {})[version] = text
                 return is_sound
         for lines in self._around(statement):
             first, last = layout.line_span(lines.first)[0], layout.line_span(lines.last, with_end=True)[1]
             if first <= start and end <= last:
                 block = _with_spaces(with_line_feeds(self._changed(first, last, splices)).rstrip().split("\n"))
-                if _is_block(block, lines.margin):
+                if is_trusted or _is_block(block, lines.margin):
                     self._statements.setdefault(lines, {})[version] = block
                     return True
         return False
+
+    def _is_within_statement(self, statement: ast.stmt | None, start: int, end: int, splices: Splices) -> bool:
+        """Such a change leaves the program's structure alone, and nearly always parses."""
+        layout = self._draft.layout
+        if statement is None or start <= layout.span(statement)[0] or layout.line_at(end) != statement.lineno:
+            return False
+        return not any("\n" in splice.text for splice in splices)
 
     def _changed(self, first: int, last: int, splices: Splices) -> str:
         moved = [(start - first, end - first, text) for start, end, text in splices]

@@ -131,6 +131,11 @@ class Machine:
         self.lengths = LengthFacts()
         self.observed = Observations()
 
+    def __del__(self) -> None:
+        """A function and its frame hold each other, and so would keep the syntax tree until the collector ran."""
+        for function in self.functions:
+            del function.frame
+
     def value(self, node: ast.expr) -> Value:
         kind = type(node)
         self.steps += 1

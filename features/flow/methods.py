@@ -4,6 +4,7 @@ import ast
 import re
 
 from misstep.features.core.causes import advise
+from misstep.features.core.walking import descendants
 from misstep.features.flow.conditions import mark_tested
 from misstep.features.flow.conversions import split, trimmed
 from misstep.features.flow.indexing import check_hashable, is_empty
@@ -109,7 +110,7 @@ def _member(m: Machine, owner: Value, node: ast.Attribute) -> Value:
 def _stored_attributes(m: Machine) -> set[str]:
     if m.names.attributes is None:
         m.names.attributes = {"mro"}
-        for node in ast.walk(m.tree):
+        for node in descendants(m.tree).nodes:
             if isinstance(node, ast.Attribute) and type(node.ctx) is ast.Store:
                 m.names.attributes.add(node.attr)
     return m.names.attributes

@@ -26,7 +26,8 @@ class Reference:
     def targets(self) -> list[Target]:
         return targets_of(self.tree, self.usage, self.exercise)
 
-    def run(self, cases: Sequence[Case], steps: int, budget: int = BUDGET) -> list[Run]:
+    def run(self, cases: Sequence[Case], steps: int, budget: int = BUDGET, backstop: float = 0.0) -> list[Run]:
         """A run for each case, until the budget is spent."""
-        jobs, options = [Job(case, steps) for case in cases], RunOptions(budget=budget, branches=True)
+        jobs = [Job(case, steps) for case in cases]
+        options = RunOptions(budget=budget, branches=True, backstop=backstop)
         return run_in_exercise(self.engine, self.program, self.exercise, jobs, options)

@@ -1,6 +1,7 @@
 """The inputs for an exercise, made once: its examples, and a few chosen from many varied and made-up ones."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from random import Random
@@ -25,6 +26,8 @@ from misstep.features.inputs.vary_stdin import StdinVariations, layout
 _PROGRAM_BUDGET = 20_000
 _MAX_EXAMPLES = 12
 _UNCHECKED_VARIATIONS = 8
+_STEPS_OF_A_QUICK_REFERENCE, _SECONDS_OF_A_QUICK_REFERENCE = 10_000, 0.025
+_SHORT_BACKSTOP = 0.1
 _CANNOT_RUN = "reference cannot run"
 
 
@@ -34,11 +37,13 @@ class Suite:
 
     comparisons: those that the course may be using, strictest first.
     doubt: why the reference was of little or no use, if so.
+    backstop: the CPU time after which a run is stopped, if the reference is so quick that the engine's own is too long.
     """
 
     probes: tuple[Probe, ...]
     comparisons: tuple[Comparison, ...]
     doubt: str = ""
+    backstop: float = 0.0
 
     @property
     def gap(self) -> str:
@@ -112,4 +117,13 @@ def _checked(reference: Reference, given: list[Probe]) -> Suite:
         unchecked = _unchecked(exercise, [], _CANNOT_RUN)
         return unchecked if unchecked.probes else replace(unchecked, probes=tuple(inputs_read(reference)))
     comparisons = possible_comparisons(exercise.compare, [probe.case for probe in given], runs)
-    return Suite((*examples, *choose(examples, candidates)), comparisons, "reference is slow" if slow else "")
+    probes = (*examples, *choose(examples, candidates))
+    return Suite(probes, comparisons, "reference is slow" if slow else "", _backstop(reference, probes))
+
+
+def _backstop(reference: Reference, probes: Sequence[Probe]) -> float:
+    """Work that takes no steps, such as listing every permutation, is stopped by the clock alone."""
+    cases = [probe.case for probe in probes]
+    runs = reference.run(cases, _STEPS_OF_A_QUICK_REFERENCE, backstop=_SECONDS_OF_A_QUICK_REFERENCE)
+    is_quick = len(runs) == len(cases) and all(run.end is End.FINISHED for run in runs)
+    return _SHORT_BACKSTOP if is_quick else 0

@@ -23,7 +23,8 @@ def try_program(engine: Engine, program: Program, exercise: Exercise, suite: Sui
     if suite.probes:
         probes = [probe for probe in suite.probes if applies(probe, program)]
         jobs = [Job(probe.case, probe.steps) for probe in probes]
-        runs = run_in_exercise(engine, program, exercise, jobs, RunOptions(budget=suite.budget, lines=True))
+        options = RunOptions(budget=suite.budget, lines=True, backstop=suite.backstop)
+        runs = run_in_exercise(engine, program, exercise, jobs, options)
         return [
             OriginTrial(probe.case, run, probe.outputs, suite.comparisons, probe.origin)
             for probe, run in zip(probes, runs, strict=False)

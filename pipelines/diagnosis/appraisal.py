@@ -46,9 +46,10 @@ def by_model(classified: Classification) -> Appraisal:
 
 def by_running(submission: Submission, standard: Standard) -> Appraisal:
     """As a judge would say: the first exception, else a wrong answer. The program must compile."""
-    trials = standard.trials(submission.program, standard.ordinary_probes or standard.probes, RunOptions(lines=True))
+    probes = standard.ordinary_probes or standard.probes
+    trials = standard.trials(submission.program, probes, RunOptions(lines=True, stop_at_crash=True))
     marks = tuple(trial.mark for trial in trials)
-    merit = (2 * marks.count(Mark.AGREES) + marks.count(Mark.DIFFERS)) / max(len(marks), 1)
+    merit = (2 * marks.count(Mark.AGREES) + marks.count(Mark.DIFFERS)) / len(probes)
     failure = Grading(marks).failure(Mark.DOES_NOT_END)
     if failure is None:
         return Appraisal(submission, LOGIC_ERROR if Mark.CANNOT_RUN in marks else NO_ERROR, None, (), merit, False)

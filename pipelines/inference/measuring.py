@@ -21,10 +21,10 @@ FAILED: Values = {}
 """Stands for the numbers of a program on which a built-in family failed."""
 
 
-def measure_one(family: Family, submission: Submission) -> Values:
+def measure_one(family: Family, submission: Submission, only_columns: bool = False) -> Values:
     """No program may stop a batch. A fault in a user's own extractor is theirs to see, so it is raised."""
     try:
-        return family.measure(submission)
+        return family.measure_columns(submission) if only_columns else family.measure(submission)
     except Exception as error:
         if not is_built_in(family):
             raise
@@ -32,8 +32,10 @@ def measure_one(family: Family, submission: Submission) -> Values:
         return FAILED
 
 
-def measure_rows(submissions: Sequence[Submission], families: Sequence[Family]) -> list[dict[str, Values]]:
-    """Each submission's numbers by family, measured in this process."""
+def measure_rows(
+    submissions: Sequence[Submission], families: Sequence[Family], *, only_columns: bool = False
+) -> list[dict[str, Values]]:
+    """Each submission's numbers by family, measured in this process. `only_columns` needs trained families."""
     require_runnable(families)
     measured: dict[Submission, dict[str, Values]] = {submission: {} for submission in submissions}
     distinct = list(measured)
@@ -41,8 +43,9 @@ def measure_rows(submissions: Sequence[Submission], families: Sequence[Family]) 
     for start in range(0, len(distinct), MEASURED_TOGETHER):
         block = {submission: measured[submission] for submission in distinct[start : start + MEASURED_TOGETHER]}
         for family in families:
+            is_brief = only_columns and is_built_in(family)  # a user's own may have changed `measure`
             for submission, row in block.items():
-                row[family.family] = measure_one(family, submission)
+                row[family.family] = measure_one(family, submission, is_brief)
     return [measured[submission] for submission in submissions]
 
 

@@ -8,6 +8,7 @@ from types import CodeType
 
 from misstep.features.core.compiler import QuietCompiler
 from misstep.features.core.program import Program
+from misstep.features.core.walking import descendants
 
 _BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")
 _FOR = re.compile(r"\bfor\b")
@@ -85,7 +86,7 @@ def _record_branches(node: ast.AST) -> None:
 
 def _edit_expressions(tree: ast.Module, readers: tuple[ast.Call, ...]) -> None:
     places = {_span(call): place for place, call in enumerate(readers)}
-    for node in ast.walk(tree):
+    for node in descendants(tree).nodes:
         if isinstance(node, ast.comprehension):
             node.ifs.insert(0, _call("_m_step", node.iter))
         elif isinstance(node, ast.Lambda):

@@ -70,6 +70,9 @@ def counted_request(program: Program, jobs: Sequence[Job], options: RunOptions, 
     imports = own.imports.union(prelude.imports, *(call.imports for call in calls))
     packages = {name.partition(".")[0] for name in imports}
     can_share = packages <= _STATELESS_MODULES and not any(one.changes_modules for one in (own, prelude, *calls))
+    libraries = sorted(name for name in imports if name.partition(".")[0] in COURSE_LIBRARIES)
+    has_files = options.files or any(job.case.files for job in jobs)
+    backstop = options.backstop if can_share and not libraries and not has_files else 0
     return {
         "source": _bytes(program.source),
         "code": own.code,
@@ -84,7 +87,8 @@ def counted_request(program: Program, jobs: Sequence[Job], options: RunOptions, 
             }
             for job, call in zip(jobs if can_share else jobs[:1], calls, strict=False)
         ],
-        "libraries": sorted(name for name in imports if name.partition(".")[0] in COURSE_LIBRARIES),
+        "libraries": sorted(imports) if backstop else libraries,  # these are loaded before the clock starts
+        "backstop": backstop,
         "resets": sorted(packages & protocol.RESETTABLE_MODULES),
         "marks": _marks(options),
         "budget": budget,

@@ -4,7 +4,6 @@ The stand-ins named here are in shims.py. Each either behaves as CPython does, o
 """
 
 import ast
-import re
 from collections.abc import Iterator
 
 from misstep.features.core.program import Program
@@ -16,15 +15,15 @@ _SHOWING_ORDER = frozenset(
     "permutations".split()
 )
 _BREAKING_TIES = frozenset({"sorted", "min", "max"})
+_MAY_MAKE_A_SET = frozenset({ast.Call, ast.BinOp, ast.Set, ast.SetComp})
 _MAY_BE_A_SET = (ast.Name, ast.Call, ast.BinOp, ast.Set, ast.SetComp, ast.Attribute, ast.Subscript, ast.IfExp)
-_SIGN_OF_A_SET = re.compile(r"\bset\b|\{|\.keys\(\)\s*[-&|^]")
 
 
 def makes_sets(program: Program) -> bool:
-    assert program.tree is not None
-    if not _SIGN_OF_A_SET.search(program.source):
+    if not any(sign in program.source for sign in ("set", "{", ".keys")):
         return False
-    return any(_is_new_set(node) or _combines_keys(node) for node in ast.walk(program.tree))
+    nodes = (node for node in program.descendants.nodes if type(node) in _MAY_MAKE_A_SET)
+    return any(_is_new_set(node) or _combines_keys(node) for node in nodes)
 
 
 def whose_order_shows(node: ast.AST) -> list[ast.expr]:
@@ -59,14 +58,13 @@ def compares_identity(node: ast.Compare) -> bool:
 
 def is_read_after_deletion(program: Program, deleted: ast.Name) -> bool:
     """Whether the next line to mention a deleted variable only reads it. Monty cannot unbind a variable."""
-    assert program.tree is not None
-    later = [node for node in _mentions(program.tree, deleted.id) if node.lineno > deleted.lineno]
+    later = [node for node in _mentions(program, deleted.id) if node.lineno > deleted.lineno]
     first = min((node.lineno for node in later), default=None)
     return bool(later) and all(isinstance(node.ctx, ast.Load) for node in later if node.lineno == first)
 
 
-def _mentions(tree: ast.Module, name: str) -> Iterator[ast.Name]:
-    return (node for node in ast.walk(tree) if isinstance(node, ast.Name) and node.id == name)
+def _mentions(program: Program, name: str) -> Iterator[ast.Name]:
+    return (node for node in program.descendants.nodes if isinstance(node, ast.Name) and node.id == name)
 
 
 def _name(call: ast.Call) -> str:

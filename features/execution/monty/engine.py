@@ -4,6 +4,7 @@ import ast
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -27,16 +28,18 @@ _CPYTHON_NAMES = {shims.EOF_STAND_IN: "EOFError", "PatternError": "error"}
 _script_of = lru_cache(maxsize=4)(rewrite)
 
 
+@dataclass(frozen=True)
 class MontyEngine:
     """Needs no sandbox of the system's, but lacks parts of Python. It runs only programs that compile."""
 
+    seconds: float = session.SECONDS
     name = "monty"
 
     def run(self, program: Program, jobs: Sequence[Job], options: RunOptions) -> list[Run]:
         if not jobs:
             return []
         try:
-            runs = _run(_script_of(program, options.branches, options.readers), jobs, options)
+            runs = _run(_script_of(program, options.branches, options.readers), jobs, options, self.seconds)
         except UNWRITABLE:
             return [Run(End.CANNOT_RUN, message="the program is nested too deeply for Monty")]
         crashes = (count for count, run in enumerate(runs, 1) if run.end is not End.FINISHED)
@@ -46,11 +49,11 @@ class MontyEngine:
 MONTY = MontyEngine()
 
 
-def _run(script: Script, jobs: Sequence[Job], options: RunOptions) -> list[Run]:
+def _run(script: Script, jobs: Sequence[Job], options: RunOptions, seconds: float) -> list[Run]:
     """A run that met a set whose order Monty cannot know counts only if it goes the same way in the opposite order."""
-    runs, met_sets = _run_in_order(script, jobs, options, backwards=False)
+    runs, met_sets = _run_in_order(script, jobs, options, seconds, backwards=False)
     if met_sets:
-        others, _ = _run_in_order(script, [jobs[position] for position in met_sets], options, backwards=True)
+        others, _ = _run_in_order(script, [jobs[position] for position in met_sets], options, seconds, backwards=True)
         for position, other in zip(met_sets, others, strict=False):
             if not _end_alike(runs[position], other):
                 runs[position] = Run(End.CANNOT_RUN, message="its result depends on the order of a set")
@@ -65,7 +68,7 @@ def _end_alike(run: Run, other: Run) -> bool:
 
 
 def _run_in_order(
-    script: Script, jobs: Sequence[Job], options: RunOptions, backwards: bool
+    script: Script, jobs: Sequence[Job], options: RunOptions, seconds: float, backwards: bool
 ) -> tuple[list[Run], list[int]]:
     """The runs, and the positions of those that met a set of unknown order."""
     calls = tuple(dict.fromkeys(job.case.call for job in jobs))
@@ -82,10 +85,11 @@ def _run_in_order(
     opening = shims.support_for(words, backwards) + opening + before.text
     numbers = {call: number for number, call in enumerate(calls)}
     results = session.execute(
-        f"{opening}{script.text}{after.text}_m_run(_m_budget)\n",
+        f"{opening}{script.text}{after.text}_m_run(_m_budget, {options.stop_at_crash})\n",
         [(_input_lines(job.case.stdin), numbers[job.case.call], job.steps, job.supplies) for job in jobs],
         options.budget,
         options.lines,
+        seconds,
     )
     offset = opening.count("\n") + 1
     results = results[: len(jobs)]
@@ -177,8 +181,7 @@ def _line_of_exception(exception: str, message: str, frames: session.Frames, scr
 
 def _line_within_try(program: Program, line: int | None, exception: str) -> int | None:
     """When no handler takes an exception, Monty names the last handler's line. None if the true one is not evident."""
-    assert program.tree is not None
-    for node in ast.walk(program.tree):
+    for node in program.descendants.nodes:
         if isinstance(node, ast.Try) and node.handlers and _passed_over(node.handlers[-1], line, exception):
             parts = [part for statement in node.body for part in ast.walk(statement)]
             if exception == "EOFError":

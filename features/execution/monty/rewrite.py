@@ -34,11 +34,8 @@ _METHODS = {
     for name in {*_SPECIAL_METHODS, *(n for kind in _KINDS for n in vars(kind) if not n.startswith("_"))}
     - {"fromkeys", "maketrans", "from_bytes", "fromhex", "real", "imag", "numerator", "denominator"}
 }
-# Only lines that match this have their expressions walked.
-_NEEDS_A_LOOK = re.compile(
-    r"""\]\s*\*|in range\(.*\)\s*\]|\bis\b|(?<=\S)[ \t]*\bfor\b|\bfor\b(?![^\n:]*:\s*\n)|"""
-    r"""\.[a-z_]+\b(?!\()|\.__|(?:str|list|dict|set)\.|\"\"\"|'''|\\\n"""
-)
+_KIND_NAMES = frozenset(kind.__name__ for kind in _KINDS)
+_EDITED_IN_THEIR_PARENT = frozenset({ast.comprehension, ast.Is, ast.IsNot})
 _WORD = re.compile(r"[^\W\d]\w*")
 _STEP = "_m_next(_m_fuel)"
 _BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")
@@ -82,12 +79,7 @@ class _Editor:
         self.verbatim: set[int] = set()
         self.makes_sets = differences.makes_sets(program)
         self.methods: set[str] = set()
-        self.notable = set(range(len(program.lines) + 1) if self.makes_sets else ())
-        line, position = 1, 0
-        for found in _NEEDS_A_LOOK.finditer(source):
-            line += source.count("\n", position, found.start())
-            position = found.start()
-            self.notable.add(line)
+        self.notable = set(range(len(program.lines) + 1) if self.makes_sets else _lines_to_edit(program))
 
     def script(self) -> Script:
         lines, origins = [], []
@@ -302,6 +294,22 @@ class _Editor:
             self.edits[number].append((node.col_offset, node.col_offset, f"{text}; "))
         else:
             self.added[number].append(INDENT + margin + text)
+
+
+def _lines_to_edit(program: Program) -> Iterator[int]:
+    """Only the statements on these lines have their expressions walked."""
+    nodes, parents, _ = program.descendants
+    for node, parent in zip(nodes, parents, strict=True):
+        if type(node) is ast.Attribute:
+            is_called = type(parent) is ast.Call and parent.func is node
+            if not is_called or node.attr in _SPECIAL_METHODS or getattr(node.value, "id", "") in _KIND_NAMES:
+                yield node.lineno
+        elif type(node) is ast.Constant or type(node) is ast.JoinedStr:
+            if node.lineno != node.end_lineno:
+                yield node.lineno
+        elif type(node) in _EDITED_IN_THEIR_PARENT or (type(node) is ast.List and type(parent) is ast.BinOp):
+            assert isinstance(parent, ast.expr)
+            yield parent.lineno
 
 
 def _doubt(reason: str) -> str:

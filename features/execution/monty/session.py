@@ -28,11 +28,10 @@ _MAX_TRACES = 3
 _STEPS_TO_FIND_A_LOOP = 3000
 # Counted steps end nearly every long run. The clock is for work that takes no steps, and only Linux has a CPU clock.
 _CPU_CLOCK = sys.platform == "linux"
-_LIMITS: "ResourceLimits" = {
-    "max_feed_duration_secs": 0.2 if _CPU_CLOCK else 2.0,
-    "max_memory": 64 << 20,
-    "max_suspensions": 200,
-}
+SECONDS = 0.2
+"""The CPU time for all of a program's jobs."""
+_SECONDS_ON_A_WALL_CLOCK = 2.0
+_LIMITS: "ResourceLimits" = {"max_memory": 64 << 20, "max_suspensions": 200}
 _POLICY: "OSPolicy" = {"sleep": "zero", "datetime": datetime(2024, 1, 15, 12), "random_start": {"seed": 0}}
 
 Frames = list[tuple[str, int, str]]
@@ -52,9 +51,9 @@ def skip_search_for_telemetry() -> None:
         sys.modules["opentelemetry"] = None  # type: ignore[assignment]
 
 
-def execute(source: str, jobs: Sequence[Any], budget: int, traced: bool) -> list[Result]:
+def execute(source: str, jobs: Sequence[Any], budget: int, traced: bool, seconds: float) -> list[Result]:
     """One result for each job, up to the one at which a limit was reached."""
-    return _state.backend().execute(source, jobs, budget, traced)
+    return _state.backend().execute(source, jobs, budget, traced, seconds)
 
 
 class _Pool:
@@ -68,12 +67,14 @@ class _Pool:
             Monty(execution_clock="cpu" if _CPU_CLOCK else "wall", request_timeout=60, feed_duration_limit_grace=0.25)
         )
 
-    def execute(self, source: str, jobs: Sequence[Any], budget: int, traced: bool) -> list[Result]:
+    def execute(self, source: str, jobs: Sequence[Any], budget: int, traced: bool, seconds: float) -> list[Result]:
         import pydantic_monty as monty
 
         printed = monty.CollectStreams(max_bytes=MAX_OUTPUT_BYTES)
+        limits = _LIMITS.copy()
+        limits["max_feed_duration_secs"] = seconds if _CPU_CLOCK else _SECONDS_ON_A_WALL_CLOCK
         with self._monty.checkout(
-            limits=_LIMITS, os_policy=_POLICY, print_flush_interval=1.0, assert_message_annotations=False
+            limits=limits, os_policy=_POLICY, print_flush_interval=1.0, assert_message_annotations=False
         ) as session:
             try:
                 session.feed_run(source, inputs={"_m_jobs": jobs, "_m_budget": budget}, print_callback=printed)

@@ -40,7 +40,7 @@ def _m_trace(number, most):
     _m_lines, _m_steps, _m_stuck, _m_hits, _m_log = lines[::-1], iter(range(1, limit)), False, set(), []
     _m_fuel = _m_chain(_m_steps, map(_m_stop, _m_repeat(0)))
     _m_main(call)
-def _m_run(budget):
+def _m_run(budget, stop_at_crash):
     for number in range(len(_m_jobs)):
         end = message = ''
         try:
@@ -53,7 +53,7 @@ def _m_run(budget):
         print({RECORD!r} + ({OUT_OF_STEPS!r} if _m_stuck else end), message, steps, len(_m_lines), _m_hits or '',
               '\\n'.join(_m_log), *_m_doubts, sep={FIELD!r}, end={RECORD!r})
         budget -= steps + _m_load
-        if budget < 0:
+        if budget < 0 or (stop_at_crash and (end or _m_stuck)):
             break
 """
 

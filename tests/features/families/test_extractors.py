@@ -71,6 +71,19 @@ def test_a_row_does_not_depend_on_its_batch_or_on_saving(kind):
 
 
 @every_extractor
+def test_measuring_only_the_columns_gives_the_same_numbers(kind):
+    extractor = kind().fit(ROWS, CLASSES)
+    columns = {name.removeprefix(f"{kind.family}: ") for name in extractor.get_feature_names_out()}
+    overlapping = [Submission(code) for code in ("print(int(str(int(input()))))", "x = 1\n" * 4, "a = b = c = d")]
+    for row in [*ROWS, *overlapping]:
+        whole, brief = (
+            {name: value for name, value in numbers.items() if name in columns and value}
+            for numbers in (extractor.measure(row), extractor.measure_columns(row))
+        )
+        assert brief == whole
+
+
+@every_extractor
 def test_odd_programs_are_measured(kind):
     rows = [Submission(code, ROWS[0].exercise, code, code) for code in ODD_PROGRAMS]
     assert kind().fit(ROWS, CLASSES).transform(rows).shape[0] == len(rows)

@@ -34,7 +34,7 @@ class CountedHarness:
 
     def __init__(self, request: dict[str, Any], time_limit: float) -> None:
         self._request = request
-        self._time_limit = time_limit
+        self._time_limit = request["backstop"] or time_limit
         self._scratch = os.getcwd()  # noqa: PTH109
 
     def write_files(self) -> None:
