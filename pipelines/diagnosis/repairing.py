@@ -11,7 +11,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from misstep.features.core.findings import Finding
-from misstep.features.core.program import Program, parse
+from misstep.features.core.lexer import with_line_feeds
+from misstep.features.core.program import MEASURED_TOGETHER, Program, parse
 from misstep.features.core.submission import Submission
 from misstep.features.edits import runtime_repairs, stepping, syntax_repairs
 from misstep.features.edits.edit import Edit, apply
@@ -69,9 +70,9 @@ def repair(model: Predictor, classified: Sequence[Classification], detail: Detai
             repairs[row].standard = _standard(model, appraisals[row])
     most_choices = _CHOICES_WHEN_RUN if model.evidence == Evidence.DRY_RUN else 1
     explicit = [row for row in faulty if appraisals[row].label != LOGIC_ERROR]
-    _run_together(
-        model, [(_repair_loop(appraisals[row], repairs[row], most_choices), repairs[row]) for row in explicit]
-    )
+    loops = [(_repair_loop(appraisals[row], repairs[row], most_choices), repairs[row]) for row in explicit]
+    for start in range(0, len(loops), MEASURED_TOGETHER):  # more would push each other's trees out of the cache
+        _run_together(model, loops[start : start + MEASURED_TOGETHER])
     for row in faulty:
         with never_stopping_the_batch():
             _finish(appraisals[row], repairs[row], detail)
@@ -222,7 +223,7 @@ def _line_from_end(appraisal: Appraisal, finding: Finding | None) -> int | None:
     """Counted from the end, a line keeps its number, since a repair adds lines only above the failure."""
     if finding is None or not finding.line:
         return None
-    return len(appraisal.submission.program.lines) - finding.line
+    return with_line_feeds(appraisal.submission.code).count("\n") - finding.line  # `program.lines` would compile it
 
 
 def _failing_line_from_end(appraisal: Appraisal) -> int | None:
