@@ -4,7 +4,7 @@
 
 It times one file from a cold process, a batch with each model, and one warm `predict`. Start-up and reading are
 included, for both tools. Whole problems are sampled, so that each reference is analysed as often as in a real course.
-With --other, another installation does the same work, so give models that it can open. Linux only.
+With --other, another installation does the same work, with the same models or with --other-models. Linux only.
 """
 
 import argparse
@@ -17,6 +17,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 from folds import fold_of
@@ -36,6 +37,7 @@ def parse_arguments():
     parser.add_argument("--folds", type=int, nargs="+", help="only problem groups whose CRC-32 leaves this by 5")
     parser.add_argument("--rows", type=int, default=11_000)
     parser.add_argument("--other", type=absolute, metavar="VENV", help="another installation, such as a release")
+    parser.add_argument("--other-models", type=absolute, nargs="+", help="its own models, in the same order")
     parser.add_argument("--baseline", action="store_true", help="also time `misstep baseline DATA`, from a cold cache")
     parser.add_argument("--cpu", action="store_true", help="count CPU time, for a machine that is busy with other work")
     return parser.parse_args()
@@ -84,6 +86,7 @@ class Bench:
     def __init__(self, options, folder):
         self.options, self.folder = options, folder
         self.problems = ["--problems", options.problems] if options.problems else []
+        self.models = list(zip(options.models, options.other_models or options.models, strict=True))
         self.clock = children_cpu_seconds if options.cpu else time.perf_counter
 
     def run(self, installation, program, *arguments):
@@ -110,19 +113,22 @@ class Bench:
     def batches(self, row_count):
         pylint, _ = self.run(OWN, "pylint", "-E", "--recursive=y", "programs")
         print(f"pylint -E on {row_count:,} programs: {pylint:.1f} s")
-        for model in self.options.models:
-            predict = ("misstep", "predict", "rows.csv", *self.problems, "--model", model, "--out", "out.jsonl")
-            runs = {"--detail label": (OWN, *predict, "--detail", "label"), "default": (OWN, *predict)}
+        predict = ("misstep", "predict", "rows.csv", *self.problems, "--out", "out.jsonl", "--model")
+        for model, other_model in self.models:
+            runs = {"--detail label": (OWN, *predict, model, "--detail", "label"), "default": (OWN, *predict, model)}
             if self.options.other:
-                runs["the other installation"] = (self.options.other, *predict)
+                runs["the other installation"] = (self.options.other, *predict, other_model)
             for name, command in runs.items():
                 seconds, _ = self.run(*command)
                 print(f"batch, {model.name}, {name}: {seconds:.1f} s, {pylint / seconds:.1f} times pylint's throughput")
 
     def warm_predictions(self):
-        for model in self.options.models:
-            script = ("python", absolute(__file__), "--warm", model, *self.problems[1:])
-            self.compare(f"one warm predict, {model.name}", "ms", lambda at, run=script: float(self.run(at, *run)[1]))
+        for models in self.models:
+            self.compare(f"one warm predict, {models[0].name}", "ms", partial(self.warm_prediction, *models))
+
+    def warm_prediction(self, model, other_model, installation):
+        arguments = ("--warm", model if installation == OWN else other_model, *self.problems[1:])
+        return float(self.run(installation, "python", absolute(__file__), *arguments)[1])
 
     def baseline(self):
         data = absolute(self.options.data) if Path(self.options.data).exists() else self.options.data
