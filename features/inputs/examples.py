@@ -29,7 +29,8 @@ def statement_examples(reference: Reference, given: Sequence[Probe]) -> list[Pro
 
 
 def _key(case: Case) -> tuple[str, str]:
-    return case.stdin.rstrip("\r\n"), case.call.strip()
+    """A statement's copy of a given example may have gained or lost spaces at the ends of its lines."""
+    return "\n".join(line.strip() for line in case.stdin.rstrip().split("\n")), case.call.strip()
 
 
 def _calls(reference: Reference, target: Target) -> list[Probe]:
@@ -93,6 +94,8 @@ def _samples(reference: Reference, given: Sequence[Probe]) -> list[Probe]:
     }
     found: dict[statement.StatementExample, Probe] = {}
     for sample, stdin, run, confirmed in sorted(finished, key=lambda row: not row[3]):
+        if given and all(_differ_in_brackets(stdin, probe.case.stdin) for probe in given):
+            continue
         fits, plain = layout(stdin) in layouts, len(sample.spellings) == 1
         if confirmed and (fits or plain or not layouts):
             found.setdefault(sample, Probe.answered(Case(stdin), Origin.STATEMENT, run))
@@ -101,6 +104,11 @@ def _samples(reference: Reference, given: Sequence[Probe]) -> list[Probe]:
                 sample, Probe.answered(Case(stdin), Origin.VARIATION, run, _UNCONFIRMED if given else frozenset())
             )
     return list(found.values())
+
+
+def _differ_in_brackets(one: str, other: str) -> bool:
+    """A reference that uses `eval` reads a list of numbers either way, but a student's program need not."""
+    return all(re.search(r"\d,\s*-?\d", text) for text in (one, other)) and ("[" in one) != ("[" in other)
 
 
 def _words(output: str) -> list[str]:

@@ -11,7 +11,7 @@ Place = tuple[int | str, ...]
 """An argument's position, then the way into it."""
 Table = Sequence[list[float]]
 
-MALFORMED = frozenset({"type", "digits", "equal lengths", "keys", "intervals", "permutation", "bits", "time"})
+MALFORMED = frozenset({"type", "digits", "equal lengths", "keys", "intervals", "permutation", "bits", "time", "date"})
 """Doubts that no branch of the reference can lift, since such an input takes odd branches by accident."""
 
 _LEAST_TO_SHOW_ORDER, _LEAST_TO_SHOW_DISTINCT = 3, 4

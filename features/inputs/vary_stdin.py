@@ -16,6 +16,7 @@ _TOKEN = re.compile(r"((?<![\w.])-?\d{1,18}\.\d{1,9}(?![\w.])|(?<![\w.])-?(?:0|[
 _INTEGER = re.compile(r"-?(?:0|[1-9]\d{0,17})")
 _DECIMAL = re.compile(r"-?\d+\.\d+")
 _TIME = re.compile(r"(?<!\d)(?:[01]\d|2[0-3]):[0-5]\d(?!\d)")
+_DATE = re.compile(r"(?<![\d-])\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01])(?!\d)")
 _KEYWORDS = frozenset({"null", "None", "True", "False", "true", "false"})
 _MAX_LENGTH = 600
 _MOST_FIELDS = 4
@@ -306,6 +307,8 @@ def _broken_in_line(example: _Line, line: _Line) -> Iterator[str]:
         yield from broken_by(line.rows, [example.rows])
     if len(_TIME.findall(str(line))) < str(line).count(":") == len(_TIME.findall(str(example))):
         yield "time"
+    if _DATE.search(str(example)) and not _DATE.search(str(line)):
+        yield "date"
     if len(old) > 2 and set(old) <= {0, 1} and not set(new) <= {0, 1}:
         yield "bits"
     numbers = all(not isinstance(token, str) for token in (*old, *new))

@@ -171,6 +171,7 @@ def test_ordinary_inputs_keep_what_the_example_keeps():
         ("[[1,0,4],[3,1,2],[4,2,1]]", "[[1,0,4],[3,2,2],[4,2,1]]", "constant diagonal"),
         ("2 7 7 2 7 2", "2 7 5 2 7 2", "two values"),
         ("23:59", "23:60", "time"),
+        ("1999-11-30", "1999-13-30", "date"),
         ("5 9 4\n2", "5 9 4\n4", "within the length"),
     ],
 )
@@ -222,6 +223,20 @@ def test_a_statement_may_show_prompts(width, height):
     statement = f"Like so:\n```\n{width}17\n{height}3\nArea 51\n{width}2\n{height}4\nArea 8\n```"
     found = probes(origins=[Origin.STATEMENT], reference=reference, statement=statement)
     assert [probe.case.stdin for probe in found] == ["17\n3\n", "2\n4\n"]
+
+
+@pytest.mark.parametrize(
+    ("given", "shown", "taken"),
+    [("4,5\n", "1,2", ["1,2\n"]), ("[4,5]\n", "1,2", []), ("4,5\n", "[1,2]", ["1,2\n"]), ("1,2\n", "1,2 ", [])],
+)
+def test_a_statement_adds_only_new_examples_that_are_written_like_the_given_ones(given, shown, taken):
+    found = probes(
+        origins=[Origin.STATEMENT],
+        reference="print(sum(eval(input())))",
+        statement=f"Input:\n```\n{shown}\n```\nOutput:\n```\n3\n```",
+        examples=[Case(given)],
+    )
+    assert [probe.case.stdin for probe in found] == taken
 
 
 def test_values_in_a_statement_are_an_example_if_the_reference_agrees():
