@@ -36,7 +36,7 @@ from misstep.pipelines.training.known_problems import known_problem_rows
 from misstep.pipelines.training.measured import Measured, measure_for_training, measured_shares
 from misstep.pipelines.training.prior import for_real_courses
 from misstep.pipelines.training.provenance import provenance
-from misstep.pipelines.training.settings import default_settings, given_settings
+from misstep.pipelines.training.settings import default_settings, given_settings, runs_unseen_problems
 from misstep.pipelines.training.training import fit_hierarchy
 
 Programs = Iterable[str | Submission] | pd.DataFrame | Dataset | Measured
@@ -185,11 +185,12 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
         synthetic: bool,
     ) -> Self:
         sizes = leaf_sizes(self.class_prior, self.taxonomy)
-        defaults = default_settings([extractor.family for extractor in extractors], self.quick)
-        settings = replace(defaults, **given_settings(vars(self)))
+        families = [extractor.family for extractor in extractors]
+        settings = replace(default_settings(families, self.quick), **given_settings(vars(self)))
+        light = runs_unseen_problems(families) and sizes is None
         with progress.task(f"Boosting the {self.evidence} model") as advance:
             self.hierarchy_ = fit_hierarchy(
-                examples, groups[origins], kinds, self.taxonomy, self.seed, self.quick, sizes, settings, advance
+                examples, groups[origins], kinds, self.taxonomy, self.seed, self.quick, sizes, settings, light, advance
             )
         self.extractors_ = extractors
         if synthetic and sizes:

@@ -24,12 +24,17 @@ _STARTING_CLASS_SHARE_WEIGHT = 0.4
 
 
 def fit_decoder(
-    level_scores: Floats, leaves: Ids, row_weights: Floats, class_sizes: Floats, class_prior: Sequence[float] | None
+    level_scores: Floats,
+    leaves: Ids,
+    row_weights: Floats,
+    class_sizes: Floats,
+    class_prior: Sequence[float] | None,
+    may_tilt: bool,
 ) -> Decoder:
     """Fits the weights by likelihood.
 
-    It then moves to `class_prior` by Bayes' rule or, with none, favours rare classes as far as that helps macro F1 and
-    stays calibrated.
+    It then moves to `class_prior` by Bayes' rule. With none, it may tilt towards rare classes, as far as that helps
+    macro F1 and stays calibrated.
     """
     log_share = np.log(class_sizes.clip(1) / class_sizes.max())
     rarity = np.where(class_sizes > 0, -log_share, 0)
@@ -44,6 +49,8 @@ def fit_decoder(
     if class_prior is not None:
         shift = np.log(np.divide(class_prior, max(class_prior))) + rarity
         return replace(plain, offsets=(plain.offsets + shift).tolist())
+    if not may_tilt:
+        return plain
 
     def calibration_error(decoder: Decoder) -> float:
         return _calibration_error(decoder.probabilities(level_scores), leaves, row_weights)

@@ -1,4 +1,4 @@
-"""Two ways to make rare classes count for more. Both are for training rows only."""
+"""Ways to make rare classes count for more. They are for training rows only."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -9,17 +9,24 @@ from misstep.pipelines.inference.arrays import Floats, Ids
 from misstep.pipelines.training.boosting import Examples
 
 _LARGEST_WEIGHT = 12
+# How far to go towards balance, on a log scale. Full balance lets a handful of rows outweigh a whole course.
+_HALF_WAY, _A_LITTLE = 0.5, 0.2
 
 
-def _class_weights(classes: Ids) -> Floats:
-    """Half way to balance, on a log scale: full balance lets a handful of rows outweigh a whole course."""
+def _class_weights(classes: Ids, power: float = _HALF_WAY) -> Floats:
     sizes = np.bincount(classes)
-    weights: Floats = np.sqrt(sizes.max() / sizes.clip(1)).clip(max=_LARGEST_WEIGHT)
+    weights: Floats = ((sizes.max() / sizes.clip(1)) ** power).clip(max=_LARGEST_WEIGHT)
     return weights / float(weights[classes].mean())
 
 
 def weigh(examples: Examples, seed: int) -> Examples:
     return replace(examples, weights=examples.weights * _class_weights(examples.classes)[examples.classes])
+
+
+def weigh_lightly(examples: Examples, seed: int) -> Examples:
+    """For a model whose findings name the rare classes. Favouring those any more only adds false alarms."""
+    weights = _class_weights(examples.classes, _A_LITTLE)
+    return replace(examples, weights=examples.weights * weights[examples.classes])
 
 
 def resample(examples: Examples, seed: int) -> Examples:
@@ -38,4 +45,9 @@ def resample(examples: Examples, seed: int) -> Examples:
     return examples.take(rows.ravel())
 
 
-METHODS: dict[str, Callable[[Examples, int], Examples]] = {"class weights": weigh, "resampling": resample}
+WEIGHTS, LIGHT_WEIGHTS, RESAMPLING = "class weights", "light class weights", "resampling"
+METHODS: dict[str, Callable[[Examples, int], Examples]] = {
+    WEIGHTS: weigh,
+    LIGHT_WEIGHTS: weigh_lightly,
+    RESAMPLING: resample,
+}

@@ -29,13 +29,15 @@ _WHOLE_NUMBERS = ("max_depth", "n_estimators")
 _SHARES = ("learning_rate", "subsample", "colsample_bytree")
 
 
-def default_settings(families: Sequence[str], quick: bool = False) -> Settings:
-    """A dry run's findings hold on any problem, and deep trees overrule them by what they recall of the training ones.
+def runs_unseen_problems(families: Sequence[str]) -> bool:
+    """With learnt tests the problem is a training one."""
+    return DryRun.family in families and LearntTests.family not in families
 
-    With learnt tests the problem is a training one, so there the depth is of use.
-    """
+
+def default_settings(families: Sequence[str], quick: bool = False) -> Settings:
+    """A dry run's findings hold on any problem, and deep trees overrule them by what they recall of training ones."""
     settings = Settings(learning_rate=0.3, n_estimators=40) if quick else Settings()
-    if DryRun.family in families and LearntTests.family not in families:
+    if runs_unseen_problems(families):
         return replace(settings, max_depth=3, min_child_weight=10, reg_lambda=20)
     return settings
 

@@ -32,23 +32,29 @@ def fit_hierarchy(
     quick: bool,
     class_prior: Sequence[float] | None,
     settings: Settings,
+    rebalances_lightly: bool,
     advance: Callable[[int], None],
 ) -> Hierarchy:
     small = len(groups) < _FEW_ROWS and not quick
     held = _validation_rows(examples.classes, groups, _SMALL_VALIDATION_SHARE if small else _VALIDATION_SHARE, seed)
     training, validation = examples.take(np.flatnonzero(~held)), examples.take(np.flatnonzero(held))
-    weights = rebalancing.weigh(training, seed).weights
+    method = rebalancing.LIGHT_WEIGHTS if rebalances_lightly else rebalancing.WEIGHTS
+    weigh = rebalancing.METHODS[method]
+    weights = weigh(training, seed).weights
     prior = fit_prior(training.matrix, training.classes, weights, vote_kinds, len(taxonomy.leaves))
     names = taxonomy.levels[-1:] if quick else taxonomy.levels
     levels = [(taxonomy.class_ids(name), settings) for name in names]
 
-    method = "class weights" if quick else _best_rebalancing(training, validation, prior, settings, seed)
-    balanced, watched = rebalancing.METHODS[method](training, seed), rebalancing.weigh(validation, seed)
+    if not (quick or rebalances_lightly):
+        method = _best_rebalancing(training, validation, prior, settings, seed)
+    balanced, watched = rebalancing.METHODS[method](training, seed), weigh(validation, seed)
     models = dict(zip(names, fit_levels(balanced, watched, levels, prior, seed, advance), strict=True))
 
     level_scores = score_levels(prior, models, validation.matrix, taxonomy)
     class_sizes = np.bincount(training.classes, training.weights, minlength=len(taxonomy.leaves)).astype(float)
-    decoder = fit_decoder(level_scores, validation.classes, validation.weights, class_sizes, class_prior)
+    decoder = fit_decoder(
+        level_scores, validation.classes, validation.weights, class_sizes, class_prior, may_tilt=not rebalances_lightly
+    )
     threshold = unsure_threshold(decoder.probabilities(level_scores), validation.classes)
     if small:
         balanced = rebalancing.METHODS[method](examples, seed)
@@ -84,4 +90,4 @@ def _best_rebalancing(training: Examples, validation: Examples, prior: Prior, se
             validation.classes, model.log_probabilities(validation.matrix, start).argmax(axis=1), validation.weights
         )
 
-    return max(rebalancing.METHODS, key=score)
+    return max((rebalancing.WEIGHTS, rebalancing.RESAMPLING), key=score)

@@ -184,6 +184,14 @@ def test_rebalancing_favours_rare_classes(method):
     assert weight[5] > 1
 
 
+def test_a_dry_run_is_rebalanced_lightly_unless_it_has_a_class_prior():
+    def method(evidence, **parameters):
+        return ErrorClassifier(evidence, quick=True, **parameters).fit(TABLE, LABELS).rebalancing_
+
+    assert method("dry-run") == "light class weights"
+    assert method("dry-run", class_prior=dict.fromkeys(PYMETA.leaves, 1)) == method("static") == "class weights"
+
+
 def test_taking_rows_leaves_the_copies_of_other_rows_behind():
     measured = measure_dataset(from_frame(TABLE), [Evidence.STATIC])
     taken = measured.take(np.arange(100, 200)[::-1])
