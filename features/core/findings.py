@@ -5,6 +5,11 @@ from dataclasses import dataclass
 from misstep.features.core.causes import CAUSE_IDS, Advice
 from misstep.features.core.submission import Case
 
+NAMED_EXCEPTIONS = frozenset(
+    f"{name}Error" for name in ("Name", "Type", "UnboundLocal", "Key", "Index", "EOF", "Recursion", "Value", "Syntax")
+)
+"""Those that have feature columns of their own. The others share one."""
+
 
 @dataclass(frozen=True)
 class Finding:

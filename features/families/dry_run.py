@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import ClassVar
 
-from misstep.features.core.findings import Finding
+from misstep.features.core.findings import NAMED_EXCEPTIONS, Finding
 from misstep.features.core.lookup import answers_looked_up, canned_branches
 from misstep.features.core.measurement import Measurement
 from misstep.features.core.output_advice import LAYOUT
@@ -20,9 +20,6 @@ from misstep.features.inputs.suite import Suite, suite_for
 from misstep.features.inputs.trying import OriginTrial, try_program
 from misstep.features.inputs.vary_stdin import holds_data
 
-_NAMED = frozenset(
-    f"{name}Error" for name in ("Name", "Type", "UnboundLocal", "Key", "Index", "EOF", "Recursion", "Value", "Syntax")
-)
 _DEEP_RECURSION = 100
 _ENOUGH_TO_VARY = 3
 
@@ -104,7 +101,7 @@ def _exceptions(trials: Sequence[OriginTrial]) -> dict[str, float]:
 
 
 def _named(exception: str) -> str:
-    return exception if exception in _NAMED else "another exception"
+    return exception if exception in NAMED_EXCEPTIONS else "another exception"
 
 
 def _outputs(trials: Sequence[OriginTrial]) -> dict[str, float]:

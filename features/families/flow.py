@@ -1,7 +1,7 @@
 """Turns a walk through a program into named numbers and findings."""
 
 from misstep.features.core.causes import advise
-from misstep.features.core.findings import Finding
+from misstep.features.core.findings import NAMED_EXCEPTIONS, Finding
 from misstep.features.core.lookup import answers_looked_up
 from misstep.features.core.measurement import Measurement
 from misstep.features.core.program import Program
@@ -19,12 +19,6 @@ _GRADES = {
     Grade.UNCALLED: "in code that is never called",
     Grade.RISK: "possible",
 }
-_NAMED = frozenset(
-    {
-        "SyntaxError", "NameError", "TypeError", "UnboundLocalError", "KeyError", "IndexError", "EOFError",
-        "RecursionError", "ValueError",
-    }
-)  # fmt: skip
 _MOST_FINDINGS = 20
 
 
@@ -108,7 +102,7 @@ def _ranked(faults: list[FlowFault]) -> list[FlowFault]:
 def _family(fault: FlowFault) -> str:
     if fault.exception is None:
         return "wrong output"
-    return fault.exception if fault.exception in _NAMED else "other error"
+    return fault.exception if fault.exception in NAMED_EXCEPTIONS else "other error"
 
 
 def _describe_faults(faults: list[FlowFault], harmless: set[str], features: Features) -> None:
