@@ -10,8 +10,8 @@ def percent(share: float | None, digits: int = 1) -> str:
 
 
 def points(share: float | None) -> str:
-    """A difference between percentages, with its sign."""
-    return UNDEFINED if share is None else f"{100 * share:+z.1f}".replace("-", "−")
+    """A difference between percentages, with its sign. −0.0 keeps its own, which says that an interval misses zero."""
+    return UNDEFINED if share is None else f"{100 * share:+.1f}".replace("-", "−")
 
 
 def count(number: int) -> str:

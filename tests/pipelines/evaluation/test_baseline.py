@@ -145,6 +145,7 @@ def test_an_own_extractor_with_tuning_and_seeds_gets_the_full_report(tmp_path):
     assert model.spread.deviation["Macro F1"] == pytest.approx(statistics.stdev(by_seed))
     page = (tmp_path / "reports/course/index.html").read_text(encoding="utf-8")
     assert all(text in page for text in ("seed 1", "fold 5", "max_depth", "first finding alone", "Leaving one family"))
+    assert "its own common classes. Each model" in page
 
 
 @pytest.mark.parametrize(
