@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -13,20 +14,14 @@ _LARGEST_WEIGHT = 12
 _HALF_WAY, _A_LITTLE = 0.5, 0.2
 
 
-def _class_weights(classes: Ids, power: float = _HALF_WAY) -> Floats:
+def _class_weights(classes: Ids, power: float) -> Floats:
     sizes = np.bincount(classes)
     weights: Floats = ((sizes.max() / sizes.clip(1)) ** power).clip(max=_LARGEST_WEIGHT)
     return weights / float(weights[classes].mean())
 
 
-def weigh(examples: Examples, seed: int) -> Examples:
-    return replace(examples, weights=examples.weights * _class_weights(examples.classes)[examples.classes])
-
-
-def weigh_lightly(examples: Examples, seed: int) -> Examples:
-    """For a model whose findings name the rare classes. Favouring those any more only adds false alarms."""
-    weights = _class_weights(examples.classes, _A_LITTLE)
-    return replace(examples, weights=examples.weights * weights[examples.classes])
+def weigh(examples: Examples, seed: int, power: float = _HALF_WAY) -> Examples:
+    return replace(examples, weights=examples.weights * _class_weights(examples.classes, power)[examples.classes])
 
 
 def resample(examples: Examples, seed: int) -> Examples:
@@ -37,7 +32,7 @@ def resample(examples: Examples, seed: int) -> Examples:
     sizes = np.bincount(examples.classes)
     if np.count_nonzero(sizes) < 2:
         return examples
-    targets = np.ceil(sizes * _class_weights(examples.classes)).astype(int)
+    targets = np.ceil(sizes * _class_weights(examples.classes, _HALF_WAY)).astype(int)
     rows, classes = np.arange(len(examples.classes)).reshape(-1, 1), examples.classes
     for sampler, counts in ((RandomUnderSampler, np.minimum(sizes, targets)), (RandomOverSampler, targets)):
         strategy = {int(i): int(counts[i]) for i in np.flatnonzero(sizes)}
@@ -48,6 +43,7 @@ def resample(examples: Examples, seed: int) -> Examples:
 WEIGHTS, LIGHT_WEIGHTS, RESAMPLING = "class weights", "light class weights", "resampling"
 METHODS: dict[str, Callable[[Examples, int], Examples]] = {
     WEIGHTS: weigh,
-    LIGHT_WEIGHTS: weigh_lightly,
+    # For a model whose findings name the rare classes. Favouring those any more only adds false alarms.
+    LIGHT_WEIGHTS: partial(weigh, power=_A_LITTLE),
     RESAMPLING: resample,
 }
