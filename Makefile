@@ -9,7 +9,7 @@ baseline: $(VENV)/.installed
 
 # The models that ship in the package. A test says when they are stale.
 models: $(VENV)/.installed
-	$(BIN)/python -m misstep.pipelines.training.built_in
+	$(BIN)/python -m misstep.pipelines.corpus.built_in_models
 
 test: $(VENV)/.installed-dev
 	$(BIN)/pytest -n 2 --dist loadgroup
@@ -33,5 +33,5 @@ $(BIN)/python:
 $(VENV)/.installed-dev: EXTRAS := [dev]
 $(VENV)/.installed $(VENV)/.installed-dev: pyproject.toml constraints.txt | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt -e ".$(EXTRAS)"
-	@$(BIN)/python -m misstep.pipelines.environment
+	@$(BIN)/python -m misstep.pipelines.support.environment
 	@touch $@ $(VENV)/.installed

@@ -13,16 +13,17 @@ from pathlib import Path
 import pandas as pd
 from folds import FOLDS, fold_of
 
-from misstep.pipelines import progress, stored
+from misstep.pipelines import stored
 from misstep.pipelines.corpus.defects.build import Sources, build
 from misstep.pipelines.corpus.defects.sample import REPOSITORIES, STACK_OVERFLOW
 from misstep.pipelines.data.load import load
 from misstep.pipelines.evaluation.baseline import run_baseline
-from misstep.pipelines.files import write_text
+from misstep.pipelines.model.taxonomy import CORRECT_CODE, DEFECTS, LOGIC_ERROR, NO_ERROR, PYMETA
 from misstep.pipelines.report.formats import cell
 from misstep.pipelines.report.headline import headline_text
 from misstep.pipelines.report.page import render_page
-from misstep.pipelines.taxonomy import CORRECT_CODE, DEFECTS, LOGIC_ERROR, NO_ERROR, PYMETA
+from misstep.pipelines.support import progress
+from misstep.pipelines.support.files import write_text
 
 # They come with the `dev` extra, and none was looked at while the checks and the rule table were written.
 PACKAGES = "PIL _pytest click distributed fsspec jedi joblib jupyter_client nbformat rich zmq"

@@ -13,8 +13,9 @@ from dataclasses import replace
 import numpy as np
 from folds import fold_of
 
-from misstep.pipelines import ErrorClassifier, diagnose, load, load_data, progress
-from misstep.pipelines.taxonomy import LOGIC_ERROR, NO_ERROR
+from misstep.pipelines import ErrorClassifier, diagnose, load, load_data
+from misstep.pipelines.model.taxonomy import LOGIC_ERROR, NO_ERROR
+from misstep.pipelines.support import progress
 
 
 def traceback_line(output, submission):

@@ -16,13 +16,13 @@ import numpy as np
 from folds import fold_of
 from rapidfuzz.distance import Levenshtein
 
-from misstep.features.core.program import Program
-from misstep.features.execution.choice import DEFAULT_ENGINE
-from misstep.features.execution.engine import Job, RunOptions
-from misstep.features.execution.grading import Mark, expected_by, grade, possible_comparisons
-from misstep.features.execution.trials import REFERENCE_STEPS, run_in_exercise
+from misstep.features.engines.choice import DEFAULT_ENGINE
+from misstep.features.engines.engine import Job, RunOptions
+from misstep.features.judging.grading import Mark, expected_by, grade, possible_comparisons
+from misstep.features.judging.trials import REFERENCE_STEPS, run_in_exercise
+from misstep.features.program.program import Program
 from misstep.pipelines import diagnose, load, load_data
-from misstep.pipelines.taxonomy import LOGIC_ERROR, NO_ERROR
+from misstep.pipelines.model.taxonomy import LOGIC_ERROR, NO_ERROR
 
 SMALL_FIX = 10  # characters
 COMPARISONS = possible_comparisons("", (), ())

@@ -16,14 +16,14 @@ from pathlib import Path
 
 import joblib
 
-from misstep.features.core.errors import InputError
-from misstep.features.core.submission import Case, comparable_output
-from misstep.features.execution.cpython import sandbox
-from misstep.pipelines import progress
+from misstep.features.engines.cpython import sandbox
+from misstep.features.program.errors import InputError
+from misstep.features.program.submission import Case, comparable_output
 from misstep.pipelines.data.dataset import Problem
 from misstep.pipelines.data.load import load
 from misstep.pipelines.labelling.judge import Judge
-from misstep.pipelines.taxonomy import NO_ERROR
+from misstep.pipelines.model.taxonomy import NO_ERROR
+from misstep.pipelines.support import progress
 
 # The peer has the judge's sandbox and limits, and the quickest start that Python has: no `site`, no seccomp filter.
 PEER = """

@@ -13,14 +13,15 @@ from dataclasses import dataclass, replace
 import pandas as pd
 from folds import FOLDS, fold_of
 
-from misstep.pipelines import ErrorClassifier, InputError, diagnose, load, load_data, progress
+from misstep.pipelines import ErrorClassifier, InputError, diagnose, load, load_data
 from misstep.pipelines.data.dataset import Dataset
 from misstep.pipelines.evaluation.metrics import score_model
 from misstep.pipelines.evaluation.predictions import Predictions
 from misstep.pipelines.evaluation.results import ENOUGH_ROWS
+from misstep.pipelines.model.taxonomy import NO_ERROR, PYMETA
 from misstep.pipelines.report.formats import UNDEFINED, count, percent
-from misstep.pipelines.taxonomy import NO_ERROR, PYMETA
-from misstep.pipelines.workers import tune_own_process
+from misstep.pipelines.support import progress
+from misstep.pipelines.support.workers import tune_own_process
 
 MOST_ROWS_FOR_ALL_FOLDS = 20_000
 HEADER = (

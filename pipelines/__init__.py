@@ -7,10 +7,10 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:  # for editors and type checkers, which cannot follow `__getattr__`
-    from misstep.features.core.errors import InputError as InputError
-    from misstep.features.core.submission import Case as Case
-    from misstep.features.core.submission import Exercise as Exercise
-    from misstep.features.core.submission import Submission as Submission
+    from misstep.features.program.errors import InputError as InputError
+    from misstep.features.program.submission import Case as Case
+    from misstep.features.program.submission import Exercise as Exercise
+    from misstep.features.program.submission import Submission as Submission
     from misstep.pipelines.data.load import load_data as load_data
     from misstep.pipelines.diagnosis.diagnose import diagnose as diagnose
     from misstep.pipelines.diagnosis.result import Diagnosis as Diagnosis
@@ -22,13 +22,13 @@ if TYPE_CHECKING:  # for editors and type checkers, which cannot follow `__getat
     from misstep.pipelines.training.extractors import default_extractors as default_extractors
 
 _MODULE_OF = {
-    "Case": "misstep.features.core.submission",
+    "Case": "misstep.features.program.submission",
     "Diagnosis": "misstep.pipelines.diagnosis.result",
     "ErrorClassifier": "misstep.pipelines.training.classifier",
-    "Exercise": "misstep.features.core.submission",
+    "Exercise": "misstep.features.program.submission",
     "Extractor": "misstep.pipelines.training.extractors",
-    "InputError": "misstep.features.core.errors",
-    "Submission": "misstep.features.core.submission",
+    "InputError": "misstep.features.program.errors",
+    "Submission": "misstep.features.program.submission",
     "default_extractors": "misstep.pipelines.training.extractors",
     "diagnose": "misstep.pipelines.diagnosis.diagnose",
     "load": "misstep.pipelines.stored",

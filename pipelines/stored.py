@@ -5,13 +5,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from misstep.features.core.errors import InputError
-from misstep.pipelines import progress
-from misstep.pipelines.engines import DEFAULT_ENGINE, EngineChoice
-from misstep.pipelines.inference.families import usual_evidence
-from misstep.pipelines.inference.model_file import NotPlainDataError, State, predictor_from_bytes
-from misstep.pipelines.inference.predictor import Predictor
-from misstep.pipelines.taxonomy import PYMETA, Evidence
+from misstep.features.program.errors import InputError
+from misstep.pipelines.model.families import usual_evidence
+from misstep.pipelines.model.model_file import NotPlainDataError, State, predictor_from_bytes
+from misstep.pipelines.model.predictor import Predictor
+from misstep.pipelines.model.taxonomy import PYMETA, Evidence
+from misstep.pipelines.support import progress
+from misstep.pipelines.support.engines import DEFAULT_ENGINE, EngineChoice
 
 if TYPE_CHECKING:  # it imports scikit-learn, so only the functions that need it import it
     from misstep.pipelines.training.classifier import ErrorClassifier

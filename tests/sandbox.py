@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from misstep.features.core.errors import InputError
+from misstep.features.program.errors import InputError
 from misstep.pipelines.labelling.judge import Judge
 
 

@@ -26,7 +26,8 @@ ENVIRONMENT = {"PATH": f"{COMMAND.parent}{os.pathsep}{os.environ['PATH']}"}
 HOST = """
 import gc, multiprocessing, sys, threading, warnings
 from concurrent.futures import ThreadPoolExecutor
-from misstep.pipelines import Exercise, Submission, diagnose, load, workers
+from misstep.pipelines import Exercise, Submission, diagnose, load
+from misstep.pipelines.support import workers
 
 model = load("starter")
 PROGRAMS = [

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from misstep.features.core.findings import Finding
+from misstep.features.causes.findings import Finding
 from misstep.features.defects.nodes import FUNCTIONS, last_name
 from misstep.features.defects.outline import cached_per_snippet, is_in_branch
 from misstep.features.defects.snippet import Snippet

@@ -5,7 +5,6 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 
-from misstep.features.core.scopes import name_bound_by
 from misstep.features.defects.checks import Checks
 from misstep.features.defects.nodes import (
     FUNCTIONS,
@@ -21,6 +20,7 @@ from misstep.features.defects.nodes import (
 )
 from misstep.features.defects.outline import cached_per_snippet
 from misstep.features.defects.snippet import Snippet, cached_per_variable
+from misstep.features.program.scopes import name_bound_by
 
 check = Checks()
 

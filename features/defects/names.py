@@ -6,13 +6,13 @@ import builtins
 import re
 from collections import defaultdict
 
-from misstep.features.core.name_advice import COMMON_MODULES, MODULE_OF
-from misstep.features.core.spelling import similar_names
+from misstep.features.causes.name_advice import COMMON_MODULES, MODULE_OF
 from misstep.features.defects.checks import Checks
 from misstep.features.defects.nodes import FUNCTIONS, last_name, line_of
 from misstep.features.defects.outline import cached_per_snippet
 from misstep.features.defects.snippet import Snippet
 from misstep.features.flow.names import BUILTINS
+from misstep.features.program.spelling import similar_names
 
 check = Checks()
 

@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import wraps
 from typing import Any, Self, TypeVar, cast
 
-from misstep.features.core.caching import cached_property
-from misstep.features.core.scopes import scopes_of
 from misstep.features.defects.nodes import COMPREHENSIONS
+from misstep.features.program.caching import cached_property
+from misstep.features.program.scopes import scopes_of
 
 Node = TypeVar("Node", bound=ast.AST)
 CachedFunction = TypeVar("CachedFunction", bound=Callable[..., object])

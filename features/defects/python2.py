@@ -7,9 +7,9 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from misstep.features.core.causes import Advice, advise
-from misstep.features.core.lexer import lex
-from misstep.features.core.program import MAX_CHARACTERS, MEASURED_TOGETHER, Program
+from misstep.features.causes.catalogue import Advice, advise
+from misstep.features.program.lexer import lex
+from misstep.features.program.program import MAX_CHARACTERS, MEASURED_TOGETHER, Program
 
 _LAYOUT = ("NEWLINE", "INDENT", "DEDENT")
 _END = "END"

@@ -9,14 +9,14 @@ from functools import lru_cache, wraps
 from itertools import accumulate, islice
 from typing import cast
 
-from misstep.features.core.caching import cached_property
-from misstep.features.core.program import MEASURED_TOGETHER, Program
-from misstep.features.core.scopes import Variable
 from misstep.features.defects.nodes import COMPREHENSIONS, MUTATORS, end_of, line_of, method
 from misstep.features.defects.outline import CachedFunction, Outline, any_within, cached_per_snippet
 from misstep.features.flow.analysis import setting_of, walk
 from misstep.features.flow.kinds import kinds_in
 from misstep.features.flow.machine import FlowFault
+from misstep.features.program.caching import cached_property
+from misstep.features.program.program import MEASURED_TOGETHER, Program
+from misstep.features.program.scopes import Variable
 
 _MOST_HOPS = 4
 _MOST_VALUES = 50

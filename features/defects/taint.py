@@ -5,10 +5,10 @@ import re
 from collections import defaultdict
 from collections.abc import Callable
 
-from misstep.features.core.scopes import Variable
 from misstep.features.defects.nodes import last_name, method
 from misstep.features.defects.outline import cached_per_snippet
 from misstep.features.defects.snippet import Snippet
+from misstep.features.program.scopes import Variable
 
 _ESCAPES = re.compile("escape|quote|secure_filename|basename|^int$|^len$|clean|saniti[sz]e|safe_join")
 _REQUEST_FIELDS = ("args", "form", "values", "GET", "POST", "json", "cookies", "files")

@@ -7,8 +7,8 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from misstep.features.core.submission import Submission
 from misstep.features.families.counts import Counts
+from misstep.features.program.submission import Submission
 
 
 class Family:

@@ -8,7 +8,7 @@ from itertools import count, repeat
 import numpy as np
 from numpy.typing import NDArray
 
-from misstep.features.core.measurement import LeadingFinding, Measurement
+from misstep.features.causes.measurement import LeadingFinding, Measurement
 
 _LARGEST = 1e30  # XGBoost refuses what overflows a float32
 _ROWS_COPIED_AT_ONCE = 2_000  # the positions to copy take more memory than the numbers do

@@ -1,9 +1,11 @@
 """The extractors of the seven-class model: one for each kind of defect that static checks can find."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import ClassVar
 
-from misstep.features.core.findings import Finding
-from misstep.features.core.program import Program
+from misstep.features.causes.findings import Finding
+from misstep.features.causes.measurement import Measurement
 from misstep.features.defects import (
     compatibility,
     conditions,
@@ -15,16 +17,58 @@ from misstep.features.defects import (
     security,
     values,
 )
-from misstep.features.defects.checks import DefectExtractor
-from misstep.features.defects.from_flow import flow_findings
+from misstep.features.defects.checks import Checks
+from misstep.features.defects.from_flow import flow_findings, released_columns
 from misstep.features.defects.python2 import translate
 from misstep.features.defects.snippet import snippet_of
+from misstep.features.families.base import Family
+from misstep.features.program.program import Program
+from misstep.features.program.submission import Submission
+
+_MOST_FINDINGS = 20
+
+
+class DefectExtractor(Family):
+    """Counts findings by cause, and in total, so that a cause which training never met still counts.
+
+    Hints are counted by cause only, so that training decides how much each one matters.
+    """
+
+    checks: ClassVar[tuple[Checks, ...]] = ()
+    uses_flow: ClassVar[bool] = False
+
+    def measure(self, submission: Submission) -> Measurement:
+        try:
+            distinct = {(finding.line, finding.check): finding for finding in self._findings(submission.program)}
+            counted = {*distinct, *self._counted_from_flow(submission.program)}
+        except RecursionError:
+            return Measurement({"nested too deeply": 1})
+        found = sorted(distinct.values(), key=lambda finding: (not finding.certain, finding.line or 0))
+        certain = [finding for finding in found if finding.certain]
+        values: dict[str, float] = {
+            **Counter(f"cause {cause}" for _, cause in counted),
+            # Each tree sees only some of the columns, so the total comes in several forms.
+            "any finding": int(bool(certain)),
+            "findings": len(certain),
+            "kinds of finding": len({finding.check for finding in certain}),
+            "lines with findings": len({finding.line for finding in certain}),
+        }
+        return Measurement({name: value for name, value in values.items() if value}, found[:_MOST_FINDINGS])
+
+    def _findings(self, program: Program) -> Iterable[Finding]:
+        if program.tree is None:
+            return []
+        return [found for checks in self.checks for found in checks.findings(snippet_of(program))]
+
+    def _counted_from_flow(self, program: Program) -> Iterable[tuple[int | None, str]]:
+        """The lines and causes that flow analysis adds to this family's columns, beside its findings."""
+        return released_columns(snippet_of(program), self.family) if program.tree and self.uses_flow else ()
 
 
 class Security(DefectExtractor):
     """Unsafe calls, text that flows into commands and queries, and secrets in the code.
 
-    >>> from misstep.features.core.submission import Submission
+    >>> from misstep.features.program.submission import Submission
     >>> Security().measure(Submission("import os as o\\no.system('ls ' + input())")).findings[0].cause
     'shell-injection'
     """

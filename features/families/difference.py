@@ -5,10 +5,10 @@ from functools import lru_cache
 
 from rapidfuzz.distance import Indel
 
-from misstep.features.core.lexer import KIND_LETTERS
-from misstep.features.core.program import Program, parse
-from misstep.features.core.submission import Submission
 from misstep.features.families.base import Family
+from misstep.features.program.lexer import KIND_LETTERS
+from misstep.features.program.program import Program, parse
+from misstep.features.program.submission import Submission
 
 NO_EXERCISE = "nothing to check against"
 

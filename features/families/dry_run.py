@@ -5,20 +5,20 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import ClassVar
 
-from misstep.features.core.findings import NAMED_EXCEPTIONS, Finding
-from misstep.features.core.lookup import answers_looked_up, canned_branches
-from misstep.features.core.measurement import Measurement
-from misstep.features.core.output_advice import LAYOUT
-from misstep.features.core.program import Program, parse
-from misstep.features.core.submission import Submission
-from misstep.features.execution.choice import DEFAULT_ENGINE, EngineChoice
-from misstep.features.execution.engine import End
-from misstep.features.execution.grading import FAILURES, Mark
+from misstep.features.causes.findings import NAMED_EXCEPTIONS, Finding
+from misstep.features.causes.measurement import Measurement
+from misstep.features.causes.output_advice import LAYOUT
+from misstep.features.engines.choice import DEFAULT_ENGINE, EngineChoice
+from misstep.features.engines.engine import End
 from misstep.features.families.base import Family
 from misstep.features.inputs.probe import Origin
 from misstep.features.inputs.suite import Suite, suite_for
 from misstep.features.inputs.trying import OriginTrial, try_program
 from misstep.features.inputs.vary_stdin import holds_data
+from misstep.features.judging.grading import FAILURES, Mark
+from misstep.features.program.lookup import answers_looked_up, canned_branches
+from misstep.features.program.program import Program, parse
+from misstep.features.program.submission import Submission
 
 _DEEP_RECURSION = 100
 _ENOUGH_TO_VARY = 3

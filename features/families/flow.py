@@ -1,15 +1,15 @@
 """Turns a walk through a program into named numbers and findings."""
 
-from misstep.features.core.causes import advise
-from misstep.features.core.findings import NAMED_EXCEPTIONS, Finding
-from misstep.features.core.lookup import answers_looked_up
-from misstep.features.core.measurement import Measurement
-from misstep.features.core.program import Program
-from misstep.features.core.submission import Submission
+from misstep.features.causes.catalogue import advise
+from misstep.features.causes.findings import NAMED_EXCEPTIONS, Finding
+from misstep.features.causes.measurement import Measurement
 from misstep.features.families.base import Family
 from misstep.features.flow.analysis import ExerciseSetting, results_of, setting_of, walk
 from misstep.features.flow.machine import Edge, FlowFault, Grade, Machine
 from misstep.features.flow.outputs import Features, describe_input, describe_output
+from misstep.features.program.lookup import answers_looked_up
+from misstep.features.program.program import Program
+from misstep.features.program.submission import Submission
 
 _GRADES = {
     Grade.SURE: "sure",

@@ -4,14 +4,14 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any, ClassVar, Self
 
-from misstep.features.core.measurement import Measurement
-from misstep.features.core.program import Program
-from misstep.features.core.submission import Exercise, Submission
-from misstep.features.execution.engine import Engine
-from misstep.features.execution.grading import Mark
+from misstep.features.causes.measurement import Measurement
+from misstep.features.engines.engine import Engine
 from misstep.features.families.dry_run import RunsPrograms
 from misstep.features.families.neighbours import problem_keys
-from misstep.features.learnt.problem_tests import ProblemTests
+from misstep.features.inputs.learnt.problem_tests import ProblemTests
+from misstep.features.judging.grading import Mark
+from misstep.features.program.program import Program
+from misstep.features.program.submission import Exercise, Submission
 
 ProblemKeys = tuple[str, ...]
 

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from misstep.features.core.program import Program
-from misstep.features.core.submission import Submission
 from misstep.features.families.base import Family
 from misstep.features.families.counts import Counts
+from misstep.features.program.program import Program
+from misstep.features.program.submission import Submission
 
 _BITS = 1024
 _BIT_NAMES = [str(bit) for bit in range(_BITS)]

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Mapping
 from itertools import chain, pairwise
 
-from misstep.features.core.lexer import KIND_LETTERS
-from misstep.features.core.submission import Submission
 from misstep.features.families.base import Family
+from misstep.features.program.lexer import KIND_LETTERS
+from misstep.features.program.submission import Submission
 
 
 class TokenNgrams(Family):

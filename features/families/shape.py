@@ -3,8 +3,8 @@
 from collections import Counter
 from functools import cache
 
-from misstep.features.core.submission import Submission
 from misstep.features.families.base import Family
+from misstep.features.program.submission import Submission
 
 
 class TreeShape(Family):

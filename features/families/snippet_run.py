@@ -5,15 +5,15 @@ import re
 from dataclasses import replace
 from typing import ClassVar
 
-from misstep.features.core.measurement import Measurement
-from misstep.features.core.submission import Submission
+from misstep.features.causes.measurement import Measurement
 from misstep.features.defects.snippet import Snippet, snippet_of
-from misstep.features.execution.engine import End, Run
-from misstep.features.execution.grading import Mark
+from misstep.features.engines.engine import End, Run
 from misstep.features.families.dry_run import DryRun
 from misstep.features.inputs.probe import Origin
 from misstep.features.inputs.suite import suite_for
 from misstep.features.inputs.trying import OriginTrial, try_program
+from misstep.features.judging.grading import Mark
+from misstep.features.program.submission import Submission
 
 _SELF_CONTAINED_MODULES = frozenset({
     "__future__", "abc", "array", "ast", "base64", "bisect", "calendar", "cmath", "collections", "contextlib", "copy",

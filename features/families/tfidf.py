@@ -8,9 +8,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from misstep.features.core.submission import Submission
 from misstep.features.families.base import Family
 from misstep.features.families.counts import Counts
+from misstep.features.program.submission import Submission
 
 _LAYOUT = frozenset({"NEWLINE", "INDENT", "DEDENT", "COMMENT"})
 _LONGEST_TERM = 24

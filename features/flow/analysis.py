@@ -4,10 +4,6 @@ import ast
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from misstep.features.core.lookup import answers_looked_up
-from misstep.features.core.program import Program
-from misstep.features.core.submission import Case, comparable_output
-
 # Importing these registers their rules.
 from misstep.features.flow import branches, loops  # noqa: F401
 from misstep.features.flow.calls import apply, walk_with_unknown_arguments
@@ -17,6 +13,9 @@ from misstep.features.flow.parameters import TestedFunction, entries_of
 from misstep.features.flow.shapes import mask_of, output_kind
 from misstep.features.flow.state import Stdin
 from misstep.features.flow.values import ANY, PLAIN, Value, constant_of, forget_contents
+from misstep.features.program.lookup import answers_looked_up
+from misstep.features.program.program import Program
+from misstep.features.program.submission import Case, comparable_output
 
 _GUESSED_MASKS = {"int": "9", "float": "9.9"}
 _MOST_LINES = 200

@@ -3,8 +3,7 @@
 import ast
 from typing import Any
 
-from misstep.features.core.causes import advise
-from misstep.features.core.spelling import similar_names
+from misstep.features.causes.catalogue import advise
 from misstep.features.flow.conversions import check_unpacking
 from misstep.features.flow.indexing import read_item, write_item
 from misstep.features.flow.library import is_followed, module_member, module_names
@@ -23,6 +22,7 @@ from misstep.features.flow.values import (
     forget_length,
     in_words,
 )
+from misstep.features.program.spelling import similar_names
 
 _PLAIN_MODULES = ("math", "random", "datetime", "time", "string", "itertools", "functools", "statistics", "sys")
 

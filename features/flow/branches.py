@@ -3,13 +3,13 @@
 import ast
 from typing import Any
 
-from misstep.features.core.causes import advise
-from misstep.features.core.scopes import names_bound_in
+from misstep.features.causes.catalogue import advise
 from misstep.features.flow.assignments import assign
 from misstep.features.flow.conditions import assume, test
 from misstep.features.flow.machine import STATEMENTS, Machine, handles
 from misstep.features.flow.names import store
 from misstep.features.flow.values import ANY, CALLABLE, NEVER, NONE, Value, Variables, merge
+from misstep.features.program.scopes import names_bound_in
 
 
 class AlternativePaths:

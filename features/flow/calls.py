@@ -3,7 +3,7 @@
 import ast
 from typing import Any
 
-from misstep.features.core.causes import advise
+from misstep.features.causes.catalogue import advise
 from misstep.features.flow.changes import Changes
 from misstep.features.flow.library import call_builtin
 from misstep.features.flow.machine import EXPRESSIONS, STATEMENTS, Frame, Function, Machine, handles, quoted

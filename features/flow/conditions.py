@@ -3,7 +3,7 @@
 import ast
 from typing import Any
 
-from misstep.features.core.causes import advise
+from misstep.features.causes.catalogue import advise
 from misstep.features.flow.machine import EXPRESSIONS, Machine, handles, quoted
 from misstep.features.flow.operators import check_optional
 from misstep.features.flow.values import (

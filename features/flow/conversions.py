@@ -2,7 +2,7 @@
 
 import ast
 
-from misstep.features.core.causes import Advice, advise
+from misstep.features.causes.catalogue import Advice, advise
 from misstep.features.flow.machine import Machine, quoted
 from misstep.features.flow.shapes import converts, fields, has_bare_word, mask_of, parsed, shape_of, text
 from misstep.features.flow.values import ANY, CALLABLE, FLOAT, INT, KNOWN, NUMBERS, STR, Value, in_words, join_all

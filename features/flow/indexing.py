@@ -2,7 +2,7 @@
 
 import ast
 
-from misstep.features.core.causes import advise
+from misstep.features.causes.catalogue import advise
 from misstep.features.flow.machine import EXPRESSIONS, Machine, handles, quoted
 from misstep.features.flow.operators import element_of, maybe_none, need_whole
 from misstep.features.flow.shapes import text

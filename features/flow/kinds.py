@@ -5,12 +5,12 @@ from collections import defaultdict
 from collections.abc import Mapping
 from functools import lru_cache
 
-from misstep.features.core.program import Program
-from misstep.features.core.scopes import scopes_of
 from misstep.features.flow.analysis import setting_of, walk
 from misstep.features.flow.machine import Machine
 from misstep.features.flow.state import Stdin
 from misstep.features.flow.values import ANY, KNOWN, NUMBERS, PLAIN, Value
+from misstep.features.program.program import Program
+from misstep.features.program.scopes import scopes_of
 
 TEXT_METHODS = frozenset({
     "capitalize", "casefold", "center", "format", "join", "ljust", "lower", "lstrip", "replace", "rjust", "rstrip",

@@ -5,7 +5,7 @@ import importlib
 from collections.abc import Callable
 from functools import cache
 
-from misstep.features.core.causes import advise
+from misstep.features.causes.catalogue import advise
 from misstep.features.flow.conditions import mark_tested
 from misstep.features.flow.conversions import evaluate, read_line, to_number
 from misstep.features.flow.indexing import check_hashable, is_empty

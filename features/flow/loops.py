@@ -3,7 +3,7 @@
 import ast
 from typing import Any
 
-from misstep.features.core.causes import advise
+from misstep.features.causes.catalogue import advise
 from misstep.features.flow.assignments import assign
 from misstep.features.flow.changes import Changes, root_name
 from misstep.features.flow.conditions import assume, test

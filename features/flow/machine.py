@@ -6,7 +6,7 @@ from collections.abc import Callable
 from enum import IntEnum
 from typing import Any, NamedTuple, TypeVar
 
-from misstep.features.core.causes import IN_BRANCH, Advice
+from misstep.features.causes.catalogue import IN_BRANCH, Advice
 from misstep.features.flow.changes import Changes, changes_in
 from misstep.features.flow.state import InputCursor, LengthFacts, NameFacts, Observations, PathState, Stdin, WalkMode
 from misstep.features.flow.values import ANY, Value, Variables

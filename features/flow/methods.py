@@ -3,8 +3,7 @@
 import ast
 import re
 
-from misstep.features.core.causes import advise
-from misstep.features.core.walking import descendants
+from misstep.features.causes.catalogue import advise
 from misstep.features.flow.conditions import mark_tested
 from misstep.features.flow.conversions import split, trimmed
 from misstep.features.flow.indexing import check_hashable, is_empty
@@ -30,6 +29,7 @@ from misstep.features.flow.values import (
     pair,
     shifted,
 )  # fmt: skip
+from misstep.features.program.walking import descendants
 
 _NUMBER_NAMES = frozenset(dir(int)) | frozenset(dir(float))
 _ATTRIBUTES = {

@@ -3,8 +3,8 @@
 import ast
 import builtins
 
-from misstep.features.core.causes import advise
-from misstep.features.core.name_advice import explain_deleted, explain_undefined
+from misstep.features.causes.catalogue import advise
+from misstep.features.causes.name_advice import explain_deleted, explain_undefined
 from misstep.features.flow.library import module_member, module_names
 from misstep.features.flow.machine import EXPRESSIONS, Frame, Machine, handles
 from misstep.features.flow.values import ANY, MUTABLE, SHARED, STR, Value, forget_contents, fresh, whole

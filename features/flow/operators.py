@@ -3,7 +3,7 @@
 import ast
 import re
 
-from misstep.features.core.causes import Advice, advise
+from misstep.features.causes.catalogue import Advice, advise
 from misstep.features.flow.machine import EXPRESSIONS, Machine, handles, quoted
 from misstep.features.flow.shapes import text
 from misstep.features.flow.values import (

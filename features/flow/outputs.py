@@ -1,6 +1,6 @@
 """What a program reads, prints and returns, against its example and its reference."""
 
-from misstep.features.core.causes import advise
+from misstep.features.causes.catalogue import advise
 from misstep.features.flow.analysis import ExerciseSetting
 from misstep.features.flow.machine import FlowFault, Grade, Machine
 from misstep.features.flow.shapes import converts, output_kind

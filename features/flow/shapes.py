@@ -7,8 +7,8 @@ import ast
 import re
 from functools import lru_cache
 
-from misstep.features.core.compiler import QuietCompiler
 from misstep.features.flow.values import ANY, BOOL, FLOAT, INT, NONE, NUMBERS, STR, Value, join_all
+from misstep.features.program.compiler import QuietCompiler
 
 _LONGEST_MASK = 2000
 _MOST_PARTS = 8

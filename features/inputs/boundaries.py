@@ -10,13 +10,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from math import isfinite
 
-from misstep.features.core.program import Program
-from misstep.features.core.submission import Case
-from misstep.features.execution.engine import Job, RunOptions
-from misstep.features.execution.trials import run_in_exercise
+from misstep.features.engines.engine import Job, RunOptions
 from misstep.features.inputs.probe import interleaved
 from misstep.features.inputs.properties import is_number
 from misstep.features.inputs.reference import Reference
+from misstep.features.judging.trials import run_in_exercise
+from misstep.features.program.program import Program
+from misstep.features.program.submission import Case
 
 _REPORTER = """\
 _sides_seen = dict()

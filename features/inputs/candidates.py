@@ -5,8 +5,7 @@ from dataclasses import replace
 from random import Random
 from typing import Any
 
-from misstep.features.core.submission import Case
-from misstep.features.execution.engine import End, Run
+from misstep.features.engines.engine import End, Run
 from misstep.features.inputs.boundaries import Boundaries, Movable
 from misstep.features.inputs.invent import Inventor, TriedInput
 from misstep.features.inputs.probe import Origin, Probe, interleaved, spread_over
@@ -16,6 +15,7 @@ from misstep.features.inputs.targets import Target
 from misstep.features.inputs.vary_calls import CallVariations
 from misstep.features.inputs.vary_files import guessed_files, varied_files
 from misstep.features.inputs.vary_stdin import StdinVariations, layout
+from misstep.features.program.submission import Case
 
 _EXAMPLES_VARIED = 4
 _VARIED_CALLS, _VARIED_TEXTS, _VARIED_FILES, _EDGE_CASES = 36, 32, 6, 18

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Sequence
 
-from misstep.features.core.submission import Case
-from misstep.features.execution.engine import End
+from misstep.features.engines.engine import End
 from misstep.features.inputs import statement
 from misstep.features.inputs.probe import Origin, Probe
 from misstep.features.inputs.reference import Reference
 from misstep.features.inputs.targets import Target
 from misstep.features.inputs.vary_stdin import layout
+from misstep.features.program.submission import Case
 
 _STEPS, _BUDGET = 100_000, 200_000
 _MOST_LITERALS = 12

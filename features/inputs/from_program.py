@@ -3,12 +3,12 @@
 import re
 from collections.abc import Sequence
 
-from misstep.features.core.program import Program
-from misstep.features.core.submission import Exercise
-from misstep.features.execution.engine import End, Engine, Run
+from misstep.features.engines.engine import End, Engine, Run
 from misstep.features.inputs.invent import Inventor, TriedInput
 from misstep.features.inputs.reference import Reference
 from misstep.features.inputs.targets import Target
+from misstep.features.program.program import Program
+from misstep.features.program.submission import Exercise
 
 _INPUTS = 6
 _FILLED_TABLE = re.compile(r"""\{\s*["'\d]|dict\([^)]|\.index\(""")

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from random import Random
 
-from misstep.features.core.submission import Case
-from misstep.features.execution.engine import End, Job, Run, RunOptions
-from misstep.features.execution.trials import REFERENCE_STEPS, run_in_exercise
+from misstep.features.engines.engine import End, Job, Run, RunOptions
 from misstep.features.inputs.reference import Reference
 from misstep.features.inputs.shapes import Maker, Shape, line_shapes, value_shapes
 from misstep.features.inputs.targets import Target
+from misstep.features.judging.trials import REFERENCE_STEPS, run_in_exercise
+from misstep.features.program.submission import Case
 
 _STEPS, _STEPS_OF_SLOW_PROGRAM = 3000, 300_000
 _BUDGET = 20_000

@@ -6,11 +6,11 @@ from enum import StrEnum
 from itertools import chain, zip_longest
 from typing import TypeVar
 
-from misstep.features.core.submission import Case
-from misstep.features.execution.engine import Run
-from misstep.features.execution.transcript import Transcript
-from misstep.features.execution.trials import steps_allowed
+from misstep.features.engines.engine import Run
+from misstep.features.engines.transcript import Transcript
 from misstep.features.inputs.properties import Doubts
+from misstep.features.judging.trials import steps_allowed
+from misstep.features.program.submission import Case
 
 _T = TypeVar("_T")
 

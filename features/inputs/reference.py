@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from misstep.features.core.caching import cached_property
-from misstep.features.core.program import Program
-from misstep.features.core.submission import Case, Exercise
-from misstep.features.execution.engine import Engine, Job, Run, RunOptions
-from misstep.features.execution.trials import run_in_exercise
+from misstep.features.engines.engine import Engine, Job, Run, RunOptions
 from misstep.features.inputs.targets import Target, targets_of
 from misstep.features.inputs.usage import Usage
+from misstep.features.judging.trials import run_in_exercise
+from misstep.features.program.caching import cached_property
+from misstep.features.program.program import Program
+from misstep.features.program.submission import Case, Exercise
 
 BUDGET = 40_000
 """The steps that a batch of inputs may take together, if the reference is quick."""

@@ -7,8 +7,8 @@ from contextlib import suppress
 from itertools import islice, takewhile
 from typing import NamedTuple
 
-from misstep.features.core.markup import statement_text
-from misstep.features.core.program import Program
+from misstep.features.program.markup import statement_text
+from misstep.features.program.program import Program
 
 _MAX_LENGTH = 20_000
 _FENCE = re.compile(r"```[a-z]*", re.IGNORECASE)

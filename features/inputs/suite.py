@@ -6,15 +6,8 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from random import Random
 
-from misstep.features.core.caching import cached_property
-from misstep.features.core.comparison import Comparison
-from misstep.features.core.lookup import looks_answers_up
-from misstep.features.core.program import UNWRITABLE, Program
-from misstep.features.core.submission import Case, Exercise, comparable_output
-from misstep.features.execution.engine import End, Engine
-from misstep.features.execution.grading import possible_comparisons
-from misstep.features.execution.transcript import Transcript
-from misstep.features.execution.trials import REFERENCE_STEPS
+from misstep.features.engines.engine import End, Engine
+from misstep.features.engines.transcript import Transcript
 from misstep.features.inputs import statement
 from misstep.features.inputs.candidates import inputs_read, make_candidates
 from misstep.features.inputs.choose import choose
@@ -22,6 +15,13 @@ from misstep.features.inputs.examples import statement_examples
 from misstep.features.inputs.probe import Origin, Probe
 from misstep.features.inputs.reference import Reference
 from misstep.features.inputs.vary_stdin import StdinVariations, layout
+from misstep.features.judging.grading import possible_comparisons
+from misstep.features.judging.trials import REFERENCE_STEPS
+from misstep.features.program.caching import cached_property
+from misstep.features.program.comparison import Comparison
+from misstep.features.program.lookup import looks_answers_up
+from misstep.features.program.program import UNWRITABLE, Program
+from misstep.features.program.submission import Case, Exercise, comparable_output
 
 _PROGRAM_BUDGET = 20_000
 _MAX_EXAMPLES = 12

@@ -5,9 +5,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from misstep.features.core.submission import Exercise
 from misstep.features.inputs.usage import Usage
 from misstep.features.inputs.use import last_name
+from misstep.features.program.submission import Exercise
 
 _MOST_TARGETS, _MOST_METHODS = 4, 6
 _INPUT_AND_OUTPUT = frozenset({"print", "input", "open", "read", "readline", "readlines", "write"})

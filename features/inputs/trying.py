@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass, replace
 
-from misstep.features.core.program import UNWRITABLE, Program
-from misstep.features.core.scopes import scopes_of
-from misstep.features.core.submission import Case, Exercise
-from misstep.features.execution.engine import End, Engine, Job, Run, RunOptions
-from misstep.features.execution.trials import Trial, run_in_exercise
+from misstep.features.engines.engine import End, Engine, Job, Run, RunOptions
 from misstep.features.inputs.from_program import try_own_inputs
 from misstep.features.inputs.probe import Origin, Probe
 from misstep.features.inputs.suite import Suite
+from misstep.features.judging.trials import Trial, run_in_exercise
+from misstep.features.program.program import UNWRITABLE, Program
+from misstep.features.program.scopes import scopes_of
+from misstep.features.program.submission import Case, Exercise
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ import ast
 from collections import defaultdict
 from collections.abc import Iterator
 
-from misstep.features.core.scopes import scopes_of
 from misstep.features.inputs.use import Use, last_name
+from misstep.features.program.scopes import scopes_of
 
 _TEXT_METHODS = frozenset(vars(str)) - frozenset(dir(list))
 _LIST_METHODS = frozenset(vars(list)) - frozenset(dir(str))

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from random import Random
 from typing import Any
 
-from misstep.features.core.program import Program
 from misstep.features.inputs.properties import in_the_order_of, is_number, is_permutation
 from misstep.features.inputs.shapes import WORDS
 from misstep.features.inputs.usage import Usage
 from misstep.features.inputs.use import last_name
+from misstep.features.program.program import Program
 
 _USUAL_ITEMS, _MAX_ITEMS = 3, 12
 _MAX_DEPTH = 4  # a list may grow at every level, so what lies deeper is left as it is

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from random import Random
 from typing import Any
 
-from misstep.features.core.errors import InputError
-from misstep.features.core.submission import Files, checked_files
 from misstep.features.inputs import statement
 from misstep.features.inputs.properties import is_number
 from misstep.features.inputs.reference import Reference
 from misstep.features.inputs.shapes import WORDS
 from misstep.features.inputs.vary_calls import nearby
+from misstep.features.program.errors import InputError
+from misstep.features.program.submission import Files, checked_files
 
 _LONGEST_FILE = 20_000
 _MOST_BLOCKS = 4

@@ -8,12 +8,12 @@ from typing import Annotated
 
 import typer
 
-from misstep.pipelines import progress
 from misstep.pipelines.cli import options
 from misstep.pipelines.data.options import ReadOptions
-from misstep.pipelines.environment import require_xgboost
-from misstep.pipelines.files import check_folders
-from misstep.pipelines.taxonomy import Evidence
+from misstep.pipelines.model.taxonomy import Evidence
+from misstep.pipelines.support import progress
+from misstep.pipelines.support.environment import require_xgboost
+from misstep.pipelines.support.files import check_folders
 
 
 class Split(StrEnum):
@@ -46,13 +46,13 @@ def baseline(
 ) -> None:
     """Split labelled submissions, train and score a model for each evidence, and write the report."""
     require_xgboost()
-    from misstep.pipelines import workers
     from misstep.pipelines.data.load import load
-    from misstep.pipelines.engines import EngineChoice
     from misstep.pipelines.evaluation.baseline import run_baseline
     from misstep.pipelines.evaluation.outputs import Destination, write_together
     from misstep.pipelines.evaluation.row_matching import sample_indices
     from misstep.pipelines.report import headline_text, report_files
+    from misstep.pipelines.support import workers
+    from misstep.pipelines.support.engines import EngineChoice
     from misstep.pipelines.training.own_extractors import import_extractors
 
     own = import_extractors(extractor or ())

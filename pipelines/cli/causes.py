@@ -11,6 +11,6 @@ def causes(
     ] = None,
 ) -> None:
     """List the causes that a diagnosis can name, by concept."""
-    from misstep.pipelines.causes import describe_cause, list_causes
+    from misstep.pipelines.diagnosis.causes import describe_cause, list_causes
 
     print(list_causes() if name is None else describe_cause(name))

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from misstep.pipelines import progress
+from misstep.pipelines.support import progress
 
 
 def defects(

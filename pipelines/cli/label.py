@@ -6,9 +6,9 @@ from typing import Annotated
 
 import typer
 
-from misstep.pipelines import progress
 from misstep.pipelines.cli import options
 from misstep.pipelines.data.options import ReadOptions
+from misstep.pipelines.support import progress
 
 
 @options.with_reading()

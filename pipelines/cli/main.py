@@ -11,8 +11,7 @@ from typing import Annotated
 
 import typer
 
-from misstep.features.core.errors import InputError
-from misstep.pipelines import progress
+from misstep.features.program.errors import InputError
 from misstep.pipelines.cli.baseline import baseline
 from misstep.pipelines.cli.causes import causes
 from misstep.pipelines.cli.corpus import corpus
@@ -21,7 +20,8 @@ from misstep.pipelines.cli.overview import overview
 from misstep.pipelines.cli.predict import predict
 from misstep.pipelines.cli.score import score
 from misstep.pipelines.cli.train import train
-from misstep.pipelines.workers import tune_own_process
+from misstep.pipelines.support import progress
+from misstep.pipelines.support.workers import tune_own_process
 
 app = typer.Typer(
     help="Name the error in a student's Python program, on a laptop CPU.",

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 
 import typer
 
-from misstep.features.core.errors import InputError
+from misstep.features.program.errors import InputError
 from misstep.pipelines.data.options import ReadOptions
 
 Command = Callable[..., None]

@@ -6,11 +6,11 @@ from typing import Annotated
 
 import typer
 
-from misstep.features.core.errors import InputError
-from misstep.pipelines import progress
+from misstep.features.program.errors import InputError
 from misstep.pipelines.cli import options
 from misstep.pipelines.data.options import ReadOptions
-from misstep.pipelines.files import check_empty_folder, write_text
+from misstep.pipelines.support import progress
+from misstep.pipelines.support.files import check_empty_folder, write_text
 
 
 @options.with_reading()
@@ -44,15 +44,16 @@ def overview(
     """
     # Names are always read, so that they can be hidden where students typed them.
     reading = replace(reading, names=True, reference=reference)
-    from misstep.pipelines import stored, workers
+    from misstep.pipelines import stored
     from misstep.pipelines.data.load import load
     from misstep.pipelines.data.privacy import without_addresses
     from misstep.pipelines.data.sources import check_output
-    from misstep.pipelines.engines import EngineChoice
     from misstep.pipelines.overview.course import assess_course
     from misstep.pipelines.overview.feedback import feedback_of
     from misstep.pipelines.overview.summary import gaps_in, summarise
     from misstep.pipelines.report.overview import render_feedback, render_overview
+    from misstep.pipelines.support import workers
+    from misstep.pipelines.support.engines import EngineChoice
 
     if out:
         check_output(out, [data], model, reading.problems, reference)

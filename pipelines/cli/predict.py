@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from misstep.features.core.errors import InputError
+from misstep.features.program.errors import InputError
 from misstep.pipelines.cli import options
 from misstep.pipelines.data.options import ReadOptions
 from misstep.pipelines.diagnosis.detail import Detail
@@ -49,11 +49,12 @@ def predict(
     trusted: options.TrustedOption = False,
 ) -> None:
     """Name each program's error, with its line and reason."""
-    from misstep.pipelines import stored, workers
+    from misstep.pipelines import stored
     from misstep.pipelines.data.load import stream
     from misstep.pipelines.data.sources import check_output
     from misstep.pipelines.diagnosis.streaming import with_reference, write_predictions
-    from misstep.pipelines.engines import EngineChoice
+    from misstep.pipelines.support import workers
+    from misstep.pipelines.support.engines import EngineChoice
 
     if out:
         check_output(out, inputs, model, reading.problems, reference)

@@ -7,10 +7,10 @@ from typing import Annotated
 
 import typer
 
-from misstep.pipelines import progress
 from misstep.pipelines.cli import options
 from misstep.pipelines.data.options import ReadOptions
-from misstep.pipelines.files import check_folders
+from misstep.pipelines.support import progress
+from misstep.pipelines.support.files import check_folders
 
 
 @options.with_reading("problems", "column", "encoding", "compare")

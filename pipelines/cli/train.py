@@ -5,12 +5,12 @@ from typing import Annotated
 
 import typer
 
-from misstep.features.core.errors import InputError
-from misstep.pipelines import progress
+from misstep.features.program.errors import InputError
 from misstep.pipelines.cli import options
 from misstep.pipelines.data.options import ReadOptions
-from misstep.pipelines.environment import require_xgboost
-from misstep.pipelines.taxonomy import Evidence
+from misstep.pipelines.model.taxonomy import Evidence
+from misstep.pipelines.support import progress
+from misstep.pipelines.support.environment import require_xgboost
 
 
 @options.with_reading()
@@ -32,10 +32,10 @@ def train(
 ) -> None:
     """Train a model on all of some labelled submissions."""
     require_xgboost()
-    from misstep.pipelines import workers
     from misstep.pipelines.data.load import load
     from misstep.pipelines.data.sources import check_output
-    from misstep.pipelines.engines import EngineChoice
+    from misstep.pipelines.support import workers
+    from misstep.pipelines.support.engines import EngineChoice
     from misstep.pipelines.training import classifier
 
     check_output(model, [data], reading.problems)

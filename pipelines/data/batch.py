@@ -3,15 +3,15 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
 
-from misstep.features.core.errors import InputError
-from misstep.features.core.program import parse
+from misstep.features.program.errors import InputError
+from misstep.features.program.program import parse
 from misstep.pipelines.data import labels
 from misstep.pipelines.data.columns import listed, squashed
 from misstep.pipelines.data.dataset import COLUMNS, OTHER_LANGUAGE, Dataset
 from misstep.pipelines.data.outcomes import Outcome
 from misstep.pipelines.data.rows import SubmissionRow
 from misstep.pipelines.data.tables import Skip
-from misstep.pipelines.taxonomy import NO_ERROR, Taxonomy
+from misstep.pipelines.model.taxonomy import NO_ERROR, Taxonomy
 
 _REFUSALS_NAMED = 20
 _ID, _CODE, _PROBLEM = map(COLUMNS.index, ("id", "code", "problem"))

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
-from misstep.features.core.errors import InputError
+from misstep.features.program.errors import InputError
 
 _MAY_BE_CODE = ("program", "submission", "answer", "response")  # or a degree, or a number
 HEADERS = {

@@ -6,10 +6,10 @@ from itertools import compress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from misstep.features.core.caching import cached_property
-from misstep.features.core.submission import Case, Exercise, Submission
-from misstep.features.core.unit_tests import UnitTests, tests_in_call
-from misstep.pipelines.taxonomy import PYMETA, PYMETA_CLASS_SIZES, Taxonomy
+from misstep.features.engines.unit_tests import UnitTests, tests_in_call
+from misstep.features.program.caching import cached_property
+from misstep.features.program.submission import Case, Exercise, Submission
+from misstep.pipelines.model.taxonomy import PYMETA, PYMETA_CLASS_SIZES, Taxonomy
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import takewhile
 from typing import Any
 
-from misstep.features.core.errors import InputError
+from misstep.features.program.errors import InputError
 from misstep.pipelines.data import limits
 from misstep.pipelines.data.archives import READING_ERRORS, FileReader
 from misstep.pipelines.data.matching import stem_of

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 
-from misstep.features.core.lexer import with_line_feeds
-from misstep.features.core.submission import Case
+from misstep.features.program.lexer import with_line_feeds
+from misstep.features.program.submission import Case
 from misstep.pipelines.data import limits
 from misstep.pipelines.data.archives import FileReader
 from misstep.pipelines.data.opening import File, unreadable

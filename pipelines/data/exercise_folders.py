@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
-from misstep.features.core.comparison import Comparison
-from misstep.features.core.errors import InputError
-from misstep.features.core.submission import Exercise, checked_files
-from misstep.features.core.unit_tests import UnitTests
+from misstep.features.engines.unit_tests import UnitTests
+from misstep.features.program.comparison import Comparison
+from misstep.features.program.errors import InputError
+from misstep.features.program.submission import Exercise, checked_files
 from misstep.pipelines.data import kattis
 from misstep.pipelines.data.archives import files_in_folder
 from misstep.pipelines.data.dataset import Problem

@@ -5,8 +5,8 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import PurePosixPath
 
-from misstep.features.core.program import Program
-from misstep.features.execution.libraries import module_exists
+from misstep.features.engines.libraries import module_exists
+from misstep.features.program.program import Program
 from misstep.pipelines.data.written_tests import CannotFollowError
 
 REFERENCE_NAMES = ("solution", "reference")

@@ -6,10 +6,10 @@ from typing import Any
 
 import yaml
 
-from misstep.features.core.comparison import Comparison, comparison_named
-from misstep.features.core.errors import InputError
-from misstep.features.core.program import Program
-from misstep.features.core.submission import Exercise
+from misstep.features.program.comparison import Comparison, comparison_named
+from misstep.features.program.errors import InputError
+from misstep.features.program.program import Program
+from misstep.features.program.submission import Exercise
 from misstep.pipelines.data.dataset import Problem
 from misstep.pipelines.data.exercise_files import input_tests, program_text, text
 from misstep.pipelines.data.written_tests import CannotFollowError, problem_with, seconds

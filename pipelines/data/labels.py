@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from misstep.pipelines.data.columns import squashed
-from misstep.pipelines.taxonomy import DEFECTS, NO_ERROR, OTHER_ERRORS, PYMETA, Taxonomy, is_builtin_exception
+from misstep.pipelines.model.taxonomy import DEFECTS, NO_ERROR, OTHER_ERRORS, PYMETA, Taxonomy, is_builtin_exception
 
 _IN_BOTH = (None, "Syntax Error", "Runtime Error")  # RuntimeError is also one of PyMETA's Other Errors
 _COARSE = ("error", "expliciterror", "haserror", "witherror", "anyerror")

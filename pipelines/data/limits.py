@@ -1,7 +1,7 @@
 """How much the readers take. Each limit is far above anything that a course produces."""
 
-from misstep.features.core.errors import InputError
-from misstep.features.core.program import MAX_CHARACTERS, MAX_DEPTH
+from misstep.features.program.errors import InputError
+from misstep.features.program.program import MAX_CHARACTERS, MAX_DEPTH
 
 PROGRAM_CHARACTERS = MAX_CHARACTERS
 PROGRAM_BYTES = 4 * PROGRAM_CHARACTERS + 4  # in the widest encoding, with a byte-order mark

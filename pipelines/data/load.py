@@ -7,9 +7,8 @@ from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from misstep.features.core.comparison import comparison_named
-from misstep.features.core.errors import InputError
-from misstep.pipelines import progress
+from misstep.features.program.comparison import comparison_named
+from misstep.features.program.errors import InputError
 from misstep.pipelines.data import hand_ins, pymeta
 from misstep.pipelines.data.batch import Batch
 from misstep.pipelines.data.cells import text_of
@@ -25,6 +24,7 @@ from misstep.pipelines.data.programs import PATH_HEADER, STDIN, table_of_program
 from misstep.pipelines.data.rows import RowReader, SubmissionRow
 from misstep.pipelines.data.sources import DataSource, is_named, is_program, open_source
 from misstep.pipelines.data.tables import Skip, Table
+from misstep.pipelines.support import progress
 
 if TYPE_CHECKING:
     import pandas as pd

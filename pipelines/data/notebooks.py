@@ -9,8 +9,8 @@ import textwrap
 from collections.abc import Iterator
 from typing import Any
 
-from misstep.features.core.lexer import with_line_feeds
-from misstep.features.core.program import Program
+from misstep.features.program.lexer import with_line_feeds
+from misstep.features.program.program import Program
 from misstep.pipelines.data import limits
 
 _HEADING = "# %% notebook cell "

@@ -14,8 +14,8 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
-from misstep.features.core.caching import cached_property
-from misstep.features.core.errors import InputError
+from misstep.features.program.caching import cached_property
+from misstep.features.program.errors import InputError
 from misstep.pipelines.data import limits
 
 _UNPACKERS: dict[bytes, Callable[[IO[bytes]], Any]] = {

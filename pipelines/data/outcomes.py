@@ -11,10 +11,10 @@ from typing import Any
 
 import phpserialize
 
-from misstep.features.core.program import parse
+from misstep.features.program.program import parse
 from misstep.pipelines.data.columns import squashed
 from misstep.pipelines.data.privacy import without_addresses
-from misstep.pipelines.taxonomy import LOGIC_ERROR, NO_ERROR, class_of_exception, is_builtin_exception
+from misstep.pipelines.model.taxonomy import LOGIC_ERROR, NO_ERROR, class_of_exception, is_builtin_exception
 
 _SERIALIZED = re.compile(r'\s*[Oa]:\d+:["{]')
 _SANDBOX_DETAILS = ("sandboxinfo", "jobeapikey")

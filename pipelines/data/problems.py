@@ -5,10 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from misstep.features.core.errors import InputError
-from misstep.features.core.program import parse
-from misstep.features.core.submission import Case, Exercise, Files, checked_files
-from misstep.features.core.unit_tests import tests_in_call
+from misstep.features.engines.unit_tests import tests_in_call
+from misstep.features.program.errors import InputError
+from misstep.features.program.program import parse
+from misstep.features.program.submission import Case, Exercise, Files, checked_files
 from misstep.pipelines.data.cells import text_of, true_or_false
 from misstep.pipelines.data.columns import listed, squashed
 from misstep.pipelines.data.dataset import Problem

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from misstep.features.core.errors import InputError
-from misstep.features.core.program import Program
+from misstep.features.program.errors import InputError
+from misstep.features.program.program import Program
 from misstep.pipelines.data.archives import FileReader
 from misstep.pipelines.data.cells import true_or_false
 from misstep.pipelines.data.opening import File
@@ -18,7 +18,7 @@ from misstep.pipelines.data.outcomes import exception_reported
 from misstep.pipelines.data.programs import is_program_name, is_test_name, read_program
 from misstep.pipelines.data.spool import Spool, spool
 from misstep.pipelines.data.tables import SUFFIXES, Row, Skip, Table, read_table
-from misstep.pipelines.taxonomy import LOGIC_ERROR, NO_ERROR, class_of_exception
+from misstep.pipelines.model.taxonomy import LOGIC_ERROR, NO_ERROR, class_of_exception
 
 CODE_FILES = ("codestates", "codestate")
 _HEADER = ["id", "SubjectID", "ProblemID", "time", "code", "passed", "all_errortype2", "testOutcome"]

@@ -5,14 +5,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from misstep.features.core.errors import InputError
-from misstep.pipelines import files, progress
+from misstep.features.program.errors import InputError
 from misstep.pipelines.data.dataset import Dataset
 from misstep.pipelines.data.labels import error_set
 from misstep.pipelines.data.opening import File
 from misstep.pipelines.data.options import DEFAULTS
 from misstep.pipelines.data.tables import Row, Skip, Table, read_table
-from misstep.pipelines.taxonomy import PYMETA, PYMETA_CLASS_SIZES
+from misstep.pipelines.model.taxonomy import PYMETA, PYMETA_CLASS_SIZES
+from misstep.pipelines.support import files, progress
 
 REPOSITORY = "CircleCat/pymeta"
 SIDE_FILES = ("question_groups", "multi_error_subset_97_ids", "multi_error_subset_97")

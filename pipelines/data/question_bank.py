@@ -13,11 +13,11 @@ from xml.etree.ElementTree import Comment, Element, ParseError, TreeBuilder
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import XMLParser
 
-from misstep.features.core.comparison import Comparison
-from misstep.features.core.errors import InputError
-from misstep.features.core.lexer import with_line_feeds
-from misstep.features.core.program import Program
-from misstep.features.core.submission import Case, Exercise, Files, checked_files
+from misstep.features.program.comparison import Comparison
+from misstep.features.program.errors import InputError
+from misstep.features.program.lexer import with_line_feeds
+from misstep.features.program.program import Program
+from misstep.features.program.submission import Case, Exercise, Files, checked_files
 from misstep.pipelines.data import twig
 from misstep.pipelines.data.cells import true_or_false
 from misstep.pipelines.data.dataset import OTHER_LANGUAGE, Problem

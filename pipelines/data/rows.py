@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import islice, tee
 
-from misstep.features.core.errors import InputError
-from misstep.features.core.program import is_too_deep
+from misstep.features.program.errors import InputError
+from misstep.features.program.program import is_too_deep
 from misstep.pipelines.data import limits
 from misstep.pipelines.data.cells import is_day_first, iso_time, true_or_false
 from misstep.pipelines.data.columns import HEADERS, listed, positions, squashed

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 
-from misstep.features.core.errors import InputError
+from misstep.features.program.errors import InputError
 from misstep.pipelines.data import moodle, progsnap, pymeta
 from misstep.pipelines.data.archives import files_in_archive, files_in_folder
 from misstep.pipelines.data.columns import listed, positions
@@ -16,7 +16,7 @@ from misstep.pipelines.data.opening import File, existing
 from misstep.pipelines.data.options import DEFAULTS, ReadOptions
 from misstep.pipelines.data.programs import is_program_name, table_of_programs
 from misstep.pipelines.data.tables import SUFFIXES, Table, read_table
-from misstep.pipelines.files import check_writable
+from misstep.pipelines.support.files import check_writable
 
 BUILT_IN = {name: Path(__file__).parents[1] / "corpus" / name / "built" for name in ("starter", "defects")}
 SPLITS = {"train": "train", "dev": "dev", "val": "dev", "valid": "dev", "validation": "dev", "test": "test"}

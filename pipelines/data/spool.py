@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
-from misstep.features.core.errors import InputError
+from misstep.features.program.errors import InputError
 
 
 class Spool:

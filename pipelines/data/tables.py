@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
-from misstep.features.core.errors import InputError
+from misstep.features.program.errors import InputError
 from misstep.pipelines.data import limits
 from misstep.pipelines.data.cells import text_of
 from misstep.pipelines.data.columns import HEADERS, looks_like_code, no_header, squashed

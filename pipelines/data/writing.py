@@ -11,8 +11,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
-from misstep.pipelines import files, progress
 from misstep.pipelines.data.cells import text_of
+from misstep.pipelines.support import files, progress
 
 if TYPE_CHECKING:
     import pandas as pd

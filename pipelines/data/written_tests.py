@@ -8,9 +8,9 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
-from misstep.features.core.program import UNWRITABLE, Program
-from misstep.features.core.submission import Case
-from misstep.features.core.unit_tests import UnitTests, tests_in_call
+from misstep.features.engines.unit_tests import UnitTests, tests_in_call
+from misstep.features.program.program import UNWRITABLE, Program
+from misstep.features.program.submission import Case
 from misstep.pipelines.data.dataset import Problem
 
 _DOCTEST_MODULE = "submission.py"

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
-from misstep.features.core.findings import Finding
-from misstep.features.core.submission import Submission
-from misstep.features.execution.engine import RunOptions
-from misstep.features.execution.grading import Grading, Mark
-from misstep.features.faults.standard import Standard
+from misstep.features.causes.findings import Finding
+from misstep.features.engines.engine import RunOptions
+from misstep.features.judging.grading import Grading, Mark
+from misstep.features.program.submission import Submission
+from misstep.features.repair.standard import Standard
 from misstep.pipelines.diagnosis.classification import Classification
-from misstep.pipelines.taxonomy import LOGIC_ERROR, NO_ERROR, class_of_exception
+from misstep.pipelines.model.taxonomy import LOGIC_ERROR, NO_ERROR, class_of_exception
 
 _LIKELY = 0.6
 

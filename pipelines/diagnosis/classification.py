@@ -3,13 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from misstep.features.core.findings import Finding
-from misstep.features.core.measurement import Facts, Measurement
-from misstep.features.core.submission import Submission
-from misstep.pipelines.inference.arrays import DenseMatrix, Floats
-from misstep.pipelines.inference.measuring import FAILED, Values, measure_rows, pack_rows
-from misstep.pipelines.inference.predictor import Predictor
-from misstep.pipelines.taxonomy import Taxonomy
+from misstep.features.causes.findings import Finding
+from misstep.features.causes.measurement import Facts, Measurement
+from misstep.features.program.submission import Submission
+from misstep.pipelines.model.arrays import DenseMatrix, Floats
+from misstep.pipelines.model.measuring import FAILED, Values, measure_rows, pack_rows
+from misstep.pipelines.model.predictor import Predictor
+from misstep.pipelines.model.taxonomy import Taxonomy
 
 _MOST_DIRECT_FIRST = {"parse": 0, "learnt tests": 1, "dry run": 2, "snippet run": 2}
 

@@ -2,15 +2,15 @@
 
 from dataclasses import replace
 
-from misstep.features.core.exception_advice import explain
-from misstep.features.core.findings import Finding
-from misstep.features.execution.operands import with_values
+from misstep.features.causes.exception_advice import explain
+from misstep.features.causes.findings import Finding
 from misstep.features.families.dry_run import DryRun
+from misstep.features.judging.operands import with_values
 from misstep.pipelines.diagnosis.classification import Classification
 from misstep.pipelines.diagnosis.hidden_values import without_values
 from misstep.pipelines.diagnosis.records import read_record
-from misstep.pipelines.inference.predictor import Predictor
-from misstep.pipelines.taxonomy import NO_ERROR, Evidence, class_of_exception
+from misstep.pipelines.model.predictor import Predictor
+from misstep.pipelines.model.taxonomy import NO_ERROR, Evidence, class_of_exception
 
 
 def fuller_finding(model: Predictor, classification: Classification) -> Finding | None:

@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 
-from misstep.features.core.errors import InputError
+from misstep.features.program.errors import InputError
 
 
 class Detail(StrEnum):

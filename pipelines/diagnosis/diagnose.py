@@ -8,19 +8,19 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from misstep.features.core.submission import Submission
-from misstep.pipelines import progress
+from misstep.features.program.submission import Submission
 from misstep.pipelines.diagnosis import reasons
 from misstep.pipelines.diagnosis.classification import Classification, classify_with_features
 from misstep.pipelines.diagnosis.crashes import fuller_finding
 from misstep.pipelines.diagnosis.detail import Detail, detail_named
 from misstep.pipelines.diagnosis.repairing import Repair, repair
 from misstep.pipelines.diagnosis.result import Diagnosis
-from misstep.pipelines.inference.arrays import DenseMatrix, Floats
-from misstep.pipelines.inference.families import require_runnable
-from misstep.pipelines.inference.predictor import Predictor
-from misstep.pipelines.taxonomy import PYMETA
-from misstep.pipelines.workers import map_rows
+from misstep.pipelines.model.arrays import DenseMatrix, Floats
+from misstep.pipelines.model.families import require_runnable
+from misstep.pipelines.model.predictor import Predictor
+from misstep.pipelines.model.taxonomy import PYMETA
+from misstep.pipelines.support import progress
+from misstep.pipelines.support.workers import map_rows
 
 if TYPE_CHECKING:  # diagnosing needs neither pandas nor scikit-learn
     import pandas as pd

@@ -4,8 +4,8 @@ import re
 from functools import cache
 from string import Formatter
 
-from misstep.features.core.causes import find_cause
-from misstep.features.core.findings import Finding
+from misstep.features.causes.catalogue import find_cause
+from misstep.features.causes.findings import Finding
 
 _WITHHELD = "…"
 # These fields hold our own words for a type or an operator, or else quote the program.

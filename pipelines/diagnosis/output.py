@@ -8,15 +8,15 @@ from typing import Any, TextIO
 from rich.console import Console
 from rich.text import Text
 
-from misstep.features.core.program import parse
-from misstep.features.core.submission import Case
+from misstep.features.program.program import parse
+from misstep.features.program.submission import Case
 from misstep.pipelines.data.notebooks import line_places, with_cells
 from misstep.pipelines.data.writing import CsvWriter
 from misstep.pipelines.diagnosis.detail import Detail
 from misstep.pipelines.diagnosis.result import Diagnosis
-from misstep.pipelines.inference.predictor import Predictor
-from misstep.pipelines.progress import printable
-from misstep.pipelines.taxonomy import PYMETA
+from misstep.pipelines.model.predictor import Predictor
+from misstep.pipelines.model.taxonomy import PYMETA
+from misstep.pipelines.support.progress import printable
 
 Write = Callable[[str, str, Diagnosis], None]
 """Takes a row's id, its code and its diagnosis."""

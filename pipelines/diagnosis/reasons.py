@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from misstep.features.core.findings import Finding
-from misstep.pipelines.inference.arrays import DenseMatrix
-from misstep.pipelines.inference.predictor import Predictor
+from misstep.features.causes.findings import Finding
+from misstep.pipelines.model.arrays import DenseMatrix
+from misstep.pipelines.model.predictor import Predictor
 
 _LONGEST_QUOTE = 60
 _FEATURES_NAMED = 3

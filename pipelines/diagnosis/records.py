@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from misstep.features.core.program import Program
-from misstep.features.core.submission import Case, comparable_output
+from misstep.features.program.program import Program
+from misstep.features.program.submission import Case, comparable_output
 
 CUT_OFF = "…"
 """Ends an output of which only the start was kept."""

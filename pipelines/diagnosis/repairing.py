@@ -10,22 +10,22 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import NamedTuple
 
-from misstep.features.core.findings import Finding
-from misstep.features.core.lexer import with_line_feeds
-from misstep.features.core.program import MEASURED_TOGETHER, Program, parse
-from misstep.features.core.submission import Submission
-from misstep.features.edits import runtime_repairs, stepping, syntax_repairs
-from misstep.features.edits.edit import Edit, apply
-from misstep.features.edits.site import FailureSite
+from misstep.features.causes.findings import Finding
 from misstep.features.families.dry_run import DryRun
-from misstep.features.faults.locating import at_exit, blamed_on, located
-from misstep.features.faults.search import search
-from misstep.features.faults.standard import Standard, standard_for
+from misstep.features.program.edit import Edit, apply
+from misstep.features.program.lexer import with_line_feeds
+from misstep.features.program.program import MEASURED_TOGETHER, Program, parse
+from misstep.features.program.submission import Submission
+from misstep.features.repair.edits import runtime_repairs, stepping, syntax_repairs
+from misstep.features.repair.edits.site import FailureSite
+from misstep.features.repair.locating import at_exit, blamed_on, located
+from misstep.features.repair.search import search
+from misstep.features.repair.standard import Standard, standard_for
 from misstep.pipelines.diagnosis.appraisal import Appraisal, by_model, by_running
 from misstep.pipelines.diagnosis.classification import Classification, classify
 from misstep.pipelines.diagnosis.detail import Detail
-from misstep.pipelines.inference.predictor import Predictor
-from misstep.pipelines.taxonomy import LOGIC_ERROR, NO_ERROR, Evidence, class_of_exception
+from misstep.pipelines.model.predictor import Predictor
+from misstep.pipelines.model.taxonomy import LOGIC_ERROR, NO_ERROR, Evidence, class_of_exception
 
 _MOST_REPAIRS = 4
 _CHOICES_WHEN_RUN = 6  # only a run can tell which of several repairs was meant

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from misstep.features.core.submission import Case
+from misstep.features.program.submission import Case
 
 
 @dataclass(frozen=True)

@@ -9,20 +9,20 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
-from misstep.features.core.errors import InputError
-from misstep.features.core.program import parse
-from misstep.features.core.submission import Submission
-from misstep.pipelines import progress
+from misstep.features.program.errors import InputError
+from misstep.features.program.program import parse
+from misstep.features.program.submission import Submission
 from misstep.pipelines.data.dataset import Dataset
 from misstep.pipelines.diagnosis.detail import Detail
 from misstep.pipelines.diagnosis.diagnose import Diagnoser
 from misstep.pipelines.diagnosis.output import WRITERS
-from misstep.pipelines.engines import DEFAULT_ENGINE, EngineChoice
-from misstep.pipelines.files import replacing
-from misstep.pipelines.inference.families import say_if_no_sandbox
-from misstep.pipelines.inference.predictor import Predictor
-from misstep.pipelines.taxonomy import Evidence
-from misstep.pipelines.workers import map_rows, stays_in_process
+from misstep.pipelines.model.families import say_if_no_sandbox
+from misstep.pipelines.model.predictor import Predictor
+from misstep.pipelines.model.taxonomy import Evidence
+from misstep.pipelines.support import progress
+from misstep.pipelines.support.engines import DEFAULT_ENGINE, EngineChoice
+from misstep.pipelines.support.files import replacing
+from misstep.pipelines.support.workers import map_rows, stays_in_process
 
 
 def with_reference(batches: Iterable[Dataset], reference: Path, encoding: str | None) -> Iterator[Dataset]:

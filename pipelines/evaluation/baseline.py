@@ -5,10 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from misstep.features.core.errors import InputError
-from misstep.pipelines import progress
+from misstep.features.program.errors import InputError
 from misstep.pipelines.data.dataset import Dataset
-from misstep.pipelines.engines import DEFAULT_ENGINE, EngineChoice
 from misstep.pipelines.evaluation.cautions import with_cautions
 from misstep.pipelines.evaluation.comparators import with_pylint, without_trees
 from misstep.pipelines.evaluation.coverage import coverage_sections
@@ -30,9 +28,11 @@ from misstep.pipelines.evaluation.results import Leakage, ModelResults, Results
 from misstep.pipelines.evaluation.study import Study
 from misstep.pipelines.evaluation.summaries import Stopwatch, summarise_data, summarise_split, unit_of
 from misstep.pipelines.evaluation.tuning import require_optuna
-from misstep.pipelines.inference.families import default_evidences, possible_evidences
+from misstep.pipelines.model.families import default_evidences, possible_evidences
+from misstep.pipelines.model.taxonomy import DEFECTS, Evidence
 from misstep.pipelines.splits import plan_split, problem_groups
-from misstep.pipelines.taxonomy import DEFECTS, Evidence
+from misstep.pipelines.support import progress
+from misstep.pipelines.support.engines import DEFAULT_ENGINE, EngineChoice
 from misstep.pipelines.training.classifier import ErrorClassifier
 from misstep.pipelines.training.extractors import Extractor
 from misstep.pipelines.training.measured import measure_dataset

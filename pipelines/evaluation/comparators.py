@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from misstep.features.core.errors import InputError
+from misstep.features.program.errors import InputError
 from misstep.pipelines.evaluation.linting import linted_classes, pylint_version
 from misstep.pipelines.evaluation.metrics import paired_differences, score_trial
 from misstep.pipelines.evaluation.predictions import Predictions
 from misstep.pipelines.evaluation.results import Comparator
 from misstep.pipelines.evaluation.study import Study
-from misstep.pipelines.taxonomy import PYMETA
+from misstep.pipelines.model.taxonomy import PYMETA
 
 _MOST_LINTED_ROWS = 2_000
 _WITHOUT_TREES = {

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from misstep.features.execution.grading import Mark
 from misstep.features.families.dry_run import DryRun
+from misstep.features.judging.grading import Mark
 from misstep.pipelines.evaluation.metrics import score_trial
 from misstep.pipelines.evaluation.predictions import Predictions
 from misstep.pipelines.evaluation.results import ResultTable, Section
 from misstep.pipelines.evaluation.study import Study
-from misstep.pipelines.taxonomy import Evidence
+from misstep.pipelines.model.taxonomy import Evidence
 from misstep.pipelines.training.classifier import ErrorClassifier
 
 _MOST_LISTED = 50

@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import f1_score
 
-from misstep.features.core.errors import InputError
-from misstep.pipelines import progress
+from misstep.features.program.errors import InputError
 from misstep.pipelines.corpus.defects.record import BuildRecord, read_record
 from misstep.pipelines.corpus.defects.sample import TEMPLATES
 from misstep.pipelines.evaluation.experiments import TF_IDF, Experiments
 from misstep.pipelines.evaluation.results import Results, ResultTable, Section
 from misstep.pipelines.evaluation.study import Study
-from misstep.pipelines.taxonomy import CORRECT_CODE, DEFECTS, Evidence
+from misstep.pipelines.model.taxonomy import CORRECT_CODE, DEFECTS, Evidence
+from misstep.pipelines.support import progress
 
 Cells = tuple[str | int | float | None, ...]
 

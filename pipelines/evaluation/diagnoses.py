@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from misstep.pipelines import progress
 from misstep.pipelines.diagnosis.diagnose import diagnose
 from misstep.pipelines.evaluation.error_sets import KnownErrors
 from misstep.pipelines.evaluation.results import SetScores
 from misstep.pipelines.evaluation.study import Study
-from misstep.pipelines.taxonomy import Evidence
+from misstep.pipelines.model.taxonomy import Evidence
+from misstep.pipelines.support import progress
 from misstep.pipelines.training.classifier import ErrorClassifier
 
 _MOST_ROWS = 500

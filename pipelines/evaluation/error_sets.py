@@ -9,7 +9,7 @@ from sklearn.metrics import f1_score
 
 from misstep.pipelines.evaluation.bootstrap import Floats, estimate, resampled_counts
 from misstep.pipelines.evaluation.results import SetScores
-from misstep.pipelines.taxonomy import LOGIC_ERROR, Taxonomy
+from misstep.pipelines.model.taxonomy import LOGIC_ERROR, Taxonomy
 
 Errors = tuple[str, ...]
 

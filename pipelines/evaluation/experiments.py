@@ -9,15 +9,15 @@ import pandas as pd
 from sklearn.feature_extraction.text import TfidfVectorizer
 from xgboost import XGBClassifier
 
-from misstep.features.core.errors import InputError
 from misstep.features.families.tfidf import JudgeTfidf
+from misstep.features.program.errors import InputError
 from misstep.pipelines.evaluation.metrics import paired_differences, score_trial
 from misstep.pipelines.evaluation.predictions import Predictions
 from misstep.pipelines.evaluation.results import Ablation, Comparator, QuickFit, SplitGap
 from misstep.pipelines.evaluation.side_by_side import side_by_side
 from misstep.pipelines.evaluation.study import Study
+from misstep.pipelines.model.taxonomy import Evidence
 from misstep.pipelines.splits.plans import Fold, Indices, Plan, plan_split
-from misstep.pipelines.taxonomy import Evidence
 from misstep.pipelines.training.extractors import Extractor
 
 MAJORITY = "Majority class"

@@ -4,10 +4,10 @@ import numpy as np
 
 from misstep.features.families.dry_run import RunsPrograms
 from misstep.features.families.parsing import ParseOutcome
-from misstep.pipelines.inference.arrays import Ids
-from misstep.pipelines.inference.measuring import CountsByFamily
-from misstep.pipelines.inference.predictor import Predictor
-from misstep.pipelines.inference.prior import vote_columns
+from misstep.pipelines.model.arrays import Ids
+from misstep.pipelines.model.measuring import CountsByFamily
+from misstep.pipelines.model.predictor import Predictor
+from misstep.pipelines.model.prior import vote_columns
 
 
 def first_finding(model: Predictor, measured: CountsByFamily) -> Ids:

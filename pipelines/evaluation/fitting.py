@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from misstep.pipelines import progress
 from misstep.pipelines.evaluation.predictions import Predictions
 from misstep.pipelines.evaluation.results import FitSettings
 from misstep.pipelines.evaluation.side_by_side import side_by_side
 from misstep.pipelines.evaluation.study import Study
 from misstep.pipelines.evaluation.tuning import tuned_settings
+from misstep.pipelines.model.taxonomy import PYMETA, Evidence
 from misstep.pipelines.splits.plans import Indices
-from misstep.pipelines.taxonomy import PYMETA, Evidence
+from misstep.pipelines.support import progress
 from misstep.pipelines.training.classifier import ErrorClassifier
 
 

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from importlib import metadata
 
-from misstep.features.core.errors import InputError
-from misstep.features.core.program import UNWRITABLE, Program
+from misstep.features.program.errors import InputError
+from misstep.features.program.program import UNWRITABLE, Program
 from misstep.pipelines.corpus.defects.analysers import pylint_messages
 from misstep.pipelines.corpus.defects.rules import Message
-from misstep.pipelines.taxonomy import NO_ERROR, class_of_exception
+from misstep.pipelines.model.taxonomy import NO_ERROR, class_of_exception
 
 _EXCEPTIONS = {
     "NameError": "undefined-variable undefined-all-variable used-before-assignment",

@@ -25,7 +25,7 @@ from misstep.pipelines.evaluation.results import (
     QuickFit,
     Spread,
 )
-from misstep.pipelines.taxonomy import LOGIC_ERROR, PYMETA, Taxonomy
+from misstep.pipelines.model.taxonomy import LOGIC_ERROR, PYMETA, Taxonomy
 
 _MISTAKES_SHOWN = 8
 _MOST_SOURCES = 12

@@ -12,7 +12,7 @@ from misstep.pipelines.evaluation.confidence import review_queue
 from misstep.pipelines.evaluation.metrics_file import metrics_json
 from misstep.pipelines.evaluation.predictions import Predictions
 from misstep.pipelines.evaluation.results import Results
-from misstep.pipelines.files import replacing, write_text
+from misstep.pipelines.support.files import replacing, write_text
 
 Content = str | pd.DataFrame | Callable[[Path], object]
 """Text, a table, or a function that writes the file."""

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from misstep.features.core.errors import InputError
+from misstep.features.program.errors import InputError
 from misstep.pipelines.data.columns import listed, squashed
 from misstep.pipelines.data.labels import taxonomy_of
 from misstep.pipelines.data.opening import File, existing
@@ -17,7 +17,7 @@ from misstep.pipelines.data.tables import Skip, read_table
 from misstep.pipelines.evaluation.error_sets import Errors
 from misstep.pipelines.evaluation.predictions import NO_ANSWER
 from misstep.pipelines.evaluation.tasks import Task, is_number, level_of
-from misstep.pipelines.taxonomy import LOGIC_ERROR, Taxonomy
+from misstep.pipelines.model.taxonomy import LOGIC_ERROR, Taxonomy
 
 _HEADERS = {
     "id": ("attemptstepid", "submissionid", "id"),

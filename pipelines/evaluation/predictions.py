@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from misstep.features.core.caching import cached_property
-from misstep.pipelines.taxonomy import Taxonomy
+from misstep.features.program.caching import cached_property
+from misstep.pipelines.model.taxonomy import Taxonomy
 
 NO_ANSWER = "no answer"
 """Predicted for a row on which another model named no class. It is wrong at every level."""

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from misstep.features.core.errors import InputError
+from misstep.features.program.errors import InputError
 from misstep.pipelines.data.dataset import Dataset
 from misstep.pipelines.evaluation.prediction_files import PredictionFile, first_error
 from misstep.pipelines.evaluation.tasks import Task

@@ -23,7 +23,7 @@ from misstep.pipelines.evaluation.results import DataSummary, Difference, ModelR
 from misstep.pipelines.evaluation.row_matching import true_labels, with_matching_rows
 from misstep.pipelines.evaluation.summaries import Stopwatch, unit_of
 from misstep.pipelines.evaluation.tasks import Task
-from misstep.pipelines.taxonomy import Evidence, Taxonomy
+from misstep.pipelines.model.taxonomy import Evidence, Taxonomy
 
 _HIGHEST = {"confidence": 1.0, "entropy": 100.0}
 

@@ -7,7 +7,7 @@ from typing import TypeVar
 import joblib
 import xgboost
 
-from misstep.pipelines import progress
+from misstep.pipelines.support import progress
 
 Result = TypeVar("Result")
 

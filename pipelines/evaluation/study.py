@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 from scipy.stats import entropy
 
-from misstep.features.core.caching import cached_property
+from misstep.features.program.caching import cached_property
 from misstep.pipelines.data.dataset import Dataset
-from misstep.pipelines.engines import DEFAULT_ENGINE, EngineChoice
 from misstep.pipelines.evaluation.findings_alone import first_finding, weighed_findings
 from misstep.pipelines.evaluation.predictions import Predictions
+from misstep.pipelines.model.taxonomy import Evidence
 from misstep.pipelines.splits.plans import Indices, Plan
-from misstep.pipelines.taxonomy import Evidence
+from misstep.pipelines.support.engines import DEFAULT_ENGINE, EngineChoice
 from misstep.pipelines.training.classifier import ErrorClassifier
 from misstep.pipelines.training.extractors import Extractor, default_extractors
 from misstep.pipelines.training.measured import Measured, measured_shares

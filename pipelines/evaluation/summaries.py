@@ -13,8 +13,8 @@ import xgboost
 
 from misstep.pipelines.data.dataset import Dataset
 from misstep.pipelines.evaluation.results import DataSummary, RunSummary, SplitSummary
+from misstep.pipelines.model.taxonomy import DEFECTS, Taxonomy
 from misstep.pipelines.splits.plans import Indices, Plan
-from misstep.pipelines.taxonomy import DEFECTS, Taxonomy
 
 _PACKAGES = ("misstep", "scikit-learn", "imbalanced-learn", "numpy", "pandas", "pydantic-monty")
 _NONE_SHARED = {

@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from misstep.features.core.caching import cached_property
+from misstep.features.program.caching import cached_property
 from misstep.pipelines.data.columns import squashed
 from misstep.pipelines.data.labels import error_set, is_coarse
 from misstep.pipelines.evaluation.error_sets import Errors
-from misstep.pipelines.taxonomy import Taxonomy
+from misstep.pipelines.model.taxonomy import Taxonomy
 
 
 @dataclass(frozen=True)

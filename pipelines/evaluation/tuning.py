@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 from sklearn.model_selection import GroupKFold
 
-from misstep.features.core.errors import InputError
-from misstep.pipelines import progress
+from misstep.features.program.errors import InputError
 from misstep.pipelines.evaluation.metrics import score_trial
 from misstep.pipelines.evaluation.side_by_side import side_by_side
 from misstep.pipelines.evaluation.study import Study
+from misstep.pipelines.model.taxonomy import Evidence
 from misstep.pipelines.splits.plans import Indices
-from misstep.pipelines.taxonomy import Evidence
+from misstep.pipelines.support import progress
 from misstep.pipelines.training.settings import default_settings
 
 _FOLDS = 3

@@ -8,8 +8,8 @@ from dataclasses import astuple, replace
 from pathlib import Path
 from typing import Self
 
-from misstep.features.core.errors import InputError
-from misstep.features.execution.cpython.worker import Settings
+from misstep.features.engines.cpython.worker import Settings
+from misstep.features.program.errors import InputError
 from misstep.pipelines.data.dataset import Problem
 from misstep.pipelines.labelling.verdict import Verdict
 

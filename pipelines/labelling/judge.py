@@ -6,11 +6,11 @@ from typing import Self
 
 import joblib
 
-from misstep.features.core.errors import InputError
-from misstep.features.core.program import Program
-from misstep.features.execution.choice import EngineChoice
-from misstep.features.execution.cpython.engine import CPythonEngine
-from misstep.features.execution.cpython.worker import Settings
+from misstep.features.engines.choice import EngineChoice
+from misstep.features.engines.cpython.engine import CPythonEngine
+from misstep.features.engines.cpython.worker import Settings
+from misstep.features.program.errors import InputError
+from misstep.features.program.program import Program
 from misstep.pipelines.data.dataset import Dataset, Problem
 from misstep.pipelines.labelling import preparation
 from misstep.pipelines.labelling.verdict import Verdict, decide, why_unjudgeable

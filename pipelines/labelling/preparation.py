@@ -4,20 +4,20 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 
-from misstep.features.core.comparison import Comparison
-from misstep.features.core.program import Program
-from misstep.features.core.submission import Case
-from misstep.features.execution.choice import EngineChoice
-from misstep.features.execution.engine import End, Engine, Job, Run, RunOptions
-from misstep.features.execution.grading import possible_comparisons
-from misstep.features.execution.matching import shown
+from misstep.features.engines.choice import EngineChoice
+from misstep.features.engines.engine import End, Engine, Job, Run, RunOptions
+from misstep.features.engines.matching import shown
 from misstep.features.inputs.probe import Origin
 from misstep.features.inputs.suite import suite_for
-from misstep.pipelines import progress
+from misstep.features.judging.grading import possible_comparisons
+from misstep.features.program.comparison import Comparison
+from misstep.features.program.program import Program
+from misstep.features.program.submission import Case
 from misstep.pipelines.data.columns import listed
 from misstep.pipelines.data.dataset import Dataset, Problem
 from misstep.pipelines.labelling.verdict import decide
-from misstep.pipelines.taxonomy import NO_ERROR
+from misstep.pipelines.model.taxonomy import NO_ERROR
+from misstep.pipelines.support import progress
 
 _NAMES_OF_CHANCE = frozenset({"random", "secrets", "uuid"})
 _CLOCKS = (".now()", ".today()", "time.time()")

@@ -7,8 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from misstep.features.core.errors import InputError
-from misstep.pipelines import progress
+from misstep.features.program.errors import InputError
 from misstep.pipelines.data.columns import listed, squashed
 from misstep.pipelines.data.dataset import OTHER_LANGUAGE, Dataset
 from misstep.pipelines.data.load import load_with_rows
@@ -18,7 +17,8 @@ from misstep.pipelines.data.writing import write_csv
 from misstep.pipelines.labelling.journal import Journal, fingerprint, key_of
 from misstep.pipelines.labelling.judge import Judge
 from misstep.pipelines.labelling.verdict import JUDGE_FAILED, Verdict
-from misstep.pipelines.taxonomy import LOGIC_ERROR, NO_ERROR, PYMETA
+from misstep.pipelines.model.taxonomy import LOGIC_ERROR, NO_ERROR, PYMETA
+from misstep.pipelines.support import progress
 
 Task = tuple[str, str]
 """A program and its problem's id."""

@@ -7,19 +7,19 @@ import sysconfig
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
-from misstep.features.core.comparison import Comparison
-from misstep.features.core.program import Program, parse
-from misstep.features.core.submission import Case, Exercise, comparable_output
-from misstep.features.execution.assertions import failed_assertion
-from misstep.features.execution.cpython.sandbox import package_folders
-from misstep.features.execution.engine import End, Engine, Job, Run, RunOptions
-from misstep.features.execution.grading import Mark, expected_by, grade
-from misstep.features.execution.libraries import excused
-from misstep.features.execution.matching import shown
-from misstep.features.execution.transcript import without_addresses
-from misstep.features.execution.trials import Trial
+from misstep.features.engines.assertions import failed_assertion
+from misstep.features.engines.cpython.sandbox import package_folders
+from misstep.features.engines.engine import End, Engine, Job, Run, RunOptions
+from misstep.features.engines.libraries import excused
+from misstep.features.engines.matching import shown
+from misstep.features.engines.transcript import without_addresses
+from misstep.features.judging.grading import Mark, expected_by, grade
+from misstep.features.judging.trials import Trial
+from misstep.features.program.comparison import Comparison
+from misstep.features.program.program import Program, parse
+from misstep.features.program.submission import Case, Exercise, comparable_output
 from misstep.pipelines.data.dataset import Problem
-from misstep.pipelines.taxonomy import LOGIC_ERROR, NO_ERROR, OTHER_ERRORS, class_of_exception
+from misstep.pipelines.model.taxonomy import LOGIC_ERROR, NO_ERROR, OTHER_ERRORS, class_of_exception
 
 JUDGE_FAILED = "the judge failed"
 _CHARACTERS_SHOWN = 300

@@ -5,24 +5,24 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TypeVar
 
-from misstep.features.core.causes import advise
-from misstep.features.core.comparison import Comparison
-from misstep.features.core.exception_advice import explain
-from misstep.features.core.findings import Finding
-from misstep.features.core.lookup import looks_answers_up
-from misstep.features.core.submission import Case, Exercise, Submission
-from misstep.features.edits.syntax_reasons import explain_failure
-from misstep.pipelines import progress
+from misstep.features.causes.catalogue import advise
+from misstep.features.causes.exception_advice import explain
+from misstep.features.causes.findings import Finding
+from misstep.features.program.comparison import Comparison
+from misstep.features.program.lookup import looks_answers_up
+from misstep.features.program.submission import Case, Exercise, Submission
+from misstep.features.repair.edits.syntax_reasons import explain_failure
 from misstep.pipelines.data.dataset import Dataset, Problem
 from misstep.pipelines.diagnosis.classification import Classification, classify
 from misstep.pipelines.diagnosis.records import RecordedOutcome, read_record
-from misstep.pipelines.engines import DEFAULT_ENGINE, EngineChoice, require_engine
-from misstep.pipelines.inference.predictor import Predictor
+from misstep.pipelines.model.predictor import Predictor
+from misstep.pipelines.model.taxonomy import class_of_exception
 from misstep.pipelines.overview.judging import can_judge, judged
 from misstep.pipelines.overview.replay import Replay, replay_all, wrong_output
 from misstep.pipelines.overview.results import Basis
-from misstep.pipelines.taxonomy import class_of_exception
-from misstep.pipelines.workers import map_rows
+from misstep.pipelines.support import progress
+from misstep.pipelines.support.engines import DEFAULT_ENGINE, EngineChoice, require_engine
+from misstep.pipelines.support.workers import map_rows
 
 Result = TypeVar("Result")
 _NO_PROBLEM = Problem("", Exercise())

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from misstep.features.core.markup import statement_text
+from misstep.features.program.markup import statement_text
 from misstep.pipelines.data.dataset import Dataset
 from misstep.pipelines.overview.assessments import Assessment
 from misstep.pipelines.overview.results import Bases, Basis, Reach

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from misstep.features.core.causes import find_cause
+from misstep.features.causes.catalogue import find_cause
 from misstep.pipelines.overview.attempts import StudentAttempt, reach, still_stuck, students_of
 from misstep.pipelines.overview.results import Concept
 

@@ -4,14 +4,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 
-from misstep.features.core.errors import InputError
+from misstep.features.program.errors import InputError
 from misstep.pipelines.data.dataset import OTHER_LANGUAGE, Dataset
-from misstep.pipelines.engines import DEFAULT_ENGINE, EngineChoice
-from misstep.pipelines.inference.predictor import Predictor
+from misstep.pipelines.model.predictor import Predictor
 from misstep.pipelines.overview.assessments import Assessment, assess
 from misstep.pipelines.overview.judging import with_problems_prepared
 from misstep.pipelines.overview.results import Basis
 from misstep.pipelines.overview.wrong_answers import explain_wrong_answers
+from misstep.pipelines.support.engines import DEFAULT_ENGINE, EngineChoice
 
 _PLATFORM_FAILED = "the platform or the question's template failed"
 

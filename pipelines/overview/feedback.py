@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import PurePath
 
-from misstep.features.core.lexer import with_line_feeds
-from misstep.features.core.program import parse
-from misstep.features.core.submission import Case, Exercise
+from misstep.features.program.lexer import with_line_feeds
+from misstep.features.program.program import parse
+from misstep.features.program.submission import Case, Exercise
 from misstep.pipelines.data.dataset import Dataset, Problem
 from misstep.pipelines.data.notebooks import line_places, with_cells
 from misstep.pipelines.data.programs import is_program_name

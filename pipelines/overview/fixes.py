@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from difflib import SequenceMatcher
 
-from misstep.features.core.program import parse
-from misstep.features.core.scopes import scopes_of
-from misstep.features.edits.differences import changed_rows
+from misstep.features.program.program import parse
+from misstep.features.program.scopes import scopes_of
+from misstep.features.repair.edits.differences import changed_rows
 from misstep.pipelines.overview.assessments import CheckedFix
 from misstep.pipelines.overview.attempts import StudentAttempt, students_of
 from misstep.pipelines.overview.quoting import Quoter

@@ -4,8 +4,8 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 
-from misstep.features.core.causes import find_cause
-from misstep.features.core.findings import Finding
+from misstep.features.causes.catalogue import find_cause
+from misstep.features.causes.findings import Finding
 from misstep.pipelines.data.notebooks import line_places, with_cells
 from misstep.pipelines.overview.assessments import Fault
 from misstep.pipelines.overview.attempts import StudentAttempt, outcomes, reach, still_stuck, students_of, tally

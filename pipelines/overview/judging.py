@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from misstep.features.core.comparison import Comparison
-from misstep.features.core.program import parse
-from misstep.features.execution.grading import Mark
-from misstep.pipelines import progress
+from misstep.features.judging.grading import Mark
+from misstep.features.program.comparison import Comparison
+from misstep.features.program.program import parse
 from misstep.pipelines.data.dataset import Dataset, Problem
-from misstep.pipelines.engines import EngineChoice
 from misstep.pipelines.labelling.judge import Judge, Verdict
 from misstep.pipelines.labelling.preparation import needs_preparing, prepared
+from misstep.pipelines.model.taxonomy import NO_ERROR
 from misstep.pipelines.overview.replay import Replay
-from misstep.pipelines.taxonomy import NO_ERROR
+from misstep.pipelines.support import progress
+from misstep.pipelines.support.engines import EngineChoice
 
 _NO_PYTEST = "its tests need pytest, which runs only in CPython's sandbox"
 

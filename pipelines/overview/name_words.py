@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise, permutations
 from pathlib import Path
 
-from misstep.features.core.causes import CAUSES
+from misstep.features.causes.catalogue import CAUSES
 
 WORD = re.compile(r"[A-Z]?[a-z]+(?![^\W\d_A-Z])|[^\W\d_]+|\d+")
 _SHORTEST_NAME = 2

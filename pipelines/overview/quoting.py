@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from misstep.features.core.findings import Finding
-from misstep.features.core.lexer import with_line_feeds
-from misstep.features.core.submission import Case, comparable_output
-from misstep.features.edits.differences import changed_rows
+from misstep.features.causes.findings import Finding
+from misstep.features.program.lexer import with_line_feeds
+from misstep.features.program.submission import Case, comparable_output
+from misstep.features.repair.edits.differences import changed_rows
 from misstep.pipelines.data.dataset import Dataset
 from misstep.pipelines.data.notebooks import line_places
 from misstep.pipelines.diagnosis.records import CUT_OFF

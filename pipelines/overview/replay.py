@@ -5,16 +5,16 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import zip_longest
 
-from misstep.features.core.causes import advise
-from misstep.features.core.comparison import Comparison
-from misstep.features.core.findings import Finding
-from misstep.features.core.output_advice import difference
-from misstep.features.core.program import parse
-from misstep.features.core.submission import Case, Exercise, Submission, comparable_output
-from misstep.features.execution.choice import EngineChoice
-from misstep.features.execution.engine import Engine, Job, RunOptions
-from misstep.features.execution.grading import Mark, expected_by, possible_comparisons
-from misstep.features.execution.trials import REFERENCE_STEPS, Trial, run_in_exercise, steps_allowed
+from misstep.features.causes.catalogue import advise
+from misstep.features.causes.findings import Finding
+from misstep.features.causes.output_advice import difference
+from misstep.features.engines.choice import EngineChoice
+from misstep.features.engines.engine import Engine, Job, RunOptions
+from misstep.features.judging.grading import Mark, expected_by, possible_comparisons
+from misstep.features.judging.trials import REFERENCE_STEPS, Trial, run_in_exercise, steps_allowed
+from misstep.features.program.comparison import Comparison
+from misstep.features.program.program import parse
+from misstep.features.program.submission import Case, Exercise, Submission, comparable_output
 
 _LONGEST_OUTPUT = 2000
 

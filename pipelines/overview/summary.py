@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 
 from misstep.pipelines.data.dataset import Dataset
 from misstep.pipelines.data.programs import is_program_name
-from misstep.pipelines.engines import EngineChoice
 from misstep.pipelines.overview import grouping
 from misstep.pipelines.overview.attempts import (
     StudentAttempt,
@@ -22,7 +21,8 @@ from misstep.pipelines.overview.course import AssessedCourse
 from misstep.pipelines.overview.quoting import Quoter
 from misstep.pipelines.overview.results import Lookups, Overview, ProblemSummary
 from misstep.pipelines.overview.witnesses import Witnesses
-from misstep.pipelines.progress import left_out
+from misstep.pipelines.support.engines import EngineChoice
+from misstep.pipelines.support.progress import left_out
 
 _COMMONEST = 6
 # The page's size follows the number of mistakes shown, so each problem shows fewer when there are many.

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from misstep.features.core.caching import cached_property
-from misstep.features.core.program import parse
-from misstep.features.core.submission import Submission, comparable_output
+from misstep.features.program.caching import cached_property
+from misstep.features.program.program import parse
+from misstep.features.program.submission import Submission, comparable_output
 from misstep.pipelines.data.dataset import Problem
-from misstep.pipelines.engines import EngineChoice
 from misstep.pipelines.overview.attempts import StudentAttempt
 from misstep.pipelines.overview.replay import Replay, replay_all
 from misstep.pipelines.overview.results import Basis
+from misstep.pipelines.support.engines import EngineChoice
 
 _PASSING_PROGRAMS_RUN = 3
 

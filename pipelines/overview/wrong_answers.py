@@ -5,23 +5,23 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from misstep.features.core.findings import Finding
-from misstep.features.core.submission import Case, Submission
-from misstep.features.execution.grading import Mark
+from misstep.features.causes.findings import Finding
 from misstep.features.families.flow import Flow
-from misstep.features.faults.locating import blamed_on, located
-from misstep.features.faults.search import search
-from misstep.features.faults.standard import Standard, standard_for
-from misstep.pipelines import progress
+from misstep.features.judging.grading import Mark
+from misstep.features.program.submission import Case, Submission
+from misstep.features.repair.locating import blamed_on, located
+from misstep.features.repair.search import search
+from misstep.features.repair.standard import Standard, standard_for
 from misstep.pipelines.data.dataset import Dataset
 from misstep.pipelines.diagnosis.repairing import LONGEST_REPAIRED, never_stopping_the_batch
-from misstep.pipelines.engines import EngineChoice
+from misstep.pipelines.model.taxonomy import LOGIC_ERROR
 from misstep.pipelines.overview.assessments import Assessment, CheckedFix, Fault
 from misstep.pipelines.overview.attempts import StudentAttempt, by_problem
 from misstep.pipelines.overview.replay import replay_all
 from misstep.pipelines.overview.results import Basis
-from misstep.pipelines.taxonomy import LOGIC_ERROR
-from misstep.pipelines.workers import map_rows
+from misstep.pipelines.support import progress
+from misstep.pipelines.support.engines import EngineChoice
+from misstep.pipelines.support.workers import map_rows
 
 # A search takes far longer than finding a line, so the problems share a fixed number.
 _SEARCHES_IN_ALL = 400

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from misstep.features.core.errors import InputError
-from misstep.pipelines import progress
+from misstep.features.program.errors import InputError
 from misstep.pipelines.data.dataset import Dataset
 from misstep.pipelines.splits.variants import code_shape, problem_groups
+from misstep.pipelines.support import progress
 
 KINDS = ("problem", "student", "official", "random")
 _HELD_OUT_SHARE = 0.2

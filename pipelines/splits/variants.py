@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from scipy.cluster.hierarchy import DisjointSet
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from misstep.features.core.lexer import lex
-from misstep.features.core.markup import statement_text
+from misstep.features.program.lexer import lex
+from misstep.features.program.markup import statement_text
 from misstep.pipelines.data.dataset import Dataset
 
 # Below these sizes, unrelated problems are alike by chance: "TODO", `print(int(input()))`.

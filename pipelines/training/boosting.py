@@ -8,9 +8,9 @@ import numpy as np
 import xgboost
 from scipy import sparse
 
-from misstep.pipelines.inference.arrays import Floats, Ids
-from misstep.pipelines.inference.hierarchy import LevelModel, merge_leaves
-from misstep.pipelines.inference.prior import Prior
+from misstep.pipelines.model.arrays import Floats, Ids
+from misstep.pipelines.model.hierarchy import LevelModel, merge_leaves
+from misstep.pipelines.model.prior import Prior
 from misstep.pipelines.training.settings import Settings
 
 _PARAMETERS: dict[str, Any] = {

@@ -9,14 +9,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from functools import cache, lru_cache
 
-from misstep.features.core.measurement import LeadingFinding, Measurement
-from misstep.features.core.submission import Exercise, Submission
-from misstep.features.execution.libraries import COURSE_LIBRARIES
+from misstep.features.causes.measurement import LeadingFinding, Measurement
+from misstep.features.engines.libraries import COURSE_LIBRARIES
 from misstep.features.families.base import Family
-from misstep.pipelines.files import cache_folder, source_digest
-from misstep.pipelines.inference.measuring import Values
+from misstep.features.program.submission import Exercise, Submission
+from misstep.pipelines.model.measuring import Values
+from misstep.pipelines.support.files import cache_folder, source_digest
 
-MEASURING_CODE = ("features/**/*", "pipelines/inference/*", "pipelines/training/cache.py")
+MEASURING_CODE = ("features/**/*", "pipelines/model/*", "pipelines/training/cache.py")
 """The files whose change may change a measurement, or how it is kept."""
 _MEASURING_LIBRARIES = (*sorted(COURSE_LIBRARIES), "pydantic-monty", "rapidfuzz")
 _NOT_DAMAGE = tuple(

@@ -13,20 +13,20 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.utils.validation import check_is_fitted
 
-from misstep.features.core.errors import InputError
-from misstep.features.core.submission import Submission
 from misstep.features.families.dry_run import DryRun
-from misstep.pipelines import progress
+from misstep.features.program.errors import InputError
+from misstep.features.program.submission import Submission
 from misstep.pipelines.data.dataset import Dataset
-from misstep.pipelines.engines import DEFAULT_ENGINE, EngineChoice
-from misstep.pipelines.files import replacing
-from misstep.pipelines.inference import model_file
-from misstep.pipelines.inference.arrays import Floats, Ids
-from misstep.pipelines.inference.families import usual_evidence
-from misstep.pipelines.inference.measuring import measure
-from misstep.pipelines.inference.model_file import State
-from misstep.pipelines.inference.predictor import Predictor
-from misstep.pipelines.taxonomy import PYMETA, Evidence, Taxonomy
+from misstep.pipelines.model import model_file
+from misstep.pipelines.model.arrays import Floats, Ids
+from misstep.pipelines.model.families import usual_evidence
+from misstep.pipelines.model.measuring import measure
+from misstep.pipelines.model.model_file import State
+from misstep.pipelines.model.predictor import Predictor
+from misstep.pipelines.model.taxonomy import PYMETA, Evidence, Taxonomy
+from misstep.pipelines.support import progress
+from misstep.pipelines.support.engines import DEFAULT_ENGINE, EngineChoice
+from misstep.pipelines.support.files import replacing
 from misstep.pipelines.training import saving
 from misstep.pipelines.training.boosting import Examples, gain_by_column
 from misstep.pipelines.training.examples import LabelledRows, training_examples

@@ -7,9 +7,9 @@ import numpy as np
 from scipy import optimize, special
 from sklearn.metrics import f1_score
 
-from misstep.pipelines.inference.arrays import Floats, Ids
-from misstep.pipelines.inference.hierarchy import Decoder
-from misstep.pipelines.inference.predictor import HIGHEST_THRESHOLD
+from misstep.pipelines.model.arrays import Floats, Ids
+from misstep.pipelines.model.hierarchy import Decoder
+from misstep.pipelines.model.predictor import HIGHEST_THRESHOLD
 
 _TILTS = (0.0, 0.1, 0.2, 0.3, 0.4, 0.5)
 _CALIBRATION_ALLOWANCE = 0.02

@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from misstep.features.core.errors import InputError
 from misstep.features.families.ngrams import TokenNgrams
 from misstep.features.families.shape import TreeShape
 from misstep.features.families.tfidf import CodeTfidf, JudgeTfidf
-from misstep.pipelines import progress
-from misstep.pipelines.inference.arrays import Floats, Ids
-from misstep.pipelines.inference.prior import vote_columns
-from misstep.pipelines.taxonomy import Taxonomy
+from misstep.features.program.errors import InputError
+from misstep.pipelines.model.arrays import Floats, Ids
+from misstep.pipelines.model.prior import vote_columns
+from misstep.pipelines.model.taxonomy import Taxonomy
+from misstep.pipelines.support import progress
 from misstep.pipelines.training.boosting import Examples
 from misstep.pipelines.training.extractors import Extractor
 from misstep.pipelines.training.measured import Measured

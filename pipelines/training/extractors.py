@@ -8,7 +8,6 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from misstep.features.core.submission import Submission
 from misstep.features.families.base import Family
 from misstep.features.families.counts import Counts
 from misstep.features.families.defects import Compatibility, Logic, Performance, Runtime, Security
@@ -22,8 +21,9 @@ from misstep.features.families.parsing import ParseOutcome
 from misstep.features.families.shape import TreeShape
 from misstep.features.families.snippet_run import SnippetRun
 from misstep.features.families.tfidf import CodeTfidf, JudgeTfidf
-from misstep.pipelines.inference.families import family_names
-from misstep.pipelines.taxonomy import PYMETA, Evidence, Taxonomy
+from misstep.features.program.submission import Submission
+from misstep.pipelines.model.families import family_names
+from misstep.pipelines.model.taxonomy import PYMETA, Evidence, Taxonomy
 
 Rows = Iterable[Submission | str] | Counts
 

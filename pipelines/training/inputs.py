@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from misstep.features.core.errors import InputError
-from misstep.features.core.submission import Submission
+from misstep.features.program.errors import InputError
+from misstep.features.program.submission import Submission
 from misstep.pipelines.data.dataset import COLUMNS, Dataset
 from misstep.pipelines.data.labels import say_only_error
-from misstep.pipelines.inference.arrays import Floats, Ids
-from misstep.pipelines.inference.predictor import checked_submissions
-from misstep.pipelines.taxonomy import Taxonomy
+from misstep.pipelines.model.arrays import Floats, Ids
+from misstep.pipelines.model.predictor import checked_submissions
+from misstep.pipelines.model.taxonomy import Taxonomy
 from misstep.pipelines.training.measured import Measured
 
 

@@ -8,20 +8,20 @@ from functools import cache, partial
 import numpy as np
 from sklearn.base import clone
 
-from misstep.features.core.submission import Submission
 from misstep.features.families.counts import Counts
 from misstep.features.families.learnt_tests import ProblemKeys, keys_of
 from misstep.features.families.neighbours import Neighbours
-from misstep.features.learnt.learning import FEWEST_PROGRAMS, learn_problem
-from misstep.features.learnt.problem_tests import ProblemTests
-from misstep.pipelines import progress
-from misstep.pipelines.engines import EngineChoice
-from misstep.pipelines.inference.arrays import Ids
-from misstep.pipelines.taxonomy import PYMETA, class_of_exception
+from misstep.features.inputs.learnt.learning import FEWEST_PROGRAMS, learn_problem
+from misstep.features.inputs.learnt.problem_tests import ProblemTests
+from misstep.features.program.submission import Submission
+from misstep.pipelines.model.arrays import Ids
+from misstep.pipelines.model.taxonomy import PYMETA, class_of_exception
+from misstep.pipelines.support import progress
+from misstep.pipelines.support.engines import EngineChoice
+from misstep.pipelines.support.workers import map_each
 from misstep.pipelines.training.examples import LabelledRows
 from misstep.pipelines.training.extractors import Extractor, LearntTestsExtractor
 from misstep.pipelines.training.measured import Measured
-from misstep.pipelines.workers import map_each
 
 
 @dataclass(frozen=True)

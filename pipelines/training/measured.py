@@ -8,24 +8,22 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from misstep.features.core.program import MEASURED_TOGETHER
-from misstep.features.core.submission import Exercise, Submission
 from misstep.features.families.base import Family
 from misstep.features.families.counts import Counts
 from misstep.features.families.dry_run import DryRun
 from misstep.features.families.flow import Flow
 from misstep.features.families.neighbours import Neighbours
-from misstep.pipelines import progress
+from misstep.features.program.program import MEASURED_TOGETHER
+from misstep.features.program.submission import Exercise, Submission
 from misstep.pipelines.data.dataset import Dataset
-from misstep.pipelines.engines import DEFAULT_ENGINE, EngineChoice
-from misstep.pipelines.inference.families import (
+from misstep.pipelines.model.families import (
     BUILT_IN,
     family_names,
     is_built_in,
     require_runnable,
     say_if_no_sandbox,
 )
-from misstep.pipelines.inference.measuring import (
+from misstep.pipelines.model.measuring import (
     FAILED,
     CountsByFamily,
     Values,
@@ -33,8 +31,10 @@ from misstep.pipelines.inference.measuring import (
     measure_in_chunks,
     measure_one,
 )
-from misstep.pipelines.inference.predictor import Predictor
-from misstep.pipelines.taxonomy import Evidence
+from misstep.pipelines.model.predictor import Predictor
+from misstep.pipelines.model.taxonomy import Evidence
+from misstep.pipelines.support import progress
+from misstep.pipelines.support.engines import DEFAULT_ENGINE, EngineChoice
 from misstep.pipelines.training.cache import FeatureCache
 
 _CACHED = frozenset({Flow.family, DryRun.family})  # these cost more to measure than to look up

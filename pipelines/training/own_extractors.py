@@ -3,8 +3,8 @@
 import pkgutil
 from collections.abc import Sequence
 
-from misstep.features.core.errors import InputError
-from misstep.pipelines.inference.families import BUILT_IN
+from misstep.features.program.errors import InputError
+from misstep.pipelines.model.families import BUILT_IN
 from misstep.pipelines.training.extractors import Extractor
 
 

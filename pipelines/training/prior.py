@@ -6,12 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from misstep.features.core.measurement import DISCOUNTS, MISBEHAVES_ON_VARIED_DATA, RAISES_ON_VARIED_DATA
+from misstep.features.causes.measurement import DISCOUNTS, MISBEHAVES_ON_VARIED_DATA, RAISES_ON_VARIED_DATA
 from misstep.features.families.difference import ReferenceDifference
 from misstep.features.families.parsing import ParseOutcome
-from misstep.pipelines.inference.arrays import Floats, Ids
-from misstep.pipelines.inference.measuring import CountsByFamily
-from misstep.pipelines.inference.prior import UNCHECKED, Prior, discount_kind, vote_kind, votes_in
+from misstep.pipelines.model.arrays import Floats, Ids
+from misstep.pipelines.model.measuring import CountsByFamily
+from misstep.pipelines.model.prior import UNCHECKED, Prior, discount_kind, vote_kind, votes_in
 from misstep.pipelines.training.decoding import fit_weights
 
 _STARTING_WEIGHT = 3

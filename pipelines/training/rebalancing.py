@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from misstep.pipelines.inference.arrays import Floats, Ids
+from misstep.pipelines.model.arrays import Floats, Ids
 from misstep.pipelines.training.boosting import Examples
 
 _LARGEST_WEIGHT = 12

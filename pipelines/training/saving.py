@@ -3,10 +3,10 @@
 from dataclasses import asdict
 from typing import TYPE_CHECKING, TypeVar
 
-from misstep.pipelines.inference import model_file
-from misstep.pipelines.inference.families import is_built_in
-from misstep.pipelines.inference.model_file import State
-from misstep.pipelines.taxonomy import Taxonomy
+from misstep.pipelines.model import model_file
+from misstep.pipelines.model.families import is_built_in
+from misstep.pipelines.model.model_file import State
+from misstep.pipelines.model.taxonomy import Taxonomy
 from misstep.pipelines.training.extractors import EXTRACTORS, Extractor
 from misstep.pipelines.training.inputs import leaf_sizes
 from misstep.pipelines.training.settings import given_settings

@@ -6,9 +6,9 @@ from math import inf
 from numbers import Integral, Real
 from typing import Any
 
-from misstep.features.core.errors import InputError
 from misstep.features.families.dry_run import DryRun
 from misstep.features.families.learnt_tests import LearntTests
+from misstep.features.program.errors import InputError
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
-from misstep.features.core.errors import InputError
-from misstep.pipelines.inference.arrays import Ids
-from misstep.pipelines.inference.hierarchy import Hierarchy, score_levels
-from misstep.pipelines.inference.prior import Prior
-from misstep.pipelines.taxonomy import Taxonomy
+from misstep.features.program.errors import InputError
+from misstep.pipelines.model.arrays import Ids
+from misstep.pipelines.model.hierarchy import Hierarchy, score_levels
+from misstep.pipelines.model.prior import Prior
+from misstep.pipelines.model.taxonomy import Taxonomy
 from misstep.pipelines.training import rebalancing
 from misstep.pipelines.training.boosting import Examples, fit_levels
 from misstep.pipelines.training.decoding import fit_decoder, macro_f1, unsure_threshold

@@ -7,7 +7,7 @@ import pytest
 from small_course import course
 
 from misstep.pipelines import ErrorClassifier, Extractor, InputError, default_extractors, diagnose, load, stored
-from misstep.pipelines.inference.measuring import measure
+from misstep.pipelines.model.measuring import measure
 
 TABLE = course()
 either_loader = pytest.mark.parametrize("load", [load, stored.load_predictor])

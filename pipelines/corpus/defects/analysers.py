@@ -15,15 +15,15 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from misstep.features.core.errors import InputError
-from misstep.features.core.program import Program
 from misstep.features.defects.nodes import FUNCTIONS
 from misstep.features.defects.python2 import translate
 from misstep.features.defects.snippet import snippet_of
-from misstep.pipelines import progress
+from misstep.features.program.errors import InputError
+from misstep.features.program.program import Program
 from misstep.pipelines.corpus.defects import journal
 from misstep.pipelines.corpus.defects.rules import Message, rules_of
-from misstep.pipelines.files import cache_folder
+from misstep.pipelines.support import progress
+from misstep.pipelines.support.files import cache_folder
 
 _BATCH = 500
 _TARGET = "3.11"

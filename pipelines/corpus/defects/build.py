@@ -9,8 +9,7 @@ from contextlib import ExitStack
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from misstep.features.core.errors import InputError
-from misstep.pipelines import progress
+from misstep.features.program.errors import InputError
 from misstep.pipelines.corpus.defects import analysers, cleaning, labelling, rules, stackoverflow
 from misstep.pipelines.corpus.defects.generator import generate
 from misstep.pipelines.corpus.defects.judged import from_starter
@@ -27,8 +26,9 @@ from misstep.pipelines.corpus.defects.sample import (
 )
 from misstep.pipelines.corpus.defects.stackexchange import StackExchange
 from misstep.pipelines.corpus.defects.tables import SET_ASIDE, read_corrections
-from misstep.pipelines.files import check_writable, replacing
-from misstep.pipelines.taxonomy import CORRECT_CODE, DEFECTS
+from misstep.pipelines.model.taxonomy import CORRECT_CODE, DEFECTS
+from misstep.pipelines.support import progress
+from misstep.pipelines.support.files import check_writable, replacing
 
 _SAMPLES_FILE = "submissions.jsonl.xz"
 _SET_ASIDE_FILE = "set-aside.jsonl.xz"

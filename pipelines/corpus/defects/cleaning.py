@@ -7,8 +7,8 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from misstep.features.core.lexer import lex
 from misstep.features.defects.python2 import placed_tokens
+from misstep.features.program.lexer import lex
 from misstep.pipelines.corpus.defects.sample import STACK_OVERFLOW, TEMPLATES, Sample
 
 _FEWEST_TOKENS = 10

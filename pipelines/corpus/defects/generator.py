@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from random import Random
 from textwrap import indent
 
-from misstep.features.core.lexer import lex
+from misstep.features.program.lexer import lex
 from misstep.pipelines.corpus.defects.notation import DEFECT_MARK, Fragment, Speller, TemplateInput, read, take_side
-from misstep.pipelines.taxonomy import CORRECT_CODE, DEFECTS
+from misstep.pipelines.model.taxonomy import CORRECT_CODE, DEFECTS
 
 _DEFECTS_PER_TEMPLATE = 13
 _TWINS_PER_TEMPLATE = 7

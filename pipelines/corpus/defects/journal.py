@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from misstep.features.core.errors import InputError
+from misstep.features.program.errors import InputError
 
 
 def entries(path: Path) -> Iterator[Any]:

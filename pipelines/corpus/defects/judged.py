@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from misstep.pipelines.corpus.defects.sample import MODEL_WRITTEN, OWN_LICENCE, STARTER, Sample
 from misstep.pipelines.data.load import load
-from misstep.pipelines.taxonomy import CORRECT_CODE, LOGIC_ERROR, NO_ERROR, RUNTIME_ERROR
+from misstep.pipelines.model.taxonomy import CORRECT_CODE, LOGIC_ERROR, NO_ERROR, RUNTIME_ERROR
 
 _ONE_IN = 2
 """More would outnumber the templates, which alone teach four of the classes."""

@@ -8,7 +8,7 @@ from misstep.pipelines.corpus.defects.record import Agreement, Doubt
 from misstep.pipelines.corpus.defects.rules import DOUBTFUL, AnalyserVerdict, outranks
 from misstep.pipelines.corpus.defects.sample import STARTER, TEMPLATES, Sample
 from misstep.pipelines.corpus.defects.tables import SET_ASIDE
-from misstep.pipelines.taxonomy import CORRECT_CODE, DEFECTS
+from misstep.pipelines.model.taxonomy import CORRECT_CODE, DEFECTS
 
 _DOUBTS_KEPT = 25
 

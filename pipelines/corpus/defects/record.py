@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
-from misstep.features.core.errors import InputError
+from misstep.features.program.errors import InputError
 
 RECORD_FILE = "corpus.json"
 

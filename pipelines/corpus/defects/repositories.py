@@ -12,12 +12,12 @@ from importlib import metadata
 from itertools import groupby
 from pathlib import Path
 
-from misstep.features.core.errors import InputError
-from misstep.features.core.program import Program
 from misstep.features.defects.nodes import FUNCTIONS
 from misstep.features.defects.python2 import translate
-from misstep.pipelines import progress
+from misstep.features.program.errors import InputError
+from misstep.features.program.program import Program
 from misstep.pipelines.corpus.defects.sample import REPOSITORIES, Sample
+from misstep.pipelines.support import progress
 
 _NOT_ITS_OWN = frozenset({"__pycache__", "site-packages", "node_modules", "venv"})
 _LONGEST_WHOLE_CLASS = 30

@@ -9,7 +9,7 @@ from functools import cache
 from importlib import resources
 from typing import NamedTuple
 
-from misstep.pipelines.taxonomy import CORRECT_CODE
+from misstep.pipelines.model.taxonomy import CORRECT_CODE
 
 DOUBTFUL = "doubtful"
 _NO_CLASS = "no class"

@@ -12,10 +12,10 @@ from urllib.error import HTTPError
 from urllib.parse import urlencode
 from urllib.request import Request, urlopen
 
-from misstep.features.core.errors import InputError
-from misstep.pipelines import progress
+from misstep.features.program.errors import InputError
 from misstep.pipelines.corpus.defects import journal
-from misstep.pipelines.files import cache_folder
+from misstep.pipelines.support import progress
+from misstep.pipelines.support.files import cache_folder
 
 Question = dict[str, Any]
 

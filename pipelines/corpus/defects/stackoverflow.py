@@ -6,7 +6,7 @@ from html.parser import HTMLParser
 from pathlib import Path
 from typing import Any
 
-from misstep.features.core.errors import InputError
+from misstep.features.program.errors import InputError
 from misstep.pipelines.corpus.defects.sample import STACK_OVERFLOW, Sample
 from misstep.pipelines.corpus.defects.tables import read_rows
 

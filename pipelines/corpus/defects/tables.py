@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from misstep.features.core.errors import InputError
+from misstep.features.program.errors import InputError
 from misstep.pipelines.data.columns import listed, squashed
 from misstep.pipelines.data.opening import File, existing
 from misstep.pipelines.data.options import DEFAULTS
 from misstep.pipelines.data.tables import Skip, read_table
-from misstep.pipelines.taxonomy import DEFECTS
+from misstep.pipelines.model.taxonomy import DEFECTS
 
 SET_ASIDE = "set aside"
 

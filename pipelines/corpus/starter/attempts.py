@@ -6,14 +6,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 
-from misstep.features.edits.edit import Edit, apply
-from misstep.pipelines import progress
+from misstep.features.program.edit import Edit, apply
 from misstep.pipelines.corpus.starter.catalogue import Task
 from misstep.pipelines.corpus.starter.mistakes import Context, Mistake, all_mistakes, style_changes
 from misstep.pipelines.corpus.starter.source import ParsedSource
 from misstep.pipelines.corpus.starter.styles import Student, make_students, restyle
 from misstep.pipelines.labelling.judge import Judge, Verdict
-from misstep.pipelines.taxonomy import LOGIC_ERROR, NO_ERROR
+from misstep.pipelines.model.taxonomy import LOGIC_ERROR, NO_ERROR
+from misstep.pipelines.support import progress
 
 _STUDENTS = 120
 _SHARE_WITH_STYLE_CHANGE = 0.6

@@ -8,14 +8,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
-from misstep.features.edits.edit import apply
+from misstep.features.program.edit import apply
 from misstep.pipelines.corpus.starter.attempts import GeneratedAttempt, Verdicts, combine, trace_errors, write_attempts
 from misstep.pipelines.corpus.starter.catalogue import Task, read_tasks, with_expected_outputs
 from misstep.pipelines.corpus.starter.lines import LINES_FIELD, changed_lines
 from misstep.pipelines.data.dataset import Problem
-from misstep.pipelines.files import replacing
 from misstep.pipelines.labelling.judge import Judge
-from misstep.pipelines.taxonomy import NO_ERROR
+from misstep.pipelines.model.taxonomy import NO_ERROR
+from misstep.pipelines.support.files import replacing
 
 ROWS_BY_CLASS = {
     "No Error": 3000,

@@ -22,10 +22,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from misstep.features.core.submission import Case, Exercise
+from misstep.features.program.submission import Case, Exercise
 from misstep.pipelines.data.dataset import Problem
 from misstep.pipelines.labelling.judge import Judge
-from misstep.pipelines.taxonomy import LOGIC_ERROR, NO_ERROR
+from misstep.pipelines.model.taxonomy import LOGIC_ERROR, NO_ERROR
 
 _GAP = re.compile(r"^( *)\.\.\.\n", re.MULTILINE)
 _CHINESE_LAYOUTS = (

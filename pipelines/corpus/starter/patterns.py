@@ -11,7 +11,7 @@ from functools import cache
 
 import libcst as cst
 
-from misstep.features.edits.edit import Splices
+from misstep.features.program.edit import Splices
 from misstep.pipelines.corpus.starter.source import ParsedSource
 
 _HOLE = "hole_"

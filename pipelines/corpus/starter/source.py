@@ -8,8 +8,8 @@ from typing import TypeVar, cast
 import libcst as cst
 from libcst.metadata import MetadataWrapper, PositionProvider
 
-from misstep.features.core.caching import cached_property
-from misstep.features.edits.edit import Splice, Splices
+from misstep.features.program.caching import cached_property
+from misstep.features.program.edit import Splice, Splices
 
 Node = TypeVar("Node", bound=cst.CSTNode)
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import libcst as cst
 
-from misstep.features.edits.edit import Edit, Splice, Splices, apply
+from misstep.features.program.edit import Edit, Splice, Splices, apply
 from misstep.pipelines.corpus.starter.catalogue import Task
 from misstep.pipelines.corpus.starter.patterns import Rule
 from misstep.pipelines.corpus.starter.source import ParsedSource

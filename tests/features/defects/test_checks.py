@@ -9,11 +9,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from misstep.features.core.submission import Submission
 from misstep.features.families.defects import Compatibility, Logic, Performance, Runtime, Security
+from misstep.features.program.submission import Submission
 from misstep.pipelines.corpus.defects.sample import TEMPLATES, Sample
 from misstep.pipelines.data.sources import BUILT_IN
-from misstep.pipelines.taxonomy import CORRECT_CODE, DEFECTS
+from misstep.pipelines.model.taxonomy import CORRECT_CODE, DEFECTS
 
 FAMILIES = (Compatibility(), Security(), Runtime(), Logic(), Performance())
 

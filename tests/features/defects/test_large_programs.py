@@ -4,10 +4,10 @@ import sys
 
 import pytest
 
-from misstep.features.core.submission import Submission
 from misstep.features.defects.snippet import snippet_of
 from misstep.features.families.defects import Compatibility, Logic, Performance, Runtime, Security
 from misstep.features.flow.kinds import kinds_in
+from misstep.features.program.submission import Submission
 
 FAMILIES = (Compatibility(), Security(), Runtime(), Logic(), Performance())
 

@@ -2,9 +2,9 @@
 
 import pytest
 
-from misstep.features.core.submission import Exercise, Submission
-from misstep.features.execution.choice import EngineChoice
+from misstep.features.engines.choice import EngineChoice
 from misstep.features.families.dry_run import DryRun
+from misstep.features.program.submission import Exercise, Submission
 
 FAILING = [
     ("null", "NameError", 1, "misspelt-name"),

@@ -11,15 +11,15 @@ from sklearn.exceptions import NotFittedError
 from sklearn.feature_extraction.text import TfidfVectorizer
 from small_course import course
 
-from misstep.features.core.submission import Exercise, Submission
 from misstep.features.families.counts import Counts
 from misstep.features.families.difference import ReferenceDifference
 from misstep.features.families.ngrams import TokenNgrams
 from misstep.features.families.parsing import ParseOutcome
 from misstep.features.families.shape import TreeShape
 from misstep.features.families.tfidf import JudgeTfidf
+from misstep.features.program.submission import Exercise, Submission
 from misstep.pipelines.data.load import from_frame
-from misstep.pipelines.inference.families import BUILT_IN
+from misstep.pipelines.model.families import BUILT_IN
 from misstep.pipelines.training.extractors import EXTRACTORS, CodeTfidfExtractor
 
 ROWS = from_frame(course()[:42]).submissions()

@@ -1,6 +1,6 @@
 import pickle
 
-from misstep.features.core.submission import Exercise, Submission
+from misstep.features.program.submission import Exercise, Submission
 from misstep.pipelines.training.extractors import NeighboursExtractor
 
 DOUBLE = Exercise(statement="Double it.", reference="print(2 * int(input()))")

@@ -1,12 +1,12 @@
 import pytest
 
-from misstep.features.core.errors import InputError
-from misstep.features.core.submission import Submission
 from misstep.features.families.dry_run import RunsPrograms
 from misstep.features.families.snippet_run import SnippetRun
+from misstep.features.program.errors import InputError
+from misstep.features.program.submission import Submission
 from misstep.pipelines import ErrorClassifier, default_extractors
-from misstep.pipelines.inference.families import default_evidences, usual_evidence
-from misstep.pipelines.taxonomy import DEFECTS
+from misstep.pipelines.model.families import default_evidences, usual_evidence
+from misstep.pipelines.model.taxonomy import DEFECTS
 
 
 @pytest.mark.parametrize(

@@ -2,8 +2,8 @@
 
 import pytest
 
-from misstep.features.core.submission import Case, Exercise, Submission
 from misstep.features.families.flow import Flow
+from misstep.features.program.submission import Case, Exercise, Submission
 
 LARGEST = "def largest(a):\n    if len(a) == 0:\n        return None\n    return max(a)"
 CALL = Case(call="print(largest([3, 8, 1]))", expected="8\n")

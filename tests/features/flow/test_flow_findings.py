@@ -2,8 +2,8 @@
 
 import pytest
 
-from misstep.features.core.submission import Submission
 from misstep.features.families.flow import Flow
+from misstep.features.program.submission import Submission
 
 
 def findings(code):

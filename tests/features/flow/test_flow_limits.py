@@ -11,8 +11,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from misstep.features.core.submission import Case, Exercise, Submission
 from misstep.features.families.flow import Flow
+from misstep.features.program.submission import Case, Exercise, Submission
 
 ATOMS = [
     "a", "b", "f", "x", "0", "1", "-1", "2.5", "''", "','", "'%d'", "'{}'", "None", "True", "[]", "{}", "()", "input()",
@@ -133,7 +133,7 @@ def test_nothing_is_run_or_imported(tmp_path, monkeypatch):
 def test_hash_seed_changes_nothing():
     script = (
         "import json, sys\nfrom misstep.features.families.flow import Flow\n"
-        "from misstep.features.core.submission import Submission\n"
+        "from misstep.features.program.submission import Submission\n"
         "for code in json.load(sys.stdin):\n    m = Flow().measure(Submission(code))\n    print(ascii((m, m.findings)))"
     )
     programs = json.dumps([submission.code for submission in some_submissions(0, 100)])

@@ -2,8 +2,8 @@ import ast
 
 import pytest
 
-from misstep.features.core.program import Program
 from misstep.features.flow.kinds import kinds_in
+from misstep.features.program.program import Program
 
 
 @pytest.mark.parametrize(

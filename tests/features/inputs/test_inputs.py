@@ -5,14 +5,14 @@ from random import Random
 
 import pytest
 
-from misstep.features.core.lookup import looks_answers_up
-from misstep.features.core.output_advice import difference
-from misstep.features.core.program import Program
-from misstep.features.core.submission import Case, Exercise, Submission
-from misstep.features.execution.choice import EngineChoice
+from misstep.features.causes.output_advice import difference
+from misstep.features.engines.choice import EngineChoice
 from misstep.features.families.dry_run import DryRun
 from misstep.features.inputs.usage import Usage
 from misstep.features.inputs.vary_calls import CallVariations
+from misstep.features.program.lookup import looks_answers_up
+from misstep.features.program.program import Program
+from misstep.features.program.submission import Case, Exercise, Submission
 
 TOTAL = "n = int(input())\nprint(sum(map(int, input().split())))\n"
 LARGEST = """\

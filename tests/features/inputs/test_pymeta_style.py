@@ -5,12 +5,12 @@ from functools import cache
 
 import pytest
 
-from misstep.features.core.program import Program
-from misstep.features.execution.choice import DEFAULT_ENGINE
-from misstep.features.execution.grading import Mark
+from misstep.features.engines.choice import DEFAULT_ENGINE
 from misstep.features.inputs.probe import Origin
 from misstep.features.inputs.suite import suite_for
 from misstep.features.inputs.trying import try_program
+from misstep.features.judging.grading import Mark
+from misstep.features.program.program import Program
 from misstep.pipelines import load_data
 from misstep.pipelines.corpus.starter.catalogue import read_tasks
 

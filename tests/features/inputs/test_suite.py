@@ -10,15 +10,15 @@ from random import Random
 
 import pytest
 
-from misstep.features.core.program import Program
-from misstep.features.core.submission import Case, Exercise, Submission
-from misstep.features.execution.choice import EngineChoice
+from misstep.features.engines.choice import EngineChoice
 from misstep.features.families.dry_run import DryRun
 from misstep.features.inputs.candidates import make_candidates
 from misstep.features.inputs.probe import Origin
 from misstep.features.inputs.reference import Reference
 from misstep.features.inputs.suite import suite_for
 from misstep.features.inputs.vary_stdin import StdinVariations
+from misstep.features.program.program import Program
+from misstep.features.program.submission import Case, Exercise, Submission
 
 ALL_CASES = map(json.loads, (Path(__file__).parents[2] / "cases/programs.jsonl").read_bytes().splitlines())
 CASES = [case for case in ALL_CASES if case["kind"] in ("weak made-up inputs", "the reference itself")]
@@ -259,8 +259,8 @@ def test_candidates_are_also_made_from_other_programs():
 def test_inputs_do_not_depend_on_the_hash_seed():
     script = (
         "import sys\n"
-        "from misstep.features.core.submission import Exercise\n"
-        "from misstep.features.execution.choice import EngineChoice\n"
+        "from misstep.features.program.submission import Exercise\n"
+        "from misstep.features.engines.choice import EngineChoice\n"
         "from misstep.features.inputs.suite import suite_for\n"
         "for source in sys.argv[1:]:\n"
         "    print([probe.case for probe in suite_for(Exercise(reference=source), EngineChoice().engine()).probes])"

@@ -1,7 +1,7 @@
 import pytest
 from typer.testing import CliRunner
 
-from misstep.features.core.causes import CAUSES
+from misstep.features.causes.catalogue import CAUSES
 from misstep.pipelines import InputError
 from misstep.pipelines.cli.main import app
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from command import misstep
 
 from misstep.pipelines import load
-from misstep.pipelines.taxonomy import PYMETA
+from misstep.pipelines.model.taxonomy import PYMETA
 
 AWKWARD = Path(__file__).parents[2] / "awkward.jsonl"
 ORDINARY = [

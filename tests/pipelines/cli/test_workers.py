@@ -11,7 +11,8 @@ import pytest
 from command import COMMAND
 from small_course import course
 
-from misstep.pipelines import diagnose, workers
+from misstep.pipelines import diagnose
+from misstep.pipelines.support import workers
 
 pytestmark = pytest.mark.xdist_group("workers")
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and limits")

@@ -1,7 +1,7 @@
 import pytest
 
-from misstep.features.core.errors import InputError
-from misstep.features.core.submission import Case
+from misstep.features.program.errors import InputError
+from misstep.features.program.submission import Case
 from misstep.pipelines.data.load import load, load_with_rows
 from misstep.pipelines.data.options import ReadOptions
 from misstep.pipelines.data.problems import read_problems

@@ -9,15 +9,15 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from misstep.features.core.errors import InputError
-from misstep.features.core.submission import Case
+from misstep.features.program.errors import InputError
+from misstep.features.program.submission import Case
 from misstep.pipelines.cli.options import read_options
 from misstep.pipelines.data import limits, sources
 from misstep.pipelines.data.dataset import COLUMNS
 from misstep.pipelines.data.load import from_frame, load, load_data, load_with_rows, stream
 from misstep.pipelines.data.options import ReadOptions
 from misstep.pipelines.data.problems import read_problems
-from misstep.pipelines.taxonomy import DEFECTS, PYMETA
+from misstep.pipelines.model.taxonomy import DEFECTS, PYMETA
 
 TESTS = [{"stdin": "1", "expected": "2", "example": True}, {"call": "f()", "expected": "3", "example": "false"}]
 PROBLEMS = "\n".join(

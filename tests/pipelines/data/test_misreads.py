@@ -10,7 +10,7 @@ import openpyxl
 import phpserialize
 import pytest
 
-from misstep.features.core.errors import InputError
+from misstep.features.program.errors import InputError
 from misstep.pipelines.data import limits
 from misstep.pipelines.data.load import load, load_data, load_with_rows, stream
 from misstep.pipelines.data.options import ReadOptions

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from misstep.features.core.program import Program
+from misstep.features.program.program import Program
 from misstep.pipelines.data.notebooks import UnusableNotebookError, line_places, program_of, with_cells
 
 

@@ -11,7 +11,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from misstep.features.core.errors import InputError
+from misstep.features.program.errors import InputError
 from misstep.pipelines.data import limits
 from misstep.pipelines.data.load import load, stream
 from misstep.pipelines.data.options import ReadOptions

@@ -1,7 +1,7 @@
 import pytest
 from small_course import course
 
-from misstep.features.core.program import Program
+from misstep.features.program.program import Program
 from misstep.pipelines import Case, ErrorClassifier, Exercise, Submission, diagnose
 from misstep.pipelines.diagnosis.records import read_record
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 from small_course import READ, course
 
-from misstep.features.core.errors import InputError
+from misstep.features.program.errors import InputError
 from misstep.pipelines import Case, ErrorClassifier, Exercise, Submission, diagnose
 from misstep.pipelines.diagnosis.classification import classify
 from misstep.pipelines.diagnosis.detail import Detail

@@ -6,7 +6,7 @@ import pytest
 from sandbox import needs_sandbox
 
 from misstep.pipelines import Case, Exercise, Submission, diagnose, load
-from misstep.pipelines.engines import EngineChoice
+from misstep.pipelines.support.engines import EngineChoice
 
 DOUBLE = Exercise(reference="print(2 * int(input()))", examples=(Case("4\n", expected="8\n"),))
 WITH_NUMPY = Submission("import numpy\nprint(numpy.int64(input()) * 2)", DOUBLE)
@@ -33,7 +33,7 @@ def test_it_is_a_sure_one_where_cpython_runs_it(never_doubting):
 
 @pytest.mark.parametrize("synthetic", [False, True])
 def test_only_a_model_of_the_course_can_be_sure_of_a_strict_difference(never_doubting, synthetic, monkeypatch):
-    monkeypatch.setattr("misstep.pipelines.inference.predictor.HIGHEST_THRESHOLD", 0)
+    monkeypatch.setattr("misstep.pipelines.model.predictor.HIGHEST_THRESHOLD", 0)
     prompting, wrong = "print(2 * int(input('Number? ')))", "print(3 * int(input()))"
     programs = [Submission(prompting, DOUBLE), Submission(wrong, DOUBLE)]
     strict, plain = diagnose(replace(never_doubting, synthetic=synthetic), programs)

@@ -8,7 +8,7 @@ import pytest
 from command import misstep
 from sklearn.metrics import f1_score
 
-from misstep.features.core.errors import InputError
+from misstep.features.program.errors import InputError
 from misstep.pipelines.data.load import load
 from misstep.pipelines.evaluation.baseline import run_baseline
 from misstep.pipelines.evaluation.metrics_file import read_metrics
@@ -16,9 +16,9 @@ from misstep.pipelines.evaluation.outputs import write_together
 from misstep.pipelines.evaluation.scoring import score_files
 from misstep.pipelines.evaluation.study import Study
 from misstep.pipelines.evaluation.tuning import tuned_settings
+from misstep.pipelines.model.taxonomy import Evidence
 from misstep.pipelines.report import render_page
 from misstep.pipelines.splits import plan_split, problem_groups
-from misstep.pipelines.taxonomy import Evidence
 from misstep.pipelines.training.measured import measure_dataset
 from misstep.pipelines.training.own_extractors import import_extractors
 

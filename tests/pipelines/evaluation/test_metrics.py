@@ -9,7 +9,7 @@ from misstep.pipelines.evaluation.confidence import review_queue
 from misstep.pipelines.evaluation.error_sets import KnownErrors
 from misstep.pipelines.evaluation.metrics import paired_differences, score_model
 from misstep.pipelines.evaluation.predictions import Predictions
-from misstep.pipelines.taxonomy import DEFECTS, PYMETA
+from misstep.pipelines.model.taxonomy import DEFECTS, PYMETA
 
 OK, LOGIC, SYNTAX, NAME, TYPE = PYMETA.leaves[:5]
 

@@ -6,7 +6,7 @@ import pytest
 from command import misstep
 from sklearn.metrics import f1_score
 
-from misstep.features.core.errors import InputError
+from misstep.features.program.errors import InputError
 from misstep.pipelines.data.load import load
 from misstep.pipelines.evaluation.metrics_file import metrics_json, read_metrics
 from misstep.pipelines.evaluation.scoring import score_files

@@ -1,6 +1,6 @@
 import pytest
 
-from misstep.features.core.submission import Case, Exercise
+from misstep.features.program.submission import Case, Exercise
 from misstep.pipelines.data.dataset import Problem
 from misstep.pipelines.labelling.judge import Judge
 

@@ -7,7 +7,7 @@ import psutil
 import pytest
 from sandbox import needs_sandbox
 
-from misstep.features.core.submission import Case
+from misstep.features.program.submission import Case
 from misstep.pipelines.labelling.judge import Judge
 
 pytestmark = needs_sandbox

@@ -7,7 +7,7 @@ import pytest
 from command import misstep
 from sandbox import needs_sandbox
 
-from misstep.features.core.submission import Case, Exercise
+from misstep.features.program.submission import Case, Exercise
 from misstep.pipelines.data.dataset import Problem
 
 pytestmark = needs_sandbox

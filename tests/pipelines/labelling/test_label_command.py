@@ -12,7 +12,7 @@ import pytest
 from command import misstep
 from sandbox import needs_sandbox
 
-from misstep.features.core.errors import InputError
+from misstep.features.program.errors import InputError
 from misstep.pipelines.data.load import load
 from misstep.pipelines.data.options import ReadOptions
 from misstep.pipelines.labelling.judge import Judge

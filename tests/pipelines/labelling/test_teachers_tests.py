@@ -7,14 +7,14 @@ from pathlib import Path
 import pytest
 from sandbox import needs_sandbox
 
-from misstep.features.core.comparison import comparison_named
-from misstep.features.core.errors import InputError
-from misstep.features.core.submission import Case
+from misstep.features.program.comparison import comparison_named
+from misstep.features.program.errors import InputError
+from misstep.features.program.submission import Case
 from misstep.pipelines.data.load import load
 from misstep.pipelines.data.options import ReadOptions
 from misstep.pipelines.data.problems import read_problems
-from misstep.pipelines.engines import EngineChoice
 from misstep.pipelines.overview.course import assess_course
+from misstep.pipelines.support.engines import EngineChoice
 
 pytestmark = needs_sandbox
 

@@ -5,7 +5,7 @@ import sys
 import pytest
 from sandbox import needs_sandbox
 
-from misstep.features.core.submission import Case, Exercise
+from misstep.features.program.submission import Case, Exercise
 from misstep.pipelines.data.dataset import Problem
 from misstep.pipelines.labelling.judge import Judge, Verdict
 

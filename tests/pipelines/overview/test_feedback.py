@@ -6,8 +6,8 @@ import zipfile
 import pytest
 from command import misstep
 
-from misstep.features.core.causes import CAUSES
-from misstep.features.core.findings import Finding
+from misstep.features.causes.catalogue import CAUSES
+from misstep.features.causes.findings import Finding
 from misstep.pipelines.diagnosis.hidden_values import without_values
 from misstep.pipelines.overview.feedback import feedback_of, file_names
 from misstep.pipelines.report.overview import render_feedback

@@ -1,8 +1,8 @@
 import pytest
 
-from misstep.features.core.program import Program
-from misstep.features.core.submission import Case, Exercise, Submission
-from misstep.features.execution.choice import EngineChoice
+from misstep.features.engines.choice import EngineChoice
+from misstep.features.program.program import Program
+from misstep.features.program.submission import Case, Exercise, Submission
 from misstep.pipelines.diagnosis.records import RecordedOutcome, read_record
 from misstep.pipelines.overview.replay import replay_all
 from misstep.pipelines.overview.results import Basis, Reach

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from misstep.features.core.errors import InputError
-from misstep.features.core.submission import Exercise
+from misstep.features.program.errors import InputError
+from misstep.features.program.submission import Exercise
 from misstep.pipelines.data.dataset import COLUMNS, Dataset, Problem
 from misstep.pipelines.splits import plan_split, problem_groups
 

@@ -7,12 +7,12 @@ from pathlib import Path
 import pytest
 from sandbox import needs_sandbox
 
-from misstep.features.core.measurement import LeadingFinding
-from misstep.features.core.submission import Case, Exercise, Submission
-from misstep.features.execution.choice import EngineChoice
+from misstep.features.causes.measurement import LeadingFinding
+from misstep.features.engines.choice import EngineChoice
 from misstep.features.families.dry_run import DryRun
 from misstep.features.families.flow import Flow
-from misstep.pipelines.files import source_digest
+from misstep.features.program.submission import Case, Exercise, Submission
+from misstep.pipelines.support.files import source_digest
 from misstep.pipelines.training.cache import MEASURING_CODE, FeatureCache
 from misstep.pipelines.training.measured import measure_for_training
 
@@ -86,7 +86,7 @@ def test_notices_a_change_in_any_file_that_measuring_loads(tmp_path, monkeypatch
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, encoding="utf-8", check=True).stdout
     files = [Path(line).relative_to(ROOT) for line in loaded.splitlines()]
     assert Path("features/flow/analysis.py") in files
-    files += [Path("pipelines/inference/measuring.py"), Path("pipelines/training/cache.py")]
+    files += [Path("pipelines/model/measuring.py"), Path("pipelines/training/cache.py")]
     for package in {pattern.partition("/")[0] for pattern in MEASURING_CODE}:
         shutil.copytree(ROOT / package, tmp_path / package, ignore=shutil.ignore_patterns("__pycache__", "corpus"))
         monkeypatch.setattr(f"misstep.{package}.__path__", [str(tmp_path / package)])

@@ -12,7 +12,7 @@ from small_course import course
 
 from misstep.pipelines import Case, ErrorClassifier, Exercise, InputError, Submission, diagnose
 from misstep.pipelines.data.load import from_frame
-from misstep.pipelines.taxonomy import PYMETA, Evidence
+from misstep.pipelines.model.taxonomy import PYMETA, Evidence
 from misstep.pipelines.training.boosting import Examples
 from misstep.pipelines.training.extractors import JudgeTfidfExtractor, ParseOutcomeExtractor
 from misstep.pipelines.training.measured import measure_dataset
@@ -242,7 +242,7 @@ def test_a_failing_analyser_warns_and_the_batch_goes_on(static_model, monkeypatc
 
 
 def test_without_an_engine_the_message_offers_static(dry_run_model, monkeypatch):
-    monkeypatch.setattr("misstep.features.execution.choice._has_monty", lambda: False)
-    monkeypatch.setattr("misstep.features.execution.choice._cpython_obstacles", {False: "There is no sandbox."})
+    monkeypatch.setattr("misstep.features.engines.choice._has_monty", lambda: False)
+    monkeypatch.setattr("misstep.features.engines.choice._cpython_obstacles", {False: "There is no sandbox."})
     with pytest.raises(InputError, match="use static evidence"):
         dry_run_model.predict(["print(1)"])

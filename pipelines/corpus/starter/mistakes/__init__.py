@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from types import ModuleType
 
-from misstep.features.edits.edit import Splices
+from misstep.features.program.edit import Splices
 from misstep.pipelines.corpus.starter.mistakes import names, presentation, structure, text, whole
 from misstep.pipelines.corpus.starter.mistakes.kind import Context, Mistake
 from misstep.pipelines.corpus.starter.patterns import Rule

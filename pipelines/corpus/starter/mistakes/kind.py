@@ -4,7 +4,7 @@ import random
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from misstep.features.edits.edit import Edit, Splices, apply
+from misstep.features.program.edit import Edit, Splices, apply
 from misstep.pipelines.corpus.starter.catalogue import Task
 from misstep.pipelines.corpus.starter.source import ParsedSource
 

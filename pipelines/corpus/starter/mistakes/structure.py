@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import libcst as cst
 
-from misstep.features.edits.edit import Splices
+from misstep.features.program.edit import Splices
 from misstep.pipelines.corpus.starter.mistakes.kind import Context, mistake
 from misstep.pipelines.corpus.starter.source import ParsedSource
 

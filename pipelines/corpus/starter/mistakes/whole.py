@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import libcst as cst
 
-from misstep.features.core.submission import Case
-from misstep.features.edits.edit import Splices
+from misstep.features.program.edit import Splices
+from misstep.features.program.submission import Case
 from misstep.pipelines.corpus.starter.mistakes.kind import Context, mistake
 from misstep.pipelines.corpus.starter.source import ParsedSource
 

@@ -9,8 +9,8 @@ from command import misstep
 from hypothesis import given
 from hypothesis import strategies as st
 
-from misstep.features.core.errors import InputError
-from misstep.features.core.lexer import lex
+from misstep.features.program.errors import InputError
+from misstep.features.program.lexer import lex
 from misstep.pipelines.corpus.defects import cleaning, labelling, rules
 from misstep.pipelines.corpus.defects.build import Sources, build
 from misstep.pipelines.corpus.defects.generator import generate
@@ -20,8 +20,8 @@ from misstep.pipelines.corpus.defects.sample import STARTER, TEMPLATES, Sample
 from misstep.pipelines.data.load import load
 from misstep.pipelines.diagnosis.diagnose import diagnose
 from misstep.pipelines.evaluation.baseline import run_baseline
+from misstep.pipelines.model.taxonomy import CORRECT_CODE, DEFECTS
 from misstep.pipelines.report.page import render_page
-from misstep.pipelines.taxonomy import CORRECT_CODE, DEFECTS
 
 pytestmark = pytest.mark.xdist_group("defects")
 

@@ -8,10 +8,10 @@ from collections import Counter, defaultdict
 
 import pytest
 
-from misstep.features.core.lexer import lex
-from misstep.features.core.program import Program
+from misstep.features.program.lexer import lex
+from misstep.features.program.program import Program
 from misstep.pipelines.corpus.defects.generator import generate
-from misstep.pipelines.taxonomy import CORRECT_CODE, DEFECTS
+from misstep.pipelines.model.taxonomy import CORRECT_CODE, DEFECTS
 
 
 @pytest.fixture(scope="module")

@@ -9,8 +9,8 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
-from misstep.features.core.errors import InputError
-from misstep.features.core.program import Program
+from misstep.features.program.errors import InputError
+from misstep.features.program.program import Program
 from misstep.pipelines.corpus.defects.repositories import cut, from_repositories, licence_of
 from misstep.pipelines.corpus.defects.stackexchange import StackExchange
 from misstep.pipelines.corpus.defects.stackoverflow import from_file, from_questions

@@ -5,7 +5,7 @@ from random import Random
 import pytest
 from command import misstep
 
-from misstep.features.edits.edit import Edit, Splice
+from misstep.features.program.edit import Edit, Splice
 from misstep.pipelines.corpus.starter.attempts import GeneratedAttempt, Verdicts, trace_errors
 from misstep.pipelines.corpus.starter.build import make_rows
 from misstep.pipelines.corpus.starter.catalogue import read_tasks, with_expected_outputs

@@ -2,8 +2,8 @@ import random
 
 import pytest
 
-from misstep.features.core.program import parse
-from misstep.features.edits.edit import apply, spliced
+from misstep.features.program.edit import apply, spliced
+from misstep.features.program.program import parse
 from misstep.pipelines.corpus.starter.catalogue import read_tasks
 from misstep.pipelines.corpus.starter.mistakes import Context, all_mistakes
 from misstep.pipelines.corpus.starter.patterns import Rule

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from misstep.features.core.comparison import INFERRED_COMPARISONS, Comparison
+from misstep.features.program.comparison import INFERRED_COMPARISONS, Comparison
 from misstep.pipelines.corpus import starter
 from misstep.pipelines.corpus.starter.build import TIME_LIMIT
 from misstep.pipelines.corpus.starter.catalogue import read_tasks
@@ -19,7 +19,7 @@ from misstep.pipelines.corpus.starter.lines import mistake_lines
 from misstep.pipelines.corpus.starter.mistakes import all_mistakes, style_changes
 from misstep.pipelines.data.problems import read_problems
 from misstep.pipelines.labelling.judge import Judge
-from misstep.pipelines.taxonomy import LOGIC_ERROR, NO_ERROR, PYMETA
+from misstep.pipelines.model.taxonomy import LOGIC_ERROR, NO_ERROR, PYMETA
 
 BUILT = Path(starter.__file__).with_name("built")
 

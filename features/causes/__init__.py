@@ -1,0 +1,1 @@
+"""The causes of mistakes, and findings of them."""

@@ -1,0 +1,167 @@
+"""Mistakes that are found by trying a small change, and seeing the wrong answer go."""
+
+from misstep.features.causes.catalogue.cause import Cause, CauseExample
+
+CAUSES = (
+    Cause(
+        "bound-off-by-one",
+        "loops",
+        "has a bound that is off by one: check the first and the last value",
+        CauseExample("print(sum(range(1, int(input()))))", stdin="4\n", expected="10"),
+        variants={
+            "test": "has a bound that is off by one: check what `{name}` should do when both sides are equal",
+            "range-start": "starts its range one off: check the first value that it should take",
+            "range-end": "ends its range one off: range() stops just before its end",
+            "index": "uses a position that is off by one: positions start at 0, and a slice leaves out its end",
+            "step": "adds or takes away a 1 too many: check where counting starts and stops",
+        },
+    ),
+    Cause(
+        "wrong-comparison",
+        "conditions",
+        "tests the wrong thing with `{name}`: check when this condition should hold",
+        CauseExample("print(int(input()) < 3)", stdin="7\n", expected="True", reference="print(3 < int(input()))"),
+        variants={
+            "reversed": "has its condition the wrong way round: check when it should hold",
+        },
+    ),
+    Cause(
+        "if-for-elif",
+        "conditions",
+        "tests again though an earlier branch was taken: use `elif`",
+        CauseExample("n = 9\nif n > 5:\n    fee = 20\nif n > 0:\n    fee = 7\nprint(fee)", expected="20"),
+        variants={
+            "elif-for-if": "is skipped whenever an earlier branch is taken: use `if`",
+        },
+    ),
+    Cause(
+        "wrong-keyword",
+        "loops",
+        "uses `{name}` where another statement is needed: check what should be repeated, and what skipped",
+        CauseExample("for n in 'abc':\n    if n == 'a':\n        break\n    print(n)", expected="b\nc"),
+    ),
+    Cause(
+        "wrong-indentation",
+        "loops",
+        "is in the wrong block: check its indentation",
+        CauseExample("total = 0\nfor n in [3, 4]:\n    total += n\n    print(total)", expected="7"),
+        variants={
+            "in-loop": "is inside the loop, so it runs on every pass: indent it less",
+            "in-branch": "is inside a branch, so it is sometimes skipped: indent it less",
+            "outside": "comes after the block that it belongs in: indent it more",
+        },
+    ),
+    Cause(
+        "wrong-place",
+        "loops",
+        "runs at the wrong moment: check the order of the statements",
+        CauseExample("n = 'a'\nfor _ in 'xy':\n    n += 'b'\n    print(n)", expected="a\nab"),
+        variants={
+            "before-loop": "runs only once, before the loop: it is needed on every pass",
+        },
+    ),
+    Cause(
+        "missing-statement",
+        "wrong answers",
+        "needs another statement after it",
+        CauseExample("def double(n):\n    twice = n + n", call="print(double(4))", expected="8"),
+        variants={
+            "return": "ends the function without returning a value: add a `return` after it",
+            "print": "ends the program without printing the answer: add a print() after it",
+            "step": "ends a pass of the loop without moving `{name}` on: update it",
+            "break": "lets the loop go on after the answer is found: add a `break`",
+            "repeats": "adds an item that may be there already: check with `not in` first",
+            "special-case": "starts work without checking for a special case: handle this input first",
+        },
+    ),
+    Cause(
+        "needless-statement",
+        "wrong answers",
+        "spoils the answer, which is right without it: take it out",
+        CauseExample("def triple(n):\n    n = 2\n    return n * 3", call="print(triple(50))", expected="150"),
+        variants={
+            "parameter": "overwrites the parameter `{name}`, so the value given is lost: take it out",
+        },
+    ),
+    Cause(
+        "wrong-operator",
+        "arithmetic",
+        "uses `{name}` where another operator is needed: check the calculation",
+        CauseExample("print(20 + 7)", expected="13"),
+    ),
+    Cause(
+        "wrong-precedence",
+        "arithmetic",
+        "calculates in another order than was meant: add brackets",
+        CauseExample("print(81 ** 1 / 2)", expected="9.0"),
+    ),
+    Cause(
+        "wrong-constant",
+        "wrong answers",
+        "has `{name}` where another value is needed: check it against the task",
+        CauseExample("print(int(input()) ** 2)", stdin="5\n", expected="125"),
+        variants={
+            "start": "starts `{name}` at the wrong value: check what it should be at first",
+            "list": "starts the list with items that do not belong in it: start it empty",
+            "result": "returns another value than the task asks for in this case",
+            "variable": "has a fixed number where a variable is needed, so every pass does the same",
+        },
+    ),
+    Cause(
+        "wrong-text",
+        "text",
+        "has other text than the task asks for: check its spelling and punctuation",
+        CauseExample("print('Helo')", expected="Hello", reference="print('Hello')"),
+        variants={
+            "quoted": "has `{name}` inside quotes, where it is plain text and not the variable",
+        },
+    ),
+    Cause(
+        "wrong-variable",
+        "names and scope",
+        "uses `{name}` where another variable is needed",
+        CauseExample("def area(width, height):\n    return width * width", call="print(area(3, 7))", expected="21"),
+    ),
+    Cause(
+        "wrong-function",
+        "functions",
+        "calls `{name}` where another function is needed",
+        CauseExample("print(min(3, 8))", expected="8"),
+        variants={
+            "needless": "spoils a value with `{name}`: the answer is right without that call",
+        },
+    ),
+    Cause(
+        "missing-call",
+        "types",
+        "uses a value that must be converted first: check its type and its unit",
+        CauseExample("print(reversed([1, 2]))", expected="[2, 1]"),
+        variants={
+            "lazy": "uses the result of {name}(), which is not a list: convert it with list()",
+            "generator": "makes a generator, which is not a list and is used up once read: use square brackets",
+            "range": "goes through these values only, not those between them: use range()",
+        },
+    ),
+    Cause(
+        "misplaced-arguments",
+        "functions",
+        "gives `{name}` the wrong arguments: check which it needs, and their order",
+        CauseExample("print(pow(2, 5))", expected="25"),
+        variants={
+            "parameters": "takes its parameters in another order than the task gives them",
+        },
+    ),
+    Cause(
+        "wrong-expression",
+        "wrong answers",
+        "works out the wrong value: check this calculation against the task",
+        CauseExample("print([int(input())])", stdin="4\n", expected="4"),
+        variants={
+            "condition": "has the wrong condition: check when it should hold",
+            "order": "has two values the wrong way round",
+            "slice": "takes the wrong part: [::-1] gives all of it, backwards",
+            "item": "mixes up an item with its position or its container",
+            "in-list": "puts a value in a list of its own: drop the square brackets",
+        },
+    ),
+)

@@ -1,1 +1,0 @@
-"""What every analyser shares: the program, its tokens, the submission, findings and their causes."""

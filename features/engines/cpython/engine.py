@@ -1,0 +1,160 @@
+"""Runs a program in this Python, confined."""
+
+import os
+import re
+import sys
+import threading
+import weakref
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+
+from misstep.features.engines.cpython import mends, requests, sandbox, unit_requests
+from misstep.features.engines.cpython.worker import ServerFailure, Settings, Worker
+from misstep.features.engines.engine import End, Job, Run, RunOptions, made_by
+from misstep.features.program.errors import InputError
+from misstep.features.program.program import UNWRITABLE, Program
+from misstep.features.program.submission import Case
+
+_SOUND_PROGRAM = "import threading, zlib\nthreading.Thread(target=print, args=['ready']).start()"
+# Each takes far longer to import than a program takes to run. They get servers of their own, as they slow every fork.
+_WORTH_PRELOADING = {
+    "numpy": ("numpy", "numpy.random"),
+    "pandas": ("pandas",),
+    "matplotlib": ("matplotlib.pyplot",),
+    "scipy": ("scipy",),
+    "sympy": ("sympy",),
+}
+_IMPORTED = re.compile(r"^\s*(?:import|from) +(\w+)", re.MULTILINE)
+_TIME_LIMITS_FOR_ALL_TESTS = 100
+
+
+class CPythonEngine:
+    """Any number of threads may use it at once, and a forked child too: each gets a server of its own."""
+
+    name = "cpython"
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self._lock = threading.Lock()
+        self._workers: list[Worker] = []
+        self._idle: dict[Settings, list[Worker]] = {}
+        self._cancelled = False
+        _ENGINES.add(self)
+
+    def run(self, program: Program, jobs: Sequence[Job], options: RunOptions) -> list[Run]:
+        runs: list[Run] = []
+        budget, go_on = options.budget, True
+        while go_on and budget >= 0 and len(runs) < len(jobs):
+            try:
+                more, go_on = self._run_some(program, jobs[len(runs) :], options, budget)
+            except ServerFailure as failure:
+                more, go_on = [Run(End.CANNOT_RUN, message=str(failure))], False
+            runs += more
+            budget -= sum(run.steps for run in more)
+            go_on &= not options.stop_at_crash or runs[-1].end is End.FINISHED or runs[-1].fails_test_assertion
+        return made_by(self.name, runs)
+
+    def _run_some(
+        self, program: Program, jobs: Sequence[Job], options: RunOptions, budget: int
+    ) -> tuple[list[Run], bool]:
+        """The runs that one process makes, and whether another may go on from there."""
+        if not self.settings.counts_steps:
+            return [self._run_timed(program, jobs[0], options)], True
+        try:
+            request = requests.counted_request(program, jobs, options, budget)
+        except (SyntaxError, *UNWRITABLE):
+            return [Run(End.CANNOT_RUN, message="the program or its test cannot be compiled")], False
+        packages = dict.fromkeys(name.partition(".")[0] for name in request["libraries"])
+        preloaded = tuple(module for package in packages for module in _WORTH_PRELOADING.get(package, ()))
+        with self._worker(replace(self.settings, preloaded=preloaded) if preloaded else self.settings) as worker:
+            return requests.counted_runs(worker.ask(request), program, len(request["jobs"]))
+
+    def _run_timed(self, program: Program, job: Job, options: RunOptions) -> Run:
+        settings = self.settings
+        if (factor := options.seconds / settings.time_limit) > 1:
+            settings = replace(settings, time_limit=options.seconds, wall_limit=settings.wall_limit * factor)
+        if not unit_requests.needs_pytest(job):
+            request = requests.timed_request(program, job.case, options, settings.syntax_warnings)
+            with self._worker(settings) as worker:
+                return requests.timed_run(worker.ask(request))
+        request = unit_requests.unit_request(program, job, options, settings.syntax_warnings, settings.time_limit)
+        sources = [
+            program.source,
+            job.case.call,
+            *(text for _, text in (job.unit_tests.files if job.unit_tests else ())),
+        ]
+        packages = sorted({name for source in sources for name in _IMPORTED.findall(source)})
+        in_all = settings.time_limit * _TIME_LIMITS_FOR_ALL_TESTS
+        settings = replace(
+            settings,
+            time_limit=in_all,
+            wall_limit=settings.wall_limit + in_all,
+            preloaded=tuple(module for package in packages for module in _WORTH_PRELOADING.get(package, ())),
+            runs_pytest=True,
+        )
+        with self._worker(settings) as worker:
+            return unit_requests.unit_run(worker.ask(request), job)
+
+    def check(self) -> None:
+        """Raises an InputError with the cause and the mend unless a sound program runs, or all would be blamed."""
+        if sys.platform == "win32":
+            raise InputError("The sandbox cannot run on Windows itself; run misstep under WSL 2 (wsl --install).")
+        if self.settings.confined:
+            sandbox.find_bubblewrap()
+        [run] = self.run(Program(_SOUND_PROGRAM), [Job(Case())], RunOptions())
+        if run.output == "ready":
+            return
+        if run.end is End.UNFINISHED and "Time" in run.message:
+            raise InputError("Even a tiny program exceeds the time limit on this machine; raise the limit.")
+        cause = run.traceback.strip().rpartition("\n")[2] or run.message
+        if not self.settings.confined:
+            raise InputError(f"Python cannot be started ({cause}); check this installation.")
+        raise InputError(f"The sandbox does not work here ({cause}): {mends.how_to_allow_sandbox()}, {mends.OR_TRUST}.")
+
+    def cancel(self) -> None:
+        """End the runs under way, and refuse others. Any thread may call this."""
+        with self._lock:
+            self._cancelled = True
+            for worker in self._workers:
+                worker.cancel()
+
+    def close(self) -> None:
+        """Stop the servers, once no thread is running a program."""
+        for worker in self._workers:
+            worker.close()
+
+    def leave_servers_to_parent(self) -> None:
+        for worker in self._workers:
+            worker.disown()
+        self._lock, self._workers, self._idle = threading.Lock(), [], {}
+
+    @contextmanager
+    def _worker(self, settings: Settings) -> Iterator[Worker]:
+        with self._lock:
+            idle = self._idle.setdefault(settings, [])
+            if not idle:
+                idle.append(Worker(settings))
+                self._workers += idle
+            worker = idle.pop()
+            if self._cancelled:
+                worker.cancel()
+        try:
+            yield worker
+        except BaseException:  # after Ctrl-C the server may still owe a reply, which the next program would get
+            worker.close()
+            raise
+        finally:
+            idle.append(worker)
+
+
+_ENGINES: weakref.WeakSet[CPythonEngine] = weakref.WeakSet()
+
+
+def _after_fork() -> None:
+    for engine in _ENGINES:
+        engine.leave_servers_to_parent()
+
+
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_after_fork)

@@ -1,0 +1,171 @@
+"""What is sent into the sandbox, and what is made of its reply. The reply is the program's to forge, so it is checked.
+
+No expected output is ever sent, though a test's own code may hold one.
+"""
+
+import json
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+from misstep.features.engines import transcript
+from misstep.features.engines.assertions import with_reporting_asserts
+from misstep.features.engines.cpython.inside import protocol
+from misstep.features.engines.cpython.inside.scratch import PROGRAM
+from misstep.features.engines.cpython.instrument import counted_fragment, counted_program
+from misstep.features.engines.cpython.worker import Reply
+from misstep.features.engines.engine import End, Job, Run, RunOptions
+from misstep.features.engines.libraries import COURSE_LIBRARIES
+from misstep.features.engines.transcript import Transcript, with_marked_prints, without_addresses
+from misstep.features.program.program import Program
+from misstep.features.program.submission import Case
+
+Request = dict[str, Any]
+
+_TRACEBACK_CHARACTERS = 4000
+_LONGEST_NAME = 100
+# A program that imports any other module gets a new process for each input, since the module may keep state.
+_STATELESS_MODULES = protocol.RESETTABLE_MODULES | frozenset(
+    "__future__ abc array ast bisect calendar cmath collections copy csv dataclasses datetime enum fractions "  # noqa: SIM905
+    "functools heapq io itertools json math numbers operator pathlib pprint queue re statistics string textwrap time "
+    "typing unicodedata".split()
+)
+_ENDS = {
+    protocol.FINISHED: End.FINISHED,
+    protocol.RAISED: End.RAISED,
+    protocol.OUT_OF_STEPS: End.UNFINISHED,
+    protocol.PRELUDE_FAILED: End.CANNOT_RUN,
+}
+
+
+def timed_request(program: Program, case: Case, options: RunOptions, syntax_warnings: bool) -> Request:
+    """For one test, run just as it is written."""
+    texts = {"code": program.source, "prelude": options.prelude, "call": case.call, "stdin": case.stdin}
+    call = with_reporting_asserts(case.call)
+    texts["marked_call"] = with_marked_prints(call) if options.marks and call else call
+    return {name: _bytes(text) for name, text in texts.items()} | {
+        "files": _files(case, options),
+        "marks": _marks(options) if options.marks else None,
+        "syntax_warnings": syntax_warnings,
+    }
+
+
+def timed_run(reply: Reply) -> Run:
+    written = Transcript(reply.stdout.decode("utf-8", "replace"))
+    if not reply.report:
+        return Run(End.UNFINISHED if reply.limit else End.FINISHED, written, message=reply.limit)
+    with suppress(ValueError, RecursionError):
+        match json.loads(reply.report):
+            case [str(name), int() | None as line, str(text)] if name.isidentifier():
+                traceback = encodable(text[-_TRACEBACK_CHARACTERS:])
+                return Run(End.RAISED, written, name[:_LONGEST_NAME], traceback=traceback, line=line)
+    return Run(End.RAISED, written, "Exception", traceback="Exception\n")
+
+
+def counted_request(program: Program, jobs: Sequence[Job], options: RunOptions, budget: int) -> Request:
+    """For as many of the jobs as can share a process. Raises SyntaxError if any of the code does not compile."""
+    own = counted_program(program, PROGRAM, options.branches, options.readers)
+    prelude = counted_fragment(options.prelude)
+    calls = [counted_fragment(with_marked_prints(with_reporting_asserts(job.case.call))) for job in jobs]
+    imports = own.imports.union(prelude.imports, *(call.imports for call in calls))
+    packages = {name.partition(".")[0] for name in imports}
+    can_share = packages <= _STATELESS_MODULES and not any(one.changes_modules for one in (own, prelude, *calls))
+    libraries = sorted(name for name in imports if name.partition(".")[0] in COURSE_LIBRARIES)
+    has_files = options.files or any(job.case.files for job in jobs)
+    backstop = options.backstop if can_share and not libraries and not has_files else 0
+    return {
+        "source": _bytes(program.source),
+        "code": own.code,
+        "prelude": prelude.code if options.prelude else None,
+        "jobs": [
+            {
+                "stdin": _bytes(job.case.stdin.replace("\r\n", "\n")),
+                "call": call.code if job.case.call.strip() else None,
+                "files": _files(job.case, options),
+                "steps": job.steps,
+                "supplies": job.supplies,
+            }
+            for job, call in zip(jobs if can_share else jobs[:1], calls, strict=False)
+        ],
+        "libraries": sorted(imports) if backstop else libraries,  # these are loaded before the clock starts
+        "backstop": backstop,
+        "resets": sorted(packages & protocol.RESETTABLE_MODULES),
+        "marks": _marks(options),
+        "budget": budget,
+        "stop_at_crash": options.stop_at_crash,
+    }
+
+
+def counted_runs(reply: Reply, program: Program, most: int) -> tuple[list[Run], bool]:
+    """At least one run, and whether the program may be given its other jobs."""
+    runs: list[Run] = []
+    start = 0
+    for line in reply.report.splitlines()[:most]:
+        if line == b"null" and runs:
+            return runs, False
+        run, start = _counted_run(line, reply.stdout, start, len(program.lines))
+        runs.append(run)
+        if run.end is End.CANNOT_RUN:
+            return runs, False
+    if reply.limit and len(runs) < most:
+        # What a stopped run had printed depends on timing, so it is left out.
+        return [*runs, Run(End.UNFINISHED, message=reply.limit)], False
+    # With no report at all, the program ended its own process.
+    return runs or [Run(End.FINISHED, _transcript(reply.stdout))], True
+
+
+def _counted_run(record: bytes, stdout: bytes, start: int, last_line: int) -> tuple[Run, int]:
+    """The run, and where in stdout the next one starts."""
+    with suppress(ValueError, RecursionError):
+        match json.loads(record):
+            case [
+                str(ending),
+                str(exception),
+                str(message),
+                int() | None as line,
+                [int(stop), int(steps), int(unread), int(depth)],
+                list(branches),
+                str(supplied),
+            ] if ending in _ENDS and (ending != protocol.RAISED or exception.isidentifier()):
+                run = Run(_ENDS[ending], _transcript(stdout[start:stop]), exception[:_LONGEST_NAME])
+                run.message = without_addresses(encodable(message))
+                run.line = line if line and 0 < line <= last_line else None
+                run.steps, run.unread, run.depth, run.supplied = max(steps, 1), unread, depth, supplied
+                run.branches = frozenset(branch for branch in branches if isinstance(branch, int))
+                return run, stop
+    return Run(End.CANNOT_RUN, message="the program wrote over the record of its run"), start
+
+
+def _transcript(stdout: bytes) -> Transcript:
+    return Transcript(without_addresses(stdout.decode("utf-8", "replace")))
+
+
+def _marks(options: RunOptions) -> dict[str, str]:
+    return {
+        "printed": transcript.PRINTED,
+        "prompt": transcript.PROMPT,
+        "typed": transcript.TYPED if options.typed_lines else "",
+        "returned": transcript.RETURNED,
+        "test_begins": transcript.TEST_BEGINS,
+        "test_print": transcript.TEST_PRINT,
+    }
+
+
+def _files(case: Case, options: RunOptions) -> list[tuple[str, bytes]]:
+    return [(name, _file_bytes(text)) for name, text in (*options.files, *case.files)]
+
+
+def _file_bytes(text: str) -> bytes:
+    """Lone surrogates stand for the bytes of a file that is not UTF-8."""
+    try:
+        return text.encode("utf-8", "surrogateescape")
+    except UnicodeEncodeError:
+        return _bytes(text)
+
+
+def _bytes(text: str) -> bytes:
+    return text.encode("utf-8", "surrogatepass")
+
+
+def encodable(text: str) -> str:
+    return text.encode("utf-8", "backslashreplace").decode()

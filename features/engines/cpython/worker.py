@@ -1,0 +1,201 @@
+"""Our side of one fork server: it sends one request at a time, and collects what the process left."""
+
+import json
+import marshal
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from typing import IO, Any, NamedTuple
+
+from misstep.features.engines.cpython import sandbox
+from misstep.features.program.forking import NO_FORK
+
+_BOOT = "import json, sys; sys.path[0] = sys.argv[1]; from inside.server import serve; serve(json.loads(sys.argv[2]))"
+_PATIENCE = 60
+"""Seconds that a server may take over its own work."""
+
+
+class ServerFailure(Exception):
+    """Something went wrong that is not the student's doing."""
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Everything, apart from the program and its tests, that a run depends on.
+
+    time_limit: seconds of CPU for one job. `wall_limit` stands behind it, for programs that wait.
+    counts_steps: run a program's jobs in one process, with counted steps. Otherwise each has a process, and only time.
+    preloaded: libraries that the server imports once, so that no program waits for them.
+    runs_pytest: the server imports pytest too, and every request is for it.
+    """
+
+    time_limit: float
+    wall_limit: float
+    memory_limit: int
+    output_limit: int
+    syntax_warnings: bool
+    confined: bool
+    counts_steps: bool = False
+    preloaded: tuple[str, ...] = ()
+    runs_pytest: bool = False
+
+
+class Reply(NamedTuple):
+    """What a process printed and reported. `limit` names the limit or signal that ended it, if any."""
+
+    stdout: bytes
+    report: bytes
+    limit: str
+
+
+class Worker:
+    """Starts its server when first needed, and again whenever the last one cannot be used. One thread at a time."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._server: _ServerProcess | None = None
+        self._lock = threading.Lock()
+        self._cancelled = False
+
+    def ask(self, request: dict[str, Any]) -> Reply:
+        packed = marshal.dumps(request)
+        # A server or a program can be killed from outside, as when memory is short. Only what happens twice counts.
+        with suppress(ServerFailure):
+            reply = self._attempt(packed)
+            if reply.limit != _ended_by(signal.SIGKILL):
+                return reply
+        return self._attempt(packed)
+
+    def cancel(self) -> None:
+        """End the test that is running, and refuse others. Any thread may call this."""
+        with self._lock:
+            self._cancelled = True
+            if self._server:
+                self._server.hang_up()
+
+    def close(self) -> None:
+        with self._lock:
+            if self._server:
+                self._server.close()
+            self._server = None
+
+    def disown(self) -> None:
+        """In a forked child, let go of the parent's server, which would otherwise outlive the parent."""
+        if self._server:
+            self._server.disown()
+
+    def _attempt(self, packed: bytes) -> Reply:
+        try:
+            with _memory_file() as request, _memory_file() as output, _memory_file() as report:
+                request.write(packed)
+                request.flush()
+                ending = self._running_server().ask([request.fileno(), output.fileno(), report.fileno()])
+                stdout, reported = _content(output), _content(report)
+        except (OSError, ServerFailure) as error:
+            self.close()
+            raise ServerFailure(str(error)) from error
+        if not ending["clean"]:
+            self.close()
+        if ending["failure"]:
+            raise ServerFailure(ending["failure"])
+        return Reply(stdout, reported, self._limit_reached(ending, len(stdout)))
+
+    def _running_server(self) -> "_ServerProcess":
+        with self._lock:
+            if self._cancelled:
+                raise ServerFailure("the engine was closed")
+            self._server = self._server or _ServerProcess(self._settings)
+            return self._server
+
+    def _limit_reached(self, ending: dict[str, Any], printed: int) -> str:
+        if ending["signal"] == signal.SIGXFSZ or printed >= self._settings.output_limit:
+            return "***Output limit exceeded***"
+        overran = ending["cpu"] > self._settings.time_limit and not self._settings.counts_steps  # which has many jobs
+        if ending["overdue"] or ending["signal"] == signal.SIGPROF or overran:
+            return "***Time limit exceeded***"
+        return _ended_by(ending["signal"]) if ending["signal"] else ""
+
+
+class _ServerProcess:
+    def __init__(self, settings: Settings) -> None:
+        self._errors = _memory_file()
+        self._scratch: str | None = None
+        with NO_FORK:  # a child would hold open the pipes whose closing is waited for
+            self._socket, theirs = socket.socketpair()
+            self._socket.settimeout(settings.wall_limit + _PATIENCE)
+            with theirs:
+                self._process = self._start(settings, theirs.fileno())
+
+    def _start(self, settings: Settings, channel: int) -> subprocess.Popen[bytes]:
+        def arguments(home: str, packages: list[str], user: int | None) -> list[str]:
+            told = json.dumps({**asdict(settings), "packages": packages, "user": user})
+            return ["-S", "-B", "-c", _BOOT, home, told]
+
+        packages = sandbox.package_folders()
+        if settings.confined:
+            confined = arguments("/judge", list(packages.values()), sandbox.unprivileged_user())
+            return sandbox.start(confined, stdin=channel, stdout=subprocess.DEVNULL, stderr=self._errors)
+        self._scratch = tempfile.mkdtemp(prefix="misstep-judge-")
+        loader = {name: value for name, value in os.environ.items() if name.endswith("LD_LIBRARY_PATH")}
+        return subprocess.Popen(
+            [sys.executable, *arguments(str(sandbox.INSIDE.parent), list(packages), None)],
+            stdin=channel,
+            stdout=subprocess.DEVNULL,
+            stderr=self._errors,
+            cwd=self._scratch,
+            env={**sandbox.ENVIRONMENT, **loader, "HOME": self._scratch, "TMPDIR": self._scratch},
+            start_new_session=True,
+        )
+
+    def ask(self, descriptors: list[int]) -> dict[str, Any]:
+        reply = b""
+        with suppress(ConnectionError):
+            socket.send_fds(self._socket, [b"."], descriptors)
+            while not reply.endswith(b"\n") and (more := self._socket.recv(4096)):
+                reply += more
+        if not reply.endswith(b"\n"):
+            said = _content(self._errors).decode("utf-8", "replace").strip()
+            raise ServerFailure(said.rpartition("\n")[2] or "the server stopped")
+        return dict(json.loads(reply))
+
+    def disown(self) -> None:
+        self._socket.close()
+        self._errors.close()
+        self._process.returncode = 0  # it is not this process's child to wait for
+
+    def hang_up(self) -> None:
+        with suppress(OSError):
+            self._socket.shutdown(socket.SHUT_RDWR)
+
+    def close(self) -> None:
+        self.hang_up()
+        try:
+            self._process.wait(_PATIENCE)
+        except subprocess.TimeoutExpired:
+            self._process.kill()
+            self._process.wait()
+        self._socket.close()
+        self._errors.close()
+        if self._scratch:
+            shutil.rmtree(self._scratch, ignore_errors=True)
+
+
+def _ended_by(number: int) -> str:
+    return f"***Run error*** (signal {number:d})"
+
+
+def _memory_file() -> IO[bytes]:
+    if hasattr(os, "memfd_create"):
+        return os.fdopen(os.memfd_create("misstep-judge"), "wb")
+    return tempfile.TemporaryFile()
+
+
+def _content(file: IO[bytes]) -> bytes:
+    return os.pread(file.fileno(), os.fstat(file.fileno()).st_size, 0)

@@ -1,0 +1,1 @@
+"""Says whether a program passes its tests."""

@@ -1,0 +1,47 @@
+"""Turns a failed run into a finding."""
+
+from dataclasses import replace
+
+from misstep.features.causes.catalogue import advise
+from misstep.features.causes.exception_advice import explain
+from misstep.features.causes.findings import Finding
+from misstep.features.causes.output_advice import difference
+from misstep.features.engines.assertions import failed_assertion
+from misstep.features.engines.engine import End, Run
+from misstep.features.engines.matching import shown
+from misstep.features.engines.transcript import Transcript
+from misstep.features.program.comparison import Comparison
+from misstep.features.program.program import Program
+from misstep.features.program.submission import Case
+
+_OUTPUT_OF_ENDLESS_RUN = 1000
+
+
+def finding_of(program: Program, case: Case, run: Run, expected: Transcript, comparison: Comparison) -> Finding:
+    """What went wrong in a run that raised, did not end, or printed something other than was expected.
+
+    Both outputs are quoted as the comparison sees them.
+    """
+    if run.fails_test_assertion:
+        claim, value = failed_assertion(run)
+        advice = advise("fails-test-assertion", "quoted" if claim else "", claim=claim)
+        return Finding.from_advice(None, None, advice, True, replace(case, expected=""), value)
+    wanted, actual = shown(expected, comparison), shown(run.transcript, comparison)
+    if Transcript(case.expected).plain != wanted:
+        case = replace(case, expected=wanted)
+    if run.end is End.RAISED:
+        advice = explain(program, run.line, run.exception, run.message)
+        return Finding.from_advice(run.exception, run.line, advice, True, case, actual)
+    if run.end is End.UNFINISHED:
+        return Finding.from_advice(None, run.line, advise("does-not-end"), False, case, actual[:_OUTPUT_OF_ENDLESS_RUN])
+    return Finding.from_advice(None, None, advise(cause_of_difference(run, expected, comparison)), True, case, actual)
+
+
+def cause_of_difference(run: Run, expected: Transcript, comparison: Comparison) -> str:
+    if run.fails_test_assertion:
+        return "fails-test-assertion"
+    cause = difference(shown(expected, comparison), shown(run.transcript, comparison))
+    # A comparison of returned values does not see what was printed in their place.
+    if cause == "returns-nothing" and difference(expected.answer, run.output) == "prints-instead-of-returning":
+        return "prints-instead-of-returning"
+    return cause

@@ -1,0 +1,142 @@
+"""A program that gives wrong answers, as the rules that propose changes to it see it."""
+
+import ast
+from collections.abc import Iterator
+from typing import NamedTuple, TypeVar
+
+from misstep.features.causes.catalogue import Advice, advise
+from misstep.features.program.caching import cached_property
+from misstep.features.program.edit import Edit, Splice, Splices
+from misstep.features.program.layout import Layout, Placed
+from misstep.features.program.program import Program
+from misstep.features.program.scopes import scopes_of
+from misstep.features.program.walking import descendants
+from misstep.features.repair.edits.reference import Reference, reference_of
+
+Node = TypeVar("Node", bound=ast.AST)
+LOOPS = (ast.For, ast.While)
+_ATOMS = (ast.Name, ast.Constant, ast.Call, ast.Attribute, ast.Subscript, ast.List, ast.ListComp, ast.Dict)
+_BLOCKS = ("body", "orelse", "finalbody")
+
+
+class Change(NamedTuple):
+    """An edit that may put a wrong answer right, and the mistake that it would undo.
+
+    weight: how common that mistake is, from 0 to 10. Changes are tried in this order.
+    cause, variant, name: the mistake's entry in the catalogue, and what fills its `{name}`.
+    borrows: whether it brings in a whole expression of the reference.
+    nears_reference: whether its line becomes more like one of the reference's, names aside.
+    """
+
+    splices: Splices
+    line: int
+    weight: float
+    cause: str
+    variant: str = ""
+    name: str = ""
+    borrows: bool = False
+    nears_reference: bool = False
+
+    @property
+    def edit(self) -> Edit:
+        return Edit(self.splices, self.cause)
+
+    @property
+    def advice(self) -> Advice:
+        return advise(self.cause, self.variant, name=self.name)
+
+
+class Draft:
+    """A program that compiles, with its exercise's reference, which may be empty."""
+
+    def __init__(self, program: Program, reference: str) -> None:
+        if program.tree is None:
+            raise ValueError("A program that does not compile gives no answers.")
+        self.program, self.tree = program, program.tree
+        self.layout = Layout(program)
+        self.reference: Reference = reference_of(reference)
+        self.scopes = scopes_of(program.tree)
+        nodes, parents, _ = program.descendants
+        self.parents = dict(zip(nodes, parents, strict=True))
+        self._by_kind: dict[type, list[ast.AST]] = {ast.Module: [program.tree]}
+        for node in nodes:
+            self._by_kind.setdefault(type(node), []).append(node)
+        self.statements = [node for node in nodes if isinstance(node, ast.stmt)]
+
+    def all(self, *kinds: type[Node]) -> list[Node]:
+        return [node for kind in kinds for node in self._by_kind.get(kind, ()) if isinstance(node, kind)]
+
+    def ancestors(self, node: ast.AST) -> Iterator[ast.AST]:
+        while node := self.parents.get(node):  # type: ignore[assignment]
+            yield node
+
+    def loop_around(self, node: ast.AST) -> ast.For | ast.While | None:
+        """The nearest loop within the node's own function."""
+        around = next((one for one in self.ancestors(node) if isinstance(one, (*LOOPS, ast.FunctionDef))), None)
+        return around if isinstance(around, LOOPS) else None
+
+    def in_function(self, node: ast.AST) -> bool:
+        return isinstance(self.scopes.scope(node), ast.FunctionDef)
+
+    def block_of(self, statement: ast.stmt) -> list[ast.stmt]:
+        blocks = (getattr(self.parents[statement], field, []) for field in _BLOCKS)
+        return next(block for block in blocks if statement in block)
+
+    def variables(self, node: ast.AST) -> list[str]:
+        """The parameters and variables of the node's scope."""
+        return self._variables.get(self.scopes.scope(node), [])
+
+    @cached_property
+    def _variables(self) -> dict[ast.AST, list[str]]:
+        found: dict[ast.AST, list[str]] = {}
+        for (scope, name), bindings in self.scopes.bindings.items():
+            if isinstance(bindings[0], ast.Name | ast.arg):
+                found.setdefault(scope, []).append(name)
+        return found
+
+    def text(self, node: Placed) -> str:
+        return self.layout.text(node)
+
+    def operand(self, node: ast.expr) -> str:
+        """An expression's text, in brackets unless it needs none anywhere."""
+        return self.text(node) if isinstance(node, _ATOMS) else f"({self.text(node)})"
+
+    def put(self, node: Placed, text: str) -> Splices:
+        return (Splice(*self.layout.span(node), text),)
+
+    def put_sum(self, node: ast.expr, text: str) -> Splices:
+        """Puts an expression that has operators in a node's place, with brackets where its surroundings need them."""
+        parent = self.parents[node]
+        is_base = isinstance(parent, ast.Attribute | ast.Subscript) and parent.value is node
+        binds_tighter = is_base or isinstance(parent, ast.BinOp | ast.UnaryOp)
+        return self.put(node, f"({text})" if binds_tighter else text)
+
+    def put_between(self, left: ast.expr, right: ast.expr, symbol: str) -> Splices:
+        """Replaces the operator between two operands, and keeps their brackets and spaces."""
+        start, end = self.layout.span(left)[1], self.layout.span(right)[0]
+        gap = self.program.source[start:end]
+        old = gap.strip("() \t\r\n\\")
+        start += gap.find(old)
+        needs_spaces = symbol[0].isalpha() and not old[:1].isalpha()
+        return (Splice(start, start + len(old), f" {symbol} " if needs_spaces else symbol),)
+
+    def margin(self, statement: ast.stmt) -> str | None:
+        """A statement's indentation; None if it does not begin its line."""
+        before = self.layout.before(statement)
+        return None if before.strip() else before
+
+    def is_elif(self, statement: ast.AST) -> bool:
+        return isinstance(statement, ast.If) and self.program.lines[statement.lineno - 1].lstrip().startswith("elif")
+
+
+def last_line(node: ast.stmt | ast.expr) -> int:
+    return node.end_lineno or node.lineno
+
+
+def called_name(node: ast.AST) -> str:
+    """The name of the plain function that a node calls, if it is such a call."""
+    return node.func.id if isinstance(node, ast.Call) and isinstance(node.func, ast.Name) else ""
+
+
+def names_in(node: ast.AST) -> list[str]:
+    return list(dict.fromkeys(one.id for one in (node, *descendants(node).nodes) if isinstance(one, ast.Name)))

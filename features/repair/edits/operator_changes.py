@@ -1,0 +1,167 @@
+"""Changes to operators, brackets and the bounds of loops."""
+
+import ast
+from collections.abc import Iterator
+
+from misstep.features.program.edit import Splice, Splices
+from misstep.features.repair.edits.draft import Change, Draft, called_name
+from misstep.features.repair.edits.reference import is_constant
+
+SYMBOLS: dict[type, str] = {
+    ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.FloorDiv: "//", ast.Mod: "%", ast.Pow: "**",
+    ast.BitXor: "^", ast.BitAnd: "&", ast.BitOr: "|", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=",
+    ast.Eq: "==", ast.NotEq: "!=", ast.In: "in", ast.NotIn: "not in", ast.Is: "is", ast.IsNot: "is not",
+}  # fmt: skip
+# The operators that may have been meant in place of each, likeliest first.
+_MEANT = {
+    "+": ("-", "*"), "-": ("+",), "*": ("+", "/"), "/": ("//", "*", "%"), "//": ("/", "%"), "%": ("//", "/"),
+    "**": ("*",), "^": ("**",), "&": ("and",), "|": ("or",),
+    "<": (">", ">=", "==", "!="), "<=": (">=", ">", "=="), ">": ("<", "<=", "==", "!="), ">=": ("<=", "<", "=="),
+    "==": ("!=", "<=", ">=", "in", "<", ">"), "!=": ("==", "<", ">"), "in": ("not in", "=="), "not in": ("in", "!="),
+}  # fmt: skip
+_OTHER_BOUND = {"<": "<=", "<=": "<", ">": ">=", ">=": ">"}
+_EQUALITY_FOR_IDENTITY = {"is": "==", "is not": "!="}
+
+
+def comparisons(draft: Draft) -> Iterator[Change]:
+    for node in draft.all(ast.Compare):
+        for left, operator, right in zip([node.left, *node.comparators], node.ops, node.comparators, strict=False):
+            old, line = SYMBOLS[type(operator)], node.lineno
+            if old in _EQUALITY_FOR_IDENTITY:
+                yield Change(
+                    draft.put_between(left, right, _EQUALITY_FOR_IDENTITY[old]), line, 8, "identity-of-literal"
+                )
+            if old in _OTHER_BOUND:
+                yield Change(
+                    draft.put_between(left, right, _OTHER_BOUND[old]), line, 7, "bound-off-by-one", "test", old
+                )
+                for splices in _one_more_and_less(draft, right):
+                    yield Change(splices, line, 4, "bound-off-by-one")
+            for rank, new in enumerate(_MEANT.get(old, ())):
+                yield Change(
+                    draft.put_between(left, right, new), line, 2 if rank else 4.5, "wrong-comparison", name=old
+                )
+
+
+def conditions(draft: Draft) -> Iterator[Change]:
+    for node in draft.all(ast.BoolOp):
+        old, new = ("and", "or") if isinstance(node.op, ast.And) else ("or", "and")
+        pairs = zip(node.values, node.values[1:], strict=False)
+        splices = tuple(splice for left, right in pairs for splice in draft.put_between(left, right, new))
+        yield Change(splices, node.lineno, 5, "wrong-comparison", name=old)
+        first, bare = node.values[0], [value for value in node.values[1:] if is_constant(value)]
+        if bare and isinstance(first, ast.Compare):
+            repeated = f"{draft.text(first.left)} {SYMBOLS[type(first.ops[0])]} "
+            yield Change(draft.layout.wrap(bare, repeated, ""), node.lineno, 10, "constant-in-or")
+        for kept in node.values:
+            yield Change(draft.put(node, draft.text(kept)), node.lineno, 2, "wrong-expression", "condition")
+    for test in [node.test for node in draft.all(ast.If)] + [node.test for node in draft.all(ast.While)]:
+        if isinstance(test, ast.UnaryOp) and isinstance(test.op, ast.Not):
+            yield Change(draft.put(test, draft.text(test.operand)), test.lineno, 3, "wrong-comparison", "reversed")
+        elif not isinstance(test, ast.Compare | ast.Constant):
+            yield Change(draft.put(test, f"not {draft.operand(test)}"), test.lineno, 2, "wrong-comparison", "reversed")
+
+
+def arithmetic(draft: Draft) -> Iterator[Change]:
+    for node in draft.all(ast.BinOp):
+        old, line = SYMBOLS.get(type(node.op), ""), node.lineno
+        for rank, new in enumerate(_MEANT.get(old, ())):
+            splices = draft.put_between(node.left, node.right, new)
+            if old == "^":
+                yield Change(splices, line, 9, "caret-as-power")
+            else:
+                yield Change(splices, line, 2.5 if rank else 4, "wrong-operator", name=old)
+        if old == "*" and draft.text(node.right) in ("2", "3"):
+            yield Change(draft.put_between(node.left, node.right, "**"), line, 4, "wrong-operator", name=old)
+        if old in ("+", "-") and draft.text(node.right) == "1":
+            yield Change(draft.put(node, _sum_text(draft, node.left)), line, 5, "bound-off-by-one", "step")
+        for kept in (node.left, node.right):
+            yield Change(draft.put(node, draft.operand(kept)), line, 2, "wrong-expression")
+        if old in ("-", "/", "//", "%", "+"):
+            swapped = draft.put(node.left, draft.operand(node.right)) + draft.put(node.right, draft.operand(node.left))
+            yield Change(swapped, line, 2, "wrong-expression", "order")
+        yield from (Change(splices, line, 3.5, "wrong-precedence") for splices in _regrouped(draft, node))
+
+
+def _regrouped(draft: Draft, node: ast.BinOp) -> Iterator[Splices]:
+    """Brackets around the two operands that are next to the operator, as for `a ** 1 / 2` and `a + b / 2`."""
+    pairs = []
+    if isinstance(node.left, ast.BinOp) and not isinstance(node.left.op, ast.Add):
+        pairs.append((node.left.right, node.right))
+    if isinstance(node.right, ast.BinOp):
+        pairs.append((node.left, node.right.left))
+    for first, last in pairs:
+        start, end = draft.layout.span(first)[0], draft.layout.span(last)[1]
+        yield Splice(start, start, "("), Splice(end, end, ")")
+
+
+def updates(draft: Draft) -> Iterator[Change]:
+    for update in draft.all(ast.AugAssign):
+        old, line = SYMBOLS.get(type(update.op), ""), update.lineno
+        for new in [f"{symbol}=" for symbol in _MEANT.get(old, ()) if not symbol.isalpha()] + ["="]:
+            yield Change(
+                draft.put_between(update.target, update.value, new), line, 3.5, "wrong-operator", name=f"{old}="
+            )
+    for node in draft.all(ast.Assign):
+        target, value = node.targets[-1], node.value
+        text = draft.text(value)
+        if text.startswith(("+", "-")) and draft.program.source[draft.layout.span(value)[0] - 1] == "=":
+            splices = draft.put_between(target, value, f"{text[0]}=") + draft.put(value, text[1:])
+            yield Change(splices, node.lineno, 10, "doubled-sign", "reversed", text[0])
+        elif draft.loop_around(node) and not isinstance(target, ast.Tuple):
+            yield Change(draft.put_between(target, value, "+="), node.lineno, 4.5, "total-overwritten")
+            yield Change(draft.put_between(target, value, "*="), node.lineno, 2.5, "total-overwritten", "product")
+
+
+def ranges(draft: Draft) -> Iterator[Change]:
+    for call in draft.all(ast.Call):
+        if called_name(call) != "range" or not call.args:
+            continue
+        line, has_start = call.lineno, len(call.args) > 1
+        stops = list(_one_more_and_less(draft, call.args[has_start]))
+        starts = list(_one_more_and_less(draft, call.args[0])) if has_start else []
+        if not has_start:
+            opening = draft.layout.span(call.func)[1]
+            opening = draft.program.source.index("(", opening) + 1
+            starts.append((Splice(opening, opening, "1, "),))
+        yield from (Change(stop, line, 7, "bound-off-by-one", "range-end") for stop in stops)
+        yield from (Change(start, line, 6, "bound-off-by-one", "range-start") for start in starts)
+        yield from (Change(start + stop, line, 4, "bound-off-by-one") for start in starts for stop in stops)
+        if len(call.args) == 2:
+            yield Change(draft.layout.wrap(call.args[1:], "", ", -1"), line, 2.5, "empty-range")
+    for loop in draft.all(ast.For):
+        if isinstance(loop.iter, ast.Tuple | ast.List):
+            bounds = ", ".join(map(draft.text, loop.iter.elts))
+            yield Change(draft.put(loop.iter, f"range({bounds})"), loop.lineno, 6, "missing-call", "range")
+
+
+def indexes(draft: Draft) -> Iterator[Change]:
+    for node in draft.all(ast.Subscript):
+        index = node.slice
+        bounds = [index.lower, index.upper] if isinstance(index, ast.Slice) else [index]
+        for bound in filter(None, bounds):
+            for splices in _one_more_and_less(draft, bound):
+                yield Change(splices, node.lineno, 3, "bound-off-by-one", "index")
+        if "-1" in draft.text(index):
+            yield Change(draft.put(index, "::-1"), node.lineno, 4, "wrong-expression", "slice")
+        if isinstance(node.ctx, ast.Load) and not isinstance(index, ast.Slice):
+            for kept in (index, node.value):
+                yield Change(draft.put(node, draft.operand(kept)), node.lineno, 2.5, "wrong-expression", "item")
+
+
+def _one_more_and_less(draft: Draft, node: ast.expr) -> Iterator[Splices]:
+    for step, sign in ((1, "+"), (-1, "-")):
+        match node:
+            case ast.Constant(int(value)):
+                yield draft.put(node, str(value + step))
+            case ast.UnaryOp(ast.USub(), ast.Constant(int(value))):
+                yield draft.put(node, str(step - value))
+            case ast.BinOp(left, ast.Add() | ast.Sub() as operator, ast.Constant(1)) if SYMBOLS[type(operator)] != sign:
+                yield draft.put(node, _sum_text(draft, left))
+            case ast.Name() | ast.Call() | ast.BinOp() | ast.Subscript():
+                yield draft.put(node, f"{draft.text(node)} {sign} 1")
+
+
+def _sum_text(draft: Draft, node: ast.expr) -> str:
+    """The text of an expression that stands where a sum stood."""
+    return draft.text(node) if isinstance(node, ast.BinOp) else draft.operand(node)

@@ -1,0 +1,277 @@
+"""Changes to whole statements: where they stand, what becomes of their values, and those that are missing or extra."""
+
+import ast
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+from misstep.features.program.edit import Splice, Splices
+from misstep.features.repair.edits.draft import LOOPS, Change, Draft, called_name, last_line, names_in
+
+_MOST_MOVED = 3  # lines
+_SIMPLE = (ast.Assign, ast.AugAssign, ast.Expr, ast.Return, ast.Break, ast.Continue)
+_IN_PLACE = (
+    "append",
+    "extend",
+    "sort",
+    "reverse",
+    "insert",
+    "remove",
+    "pop",
+    "add",
+    "update",
+    "clear",
+    "write",
+    "close",
+)
+
+
+def indentation(draft: Draft) -> Iterator[Change]:
+    for statement in draft.statements:
+        if draft.margin(statement) is None or draft.is_elif(statement):
+            continue
+        block = draft.block_of(statement)
+        place = block.index(statement)
+        if place:
+            yield from _moved_out(draft, block[place:])
+            yield from _moved_in(draft, block[place - 1], statement)
+        elif len(block) == 1 and block is getattr(draft.parents[statement], "orelse", None):
+            yield from _else_moved_out(draft, statement)
+
+
+def _moved_out(draft: Draft, statements: Sequence[ast.stmt]) -> Iterator[Change]:
+    """The end of a block goes after the statement that holds it, or after those that this one ends."""
+    first, end = statements[0], last_line(statements[-1])
+    left_a_loop = False
+    for outer in draft.ancestors(first):
+        if not isinstance(outer, ast.If | ast.For | ast.While) or last_line(outer) != end:
+            return
+        left_a_loop |= isinstance(outer, LOOPS)
+        if end - first.lineno >= _MOST_MOVED or draft.is_elif(outer):
+            continue
+        splices = _with_margin(draft, first, end, draft.margin(outer) or "")
+        if left_a_loop and isinstance(first, ast.Return):
+            yield Change(splices, first.lineno, 10, "loop-runs-once", "at-exit", "return")
+        else:
+            variant = "in-loop" if left_a_loop else "in-branch"
+            yield Change(splices, first.lineno, 7 if len(statements) == 1 else 4, "wrong-indentation", variant)
+
+
+def _moved_in(draft: Draft, above: ast.stmt, statement: ast.stmt) -> Iterator[Change]:
+    if isinstance(above, ast.If | ast.For | ast.While) and last_line(statement) - statement.lineno < _MOST_MOVED:
+        inner = (above.orelse or above.body)[-1]
+        if (margin := draft.margin(inner)) and not isinstance(statement, ast.FunctionDef):
+            splices = _with_margin(draft, statement, last_line(statement), margin)
+            weight = 1 if isinstance(statement, ast.Return) else 4
+            yield Change(splices, statement.lineno, weight, "wrong-indentation", "outside")
+
+
+def _else_moved_out(draft: Draft, statement: ast.stmt) -> Iterator[Change]:
+    """The one statement of an `else` is meant for after the loop, as a `return False` is, or for every pass."""
+    branch, loop = draft.parents[statement], draft.loop_around(statement)
+    else_line = statement.lineno - 1
+    if not isinstance(branch, ast.If) or not draft.program.lines[else_line - 1].lstrip().startswith("else"):
+        return
+    removed = draft.layout.remove_lines(else_line, last_line(statement))
+    if loop and isinstance(statement, ast.Return):
+        yield Change(
+            _moved_after(draft, statement, else_line, loop), statement.lineno, 9, "loop-runs-once", "at-exit", "return"
+        )
+    yield Change(removed, statement.lineno, 3, "needless-statement")
+    yield Change(
+        _moved_after(draft, statement, else_line, branch), statement.lineno, 3, "wrong-indentation", "in-branch"
+    )
+
+
+def _moved_after(draft: Draft, statement: ast.stmt, first: int, outer: ast.stmt) -> Splices:
+    """Takes out the lines from `first` to the statement's end, and puts the statement after one that holds it."""
+    if last_line(outer) == last_line(statement):
+        return draft.layout.remove_lines(first, first) + _with_margin(
+            draft, statement, last_line(statement), draft.margin(outer) or ""
+        )
+    return draft.layout.remove_lines(first, last_line(statement)) + _after(draft, outer, draft.text(statement))
+
+
+def _with_margin(draft: Draft, first: ast.stmt, end: int, margin: str) -> Splices:
+    old = draft.margin(first) or ""
+    lines = (line for line in range(first.lineno, end + 1) if draft.program.lines[line - 1].strip())
+    return tuple(splice for line in lines for splice in draft.layout.substitute(f"^{old}", margin, line))
+
+
+def _after(draft: Draft, statement: ast.stmt, text: str) -> Splices:
+    return draft.layout.append_line(last_line(statement), f"{draft.margin(statement) or ''}{text}")
+
+
+def _before(draft: Draft, statement: ast.stmt, text: str) -> Splices:
+    return draft.layout.insert_line(statement.lineno, f"{draft.margin(statement) or ''}{text}")
+
+
+def order(draft: Draft) -> Iterator[Change]:
+    for statement in draft.statements:
+        if not _is_one_line(draft, statement):
+            continue
+        block, line, text = draft.block_of(statement), statement.lineno, draft.text(statement)
+        removed, loop = draft.layout.remove_lines(line, line), draft.loop_around(statement)
+        if loop and len(block) > 1 and isinstance(statement, ast.Assign):
+            starts_again = not set(names_in(statement.value)) & set(draft.variables(statement))
+            hoisted = _before(draft, loop, text) + removed
+            yield (
+                Change(hoisted, line, 9, "total-restarted")
+                if starts_again
+                else Change(hoisted, line, 1.5, "wrong-place")
+            )
+        later = block[block.index(statement) + 1 :]
+        if later and isinstance(statement, ast.Assign | ast.AugAssign):
+            for passed in dict.fromkeys([later[0], later[-1]] if loop else later[:1]):
+                if _is_only_binding(draft, statement):
+                    break
+                yield Change(removed + _after(draft, passed, text), line, 3.5 if loop else 1.5, "wrong-place")
+            if isinstance(later[0], LOOPS) or (len(later) > 1 and isinstance(later[1], LOOPS)):
+                inner = next(one for one in later if isinstance(one, LOOPS)).body[0]
+                yield Change(removed + _before(draft, inner, text), line, 2.5, "wrong-place", "before-loop")
+
+
+def _is_one_line(draft: Draft, statement: ast.stmt) -> bool:
+    is_simple = isinstance(statement, _SIMPLE) and statement.lineno == last_line(statement)
+    return is_simple and draft.margin(statement) is not None
+
+
+def extra_statements(draft: Draft) -> Iterator[Change]:
+    removals = list(_removals(draft))
+    yield from removals
+    yield from _together([change for change in removals if change.variant == "parameter"])
+
+
+def _is_only_binding(draft: Draft, statement: ast.stmt) -> bool:
+    """Whether a variable that is read would have no value without this statement."""
+    match statement:
+        case ast.Assign([ast.Name(name) as target]):
+            return name in draft.scopes.reads and len(draft.scopes.bindings_of(target)) == 1
+    return False
+
+
+def _removals(draft: Draft) -> Iterator[Change]:
+    for statement in draft.statements:
+        is_short_branch = isinstance(statement, ast.If) and last_line(statement) - statement.lineno < _MOST_MOVED
+        if not (_is_one_line(draft, statement) or (is_short_branch and not draft.is_elif(statement))):
+            continue
+        if _is_only_binding(draft, statement):
+            continue
+        line, splices = statement.lineno, draft.put(statement, "pass")
+        if len(draft.block_of(statement)) > 1:
+            splices = draft.layout.remove_lines(line, last_line(statement))
+        match statement:
+            case ast.Expr(value) if called_name(value) == "print":
+                yield Change(splices, line, 5, "extra-output")
+            case ast.Assign([ast.Name(name) as target]) if isinstance(draft.scopes.bindings_of(target)[0], ast.arg):
+                yield Change(splices, line, 6, "needless-statement", "parameter", name)
+            case _:
+                yield Change(splices, line, 4.5 if isinstance(statement, ast.Break) else 2.6, "needless-statement")
+
+
+def results(draft: Draft) -> Iterator[Change]:
+    """Values that are printed for returned, returned for printed, or dropped."""
+    returned = []
+    for statement in draft.all(ast.Expr):
+        value, line, text = statement.value, statement.lineno, draft.text(statement)
+        if isinstance(value, ast.Call) and called_name(value) == "print":
+            if draft.in_function(statement) and value.args:
+                splices = draft.put(statement, f"return {draft.text(value.args[-1])}")
+                returned.append(Change(splices, line, 8, "prints-instead-of-returning"))
+        elif not isinstance(value, ast.Constant) and getattr(getattr(value, "func", None), "attr", "") not in _IN_PLACE:
+            for name in [name for name in names_in(value) if name in draft.variables(statement)][:2]:
+                yield Change(draft.put(statement, f"{name} = {text}"), line, 8, "result-dropped")
+            keeping = f"return {text}" if draft.in_function(statement) else f"print({text})"
+            yield Change(draft.put(statement, keeping), line, 7, "result-dropped")
+            if isinstance(value, ast.Compare) and isinstance(value.ops[0], ast.Eq):
+                yield Change(draft.put_between(value.left, value.comparators[0], "="), line, 10, "no-effect")
+    for hint in draft.all(ast.AnnAssign):
+        if hint.value is None:
+            yield Change(draft.put_between(hint.target, hint.annotation, " ="), hint.lineno, 9, "no-effect")
+    yield from returned
+    yield from _together(returned)
+    values = [(node, node.value) for node in draft.all(ast.Return) if node.value]
+    printed = [
+        Change(draft.put(node, f"print({draft.text(value)})"), node.lineno, 1.5, "no-output") for node, value in values
+    ]
+    yield from printed
+    yield from _together(printed)
+    for node in draft.all(ast.Assign):
+        match node.value:
+            case ast.Call(ast.Attribute(owner, method)) if method in _IN_PLACE:
+                splices = draft.put(node, draft.text(node.value))
+                if draft.text(owner) != draft.text(node.targets[0]):
+                    splices += _after(draft, node, f"{draft.text(node.targets[0])} = {draft.text(owner)}")
+                yield Change(splices, node.lineno, 2 if method == "pop" else 9, "none-kept", name=method)
+
+
+def _together(changes: list[Change]) -> Iterator[Change]:
+    """One mistake that was made on several lines."""
+    if 1 < len(changes) <= _MOST_MOVED:
+        first = min(changes, key=lambda change: change.line)
+        yield first._replace(splices=tuple(splice for change in changes for splice in change.splices))
+
+
+def missing_statements(draft: Draft) -> Iterator[Change]:
+    for function in draft.all(ast.FunctionDef):
+        last = function.body[-1]
+        if not isinstance(last, ast.Return):
+            never_returns = not any(isinstance(node, ast.Return) for node in ast.walk(function))
+            for value in [*reversed(draft.variables(last)), *draft.reference.returned_constants]:
+                splices = _after(draft, last, f"return {value}")
+                yield Change(splices, last_line(last), 8 if never_returns else 3.8, "missing-statement", "return")
+    if draft.tree.body and "print" in draft.reference.scopes.reads:
+        last = draft.tree.body[-1]
+        for name in reversed(draft.variables(last)):
+            weight = 1.5 if "print" in draft.scopes.reads else 8
+            yield Change(_after(draft, last, f"print({name})"), last_line(last), weight, "missing-statement", "print")
+    for loop in draft.all(ast.While):
+        yield from _missing_steps(draft, loop)
+    for branch in draft.all(ast.If):
+        last = branch.body[-1]
+        if draft.loop_around(branch) and not isinstance(last, ast.Return | ast.Break | ast.Continue):
+            yield Change(_after(draft, last, "break"), last_line(last), 2.5, "missing-statement", "break")
+    for statement in draft.all(ast.Expr):
+        match statement.value:
+            case ast.Call(ast.Attribute(owner, "append"), [item]) if _is_one_line(draft, statement):
+                check = _before(draft, statement, f"if {draft.text(item)} not in {draft.text(owner)}:")
+                deeper = draft.layout.wrap(
+                    [statement.value], "\t" if "\t" in (draft.margin(statement) or "") else "    ", ""
+                )
+                weight = 6 if "not in" in draft.reference.program.source else 2.5
+                yield Change(check + deeper, statement.lineno, weight, "missing-statement", "repeats")
+
+
+def _missing_steps(draft: Draft, loop: ast.While) -> Iterator[Change]:
+    last = loop.body[-1]
+    changed = [node.id for node in ast.walk(loop) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)]
+    tested = [name for name in names_in(loop.test) if name in draft.variables(loop)]
+    weight = 2 if set(tested) & set(changed) else 7
+    reads = [node for node in draft.all(ast.Assign) if node.lineno < loop.lineno and "input" in names_in(node.value)]
+    for name in tested:
+        repeated = [draft.text(read) for read in reads if names_in(read.targets[0]) == [name]]
+        for step in (*repeated, f"{name} += 1", f"{name} -= 1"):
+            yield Change(_after(draft, last, step), last_line(last), weight, "missing-statement", "step", name)
+
+
+def keywords(draft: Draft) -> Iterator[Change]:
+    for statement in draft.all(ast.If):
+        start, line = draft.layout.span(statement)[0], statement.lineno
+        block = draft.block_of(statement)
+        place = block.index(statement)
+        if draft.is_elif(statement):
+            yield Change((Splice(start, start + len("el"), ""),), line, 2.5, "if-for-elif", "elif-for-if")
+        elif place and isinstance(block[place - 1], ast.If):
+            yield Change((Splice(start, start, "el"),), line, 6.5, "if-for-elif")
+        elif not statement.orelse and not draft.loop_around(statement):
+            yield Change((Splice(start, start + len("if"), "while"),), line, 1.5, "wrong-keyword", name="if")
+    for jump in draft.all(ast.Break, ast.Continue):
+        old, new = ("break", "continue") if isinstance(jump, ast.Break) else ("continue", "break")
+        yield Change(draft.put(jump, new), jump.lineno, 3, "wrong-keyword", name=old)
+    for loop in draft.all(ast.For):
+        name = draft.text(loop.iter)
+        if isinstance(loop.iter, ast.Name) and any(f"{name}.{method}(" in draft.text(loop) for method in _IN_PLACE):
+            yield Change(draft.put(loop.iter, f"list({name})"), loop.lineno, 9, "changed-while-iterated")
+    for function in draft.all(ast.FunctionDef):
+        for one, other in combinations(function.args.args[:4], 2):
+            splices = draft.put(one, draft.text(other)) + draft.put(other, draft.text(one))
+            yield Change(splices, function.lineno, 2.7, "misplaced-arguments", "parameters")

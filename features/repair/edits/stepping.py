@@ -1,0 +1,39 @@
+"""Steps past a failing statement that no repair mends, so that later errors can show."""
+
+import ast
+
+from misstep.features.program.edit import Edit
+from misstep.features.program.scopes import names_bound_in
+from misstep.features.repair.edits.draft import names_in
+from misstep.features.repair.edits.site import FailureSite
+
+_SPREADING_PASSES = 3  # in a loop, a value can reach an assignment that comes before it
+
+
+def step_past(site: FailureSite) -> Edit:
+    """Puts `pass` in place of the failing statement. The other lines keep their numbers."""
+    lines = list(site.program.lines)
+    for statement in site.enclosing(ast.stmt)[:1]:
+        first, last = statement.lineno, statement.end_lineno or statement.lineno
+        lines[first - 1] = f"{site.layout.before(statement)}pass"
+        lines[first:last] = [""] * (last - first)
+    return Edit(site.layout.change_lines(lines), "leave out the failing statement", guesses=True)
+
+
+def names_affected(site: FailureSite) -> set[str]:
+    """The names whose values may be wrong once the failing statement is left out."""
+    statements = site.enclosing(ast.stmt)
+    if not statements:
+        return set()
+    affected = {function.name for function in site.enclosing(ast.FunctionDef)}
+    affected.update(names_bound_in(statements[0]))
+    for node in ast.walk(statements[0]):
+        if isinstance(node, ast.Attribute | ast.Subscript):  # it may have changed the object in place
+            affected |= set(names_in(node.value))
+    steps = [node for node in site.nodes if isinstance(node, ast.Assign | ast.AugAssign | ast.For)]
+    mentioned_and_bound = [(set(names_in(step)), names_bound_in(step)) for step in steps]
+    for _ in range(_SPREADING_PASSES):
+        for mentioned, bound in mentioned_and_bound:
+            if affected & mentioned:
+                affected.update(bound)
+    return affected

@@ -1,0 +1,119 @@
+"""Gives a wrong answer a line and a named mistake, in two calls of the engine at most."""
+
+import ast
+from collections.abc import Sequence
+from dataclasses import replace
+
+from misstep.features.causes.catalogue import Advice, advise
+from misstep.features.causes.findings import Finding
+from misstep.features.causes.output_advice import LAYOUT
+from misstep.features.defects import conditions, logic, loop_logic
+from misstep.features.defects.from_flow import flow_findings
+from misstep.features.defects.snippet import snippet_of
+from misstep.features.program.lookup import looks_answers_up
+from misstep.features.program.program import Program
+from misstep.features.program.submission import Submission
+from misstep.features.repair.edits.draft import LOOPS, Change, Draft, called_name
+from misstep.features.repair.edits.logic_repairs import COMMON_RULES, likely_changes
+from misstep.features.repair.sifting import Budget, sift, spread
+from misstep.features.repair.standard import Standard
+from misstep.features.repair.suspicion import by_findings
+
+_CHANGES_TRIED, _CHANGES_CONFIRMED = 16, 4
+_CONFIRMING_PROBES = 7
+_LIKELY_SHARE = 0.7  # of those probes; a change that passes so many is on a faulty line, if not the only one
+_FAULTS_OF_WRITING = (LAYOUT - {"extra-output"}) | {"prints-instead-of-returning", "returns-nothing"}
+_BUDGET = 60_000  # steps
+
+
+def located(submission: Submission, standard: Standard | None, shown: Finding, static: Sequence[Finding]) -> Finding:
+    """The failure that a run has `shown`, with the line and the mistake behind it if one is likely.
+
+    `static` has what was found without running the program.
+    """
+    draft = Draft(submission.program, submission.exercise.reference)
+    if standard and (change := _confirmed_change(standard, draft, shown, static)):
+        return blamed_on(shown, change, static)
+    if borne_out := _borne_out(submission, shown, static):
+        return replace(shown, line=borne_out.line, cause=borne_out.cause, message=borne_out.message)
+    return replace(shown, line=shown.line or _only_writer(draft, shown))
+
+
+def blamed_on(shown: Finding, change: Change, static: Sequence[Finding]) -> Finding:
+    """A check that found a mistake on the same line names it better than a change that merely works."""
+    advice = change.advice
+    if advice.cause.startswith(("wrong-", "needless-")):
+        named = (Advice(one.cause, one.message, one.check) for one in static if one.line == change.line)
+        advice = next(named, advice)
+    return replace(shown, line=change.line, cause=advice.cause, message=advice.message)
+
+
+def at_exit(program: Program, finding: Finding) -> Finding:
+    """A loop that always ends on its first pass is the fault of its last `return` or `break`."""
+    if finding.cause != "loop-runs-once" or program.tree is None:
+        return finding
+    loops = (node for node in program.descendants.nodes if isinstance(node, LOOPS) and node.lineno == finding.line)
+    inside = (node for loop in loops for statement in loop.body for node in ast.walk(statement))
+    exits = [node for node in inside if isinstance(node, ast.Return | ast.Break)]
+    if not exits:
+        return finding
+    last = max(exits, key=lambda node: node.lineno)
+    advice = advise("loop-runs-once", "at-exit", name="return" if isinstance(last, ast.Return) else "break")
+    return replace(finding, line=last.lineno, message=advice.message)
+
+
+def _confirmed_change(standard: Standard, draft: Draft, shown: Finding, static: Sequence[Finding]) -> Change | None:
+    """The likeliest of the common changes that mends the failing input, and passes some others too."""
+    probe = standard.probe_of(shown.case) if shown.case else None
+    has_stalled = shown.cause == "does-not-end" and not shown.line  # and so would each change
+    if probe is None or has_stalled or looks_answers_up(draft.program):
+        return None
+    budget = Budget(_BUDGET)
+    changes = likely_changes(draft, COMMON_RULES, _CHANGES_TRIED, by_findings(static), shown.cause)
+    runs = sift(standard, draft, changes, [probe], budget)
+    hopeful = [change for change, [run] in runs.items() if standard.passes(run, probe)][:_CHANGES_CONFIRMED]
+    others = spread([other for other in standard.ordinary_probes if other is not probe], _CONFIRMING_PROBES)
+    if not others:
+        return next(iter(hopeful), None)
+    passed = {
+        change: sum(map(standard.passes, runs, others))
+        for change, runs in sift(standard, draft, hopeful, others, budget).items()
+    }
+    best = max(passed, key=passed.__getitem__, default=None)
+    return best if best and passed[best] >= len(others) * _LIKELY_SHARE else None
+
+
+def _borne_out(submission: Submission, shown: Finding, static: Sequence[Finding]) -> Finding | None:
+    """A static finding that can explain this failure."""
+    findings = [found for found in static if found.line]
+    findings += _sure_logic_findings(submission.program)
+    for found in findings:
+        if found.cause == "returns-nothing":  # it is on the `def`, which is seldom the line to change
+            continue
+        if found.cause in LAYOUT:
+            explains = shown.strict and shown.cause in LAYOUT
+        elif found.cause == "does-not-end":
+            explains = shown.cause == found.cause
+        else:
+            explains = not shown.strict
+        if explains:
+            return at_exit(submission.program, found)
+    return None
+
+
+def _sure_logic_findings(program: Program) -> list[Finding]:
+    snippet = snippet_of(program)
+    try:
+        checked = [found for module in (conditions, logic, loop_logic) for found in module.check.findings(snippet)]
+        found = [*checked, *flow_findings(snippet)]
+    except RecursionError:  # nested too deeply to check
+        return []
+    return sorted((one for one in found if one.certain and not one.exception), key=lambda one: one.line or 0)
+
+
+def _only_writer(draft: Draft, shown: Finding) -> int | None:
+    """Where the answer is badly laid out, or is not returned, the one statement that gives it."""
+    prints = [call.lineno for call in draft.all(ast.Call) if called_name(call) == "print"]
+    returns = [node.lineno for node in draft.all(ast.Return)]
+    writers = returns if returns and shown.case and shown.case.call else prints
+    return writers[0] if len(writers) == 1 and shown.cause in _FAULTS_OF_WRITING else None

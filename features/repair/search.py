@@ -1,0 +1,201 @@
+"""Searches for the smallest change with which a program meets its exercise's standard."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from rapidfuzz import fuzz
+
+from misstep.features.causes.findings import Finding
+from misstep.features.engines.engine import End, Run, RunOptions
+from misstep.features.engines.matching import shown
+from misstep.features.inputs.probe import Origin, Probe
+from misstep.features.judging.grading import Mark
+from misstep.features.program.edit import apply
+from misstep.features.program.program import Program
+from misstep.features.repair.edits.differences import count_changed, each_undone, lines_touched
+from misstep.features.repair.edits.draft import Change, Draft
+from misstep.features.repair.edits.logic_repairs import ALL_RULES, likely_changes
+from misstep.features.repair.sifting import Budget, is_long, sift, spread
+from misstep.features.repair.standard import Standard
+from misstep.features.repair.suspicion import by_coverage, by_findings
+
+MOST_CHANGED_LINES = 3
+_BUDGET = 700_000  # steps
+_FIRST_CHANGES, _LATER_CHANGES = 700, 160
+_FIRST_BATCH, _BATCH = 40, 160
+_MOST_CHANGES = 3
+_MOST_PROGRAMS = 8
+_FAILING_PROBES, _PASSING_PROBES = 4, 2
+_MOST_PROOFS = 4  # in a batch
+_CHARACTERS_COMPARED = 300
+_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
+_GAIN_OF_A_SIGN, _IF_IT_BREAKS, _IF_IT_ONLY_MENDS = 0.2, 0.3, 1.5
+_TRIVIAL_OUTPUT, _TRIVIAL_STEPS = 2, 3
+_COMMON_MISTAKE = 7  # the weight from which a change is worth building on, if it only alters the output
+
+
+class Mended(NamedTuple):
+    """A program that meets the standard. `main_change` undoes the commonest of the mistakes that the search found."""
+
+    source: str
+    main_change: Change | None
+
+
+@dataclass(frozen=True)
+class _Lead:
+    """A program to search from, and the changes that made it. Each is of the program that the last one left.
+
+    `promise` says how much nearer to the standard they took it.
+    """
+
+    source: str
+    changes: tuple[Change, ...] = ()
+    promise: float = 0
+
+    def after(self, change: Change, promise: float = 0) -> "_Lead":
+        return _Lead(apply(self.source, [change.edit]), (*self.changes, change), promise)
+
+
+def search(standard: Standard, program: Program, original: str, static: Sequence[Finding] = ()) -> Mended | None:
+    """Tries single changes, then further ones on top of those that helped most.
+
+    `original` is the student's text, which `program` may be a repair of. The result differs from it in at most
+    MOST_CHANGED_LINES lines. `static` has what was found without running the program.
+    """
+
+    def is_small(source: str) -> bool:
+        return count_changed(original, source) <= MOST_CHANGED_LINES
+
+    if program.tree is None or not is_small(program.source):
+        return None
+    was_repaired = program.source != original
+    if was_repaired and standard.is_met_by(program):
+        return Mended(program.source, None)
+    budget, leads, seen = Budget(_BUDGET), [_Lead(program.source)], {program.source}
+    for _ in range(_MOST_PROGRAMS):
+        if not leads or budget.is_spent:
+            break
+        lead = leads.pop()
+        step = _Step(standard, lead, budget)
+        if found := step.passing({} if lead.changes else by_findings(static), is_small):
+            return _without_needless_changes(standard, original, found, was_repaired)
+        if len(lead.changes) + 1 < _MOST_CHANGES:
+            fresh = [one for one in step.leads() if one.source not in seen and is_small(one.source)]
+            seen.update(one.source for one in fresh)
+            leads = sorted(leads + fresh, key=lambda one: one.promise)
+    return None
+
+
+def _without_needless_changes(standard: Standard, original: str, found: _Lead, was_repaired: bool) -> Mended:
+    """A change that only seemed to help is taken back, as is an earlier repair that is no longer needed."""
+    source = found.source
+    if len(found.changes) == 1 and not was_repaired:
+        return Mended(source, found.changes[0])
+    for _ in range(len(found.changes) - 1 + was_repaired):
+        smaller = (one for one in each_undone(original, source) if standard.is_met_by(Program(one)))
+        source = next(smaller, source)
+    touched = lines_touched(original, source)
+    needed = [change for change in found.changes if change.line in touched]
+    return Mended(source, max(needed, key=lambda change: change.weight, default=None))
+
+
+class _Step:
+    """The search for one more change to a program."""
+
+    def __init__(self, standard: Standard, lead: _Lead, budget: Budget) -> None:
+        self._standard, self._lead, self._budget = standard, lead, budget
+        self._promise: dict[Change, float] = {}
+        self._effect: dict[Change, tuple[str | None, ...]] = {}
+
+    def passing(self, suspicion: Mapping[int, float], is_small: Callable[[str], bool]) -> _Lead | None:
+        standard, lead, program = self._standard, self._lead, Program(self._lead.source)
+        if program.tree is None:
+            return None
+        trials = standard.trials(program, standard.probes, RunOptions(branches=True))
+        self._budget.steps -= sum(trial.run.steps for trial in trials)
+        tried = list(zip(standard.probes, trials, strict=False))
+        failing = [(probe, trial.run) for probe, trial in tried if not standard.passes(trial.run, probe)]
+        if not failing or any(trial.mark is Mark.CANNOT_RUN for trial in trials):
+            return None
+        failing.sort(key=lambda pair: (pair[0].origin is Origin.EDGE, is_long(pair[0]), _is_trivial(pair[0])))
+        passing = [probe for probe, trial in tried if trial.mark is Mark.AGREES]
+        others = spread([probe for probe, _ in failing[1:]], _FAILING_PROBES) + spread(passing, _PASSING_PROBES)
+        draft = Draft(program, standard.exercise.reference)
+        weights = by_coverage(draft, trials)
+        weights |= {line: weights.get(line, 1) * factor for line, factor in suspicion.items()}
+        changes = likely_changes(draft, ALL_RULES, _LATER_CHANGES if lead.changes else _FIRST_CHANGES, weights)
+        if any(change.borrows for change in lead.changes):  # or the reference would come in line by line
+            changes = [change for change in changes if not change.borrows]
+        for batch in _batches(changes):
+            hopeful = self._passing_first(draft, batch, *failing[0])
+            for change in self._passing_others(draft, hopeful, others, passing)[:_MOST_PROOFS]:
+                found = lead.after(change)
+                if is_small(found.source) and standard.is_met_by(Program(found.source)):
+                    return found
+        return None
+
+    def _passing_first(self, draft: Draft, changes: Sequence[Change], probe: Probe, before: Run) -> list[Change]:
+        """The changes that mend one failing input. Those that only come nearer to its output are noted."""
+        passed, nearness = [], self._nearness(before, probe)
+        for change, [run] in sift(self._standard, draft, changes, [probe], self._budget).items():
+            if self._standard.passes(run, probe):
+                passed.append(change)
+            elif self._answer(run) not in (None, self._answer(before)):
+                signs = (change.weight >= _COMMON_MISTAKE) + change.nears_reference
+                gain = max(self._nearness(run, probe) - nearness, 0) + _GAIN_OF_A_SIGN * signs
+                self._promise[change], self._effect[change] = gain * change.weight, (self._answer(run),)
+        return passed
+
+    def _passing_others(
+        self, draft: Draft, changes: list[Change], probes: list[Probe], passing: list[Probe]
+    ) -> list[Change]:
+        """The changes that pass these inputs too. Those that mend some, and break none, are noted."""
+        if not probes:
+            return changes
+        passed = []
+        for change, runs in sift(self._standard, draft, changes, probes, self._budget).items():
+            failed = [probe for probe, run in zip(probes, runs, strict=True) if not self._standard.passes(run, probe)]
+            if not failed:
+                passed.append(change)
+            gain = 1 - len(failed) / (len(probes) + 1)
+            gain *= _IF_IT_BREAKS if any(probe in passing for probe in failed) else _IF_IT_ONLY_MENDS
+            self._promise[change], self._effect[change] = gain * change.weight, tuple(map(self._answer, runs))
+        return passed
+
+    def _nearness(self, run: Run, probe: Probe) -> float:
+        wanted = shown(probe.outputs[0], self._standard.comparison)
+        return _likeness((self._answer(run) or "")[:_CHARACTERS_COMPARED], wanted[:_CHARACTERS_COMPARED])
+
+    def _answer(self, run: Run) -> str | None:
+        return shown(run.transcript, self._standard.comparison) if run.end is End.FINISHED else None
+
+    def leads(self) -> Iterator[_Lead]:
+        """The most promising changes, and of those that have one effect only the best."""
+        by_effect: dict[tuple[str | None, ...], Change] = {}
+        for change in sorted(self._promise, key=self._promise.__getitem__, reverse=True):
+            if self._promise[change] > 0:
+                by_effect.setdefault(self._effect[change], change)
+        for change in list(by_effect.values())[:_MOST_PROGRAMS]:
+            yield self._lead.after(change, self._promise[change] / (len(self._lead.changes) + 1))
+
+
+def _is_trivial(probe: Probe) -> bool:
+    """An answer such as 0 or [], or one that takes no pass of a loop, is often right by luck."""
+    is_short = len(probe.case.expected.strip()) <= _TRIVIAL_OUTPUT
+    return is_short or (probe.reference is not None and probe.reference.steps <= _TRIVIAL_STEPS)
+
+
+def _likeness(actual: str, wanted: str) -> float:
+    """From 0 to 1. Two numbers are as alike as their sizes, and other answers as their text."""
+    if _NUMBER.fullmatch(actual) and _NUMBER.fullmatch(wanted):
+        smaller, larger = sorted(abs(float(text)) + 1 for text in (actual, wanted))
+        return (1 + smaller / larger) / 2
+    return fuzz.ratio(actual, wanted) / 100
+
+
+def _batches(changes: Sequence[Change]) -> Iterator[Sequence[Change]]:
+    yield changes[:_FIRST_BATCH]
+    for start in range(_FIRST_BATCH, len(changes), _BATCH):
+        yield changes[start : start + _BATCH]

@@ -1,0 +1,78 @@
+"""Runs many changes of one program on a few inputs each, within a counted budget."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from misstep.features.engines.auto import engine_for_edits
+from misstep.features.engines.cpython.engine import CPythonEngine
+from misstep.features.engines.engine import End, Job, Run, RunOptions
+from misstep.features.inputs.probe import Probe
+from misstep.features.judging.trials import run_in_exercise
+from misstep.features.repair import switching
+from misstep.features.repair.edits.draft import Change, Draft
+from misstep.features.repair.standard import Standard
+
+_LONG_RUN = 200  # steps
+_LEAST_STEPS, _TIMES_THE_REFERENCE = 150, 6
+# What other work is charged, in steps.
+_STEPS_OF_A_RUN, _STEPS_OF_A_CHARACTER = 100, 5
+_STEPS_OF_A_PROCESS = 10_000  # CPython needs a new one after each endless run
+_STEPS_OF_A_STALL = 350_000  # a run that meets the engine's limit on time or memory
+
+
+@dataclass
+class Budget:
+    """The work that is left, in steps of a program."""
+
+    steps: int
+
+    @property
+    def is_spent(self) -> bool:
+        return self.steps <= 0
+
+
+def sift(
+    standard: Standard, draft: Draft, changes: Sequence[Change], probes: Sequence[Probe], budget: Budget
+) -> dict[Change, list[Run]]:
+    """For each change that compiles and that the budget reaches, a run on each probe."""
+    if not changes or not probes or budget.is_spent:
+        return {}
+    program, versions = switching.joined(draft, [change.splices for change in changes])
+    jobs = [Job(switching.case_for(version, probe.case), _steps(probe)) for version in versions for probe in probes]
+    engine, runs = engine_for_edits(standard.engine, draft.program), list[Run]()
+    while len(runs) < len(jobs) and not budget.is_spent:  # a run that meets a limit of the engine's ends its call
+        options = RunOptions(budget=budget.steps, backstop=standard.suite.backstop)
+        more = run_in_exercise(engine, program, standard.exercise, jobs[len(runs) :], options)
+        if len(more) == 1 and more[0].end is End.CANNOT_RUN:
+            if engine is standard.engine:
+                break
+            engine = standard.engine
+            continue
+        stalls = sum(run.end is End.UNFINISHED and not run.steps for run in more)
+        budget.steps -= sum(run.steps + _STEPS_OF_A_RUN for run in more) + stalls * _STEPS_OF_A_STALL
+        endless = sum(run.end is End.UNFINISHED and run.engine == CPythonEngine.name for run in more)
+        budget.steps -= endless * _STEPS_OF_A_PROCESS + len(program.source) * _STEPS_OF_A_CHARACTER
+        runs += more
+    found = {}
+    for place, version in enumerate(versions[: len(runs) // len(probes)]):
+        found[changes[version]] = own = runs[place * len(probes) : (place + 1) * len(probes)]
+        for run in own:
+            run.transcript = switching.without_switch(version, run.transcript)
+    return found
+
+
+def is_long(probe: Probe) -> bool:
+    return probe.reference is not None and probe.reference.steps > _LONG_RUN
+
+
+def spread(probes: Sequence[Probe], most: int) -> list[Probe]:
+    """A few, from all over the list, which are quick to run if any are."""
+    short = [probe for probe in probes if not is_long(probe)] or probes[:1]
+    return list(short[:: max(len(short) // most, 1)][:most])
+
+
+def _steps(probe: Probe) -> int:
+    """Few, since many changes make a loop endless."""
+    if probe.reference is None:
+        return _LEAST_STEPS * _TIMES_THE_REFERENCE
+    return _LEAST_STEPS + _TIMES_THE_REFERENCE * probe.reference.steps

@@ -1,0 +1,119 @@
+"""The catalogue is consistent, its examples show their causes, and the analysers ask it only for what it holds."""
+
+import ast
+import re
+from collections import Counter
+from pathlib import Path
+from string import Formatter
+
+import pytest
+
+import misstep.features
+import misstep.pipelines
+from misstep.features.causes.catalogue import CAUSES, advise, find_cause
+from misstep.features.causes.findings import Finding
+from misstep.features.engines.choice import DEFAULT_ENGINE
+from misstep.features.families.defects import Compatibility, Logic, Performance, Runtime, Security
+from misstep.features.families.dry_run import DryRun
+from misstep.features.families.flow import Flow
+from misstep.features.families.parsing import ParseOutcome
+from misstep.features.program.submission import Case, Exercise, Submission
+from misstep.features.repair.locating import located
+from misstep.features.repair.standard import standard_for
+
+ANALYSERS = (ParseOutcome(), Flow(), DryRun(), Runtime(), Logic(), Performance(), Compatibility(), Security())
+
+
+def submission_of(example):
+    tests = (Case(example.stdin, example.call, example.expected),) if example.expected else ()
+    return Submission(example.program, Exercise(reference=example.reference, examples=tests))
+
+
+def findings_in(submission):
+    for analyser in ANALYSERS:
+        yield from analyser.measure(submission).findings
+    for shown in DryRun().measure(submission).findings[:1]:
+        yield located(submission, standard_for(submission, DEFAULT_ENGINE.engine(), shown), shown, [])
+
+
+@pytest.mark.parametrize("cause", CAUSES, ids=lambda cause: cause.id)
+def test_an_example_shows_its_cause(cause):
+    assert cause.id in (found.cause for found in findings_in(submission_of(cause.example)))
+
+
+@pytest.mark.parametrize("cause", CAUSES, ids=lambda cause: cause.id)
+def test_flow_and_the_dry_run_name_one_exception_alike(cause):
+    submission = submission_of(cause.example)
+    raised = {(found.exception, found.line): found.cause for found in DryRun().measure(submission).findings}
+    for found in Flow().measure(submission).findings:
+        if found.exception:
+            assert raised.get((found.exception, found.line), found.cause) == found.cause
+
+
+def test_each_id_and_alias_is_used_once_and_finds_its_cause():
+    names = Counter(name for cause in CAUSES for name in (cause.id, *cause.aliases))
+    assert [name for name, uses in names.items() if uses > 1 or not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", name)] == []
+    assert all(find_cause(name) is cause for cause in CAUSES for name in (cause.id, *cause.aliases))
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("index-past-end-in-branch", "index-out-of-range"),
+        ("assigned-only-in-branch", "used-before-set"),
+        ("overflow-error", "uncaught-exception"),
+    ],
+)
+def test_an_id_of_the_first_release_is_still_found(old, new):
+    assert find_cause(old).id == new
+
+
+def test_a_model_column_keeps_the_id_that_it_was_released_with():
+    measurement = Flow().measure(Submission("a = [1]\nprint(totla, a[2])\nprint('1' - 1)"))
+    assert [found.cause for found in measurement.findings] == [
+        "undefined-name",
+        "index-out-of-range",
+        "arithmetic-on-text",
+    ]
+    columns = {name for name in measurement if name.startswith("cause ")}
+    assert columns == {"cause undefined-name", "cause index-past-end", "cause bad-operands"}
+
+
+def test_an_unknown_id_is_refused():
+    with pytest.raises(KeyError):
+        advise("overflow-error")
+    with pytest.raises(ValueError, match="catalogue"):
+        Finding("IndexError", 1, "index-past-end", "is an alias, not an id")
+
+
+def literals(node):
+    if isinstance(node, ast.IfExp):
+        return literals(node.body) + literals(node.orelse)
+    return [node.value] if isinstance(node, ast.Constant) else []
+
+
+def calls_of_advise():
+    for package in (misstep.features, misstep.pipelines):
+        for path in Path(package.__file__).parent.rglob("*.py"):
+            if "advise(" in (source := path.read_text(encoding="utf-8")):
+                for node in ast.walk(ast.parse(source)):
+                    if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "advise":
+                        yield node
+
+
+def test_every_literal_request_for_advice_can_be_met():
+    """This reaches the rare paths that no example takes."""
+    checked = 0
+    for call in calls_of_advise():
+        fields = {keyword.arg: "x" for keyword in call.keywords}
+        for check in literals(call.args[0]) if None not in fields else ():
+            for variant in literals(call.args[1]) if len(call.args) > 1 else [""]:
+                assert advise(check, variant, **fields).message
+                checked += 1
+    assert checked > 100
+
+
+def test_every_field_of_a_message_is_named():
+    templates = [template for cause in CAUSES for template in (cause.message, *cause.variants.values())]
+    fields = {field for template in templates for _, field, _, _ in Formatter().parse(template) if field is not None}
+    assert [field for field in fields if not field.isidentifier()] == []

@@ -1,0 +1,75 @@
+"""Monty runs a program as CPython does, or says that it cannot."""
+
+import json
+from pathlib import Path
+from random import Random
+
+import pytest
+from sandbox import needs_sandbox
+
+from misstep.features.engines.choice import EngineChoice
+from misstep.features.engines.engine import End, Job, RunOptions
+from misstep.features.engines.monty.engine import MONTY
+from misstep.features.families.dry_run import DryRun
+from misstep.features.judging.trials import run_in_exercise
+from misstep.features.program.program import Program
+from misstep.features.program.submission import Case, Exercise, Submission
+from misstep.pipelines.data.load import load
+
+CASES = [json.loads(line) for line in (Path(__file__).parents[2] / "cases/programs.jsonl").read_bytes().splitlines()]
+
+
+def examples_of(case):
+    return [Case(*(test.get(part, "") for part in ("stdin", "call", "expected"))) for test in case.get("tests") or ()]
+
+
+def outcome(run):
+    # Which of these two a comprehension raises depends on CPython's version.
+    exception = "NameError" if "cannot access" in run.message else run.exception
+    return (run.end,) if run.end is End.UNFINISHED else (run.end, exception, run.output)
+
+
+@needs_sandbox
+@pytest.mark.parametrize(("source", "least_share_run"), [("cases", 0.6), ("starter", 0.9)])
+def test_the_engines_agree(source, least_share_run):
+    if source == "starter":
+        submissions = Random(0).sample(load("starter").submissions(), 300)
+    else:
+        submissions = [Submission(case["code"], Exercise(examples=examples_of(case))) for case in CASES]
+    submissions = [one for one in submissions if one.program.tree]
+    ran, differences = 0, []
+    for one in submissions:
+        jobs = [Job(next(iter(one.exercise.examples), Case()), 20_000)]
+        [ours], [real] = (
+            run_in_exercise(engine, one.program, one.exercise, jobs, RunOptions(lines=True))
+            for engine in (MONTY, EngineChoice("cpython").engine())
+        )
+        if ours.end is not End.CANNOT_RUN:
+            ran += 1
+            if outcome(ours) != outcome(real) or (ours.end is End.RAISED and ours.line not in (None, real.line)):
+                differences.append((one.code, ours, real))
+    assert differences == []
+    assert ran >= least_share_run * len(submissions)
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "print(list(set('ab')))",
+        "try:\n    open('marks.txt')\nexcept:\n    print('none')",
+        "try:\n    print(int('\\uff11'))\nexcept ValueError:\n    print('not a number')",
+        "print(int('300') is int('300'))",
+    ],
+)
+def test_monty_gives_up_where_it_would_differ(code):
+    assert MONTY.run(Program(code), [Job(Case())], RunOptions())[0].end is End.CANNOT_RUN
+
+
+@pytest.mark.parametrize("engine", ["monty", pytest.param("cpython", marks=needs_sandbox)])
+def test_a_correct_program_is_not_at_fault_beside_itself(engine):
+    family = DryRun().with_run_time_settings(engine=EngineChoice(engine))
+    correct = [case for case in CASES if case["label"] == "No error" and case["kind"] != "grading conventions"]
+    assert len(correct) > 20
+    for case in correct:
+        exercise = Exercise(reference=case["code"], examples=examples_of(case))
+        assert not family.measure(Submission(case["code"], exercise)).findings, case["code"]
