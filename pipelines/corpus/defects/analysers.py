@@ -20,10 +20,10 @@ from misstep.features.defects.python2 import translate
 from misstep.features.defects.snippet import snippet_of
 from misstep.features.program.errors import InputError
 from misstep.features.program.program import Program
-from misstep.pipelines.corpus.defects import journal
 from misstep.pipelines.corpus.defects.rules import Message, rules_of
 from misstep.pipelines.support import progress
 from misstep.pipelines.support.files import cache_folder
+from misstep.pipelines.support.journal import Journal
 
 _BATCH = 500
 _TARGET = "3.11"
@@ -45,8 +45,8 @@ def versions() -> dict[str, str]:
 def analyse(codes: Iterable[str]) -> dict[str, list[Message]]:
     """Every message about each snippet. Pylint is slow, so its answers are kept in the cache folder."""
     distinct = list(dict.fromkeys(codes))
-    kept_in = cache_folder() / "pylint" / f"{_digest(repr((versions(), _pylint_settings(()))))}.jsonl"
-    linted = {key: found for batch in journal.entries(kept_in) for key, found in batch.items()}
+    journal = Journal(cache_folder() / "pylint" / f"{_digest(repr((versions(), _pylint_settings(()))))}.jsonl")
+    linted = journal.read()
     messages: dict[str, list[Message]] = {}
     with progress.task("Analysing snippets", len(distinct)) as advance:
         for start in range(0, len(distinct), _BATCH):
@@ -57,7 +57,7 @@ def analyse(codes: Iterable[str]) -> dict[str, list[Message]]:
                 answers = {
                     _digest(program.source): found for program, found in zip(new, pylint_messages(new), strict=True)
                 }
-                journal.append(kept_in, answers)
+                journal.add(answers)
                 linted.update(answers)
             for program, found in zip(compiling, _ruff(compiling), strict=True):
                 found += (_placed(Message(*one), program) for one in linted[_digest(program.source)])

@@ -13,9 +13,9 @@ from urllib.parse import urlencode
 from urllib.request import Request, urlopen
 
 from misstep.features.program.errors import InputError
-from misstep.pipelines.corpus.defects import journal
 from misstep.pipelines.support import progress
 from misstep.pipelines.support.files import cache_folder
+from misstep.pipelines.support.journal import Journal
 
 Question = dict[str, Any]
 
@@ -34,12 +34,12 @@ class StackExchange:
         self._url = url.rstrip("/")
         self._key = key
         self._sleep = sleep
-        self._journal = (
+        self._journal = Journal(
             cache_folder() / "stackexchange" / f"{hashlib.sha256(self._url.encode()).hexdigest()[:12]}.jsonl"
         )
         self._questions: dict[int, Question] = {}
         self._not_before = 0.0
-        for page in journal.entries(self._journal):
+        for page in self._journal.additions():
             self._take(page)
 
     def questions(self, count: int) -> list[Question]:
@@ -58,7 +58,7 @@ class StackExchange:
         for number in range(1, _PAGES_IN_A_QUERY + 1):
             reply = self._request({**_QUERY, **window, "pagesize": _PAGE_SIZE, "page": number})
             page = {"items": reply["items"], "not_before": time.time() + reply.get("backoff", 0)}
-            journal.append(self._journal, page)
+            self._journal.add(page)
             advance(self._take(page))
             if not reply.get("has_more") or len(self._questions) >= count:
                 return False
