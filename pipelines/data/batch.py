@@ -56,7 +56,7 @@ class Batch:
         if self.labelled:
             return dataset
         failures = frozenset(row for row, (_, outcome) in enumerate(self._judged) if outcome.platform_failed)
-        return replace(dataset, other_languages=other_languages, platform_failures=failures)
+        return replace(dataset, unjudged=dict.fromkeys(other_languages, OTHER_LANGUAGE), platform_failures=failures)
 
     def _in_other_languages(self) -> frozenset[str]:
         """The ids of rows that another language's compiler refused, and of other such answers to their problems."""

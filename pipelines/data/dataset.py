@@ -100,12 +100,15 @@ class Dataset:
     """Who each pseudonym in `student` is. Empty unless the reader was asked for names."""
     identities: tuple[str, ...] = ()
     """The addresses, user names and ids by which the data knows its students. Filled when `names` is."""
-    other_languages: frozenset[str] = frozenset()
-    """The ids of rows that the judge's records show to be in another language than Python."""
+    unjudged: Mapping[str, str] = field(default_factory=dict)
+    """Why a row must get no verdict, whatever its problem's tests would say, by the row's id."""
     compare: str = ""
     """How output is graded for rows that match no problem."""
     platform_failures: frozenset[int] = frozenset()
-    """The positions of rows that the platform could not run, as when their question's template is broken."""
+    """The positions of rows that the platform could not run, as when their question's template is broken.
+
+    They are not among `unjudged`, since `label` can still run them.
+    """
 
     @cached_property
     def frame(self) -> "pd.DataFrame":
@@ -132,6 +135,15 @@ class Dataset:
             platform_failures=frozenset(new for new, old in enumerate(positions) if old in self.platform_failures),
         )
 
+    def why_unjudged(self) -> list[str]:
+        """For each row, why it must get no verdict, or "". A whole problem's reason is in `Problem.unjudged`."""
+        return [self.unjudged.get(name, "") for name in self.column("id")]
+
+    @cached_property
+    def other_languages(self) -> frozenset[str]:
+        """The ids of the rows that are in another language than Python."""
+        return frozenset(name for name, reason in self.unjudged.items() if reason == OTHER_LANGUAGE)
+
     def in_python(self) -> "Dataset":
         """Without the rows in other languages, which are counted and named. To Python, each is a Syntax Error."""
         if not self.other_languages:
@@ -141,7 +153,7 @@ class Dataset:
             self.with_rows(kept),
             skipped={**self.skipped, OTHER_LANGUAGE: kept.count(False)},
             notes=(*self.notes, f"Refused because {OTHER_LANGUAGE}: {', '.join(sorted(self.other_languages))}."),
-            other_languages=frozenset(),
+            unjudged={name: reason for name, reason in self.unjudged.items() if reason != OTHER_LANGUAGE},
         )
 
     @property

@@ -216,7 +216,9 @@ def _without_addresses(dataset: Dataset) -> Dataset:
     for number, name in enumerate(dataset.column("id"), 1):
         hidden = without_addresses(name)
         ids.append(name if hidden == name else f"{hidden} ({number})")  # numbered, to keep ids distinct
-    return replace(dataset.with_column("id", ids), notes=tuple(map(without_addresses, dataset.notes)))
+    unjudged = {name: reason for name, reason in zip(ids, dataset.why_unjudged(), strict=True) if reason}
+    notes = tuple(map(without_addresses, dataset.notes))
+    return replace(dataset.with_column("id", ids), unjudged=unjudged, notes=notes)
 
 
 def _dataset_of(batch: Batch, reader: RowReader, source: DataSource, options: ReadOptions) -> Dataset:
@@ -226,7 +228,7 @@ def _dataset_of(batch: Batch, reader: RowReader, source: DataSource, options: Re
     rows = zip(dataset.column("id"), dataset.column("problem"), strict=True)
     return replace(
         dataset,
-        other_languages=dataset.other_languages | {name for name, problem in rows if problem in not_python},
+        unjudged={**dataset.unjudged, **{name: OTHER_LANGUAGE for name, problem in rows if problem in not_python}},
         problems=reader.problems,
         synthetic=source.synthetic,
         folder=source.folder,
