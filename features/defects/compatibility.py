@@ -12,6 +12,7 @@ from misstep.features.defects.nodes import (
     unparsed,
 )
 from misstep.features.defects.snippet import Snippet, cached_per_variable
+from misstep.features.program.modules import PYTHON2_MODULES
 
 check = Checks()
 
@@ -20,14 +21,6 @@ def _words(text: str, prefix: str = "") -> frozenset[str]:
     return frozenset(f"{prefix}{word}" for word in text.split())
 
 
-_PYTHON2_MODULES = _words(
-    """BaseHTTPServer CGIHTTPServer ConfigParser Cookie DocXMLRPCServer HTMLParser Queue ScrolledText
-    SimpleHTTPServer SimpleXMLRPCServer SocketServer StringIO Tkconstants Tkinter UserDict UserList UserString
-    __builtin__ _winreg anydbm cPickle cStringIO commands cookielib copy_reg dbhash dircache dumbdbm dummy_thread
-    exceptions future_builtins htmlentitydefs htmllib httplib md5 mimetools popen2 rfc822 robotparser sets sgmllib
-    sha thread tkColorChooser tkFileDialog tkFont tkMessageBox tkSimpleDialog ttk urllib2 urlparse whichdb
-    xmlrpclib"""
-)
 _RETIRED_MODULES = _words(
     """aifc asynchat asyncore audioop binhex cgi cgitb chunk crypt distutils dummy_threading formatter imghdr imp
     lib2to3 mailcap msilib nis nntplib ossaudiodev pipes smtpd sndhdr spwd sunau telnetlib tkinter.tix uu xdrlib
@@ -110,7 +103,7 @@ def _removed_module(snippet: Snippet, node: ast.Import | ast.ImportFrom) -> obje
     for alias in node.names:
         name = f"{package}{alias.name}"
         for part in (name, name.partition(".")[0], name.rpartition(".")[0]):
-            if part in _PYTHON2_MODULES or part in _RETIRED_MODULES or part in _MEMBERS:
+            if part in PYTHON2_MODULES or part in _RETIRED_MODULES or part in _MEMBERS:
                 return not _has_fallback(snippet, node) and _replacement_advice(part)
     return False
 

@@ -1,39 +1,41 @@
 """What a course may give its programs that this machine lacks. Its absence is our limit, not the student's error."""
 
 import re
-import sys
 from dataclasses import replace
 
 from misstep.features.engines.engine import End, Run
+from misstep.features.program.modules import PYTHON2_MODULES, meant_module, module_exists
 from misstep.features.program.submission import Case, Exercise
 
-COURSE_LIBRARIES = frozenset(
-    "PIL bs4 colorama cs50 cv2 flask graphics jieba matplotlib networkx nltk numpy openpyxl pandas plotly pygame "  # noqa: SIM905
-    "pylab pytest requests scipy seaborn sklearn sortedcontainers statsmodels sympy tabulate tensorflow torch tqdm "
-    "wordcloud yaml".split()
-)
 _QUOTED = re.compile(r"'([^']+)'")
-
-
-def module_exists(name: str) -> bool:
-    """Whether a course's CPython could be expected to have this top-level module."""
-    return name in sys.stdlib_module_names or name in COURSE_LIBRARIES
+_IMPORTED = re.compile(r"\b(?:import|from) +(\w+)")
+_PART_OF_A_LIBRARY = re.compile(r"cannot open shared object|DLL load failed|Missing optional dependency|please install")
 
 
 def excused(run: Run, case: Case, exercise: Exercise) -> Run:
-    """The run as it is, or as one that could not be made if it failed for want of something that the course has."""
-    if run.end is not End.RAISED:
-        return run
+    """The run as it is, or as one that could not be made if it failed for want of what the course may have."""
+    lack = _what_is_lacking(run, case, exercise) if run.end is End.RAISED else ""
+    return replace(run, end=End.CANNOT_RUN, message=lack) if lack else run
+
+
+def _what_is_lacking(run: Run, case: Case, exercise: Exercise) -> str:
     if run.exception == "TclError":
-        return replace(run, end=End.CANNOT_RUN, message="it needs a screen")
+        return "it needs a screen"
+    if run.exception == "ImportError" and _PART_OF_A_LIBRARY.search(run.message):
+        return f"a part of a library is not installed here ({run.message.splitlines()[0][:100]})"
     if run.exception not in ("ModuleNotFoundError", "FileNotFoundError") or not (quoted := _QUOTED.search(run.message)):
-        return run
+        return ""
     name, given = quoted[1], f"{exercise.reference}\n{exercise.starter}\n{exercise.prelude}\n{case.call}"
     if run.exception == "ModuleNotFoundError":
-        lacking = module_exists(name) or bool(re.search(rf"\b(?:import|from) +{re.escape(name)}\b", given))
-        message = f"the module {name} is not installed here"
-    else:
-        is_named = re.search(rf"(?<![\w.]){re.escape(name)}(?!\.?\w)", f"{given}\n{exercise.statement}", re.ASCII)
-        lacking = bool(is_named) and not (exercise.files or case.files)
-        message = f"the exercise's file {name} was not given"
-    return replace(run, end=End.CANNOT_RUN, message=message) if lacking else run
+        supplied = [file.removesuffix(".py") for file, _ in (*exercise.files, *case.files) if file.endswith(".py")]
+        is_slip = "is not a package" in run.message or _is_slip(name, {*_IMPORTED.findall(given), *supplied})
+        return "" if is_slip else f"the module {name} is not installed here"
+    is_named = re.search(rf"(?<![\w.]){re.escape(name)}(?!\.?\w)", f"{given}\n{exercise.statement}", re.ASCII)
+    return f"the exercise's file {name} was not given" if is_named and not (exercise.files or case.files) else ""
+
+
+def _is_slip(module: str, course_modules: set[str]) -> bool:
+    package, _, part = module.partition(".")
+    if part and module_exists(package):  # the package was found, and has no such part
+        return True
+    return package in PYTHON2_MODULES - course_modules or meant_module(package, course_modules) is not None

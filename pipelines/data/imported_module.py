@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import PurePosixPath
 
-from misstep.features.engines.libraries import module_exists
+from misstep.features.program.modules import module_exists
 from misstep.features.program.program import Program
 from misstep.pipelines.data.written_tests import CannotFollowError
 

@@ -10,8 +10,8 @@ from contextlib import closing, contextmanager, suppress
 from functools import cache, lru_cache
 
 from misstep.features.causes.measurement import LeadingFinding, Measurement
-from misstep.features.engines.libraries import COURSE_LIBRARIES
 from misstep.features.families.base import Family
+from misstep.features.program.modules import COURSE_LIBRARIES
 from misstep.features.program.submission import Exercise, Submission
 from misstep.pipelines.model.measuring import Values
 from misstep.pipelines.support.files import cache_folder, source_digest

@@ -15,8 +15,8 @@ from misstep.features.engines.cpython.inside.scratch import PROGRAM
 from misstep.features.engines.cpython.instrument import counted_fragment, counted_program
 from misstep.features.engines.cpython.worker import Reply
 from misstep.features.engines.engine import End, Job, Run, RunOptions
-from misstep.features.engines.libraries import COURSE_LIBRARIES
 from misstep.features.engines.transcript import Transcript, with_marked_prints, without_addresses
+from misstep.features.program.modules import COURSE_LIBRARIES
 from misstep.features.program.program import Program
 from misstep.features.program.submission import Case
 

@@ -10,9 +10,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from misstep.features.engines.libraries import module_exists
 from misstep.features.engines.monty import differences, gaps, shims
 from misstep.features.program.edit import character_column, spliced
+from misstep.features.program.modules import module_exists
 from misstep.features.program.program import Program
 
 INDENT = " " * 8
@@ -233,8 +233,10 @@ class _Editor:
 
     def _import_from(self, node: ast.ImportFrom) -> str:
         module = node.module or ""
-        if node.level or not module_exists(module.partition(".")[0]):
-            return f"import {module or 'parent_package'}"
+        if node.level:
+            return "raise ImportError('attempted relative import with no known parent package')"
+        if not module_exists(module.partition(".")[0]):
+            return f"import {module}"
         offered = gaps.public_names(module)
         names = [(alias.name, alias.asname or alias.name) for alias in node.names]
         if names[0][0] == "*":

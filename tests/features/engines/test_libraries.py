@@ -1,0 +1,47 @@
+import pytest
+
+from misstep.features.engines.engine import End, Run
+from misstep.features.engines.libraries import excused
+from misstep.features.program.submission import Case, Exercise
+
+COURSE = Exercise(reference="import course_tools, sets\nimport commands", files={"shapes.py": ""})
+
+
+def without(module, exercise=COURSE):
+    run = Run(End.RAISED, exception="ModuleNotFoundError", message=f"No module named '{module}'")
+    return excused(run, Case(), exercise)
+
+
+@pytest.mark.parametrize(
+    "module",
+    [
+        *("otter", "google.colab", "seaborn", "_tkinter", "winsound", "course_tools", "commands", "helpers", "stats"),
+        *("ujson", "json5", "lxml", "httpx", "scapy", "simpy", "mpmath", "urllib3", "fontTools", "timer"),
+    ],
+)
+def test_a_module_that_may_be_real_is_named_and_is_not_the_students_error(module):
+    run = without(module)
+    assert (run.end, run.message) == (End.CANNOT_RUN, f"the module {module} is not installed here")
+
+
+@pytest.mark.parametrize(
+    "module",
+    [
+        *("maths", "amth", "numpyy", "Random", "andom", "tiem", "iteraltools", "pil", "course_tols", "shape"),
+        *("Tkinter", "urllib2", "urllib.requests", "matplotlib.pyplt", "helpers.area'; 'helpers' is not a package"),
+    ],
+)
+def test_a_plain_slip_stays_the_students_error(module):
+    assert without(module).end is End.RAISED
+
+
+@pytest.mark.parametrize(
+    ("message", "end"),
+    [
+        ("libtk8.6.so: cannot open shared object file: No such file or directory", End.CANNOT_RUN),
+        ("Missing optional dependency 'xlrd'. Use pip or conda to install xlrd.", End.CANNOT_RUN),
+        ("cannot import name 'squareroot' from 'math'", End.RAISED),
+    ],
+)
+def test_a_library_that_is_only_partly_installed_is_not_the_students_error(message, end):
+    assert excused(Run(End.RAISED, exception="ImportError", message=message), Case(), Exercise()).end is end
