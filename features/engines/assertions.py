@@ -23,8 +23,7 @@ class FailedAssertion(NamedTuple):
 
 def failed_assertion(run: Run) -> FailedAssertion:
     """For a run that `fails_test_assertion`."""
-    message = run.message or run.traceback.rpartition("\nAssertionError")[2].removeprefix(": ")
-    claim, separator, actual = message.partition("\n")[0].partition(REPORTED_VALUE)
+    claim, separator, actual = run.message.partition("\n")[0].partition(REPORTED_VALUE)
     return FailedAssertion(claim[:_LONGEST_QUOTE], actual if separator else None)
 
 

@@ -88,6 +88,8 @@ class RunOptions:
 class Run:
     """How one job ended.
 
+    exception: its name. One that only shares a built-in's name has its module too, as in `__main__.KeyError`. A program
+        that ends with any exit status but 0, or by a signal, counts as raising SystemExit.
     message: the exception's message, the limit that was reached, or why the engine could not run the program.
     line: where in the program it raised or was stopped. It is known at least for the first run to fail in each way.
     depth: how many calls were open when it was stopped.

@@ -77,7 +77,7 @@ class CPythonEngine:
         if not unit_requests.needs_pytest(job):
             request = requests.timed_request(program, job.case, options, settings.syntax_warnings)
             with self._worker(settings) as worker:
-                return requests.timed_run(worker.ask(request))
+                return requests.timed_run(worker.ask(request), program)
         request = unit_requests.unit_request(program, job, options, settings.syntax_warnings, settings.time_limit)
         sources = [
             program.source,
@@ -107,7 +107,7 @@ class CPythonEngine:
             return
         if run.end is End.UNFINISHED and "Time" in run.message:
             raise InputError("Even a tiny program exceeds the time limit on this machine; raise the limit.")
-        cause = run.traceback.strip().rpartition("\n")[2] or run.message
+        cause = f"{run.exception}: {run.message}" if run.exception else run.message
         if not self.settings.confined:
             raise InputError(f"Python cannot be started ({cause}); check this installation.")
         raise InputError(f"The sandbox does not work here ({cause}): {mends.how_to_allow_sandbox()}, {mends.OR_TRUST}.")

@@ -4,6 +4,8 @@ No expected output is ever sent, though a test's own code may hold one.
 """
 
 import json
+import re
+import signal
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
@@ -23,7 +25,8 @@ from misstep.features.program.submission import Case
 Request = dict[str, Any]
 
 _TRACEBACK_CHARACTERS = 4000
-_LONGEST_NAME = 100
+_EXCEPTION_NAME = re.compile(r"[^\W\d][\w.]{0,99}")
+_WAYS_TO_FAULT = re.compile(r"\b(?:ctypes|faulthandler|mmap|signal|kill)\b")
 # A program that imports any other module gets a new process for each input, since the module may keep state.
 _STATELESS_MODULES = protocol.RESETTABLE_MODULES | frozenset(
     "__future__ abc array ast bisect calendar cmath collections copy csv dataclasses datetime enum fractions "  # noqa: SIM905
@@ -34,6 +37,7 @@ _ENDS = {
     protocol.FINISHED: End.FINISHED,
     protocol.RAISED: End.RAISED,
     protocol.OUT_OF_STEPS: End.UNFINISHED,
+    protocol.OUT_OF_STACK: End.CANNOT_RUN,
     protocol.PRELUDE_FAILED: End.CANNOT_RUN,
 }
 
@@ -50,16 +54,38 @@ def timed_request(program: Program, case: Case, options: RunOptions, syntax_warn
     }
 
 
-def timed_run(reply: Reply) -> Run:
+def timed_run(reply: Reply, program: Program) -> Run:
     written = Transcript(reply.stdout.decode("utf-8", "replace"))
     if not reply.report:
-        return Run(End.UNFINISHED if reply.limit else End.FINISHED, written, message=reply.limit)
+        return unreported_run(reply, program, written)
     with suppress(ValueError, RecursionError):
         match json.loads(reply.report):
-            case [str(name), int() | None as line, str(text)] if name.isidentifier():
-                traceback = encodable(text[-_TRACEBACK_CHARACTERS:])
-                return Run(End.RAISED, written, name[:_LONGEST_NAME], traceback=traceback, line=line)
-    return Run(End.RAISED, written, "Exception", traceback="Exception\n")
+            case protocol.OUT_OF_STACK:
+                return Run(End.CANNOT_RUN, message=protocol.OUT_OF_STACK)
+            case [str(name), str(message), int() | None as line, str(traceback)]:
+                return raised_run(written, name, message, line, traceback)
+    return raised_run(written, "Exception", "", None, "Exception\n")
+
+
+def raised_run(written: Transcript, name: str, message: str, line: int | None, traceback: str = "") -> Run:
+    exception = name if _EXCEPTION_NAME.fullmatch(name) else "Exception"
+    message = without_addresses(encodable(message[: protocol.LONGEST_MESSAGE]))
+    return Run(End.RAISED, written, exception, message, encodable(traceback[-_TRACEBACK_CHARACTERS:]), line)
+
+
+def unreported_run(reply: Reply, program: Program, written: Transcript) -> Run:
+    """For a process that ended with no exception to report. Any exit status but 0 is a failure."""
+    if reply.limit:
+        return Run(End.UNFINISHED, written, message=reply.limit)
+    if not reply.status:
+        return Run(End.FINISHED, written)
+    # Python code that neither handles raw memory nor sends signals can fault only by running out of stack.
+    if reply.status == -signal.SIGSEGV and not _WAYS_TO_FAULT.search(program.source):
+        return Run(End.CANNOT_RUN, message=protocol.OUT_OF_STACK)
+    message = f"{protocol.EXITS} {reply.status}"
+    if reply.status < 0:
+        message = f"the program is ended by signal {-reply.status} ({signal.strsignal(-reply.status)})"
+    return raised_run(written, "SystemExit", message, None, f"SystemExit: {message}\n")
 
 
 def counted_request(program: Program, jobs: Sequence[Job], options: RunOptions, budget: int) -> Request:
@@ -110,8 +136,9 @@ def counted_runs(reply: Reply, program: Program, most: int) -> tuple[list[Run], 
     if reply.limit and len(runs) < most:
         # What a stopped run had printed depends on timing, so it is left out.
         return [*runs, Run(End.UNFINISHED, message=reply.limit)], False
-    # With no report at all, the program ended its own process.
-    return runs or [Run(End.FINISHED, _transcript(reply.stdout))], True
+    if not runs or (reply.status and len(runs) < most):  # the program ended its own process
+        runs.append(unreported_run(reply, program, _transcript(reply.stdout[start:])))
+    return runs, runs[-1].end is not End.CANNOT_RUN
 
 
 def _counted_run(record: bytes, stdout: bytes, start: int, last_line: int) -> tuple[Run, int]:
@@ -126,9 +153,10 @@ def _counted_run(record: bytes, stdout: bytes, start: int, last_line: int) -> tu
                 [int(stop), int(steps), int(unread), int(depth)],
                 list(branches),
                 str(supplied),
-            ] if ending in _ENDS and (ending != protocol.RAISED or exception.isidentifier()):
-                run = Run(_ENDS[ending], _transcript(stdout[start:stop]), exception[:_LONGEST_NAME])
-                run.message = without_addresses(encodable(message))
+            ] if ending in _ENDS:
+                run = raised_run(_transcript(stdout[start:stop]), exception, message, None)
+                if ending != protocol.RAISED:
+                    run.end, run.exception = _ENDS[ending], exception and run.exception
                 run.line = line if line and 0 < line <= last_line else None
                 run.steps, run.unread, run.depth, run.supplied = max(steps, 1), unread, depth, supplied
                 run.branches = frozenset(branch for branch in branches if isinstance(branch, int))

@@ -7,14 +7,11 @@ from typing import Any
 
 from misstep.features.engines.cpython import requests
 from misstep.features.engines.cpython.inside import protocol
-from misstep.features.engines.cpython.worker import Reply
+from misstep.features.engines.cpython.worker import TIME_LIMIT, Reply
 from misstep.features.engines.engine import End, Job, Run, RunOptions, UnitResults
 from misstep.features.engines.transcript import Transcript
 from misstep.features.engines.unit_tests import tests_in_call
 from misstep.features.program.program import Program
-
-_TIME_LIMIT = "***Time limit exceeded***"
-_LONGEST_NAME = 100
 
 
 def needs_pytest(job: Job) -> bool:
@@ -48,17 +45,21 @@ def unit_run(reply: Reply, job: Job) -> Run:
                 number += bool(test)
             case [protocol.PASSED]:
                 passed.add(number)
-            case [protocol.FAILED, str(name), int() | None as line, str(traceback), str(message), str(code), lacks]:
-                exception = name[:_LONGEST_NAME] if name.isidentifier() else "Exception"
-                traceback, message, described = map(requests.encodable, (traceback, message, f"{test}\n{code}"))
-                results = UnitResults(failed=number, description=described.strip(), lacks_name=bool(lacks))
-                failures.append(Run(End.RAISED, written, exception, message, traceback, line, unit=results))
+            case [protocol.FAILED, str(name), str(message), int() | None as line, str(traceback), str(code), lacks]:
+                described = requests.encodable(f"{test}\n{code}").strip()
+                results = UnitResults(failed=number, description=described, lacks_name=bool(lacks))
+                failures.append(replace(requests.raised_run(written, name, message, line, traceback), unit=results))
             case [protocol.BROKEN, str(reason)] if not failures:
                 return Run(End.CANNOT_RUN, message=requests.encodable(reason), unit=UnitResults())
             case [protocol.ENDED]:
                 has_ended = True
     if not has_ended:
-        failures.append(_stopped(reply.limit, UnitResults(failed=number, description=requests.encodable(test))))
+        failures.append(
+            _stopped(
+                reply.limit or (f"signal {-reply.status}" if reply.status < 0 else ""),
+                UnitResults(failed=number, description=requests.encodable(test)),
+            )
+        )
     run = Run(End.FINISHED, written) if passed else Run(End.CANNOT_RUN, message="no test ran")
     crashes = [one for one in failures if one.end is End.RAISED and not one.fails_test_assertion]
     run = next(iter(crashes or failures), run)
@@ -68,7 +69,7 @@ def unit_run(reply: Reply, job: Job) -> Run:
 def _stopped(limit: str, results: UnitResults) -> Run:
     if not limit:
         return Run(End.RAISED, exception="AssertionError", message="the program ends the process", unit=results)
-    if limit == _TIME_LIMIT:
+    if limit == TIME_LIMIT:
         return Run(End.UNFINISHED, message=limit, unit=results)
     return Run(End.CANNOT_RUN, message=f"the tests were stopped: {limit}", unit=results)
 

@@ -17,6 +17,7 @@ from typing import IO, Any, NamedTuple
 from misstep.features.engines.cpython import sandbox
 from misstep.features.program.forking import NO_FORK
 
+TIME_LIMIT = "***Time limit exceeded***"
 _BOOT = "import json, sys; sys.path[0] = sys.argv[1]; from inside.server import serve; serve(json.loads(sys.argv[2]))"
 _PATIENCE = 60
 """Seconds that a server may take over its own work."""
@@ -48,11 +49,16 @@ class Settings:
 
 
 class Reply(NamedTuple):
-    """What a process printed and reported. `limit` names the limit or signal that ended it, if any."""
+    """What a process printed and reported.
+
+    limit: the limit that ended it, if any.
+    status: its exit status, or minus the number of the signal that ended it.
+    """
 
     stdout: bytes
     report: bytes
     limit: str
+    status: int
 
 
 class Worker:
@@ -69,7 +75,7 @@ class Worker:
         # A server or a program can be killed from outside, as when memory is short. Only what happens twice counts.
         with suppress(ServerFailure):
             reply = self._attempt(packed)
-            if reply.limit != _ended_by(signal.SIGKILL):
+            if reply.limit or reply.status != -signal.SIGKILL:
                 return reply
         return self._attempt(packed)
 
@@ -105,7 +111,7 @@ class Worker:
             self.close()
         if ending["failure"]:
             raise ServerFailure(ending["failure"])
-        return Reply(stdout, reported, self._limit_reached(ending, len(stdout)))
+        return Reply(stdout, reported, self._limit_reached(ending, len(stdout)), ending["status"])
 
     def _running_server(self) -> "_ServerProcess":
         with self._lock:
@@ -115,12 +121,12 @@ class Worker:
             return self._server
 
     def _limit_reached(self, ending: dict[str, Any], printed: int) -> str:
-        if ending["signal"] == signal.SIGXFSZ or printed >= self._settings.output_limit:
+        if ending["status"] == -signal.SIGXFSZ or printed >= self._settings.output_limit:
             return "***Output limit exceeded***"
-        overran = ending["cpu"] > self._settings.time_limit and not self._settings.counts_steps  # which has many jobs
-        if ending["overdue"] or ending["signal"] == signal.SIGPROF or overran:
-            return "***Time limit exceeded***"
-        return _ended_by(ending["signal"]) if ending["signal"] else ""
+        # A process that counts steps has many jobs, so it has overrun only if the kernel's limit ended it.
+        was_killed = -ending["status"] in (signal.SIGKILL, signal.SIGXCPU)
+        overran = ending["cpu"] > self._settings.time_limit and (was_killed or not self._settings.counts_steps)
+        return TIME_LIMIT if ending["overdue"] or ending["status"] == -signal.SIGPROF or overran else ""
 
 
 class _ServerProcess:
@@ -185,10 +191,6 @@ class _ServerProcess:
         self._errors.close()
         if self._scratch:
             shutil.rmtree(self._scratch, ignore_errors=True)
-
-
-def _ended_by(number: int) -> str:
-    return f"***Run error*** (signal {number:d})"
 
 
 def _memory_file() -> IO[bytes]:

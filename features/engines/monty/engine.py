@@ -9,6 +9,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from misstep.features.engines.assertions import with_reporting_asserts
+from misstep.features.engines.cpython.inside.protocol import EXITS
 from misstep.features.engines.engine import End, Job, Run, RunOptions, made_by
 from misstep.features.engines.matching import matches
 from misstep.features.engines.monty import gaps, naming, session, shims
@@ -154,6 +155,8 @@ def _interpreted(result: session.Result, script: Script, offset: int) -> Run:
         run.exception, run.message = _CPYTHON_NAMES.get(ending, ending), naming.as_cpython_says(message, script)
         if ending == "KeyError" and _KEY_OF_UNKNOWN_TYPE.match(run.message):
             run.message = ""
+        if ending == "SystemExit" and not message.startswith(EXITS):  # Monty lets only text be raised with it
+            run.message = f"{EXITS} 1: {run.message}"
         if frames:
             run.line = _line_of_exception(run.exception, message, frames, script, offset)
         if ending == "UnboundLocalError" and not _is_a_local(script.program, message, frames):

@@ -95,7 +95,7 @@ def _cpython_has_attribute(message: str) -> bool:
         return True
     if kind == "module " or owner.startswith("_m_"):
         names = public_names(owner.removeprefix("_m_"))
-        return names is None or name in names
+        return names is None or name in names or name == "_exit"
     return owner == "module" or (owner in _TYPES and hasattr(_TYPES[owner], name))
 
 

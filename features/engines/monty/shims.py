@@ -6,6 +6,7 @@ Our own names start with `_m_`.
 
 from collections.abc import Set
 
+from misstep.features.engines.cpython.inside.protocol import EXITS, LONGEST_MESSAGE
 from misstep.features.engines.monty.session import FIELD, OUT_OF_STEPS, RECORD
 from misstep.features.engines.transcript import PRINTED, PROMPT, RETURNED, TEST_PRINT, TYPED
 
@@ -45,10 +46,11 @@ def _m_run(budget, stop_at_crash):
         end = message = ''
         try:
             _m_trace(number, 10 ** 9)
-        except SystemExit:
-            pass
+        except SystemExit as error:
+            if str(error):
+                end, message = 'SystemExit', str(error)[:{LONGEST_MESSAGE}]
         except BaseException as error:
-            end, message = type(error).__name__, str(error)[:200]
+            end, message = type(error).__name__, str(error)[:{LONGEST_MESSAGE}]
         steps = next(_m_steps, _m_jobs[number][2])
         print({RECORD!r} + ({OUT_OF_STEPS!r} if _m_stuck else end), message, steps, len(_m_lines), _m_hits or '',
               '\\n'.join(_m_log), *_m_doubts, sep={FIELD!r}, end={RECORD!r})
@@ -57,15 +59,18 @@ def _m_run(budget, stop_at_crash):
             break
 """
 
-_EXIT = """\
+_EXIT = f"""\
 def _m_exit(code=None):
-    raise SystemExit
+    if code is None or (isinstance(code, int) and not int(code) % 256):
+        raise SystemExit
+    raise SystemExit('{EXITS} ' + (str(int(code) % 256) if isinstance(code, int) else '1: ' + str(code)))
 exit = quit = _m_exit
 """
 
 _BUILTINS = {
     "exit": _EXIT,
     "quit": _EXIT,
+    "_m_sys": _EXIT,
     TEST_PRINT: f"""\
 def {TEST_PRINT}(*values, **options):
     print(end={RETURNED!r})
@@ -240,7 +245,7 @@ class _m_sys:
     stdout = _m_stdout()
     stderr = _m_real_sys.stderr
     def exit(self, code=None):
-        raise SystemExit
+        _m_exit(code)
     def setrecursionlimit(self, limit):
         pass
 """,

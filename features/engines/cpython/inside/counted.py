@@ -13,18 +13,17 @@ import signal
 import sys
 import time
 import types
-from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NoReturn
 
+from .errors import is_clean_exit, line_at_fault, lines_of, message_of, name_of, ran_out_of_stack
 from .harness import finish_program, flush, make_room, open_streams
 from .marks import install_marks, write_mark
-from .protocol import FINISHED, OUT_OF_STEPS, PRELUDE_FAILED, RAISED
+from .protocol import FINISHED, OUT_OF_STACK, OUT_OF_STEPS, PRELUDE_FAILED, RAISED
 from .scratch import PROGRAM, STDIN, remove_files, write_files
 
 _MOST_SUPPLIED_LINES = 40
-_LONGEST_MESSAGE = 200
 # The program shares these modules, and may rebind their names.
 _write, _seek, _exit, _dumps, _set_timer = os.write, os.lseek, os._exit, json.dumps, signal.setitimer
 
@@ -102,11 +101,12 @@ class CountedHarness:
             if job["call"]:
                 write_mark(self._request["marks"]["test_begins"])
                 exec(job["call"], self._globals)
-        except SystemExit:
-            pass
         except BaseException as error:
-            make_room()
-            return ending, type(error).__name__, _message(error), _line(error)
+            if ran_out_of_stack(error):
+                return OUT_OF_STACK, "", OUT_OF_STACK, None
+            if not is_clean_exit(error):
+                make_room()
+                return ending, name_of(error), message_of(error), line_at_fault(error, lines_of(error, PROGRAM))
         if len(self._request["jobs"]) == 1:
             finish_program()
         return FINISHED, "", "", None
@@ -154,24 +154,6 @@ class CountedHarness:
             return line + line_end
 
         return read
-
-
-def _message(error: BaseException) -> str:
-    try:
-        return str(error)[:_LONGEST_MESSAGE]
-    except Exception:  # the program's own `__str__` is broken
-        return ""
-
-
-def _line(error: BaseException) -> int | None:
-    lines, step = [], error.__traceback__
-    while step:
-        if step.tb_frame.f_code.co_filename == PROGRAM:
-            lines.append(step.tb_lineno)
-        step = step.tb_next
-    if lines and isinstance(error, RecursionError):  # the last line is wherever the stack happened to run out
-        return Counter(lines).most_common(1)[0][0]
-    return lines[-1] if lines else None
 
 
 def _reset_numpy() -> None:

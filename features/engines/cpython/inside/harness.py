@@ -19,7 +19,9 @@ import warnings
 from contextlib import suppress
 from typing import Any
 
+from .errors import is_clean_exit, line_at_fault, lines_of, message_of, name_of, ran_out_of_stack
 from .marks import install_marks, write_mark
+from .protocol import OUT_OF_STACK
 from .scratch import PROGRAM, STDIN, remove_files, write_files
 
 _PRELOADED = ("ast", "bisect", "collections", "copy", "functools", "heapq", "itertools", "math", "re", "typing")
@@ -103,14 +105,13 @@ class Harness:
                 # Compiled apart, so that it can neither mend nor break the student's syntax.
                 call = b"\n" * self._last_line + self._request["marked_call"]
                 exec(compile(call, PROGRAM, "exec"), vars(self._main))
-        except SystemExit:
-            pass
         except BaseException as error:
-            if _getpid() == process:  # trusted code can fork
-                _write(report, _dumps(self._describe(error)).encode())
-            flush()
-            remove_files(self._scratch)
-            return
+            if not is_clean_exit(error):
+                if _getpid() == process:  # trusted code can fork
+                    _write(report, _dumps(OUT_OF_STACK if ran_out_of_stack(error) else self._describe(error)).encode())
+                flush()
+                remove_files(self._scratch)
+                return
         finish_program()
         del self._main
         _collect_globals()
@@ -129,12 +130,11 @@ class Harness:
         except ValueError as error:  # NUL bytes
             raise SyntaxError(str(error)) from None
 
-    def _describe(self, error: BaseException) -> tuple[str, int | None, str]:
+    def _describe(self, error: BaseException) -> tuple[str, str, int | None, str]:
+        """The exception's name, its message, the program's line and the traceback."""
         make_room()
-        name = type(error).__name__
-        steps = _steps(error)
-        own = (step for step in reversed(steps) if step.tb_frame.f_code.co_filename == PROGRAM)
-        line = next((step.tb_lineno for step in own if 0 < (step.tb_lineno or 0) <= self._last_line), None)
+        name, message, steps = name_of(error), message_of(error), _steps(error)
+        line = line_at_fault(error, [line for line in lines_of(error, PROGRAM) if line <= self._last_line])
         if not steps and isinstance(error, SyntaxError):
             line = error.lineno
         try:
@@ -143,7 +143,7 @@ class Harness:
             text = f"{name}\n"
         if isinstance(error, _CompilerWarning):
             name, text = "SyntaxWarning", f'  File "{PROGRAM}", line {error.lineno}\nSyntaxWarning: {error.msg}\n'
-        return name, line, text
+        return name, message, line, text
 
 
 def finish_program() -> None:

@@ -1,6 +1,9 @@
 """Names that both sides of the sandbox use. It imports nothing, so that the outside can import it on any system."""
 
 FINISHED, RAISED, OUT_OF_STEPS, PRELUDE_FAILED = "finished", "raised", "out of steps", "prelude failed"
+OUT_OF_STACK = "its calls go deeper than the stack here allows"
+EXITS = "the program ends with exit status"
+LONGEST_MESSAGE = 400
 STARTED, PASSED, FAILED, BROKEN, ENDED = "started", "passed", "failed", "broken", "ended"
 """The records of a run of pytest."""
 RESETTABLE_MODULES = frozenset({"random", "numpy", "decimal", "sys"})

@@ -104,7 +104,7 @@ class _Server:
         os.close(hear)
         return {
             "failure": None if word == _READY else word.decode(errors="replace") or "the run did not start",
-            "signal": os.WTERMSIG(status) if os.WIFSIGNALED(status) else None,
+            "status": os.waitstatus_to_exitcode(status),
             "cpu": cpu,
             "overdue": overdue,
             "clean": self._tidy(),
@@ -185,6 +185,8 @@ def _limits(settings: dict[str, Any]) -> list[tuple[int, tuple[int, int]]]:
     }
     if sys.platform == "linux":
         wanted[resource.RLIMIT_AS] = settings["memory_limit"]
+        # As on contest judges, deep recursion may use all the memory. Threads keep the usual size of stack.
+        wanted[resource.RLIMIT_STACK] = settings["memory_limit"]
     if settings["confined"]:  # elsewhere it would count all the user's processes
         wanted[resource.RLIMIT_NPROC] = THREADS
     limits = []

@@ -15,12 +15,12 @@ import traceback
 import types
 import unittest
 from collections.abc import Callable, Generator
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import pytest
 
+from .errors import message_of, name_of
 from .harness import Harness, flush, make_room
 from .protocol import BROKEN, ENDED, FAILED, PASSED, STARTED
 from .scratch import PROGRAM, remove_files, write_files
@@ -64,7 +64,7 @@ class UnitTestHarness(Harness):
             try:
                 code = self._compile()
             except SyntaxError as error:
-                self._reporter.say(FAILED, *self._describe(error), "", "", False)
+                self._reporter.say(FAILED, *self._describe(error), "", False)
                 return
             if module:
                 self._pytest(self._request["paths"])
@@ -154,7 +154,7 @@ class _Reporter:
         own = [(file, line) for file, line in frames if self.is_students(file, line)]
         if teachers := [frame for frame in frames if frame not in own]:
             statement = statement or linecache.getline(*teachers[-1]).strip()
-        name, message = type(error).__name__, _message(error)
+        name, message = name_of(error), message_of(error)
         missing = "" if own else self._missing_name(error)
         # A test's stand-in for `input`, say, can fail an assertion while the program is calling it.
         is_tests_own = isinstance(error, AssertionError) and not (own and frames[-1] == own[-1])
@@ -170,7 +170,7 @@ class _Reporter:
             name, message = "NameError", f"name {missing!r} is not defined"
         self._has_crashed |= name != "AssertionError" or bool(own)
         text = self._traceback((own or frames[-1:])[-_FRAMES_SHOWN:], name, message)
-        self.say(FAILED, name, own[-1][1] if own else None, text, message, statement[:_LONGEST_TEXT], bool(missing))
+        self.say(FAILED, name, message, own[-1][1] if own else None, text, statement[:_LONGEST_TEXT], bool(missing))
 
     def watch_unittest(self) -> None:
         """For tests that unittest runs by itself. Under pytest, results go to an object of pytest's own."""
@@ -278,9 +278,3 @@ def _cause_in_doctest(failure: doctest.DocTestFailure | doctest.UnexpectedExcept
     if isinstance(failure, doctest.UnexpectedException):
         return failure.exc_info[1] or failure
     return AssertionError(f"{failure.got.strip()!r} in place of {failure.example.want.strip()!r}")
-
-
-def _message(error: BaseException) -> str:
-    with suppress(Exception):  # the program's own `__str__` may be broken
-        return str(error)[:_LONGEST_TEXT]
-    return ""
