@@ -98,7 +98,7 @@ def _undefined(raised: _RaisingLine) -> Advice:
 def _unbound_local(raised: _RaisingLine) -> Advice:
     name, tree = raised.found[1], raised.program.tree
     deleted = explain_deleted(name, tree, raised.line) if tree and raised.line else None
-    return deleted or advise("local-before-set", name=name)
+    return deleted or advise("used-before-set", "local-before-set", name=name)
 
 
 def _kept_none(raised: _RaisingLine) -> Advice | None:
@@ -120,8 +120,8 @@ def _kept_none(raised: _RaisingLine) -> Advice | None:
 def _index_not_integer(raised: _RaisingLine) -> Advice:
     kind = raised.found[1]
     if kind == "tuple" and any(isinstance(node.slice, ast.Tuple) for node in raised.subscripts()):
-        return advise("index-not-integer", "pair")
-    return advise("index-not-integer", "text-index" if kind == "str" else "", kind=_kind(kind))
+        return advise("whole-number-needed", "pair")
+    return advise("whole-number-needed", "text-index" if kind == "str" else "index-not-integer", kind=_kind(kind))
 
 
 def _text_plus_number(raised: _RaisingLine) -> Advice:
@@ -189,7 +189,7 @@ def _bad_number(raised: _RaisingLine) -> Advice:
 
 def _index(raised: _RaisingLine) -> Advice:
     if "assignment" in raised.found.string:
-        return advise("store-past-end", what=raised.indexed("a list"))
+        return advise("index-out-of-range", "store-past-end", what=raised.indexed("a list"))
     return advise("index-out-of-range", what=raised.only(list(raised.subscripts()), "an item"))
 
 
@@ -199,14 +199,14 @@ def _key(raised: _RaisingLine) -> Advice:
     return advise("missing-key", variant, key=key, what=raised.indexed("a dictionary or set"))
 
 
-def _from_groups(check: str, variant: str = "") -> Callable[[_RaisingLine], Advice]:
+def _from_groups(cause: str, variant: str = "") -> Callable[[_RaisingLine], Advice]:
     """A rule whose message's fields are the pattern's named groups. The group `kind` holds the name of a type."""
 
     def rule(raised: _RaisingLine) -> Advice:
         fields = raised.found.groupdict()
         if "kind" in fields:
             fields["kind"] = _kind(fields["kind"])
-        return advise(check, variant, **fields)
+        return advise(cause, variant, **fields)
 
     return rule
 
@@ -230,9 +230,12 @@ _RULES: dict[str, list[tuple[str, Callable[[_RaisingLine], Advice]]]] = {
         (r"non-iterable (?P<kind>\w+)", _from_groups("not-iterable", "unpacked")),
         (r"type '(?P<kind>\w+)' has no len", _from_groups("no-length")),
         (r"indices must be integers.* not '?(\w+)", _index_not_integer),
-        (r"'(?P<kind>\w+)' object cannot be interpreted as an integer", _from_groups("not-an-integer")),
+        (
+            r"'(?P<kind>\w+)' object cannot be interpreted as an integer",
+            _from_groups("whole-number-needed", "not-an-integer"),
+        ),
         (r"'(?P<kind>\w+)' object does(?: not|n't) support item", _from_groups("changes-immutable")),
-        (r"argument must be a string.* not '(?P<kind>\w+)'", _from_groups("converts-a-collection")),
+        (r"argument must be a string.* not '(?P<kind>\w+)'", _from_groups("bad-conversion", "converts-a-collection")),
         (r"expected str instance, (?P<kind>\w+)", _from_groups("joins-non-text")),
         (r"unhashable type: '(?P<kind>\w+)'", _from_groups("unhashable")),
         (r"(?P<name>\w+)(?:\(\) (?:missing|takes|got)| expected \w)", _from_groups("wrong-arguments")),

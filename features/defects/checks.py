@@ -62,4 +62,4 @@ class Checks:
                         name = result[:_LONGEST_NAME] if isinstance(result, str) else ""
                         line = line_of(result if isinstance(result, ast.AST) else node)
                         advice = advise(check.cause, check.variant, name=name)
-                        yield Finding.from_advice(check.exception, line, advice, not check.hint)
+                        yield Finding(check.exception, line, advice, not check.hint)

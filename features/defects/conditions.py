@@ -104,7 +104,7 @@ def _same_on_both_sides(snippet: Snippet, node: ast.AST) -> object:
     return same(left, right) and not snippet.has(left, ast.Call) and not isinstance(snippet.scope(node), ast.ClassDef)
 
 
-@check(ast.BoolOp, "constant-in-condition")
+@check(ast.BoolOp, "constant-in-or", "constant-in-condition")
 def _constant_in_condition(snippet: Snippet, node: ast.BoolOp) -> object:
     """A constant that comes first. Flow analysis finds one that follows a comparison."""
     first, last = node.values[0], node.values[-1]
@@ -146,7 +146,7 @@ def _always_true_test(snippet: Snippet, node: ast.If) -> object:
     return is_text or is_method or (isinstance(test, ast.Tuple) and test.elts)
 
 
-@check(ast.Compare, "method-not-called")
+@check(ast.Compare, "function-not-called", "method-not-called")
 def _method_not_called(snippet: Snippet, node: ast.Compare) -> object:
     is_method = isinstance(node.left, ast.Attribute) and node.left.attr in ("lower", "upper", "strip", "casefold")
     return is_method and isinstance(literal(node.comparators[0]), str) and last_name(node.left)

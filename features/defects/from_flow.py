@@ -1,10 +1,10 @@
-"""Flow analysis's faults as findings of the defect families, and the released columns that those faults fill."""
+"""Flow analysis's faults as findings of the defect families."""
 
 import ast
 from collections.abc import Iterator
 
 from misstep.features.causes.findings import Finding
-from misstep.features.defects.nodes import FUNCTIONS, last_name
+from misstep.features.defects.nodes import last_name
 from misstep.features.defects.outline import cached_per_snippet, is_in_branch
 from misstep.features.defects.snippet import Snippet
 from misstep.features.flow.analysis import ExerciseSetting, walk
@@ -12,10 +12,13 @@ from misstep.features.flow.machine import FlowFault, Grade
 from misstep.features.flow.parameters import entries_of
 
 # A fragment may rely on names from code that is not shown, need not print, and may raise on purpose.
-_USUAL_IN_FRAGMENTS = frozenset({"undefined-name", "used-before-definition", "never-prints", "no-effect", "raises"})
-# Whether these happen depends on what the caller promises, such as that two lists are equally long.
+_USUAL_IN_FRAGMENTS = frozenset(
+    {"undefined-name", "misspelt-name", "missing-import", "missing-self"}
+    | {"no-output", "no-effect", "uncaught-exception"}
+)
+# Whether these variants happen depends on what the caller promises, such as that two lists are equally long.
 _UP_TO_THE_CALLER = ("unchecked-counter", "index-may-be-empty", "may-be-empty", "index-reaches-count")
-_SELDOM_HARMLESS = ("assigned-only-in-loop", "index-reaches-length-in-branch")
+_SELDOM_HARMLESS = ("assigned-only-in-loop", "index-reaches-length")
 _SET_UNDER_A_CONDITION = ("assigned-only-in-if", "assigned-only-in-branch")
 _MEMBERS_OF_BUILTINS = frozenset(dir(str) + dir(list) + dir(dict))
 
@@ -24,20 +27,28 @@ def flow_findings(snippet: Snippet) -> Iterator[Finding]:
     """The faults that flow analysis finds, as far as they hold for a fragment of a program."""
     for fault in (*snippet.faults, *_faults_when_called(snippet)):
         if _is_defect(snippet, fault):
-            # The faults that have a column of their own are defects whatever the data.
-            has_column = _released_column(snippet, fault) is not None
-            certain = fault.grade != Grade.RISK or has_column or fault.advice.check in _SELDOM_HARMLESS
-            yield Finding.from_advice(fault.exception, fault.line, fault.advice, certain)
+            yield Finding(fault.exception, fault.line, fault.advice, _is_certain(snippet, fault))
+
+
+def _is_certain(snippet: Snippet, fault: FlowFault) -> bool:
+    """Some of what flow analysis calls a risk is a defect whatever the data."""
+    if fault.advice.cause == "loop-runs-once":
+        return fault.line in _lines_of_for_loops_with_exit(snippet)
+    return (
+        fault.grade != Grade.RISK or fault.advice.cause == "constant-in-or" or fault.advice.variant in _SELDOM_HARMLESS
+    )
 
 
 def _is_defect(snippet: Snippet, fault: FlowFault) -> bool:
-    check = fault.advice.check
-    if check in _USUAL_IN_FRAGMENTS:
-        return check == "used-before-definition" and snippet.is_script
-    if check in _SET_UNDER_A_CONDITION:
+    variant = fault.advice.variant
+    if fault.advice.cause in _USUAL_IN_FRAGMENTS:
+        return False
+    if variant == "used-before-definition":
+        return snippet.is_script
+    if variant in _SET_UNDER_A_CONDITION:
         # A use under a condition may repeat the one that set it, and several branches may cover every case.
         return fault.depth == 0 and fault.line in _lines_reading_what_is_set_once(snippet)
-    return not (fault.grade == Grade.RISK and check.startswith(_UP_TO_THE_CALLER))
+    return not (fault.grade == Grade.RISK and variant.startswith(_UP_TO_THE_CALLER))
 
 
 @cached_per_snippet
@@ -76,49 +87,6 @@ def _takes_plain_values(snippet: Snippet, function: ast.FunctionDef) -> bool:
     return not (parameters & {"self", "cls"} or function.decorator_list)
 
 
-def released_columns(snippet: Snippet, family: str) -> Iterator[tuple[int | None, str]]:
-    """The line and the column's cause, for each fault that released models of this family count a second time."""
-    for fault in snippet.faults:
-        column = _released_column(snippet, fault)
-        if column and column[0] == family:
-            yield fault.line, column[1]
-
-
-def _released_column(snippet: Snippet, fault: FlowFault) -> tuple[str, str] | None:
-    """The family and cause of a column that counts a narrower kind of fault than flow's cause does."""
-    match fault.advice.check:
-        case "loop-runs-once" if fault.line in _lines_of_for_loops_with_exit(snippet):
-            return "logic", "loop-leaves-at-once"
-        case "endless-loop" | "reads-for-ever" if fault.line in _lines_of_loops_on_variables(snippet):
-            return "logic", "condition-never-changes"
-        case "constant-in-or":
-            return "logic", "constant-in-condition"
-        case "argument-count" if fault.line in _lines_calling_own_classes(snippet):
-            return "runtime", "arguments-do-not-fit"
-        case "unhashable" if fault.line in _lines_of_dictionaries(snippet):
-            return "runtime", "unhashable-key"
-    return None
-
-
 @cached_per_snippet
 def _lines_of_for_loops_with_exit(snippet: Snippet) -> set[int]:
     return {loop.lineno for loop in snippet.nodes[ast.For] if snippet.has(loop.body[-1], ast.Return, ast.Break)}
-
-
-@cached_per_snippet
-def _lines_of_loops_on_variables(snippet: Snippet) -> set[int]:
-    return {loop.lineno for loop in snippet.nodes[ast.While] if snippet.has(loop.test, ast.Name)}
-
-
-@cached_per_snippet
-def _lines_calling_own_classes(snippet: Snippet) -> set[int]:
-    """The lines that call one of the snippet's classes, or one of their methods."""
-    classes = snippet.nodes[ast.ClassDef]
-    methods = [member for owner in classes for member in owner.body if isinstance(member, FUNCTIONS)]
-    names = {definition.name for definition in (*classes, *methods)}
-    return {call.lineno for call in snippet.nodes[ast.Call] if last_name(call) in names}
-
-
-@cached_per_snippet
-def _lines_of_dictionaries(snippet: Snippet) -> set[int]:
-    return {node.lineno for node in snippet.nodes[ast.Dict]}

@@ -97,7 +97,7 @@ def _unreachable(snippet: Snippet, node: ast.stmt) -> object:
     return (following := snippet.following(node)) and not snippet.has(following, ast.Yield) and following
 
 
-@check(ast.Expr, "result-dropped")
+@check(ast.Expr, "no-effect", "result-dropped")
 def _result_dropped(snippet: Snippet, node: ast.Expr) -> object:
     value = node.value
     if snippet.in_try(node) or snippet.nearest(node, _expects_failure):
@@ -136,7 +136,7 @@ def _none_kept(snippet: Snippet, call: ast.Call) -> object:
     return is_kept and ((in_place and is_list) or snippet.name(call) == "random.shuffle") and last_name(call)
 
 
-@check(FUNCTIONS, "result-not-returned")
+@check(FUNCTIONS, "returns-nothing", "result-not-returned")
 def _result_not_returned(snippet: Snippet, function: ast.FunctionDef) -> object:
     if snippet.has(function, ast.Return, ast.Yield, ast.YieldFrom, ast.Global, ast.Nonlocal, ast.Raise):
         return False
@@ -157,7 +157,7 @@ def _result_not_returned(snippet: Snippet, function: ast.FunctionDef) -> object:
     return False
 
 
-@check(ast.Expr, "recursive-result-dropped")
+@check(ast.Expr, "returns-nothing", "recursive-result-dropped")
 def _recursive_result_dropped(snippet: Snippet, node: ast.Expr) -> object:
     function = snippet.scope(node)
     is_recursive = (

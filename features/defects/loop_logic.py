@@ -300,7 +300,7 @@ def _variables_set_in(snippet: Snippet, node: ast.AST, with_parameters: bool = T
     return {name for one in snippet.find(node, kinds) if (name := name_bound_by(one))}
 
 
-@check(ast.While, "counter-runs-away")
+@check(ast.While, "does-not-end", "counter-runs-away")
 def _counter_runs_away(snippet: Snippet, loop: ast.While) -> object:
     match loop.test:
         case ast.Compare(
@@ -328,7 +328,7 @@ def _counter_runs_away(snippet: Snippet, loop: ast.While) -> object:
     return False
 
 
-@check(ast.While, "continue-skips-step")
+@check(ast.While, "does-not-end", "continue-skips-step")
 def _continue_skips_step(snippet: Snippet, loop: ast.While) -> object:
     match loop.body:
         case [ast.If(body=[ast.Continue() as jump]), *_, ast.AugAssign(target=ast.Name(id=counter))]:
@@ -349,7 +349,7 @@ def _iterator_used_twice(snippet: Snippet, node: ast.Name) -> object:
     return len(draining) > 1 and snippet.called(snippet.assigned(node)[0]) != "iter" and max(draining, key=line_of)
 
 
-@check(ast.While, "bisection-stalls")
+@check(ast.While, "does-not-end", "bisection-stalls")
 def _bisection_stalls(snippet: Snippet, loop: ast.While) -> object:
     match loop:
         case ast.While(

@@ -182,7 +182,7 @@ def _modules(snippet: Snippet) -> set[str]:
     return {dotted.partition(".")[0] for dotted in snippet.imports.values()}
 
 
-@check(ast.Module, "undefined-in-whole-program", exception="NameError")
+@check(ast.Module, "undefined-name", "undefined-in-whole-program", exception="NameError")
 def _undefined_in_whole_program(snippet: Snippet, tree: ast.Module) -> object:
     """One plain variable is missing from a program that calls its own functions, and so looks complete."""
     own = {one.name for one in tree.body if isinstance(one, FUNCTIONS)}
@@ -196,7 +196,7 @@ def _undefined_in_whole_program(snippet: Snippet, tree: ast.Module) -> object:
     return is_run and is_variable and not _undefined_name(snippet, missing[0]) and missing[0]
 
 
-@check(ast.Name, "local-of-another-function", exception="NameError")
+@check(ast.Name, "undefined-name", "local-of-another-function", exception="NameError")
 def _local_of_another_function(snippet: Snippet, node: ast.Name) -> object:
     if snippet.scope(node) is not snippet.tree or node.id not in snippet.bound:
         return False

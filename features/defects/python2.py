@@ -51,6 +51,7 @@ class _Replacement(NamedTuple):
     end: int
     text: str
     cause: str
+    variant: str = ""
 
 
 def placed_tokens(source: str) -> Iterator[PlacedToken]:
@@ -80,7 +81,7 @@ def translate(source: str) -> Python2Translation:
     for edit in sorted([*_statements(tokens), *_spellings(tokens), *_backticks(tokens), *_tuple_parameters(tokens)]):
         if edit.start >= position:
             line += source.count("\n", position, edit.start)
-            found.append(OldSyntax(line, advise(edit.cause)))
+            found.append(OldSyntax(line, advise(edit.cause, edit.variant)))
             breaks = source.count("\n", edit.start, edit.end)
             parts += [source[position : edit.start], edit.text, "\\\n" * breaks]
             position, line = edit.end, line + breaks
@@ -96,7 +97,7 @@ def _statements(tokens: list[PlacedToken]) -> Iterator[_Replacement]:
             opener = token
             if token.kind in ("print", "exec") and after.kind not in (_END, "(", "=", ".", ",", ";"):
                 end = after.end if after.kind == ">>" else token.end
-                yield _Replacement(token.start, end, "0,", f"{token.kind}-statement")
+                yield _Replacement(token.start, end, "0,", "python-2-call", f"{token.kind}-statement")
         elif token.kind == "," and not token.depth:
             if opener.kind == "except":
                 yield _Replacement(token.start, token.end, " as ", "except-comma")
@@ -108,13 +109,13 @@ def _spellings(tokens: list[PlacedToken]) -> Iterator[_Replacement]:
     for before, token, after in zip(tokens, tokens[1:], tokens[2:], strict=False):
         touching = token.end == after.start
         if token.kind == "<" and after.kind == ">" and touching:
-            yield _Replacement(token.start, after.end, "!=", "diamond-operator")
+            yield _Replacement(token.start, after.end, "!=", "misspelt-comparison", "diamond-operator")
         elif token.kind == "NUMBER" and after.text in ("L", "l") and touching:
             yield _Replacement(token.start, after.end, "0", "long-suffix")
         elif token.kind == "NUMBER" and re.fullmatch("0[xX][0-9a-fA-F]+[lL]", token.text):
             yield _Replacement(token.start, token.end, "0", "long-suffix")
         elif token.kind == "NUMBER" and re.fullmatch("0+[1-7][0-7]*", token.text):
-            yield _Replacement(token.start, token.end, "0", "old-octal")
+            yield _Replacement(token.start, token.end, "0", "leading-zero", "old-octal")
         elif token.kind == "STRING" and token.text[:2].lower() == "ur":
             yield _Replacement(token.start, token.start + 1, "", "ur-prefix")
         elif token.kind in ("async", "await") and (before.kind in (".", "def") or after.kind in ("=", ",", ")", ":")):

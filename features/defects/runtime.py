@@ -38,7 +38,7 @@ def _own_class(snippet: Snippet, node: ast.expr) -> ast.ClassDef | None:
     return None if re.search("Mixin|Base|Abstract", owner.name) or "__getattr__" in snippet.bound else owner
 
 
-@check(ast.Attribute, "attribute-never-set", exception="AttributeError")
+@check(ast.Attribute, "no-such-attribute", "attribute-never-set", exception="AttributeError")
 def _attribute_never_set(snippet: Snippet, node: ast.Attribute) -> object:
     if (
         not isinstance(node.ctx, ast.Load)
@@ -63,7 +63,7 @@ def _stored_attributes(snippet: Snippet) -> set[str]:
     return {one.attr for one in stores if not isinstance(snippet.parent[one], ast.AugAssign)}
 
 
-@check(FUNCTIONS, "method-without-self", exception="TypeError")
+@check(FUNCTIONS, "wrong-arguments", "method-without-self", exception="TypeError")
 def _method_without_self(snippet: Snippet, function: ast.FunctionDef) -> object:
     if not isinstance(snippet.parent[function], ast.ClassDef) or function.decorator_list:
         return False
@@ -102,7 +102,7 @@ def _resized_while_iterated(snippet: Snippet, loop: ast.For) -> object:
     return False
 
 
-@check(ast.Attribute, "result-may-be-none", exception="AttributeError")
+@check(ast.Attribute, "none-as-value", "result-may-be-none", exception="AttributeError")
 def _result_may_be_none(snippet: Snippet, node: ast.Attribute) -> object:
     source = snippet.value(node.value)
     is_lookup = (
@@ -116,7 +116,7 @@ def _result_may_be_none(snippet: Snippet, node: ast.Attribute) -> object:
     return (is_lookup or snippet.called(source) in _SEARCHES) and not snippet.tested(node, node.value)
 
 
-@check(ast.BinOp, "divides-by-length", exception="ZeroDivisionError")
+@check(ast.BinOp, "division-by-zero", "divides-by-length", exception="ZeroDivisionError")
 def _divides_by_length(snippet: Snippet, node: ast.BinOp) -> object:
     match snippet.value(node.right):
         case ast.Call(func=ast.Name(id="len"), args=[items]) if isinstance(node.op, ast.Div):

@@ -117,7 +117,7 @@ def _in_branch_on(snippet: Snippet, node: ast.AST, subject: ast.AST) -> bool:
     )
 
 
-@check(ast.Subscript, "index-past-end", "read", exception="IndexError")
+@check(ast.Subscript, "index-out-of-range", "read", exception="IndexError")
 def _index_past_end(snippet: Snippet, node: ast.Subscript) -> object:
     if not isinstance(node.value, ast.Name) or snippet.kind(node.value) == "dict" or not isinstance(node.ctx, ast.Load):
         return False
@@ -181,7 +181,7 @@ def _function_as_operand(snippet: Snippet, node: ast.BinOp) -> object:
     return next((name for name in names if name in _MATH_FUNCTIONS), False)
 
 
-@check(ast.BinOp, "mixed-operands", exception="TypeError")
+@check(ast.BinOp, "wrong-operands", "mixed-operands", exception="TypeError")
 def _mixed_operands(snippet: Snippet, node: ast.BinOp) -> object:
     if not isinstance(node.op, ast.Add | ast.Sub | ast.Div):
         return False
@@ -276,13 +276,13 @@ def _whole_number_needed(snippet: Snippet, node: ast.Subscript | ast.Call) -> ob
     )
 
 
-@check(ast.Set, "unhashable-key", exception="TypeError")
+@check(ast.Set, "unhashable", "unhashable-key", exception="TypeError")
 def _unhashable_key(snippet: Snippet, node: ast.Set) -> object:
     """Flow analysis checks a dictionary's keys, but not the members of a set that is written out."""
     return any(isinstance(member, ast.List | ast.Dict | ast.Set) for member in node.elts)
 
 
-@check((ast.Subscript, ast.Call), "none-used", exception="TypeError")
+@check((ast.Subscript, ast.Call), "none-as-value", "none-used", exception="TypeError")
 def _none_used(snippet: Snippet, node: ast.Subscript | ast.Call) -> object:
     match node:
         case ast.Subscript(value=ast.Name() as name) | ast.Call(func=ast.Name(id="len"), args=[ast.Name() as name]):

@@ -1,7 +1,7 @@
 """What every feature family derives from. It needs numpy alone, so that predicting starts quickly."""
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -23,6 +23,9 @@ class Family:
 
     run_time_settings: ClassVar[tuple[str, ...]] = ()
     """Attributes that are chosen for each run and never saved with a model. The class holds their defaults."""
+
+    sums_: Mapping[str, Sequence[str]] = {}
+    """For a model of an earlier release: the names that are measured today, and that each of its columns adds up."""
 
     def __init__(self, max_columns: int = 400, min_rows: int = 2) -> None:
         self.max_columns = max_columns
@@ -54,9 +57,12 @@ class Family:
         common = np.flatnonzero(rows_with >= self.min_rows).tolist()
         commonest_first = sorted((-rows_with[column], counts.names[column]) for column in common)
         self._set_columns(sorted(name for _, name in commonest_first[: self.max_columns]))
+        self.sums_ = {}
 
     def to_columns(self, counts: Counts) -> Counts:
         """Measured rows under the columns that were learnt."""
+        if self.sums_:
+            return counts.add_up({column: self.sums_.get(column, [column]) for column in self.vocabulary_})
         return counts.select(self.vocabulary_)
 
     def model_columns(self, counts: Counts) -> Counts:
@@ -68,10 +74,11 @@ class Family:
 
     def learnt_state(self) -> dict[str, Any]:
         """What was learnt, as plain data for a model file."""
-        return {"columns": list(self.vocabulary_)}
+        return {"columns": list(self.vocabulary_)} | ({"sums": self.sums_} if self.sums_ else {})
 
     def restore(self, state: Mapping[str, Any]) -> Self:
         self._set_columns(state["columns"])
+        self.sums_ = state.get("sums", {})
         return self
 
     def _set_columns(self, names: list[str]) -> None:

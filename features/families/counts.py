@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count, repeat
 
 import numpy as np
@@ -79,6 +79,17 @@ class Counts:
         """The same rows under other columns, which `column_of` numbers in order. Names that it lacks are dropped."""
         columns = np.fromiter(map(column_of.get, self.names, repeat(-1)), np.int32, len(self.names))[self.columns]
         return Counts(list(column_of), self.values, columns, self.bounds, self.leading)._only(columns >= 0)
+
+    def add_up(self, parts_of: Mapping[str, Sequence[str]]) -> "Counts":
+        """The same rows under other columns, each the sum of the present ones that `parts_of` names for it."""
+        present = np.zeros((len(self.names), len(self)), np.float32)
+        present[self.columns, self.row_of_each_value()] = self.values
+        values_of = dict(zip(self.names, present, strict=True))
+        sums = np.zeros((len(self), len(parts_of)), np.float32)
+        for column, parts in enumerate(parts_of.values()):
+            for part in filter(values_of.__contains__, parts):
+                sums[:, column] += values_of[part]
+        return replace(self.from_dense(list(parts_of), sums), leading=self.leading)
 
     def _only(self, kept: NDArray[np.bool_]) -> "Counts":
         positions = kept.nonzero()[0]

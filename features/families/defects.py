@@ -18,7 +18,7 @@ from misstep.features.defects import (
     values,
 )
 from misstep.features.defects.checks import Checks
-from misstep.features.defects.from_flow import flow_findings, released_columns
+from misstep.features.defects.from_flow import flow_findings
 from misstep.features.defects.python2 import translate
 from misstep.features.defects.snippet import snippet_of
 from misstep.features.families.base import Family
@@ -35,22 +35,20 @@ class DefectExtractor(Family):
     """
 
     checks: ClassVar[tuple[Checks, ...]] = ()
-    uses_flow: ClassVar[bool] = False
 
     def measure(self, submission: Submission) -> Measurement:
         try:
-            distinct = {(finding.line, finding.check): finding for finding in self._findings(submission.program)}
-            counted = {*distinct, *self._counted_from_flow(submission.program)}
+            distinct = {(finding.line, finding.advice.name): finding for finding in self._findings(submission.program)}
         except RecursionError:
             return Measurement({"nested too deeply": 1})
         found = sorted(distinct.values(), key=lambda finding: (not finding.certain, finding.line or 0))
         certain = [finding for finding in found if finding.certain]
         values: dict[str, float] = {
-            **Counter(f"cause {cause}" for _, cause in counted),
+            **Counter(f"cause {finding.advice.name}" for finding in found),
             # Each tree sees only some of the columns, so the total comes in several forms.
             "any finding": int(bool(certain)),
             "findings": len(certain),
-            "kinds of finding": len({finding.check for finding in certain}),
+            "kinds of finding": len({finding.advice.name for finding in certain}),
             "lines with findings": len({finding.line for finding in certain}),
         }
         return Measurement({name: value for name, value in values.items() if value}, found[:_MOST_FINDINGS])
@@ -59,10 +57,6 @@ class DefectExtractor(Family):
         if program.tree is None:
             return []
         return [found for checks in self.checks for found in checks.findings(snippet_of(program))]
-
-    def _counted_from_flow(self, program: Program) -> Iterable[tuple[int | None, str]]:
-        """The lines and causes that flow analysis adds to this family's columns, beside its findings."""
-        return released_columns(snippet_of(program), self.family) if program.tree and self.uses_flow else ()
 
 
 class Security(DefectExtractor):
@@ -95,7 +89,7 @@ class Compatibility(DefectExtractor):
         if program.tree is None and not program.beyond_limits:
             translation = translate(program.source)
             if translation.is_python2:
-                yield from (Finding.from_advice(None, found.line, found.advice) for found in translation.found)
+                yield from (Finding(None, found.line, found.advice) for found in translation.found)
 
 
 class Logic(DefectExtractor):
@@ -103,7 +97,6 @@ class Logic(DefectExtractor):
 
     family = "logic"
     checks = (conditions.check, logic.check, loop_logic.check)
-    uses_flow = True
 
     def _findings(self, program: Program) -> Iterator[Finding]:
         yield from super()._findings(program)
@@ -115,7 +108,6 @@ class Runtime(DefectExtractor):
 
     family = "runtime"
     checks = (names.check, runtime.check, values.check)
-    uses_flow = True
 
     def _findings(self, program: Program) -> Iterator[Finding]:
         yield from super()._findings(program)

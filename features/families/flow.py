@@ -49,11 +49,11 @@ class Flow(Family):
         _describe_habits(m, setting, features)
         faults = _ranked(faults)
         # What is also found in the reference, which passes, is a false alarm or needs an input that never comes.
-        harmless = {fault.advice.check for fault in setting.reference.faults} if setting.reference else set()
+        harmless = {fault.advice.name for fault in setting.reference.faults} if setting.reference else set()
         _describe_faults(faults, harmless, features)
-        faults = [fault for fault in faults if fault.grade < Grade.RISK or fault.advice.check not in harmless]
+        faults = [fault for fault in faults if fault.grade < Grade.RISK or fault.advice.name not in harmless]
         findings = [
-            Finding.from_advice(fault.exception, fault.line, fault.advice, fault.grade == Grade.SURE)
+            Finding(fault.exception, fault.line, fault.advice, fault.grade == Grade.SURE)
             for fault in faults[:_MOST_FINDINGS]
         ]
         facts = {"gap": "it is too long for flow analysis to finish" if features["too long to finish"] else None}
@@ -75,7 +75,7 @@ def _with_edges(
         if failures:
             first = failures[0]
             features[f"{_family(first)} on {size} argument"] = 1 + (first.grade == Grade.SURE)
-            advice = first.advice._replace(message=f"{first.advice.message} (with {size} argument)")
+            advice = first.advice.with_remark(f" (with {size} argument)")
             faults.append(first._replace(grade=Grade.EDGE, advice=advice))
         elif (results := results_of(m)) == expected:
             features[f"reference's result for {size} argument"] = 1
@@ -95,7 +95,7 @@ def _rank(fault: FlowFault) -> int:
 def _ranked(faults: list[FlowFault]) -> list[FlowFault]:
     distinct: dict[tuple[int | None, str], FlowFault] = {}
     for fault in sorted(faults, key=_rank):
-        distinct.setdefault((fault.line, fault.advice.check), fault)
+        distinct.setdefault((fault.line, fault.advice.name), fault)
     return list(distinct.values())
 
 
@@ -109,8 +109,8 @@ def _describe_faults(faults: list[FlowFault], harmless: set[str], features: Feat
     for fault in faults:
         names = [f"{_family(fault)} {_GRADES[fault.grade]}"]
         if fault.grade != Grade.UNCALLED:
-            names.append(f"cause {fault.advice.check}")
-        if fault.advice.check in harmless:
+            names.append(f"cause {fault.advice.name}")
+        if fault.advice.name in harmless:
             names.append(f"{_family(fault)} also suspected in the reference")
         for name in names:
             features[name] = features.get(name, 0) + 1

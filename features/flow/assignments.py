@@ -101,7 +101,7 @@ def _store_again(m: Machine, target: ast.Subscript, value: Value) -> None:
     """The store of `a[i] += x`, which must not repeat what reading `a[i]` found or consumed."""
     faults, repeating, m.mode.repeating = len(m.faults), m.mode.repeating, True
     write_item(m, target, value)
-    m.faults[faults:] = [fault for fault in m.faults[faults:] if fault.advice.check == "immutable"]
+    m.faults[faults:] = [fault for fault in m.faults[faults:] if fault.advice.cause == "changes-immutable"]
     m.mode.repeating = repeating
 
 
@@ -123,7 +123,7 @@ def _delete(m: Machine, node: ast.Delete) -> bool:
 def _delete_item(m: Machine, target: ast.Subscript) -> None:
     container, index = m.value(target.value), m.value(target.slice)
     if container.kind in ("str", "tuple"):
-        m.fail("TypeError", target, advise("immutable", "delete", kind=in_words(container)))
+        m.fail("TypeError", target, advise("changes-immutable", "delete", kind=in_words(container)))
         return
     if not isinstance(target.slice, ast.Slice):
         read_item(m, container, index, target)
@@ -137,7 +137,7 @@ def _delete_item(m: Machine, target: ast.Subscript) -> None:
 def _check_spelling(m: Machine, module: str, node: ast.stmt) -> None:
     """Any other module may be installed, but one spelt almost like a common one is probably a slip."""
     for known in similar_names(module, ("collections", "itertools", "functools", "random", "math")):
-        m.risk("ModuleNotFoundError", node, advise("misspelt-module", name=module, meant=known))
+        m.risk("ModuleNotFoundError", node, advise("no-such-module", "misspelt-module", name=module, meant=known))
 
 
 def _check_dotted(m: Machine, dotted: str, node: ast.stmt) -> None:

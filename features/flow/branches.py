@@ -171,7 +171,7 @@ def _raise(m: Machine, node: ast.Raise) -> bool:
         name = getattr(getattr(node.exc, "func", node.exc), "id", "")
         if name.endswith(("Error", "Exception")):
             report = m.risk if m.path.depth or m.frame is not m.module else m.fail
-            report(name, node, advise("raises", exception=name))
+            report(name, node, advise("uncaught-exception", "raises", exception=name))
     m.path.exits += 1
     m.path.halts += 1
     return False

@@ -154,7 +154,7 @@ def apply(m: Machine, callee: Value, arguments: list[Value], keywords: Variables
         instance = Value("instance", const=callee.const)
         initialiser = callee.const.get("__init__")
         if initialiser is None and arguments:
-            m.fail("TypeError", node, advise("argument-count", "no-initialiser"))
+            m.fail("TypeError", node, advise("wrong-arguments", "no-initialiser"))
         elif initialiser is not None and initialiser.kind == "function":
             _call_function(m, initialiser.const, [instance, *arguments], keywords, node)
         return instance
@@ -193,10 +193,12 @@ def _call_function(
         name = getattr(function.node, "name", "lambda")
         if m.mode.in_exercise_code and not function.from_exercise:
             m.mode.in_exercise_code = False
-            m.fail("TypeError", function.node, advise("wrong-parameters", name=name, mismatch=variables))
+            m.fail(
+                "TypeError", function.node, advise("wrong-arguments", "wrong-parameters", name=name, mismatch=variables)
+            )
             m.mode.in_exercise_code = True
         else:
-            m.fail("TypeError", node, advise("argument-count", name=name, mismatch=variables))
+            m.fail("TypeError", node, advise("wrong-arguments", "argument-count", name=name, mismatch=variables))
         return ANY
     if function.active is not None:
         _check_recursion(m, function, function.active, arguments, node)
@@ -246,7 +248,7 @@ def _check_recursion(m: Machine, function: Function, frame: Frame, arguments: li
     if changes.yields:
         return
     if m.path.depth == frame.depth and len(m.path.loops) == frame.loops:
-        m.fail("RecursionError", node, advise("no-base-case", name=name))
+        m.fail("RecursionError", node, advise("endless-recursion", "no-base-case", name=name))
         return
     if frame is not m.frame or not arguments or len(arguments) != len(frame.arguments):
         return
@@ -255,7 +257,7 @@ def _check_recursion(m: Machine, function: Function, frame: Frame, arguments: li
         unchanged = all((peek(m, stored) or ANY).kind in (*NUMBERS, "str") for stored in changes.stored)
         if unchanged and not (changes.resized or changes.declared):
             report = m.risk if any(argument.kind == "instance" for argument in arguments) else m.fail
-            report("RecursionError", node, advise("same-arguments", name=name))
+            report("RecursionError", node, advise("endless-recursion", "same-arguments", name=name))
     elif len(pairs) == 1 and (new := arguments[0]).exact and (old := pairs[0][1].exact) and new.exact[0] == old[0]:
         _check_step(m, new, new.exact[1] - old[1], len(frame.returns), node)
     elif not frame.returns:
@@ -265,11 +267,11 @@ def _check_recursion(m: Machine, function: Function, frame: Frame, arguments: li
 def _check_step(m: Machine, argument: Value, step: int, base_cases: int, node: ast.Call) -> None:
     """For a function of one number, which calls itself with that number plus `step`."""
     if step > 0 and argument.high is None:
-        m.risk("RecursionError", node, advise("recursion-grows"))
+        m.risk("RecursionError", node, advise("endless-recursion", "recursion-grows"))
     elif step < 0 and argument.low is None:
         m.count("recursion that stops only at exact values")
         if -step > base_cases > 0:
-            m.risk("RecursionError", node, advise("steps-past-base-case"))
+            m.risk("RecursionError", node, advise("endless-recursion", "steps-past-base-case"))
 
 
 def walk_with_unknown_arguments(m: Machine, function: Function) -> None:
@@ -305,7 +307,7 @@ def _walk(m: Machine, function: Function, variables: Variables, arguments: list[
         returns_elsewhere = any(value is not NONE for value in frame.returns) and not function.changes.yields
         # A function that ends by printing may be a procedure with an early way out, unless a test wants its value.
         if returns_elsewhere and (foreign or not _prints(node.body[-1])):
-            m.risk(None, node, advise("path-without-return", name=node.name))
+            m.risk(None, node, advise("returns-nothing", "path-without-return", name=node.name))
         frame.returns.append(NONE)
     function.active = None
     function.reads = len(m.input.read_depths) > reads

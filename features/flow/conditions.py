@@ -268,14 +268,14 @@ def _check_order(m: Machine, a: Value, b: Value, left: ast.expr, right: ast.expr
         advice = advise("text-compared-with-number", text=quoted(left if x == "str" else right, "the text"))
         m.fail("TypeError", left, advice)
     else:
-        m.fail("TypeError", left, advise("bad-comparison", kind=in_words(a), other=in_words(b)))
+        m.fail("TypeError", left, advise("wrong-operands", "bad-comparison", kind=in_words(a), other=in_words(b)))
 
 
 def _check_membership(m: Machine, item: Value, container: Value, node: ast.expr) -> None:
     if container.kind in SCALARS:
         m.fail("TypeError", node, advise("not-iterable", "membership", what=quoted(node), kind=in_words(container)))
     elif container.kind == "str" and item.kind in KNOWN and item.kind not in ("str", "sequence"):
-        m.fail("TypeError", node, advise("bad-comparison", "in-text", kind=in_words(item)))
+        m.fail("TypeError", node, advise("wrong-operands", "in-text", kind=in_words(item)))
     else:
         mark_tested(container)
 

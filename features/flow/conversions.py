@@ -2,7 +2,7 @@
 
 import ast
 
-from misstep.features.causes.catalogue import Advice, advise
+from misstep.features.causes.catalogue import ON_SOME_TEXTS, Advice, advise
 from misstep.features.flow.machine import Machine, quoted
 from misstep.features.flow.shapes import converts, fields, has_bare_word, mask_of, parsed, shape_of, text
 from misstep.features.flow.values import ANY, CALLABLE, FLOAT, INT, KNOWN, NUMBERS, STR, Value, in_words, join_all
@@ -17,7 +17,7 @@ def read_line(m: Machine, node: ast.expr, ending: str = "") -> Value:
     m.input.read_depths.append(len(m.path.loops))
     if position >= len(stdin.masks):
         if stdin.complete and position == len(stdin.masks) and not ending:
-            advice = advise("reads-past-input", line=position + 1, lines=position)
+            advice = advise("reads-too-much", "reads-past-input", line=position + 1, lines=position)
             m.fail("EOFError", node, advice, not stdin.guessed)
         mask = None
     else:
@@ -51,14 +51,14 @@ def to_number(m: Machine, value: Value, kind: str, node: ast.expr) -> Value:
 def _why_not(mask: str, kind: str) -> Advice:
     mask = mask.strip()
     if not mask:
-        return advise("converts-blank", name=kind)
+        return advise("not-a-number", "converts-blank", name=kind)
     if converts(mask, "float"):
-        return advise("converts-decimal")
+        return advise("decimal-to-int", "converts-decimal")
     if any(mark in mask for mark in "[](){}\"'"):
-        return advise("converts-brackets", name=kind)
+        return advise("input-not-split", "converts-brackets", name=kind)
     if "9" in mask and (" " in mask or "," in mask):
-        return advise("converts-several", name=kind)
-    return advise("converts-word", name=kind)
+        return advise("input-not-split", "converts-several", name=kind)
+    return advise("not-a-number", "converts-word", name=kind)
 
 
 def _report_bad_text(m: Machine, value: Value, always: bool, exception: str, node: ast.expr, advice: Advice) -> None:
@@ -68,7 +68,7 @@ def _report_bad_text(m: Machine, value: Value, always: bool, exception: str, nod
     elif always or not (value.note == "picked" or m.path.in_loop_branch):
         m.fail_unless_guarded(exception, node, advice, value.note != "guessed")
     else:
-        m.risk(exception, node, advice.counted_as("converts-unchecked-text"))
+        m.risk(exception, node, advice._replace(doubt=ON_SOME_TEXTS))
 
 
 def evaluate(m: Machine, value: Value, node: ast.expr, name: str) -> Value:
@@ -87,12 +87,14 @@ def evaluate(m: Machine, value: Value, node: ast.expr, name: str) -> Value:
         if name == "loads":
             results.append(ANY if tree is None else shape_of(tree))
         elif tree is None:
-            advice = advise("evaluates-non-python", name=name)
+            advice = advise("eval-of-text", "evaluates-non-python", name=name)
             _report_bad_text(m, value, len(value.masks) == 1, "SyntaxError", node, advice)
             return ANY
         elif has_bare_word(mask):
             exception = "NameError" if name == "eval" else "ValueError"
-            _report_bad_text(m, value, len(value.masks) == 1, exception, node, advise("evaluates-word", name=name))
+            _report_bad_text(
+                m, value, len(value.masks) == 1, exception, node, advise("eval-of-text", "evaluates-word", name=name)
+            )
             return ANY
         else:
             results.append(shape_of(tree))
@@ -144,6 +146,12 @@ def check_unpacking(m: Machine, value: Value, wanted: int, node: ast.expr, sourc
     length = size[1] if size is not None and size[0] == 0 and value.note != "tested" else value.sample
     if length is not None and length != wanted:
         report = m.fail_unless_guarded if length == value.sample else m.fail
-        report("ValueError", node, advise("unpack-count", what=quoted(source, "a value"), length=length, wanted=wanted))
+        report(
+            "ValueError",
+            node,
+            advise(
+                "wrong-count-unpacked", "unpack-count", what=quoted(source, "a value"), length=length, wanted=wanted
+            ),
+        )
     elif length is None and value.kind == "list":
         m.count("unchecked unpacking")

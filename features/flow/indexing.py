@@ -93,49 +93,51 @@ def _not_indexable(m: Machine, value: Value, node: ast.Subscript) -> Value:
     if value.kind == "optional":
         maybe_none(m, value, node.value)
     if value.kind == "builtin" and value.const == "list" and isinstance(node.slice, ast.Constant | ast.BinOp):
-        m.risk("TypeError", node, advise("indexes-a-type"))
+        m.risk("TypeError", node, advise("not-indexable", "indexes-a-type"))
     if value.kind not in KNOWN or (value.kind == "builtin" and value.const in _GENERIC):
         return ANY
     variant = "function" if value.kind in CALLABLE else _NOT_INDEXABLE_VARIANTS.get(value.kind, "")
-    advice = advise("not-subscriptable", variant, what=quoted(node.value), kind=in_words(value))
+    advice = advise("not-indexable", variant, what=quoted(node.value), kind=in_words(value))
     return m.fail("TypeError", node, advice)
 
 
 def _check_index(m: Machine, container: Value, index: Value, node: ast.Subscript) -> None:
     size, high, exact = container.size, index.high, index.exact
     if (size == EMPTY or container.empty_at is not None) and is_empty(m, container):
-        variant = "store-into-empty" if type(node.ctx) is ast.Store else ""
-        m.fail("IndexError", node, advise("index-into-empty", variant, what=quoted(node.value)))
+        variant = "store-into-empty" if type(node.ctx) is ast.Store else "index-into-empty"
+        m.fail("IndexError", node, advise("index-out-of-range", variant, what=quoted(node.value)))
     elif size == EMPTY and container.note != "tested":
         _may_be_empty(m, node)
     elif index.key is container:
-        m.risk("IndexError", node, advise("item-as-index", what=quoted(node.value)))
+        m.risk("IndexError", node, advise("index-out-of-range", "item-as-index", what=quoted(node.value)))
     elif exact is not None and exact[0] == 0:
         _check_position(m, container, exact[1], node)
     elif size is not None and (top := high if high and high[0] == size[0] else exact) and top[0] == size[0]:
         if top[1] >= size[1] and size != EMPTY:
             if index.note == "stride":
-                m.risk("IndexError", node, advise("stride-reaches-length", "length", what=quoted(node.value)))
+                m.risk(
+                    "IndexError", node, advise("index-out-of-range", "stride-reaches-length", what=quoted(node.value))
+                )
             elif top is exact:
-                m.fail("IndexError", node, advise("index-is-length", "length", what=quoted(node.value)))
+                m.fail("IndexError", node, advise("index-out-of-range", "index-is-length", what=quoted(node.value)))
             else:
-                advice = advise("index-reaches-length", "length", what=quoted(node.value))
+                advice = advise("index-out-of-range", "index-reaches-length", what=quoted(node.value))
                 m.fail_unless_guarded("IndexError", node, advice, index.source is None)
         elif top is exact and container.note == "grown":
             _may_be_empty(m, node)
     elif high is not None:
         _check_other_bound(m, container, index, high, node)
     elif index.note == "counter":
-        check = "unchecked-counter-in-test" if m.mode.in_condition else "unchecked-counter"
-        m.risk("IndexError", node, advise(check, "counter", what=quoted(node.value)))
+        variant = "unchecked-counter-in-test" if m.mode.in_condition else "unchecked-counter"
+        m.risk("IndexError", node, advise("index-out-of-range", variant, what=quoted(node.value)))
     elif exact is not None and exact[0] in m.lengths.counted and exact[1] >= (size[1] if size else 0):
-        m.risk("IndexError", node, advise("index-is-count", what=quoted(node.value)))
+        m.risk("IndexError", node, advise("index-out-of-range", "index-is-count", what=quoted(node.value)))
     else:
         m.count({"sum": "index is a sum", "element": "index is an item of a list"}.get(index.note, "index from data"))
 
 
 def _may_be_empty(m: Machine, node: ast.Subscript) -> None:
-    m.risk("IndexError", node, advise("index-may-be-empty", what=quoted(node.value)))
+    m.risk("IndexError", node, advise("index-out-of-range", "index-may-be-empty", what=quoted(node.value)))
 
 
 def _known_length(container: Value) -> int | None:
@@ -154,7 +156,7 @@ def _check_position(m: Machine, container: Value, position: int, node: ast.Subsc
         else:
             m.count("unchecked first or last index" if position in (0, -1) else "unchecked constant index")
     elif not -length <= position < length and length:
-        advice = advise("index-past-end", index=position, what=quoted(node.value), length=length)
+        advice = advise("index-out-of-range", "index-past-end", index=position, what=quoted(node.value), length=length)
         m.fail_unless_guarded("IndexError", node, advice)
 
 
@@ -163,13 +165,13 @@ def _check_other_bound(m: Machine, container: Value, index: Value, high: Bound, 
     size, length = container.size, _known_length(container)
     base = 0 if high[0] == 0 else m.lengths.samples.get(high[0])
     if length and base is not None and base + high[1] >= length and index.note == "ranged" and index.source is None:
-        m.fail_unless_guarded("IndexError", node, advise("index-past-end", "loop", what=quoted(node.value)))
+        m.fail_unless_guarded("IndexError", node, advise("index-out-of-range", "loop", what=quoted(node.value)))
     elif high[0] == 0:
         m.count("index bounded by a constant")
     elif size is not None and size[0] == 0:
         m.count("index into a fixed length" if size[1] > 2 else "index into a very short list")
     elif high[1] >= (size[1] if size else 0) and index.note == "ranged":
-        m.risk("IndexError", node, advise("index-reaches-count", what=quoted(node.value)))
+        m.risk("IndexError", node, advise("index-out-of-range", "index-reaches-count", what=quoted(node.value)))
     elif container.note == "grown":
         m.count("index into a filtered list")
     elif high[0] < 0:
@@ -187,7 +189,7 @@ def _check_key(m: Machine, mapping: Value, key: Value, node: ast.Subscript) -> N
     check_hashable(m, key, node)
     name, held = quoted(node.value, "the dictionary"), mapping.key
     if key.note == "absent" and key.key is mapping:
-        m.fail("KeyError", node, advise("key-known-missing", what=name))
+        m.fail("KeyError", node, advise("missing-key", "key-known-missing", what=name))
     elif mapping.note == "tested":
         return
     elif is_empty(m, mapping):
@@ -196,7 +198,11 @@ def _check_key(m: Machine, mapping: Value, key: Value, node: ast.Subscript) -> N
         if key.const not in mapping.const:
             m.fail("KeyError", node, advise("missing-key", "literal", what=name))
     elif held is not None and {held.kind, key.kind} == {"str", "int"}:
-        m.fail("KeyError", node, advise("key-of-wrong-kind", kind=in_words(key), what=name, other=in_words(held)))
+        m.fail(
+            "KeyError",
+            node,
+            advise("missing-key", "key-of-wrong-kind", kind=in_words(key), what=name, other=in_words(held)),
+        )
     elif key is not held and (held is None or key.exact is None or key.exact != held.exact):
         m.count("unchecked key")
 
@@ -244,7 +250,11 @@ def write_item(m: Machine, node: ast.Subscript, value: Value, converted: bool = 
     else:
         index = m.value(node.slice)
     if kind in ("str", "tuple", "range"):
-        m.fail("TypeError", node, advise("immutable", what=quoted(node.value), kind=in_words(container)))
+        m.fail(
+            "TypeError",
+            node,
+            advise("changes-immutable", "immutable", what=quoted(node.value), kind=in_words(container)),
+        )
     elif type(node.slice) is ast.Slice:
         forget_contents(container)
     elif kind == "list":

@@ -100,7 +100,7 @@ def call_builtin(m: Machine, name: str, arguments: Arguments, node: ast.Call) ->
         return miscounted(m, name, len(arguments) < limits[0], node)
     for keyword in node.keywords:
         if keyword.arg and name in _KEYWORDS and keyword.arg not in _KEYWORDS[name]:
-            m.fail("TypeError", node, advise("unknown-keyword", name=name, keyword=keyword.arg))
+            m.fail("TypeError", node, advise("wrong-arguments", "unknown-keyword", name=name, keyword=keyword.arg))
     rule = FUNCTIONS.get(name)
     if rule is not None:
         return rule(m, name, arguments, node)
@@ -116,7 +116,7 @@ def miscounted(m: Machine, name: str, too_few: bool, node: ast.Call) -> Value:
     """A call with the wrong number of positional arguments. Keywords may make up for too few."""
     if too_few and node.keywords:
         return ANY
-    return m.fail("TypeError", node, advise("argument-count", "too-few" if too_few else "too-many", name=name))
+    return m.fail("TypeError", node, advise("wrong-arguments", "too-few" if too_few else "too-many", name=name))
 
 
 def note_ordering(m: Machine, item: Value, node: ast.Call) -> None:
@@ -276,7 +276,7 @@ def _extreme(m: Machine, name: str, arguments: Arguments, node: ast.Call) -> Val
     if len(arguments) > 1:
         kinds = {"number" if argument.kind in NUMBERS else argument.kind for argument in arguments}
         if "number" in kinds and kinds & {"str", "list", "none", "tuple"} and not node.keywords:
-            return m.fail("TypeError", node, advise("bad-comparison", "extreme", name=name))
+            return m.fail("TypeError", node, advise("wrong-operands", "extreme", name=name))
         return widened(join_all([PLAIN.get(argument.kind, ANY) for argument in arguments]) or ANY)
     source = arguments[0]
     item = element_of(m, source, _first(node))
@@ -285,7 +285,7 @@ def _extreme(m: Machine, name: str, arguments: Arguments, node: ast.Call) -> Val
     if is_empty(m, source):
         m.fail("ValueError", node, advise("empty-sequence", "extreme", name=name))
     elif source.note == "grown":
-        m.risk("ValueError", node, advise("may-be-empty", name=name))
+        m.risk("ValueError", node, advise("empty-sequence", "may-be-empty", name=name))
     note_ordering(m, item, node)
     return PLAIN.get(item.kind, item)
 
@@ -299,7 +299,7 @@ def _sum(m: Machine, name: str, arguments: Arguments, node: ast.Call) -> Value:
     if len(arguments) > 1 or node.keywords:
         return ANY
     if item.kind in ITERABLE and source.size != EMPTY:
-        return m.fail("TypeError", node, advise("bad-operands", "sum", kind=in_words(item)))
+        return m.fail("TypeError", node, advise("wrong-operands", "sum", kind=in_words(item)))
     return INT if item.kind in WHOLE else PLAIN[item.kind] if item.kind in NUMBERS else ANY
 
 

@@ -142,7 +142,7 @@ def _for(m: Machine, node: ast.For | ast.AsyncFor) -> bool:
     if alive and passes != 1 and _kinds_changed(m, changes, before):
         _second_pass(m, node, loop, item)
     if loop.shrunk is not None and not loop.breaks and m.path.returns + m.path.halts == jumps[1]:
-        m.risk("IndexError", loop.shrunk, advise("shrinks-while-indexed"))
+        m.risk("IndexError", loop.shrunk, advise("index-out-of-range", "shrinks-while-indexed"))
     _leave(m, passes)
     _after_counted_loop(m, loop, source, alive and not loop.breaks)
     if skipped is not None:
@@ -262,14 +262,14 @@ def _check_progress(m: Machine, node: ast.While, changes: Changes, reads: bool) 
     changed = [name for name in names if name in changes.assigned or name in changes.resized or name in changes.stored]
     if changed:
         if not _always_assigns(node.body, changed, 0) and all(name in changes.assigned for name in changed):
-            m.risk(None, node, advise("loop-may-stall"))
+            m.risk(None, node, advise("does-not-end", "loop-may-stall"))
     elif _may_mutate(node.body, names):
         return
     elif reads:
-        m.fail("EOFError", node, advise("reads-for-ever"), False)
+        m.fail("EOFError", node, advise("reads-too-much", "reads-for-ever"), False)
     else:
         # A call in the body may yet end the program, so this is never certain.
-        m.fail(None, node, advise("endless-loop", "" if names else "no-break"), False)
+        m.fail(None, node, advise("does-not-end", "endless-loop" if names else "no-break"), False)
 
 
 def _may_mutate(body: list[ast.stmt], names: list[str]) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from enum import IntEnum
 from typing import Any, NamedTuple, TypeVar
 
-from misstep.features.causes.catalogue import IN_BRANCH, Advice
+from misstep.features.causes.catalogue import IN_A_BRANCH, Advice
 from misstep.features.flow.changes import Changes, changes_in
 from misstep.features.flow.state import InputCursor, LengthFacts, NameFacts, Observations, PathState, Stdin, WalkMode
 from misstep.features.flow.values import ANY, Value, Variables
@@ -198,7 +198,7 @@ class Machine:
     def fail_unless_guarded(self, exception: str, node: Any, advice: Advice, sure: bool = True) -> None:
         """Record a fault that only some values cause, so that any condition on the way may be guarding it."""
         if self.path.depth and self.edge is None:
-            self.risk(exception, node, advice.counted_as(advice.check + IN_BRANCH))
+            self.risk(exception, node, advice._replace(doubt=IN_A_BRANCH))
         else:
             self.fail(exception, node, advice, sure)
 

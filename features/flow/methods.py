@@ -66,7 +66,9 @@ def _attribute(m: Machine, node: ast.Attribute) -> Value:
             is_data = kind in NUMBERS or kind == "range" or name in ("__class__", "__doc__")
             return ANY if is_data else Value("method", owner, None, name)
         if kind == "none":
-            return m.fail("AttributeError", node, advise("attribute-of-none", name=name, what=quoted(node.value)))
+            return m.fail(
+                "AttributeError", node, advise("none-as-value", "attribute-of-none", name=name, what=quoted(node.value))
+            )
         advice = advise("no-such-attribute", "value", name=name, what=quoted(node.value), kind=in_words(owner))
         return m.fail("AttributeError", node, advice)
     if kind == "module":
@@ -81,7 +83,7 @@ def _attribute(m: Machine, node: ast.Attribute) -> Value:
         advice = advise("no-such-attribute", "function", name=name, function=owner.const)
         return m.fail("AttributeError", node, advice)
     if kind == "optional":
-        m.risk("AttributeError", node, advise("maybe-none", "maybe-attribute", name=name, what=quoted(node.value)))
+        m.risk("AttributeError", node, advise("none-as-value", "maybe-attribute", name=name, what=quoted(node.value)))
     elif kind == "any" and owner.const == "sys.stdin":
         if name == "readline":
             return Value("builtin", const="sys.stdin.readline")
@@ -122,7 +124,7 @@ def call_method(m: Machine, owner: Value, name: str, arguments: list[Value], nod
         forget_contents(owner)
         return miscounted(m, name, len(arguments) < limits[0], node)
     if node.keywords and name in _POSITIONAL_ONLY:
-        return m.fail("TypeError", node, advise("unknown-keyword", "no-keywords", name=name))
+        return m.fail("TypeError", node, advise("wrong-arguments", "no-keywords", name=name))
     if name == "__len__":
         return measure_length(m, owner)
     if owner.kind == "str":
@@ -225,7 +227,11 @@ def _pop_or_search(m: Machine, owner: Value, name: str, arguments: list[Value], 
         if owner.note != "tested":
             m.count("unchecked pop")
     elif {item.kind, arguments[0].kind} == {"str", "int"}:
-        m.fail(exception, node, advise("item-of-wrong-kind", kind=in_words(arguments[0]), other=in_words(item)))
+        m.fail(
+            exception,
+            node,
+            advise("value-not-found", "item-of-wrong-kind", kind=in_words(arguments[0]), other=in_words(item)),
+        )
     elif owner.note != "tested":
         m.count("unchecked search")
     if name == "index":

@@ -53,8 +53,7 @@ def _partly_bound(m: Machine, node: ast.Name, value: Value, frame: Frame) -> Val
         held = ANY
     else:
         exception = "NameError" if frame.changes is None else "UnboundLocalError"
-        variant = "" if value.note == "loop" else "some-paths"
-        m.risk(exception, node, advise(f"assigned-only-in-{value.note}", variant, name=name))
+        m.risk(exception, node, advise("used-before-set", f"assigned-only-in-{value.note}", name=name))
     frame.variables[name] = held
     return held
 
@@ -71,21 +70,23 @@ def _unbound(m: Machine, node: ast.Name, exception: str) -> Value:
     for loop in m.path.loops:
         if loop.changes is not None and name in loop.changes.started and m.path.depth > loop.depth:
             if not any(fault.line == node.lineno for fault in m.faults[-3:]):
-                m.risk(exception, node, advise("assigned-later-in-loop", name=name))
+                m.risk(exception, node, advise("used-before-set", "assigned-later-in-loop", name=name))
             return ANY
     if exception == "UnboundLocalError":
-        check = "global-assigned-in-function" if name in m.module.variables else "local-before-assignment"
-        advice = explain_deleted(name, m.tree, node.lineno) or advise(check, name=name)
-        m.fail(exception, node, advice.counted_as(check))
+        variant = "global-assigned-in-function" if name in m.module.variables else "local-before-assignment"
+        advice = explain_deleted(name, m.tree, node.lineno) or advise("used-before-set", variant, name=name)
+        m.fail(exception, node, advice)
     elif m.mode.in_exercise_code:
-        m.fail(exception, node, advise("missing-definition", name=name))
+        m.fail(exception, node, advise("missing-function", "missing-definition", name=name))
     elif name in m.changes(m.tree.body).assigned:
         if not m.mode.in_uncalled_code:
-            advice = explain_deleted(name, m.tree, node.lineno) or advise("used-before-definition", name=name)
-            m.fail(exception, node, advice.counted_as("used-before-definition"))
+            advice = explain_deleted(name, m.tree, node.lineno) or advise(
+                "used-before-set", "used-before-definition", name=name
+            )
+            m.fail(exception, node, advice)
     else:
         advice = explain_undefined(name, (*m.frame.variables, *m.module.variables), m.tree, node.lineno)
-        m.fail(exception, node, advice.counted_as("undefined-name"))
+        m.fail(exception, node, advice)
     m.steps += 20
     m.frame.variables[name] = ANY
     return ANY

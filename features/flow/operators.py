@@ -57,7 +57,7 @@ def element_of(m: Machine, value: Value, node: ast.expr) -> Value:
 def need_whole(m: Machine, value: Value, node: ast.expr, purpose: str) -> None:
     kind = value.kind
     if kind == "number":
-        m.risk("TypeError", node, advise("maybe-decimal", purpose=purpose))
+        m.risk("TypeError", node, advise("whole-number-needed", "maybe-decimal", purpose=purpose))
     elif kind in KNOWN and kind not in WHOLE:
         variant = {"float": "decimal", "str": "text"}.get(kind, "")
         if kind == "tuple" and isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Tuple):
@@ -67,9 +67,9 @@ def need_whole(m: Machine, value: Value, node: ast.expr, purpose: str) -> None:
 
 def maybe_none(m: Machine, value: Value, node: ast.expr) -> None:
     if value.empty_at == m.path.depth:
-        m.fail("TypeError", node, advise("none-on-first-pass", what=quoted(node)))
+        m.fail("TypeError", node, advise("none-as-value", "none-on-first-pass", what=quoted(node)))
         return
-    m.risk("TypeError", node, advise("maybe-none", what=quoted(node)))
+    m.risk("TypeError", node, advise("none-as-value", "maybe-none", what=quoted(node)))
 
 
 @handles(EXPRESSIONS, ast.BinOp)
@@ -88,7 +88,7 @@ def operate(m: Machine, operator: ast.operator, a: Value, b: Value, left: ast.ex
         if x in WHOLE and y in WHOLE:
             return _whole_result(m, sign, a, b)
         if sign in _BITWISE and "float" in (x, y):
-            advice = advise("bad-operands", "power" if sign == "^" else "bitwise", operator=sign)
+            advice = advise("wrong-operands", "power" if sign == "^" else "bitwise", operator=sign)
             return m.fail("TypeError", left, advice)
         return FLOAT if x == "float" or y == "float" else NUMBER
     if x == "str" and sign == "%":
@@ -111,13 +111,11 @@ def _why_refused(sign: str, a: Value, b: Value, left: ast.expr, right: ast.expr)
     kind, other = in_words(a), in_words(b)
     if "none" in (x, y):
         what = quoted(left if x == "none" else right, "it")
-        advice = advise("none-as-value", "operand", operator=sign, kind=kind, other=other, what=what)
-    elif "str" in (x, y) and sign != "+":
-        advice = advise("arithmetic-on-text", "operator", operator=sign, kind=kind, other=other)
-    else:
-        variant = "append" if x == "list" and sign == "+" else ""
-        advice = advise("bad-operands", variant, operator=sign, kind=kind, other=other)
-    return advice.counted_as("bad-operands")
+        return advise("none-as-value", "operand", operator=sign, kind=kind, other=other, what=what)
+    if "str" in (x, y) and sign != "+":
+        return advise("arithmetic-on-text", "operator", operator=sign, kind=kind, other=other)
+    variant = "append" if x == "list" and sign == "+" else "bad-operands"
+    return advise("wrong-operands", variant, operator=sign, kind=kind, other=other)
 
 
 def _check_divisor(m: Machine, divisor: Value, node: ast.expr) -> None:
@@ -126,7 +124,7 @@ def _check_divisor(m: Machine, divisor: Value, node: ast.expr) -> None:
     elif divisor.low == (0, 0) and divisor.note == "ranged" and not m.path.in_loop_branch:
         m.fail("ZeroDivisionError", node, advise("division-by-zero", "counter", what=quoted(node)))
     elif divisor.low == (0, 0) and divisor.source is None:
-        m.risk("ZeroDivisionError", node, advise("divisor-may-be-zero", what=quoted(node)))
+        m.risk("ZeroDivisionError", node, advise("division-by-zero", "divisor-may-be-zero", what=quoted(node)))
     elif constant_of(divisor) is None and divisor.const is None and divisor.source is None:
         m.count("unchecked divisor")
 
@@ -195,9 +193,9 @@ def _sum(a: Bound | None, b: Bound | None) -> Bound | None:
 def _format(m: Machine, template: Value, values: Value, node: ast.expr) -> Value:
     if template.const is None:
         if values.kind in NUMBERS and (template.masks or template.line is not None or template.size == (0, 1)):
-            return m.fail("TypeError", node, advise("text-modulo", what=quoted(node)))
+            return m.fail("TypeError", node, advise("arithmetic-on-text", "text-modulo", what=quoted(node)))
         if values.exact is not None and values.exact[0] == 0:
-            return m.fail("TypeError", node, advise("text-modulo", what=quoted(node)), False)
+            return m.fail("TypeError", node, advise("arithmetic-on-text", "text-modulo", what=quoted(node)), False)
         return STR
     codes = [code for code in _PLACEHOLDER.findall(template.const) if code != "%"]
     given = values.parts if values.kind == "tuple" else (values,) if values.kind in NUMBERS | {"str"} else None
@@ -223,5 +221,5 @@ def _unary(m: Machine, node: ast.UnaryOp) -> Value:
             return integer(-number)
         return INT if value.kind in WHOLE else FLOAT if value.kind == "float" else NUMBER
     if value.kind in KNOWN:
-        return m.fail("TypeError", node, advise("bad-operands", "sign", kind=in_words(value)))
+        return m.fail("TypeError", node, advise("wrong-operands", "sign", kind=in_words(value)))
     return ANY

@@ -107,10 +107,10 @@ def describe_output(m: Machine, setting: ExerciseSetting, features: Features) ->
         and not m.exhausted
         and (setting.expected or (setting.reference and setting.reference.observed.prints))
     ):
-        faults.append(FlowFault(None, None, advise("never-prints"), Grade.RISK))
+        faults.append(FlowFault(None, None, advise("no-output", "never-prints"), Grade.RISK))
     prompts = setting.reference is not None and setting.reference.input.prompt_line is not None
     if m.input.prompt_line is not None and setting.reference is not None and not prompts:
-        faults.append(FlowFault(None, m.input.prompt_line, advise("unexpected-prompt"), Grade.RISK))
+        faults.append(FlowFault(None, m.input.prompt_line, advise("extra-output", "unexpected-prompt"), Grade.RISK))
     # Prompts may be part of the expected output, whose lines then say nothing about the prints.
     if setting.expected is not None and not prompts and (m.input.prompt_line is None or setting.reference is not None):
         faults += _against_example(prints, setting, features)
@@ -175,5 +175,5 @@ def _describe_returns(m: Machine, setting: ExerciseSetting, features: Features) 
     features["returns an unexpected kind"] = bool(mine & KNOWN - wanted - {"number"})
     features["never returns the expected kind"] = mine <= KNOWN - {"number"} and not mine & wanted
     if mine == {"none"} and "none" not in setting.expected_kinds and theirs != {"none"}:
-        return [FlowFault(None, None, advise("never-returns"), Grade.RISK)]
+        return [FlowFault(None, None, advise("returns-nothing", "never-returns"), Grade.RISK)]
     return []

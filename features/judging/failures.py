@@ -25,16 +25,16 @@ def finding_of(program: Program, case: Case, run: Run, expected: Transcript, com
     if run.fails_test_assertion:
         claim, value = failed_assertion(run)
         advice = advise("fails-test-assertion", "quoted" if claim else "", claim=claim)
-        return Finding.from_advice(None, None, advice, True, replace(case, expected=""), value)
+        return Finding(None, None, advice, True, replace(case, expected=""), value)
     wanted, actual = shown(expected, comparison), shown(run.transcript, comparison)
     if Transcript(case.expected).plain != wanted:
         case = replace(case, expected=wanted)
     if run.end is End.RAISED:
         advice = explain(program, run.line, run.exception, run.message)
-        return Finding.from_advice(run.exception, run.line, advice, True, case, actual)
+        return Finding(run.exception, run.line, advice, True, case, actual)
     if run.end is End.UNFINISHED:
-        return Finding.from_advice(None, run.line, advise("does-not-end"), False, case, actual[:_OUTPUT_OF_ENDLESS_RUN])
-    return Finding.from_advice(None, None, advise(cause_of_difference(run, expected, comparison)), True, case, actual)
+        return Finding(None, run.line, advise("does-not-end"), False, case, actual[:_OUTPUT_OF_ENDLESS_RUN])
+    return Finding(None, None, advise(cause_of_difference(run, expected, comparison)), True, case, actual)
 
 
 def cause_of_difference(run: Run, expected: Transcript, comparison: Comparison) -> str:

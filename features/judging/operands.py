@@ -99,7 +99,7 @@ def with_values(finding: Finding, submission: Submission, engine: Engine) -> Fin
     operation = numbered[fields[0]]
     left = _Operand(_short(layout.text(operation.left)), *fields[1:4])
     right = _Operand(_short(layout.text(operation.right)), *fields[4:])
-    return replace(finding, message=f"{finding.message}; here {_described(finding.exception, left, right)}")
+    return replace(finding, advice=finding.advice.with_remark(f"; here {_described(finding.exception, left, right)}"))
 
 
 def _operations(program: Program, line: int) -> list[_Operation]:

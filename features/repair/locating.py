@@ -4,7 +4,7 @@ import ast
 from collections.abc import Sequence
 from dataclasses import replace
 
-from misstep.features.causes.catalogue import Advice, advise
+from misstep.features.causes.catalogue import advise
 from misstep.features.causes.findings import Finding
 from misstep.features.causes.output_advice import LAYOUT
 from misstep.features.defects import conditions, logic, loop_logic
@@ -35,7 +35,7 @@ def located(submission: Submission, standard: Standard | None, shown: Finding, s
     if standard and (change := _confirmed_change(standard, draft, shown, static)):
         return blamed_on(shown, change, static)
     if borne_out := _borne_out(submission, shown, static):
-        return replace(shown, line=borne_out.line, cause=borne_out.cause, message=borne_out.message)
+        return replace(shown, line=borne_out.line, advice=borne_out.advice)
     return replace(shown, line=shown.line or _only_writer(draft, shown))
 
 
@@ -43,9 +43,9 @@ def blamed_on(shown: Finding, change: Change, static: Sequence[Finding]) -> Find
     """A check that found a mistake on the same line names it better than a change that merely works."""
     advice = change.advice
     if advice.cause.startswith(("wrong-", "needless-")):
-        named = (Advice(one.cause, one.message, one.check) for one in static if one.line == change.line)
+        named = (one.advice for one in static if one.line == change.line)
         advice = next(named, advice)
-    return replace(shown, line=change.line, cause=advice.cause, message=advice.message)
+    return replace(shown, line=change.line, advice=advice)
 
 
 def at_exit(program: Program, finding: Finding) -> Finding:
@@ -59,7 +59,7 @@ def at_exit(program: Program, finding: Finding) -> Finding:
         return finding
     last = max(exits, key=lambda node: node.lineno)
     advice = advise("loop-runs-once", "at-exit", name="return" if isinstance(last, ast.Return) else "break")
-    return replace(finding, line=last.lineno, message=advice.message)
+    return replace(finding, line=last.lineno, advice=advice)
 
 
 def _confirmed_change(standard: Standard, draft: Draft, shown: Finding, static: Sequence[Finding]) -> Change | None:

@@ -2,7 +2,7 @@
 
 from textwrap import indent
 
-from misstep.features.causes.catalogue import CAUSES, Cause, find_cause
+from misstep.features.causes.catalogue import CAUSE_BY_ID, CAUSES, Cause
 from misstep.features.program.errors import InputError
 from misstep.features.program.spelling import similar_names
 
@@ -19,10 +19,10 @@ def list_causes() -> str:
 
 
 def describe_cause(name: str) -> str:
-    """All that the catalogue holds on the cause with this id or alias."""
-    cause = find_cause(name)
+    """All that the catalogue holds on the cause with this id."""
+    cause = CAUSE_BY_ID.get(name)
     if cause is None:
-        near = similar_names(name, (known for cause in CAUSES for known in (cause.id, *cause.aliases)))
+        near = similar_names(name, CAUSE_BY_ID)
         hint = f"Did you mean {near[0]}?" if near else "`misstep causes` lists them."
         raise InputError(f"There is no cause {name!r}. {hint}")
     parts = [f"{cause.id} ({cause.concept})"]
@@ -32,11 +32,10 @@ def describe_cause(name: str) -> str:
 
 def _sections(cause: Cause) -> dict[str, str]:
     return {
-        "Messages": "\n".join([cause.message, *cause.variants.values()]),
+        "Messages": "\n".join(dict.fromkeys([cause.message, *cause.variants.values()])),
         "Example": cause.example.program,
         "Its input": cause.example.stdin,
         "The test's call": cause.example.call,
         "The output expected": cause.example.expected,
         "The reference": cause.example.reference,
-        "Aliases": "\n".join(cause.aliases),
     }

@@ -1,13 +1,10 @@
 """What more can be told of a crash once a reason is wanted: the values involved, or what a judge recorded of it."""
 
-from dataclasses import replace
-
 from misstep.features.causes.exception_advice import explain
 from misstep.features.causes.findings import Finding
 from misstep.features.families.dry_run import DryRun
 from misstep.features.judging.operands import with_values
 from misstep.pipelines.diagnosis.classification import Classification
-from misstep.pipelines.diagnosis.hidden_values import without_values
 from misstep.pipelines.diagnosis.records import read_record
 from misstep.pipelines.model.predictor import Predictor
 from misstep.pipelines.model.taxonomy import NO_ERROR, Evidence, class_of_exception
@@ -33,7 +30,6 @@ def _recorded(classification: Classification) -> Finding | None:
     if not record.exception or (classification.finding and class_of_exception(record.exception) != label):
         return None
     advice = explain(program, record.line, record.exception, record.message)
-    finding = Finding.from_advice(record.exception, record.line, advice)
     exercise = classification.submission.exercise
     known = [program.source, exercise.statement, record.exception, *(example.call for example in exercise.examples)]
-    return replace(finding, message=without_values(finding, "\n".join(known)))
+    return Finding(record.exception, record.line, advice.without_values("\n".join(known)))

@@ -13,11 +13,12 @@ from misstep.features.families.base import Family
 from misstep.features.program.errors import InputError
 from misstep.pipelines.model.families import BUILT_IN
 from misstep.pipelines.model.hierarchy import Decoder, Hierarchy, LevelModel
+from misstep.pipelines.model.migration import OLDEST_FAITHFUL_VERSION, migrated
 from misstep.pipelines.model.predictor import Predictor
 from misstep.pipelines.model.prior import Prior
 from misstep.pipelines.model.taxonomy import Taxonomy
 
-FORMAT = 1
+FORMAT = 2
 RESTORING_FUNCTION = "misstep.pipelines.stored.restore_model"
 """Every model file names this function, which therefore never moves."""
 
@@ -57,7 +58,7 @@ def predictor_from_bytes(content: bytes) -> Predictor:
     check_versions(state)
     if "fitted" not in state:
         raise NotPlainDataError("Its model is not trained.")
-    return _restore_predictor(state)
+    return _restore_predictor(migrated(state))
 
 
 def _restore_predictor(state: State) -> Predictor:
@@ -78,7 +79,8 @@ def check_versions(state: State) -> None:
         raise InputError(
             f"This model has format {state['format']}, and this misstep reads up to {FORMAT}; upgrade misstep."
         )
-    if "fitted" in state and (version := state["fitted"]["provenance"]["feature_version"]) != FEATURE_VERSION:
+    version = state["fitted"]["provenance"]["feature_version"] if "fitted" in state else FEATURE_VERSION
+    if not OLDEST_FAITHFUL_VERSION <= version <= FEATURE_VERSION:
         message = f"This model was trained with feature version {version}, not {FEATURE_VERSION}; train it again."
         warnings.warn(message, stacklevel=2)
 

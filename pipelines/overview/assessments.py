@@ -200,7 +200,7 @@ def _recorded(row: _Row, replay: Replay) -> Fault | None:
     test = record.test
     if record.exception:
         advice = explain(row.submission.program, record.line, record.exception, record.message)
-        finding = Finding.from_advice(record.exception, record.line, advice, case=record.case)
+        finding = Finding(record.exception, record.line, advice, case=record.case)
         again = replay.failure
         # A traceback does not say what was on stdin, but a dry run that fails in the same way does.
         if not test and again and (again.exception, again.line) == (record.exception, record.line):
@@ -208,7 +208,7 @@ def _recorded(row: _Row, replay: Replay) -> Fault | None:
     elif record.case and record.actual is not None:
         finding = wrong_output(record.case, record.actual, record.cut)
     elif record.stopped:
-        finding = Finding.from_advice(None, None, advise("does-not-end", "stopped-by-judge"), case=record.case)
+        finding = Finding(None, None, advise("does-not-end", "stopped-by-judge"), case=record.case)
     else:
         return None
     label = row.label or class_of_exception(finding.exception)

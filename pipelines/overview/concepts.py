@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from misstep.features.causes.catalogue import find_cause
+from misstep.features.causes.catalogue import CAUSE_BY_ID
 from misstep.pipelines.overview.attempts import StudentAttempt, reach, still_stuck, students_of
 from misstep.pipelines.overview.results import Concept
 
@@ -21,7 +21,7 @@ _CAUSES_SHOWN = 3
 def concept_of(attempt: StudentAttempt) -> str:
     """Empty if it passes, fails only for a strict grader, or fails for no cause that has a topic."""
     fault = attempt.assessment.fault
-    cause = find_cause(fault.best_finding.cause) if fault and fault.best_finding and not fault.strict else None
+    cause = CAUSE_BY_ID.get(fault.best_finding.cause) if fault and fault.best_finding and not fault.strict else None
     if cause is None or cause.concept in _NO_TOPIC or cause.id in _NO_TOPIC_CAUSES:
         return ""
     return cause.concept

@@ -13,7 +13,6 @@ from misstep.features.program.submission import Case, Exercise
 from misstep.pipelines.data.dataset import Dataset, Problem
 from misstep.pipelines.data.notebooks import line_places, with_cells
 from misstep.pipelines.data.programs import is_program_name
-from misstep.pipelines.diagnosis.hidden_values import without_values
 from misstep.pipelines.overview.assessments import Fault
 from misstep.pipelines.overview.attempts import StudentAttempt, by_problem, problem_name
 from misstep.pipelines.overview.course import AssessedCourse
@@ -129,7 +128,8 @@ def _program(attempt: StudentAttempt, problem: Problem, quoter: Quoter) -> Progr
         )
     exercise = problem.exercise
     known = (attempt.code, exercise.statement, exercise.starter, *(example.call for example in exercise.examples))
-    reason = _WRONG_ON_AN_UNSEEN_INPUT if finding.cause == "wrong-value" else without_values(finding, "\n".join(known))
+    advice = finding.advice.without_values("\n".join(known))
+    reason = _WRONG_ON_AN_UNSEEN_INPUT if finding.cause == "wrong-value" else advice.message
     return replace(shown, reason=reason, on_unseen_input=bool(fault.test or finding.case))
 
 

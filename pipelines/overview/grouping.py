@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 
-from misstep.features.causes.catalogue import find_cause
+from misstep.features.causes.catalogue import CAUSE_BY_ID, Advice
 from misstep.features.causes.findings import Finding
 from misstep.pipelines.data.notebooks import line_places, with_cells
 from misstep.pipelines.overview.assessments import Fault
@@ -20,7 +20,7 @@ _SYMPTOMS_SHOWN = 4
 # These causes say only that the answer is wrong. Programs that give the same wrong answer tend to share a mistake.
 _VAGUE = ("wrong-value", "off-by-one")
 _QUOTED_NAME = re.compile(r"`[^\W\d]\w*`")
-_NO_FINDING = "fails, but nothing found shows where or why"
+_NO_ADVICE = Advice("", "", "fails, but nothing found shows where or why")
 
 
 def grouped(attempts: Iterable[StudentAttempt]) -> list[list[StudentAttempt]]:
@@ -118,7 +118,7 @@ def _cause(fault: Fault) -> str:
 def _named_mistake(fault: Fault) -> Hashable:
     """Its wording, whatever the variables are called. A cause as broad as a wrong constant also keeps to one test."""
     assert fault.finding is not None
-    cause = find_cause(fault.finding.cause)
+    cause = CAUSE_BY_ID.get(fault.finding.cause)
     is_broad = cause is not None and cause.concept == "wrong answers"
     return _QUOTED_NAME.sub("", fault.finding.message), fault.test if is_broad and fault.special else None
 
@@ -154,7 +154,7 @@ def _described(alike: Sequence[StudentAttempt], quoter: Quoter, lines: int) -> S
     usual = [attempt for attempt in usual if _fault(attempt).fix] or usual
     attempt = sorted(usual, key=lambda attempt: len(attempt.code))[(len(usual) - 1) // 2]
     fault = _fault(attempt)
-    finding = fault.finding or Finding(None, None, "", _NO_FINDING)
+    finding = fault.finding or Finding(None, None, _NO_ADVICE)
     actual = _output(fault)
     message = with_cells(finding.message, line_places(attempt.code))
     return Symptom(

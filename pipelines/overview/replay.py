@@ -48,7 +48,7 @@ def replay_all(choice: EngineChoice, submissions: Sequence[Submission]) -> list[
 
 def wrong_output(case: Case, actual: str, cut: bool = False) -> Finding:
     cause = "wrong-value" if cut else difference(comparable_output(case.expected), actual)
-    return Finding.from_advice(None, None, advise(cause), case=case, actual=actual[:_LONGEST_OUTPUT])
+    return Finding(None, None, advise(cause), case=case, actual=actual[:_LONGEST_OUTPUT])
 
 
 @lru_cache(maxsize=64)

@@ -17,9 +17,10 @@ from misstep.features.causes.catalogue import (
     values,
     wrong_answers,
 )
-from misstep.features.causes.catalogue.cause import Advice, Cause
+from misstep.features.causes.catalogue.advice import IN_A_BRANCH, ON_SOME_TEXTS, Advice, blanks_in
+from misstep.features.causes.catalogue.cause import Cause
 
-__all__ = ["CAUSES", "CAUSE_IDS", "IN_BRANCH", "Advice", "Cause", "advise", "find_cause"]
+__all__ = ["CAUSES", "CAUSE_BY_ID", "IN_A_BRANCH", "ON_SOME_TEXTS", "Advice", "Cause", "advise"]
 
 CAUSES: tuple[Cause, ...] = (
     *syntax.CAUSES,
@@ -35,33 +36,15 @@ CAUSES: tuple[Cause, ...] = (
     *compatibility.CAUSES,
     *security.CAUSES,
 )
-CAUSE_IDS = frozenset(cause.id for cause in CAUSES)
-IN_BRANCH = "-in-branch"
-"""Ends the name of a flow check whose fault a condition may be guarding against."""
-
-_BY_NAME = {name: cause for cause in CAUSES for name in (cause.id, *cause.aliases)}
-# The first release made an id of the name of any exception that it had no advice for, such as "overflow-error".
-_EXCEPTION_ENDINGS = ("error", "exception", "stop-iteration", "keyboard-interrupt")
+CAUSE_BY_ID = {cause.id: cause for cause in CAUSES}
 
 
-def find_cause(name: str) -> Cause | None:
-    """The cause with this id or alias.
-
-    >>> find_cause("index-past-end").id
-    'index-out-of-range'
-    """
-    cause = _BY_NAME.get(name) or _BY_NAME.get(name.removesuffix(IN_BRANCH))
-    if cause is None and name.endswith(_EXCEPTION_ENDINGS):
-        return _BY_NAME["uncaught-exception"]
-    return cause
-
-
-def advise(check: str, variant: str = "", /, **fields: object) -> Advice:
-    """The advice of the cause whose id or alias is `check`. An unknown check, variant or field is a KeyError.
+def advise(cause: str, variant: str = "", /, **values: object) -> Advice:
+    """The advice of a cause, with a value for each blank in its wording. An unknown id or variant is a KeyError.
 
     >>> advise("missing-import", name="math").message
     'uses `math`, which is not defined: add `import math`'
     """
-    cause = _BY_NAME[check]
-    template = cause.variants[variant] if variant else cause.variants.get(check, cause.message)
-    return Advice(cause.id, template.format_map(fields), check)
+    entry = CAUSE_BY_ID[cause]
+    wording = entry.variants[variant] if variant else entry.message
+    return Advice(cause, variant, wording, tuple((name, str(values[name])) for name in blanks_in(wording)))

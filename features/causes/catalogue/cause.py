@@ -20,8 +20,8 @@ class Cause(NamedTuple):
     id: the public name, which is the same whichever analyser finds the fault.
     concept: the topic that a teacher would file it under.
     message: a template for `str.format`. It follows "line 4 " and never quotes the reference.
-    variants: other templates by name, for when an analyser knows more. One named like an alias is that alias's message.
-    aliases: ids that were merged into this one. Model columns still use them.
+    variants: other templates by name, for when an analyser knows more. A model counts each variant apart, so two may
+        share their wording.
     """
 
     id: str
@@ -29,16 +29,3 @@ class Cause(NamedTuple):
     message: str
     example: CauseExample
     variants: Mapping[str, str] = {}
-    aliases: tuple[str, ...] = ()
-
-
-class Advice(NamedTuple):
-    """A cause's id with its message filled in. `check` is the id or alias that a model's column counts it under."""
-
-    cause: str
-    message: str
-    check: str
-
-    def counted_as(self, check: str) -> "Advice":
-        """For a check that tells several causes apart, but has one column."""
-        return self._replace(check=check)

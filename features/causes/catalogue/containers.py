@@ -12,32 +12,23 @@ CAUSES = (
             "store-past-end": "stores past the end of {what}: use append() to make a list longer",
             "index-past-end": "asks for index {index} of {what}, whose length is {length}: indexes start at 0",
             "loop": "goes past the end of {what}: loop to its length",
-            "length": "goes past the end of {what}: its last index is its length minus 1",
+            **dict.fromkeys(
+                ("index-is-length", "index-reaches-length", "stride-reaches-length"),
+                "goes past the end of {what}: its last index is its length minus 1",
+            ),
             "index-into-empty": "indexes {what}, which is empty: check its length first",
             "store-into-empty": "indexes {what}, which is empty: add items with append()",
             "index-may-be-empty": "indexes {what}, which may be empty: check its length",
             "index-is-count": "may go past the end of {what}: indexes start at 0",
             "index-reaches-count": "may go past the end of {what}: check the range",
             "item-as-index": "uses an item of {what} as an index into it: the loop variable is already the item",
-            "counter": "indexes {what} with a counter that has not been checked against its length",
+            **dict.fromkeys(
+                ("unchecked-counter", "unchecked-counter-in-test"),
+                "indexes {what} with a counter that has not been checked against its length",
+            ),
             "shrinks-while-indexed": "shortens a list while counting up to its old length: build a new list instead",
             "read": "reads past the end of `{name}`: the last index is its length less one",
         },
-        aliases=(
-            "store-past-end",
-            "index-past-end",
-            "index-into-empty",
-            "index-may-be-empty",
-            "index-is-length",
-            "index-reaches-length",
-            "stride-reaches-length",
-            "index-is-count",
-            "index-reaches-count",
-            "item-as-index",
-            "unchecked-counter",
-            "unchecked-counter-in-test",
-            "shrinks-while-indexed",
-        ),
     ),
     Cause(
         "not-indexable",
@@ -50,7 +41,6 @@ CAUSES = (
             "none": "uses [ ] on {what}, which is {kind}: methods such as sort() and append() give None",
             "indexes-a-type": "uses [ ] on `list` itself: use the name of your own list",
         },
-        aliases=("not-subscriptable", "indexes-a-type"),
     ),
     Cause(
         "changes-immutable",
@@ -61,7 +51,6 @@ CAUSES = (
             "immutable": "changes part of {what}, but {kind} cannot be changed: use a list",
             "delete": "deletes part of {kind}, which cannot be changed: use a list",
         },
-        aliases=("immutable",),
     ),
     Cause(
         "empty-sequence",
@@ -74,7 +63,6 @@ CAUSES = (
             "method": "uses {name}() on something empty: check its length first",
             "may-be-empty": "takes {name}() of a list that may be empty: check its length first",
         },
-        aliases=("may-be-empty",),
     ),
     Cause(
         "value-not-found",
@@ -84,7 +72,6 @@ CAUSES = (
         variants={
             "item-of-wrong-kind": "looks for {kind} among items that are each {other}: convert it",
         },
-        aliases=("item-of-wrong-kind",),
     ),
     Cause(
         "wrong-count-unpacked",
@@ -94,7 +81,6 @@ CAUSES = (
         variants={
             "unpack-count": "unpacks {what} of length {length} into {wanted} variables: make them match",
         },
-        aliases=("unpack-count",),
     ),
     Cause(
         "missing-key",
@@ -108,7 +94,6 @@ CAUSES = (
             "key-of-wrong-kind": "looks up {kind} in {what}, where each key is {other}: convert the key",
             "unquoted": "looks for a key that {what} lacks: test with `in` first, or use get()",
         },
-        aliases=("key-known-missing", "key-of-wrong-kind"),
     ),
     Cause(
         "unhashable",
@@ -118,6 +103,5 @@ CAUSES = (
         variants={
             "unhashable-key": "uses a list or a dictionary as a key: use a tuple",
         },
-        aliases=("unhashable-key",),
     ),
 )

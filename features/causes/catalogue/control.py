@@ -17,7 +17,6 @@ CAUSES = (
         variants={
             "constant-in-condition": "tests a bare constant, which is always true: compare each value, or use `in`",
         },
-        aliases=("constant-in-condition",),
     ),
     Cause(
         "function-as-condition",
@@ -33,7 +32,6 @@ CAUSES = (
         variants={
             "result-dropped": "works out a value and drops it: assign it, return it or raise it",
         },
-        aliases=("result-dropped",),
     ),
     Cause(
         "does-not-end",
@@ -49,14 +47,6 @@ CAUSES = (
             "continue-skips-step": "goes round again before the counter moves, so it never ends: step first",
             "bisection-stalls": "moves a bound to the middle itself, so the search may never end: step past it",
         },
-        aliases=(
-            "endless-loop",
-            "loop-may-stall",
-            "counter-runs-away",
-            "continue-skips-step",
-            "bisection-stalls",
-            "condition-never-changes",
-        ),
     ),
     Cause(
         "loop-runs-once",
@@ -66,7 +56,6 @@ CAUSES = (
         variants={
             "at-exit": "leaves the loop with `{name}` before it has been through every item: move it after the loop",
         },
-        aliases=("loop-leaves-at-once",),
     ),
     Cause(
         "not-iterable",
@@ -102,6 +91,5 @@ CAUSES = (
             "detailed": "raises {exception} ({detail}): check the values that it uses",
             "raises": "raises {exception}, and nothing catches it",
         },
-        aliases=("raises",),
     ),
 )

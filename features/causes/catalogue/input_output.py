@@ -12,7 +12,6 @@ CAUSES = (
             "reads-past-input": "reads input line {line}, but the input has only {lines}: check how it is laid out",
             "reads-for-ever": "starts a loop that reads input and never stops: add a way out",
         },
-        aliases=("reads-past-input", "reads-for-ever"),
     ),
     Cause(
         "not-a-number",
@@ -23,7 +22,6 @@ CAUSES = (
             "converts-word": "gives {name}() text that is not a number: convert only digits",
             "converts-blank": "gives blank text to {name}(): use split() with no argument, or skip the blanks",
         },
-        aliases=("converts-word", "converts-blank", "converts-unchecked-text"),
     ),
     Cause(
         "decimal-to-int",
@@ -33,7 +31,6 @@ CAUSES = (
         variants={
             "converts-decimal": "gives text with a decimal point to int(): use float()",
         },
-        aliases=("converts-decimal",),
     ),
     Cause(
         "input-not-split",
@@ -44,7 +41,6 @@ CAUSES = (
             "converts-several": "gives several values at once to {name}(): split the line where they are separated",
             "converts-brackets": "gives text with brackets or quotes to {name}(): remove them first",
         },
-        aliases=("converts-several", "converts-brackets"),
     ),
     Cause(
         "eval-of-text",
@@ -58,7 +54,6 @@ CAUSES = (
             ),
             "evaluates-word": "gives {name}() a word without quotes, which is read as a variable: keep it as text",
         },
-        aliases=("evaluates-non-python", "evaluates-word"),
     ),
     Cause(
         "no-output",
@@ -68,7 +63,6 @@ CAUSES = (
         variants={
             "never-prints": "never prints its answer: use print()",
         },
-        aliases=("never-prints",),
     ),
     Cause(
         "prints-no-value",
@@ -119,7 +113,6 @@ CAUSES = (
                 "prints a prompt, which a judge may count as output: use input() with nothing in the brackets"
             ),
         },
-        aliases=("unexpected-prompt",),
     ),
     Cause(
         "missing-output",

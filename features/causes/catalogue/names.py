@@ -12,7 +12,6 @@ CAUSES = (
             "undefined-in-whole-program": "uses a name that nothing gives a value: assign it first",
             "local-of-another-function": "uses `{name}`, which exists only inside a function: return it",
         },
-        aliases=("undefined-in-whole-program", "local-of-another-function"),
     ),
     Cause(
         "misspelt-name",
@@ -37,7 +36,10 @@ CAUSES = (
             "global-assigned-in-function": (
                 "uses `{name}`, which is local because the function assigns it: pass it in, or add `global {name}`"
             ),
-            "some-paths": "uses `{name}`, which only gets a value on some paths: give it a starting value first",
+            **dict.fromkeys(
+                ("assigned-only-in-if", "assigned-only-in-branch", "assigned-only-in-try"),
+                "uses `{name}`, which only gets a value on some paths: give it a starting value first",
+            ),
             "assigned-only-in-loop": (
                 "uses `{name}`, which only gets a value inside a loop that may not run: give it a starting value first"
             ),
@@ -46,17 +48,6 @@ CAUSES = (
             ),
             "deleted": "uses `{name}` after `del` removed it on line {line}: give it a value again, or drop the `del`",
         },
-        aliases=(
-            "used-before-definition",
-            "local-before-set",
-            "local-before-assignment",
-            "global-assigned-in-function",
-            "assigned-only-in-if",
-            "assigned-only-in-branch",
-            "assigned-only-in-try",
-            "assigned-only-in-loop",
-            "assigned-later-in-loop",
-        ),
     ),
     Cause(
         "missing-self",
@@ -89,7 +80,6 @@ CAUSES = (
             "misspelt-module": "imports `{name}`: did you mean `{meant}`?",
             "member": "imports `{module}.{name}` as if it were a module: write `from {module} import {name}`",
         },
-        aliases=("misspelt-module",),
     ),
     Cause(
         "no-such-import",
@@ -106,7 +96,6 @@ CAUSES = (
             "misspelt": "does not define `{name}`, which the test uses: rename `{written}`",
             "missing-definition": "does not define `{name}`, which the tests use: check its name",
         },
-        aliases=("missing-definition",),
     ),
     Cause(
         "wrong-arguments",
@@ -123,13 +112,6 @@ CAUSES = (
             "no-keywords": "names an argument of {name}(), which takes none by name",
             "method-without-self": "defines a method with no `self`: add it as the first parameter",
         },
-        aliases=(
-            "argument-count",
-            "unknown-keyword",
-            "wrong-parameters",
-            "method-without-self",
-            "arguments-do-not-fit",
-        ),
     ),
     Cause(
         "not-callable",
@@ -150,7 +132,6 @@ CAUSES = (
             "operand": "calculates with the function `{name}` itself: add brackets to call it",
             "method-not-called": "compares the method `{name}` itself: add brackets to call it",
         },
-        aliases=("method-not-called",),
     ),
     Cause(
         "returns-nothing",
@@ -163,7 +144,6 @@ CAUSES = (
             "result-not-returned": "works out `{name}` and never returns it: add a return statement",
             "recursive-result-dropped": "drops the result of its own recursive call: return it",
         },
-        aliases=("never-returns", "path-without-return", "result-not-returned", "recursive-result-dropped"),
     ),
     Cause(
         "fails-test-assertion",
@@ -191,6 +171,5 @@ CAUSES = (
             "recursion-grows": "calls itself with a larger number: move towards the base case",
             "steps-past-base-case": "may step past its base case: test it with <=, not ==",
         },
-        aliases=("no-base-case", "same-arguments", "recursion-grows", "steps-past-base-case"),
     ),
 )

@@ -83,7 +83,6 @@ CAUSES = (
             "exec-statement": "uses Python 2's `exec` statement: write exec(...)",
             "print": "uses `print` without brackets: write print(...)",
         },
-        aliases=("print-statement", "exec-statement"),
     ),
     Cause(
         "assignment-as-comparison",
@@ -125,7 +124,6 @@ CAUSES = (
         variants={
             "old-octal": "writes an octal number as Python 2 did: start it with `0o`, or drop the zero",
         },
-        aliases=("old-octal",),
     ),
     Cause(
         "number-joined-to-name",
@@ -206,7 +204,6 @@ CAUSES = (
             "words": "says `{old}`: Python spells it `{new}`",
             "known": "misspells a comparison: write `{new}` for `{old}`",
         },
-        aliases=("diamond-operator",),
     ),
     Cause(
         "tabs-and-spaces",

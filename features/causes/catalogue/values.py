@@ -31,7 +31,6 @@ CAUSES = (
             "operator": "applies {operator} to {kind} and {other}: convert text with int() or float() first",
             "text-modulo": "applies % to text: convert {what} with int()",
         },
-        aliases=("text-modulo",),
     ),
     Cause(
         "wrong-operands",
@@ -51,7 +50,6 @@ CAUSES = (
             "in-text": "looks for {kind} in text: convert it with str()",
             "mixed-operands": "combines values of kinds that do not go together: convert one",
         },
-        aliases=("bad-operands", "bad-comparison", "mixed-operands"),
     ),
     Cause(
         "none-as-value",
@@ -74,7 +72,6 @@ CAUSES = (
             ),
             "sorted": "uses `{name}`, which is None as sort() on line {line} gives nothing back: use sorted()",
         },
-        aliases=("attribute-of-none", "maybe-none", "none-on-first-pass", "result-may-be-none", "none-used"),
     ),
     Cause(
         "whole-number-needed",
@@ -91,7 +88,6 @@ CAUSES = (
             "pair": "puts a comma inside [ ]: give each index its own brackets, as in `grid[0][1]`, or slice with `:`",
             "text-index": "uses text as an index: convert it with int(), or use a dictionary to look things up by name",
         },
-        aliases=("not-an-integer", "index-not-integer", "maybe-decimal"),
     ),
     Cause(
         "number-needed",
@@ -115,7 +111,6 @@ CAUSES = (
             "character": "gives ord() something other than one character",
             "converts-a-collection": "converts {kind} to one number: convert each item by itself",
         },
-        aliases=("converts-a-collection",),
     ),
     Cause(
         "no-length",
@@ -142,7 +137,6 @@ CAUSES = (
             "set": "sets `.{name}` on {kind}, which cannot have it: to call a method, use ( )",
             "attribute-never-set": "reads `{name}`, which the class never sets: check its spelling",
         },
-        aliases=("attribute-never-set",),
     ),
     Cause(
         "division-by-zero",
@@ -157,7 +151,6 @@ CAUSES = (
             "first-pass": "divides by zero on the first pass, as `{name}` starts at 0: start at 1",
             "untested": "divides by zero: test the divisor first",
         },
-        aliases=("divisor-may-be-zero", "divides-by-length", "divides-by-argument"),
     ),
     Cause(
         "text-needed",

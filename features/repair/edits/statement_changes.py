@@ -179,9 +179,9 @@ def results(draft: Draft) -> Iterator[Change]:
                 returned.append(Change(splices, line, 8, "prints-instead-of-returning"))
         elif not isinstance(value, ast.Constant) and getattr(getattr(value, "func", None), "attr", "") not in _IN_PLACE:
             for name in [name for name in names_in(value) if name in draft.variables(statement)][:2]:
-                yield Change(draft.put(statement, f"{name} = {text}"), line, 8, "result-dropped")
+                yield Change(draft.put(statement, f"{name} = {text}"), line, 8, "no-effect", "result-dropped")
             keeping = f"return {text}" if draft.in_function(statement) else f"print({text})"
-            yield Change(draft.put(statement, keeping), line, 7, "result-dropped")
+            yield Change(draft.put(statement, keeping), line, 7, "no-effect", "result-dropped")
             if isinstance(value, ast.Compare) and isinstance(value.ops[0], ast.Eq):
                 yield Change(draft.put_between(value.left, value.comparators[0], "="), line, 10, "no-effect")
     for hint in draft.all(ast.AnnAssign):

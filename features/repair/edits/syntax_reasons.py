@@ -22,13 +22,13 @@ def explain_failure(program: Program, failure: CompileFailure) -> Finding:
     'has a space or a hyphen in a name: join the words with `_`'
     """
     if program.beyond_limits:
-        return Finding.from_advice(failure.exception, None, advise("beyond-limits", why=failure.message))
+        return Finding(failure.exception, None, advise("beyond-limits", why=failure.message))
     statement = broken_statement(program, failure)
     if statement and (rewrite := next(rewrites(statement), None)):
-        return Finding.from_advice(failure.exception, statement.line_of(rewrite.position), rewrite.advice)
+        return Finding(failure.exception, statement.line_of(rewrite.position), rewrite.advice)
     line = failure.line or next((n for n, text in enumerate(program.lines, 1) if "\0" in text), None)
     line = line and min(line, len(program.lines))
-    return Finding.from_advice(failure.exception, line, explain_complaint(failure.message, program.lines[: line or 0]))
+    return Finding(failure.exception, line, explain_complaint(failure.message, program.lines[: line or 0]))
 
 
 def broken_statement(program: Program, failure: CompileFailure) -> BrokenStatement | None:

@@ -91,7 +91,8 @@ def _python(program: Program) -> Iterator[Message]:
         return
     translation = translate(program.source)
     if translation.is_python2:
-        yield Message("python", "python-2-syntax", "", translation.found[0].line, translation.found[0].advice.check)
+        line, advice = translation.found[0]
+        yield Message("python", "python-2-syntax", "", line, advice.variant or advice.cause)
     elif failure := translation.program.failure or program.failure:
         rule = "cut-from-a-function" if _OUT_OF_CONTEXT.search(failure.message) else "does-not-compile"
         yield Message("python", rule, "", failure.line, failure.message)

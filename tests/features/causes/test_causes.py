@@ -10,8 +10,8 @@ import pytest
 
 import misstep.features
 import misstep.pipelines
-from misstep.features.causes.catalogue import CAUSES, advise, find_cause
-from misstep.features.causes.findings import Finding
+from misstep.features.causes.catalogue import CAUSES, advise
+from misstep.features.causes.catalogue.advice import blanks_in
 from misstep.features.engines.choice import DEFAULT_ENGINE
 from misstep.features.families.defects import Compatibility, Logic, Performance, Runtime, Security
 from misstep.features.families.dry_run import DryRun
@@ -47,43 +47,40 @@ def test_flow_and_the_dry_run_name_one_exception_alike(cause):
     raised = {(found.exception, found.line): found.cause for found in DryRun().measure(submission).findings}
     for found in Flow().measure(submission).findings:
         if found.exception:
-            assert raised.get((found.exception, found.line), found.cause) == found.cause
+            assert raised.pop((found.exception, found.line), found.cause) == found.cause  # a line raises only once
 
 
-def test_each_id_and_alias_is_used_once_and_finds_its_cause():
-    names = Counter(name for cause in CAUSES for name in (cause.id, *cause.aliases))
+def test_each_id_is_used_once():
+    names = Counter(cause.id for cause in CAUSES)
     assert [name for name, uses in names.items() if uses > 1 or not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", name)] == []
-    assert all(find_cause(name) is cause for cause in CAUSES for name in (cause.id, *cause.aliases))
 
 
-@pytest.mark.parametrize(
-    ("old", "new"),
-    [
-        ("index-past-end-in-branch", "index-out-of-range"),
-        ("assigned-only-in-branch", "used-before-set"),
-        ("overflow-error", "uncaught-exception"),
-    ],
-)
-def test_an_id_of_the_first_release_is_still_found(old, new):
-    assert find_cause(old).id == new
-
-
-def test_a_model_column_keeps_the_id_that_it_was_released_with():
-    measurement = Flow().measure(Submission("a = [1]\nprint(totla, a[2])\nprint('1' - 1)"))
-    assert [found.cause for found in measurement.findings] == [
-        "undefined-name",
-        "index-out-of-range",
-        "arithmetic-on-text",
-    ]
+def test_a_model_column_is_named_after_the_cause_and_its_variant():
+    measurement = Flow().measure(Submission("a = [1]\nprint(totla, a[2])"))
+    assert [found.cause for found in measurement.findings] == ["undefined-name", "index-out-of-range"]
     columns = {name for name in measurement if name.startswith("cause ")}
-    assert columns == {"cause undefined-name", "cause index-past-end", "cause bad-operands"}
+    assert columns == {"cause undefined-name", "cause index-out-of-range/index-past-end"}
 
 
-def test_an_unknown_id_is_refused():
+@pytest.mark.parametrize("request_", [("overflow-error",), ("missing-key", "no-such-variant"), ("missing-key",)])
+def test_an_unknown_id_or_variant_or_a_missing_value_is_refused(request_):
     with pytest.raises(KeyError):
-        advise("overflow-error")
-    with pytest.raises(ValueError, match="catalogue"):
-        Finding("IndexError", 1, "index-past-end", "is an alias, not an id")
+        advise(*request_)
+
+
+def test_no_wording_in_the_catalogue_lets_a_hidden_value_through():
+    for cause in CAUSES:
+        for variant, wording in {"": cause.message, **cause.variants}.items():
+            for value in ("'quince'", "86420", "`quince`"):
+                advice = advise(cause.id, variant, **dict.fromkeys(blanks_in(wording), value))
+                said = advice.with_remark("; here `item` is 'quince'").without_values("item = 86420").message
+                assert said
+                assert not re.search("quince|86420", said), wording
+
+
+def test_hiding_values_keeps_the_students_own_code():
+    advice = advise("missing-key", key="'quince'", what="`prices`").without_values("prices = {}")
+    assert advice.message.startswith("looks for the key … in `prices`")
 
 
 def literals(node):

@@ -49,7 +49,7 @@ CASES = {
     "runtime missing-import": "import math\nprint(«→math.»sqrt(x))",
     "runtime used-before-definition": "«→n = 0\n»print(n + int(input()))\nn = 1",
     "runtime not-iterable": "def f(n):\n    for i in «n - 1→range(n - 1)»:\n        g(i)",
-    "runtime index-past-end": "i = 0\nwhile i < len(a)«→ - 1»:\n    g(a[i + 1])\n    i += 1",
+    "runtime index-out-of-range": "i = 0\nwhile i < len(a)«→ - 1»:\n    g(a[i + 1])\n    i += 1",
     "runtime function-not-called": "import math\ny = math.sin« * x→(x)»",
     "runtime bad-operands": "def f(a):\n    return a[len(a« - 1)→) - 1»]",
     "runtime result-may-be-none": "m = re.match(p, s)\n«→if m: »print(m.group())",
@@ -104,7 +104,9 @@ def findings(code):
 
 
 def firm(code):
-    return {f"{family} {found.check}" for family, found in findings(code) if found.certain}
+    """Each certain finding under its cause, and under its variant."""
+    certain = [(family, found.advice) for family, found in findings(code) if found.certain]
+    return {f"{family} {name}" for family, advice in certain for name in (advice.cause, advice.variant) if name}
 
 
 @pytest.mark.parametrize(("cause", "both"), CASES.items(), ids=CASES)
@@ -118,7 +120,8 @@ def test_a_defect_is_found_and_its_mend_is_clean(cause, both):
 @pytest.mark.parametrize(("cause", "code"), [(cause, code) for cause, codes in PYTHON_2.items() for code in codes])
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])
 def test_python_2_is_a_matter_of_compatibility(cause, code, line_end):
-    assert firm(f"# print x\n\n{code}\n".replace("\n", line_end)) == {f"compatibility {cause}"}
+    found = findings(f"# print x\n\n{code}\n".replace("\n", line_end))
+    assert {(family, one.advice.variant or one.cause) for family, one in found} == {("compatibility", cause)}
 
 
 def test_old_syntax_keeps_its_lines():
@@ -187,25 +190,19 @@ def test_ordinary_code_has_not_even_a_hint(code):
 
 
 @pytest.mark.parametrize(
-    ("family", "code", "cause", "column"),
+    ("family", "code", "cause"),
     [
-        (Logic(), "def f(a):\n    for x in a:\n        return x", "loop-runs-once", "loop-leaves-at-once"),
-        (Logic(), "i = 0\nwhile i < n:\n    print(i)", "endless-loop", "condition-never-changes"),
-        (Logic(), "ok = a == 1 or 2", "constant-in-or", "constant-in-condition"),
-        (Runtime(), "class A:\n    def f(self, x): pass\nA().f()", "argument-count", "arguments-do-not-fit"),
-        (Runtime(), "d = {[1]: 2}", "unhashable", "unhashable-key"),
+        (Logic(), "def f(a):\n    for x in a:\n        return x", "loop-runs-once"),
+        (Logic(), "i = 0\nwhile i < n:\n    print(i)", "does-not-end"),
+        (Logic(), "ok = a == 1 or 2", "constant-in-or"),
+        (Runtime(), "class A:\n    def f(self, x): pass\nA().f()", "wrong-arguments"),
+        (Runtime(), "d = {[1]: 2}", "unhashable"),
     ],
 )
-def test_a_fault_is_reported_once_and_fills_its_released_column(family, code, cause, column):
+def test_a_fault_is_reported_and_counted_once(family, code, cause):
     values = family.measure(Submission(code))
-    assert [found.check for found in values.findings if found.certain] == [cause]
-    assert values[f"cause {cause}"] == values[f"cause {column}"] == 1
-
-
-def test_a_released_column_does_not_grow_to_cover_all_of_flows_cause():
-    values = Runtime().measure(Submission("def f(x): pass\nf()"))
-    assert "cause argument-count" in values
-    assert "cause arguments-do-not-fit" not in values
+    assert [found.cause for found in values.findings if found.certain] == [cause]
+    assert [count for name, count in values.items() if name.startswith(f"cause {cause}")] == [1]
 
 
 def test_a_name_that_a_pattern_captures_is_defined():
@@ -216,7 +213,7 @@ def test_a_name_that_a_pattern_captures_is_defined():
     "loop", ["for i in range({}, n):\n    s += 6 / i**2", "i = {}\nwhile i < n:\n    s += 6 / (i * i)\n    i += 1"]
 )
 def test_a_power_of_a_counter_is_zero_only_if_it_starts_there(loop):
-    assert (firm(loop.format(0)), firm(loop.format(1))) == ({"runtime division-by-zero"}, set())
+    assert (firm(loop.format(0)), firm(loop.format(1))) == ({"runtime division-by-zero", "runtime first-pass"}, set())
 
 
 def test_a_loops_own_variable_does_not_grow():

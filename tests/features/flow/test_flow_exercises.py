@@ -106,9 +106,9 @@ def test_prelude_defines_names_and_shifts_no_lines():
 @pytest.mark.parametrize(
     ("code", "feature"),
     [
-        ("n = int(input())", "cause never-prints"),
+        ("n = int(input())", "cause no-output/never-prints"),
         ("print(int(input()) / 2)", "prints unexpected float"),
-        ("print(int(input('n? ')) // 2)", "cause unexpected-prompt"),
+        ("print(int(input('n? ')) // 2)", "cause extra-output/unexpected-prompt"),
         ("n = int(input())\nprint(n)\nprint(n // 2)", "prints more lines than expected"),
         ("n = input()\nprint(2)", "unused input lines"),
         ("if input() == '4 15':\n    print(2)\nelif input() == '7 31':\n    print(9)", "answers looked up"),

@@ -17,8 +17,8 @@ def test_every_cause_is_listed_once_under_its_concept():
     assert len(groups) == len({cause.concept for cause in CAUSES})
 
 
-def test_an_alias_shows_the_cause_that_it_was_merged_into():
-    shown = causes("index-past-end")
+def test_a_cause_is_shown_with_its_example():
+    shown = causes("index-out-of-range")
     assert shown.startswith("index-out-of-range (lists and indexes)")
     assert "print(a[2])" in shown
 

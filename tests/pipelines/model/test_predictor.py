@@ -9,6 +9,7 @@ import pytest
 from sklearn.base import clone
 from small_course import course
 
+from misstep.features.causes.catalogue import advise
 from misstep.features.causes.findings import Finding
 from misstep.features.causes.measurement import Measurement
 from misstep.features.families.counts import Counts
@@ -70,7 +71,7 @@ def test_a_large_batch_is_predicted_in_parts_with_the_same_result(static_model):
 
 
 def test_a_finding_votes_and_a_column_with_its_name_does_not():
-    found = Measurement({}, [Finding("KeyError", 1, "missing-key", "looks up a missing key")])
+    found = Measurement({}, [Finding("KeyError", 1, advise("missing-key", "empty", what="`ages`"))])
     assert found == {"leading finding is surely KeyError": 1}
     kinds = ["flow, raises", "flow, surely raises", "flow, misbehaves"]
     votes = vote_columns({"flow": Counts.pack([found, dict(found)])}, kinds, PYMETA)

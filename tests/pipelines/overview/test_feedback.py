@@ -6,9 +6,6 @@ import zipfile
 import pytest
 from command import misstep
 
-from misstep.features.causes.catalogue import CAUSES
-from misstep.features.causes.findings import Finding
-from misstep.pipelines.diagnosis.hidden_values import without_values
 from misstep.pipelines.overview.feedback import feedback_of, file_names
 from misstep.pipelines.report.overview import render_feedback
 
@@ -76,16 +73,6 @@ def test_a_recorded_outcome_gives_no_value_away(pages_of, recorded):
         page = pages_of(rows, problems)["s1"]
         assert "1 to look at again" in page
         assert not re.search("quince|86420", page)
-
-
-def test_no_wording_in_the_catalogue_lets_a_value_through():
-    for cause in CAUSES:
-        for template in (cause.message, *cause.variants.values()):
-            for value in ("'quince'", "86420", "`quince`"):
-                message = re.sub(r"(?<!\{)\{\w+\}", value, template) + ", where `item` is 'quince'"
-                said = without_values(Finding(None, 1, cause.id, message), "item = 86420")
-                assert said
-                assert not re.search("quince|86420", said), template
 
 
 def test_an_example_is_shown_with_both_outputs(pages_of):
