@@ -9,6 +9,7 @@ from pathlib import Path
 
 from misstep.pipelines.data import limits, notebooks
 from misstep.pipelines.data.archives import READING_ERRORS, FileReader
+from misstep.pipelines.data.ipython_syntax import UnusableNotebookError
 from misstep.pipelines.data.opening import File, checked_encoding
 from misstep.pipelines.data.tables import Row, Skip, Table
 
@@ -57,7 +58,7 @@ def read_program(file: File, reader: FileReader, encoding: str | None) -> str | 
         if is_notebook:
             return notebooks.program_of(raw)
         return raw.decode(checked_encoding(encoding)).removeprefix("\ufeff") if encoding else source_text(raw)
-    except notebooks.UnusableNotebookError as error:
+    except UnusableNotebookError as error:
         return refused(str(error))
     except UnicodeError:
         return refused(f"the file is not {encoding} text")
