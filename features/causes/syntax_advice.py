@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 from misstep.features.causes.catalogue import Advice, advise
-from misstep.features.program.program import NOT_UTF8
+from misstep.features.program.program import NOT_UTF8, CompileFailure
 
 _LOOK_ALIKES = dict(zip("“”‘’。、【】《》−–—×÷≤≥≠", [*"\"\"''.,[]<>---*/", "<=", ">=", "!="], strict=True))
 
@@ -19,12 +19,12 @@ _BY_MESSAGE = (
     ("unexpected indent", "stray-indent"),
     ("unexpected unindent", "try-without-except"),
     ("unindent", "uneven-indent"),
+    ("^unterminated .*string", "unclosed-quote"),
     ("f-string", "malformed-f-string"),
     ("expected ':'", "missing-colon"),
     ("'(?P<bracket>.)' was never closed", "unclosed-bracket"),
     ("unmatched '(?P<bracket>.)'", "stray-bracket"),
     ("closing parenthesis '(?P<closing>.)' does not match opening parenthesis '(?P<opening>.)'", "mismatched-bracket"),
-    ("unterminated .*string", "unclosed-quote"),
     (r"Missing parentheses in call to '(?P<name>\w+)'", "python-2-call"),
     ("cannot assign to|illegal expression for", "bad-target"),
     ("Maybe you meant '=='", "assignment-as-comparison"),
@@ -59,12 +59,9 @@ def plain_spelling(character: str) -> str:
     return plain if plain.isascii() and plain.isprintable() else ""
 
 
-def explain_complaint(complaint: str, lines: list[str]) -> Advice:
+def explain_complaint(failure: CompileFailure, lines: list[str]) -> Advice:
     """`lines` run from the program's first up to the one that the compiler names."""
-    if code_point := re.search(r"U\+([0-9A-F]{4,6})", complaint):
-        return _character_advice(chr(int(code_point[1], 16)))
-    if "null bytes" in complaint:
-        return advise("invisible-character", name="NUL character (U+0000)")
+    complaint = failure.message
     if "unindent does not" in complaint and {"\t", " "} <= {mark for line in lines for mark in _indent(line)}:
         return advise("uneven-indent", "tabs")
     if complaint.startswith("expected an indented block") and complaint.endswith(f" line {len(lines)}"):
@@ -73,15 +70,17 @@ def explain_complaint(complaint: str, lines: list[str]) -> Advice:
         if match := re.search(pattern, complaint):
             cause, _, variant = name.partition(" ")
             return advise(cause, variant, **match.groupdict())
-    if complaint != "invalid syntax":
-        return advise("invalid-syntax", "complaint", complaint=complaint)
-    return _stranded_branch(lines) or advise("invalid-syntax")
+    if stranded := _stranded_branch(lines, failure.column):
+        return stranded
+    if complaint == "invalid syntax":
+        return advise("invalid-syntax")
+    return advise("invalid-syntax", "complaint", complaint=complaint)
 
 
-def _stranded_branch(lines: list[str]) -> Advice | None:
-    """For an `else` or the like that does not follow what it belongs to."""
+def _stranded_branch(lines: list[str], column: int | None) -> Advice | None:
+    """For an `else` or the like that does not follow what it belongs to, so that the compiler stops at the word."""
     branch = re.match(r"\s*(else|elif|except|finally)\b", lines[-1]) if lines else None
-    if branch is None:
+    if branch is None or column != branch.start(1) + 1:
         return None
     level = (line.strip() for line in reversed(lines[:-1]) if len(_indent(line)) <= len(_indent(lines[-1])))
     above = next((line for line in level if line and not line.startswith("#")), "")
@@ -95,7 +94,10 @@ def _indent(line: str) -> str:
     return line[: len(line) - len(line.lstrip())] if line.strip() else ""
 
 
-def _character_advice(character: str) -> Advice:
+def explain_character(character: str) -> Advice:
+    """For a character that Python does not accept where it stands."""
+    if character == "\0":
+        return advise("invisible-character", name="NUL character (U+0000)")
     name = f"{unicodedata.name(character, 'control character').lower()} (U+{ord(character):04X})"
     plain = plain_spelling(character)
     if not character.isprintable():

@@ -12,7 +12,7 @@ from misstep.features.program.layout import Layout
 from misstep.features.program.program import CompileFailure, Program, parse
 from misstep.features.repair.edits.rewrites import rewrites
 from misstep.features.repair.edits.statement import HEADER, STRING_OR_COMMENT, margin_of
-from misstep.features.repair.edits.syntax_reasons import broken_statement
+from misstep.features.repair.edits.syntax_reasons import broken_statement, rejected_character
 
 MOST_CHOICES = 3
 _MOST_STEPS = 12
@@ -102,7 +102,7 @@ def _reach(new: CompileFailure, old: CompileFailure) -> tuple[int, int]:
 
 def _candidates(program: Program, row: int, failure: CompileFailure) -> Iterator[_Candidate]:
     lines, code = program.lines, _code_of(program.lines[row])
-    if "U+" in failure.message or "null bytes" in failure.message:
+    if rejected_character(program, failure):
         yield _Candidate("use plain characters", [_plain_characters(line) for line in lines])
         return
     if statement := broken_statement(program, failure):

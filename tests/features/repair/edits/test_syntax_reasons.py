@@ -1,5 +1,7 @@
 """A program that does not compile is told what is wrong with it, and where."""
 
+from dataclasses import replace
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -47,6 +49,11 @@ def reason(code):
         ("def f():\n    return 1\\", 2, "ends with a `\\`"),
         ("for x in xs:\n", 1, "nothing in it"),
         ("x = 1\r\nclass = 2\r\n", 2, "reserves"),
+        ("print(f'total)", 1, "quote with no partner"),
+        ("s = '，' + 1 2  # ，", 1, "side by side"),
+        ("s = 1\nprint('a，b)", 2, "closing quote"),
+        ("print(f'{{，}} {a:·^9}' 1)", 1, "comma"),
+        ("x = 1\ny = '\0'", 2, "NUL"),
         ("x = [" + "1, " * 20_000 + "\n", 1, "never closed"),
     ],
     ids=lambda value: str(value)[:30],
@@ -58,12 +65,35 @@ def test_the_reason_names_the_slip_and_its_line(code, line, advice):
 
 
 @pytest.mark.parametrize(
+    ("code", "line", "character"),
+    [
+        ("if 1：" + BODY, 1, "："),
+        ("if a：" + BODY, 1, "："),
+        ("s = '''，\n'''\nx = (9.8）", 3, "）"),
+        ("größe = [0x7，9]", 1, "，"),
+        ("x = 100\xa0+ 1", 1, "\xa0"),
+        ("x = ２", 1, "２"),
+        ("x = a²", 1, "²"),
+        ("x = 1\x1b", 1, "\x1b"),
+        ("print(f'{1，2}')", 1, "，"),
+    ],
+)
+@pytest.mark.parametrize("wording", ["invalid decimal literal", "expected ':'", "words of a later Python"])
+def test_a_rejected_character_is_named_whatever_the_compiler_calls_it(code, line, character, wording):
+    program = Program(code)
+    found = explain_failure(program, replace(program.failure, message=wording))
+    assert f"U+{ord(character):04X}" in found.message
+    assert found.line == line
+
+
+@pytest.mark.parametrize(
     ("broken", "meant"),
     [
         ("if a = 1 and b = 2" + BODY, "if a == 1 and b == 2:" + BODY),
         ("if f(key=1) = 2:" + BODY, "if f(key=1) == 2:" + BODY),
         ("for i in range(len(xs - 1):" + BODY, "for i in range(len(xs) - 1):" + BODY),
         ("w * h = area  # m2", "area = w * h  # m2"),
+        ("xs = [7，9]", "xs = [7,9]"),
         ("d[xs[i] = 1", "d[xs[i]] = 1"),
         ("parts = line.split(,)", "parts = line.split(',')"),
         ("def f():\n while a:\n b()\n c()\n return 1", "def f():\n while a:\n     b()\n     c()\n return 1"),
