@@ -10,9 +10,7 @@ from misstep.features.causes.catalogue import Advice, advise
 from misstep.features.causes.name_advice import explain_deleted, explain_undefined
 from misstep.features.program.caching import cached_property
 from misstep.features.program.program import UNWRITABLE, Program
-from misstep.features.program.scopes import scopes_of
 from misstep.features.program.spelling import similar_names
-from misstep.features.program.walking import descendants
 
 _KINDS = {
     "str": "text",
@@ -79,38 +77,36 @@ def _kind(name: str) -> str:
 
 def _undefined(raised: _RaisingLine) -> Advice:
     name = raised.found[1]
-    tree = raised.program.tree or ast.Module([], [])
-    scopes = scopes_of(tree)
-    bound = scopes.bound_names
-    written = name in scopes.reads or name in bound
+    index = raised.program.index
+    bound = index.bound_names
+    written = name in index.reads or name in bound
     if raised.line is None:
         if near := similar_names(name, bound):
             return advise("missing-function", "misspelt", name=name, written=near[0])
         return advise("missing-function", name=name)
     if not written:
         return advise("eval-of-text", "word", name=name)
-    advice = explain_undefined(name, bound, tree, raised.line)
+    advice = explain_undefined(name, bound, index, raised.line)
     if name in bound and advice.cause != "missing-self":
-        return explain_deleted(name, tree, raised.line) or advise("used-before-set", name=name)
+        return explain_deleted(name, index, raised.line) or advise("used-before-set", name=name)
     return advice
 
 
 def _unbound_local(raised: _RaisingLine) -> Advice:
-    name, tree = raised.found[1], raised.program.tree
-    deleted = explain_deleted(name, tree, raised.line) if tree and raised.line else None
+    name = raised.found[1]
+    deleted = explain_deleted(name, raised.program.index, raised.line) if raised.line else None
     return deleted or advise("used-before-set", "local-before-set", name=name)
 
 
 def _kept_none(raised: _RaisingLine) -> Advice | None:
     """For a line that reads a variable whose last value came from a call such as `items.sort()`."""
-    tree = raised.program.tree
-    if tree is None or raised.line is None:
+    index = raised.program.index
+    if raised.line is None:
         return None
-    assignments = {node.targets[0]: node for node in descendants(tree).nodes if isinstance(node, ast.Assign)}
     for use in (node for node in raised.nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)):
-        targets = (node for node in scopes_of(tree).bindings_of(use) if isinstance(node, ast.Name))
+        targets = (node for node in index.bindings_of(use) if isinstance(node, ast.Name))
         last = max((node for node in targets if node.lineno <= raised.line), key=lambda node: node.lineno, default=None)
-        match assignments.get(last) if last else None:
+        match index.parent[last] if last else None:
             case ast.Assign(value=ast.Call(func=ast.Attribute(attr=method)), lineno=line) if method in _GIVES_NONE:
                 variant = "sorted" if method == "sort" else "no-result"
                 return advise("none-as-value", variant, name=use.id, method=method, line=line)

@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 
 from misstep.features.causes.catalogue import advise
 from misstep.features.causes.findings import Finding
-from misstep.features.defects.nodes import line_of
 from misstep.features.defects.snippet import Snippet
+from misstep.features.program.nodes import line_of
 
 Test = TypeVar("Test", bound=Callable[[Snippet, Any], object])
 
@@ -56,10 +56,9 @@ class Checks:
 
     def findings(self, snippet: Snippet) -> Iterator[Finding]:
         for check in self._checks:
-            for kind in check.on:
-                for node in snippet.nodes[kind]:
-                    if result := check.test(snippet, node):
-                        name = result[:_LONGEST_NAME] if isinstance(result, str) else ""
-                        line = line_of(result if isinstance(result, ast.AST) else node)
-                        advice = advise(check.cause, check.variant, name=name)
-                        yield Finding(check.exception, line, advice, not check.hint)
+            for node in snippet.index.all(*check.on):
+                if result := check.test(snippet, node):
+                    name = result[:_LONGEST_NAME] if isinstance(result, str) else ""
+                    line = line_of(result if isinstance(result, ast.AST) else node)
+                    advice = advise(check.cause, check.variant, name=name)
+                    yield Finding(check.exception, line, advice, not check.hint)

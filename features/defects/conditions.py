@@ -8,7 +8,9 @@ from heapq import heappop, heappush
 from itertools import combinations
 
 from misstep.features.defects.checks import Checks
-from misstep.features.defects.nodes import (
+from misstep.features.defects.outline import cached_per_snippet
+from misstep.features.defects.snippet import Snippet, cached_per_variable
+from misstep.features.program.nodes import (
     EXITS,
     form_of,
     last_name,
@@ -16,10 +18,7 @@ from misstep.features.defects.nodes import (
     method,
     same,
     unparsed,
-    wants_largest,
 )
-from misstep.features.defects.outline import cached_per_snippet
-from misstep.features.defects.snippet import Snippet, cached_per_variable
 
 check = Checks()
 
@@ -27,6 +26,14 @@ _BRANCHES = (ast.If, ast.While, ast.IfExp, ast.Assert)
 _ORDERINGS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE)
 _MOST_OPERANDS = 6  # every pair of them is compared
 _EXACT_FRACTION = 1 / 64  # a float holds its multiples exactly
+
+
+def wants_largest(name: str) -> bool | None:
+    """Whether a name mentions a maximum or a minimum; None if neither or both."""
+    words = set(re.findall("[a-z]+", re.sub("(?<=[a-z])(?=[A-Z])", "_", name).lower()))
+    large = bool(words & {"max", "maximum", "largest", "larger", "biggest", "highest"})
+    small = bool(words & {"min", "minimum", "smallest", "smaller", "lowest"})
+    return None if large == small else large
 
 
 def _is_condition(snippet: Snippet, node: ast.AST) -> bool:
@@ -168,12 +175,13 @@ def _shadowed_branches(snippet: Snippet) -> dict[ast.If, ast.If]:
     """For each `if`, the first later branch of its chain whose test implies its own."""
     shadowed: dict[ast.If, ast.If] = {}
     chains: dict[ast.AST, _EarlierTests] = {}
-    for branch in snippet.nodes[ast.If]:
+    for branch in snippet.index.all(ast.If):
         if earlier := chains.pop(branch, None):
             for part in _conjuncts(branch.test):
                 for one in earlier.take_implied(part):
                     shadowed.setdefault(one, branch)
-        later = branch.orelse or ([snippet.following(branch)] if isinstance(branch.body[-1], EXITS) else [])
+        following = snippet.following(branch) if isinstance(branch.body[-1], EXITS) else None
+        later = branch.orelse or ([following] if following else [])
         if len(later) == 1 and isinstance(later[0], ast.If):
             chains[later[0]] = earlier or _EarlierTests()
             chains[later[0]].add(snippet, branch)

@@ -4,12 +4,12 @@ import ast
 from collections.abc import Iterator
 
 from misstep.features.causes.findings import Finding
-from misstep.features.defects.nodes import last_name
 from misstep.features.defects.outline import cached_per_snippet, is_in_branch
 from misstep.features.defects.snippet import Snippet
 from misstep.features.flow.analysis import ExerciseSetting, walk
 from misstep.features.flow.machine import FlowFault, Grade
 from misstep.features.flow.parameters import entries_of
+from misstep.features.program.nodes import last_name
 
 # A fragment may rely on names from code that is not shown, need not print, and may raise on purpose.
 _USUAL_IN_FRAGMENTS = frozenset(
@@ -55,7 +55,7 @@ def _is_defect(snippet: Snippet, fault: FlowFault) -> bool:
 def _lines_reading_what_is_set_once(snippet: Snippet) -> set[int]:
     """Set in one branch, that is, and not by a loop's search for an item that the caller may promise."""
     lines = set()
-    for read in snippet.nodes[ast.Name]:
+    for read in snippet.index.all(ast.Name):
         match snippet.bindings(read):
             case [binding] if snippet.nearest(binding, is_in_branch) and not any(snippet.loops(binding)):
                 lines.add(read.lineno)
@@ -89,4 +89,4 @@ def _takes_plain_values(snippet: Snippet, function: ast.FunctionDef) -> bool:
 
 @cached_per_snippet
 def _lines_of_for_loops_with_exit(snippet: Snippet) -> set[int]:
-    return {loop.lineno for loop in snippet.nodes[ast.For] if snippet.has(loop.body[-1], ast.Return, ast.Break)}
+    return {loop.lineno for loop in snippet.index.all(ast.For) if snippet.has(loop.body[-1], ast.Return, ast.Break)}

@@ -6,7 +6,10 @@ import re
 from itertools import combinations
 
 from misstep.features.defects.checks import Checks
-from misstep.features.defects.nodes import (
+from misstep.features.defects.outline import cached_per_snippet
+from misstep.features.defects.snippet import Snippet
+from misstep.features.flow.kinds import TEXT_METHODS
+from misstep.features.program.nodes import (
     EXITS,
     FUNCTIONS,
     MUTATORS,
@@ -17,9 +20,6 @@ from misstep.features.defects.nodes import (
     same,
     unparsed,
 )
-from misstep.features.defects.outline import cached_per_snippet
-from misstep.features.defects.snippet import Snippet
-from misstep.features.flow.kinds import TEXT_METHODS
 
 check = Checks()
 

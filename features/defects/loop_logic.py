@@ -6,21 +6,21 @@ from bisect import bisect_left
 from collections import defaultdict
 
 from misstep.features.defects.checks import Checks
-from misstep.features.defects.nodes import (
+from misstep.features.defects.conditions import wants_largest
+from misstep.features.defects.outline import cached_per_snippet
+from misstep.features.defects.snippet import Snippet, cached_per_variable
+from misstep.features.program.nodes import (
     FUNCTIONS,
-    end_of,
     form_of,
+    last_line,
     last_name,
     line_of,
     literal,
     method,
+    name_bound_by,
     same,
     unparsed,
-    wants_largest,
 )
-from misstep.features.defects.outline import cached_per_snippet
-from misstep.features.defects.snippet import Snippet, cached_per_variable
-from misstep.features.program.scopes import name_bound_by
 
 check = Checks()
 
@@ -42,7 +42,7 @@ def _assigned_by_line(snippet: Snippet, name: ast.Name) -> tuple[list[int], dict
 
 
 def _read_after(snippet: Snippet, name: str, loop: ast.AST) -> bool:
-    return snippet.is_read(name, snippet.scope(loop), after_line=end_of(loop))
+    return snippet.is_read(name, snippet.scope(loop), after_line=last_line(loop))
 
 
 @cached_per_snippet

@@ -8,10 +8,10 @@ from collections import defaultdict
 
 from misstep.features.causes.name_advice import COMMON_MODULES, MODULE_OF
 from misstep.features.defects.checks import Checks
-from misstep.features.defects.nodes import FUNCTIONS, last_name, line_of
 from misstep.features.defects.outline import cached_per_snippet
 from misstep.features.defects.snippet import Snippet
 from misstep.features.flow.names import BUILTINS
+from misstep.features.program.nodes import FUNCTIONS, last_name, line_of
 from misstep.features.program.spelling import similar_names
 
 check = Checks()
@@ -36,14 +36,14 @@ def _is_undefined(snippet: Snippet, node: ast.Name) -> bool:
 
 @cached_per_snippet
 def _declared(snippet: Snippet) -> set[str]:
-    return {name for statement in snippet.nodes[ast.Global] for name in statement.names}
+    return {name for statement in snippet.index.all(ast.Global) for name in statement.names}
 
 
 @cached_per_snippet
 def _missing_variables(snippet: Snippet) -> set[ast.Name]:
     """The reads of undefined names that hold plain data. A helper, a class, a constant or an object is none."""
     missing = set()
-    for name, reads in snippet.scopes.reads.items():
+    for name, reads in snippet.index.reads.items():
         is_constant_or_class = len(name) > 1 and not name[0].islower()
         if name != "_" and not is_constant_or_class and name not in COMMON_MODULES:
             undefined = [read for read in reads if _is_undefined(snippet, read)]
@@ -71,16 +71,6 @@ def _is_in_annotation(snippet: Snippet, node: ast.Name) -> bool:
 def _is_annotation(snippet: Snippet, node: ast.AST) -> bool:
     parent = snippet.parent[node]
     return node is getattr(parent, "annotation", None) or node is getattr(parent, "returns", None)
-
-
-@cached_per_snippet
-def _variables_of(snippet: Snippet) -> dict[ast.AST, list[str]]:
-    """The names that each scope gives a value, other than by defining a function or a class."""
-    variables = defaultdict(list)
-    for (scope, name), bindings in snippet.scopes.bindings.items():
-        if isinstance(bindings[0], ast.Name | ast.arg):
-            variables[scope].append(name)
-    return variables
 
 
 @check(ast.Name, "misspelt-name", "unquoted", exception="NameError")
@@ -133,8 +123,8 @@ def _slip_for_own_variable(snippet: Snippet, node: ast.Name) -> str:
 @cached_per_snippet
 def _variable_like(snippet: Snippet, function: ast.AST, name: str) -> str:
     first_read = min(map(line_of, snippet.uses(name, function)), default=0)
-    for meant in similar_names(name, _variables_of(snippet)[function][:_MOST_COMPARED]):
-        if line_of(snippet.scopes.bindings[function, meant][0]) < first_read:
+    for meant in similar_names(name, snippet.index.variables_of(function)[:_MOST_COMPARED]):
+        if line_of(snippet.index.bindings[function, meant][0]) < first_read:
             return meant
     return ""
 
@@ -186,10 +176,11 @@ def _modules(snippet: Snippet) -> set[str]:
 def _undefined_in_whole_program(snippet: Snippet, tree: ast.Module) -> object:
     """One plain variable is missing from a program that calls its own functions, and so looks complete."""
     own = {one.name for one in tree.body if isinstance(one, FUNCTIONS)}
-    missing = [one for one in snippet.nodes[ast.Name] if one.id not in snippet.bound and not hasattr(builtins, one.id)]
+    names = snippet.index.all(ast.Name)
+    missing = [one for one in names if one.id not in snippet.bound and not hasattr(builtins, one.id)]
     if len(missing) != 1 or "*" in snippet.imports or not re.fullmatch("[a-z][a-z_]*", missing[0].id):
         return False
-    is_run = any(last_name(call) in own and snippet.scope(call) is tree for call in snippet.nodes[ast.Call])
+    is_run = any(last_name(call) in own and snippet.scope(call) is tree for call in snippet.index.all(ast.Call))
     is_variable = snippet.called(parent := snippet.parent[missing[0]]) == "print" or isinstance(
         parent, ast.BinOp | ast.Return | ast.FormattedValue
     )
@@ -205,4 +196,4 @@ def _local_of_another_function(snippet: Snippet, node: ast.Name) -> object:
 
 @cached_per_snippet
 def _locals(snippet: Snippet) -> set[str]:
-    return {name for scope, names in _variables_of(snippet).items() if isinstance(scope, FUNCTIONS) for name in names}
+    return {name for function in snippet.index.all(*FUNCTIONS) for name in snippet.index.variables_of(function)}

@@ -1,4 +1,4 @@
-"""An index of each node's parent and position, so that checks need not walk the tree again for every node."""
+"""Numbers a tree's nodes, so that a check can search any part of it without walking that part again."""
 
 import ast
 from bisect import bisect_left
@@ -7,15 +7,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import wraps
 from typing import Any, Self, TypeVar, cast
 
-from misstep.features.defects.nodes import COMPREHENSIONS
 from misstep.features.program.caching import cached_property
-from misstep.features.program.scopes import scopes_of
+from misstep.features.program.index import Node, TreeIndex
+from misstep.features.program.nodes import COMPREHENSIONS
 
-Node = TypeVar("Node", bound=ast.AST)
 CachedFunction = TypeVar("CachedFunction", bound=Callable[..., object])
-
-# The parser shares one instance of each, so they have no place of their own.
-_SHARED = (ast.expr_context, ast.operator, ast.unaryop, ast.boolop, ast.cmpop)
 
 
 def cached_per_snippet(function: CachedFunction) -> CachedFunction:
@@ -39,46 +35,26 @@ def any_within(positions: Sequence[int], extent: range) -> bool:
 class Outline:
     """Nodes are numbered depth first, so a node and all that it holds are one range of positions, its `extent`."""
 
-    def __init__(self, tree: ast.Module) -> None:
-        self.tree = tree
-        self.scopes = scopes_of(tree)
+    def __init__(self, index: TreeIndex) -> None:
+        self.index, self.tree, self.parent, self.place = index, index.tree, index.parent, index.place
         self.cache: defaultdict[object, dict[object, Any]] = defaultdict(dict)
-        self.parent: dict[ast.AST, ast.AST] = {}
-        self.place: dict[ast.AST, tuple[list[Any], int]] = {}
-        """For a member of a list, such as a block, the list and its index there."""
-        self._depth: dict[ast.AST, int] = {tree: 0}
-        self._extent: dict[ast.AST, range] = {}
-        self._in_order: list[ast.AST] = []
+        self._walk_order = {node: rank for rank, node in enumerate([self.tree, *self.parent])}
+        size = dict.fromkeys(self._walk_order, 1)
+        for node, parent in reversed(self.parent.items()):
+            size[parent] += size[node]
+        self._extent: dict[ast.AST, range] = {self.tree: range(size[self.tree])}
+        next_child_at: dict[ast.AST, int] = {self.tree: 1}
+        for node, parent in self.parent.items():
+            start = next_child_at[parent]
+            self._extent[node] = range(start, start + size[node])
+            next_child_at[parent], next_child_at[node] = start + size[node], start + 1
+        self._in_order = sorted(self._extent, key=lambda node: self._extent[node].start)
         self._positions: defaultdict[type, list[int]] = defaultdict(list)
-        waiting: list[tuple[ast.AST, int | None]] = [(tree, None)]
-        while waiting:
-            node, start = waiting.pop()
-            if start is None:
-                self._positions[type(node)].append(len(self._in_order))
-                waiting.append((node, len(self._in_order)))
-                self._in_order.append(node)
-                waiting += [(child, None) for child in reversed(self._index_children(node))]
-            else:
-                self._extent[node] = range(start, len(self._in_order))
-        self.nodes: defaultdict[type, list[Any]] = defaultdict(list)
-        for node in sorted(self._in_order, key=self._depth.__getitem__):
-            self.nodes[type(node)].append(node)
-
-    def _index_children(self, node: ast.AST) -> list[ast.AST]:
-        children = []
-        for field in node._fields:
-            value = getattr(node, field, None)
-            for index, child in enumerate(value if isinstance(value, list) else (value,)):
-                if isinstance(child, ast.AST) and not isinstance(child, _SHARED):
-                    children.append(child)
-                    self.parent[child] = node
-                    self._depth[child] = self._depth[node] + 1
-                    if isinstance(value, list):
-                        self.place[child] = value, index
-        return children
+        for position, node in enumerate(self._in_order):
+            self._positions[type(node)].append(position)
 
     def scope(self, node: ast.AST) -> ast.AST:
-        return self.scopes.scope(node)
+        return self.index.scope(node)
 
     def extent(self, node: ast.AST) -> range:
         return self._extent[node]
@@ -94,8 +70,8 @@ class Outline:
         for one in kind if isinstance(kind, tuple) else (kind,):
             positions = self._positions[one]
             found += positions[bisect_left(positions, extent.start) : bisect_left(positions, extent.stop)]
-        nodes = map(self._in_order.__getitem__, sorted(found))
-        return cast(list[Node], sorted(nodes, key=self._depth.__getitem__))
+        nodes = map(self._in_order.__getitem__, found)
+        return cast(list[Node], sorted(nodes, key=self._walk_order.__getitem__))
 
     def has(self, within: ast.AST | Sequence[ast.AST], *kinds: type[ast.AST]) -> bool:
         """Whether a node, or a run of neighbours, holds a node of any of these types."""
@@ -118,7 +94,7 @@ class Outline:
 
     @cached_property
     def _roots(self) -> dict[ast.AST, str]:
-        roots: dict[ast.AST, str] = {name: name.id for name in self.nodes[ast.Name]}
+        roots: dict[ast.AST, str] = {name: name.id for name in self.index.all(ast.Name)}
         for node in reversed(self._in_order):
             if isinstance(node, (ast.Attribute, ast.Subscript, ast.Call)):
                 roots[node] = roots.get(node.func if isinstance(node, ast.Call) else node.value, "")

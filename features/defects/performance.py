@@ -4,21 +4,20 @@ import ast
 import re
 
 from misstep.features.defects.checks import Checks
-from misstep.features.defects.nodes import (
+from misstep.features.defects.outline import any_within, is_a, is_in_branch
+from misstep.features.defects.snippet import Snippet, cached_per_variable
+from misstep.features.program.nodes import (
     COMPREHENSIONS,
     FUNCTIONS,
-    end_of,
     keyword,
+    last_line,
     last_name,
     line_of,
     literal,
     method,
     receiver,
     same,
-    spans,
 )
-from misstep.features.defects.outline import any_within, is_a, is_in_branch
-from misstep.features.defects.snippet import Snippet, cached_per_variable
 
 check = Checks()
 
@@ -83,7 +82,7 @@ def _kind_grown_in_loop(snippet: Snippet, node: ast.AST) -> str:
     if isinstance(loop, ast.For) and same(loop.target, added[0]):  # it starts again on every pass
         return ""
     kind = snippet.kind(added[0]) or snippet.kind(added[1])
-    return "" if any_within(_restart_lines(snippet, added[0]), range(line_of(loop), end_of(loop) + 1)) else kind
+    return "" if any_within(_restart_lines(snippet, added[0]), range(line_of(loop), last_line(loop) + 1)) else kind
 
 
 @cached_per_variable
@@ -188,7 +187,8 @@ def _sorted_in_loop(snippet: Snippet, call: ast.Call) -> object:
             | ast.Call(func=ast.Name(id="sorted"), args=[ast.Name() as items])
         ):
             loop = _repeating_loop(snippet, call)
-            return loop is not None and not any(spans(loop, binding) for binding in snippet.bindings(items)[:1])
+            first_set = snippet.bindings(items)[:1]
+            return loop is not None and not any(line_of(loop) <= line_of(one) <= last_line(loop) for one in first_set)
     return False
 
 

@@ -4,7 +4,9 @@ import ast
 import re
 
 from misstep.features.defects.checks import Checks
-from misstep.features.defects.nodes import (
+from misstep.features.defects.outline import cached_per_snippet, is_a
+from misstep.features.defects.snippet import Snippet
+from misstep.features.program.nodes import (
     FUNCTIONS,
     last_name,
     line_of,
@@ -13,8 +15,6 @@ from misstep.features.defects.nodes import (
     receiver,
     same,
 )
-from misstep.features.defects.outline import cached_per_snippet, is_a
-from misstep.features.defects.snippet import Snippet
 
 check = Checks()
 
@@ -59,7 +59,7 @@ def _members(snippet: Snippet, owner: ast.ClassDef) -> set[str]:
 
 @cached_per_snippet
 def _stored_attributes(snippet: Snippet) -> set[str]:
-    stores = (one for one in snippet.nodes[ast.Attribute] if isinstance(one.ctx, ast.Store))
+    stores = (one for one in snippet.index.all(ast.Attribute) if isinstance(one.ctx, ast.Store))
     return {one.attr for one in stores if not isinstance(snippet.parent[one], ast.AugAssign)}
 
 
@@ -155,7 +155,7 @@ def _file_misused(snippet: Snippet, call: ast.Call) -> object:
 @cached_per_snippet
 def _first_closes(snippet: Snippet) -> dict[tuple[str, ast.AST], int]:
     """The line on which a variable is first closed, by its name and by what holds the statement."""
-    closes = sorted((one for one in snippet.nodes[ast.Call] if method(one) == "close"), key=line_of, reverse=True)
+    closes = sorted((one for one in snippet.index.all(ast.Call) if method(one) == "close"), key=line_of, reverse=True)
     return {
         (handle.id, snippet.parent[snippet.parent[one]]): one.lineno
         for one in closes

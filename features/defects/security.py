@@ -6,7 +6,10 @@ import stat
 from collections.abc import Iterator
 
 from misstep.features.defects.checks import Checks
-from misstep.features.defects.nodes import (
+from misstep.features.defects.outline import any_within, cached_per_snippet
+from misstep.features.defects.snippet import Snippet, cached_per_variable
+from misstep.features.defects.taint import from_request, inserted_values
+from misstep.features.program.nodes import (
     keyword,
     last_name,
     literal,
@@ -15,9 +18,6 @@ from misstep.features.defects.nodes import (
     text_of,
     unparsed,
 )
-from misstep.features.defects.outline import any_within, cached_per_snippet
-from misstep.features.defects.snippet import Snippet, cached_per_variable
-from misstep.features.defects.taint import from_request, inserted_values
 
 check = Checks()
 
@@ -318,7 +318,7 @@ def _html_from_text(snippet: Snippet, node: ast.expr) -> object:
 @cached_per_snippet
 def _tags(snippet: Snippet) -> list[int]:
     return snippet.positions(
-        one for one in snippet.nodes[ast.Constant] if isinstance(one.value, str) and _HTML.search(f"{one.value} ")
+        one for one in snippet.index.all(ast.Constant) if isinstance(one.value, str) and _HTML.search(f"{one.value} ")
     )
 
 

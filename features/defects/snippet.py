@@ -9,14 +9,14 @@ from functools import lru_cache, wraps
 from itertools import accumulate, islice
 from typing import cast
 
-from misstep.features.defects.nodes import COMPREHENSIONS, MUTATORS, end_of, line_of, method
 from misstep.features.defects.outline import CachedFunction, Outline, any_within, cached_per_snippet
 from misstep.features.flow.analysis import setting_of, walk
 from misstep.features.flow.kinds import kinds_in
 from misstep.features.flow.machine import FlowFault
 from misstep.features.program.caching import cached_property
+from misstep.features.program.index import Variable
+from misstep.features.program.nodes import COMPREHENSIONS, MUTATORS, last_line, line_of, method
 from misstep.features.program.program import MEASURED_TOGETHER, Program
-from misstep.features.program.scopes import Variable
 
 _MOST_HOPS = 4
 _MOST_VALUES = 50
@@ -30,7 +30,7 @@ def cached_per_variable(function: CachedFunction) -> CachedFunction:
     @wraps(function)
     def cached(snippet: "Snippet", node: ast.AST, *arguments: object) -> object:
         cache = snippet.cache[function]
-        key = snippet.scopes.variable(node) if isinstance(node, ast.Name) else node, arguments
+        key = snippet.index.variable(node) if isinstance(node, ast.Name) else node, arguments
         if key not in cache:
             cache[key] = function(snippet, node, *arguments)
         return cache[key]
@@ -42,12 +42,11 @@ class Snippet(Outline):
     """A program that compiles, with the questions that checks ask about its names and values."""
 
     def __init__(self, program: Program) -> None:
-        assert program.tree is not None
-        super().__init__(program.tree)
+        super().__init__(program.index)
         self.program = program
-        self.imports = self.scopes.imports
-        self.bound = frozenset(self.scopes.bound_names)
-        self._uses = self.scopes.reads
+        self.imports = self.index.imports
+        self.bound = frozenset(self.index.bound_names)
+        self._uses = self.index.reads
         self._names: dict[ast.AST, str] = {}
 
     @cached_property
@@ -58,7 +57,7 @@ class Snippet(Outline):
     @cached_property
     def is_script(self) -> bool:
         """Whether it reads its input at the top level and prints, as a whole program does and a fragment does not."""
-        calls = self.nodes[ast.Call]
+        calls = self.index.all(ast.Call)
         reads = any(self.name(call) == "input" and self.scope(call) is self.tree for call in calls)
         return reads and any(self.name(call) == "print" for call in calls)
 
@@ -108,7 +107,7 @@ class Snippet(Outline):
 
     def bindings(self, name: ast.Name) -> list[ast.AST]:
         """Where a variable gets its values."""
-        return self.scopes.bindings_of(name)
+        return self.index.bindings_of(name)
 
     def uses(self, name: str, within: ast.AST) -> list[ast.Name]:
         """Where a name is read, between the first and last lines of `within`."""
@@ -123,7 +122,7 @@ class Snippet(Outline):
         uses = self._uses.get(name, [])
         if within is self.tree:
             return 0, len(uses)
-        return bisect_left(uses, line_of(within), key=line_of), bisect_right(uses, end_of(within), key=line_of)
+        return bisect_left(uses, line_of(within), key=line_of), bisect_right(uses, last_line(within), key=line_of)
 
     def is_named(self, name: str, extent: range) -> bool:
         return any_within(self._mentions.get(name, ()), extent)

@@ -5,10 +5,10 @@ import re
 from collections import defaultdict
 from collections.abc import Callable
 
-from misstep.features.defects.nodes import last_name, method
 from misstep.features.defects.outline import cached_per_snippet
 from misstep.features.defects.snippet import Snippet
-from misstep.features.program.scopes import Variable
+from misstep.features.program.index import Variable
+from misstep.features.program.nodes import last_name, method
 
 _ESCAPES = re.compile("escape|quote|secure_filename|basename|^int$|^len$|clean|saniti[sz]e|safe_join")
 _REQUEST_FIELDS = ("args", "form", "values", "GET", "POST", "json", "cookies", "files")
@@ -61,7 +61,7 @@ def _escapes(snippet: Snippet, node: ast.expr) -> bool:
 def _comes_from(snippet: Snippet, node: ast.expr, test: Callable[[Snippet, ast.expr], bool]) -> bool:
     """Whether an expression passes a test, or any that its variables were assigned, however indirectly."""
     return test(snippet, node) or any(
-        snippet.scopes.variable(name) in _derived(snippet, test) for name in snippet.find(node, ast.Name)
+        snippet.index.variable(name) in _derived(snippet, test) for name in snippet.find(node, ast.Name)
     )
 
 
@@ -69,17 +69,18 @@ def _comes_from(snippet: Snippet, node: ast.expr, test: Callable[[Snippet, ast.e
 def _derived(snippet: Snippet, test: Callable[[Snippet, ast.expr], bool]) -> set[Variable]:
     readers: defaultdict[Variable, list[list[ast.expr]]] = defaultdict(list)
     waiting: list[ast.expr] = []
-    for statement in (*snippet.nodes[ast.Assign], *snippet.nodes[ast.AnnAssign]):
+    statements: list[ast.Assign | ast.AnnAssign] = snippet.index.all(ast.Assign, ast.AnnAssign)
+    for statement in statements:
         if statement.value:
-            targets = list(statement.targets) if isinstance(statement, ast.Assign) else [statement.target]
+            targets: list[ast.expr] = [*statement.targets] if isinstance(statement, ast.Assign) else [statement.target]
             waiting += targets if test(snippet, statement.value) else []
             for name in snippet.find(statement.value, ast.Name):
-                readers[snippet.scopes.variable(name)].append(targets)
+                readers[snippet.index.variable(name)].append(targets)
     derived = set()
     while waiting:
         if isinstance(target := waiting.pop(), ast.Name):
-            derived.add(snippet.scopes.variable(target))
-            for targets in readers.pop(snippet.scopes.variable(target), ()):
+            derived.add(snippet.index.variable(target))
+            for targets in readers.pop(snippet.index.variable(target), ()):
                 waiting += targets
                 targets.clear()  # its other variables need not bring them again
     return derived

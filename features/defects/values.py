@@ -5,7 +5,9 @@ import math
 from itertools import product
 
 from misstep.features.defects.checks import Checks
-from misstep.features.defects.nodes import (
+from misstep.features.defects.outline import cached_per_snippet
+from misstep.features.defects.snippet import Snippet, cached_per_variable
+from misstep.features.program.nodes import (
     last_name,
     line_of,
     literal,
@@ -13,8 +15,6 @@ from misstep.features.defects.nodes import (
     receiver,
     same,
 )
-from misstep.features.defects.outline import cached_per_snippet
-from misstep.features.defects.snippet import Snippet, cached_per_variable
 
 check = Checks()
 
@@ -62,7 +62,9 @@ def _literals(snippet: Snippet, node: ast.expr) -> list[object]:
 
 @cached_per_snippet
 def _grown_lists(snippet: Snippet) -> set[str]:
-    return {snippet.root(call) for call in snippet.nodes[ast.Call] if method(call) in ("append", "extend", "insert")}
+    return {
+        snippet.root(call) for call in snippet.index.all(ast.Call) if method(call) in ("append", "extend", "insert")
+    }
 
 
 def _is_length(snippet: Snippet, node: ast.expr, items: ast.expr) -> bool:

@@ -66,8 +66,8 @@ class SnippetRun(DryRun):
 
 def _outside_module(snippet: Snippet) -> str | None:
     """The first module that it imports which does more than compute."""
-    modules = [alias.name for statement in snippet.nodes[ast.Import] for alias in statement.names]
-    modules += ["." * one.level + (one.module or "") for one in snippet.nodes[ast.ImportFrom]]
+    modules = [alias.name for statement in snippet.index.all(ast.Import) for alias in statement.names]
+    modules += ["." * one.level + (one.module or "") for one in snippet.index.all(ast.ImportFrom)]
     return next((module for module in modules if module.partition(".")[0] not in _SELF_CONTAINED_MODULES), None)
 
 
@@ -91,7 +91,7 @@ def _crashes(snippet: Snippet, trial: OriginTrial) -> bool:
     """A failure outside the snippet's own lines is that of the call which was made up for it."""
     if trial.mark is not Mark.RAISES or trial.run.line is None:
         return False
-    on_purpose = (*snippet.nodes[ast.Raise], *snippet.nodes[ast.Assert])
+    on_purpose = (*snippet.index.all(ast.Raise), *snippet.index.all(ast.Assert))
     return not any(statement.lineno <= trial.run.line <= (statement.end_lineno or 0) for statement in on_purpose)
 
 

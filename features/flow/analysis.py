@@ -113,7 +113,7 @@ def walk(
 ) -> Machine:
     """Walk a program that compiles. With `edge`, lengths are fixed, and decide branches."""
     assert program.tree is not None
-    m = machine_type(program.tree, ":=" in program.source or "yield" in program.source, setting.stdin)
+    m = machine_type(program, setting.stdin)
     m.edge = edge
     try:
         if setting.prelude is not None:

@@ -9,7 +9,7 @@ from misstep.features.flow.conditions import assume, test
 from misstep.features.flow.machine import STATEMENTS, Machine, handles
 from misstep.features.flow.names import store
 from misstep.features.flow.values import ANY, CALLABLE, NEVER, NONE, Value, Variables, merge
-from misstep.features.program.scopes import names_bound_in
+from misstep.features.program.nodes import names_bound_in
 
 
 class AlternativePaths:

@@ -3,7 +3,7 @@
 import ast
 from typing import Any
 
-from misstep.features.program.scopes import names_bound_in
+from misstep.features.program.nodes import names_bound_in
 
 RESIZERS = frozenset(
     {"append", "extend", "insert", "pop", "remove", "clear", "add", "discard", "update", "setdefault", "popitem"}

@@ -10,7 +10,6 @@ from misstep.features.flow.machine import Machine
 from misstep.features.flow.state import Stdin
 from misstep.features.flow.values import ANY, KNOWN, NUMBERS, PLAIN, Value
 from misstep.features.program.program import Program
-from misstep.features.program.scopes import scopes_of
 
 TEXT_METHODS = frozenset({
     "capitalize", "casefold", "center", "format", "join", "ljust", "lower", "lstrip", "replace", "rjust", "rstrip",
@@ -58,11 +57,11 @@ def kinds_in(program: Program) -> Mapping[ast.expr, str]:
 class _KindRecorder(Machine):
     """A walk that notes the kind of every expression that it evaluates."""
 
-    def __init__(self, tree: ast.Module, thorough: bool, stdin: Stdin) -> None:
-        super().__init__(tree, thorough, stdin)
+    def __init__(self, program: Program, stdin: Stdin) -> None:
+        super().__init__(program, stdin)
         self.kinds_seen: defaultdict[ast.expr, set[str]] = defaultdict(set)
-        self._scopes = scopes_of(tree)
-        self._bound_names = frozenset(self._scopes.bound_names)
+        self._index = program.index
+        self._bound_names = frozenset(self._index.bound_names)
 
     def value(self, node: ast.expr) -> Value:
         value = super().value(node)
@@ -84,7 +83,7 @@ class _KindRecorder(Machine):
                 seen = {*self.kinds_seen.get(left, ()), *self.kinds_seen.get(right, ())}
                 return next((kind for kind in _JOINABLE_KINDS if kind in seen), None)
             case ast.Name():
-                match self._scopes.bindings_of(node):
+                match self._index.bindings_of(node):
                     case [ast.arg(annotation=ast.Name(id=name) | ast.Subscript(value=ast.Name(id=name)))]:
                         return name.lower() if name.lower() in _ANNOTATED_KINDS else None
         return None
@@ -93,7 +92,7 @@ class _KindRecorder(Machine):
         """Whether a dotted name starts with an import, as in `os.path.split`, which is no method."""
         while isinstance(node, ast.Attribute):
             node = node.value
-        return isinstance(node, ast.Name) and node.id in self._scopes.imports
+        return isinstance(node, ast.Name) and node.id in self._index.imports
 
 
 def _some_value(kind: str) -> Value:

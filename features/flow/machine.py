@@ -10,6 +10,7 @@ from misstep.features.causes.catalogue import IN_A_BRANCH, Advice
 from misstep.features.flow.changes import Changes, changes_in
 from misstep.features.flow.state import InputCursor, LengthFacts, NameFacts, Observations, PathState, Stdin, WalkMode
 from misstep.features.flow.values import ANY, Value, Variables
+from misstep.features.program.program import Program
 
 MAX_STEPS = 8000
 MAX_NESTING = 70
@@ -109,12 +110,13 @@ class Machine:
 
     __slots__ = (
         "edge", "exhausted", "faults", "frame", "functions", "input", "lengths", "mode", "module", "names", "nesting",
-        "observed", "path", "steps", "thorough", "tree",
+        "observed", "path", "program", "steps", "thorough",
     )  # fmt: skip
 
-    def __init__(self, tree: ast.Module, thorough: bool, stdin: Stdin) -> None:
-        self.tree = tree
-        self.thorough = thorough  # whether expressions may assign or yield, and so must be searched for changes
+    def __init__(self, program: Program, stdin: Stdin) -> None:
+        self.program = program
+        # Only if expressions may assign or yield must they be searched for changes.
+        self.thorough = ":=" in program.source or "yield" in program.source
         self.edge: Edge | None = None
 
         self.steps = self.nesting = 0

@@ -29,7 +29,6 @@ from misstep.features.flow.values import (
     pair,
     shifted,
 )  # fmt: skip
-from misstep.features.program.walking import descendants
 
 _NUMBER_NAMES = frozenset(dir(int)) | frozenset(dir(float))
 _ATTRIBUTES = {
@@ -100,22 +99,14 @@ def _attribute(m: Machine, node: ast.Attribute) -> Value:
 def _member(m: Machine, owner: Value, node: ast.Attribute) -> Value:
     member: Value | None = owner.const.get(node.attr)
     if member is None:
-        if node.attr[0] != "_" and "__getattr__" not in owner.const and node.attr not in _stored_attributes(m):
+        is_special = node.attr[0] == "_" or node.attr == "mro" or "__getattr__" in owner.const
+        if not is_special and node.attr not in m.program.index.stored_attributes:
             m.fail("AttributeError", node, advise("no-such-attribute", "class", name=node.attr), False)
         return ANY
     if member.kind != "function":
         forget_contents(member)
         return ANY
     return Value("function", owner, None, member.const) if owner.kind == "instance" else member
-
-
-def _stored_attributes(m: Machine) -> set[str]:
-    if m.names.attributes is None:
-        m.names.attributes = {"mro"}
-        for node in descendants(m.tree).nodes:
-            if isinstance(node, ast.Attribute) and type(node.ctx) is ast.Store:
-                m.names.attributes.add(node.attr)
-    return m.names.attributes
 
 
 def call_method(m: Machine, owner: Value, name: str, arguments: list[Value], node: ast.Call) -> Value:

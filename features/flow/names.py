@@ -74,18 +74,18 @@ def _unbound(m: Machine, node: ast.Name, exception: str) -> Value:
             return ANY
     if exception == "UnboundLocalError":
         variant = "global-assigned-in-function" if name in m.module.variables else "local-before-assignment"
-        advice = explain_deleted(name, m.tree, node.lineno) or advise("used-before-set", variant, name=name)
+        advice = explain_deleted(name, m.program.index, node.lineno) or advise("used-before-set", variant, name=name)
         m.fail(exception, node, advice)
     elif m.mode.in_exercise_code:
         m.fail(exception, node, advise("missing-function", "missing-definition", name=name))
-    elif name in m.changes(m.tree.body).assigned:
+    elif name in m.changes(m.program.index.tree.body).assigned:
         if not m.mode.in_uncalled_code:
-            advice = explain_deleted(name, m.tree, node.lineno) or advise(
+            advice = explain_deleted(name, m.program.index, node.lineno) or advise(
                 "used-before-set", "used-before-definition", name=name
             )
             m.fail(exception, node, advice)
     else:
-        advice = explain_undefined(name, (*m.frame.variables, *m.module.variables), m.tree, node.lineno)
+        advice = explain_undefined(name, (*m.frame.variables, *m.module.variables), m.program.index, node.lineno)
         m.fail(exception, node, advice)
     m.steps += 20
     m.frame.variables[name] = ANY

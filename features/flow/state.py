@@ -80,7 +80,6 @@ class NameFacts:
     shared: set[str] = field(default_factory=set)  # outer containers that functions change
     loaded: set[str] = field(default_factory=set)
     star_modules: list[str] = field(default_factory=list)
-    attributes: set[str] | None = None  # those assigned anywhere, found on demand
     lazy_annotations: bool = False
 
 

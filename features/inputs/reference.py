@@ -20,7 +20,7 @@ class Reference:
     def __init__(self, engine: Engine, exercise: Exercise, program: Program) -> None:
         assert program.tree is not None
         self.engine, self.exercise, self.program, self.tree = engine, exercise, program, program.tree
-        self.usage = Usage(program.tree)
+        self.usage = Usage(program)
 
     @cached_property
     def targets(self) -> list[Target]:

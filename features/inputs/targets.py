@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from misstep.features.inputs.usage import Usage
-from misstep.features.inputs.use import last_name
+from misstep.features.program.nodes import last_name
 from misstep.features.program.submission import Exercise
 
 _MOST_TARGETS, _MOST_METHODS = 4, 6

@@ -8,7 +8,6 @@ from misstep.features.inputs.probe import Origin, Probe
 from misstep.features.inputs.suite import Suite
 from misstep.features.judging.trials import Trial, run_in_exercise
 from misstep.features.program.program import UNWRITABLE, Program
-from misstep.features.program.scopes import scopes_of
 from misstep.features.program.submission import Case, Exercise
 
 
@@ -39,4 +38,4 @@ def try_program(engine: Engine, program: Program, exercise: Exercise, suite: Sui
 
 
 def applies(probe: Probe, program: Program) -> bool:
-    return not probe.is_optional or (program.tree is not None and probe.target in scopes_of(program.tree).bound_names)
+    return not probe.is_optional or probe.target in program.index.bound_names

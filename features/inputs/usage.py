@@ -4,8 +4,9 @@ import ast
 from collections import defaultdict
 from collections.abc import Iterator
 
-from misstep.features.inputs.use import Use, last_name
-from misstep.features.program.scopes import scopes_of
+from misstep.features.inputs.use import Use
+from misstep.features.program.nodes import last_name
+from misstep.features.program.program import Program
 
 _TEXT_METHODS = frozenset(vars(str)) - frozenset(dir(list))
 _LIST_METHODS = frozenset(vars(list)) - frozenset(dir(str))
@@ -23,10 +24,10 @@ _MAX_WIDTH = 12
 class Usage:
     """A program's places of reading, its entry points and its constants."""
 
-    def __init__(self, tree: ast.Module) -> None:
-        self._tree = tree
-        self._parents: dict[ast.AST, ast.AST] = {}
-        self._index = scopes_of(tree)
+    def __init__(self, program: Program) -> None:
+        self._index = program.index
+        self._tree = tree = program.index.tree
+        self._parents = program.index.parent
         self._own_attributes: defaultdict[str, list[ast.Attribute]] = defaultdict(list)
         self._calls: defaultdict[str, list[ast.Call]] = defaultdict(list)
         self._seen: set[tuple[ast.AST, int]] = set()
@@ -44,8 +45,6 @@ class Usage:
         )
 
     def _note(self, node: ast.AST) -> None:
-        for child in ast.iter_child_nodes(node):
-            self._parents[child] = node
         if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Load) and last_name(node.value) == "self":
             self._own_attributes[node.attr].append(node)
         elif isinstance(node, ast.ClassDef):

@@ -4,6 +4,8 @@ import ast
 import re
 from dataclasses import dataclass, field
 
+from misstep.features.program.nodes import last_name
+
 _DICTIONARY = re.compile(r"\bdic[tci]|字典", re.IGNORECASE)
 _TEXT_OR_LIST = re.compile(
     r"(?P<text>\bstr(?:ings?)?\b|字符串)|\blist|\barray|\bdic[tci]|列表|数组|字典", re.IGNORECASE
@@ -87,8 +89,3 @@ class Use:
         return self.items is not None and bool(
             self.items.hints & {"number", "sequence", "mapping"} or self.items.pieces
         )
-
-
-def last_name(node: ast.AST) -> str:
-    """`sqrt` for both `sqrt` and `math.sqrt`; empty for any other kind of expression."""
-    return node.id if isinstance(node, ast.Name) else node.attr if isinstance(node, ast.Attribute) else ""

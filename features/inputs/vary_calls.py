@@ -8,7 +8,7 @@ from typing import Any
 from misstep.features.inputs.properties import in_the_order_of, is_number, is_permutation
 from misstep.features.inputs.shapes import WORDS
 from misstep.features.inputs.usage import Usage
-from misstep.features.inputs.use import last_name
+from misstep.features.program.nodes import last_name
 from misstep.features.program.program import Program
 
 _USUAL_ITEMS, _MAX_ITEMS = 3, 12

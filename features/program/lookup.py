@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
+from misstep.features.program.nodes import is_constant
 from misstep.features.program.program import MEASURED_TOGETHER, UNWRITABLE, Program
 from misstep.features.program.submission import Case
 
@@ -97,17 +98,17 @@ def _keys(test: ast.expr) -> list[object]:
         return [key for part in parts for key in part] if all(parts) else []
     if isinstance(test, ast.Compare) and len(test.ops) == 1 and isinstance(test.ops[0], ast.Eq):
         for subject, key in ((test.left, test.comparators[0]), (test.comparators[0], test.left)):
-            if _is_constant(key) and not isinstance(subject, ast.BinOp | ast.Constant):
+            if _is_literal(key) and not isinstance(subject, ast.BinOp | ast.Constant):
                 return [key.value if isinstance(key, ast.Constant) else ast.unparse(key)]
     if isinstance(test, ast.Call) and isinstance(test.func, ast.Attribute) and test.func.attr == "startswith":
         return [argument.value for argument in test.args if isinstance(argument, ast.Constant)]
     return []
 
 
-def _is_constant(node: ast.expr) -> bool:
+def _is_literal(node: ast.expr) -> bool:
     if isinstance(node, ast.List | ast.Tuple):
-        return all(map(_is_constant, node.elts))
-    return isinstance(node.operand if isinstance(node, ast.UnaryOp) else node, ast.Constant)
+        return all(map(_is_literal, node.elts))
+    return is_constant(node)
 
 
 def _printed(statement: ast.stmt) -> list[ast.expr]:
@@ -121,7 +122,7 @@ def _printed(statement: ast.stmt) -> list[ast.expr]:
 
 def _is_canned(block: list[ast.stmt]) -> bool:
     def is_answer(statement: ast.stmt) -> bool:
-        return bool(values := _printed(statement)) and all(map(_is_constant, values))
+        return bool(values := _printed(statement)) and all(map(_is_literal, values))
 
     return any(map(is_answer, block)) and not any(isinstance(statement, ast.For | ast.While) for statement in block)
 

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from misstep.features.program.caching import cached_property
 from misstep.features.program.compiler import QuietCompiler
+from misstep.features.program.index import TreeIndex
 from misstep.features.program.lexer import KIND_LETTERS, Token, lex, with_line_feeds
 from misstep.features.program.sure_to_compile import is_sure_to_compile
 from misstep.features.program.walking import Descendants, descendants
@@ -87,6 +88,11 @@ class Program:
     def beyond_limits(self) -> bool:
         """Whether the program is too large or too deeply nested to be judged at all."""
         return self.failure is not None and self.failure.exception in ("MemoryError", "RecursionError")
+
+    @cached_property
+    def index(self) -> TreeIndex:
+        """The parents, scopes and names of the tree. A program with no tree has the index of an empty one."""
+        return TreeIndex(self.tree or ast.Module([], []), self.descendants)
 
     @cached_property
     def tokens(self) -> list[Token]:

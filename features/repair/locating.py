@@ -11,9 +11,10 @@ from misstep.features.defects import conditions, logic, loop_logic
 from misstep.features.defects.from_flow import flow_findings
 from misstep.features.defects.snippet import snippet_of
 from misstep.features.program.lookup import looks_answers_up
+from misstep.features.program.nodes import LOOPS, called_name
 from misstep.features.program.program import Program
 from misstep.features.program.submission import Submission
-from misstep.features.repair.edits.draft import LOOPS, Change, Draft, called_name
+from misstep.features.repair.edits.draft import Change, Draft
 from misstep.features.repair.edits.logic_repairs import COMMON_RULES, likely_changes
 from misstep.features.repair.sifting import Budget, sift, spread
 from misstep.features.repair.standard import Standard

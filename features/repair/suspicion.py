@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from misstep.features.causes.findings import Finding
 from misstep.features.judging.grading import Mark
 from misstep.features.judging.trials import Trial
-from misstep.features.repair.edits.draft import Draft, last_line
+from misstep.features.program.nodes import last_line
+from misstep.features.repair.edits.draft import Draft
 
 _NEVER_IN_A_FAILURE = 0.3  # not 0, since moving such a line can still matter
 _WITH_A_FINDING = 1.5

@@ -13,9 +13,10 @@ from misstep.features.engines.transcript import PRINTED, TYPED, Transcript
 from misstep.features.program.compiler import QuietCompiler
 from misstep.features.program.edit import Splices, spliced
 from misstep.features.program.lexer import with_line_feeds
+from misstep.features.program.nodes import last_line
 from misstep.features.program.program import UNWRITABLE, Program
 from misstep.features.program.submission import Case
-from misstep.features.repair.edits.draft import Draft, last_line
+from misstep.features.repair.edits.draft import Draft
 
 _SWITCH = "misstep_version"
 _OPENING = f"{_SWITCH} = int(input())"

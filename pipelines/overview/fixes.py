@@ -6,7 +6,6 @@ from collections.abc import Hashable, Iterator, Sequence
 from difflib import SequenceMatcher
 
 from misstep.features.program.program import parse
-from misstep.features.program.scopes import scopes_of
 from misstep.features.repair.edits.differences import changed_rows
 from misstep.pipelines.overview.assessments import CheckedFix
 from misstep.pipelines.overview.attempts import StudentAttempt, students_of
@@ -37,8 +36,7 @@ def _described(attempt: StudentAttempt, fix: CheckedFix, students: int, quoter: 
 def _changes(code: str, fix: str) -> Iterator[Hashable]:
     """What a fix takes out and puts in, whatever the variables are called and however the lines are spaced."""
     before, after = parse(code), parse(fix)
-    assert after.tree is not None
-    variables = scopes_of(after.tree).bound_names
+    variables = after.index.bound_names
     for old_rows, new_rows in changed_rows(code, fix):
         old_text = "\n".join(before.lines[old_rows.start : old_rows.stop])
         new_text = "\n".join(after.lines[new_rows.start : new_rows.stop])

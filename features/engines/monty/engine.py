@@ -17,7 +17,6 @@ from misstep.features.engines.monty.rewrite import INDENT, Script, rewrite
 from misstep.features.engines.transcript import TEST_BEGINS, Transcript, with_marked_prints
 from misstep.features.program.comparison import Comparison
 from misstep.features.program.program import UNWRITABLE, Program
-from misstep.features.program.scopes import scopes_of
 
 _MAIN = "_m_main"
 _FIELDS = 6
@@ -216,5 +215,4 @@ def _is_a_local(program: Program, message: str, frames: session.Frames) -> bool:
     """Whether an unbound variable is a function's. The program's globals are locals only because we made them so."""
     if frames:
         return frames[-1][2] != _MAIN
-    assert program.tree is not None
-    return any(f"'{name}'" in message for name in scopes_of(program.tree).function_locals)
+    return any(f"'{name}'" in message for name in program.index.function_locals)

@@ -1,22 +1,16 @@
 """A program that gives wrong answers, as the rules that propose changes to it see it."""
 
 import ast
-from collections.abc import Iterator
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from misstep.features.causes.catalogue import Advice, advise
-from misstep.features.program.caching import cached_property
 from misstep.features.program.edit import Edit, Splice, Splices
 from misstep.features.program.layout import Layout, Placed
+from misstep.features.program.nodes import LOOPS
 from misstep.features.program.program import Program
-from misstep.features.program.scopes import scopes_of
-from misstep.features.program.walking import descendants
 from misstep.features.repair.edits.reference import Reference, reference_of
 
-Node = TypeVar("Node", bound=ast.AST)
-LOOPS = (ast.For, ast.While)
 _ATOMS = (ast.Name, ast.Constant, ast.Call, ast.Attribute, ast.Subscript, ast.List, ast.ListComp, ast.Dict)
-_BLOCKS = ("body", "orelse", "finalbody")
 
 
 class Change(NamedTuple):
@@ -55,20 +49,9 @@ class Draft:
         self.program, self.tree = program, program.tree
         self.layout = Layout(program)
         self.reference: Reference = reference_of(reference)
-        self.scopes = scopes_of(program.tree)
-        nodes, parents, _ = program.descendants
-        self.parents = dict(zip(nodes, parents, strict=True))
-        self._by_kind: dict[type, list[ast.AST]] = {ast.Module: [program.tree]}
-        for node in nodes:
-            self._by_kind.setdefault(type(node), []).append(node)
-        self.statements = [node for node in nodes if isinstance(node, ast.stmt)]
-
-    def all(self, *kinds: type[Node]) -> list[Node]:
-        return [node for kind in kinds for node in self._by_kind.get(kind, ()) if isinstance(node, kind)]
-
-    def ancestors(self, node: ast.AST) -> Iterator[ast.AST]:
-        while node := self.parents.get(node):  # type: ignore[assignment]
-            yield node
+        self.index, self.parent = program.index, program.index.parent
+        self.all, self.ancestors = program.index.all, program.index.ancestors
+        self.statements = [node for node in program.descendants.nodes if isinstance(node, ast.stmt)]
 
     def loop_around(self, node: ast.AST) -> ast.For | ast.While | None:
         """The nearest loop within the node's own function."""
@@ -76,23 +59,14 @@ class Draft:
         return around if isinstance(around, LOOPS) else None
 
     def in_function(self, node: ast.AST) -> bool:
-        return isinstance(self.scopes.scope(node), ast.FunctionDef)
+        return isinstance(self.index.scope(node), ast.FunctionDef)
 
     def block_of(self, statement: ast.stmt) -> list[ast.stmt]:
-        blocks = (getattr(self.parents[statement], field, []) for field in _BLOCKS)
-        return next(block for block in blocks if statement in block)
+        return self.index.place[statement][0]
 
     def variables(self, node: ast.AST) -> list[str]:
         """The parameters and variables of the node's scope."""
-        return self._variables.get(self.scopes.scope(node), [])
-
-    @cached_property
-    def _variables(self) -> dict[ast.AST, list[str]]:
-        found: dict[ast.AST, list[str]] = {}
-        for (scope, name), bindings in self.scopes.bindings.items():
-            if isinstance(bindings[0], ast.Name | ast.arg):
-                found.setdefault(scope, []).append(name)
-        return found
+        return self.index.variables_of(self.index.scope(node))
 
     def text(self, node: Placed) -> str:
         return self.layout.text(node)
@@ -106,7 +80,7 @@ class Draft:
 
     def put_sum(self, node: ast.expr, text: str) -> Splices:
         """Puts an expression that has operators in a node's place, with brackets where its surroundings need them."""
-        parent = self.parents[node]
+        parent = self.parent[node]
         is_base = isinstance(parent, ast.Attribute | ast.Subscript) and parent.value is node
         binds_tighter = is_base or isinstance(parent, ast.BinOp | ast.UnaryOp)
         return self.put(node, f"({text})" if binds_tighter else text)
@@ -127,16 +101,3 @@ class Draft:
 
     def is_elif(self, statement: ast.AST) -> bool:
         return isinstance(statement, ast.If) and self.program.lines[statement.lineno - 1].lstrip().startswith("elif")
-
-
-def last_line(node: ast.stmt | ast.expr) -> int:
-    return node.end_lineno or node.lineno
-
-
-def called_name(node: ast.AST) -> str:
-    """The name of the plain function that a node calls, if it is such a call."""
-    return node.func.id if isinstance(node, ast.Call) and isinstance(node.func, ast.Name) else ""
-
-
-def names_in(node: ast.AST) -> list[str]:
-    return list(dict.fromkeys(one.id for one in (node, *descendants(node).nodes) if isinstance(one, ast.Name)))

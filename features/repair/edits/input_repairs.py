@@ -2,10 +2,11 @@
 
 import ast
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from misstep.features.program.edit import Edit
-from misstep.features.program.program import parse
+from misstep.features.program.nodes import names_in
+from misstep.features.program.program import Program, parse
 from misstep.features.repair.edits.site import FailureSite
 
 _MOST_UNUSED_NAMES = 3
@@ -49,17 +50,11 @@ def _unused_reads_removed(site: FailureSite) -> Iterator[Edit]:
 
 def read_like_reference(site: FailureSite) -> Iterator[Edit]:
     """Converts the program's nth line of input as the reference converts its own."""
-    reference = parse(site.reference).tree
-    reference_reads = _reads(ast.walk(reference)) if reference else []
-    for own, theirs in zip(_reads(site.nodes), reference_reads, strict=False):
+    for own, theirs in zip(_reads(site.program), _reads(parse(site.reference)), strict=False):
         if own.lineno == site.line or own in site.assignments_read:
             yield Edit(site.layout.replace([own.value], ast.unparse(theirs.value)), "read the input as it is given")
 
 
-def _reads(nodes: Iterable[ast.AST]) -> list[ast.Assign]:
-    reads = [node for node in nodes if isinstance(node, ast.Assign) and _mentions_input(node.value)]
+def _reads(program: Program) -> list[ast.Assign]:
+    reads = [node for node in program.index.all(ast.Assign) if "input" in names_in(node.value)]
     return sorted(reads, key=lambda read: read.lineno)
-
-
-def _mentions_input(value: ast.expr) -> bool:
-    return any(isinstance(node, ast.Name) and node.id == "input" for node in ast.walk(value))

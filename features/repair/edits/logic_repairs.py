@@ -76,7 +76,7 @@ class _ReferencePull:
 
     def __init__(self, draft: Draft) -> None:
         self._draft = draft
-        self._variables = frozenset(name for _, name in draft.scopes.bindings)
+        self._variables = frozenset(name for _, name in draft.index.bindings)
         self._known: dict[str, float] = {}
 
     def factor(self, change: Change) -> float:

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from rapidfuzz.distance import OSA
 
 from misstep.features.program.edit import Edit
-from misstep.features.program.scopes import name_bound_by, names_bound_in
+from misstep.features.program.nodes import called_name, name_bound_by, names_bound_in, names_in
 from misstep.features.program.spelling import similar_names
 from misstep.features.repair.edits.site import FailureSite
 
@@ -66,12 +66,12 @@ def _unknown_name(site: FailureSite, name: str) -> Iterator[Edit]:
 
 
 def _rename(site: FailureSite, old: str, new: str, guesses: bool = False) -> Edit:
-    uses = [node for node in site.nodes if isinstance(node, ast.Name) and node.id == old]
+    uses = [node for node in site.index.all(ast.Name) if node.id == old]
     return Edit(site.layout.replace(uses, new), f"write `{new}` for `{old}`", guesses)
 
 
 def _misnamed_function(site: FailureSite) -> Iterator[Edit]:
-    own = [function.name for function in site.functions()]
+    own = [function.name for function in site.index.all(ast.FunctionDef)]
     missing = [name for name in re.findall(r"^def (\w+)", site.reference, re.MULTILINE) if name not in own]
     if own and missing:
         wanted = missing[-1]
@@ -120,8 +120,8 @@ def builtin_redefined(site: FailureSite) -> Iterator[Edit]:
     for function in site.enclosing(ast.FunctionDef):
         name = function.name
         if name in BUILTINS:
-            callees = [node.func for node in ast.walk(function) if isinstance(node, ast.Call)]
-            own_calls = [callee for callee in callees if isinstance(callee, ast.Name) and callee.id == name]
+            calls = [node for node in ast.walk(function) if isinstance(node, ast.Call)]
+            own_calls = [call.func for call in calls if called_name(call) == name]
             splices = site.layout.insert_line(1, f"{name}_ = {name}") + site.layout.replace(own_calls, f"{name}_")
             yield Edit(splices, f"call the builtin `{name}`")
 
@@ -137,11 +137,10 @@ def wrong_parameters(site: FailureSite) -> Iterator[Edit]:
     """When it is a test's call that fails, the function may take too many arguments or too few."""
     if site.nodes_on_line:
         return
-    for function in site.functions():
+    for function in site.index.all(ast.FunctionDef):
         given = [parameter.arg for parameter in function.args.args]
         used = [name for name in given if name not in site.unused_names]
-        mentioned = dict.fromkeys(node.id for node in ast.walk(function) if isinstance(node, ast.Name))
-        lacking = [name for name in mentioned if name not in site.bound_names and name not in BUILTINS]
+        lacking = [name for name in names_in(function) if name not in site.bound_names and name not in BUILTINS]
         for parameters in (used + lacking, lacking + given):
             splices = site.layout.substitute(r"\(.*\)", f"({', '.join(parameters)})", function.lineno)
             yield Edit(splices, f"change the parameters of `{function.name}`")

@@ -4,8 +4,8 @@ import ast
 from collections.abc import Iterator
 
 from misstep.features.program.edit import Splice, Splices
-from misstep.features.repair.edits.draft import Change, Draft, called_name
-from misstep.features.repair.edits.reference import is_constant
+from misstep.features.program.nodes import called_name, is_constant
+from misstep.features.repair.edits.draft import Change, Draft
 
 SYMBOLS: dict[type, str] = {
     ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.FloorDiv: "//", ast.Mod: "%", ast.Pow: "**",

@@ -9,8 +9,8 @@ from functools import lru_cache
 from rapidfuzz import fuzz, process
 
 from misstep.features.program.caching import cached_property
+from misstep.features.program.nodes import called_name, is_constant
 from misstep.features.program.program import Program
-from misstep.features.program.scopes import ScopeIndex
 
 _WORD = re.compile(r"(?<![\w.])[^\W\d]\w*")
 _DECIMAL_PLACES = re.compile(r"\.0?(\d)f\b")
@@ -30,10 +30,8 @@ class Reference:
 
     def __init__(self, source: str) -> None:
         self.program = Program(source)
-        self.tree = self.program.tree or ast.Module([], [])
-        self.nodes = list(ast.walk(self.tree))
-        self.scopes = ScopeIndex(self.tree)
-        self.variables = frozenset(name for _, name in self.scopes.bindings)
+        self.nodes, self.index = self.program.descendants.nodes, self.program.index
+        self.variables = frozenset(name for _, name in self.index.bindings)
         self.line_shapes = [found for line in self.program.lines if (found := shape(line, self.variables))]
 
     def likeness(self, line_shape: str) -> float:
@@ -43,51 +41,47 @@ class Reference:
 
     @cached_property
     def numbers(self) -> list[int | float]:
-        values = (node.value for node in self.nodes if isinstance(node, ast.Constant))
+        values = (node.value for node in self.index.all(ast.Constant))
         numbers = (value for value in values if isinstance(value, int | float) and not isinstance(value, bool))
         return list(dict.fromkeys(numbers))[:_MOST_CONSTANTS]
 
     @cached_property
     def texts(self) -> list[str]:
-        values = (node.value for node in self.nodes if isinstance(node, ast.Constant))
+        values = (node.value for node in self.index.all(ast.Constant))
         return _first_distinct(value for value in values if isinstance(value, str))
 
     @cached_property
     def returned_constants(self) -> list[str]:
-        values = (node.value for node in self.nodes if isinstance(node, ast.Return))
+        values = (node.value for node in self.index.all(ast.Return))
         return _first_distinct(ast.unparse(value) for value in values if value and is_constant(value))
 
     @cached_property
     def functions(self) -> list[str]:
         """The builtins, and the imported functions by their full names, that it calls on one value."""
         names = []
-        for node in self.nodes:
-            if isinstance(node, ast.Call) and len(node.args) == 1:
+        for node in self.index.all(ast.Call):
+            if len(node.args) == 1:
                 match node.func:
-                    case ast.Name(name) if name in self.scopes.imports:
-                        names.append(self.scopes.imports[name])
+                    case ast.Name(name) if name in self.index.imports:
+                        names.append(self.index.imports[name])
                     case ast.Name(name) if hasattr(builtins, name) and name not in _NOT_CONVERSIONS:
                         names.append(name)
-                    case ast.Attribute(ast.Name(module), name) if module in self.scopes.imports:
-                        names.append(f"{self.scopes.imports[module]}.{name}")
+                    case ast.Attribute(ast.Name(module), name) if module in self.index.imports:
+                        names.append(f"{self.index.imports[module]}.{name}")
         return _first_distinct(names)
 
     @cached_property
     def methods(self) -> list[str]:
         """The methods that it calls with no argument."""
-        calls = (node for node in self.nodes if isinstance(node, ast.Call) and not node.args)
+        calls = (node for node in self.index.all(ast.Call) if not node.args)
         return _first_distinct(call.func.attr for call in calls if isinstance(call.func, ast.Attribute))
 
     @cached_property
     def decimal_places(self) -> list[str]:
         """The numbers of decimals that it formats or rounds to."""
-        calls = (node for node in self.nodes if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "round")
+        calls = (node for node in self.index.all(ast.Call) if called_name(node) == "round")
         rounded = [str(places.value) for call in calls for places in call.args[1:] if isinstance(places, ast.Constant)]
         return _first_distinct([*_DECIMAL_PLACES.findall(self.program.source), *rounded])
-
-
-def is_constant(node: ast.AST) -> bool:
-    return isinstance(node.operand if isinstance(node, ast.UnaryOp) else node, ast.Constant)
 
 
 def _first_distinct(texts: Iterable[str]) -> list[str]:

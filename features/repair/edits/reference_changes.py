@@ -10,7 +10,8 @@ from rapidfuzz import fuzz
 
 from misstep.features.program.edit import Splices, spliced
 from misstep.features.program.layout import Layout
-from misstep.features.repair.edits.draft import Change, Draft, called_name, names_in
+from misstep.features.program.nodes import called_name, names_in
+from misstep.features.repair.edits.draft import Change, Draft
 from misstep.features.repair.edits.operator_changes import SYMBOLS
 from misstep.features.repair.edits.reference import shape
 from misstep.features.repair.edits.roles import holds_items, is_set_by
@@ -30,7 +31,7 @@ def missing_calls(draft: Draft) -> Iterator[Change]:
         spelling, imported = _spelt(draft, function)
         is_missing = f"{function.rpartition('.')[2]}(" not in source
         for node in values if is_missing or "." in function else ():
-            is_whole = isinstance(draft.parents[node], ast.stmt) or called_name(draft.parents[node]) == "print"
+            is_whole = isinstance(draft.parent[node], ast.stmt) or called_name(draft.parent[node]) == "print"
             weight = (2.5 if is_missing else 0.8) + is_whole * 0.6 + ("." in function)
             yield Change(imported + draft.layout.wrap([node], f"{spelling}(", ")"), node.lineno, weight, "missing-call")
         for call in draft.all(ast.Call):
@@ -43,7 +44,7 @@ def missing_calls(draft: Draft) -> Iterator[Change]:
                 continue
             yield Change(draft.put(node, f"{draft.operand(node)}.{method}()"), node.lineno, 2.4, "missing-call")
     for node in values:
-        parent = draft.parents[node]
+        parent = draft.parent[node]
         if isinstance(parent, ast.Assign | ast.AugAssign) and isinstance(node, ast.Name | ast.Subscript):
             yield Change(draft.layout.wrap([node], "[", "]"), node.lineno, 2, "wrong-expression")
         if isinstance(parent, ast.Return) or called_name(parent) == "print":
@@ -60,7 +61,7 @@ def missing_steps(draft: Draft) -> Iterator[Change]:
     for role, own in _parts(draft.statements):
         if role == "value" and names_in(own) and "input" not in names_in(own):
             for ending in dict.fromkeys(text for step in steps for text in _step_texts(draft, step, layout, own)):
-                weight = 2.2 if isinstance(draft.parents[own], ast.Return | ast.Call) else 1.4
+                weight = 2.2 if isinstance(draft.parent[own], ast.Return | ast.Call) else 1.4
                 yield Change(draft.put(own, draft.operand(own) + ending), own.lineno, weight, "wrong-expression")
     for node in draft.all(ast.Constant):
         for name, value in _NAMED_NUMBERS.items():
@@ -89,7 +90,7 @@ def _step_texts(draft: Draft, step: ast.AST, layout: Layout, place: ast.expr) ->
 
 
 def _is_value(draft: Draft, node: ast.expr) -> bool:
-    if isinstance(draft.parents[node], ast.Expr) or isinstance(getattr(node, "ctx", None), ast.Store | ast.Del):
+    if isinstance(draft.parent[node], ast.Expr) or isinstance(getattr(node, "ctx", None), ast.Store | ast.Del):
         return False
     return not isinstance(node, ast.Name) or node.id in draft.variables(node)
 
@@ -97,7 +98,7 @@ def _is_value(draft: Draft, node: ast.expr) -> bool:
 def _spelt(draft: Draft, function: str) -> tuple[str, Splices]:
     """How the program can name a function, and the import that this needs."""
     module, _, name = function.rpartition(".")
-    for own, full in draft.scopes.imports.items():
+    for own, full in draft.index.imports.items():
         if full in (function, f"{module}.*"):
             return name if own == "*" else own, ()
         if full == module:
@@ -181,7 +182,7 @@ def _renamed(draft: Draft, node: ast.expr, layout: Layout, place: ast.expr | ast
 
 def _imported_names(draft: Draft, node: ast.expr) -> Iterator[tuple[ast.expr, str]]:
     """The parts of the reference's expression that name something in a module, with their full names."""
-    imports = draft.reference.scopes.imports
+    imports = draft.reference.index.imports
     for part in ast.walk(node):
         match part:
             case ast.Attribute(ast.Name(module), name) if module in imports and "." not in imports[module]:
@@ -192,7 +193,7 @@ def _imported_names(draft: Draft, node: ast.expr) -> Iterator[tuple[ast.expr, st
 
 def _same_parameters(draft: Draft, node: ast.AST, place: ast.AST) -> dict[str, str]:
     """The student's name for each parameter and function of the reference's, as far as they plainly match."""
-    theirs, own = draft.reference.scopes.scope(node), draft.scopes.scope(place)
+    theirs, own = draft.reference.index.scope(node), draft.index.scope(place)
     names = {function.name: function.name for function in draft.all(ast.FunctionDef)}
     if isinstance(theirs, ast.FunctionDef) and isinstance(own, ast.FunctionDef) and theirs.name == own.name:
         names |= {one.arg: other.arg for one, other in zip(theirs.args.args, own.args.args, strict=False)}
@@ -202,7 +203,7 @@ def _same_parameters(draft: Draft, node: ast.AST, place: ast.AST) -> dict[str, s
 def special_cases(draft: Draft) -> Iterator[Change]:
     """A check with which the reference's function begins, such as for an empty list."""
     layout = Layout(draft.reference.program)
-    theirs = {node.name: node for node in draft.reference.nodes if isinstance(node, ast.FunctionDef)}
+    theirs = {node.name: node for node in draft.reference.index.all(ast.FunctionDef)}
     for function in draft.all(ast.FunctionDef):
         first = function.body[ast.get_docstring(function) is not None and len(function.body) > 1]
         margin = draft.margin(first)

@@ -3,7 +3,8 @@
 import ast
 from functools import lru_cache
 
-from misstep.features.repair.edits.draft import Draft, called_name
+from misstep.features.program.nodes import called_name
+from misstep.features.repair.edits.draft import Draft
 
 _TAKE_CONTAINERS = ("len", "sum", "sorted", "enumerate", "zip", "reversed", "set", "list")
 _ARITHMETIC = (ast.Sub, ast.Div, ast.FloorDiv, ast.Pow)
@@ -15,7 +16,7 @@ def holds_items(draft: Draft) -> dict[str, bool]:
     """True for a variable that is only used as a container or text is, False for one that is only used as a number."""
     uses: dict[str, set[bool]] = {}
     for node in draft.all(ast.Name):
-        if (use := _is_used_for_items(node, draft.parents[node])) is not None:
+        if (use := _is_used_for_items(node, draft.parent[node])) is not None:
             uses.setdefault(node.id, set()).add(use)
     return {name: found.pop() for name, found in uses.items() if len(found) == 1}
 
@@ -41,7 +42,7 @@ def _is_used_for_items(node: ast.Name, parent: ast.AST) -> bool | None:
 
 def is_set_by(draft: Draft, name: str, place: ast.expr | ast.stmt) -> bool:
     """Whether a variable of this scope is given a value above a place, or by a comprehension on its line."""
-    for binding in draft.scopes.bindings.get((draft.scopes.scope(place), name), ()):
+    for binding in draft.index.bindings.get((draft.index.scope(place), name), ()):
         if any(isinstance(outer, ast.comprehension) for outer in draft.ancestors(binding)):
             if getattr(binding, "lineno", 0) == place.lineno:
                 return True

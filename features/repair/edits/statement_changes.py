@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 from misstep.features.program.edit import Splice, Splices
-from misstep.features.repair.edits.draft import LOOPS, Change, Draft, called_name, last_line, names_in
+from misstep.features.program.nodes import LOOPS, called_name, last_line, names_in
+from misstep.features.repair.edits.draft import Change, Draft
 
 _MOST_MOVED = 3  # lines
 _SIMPLE = (ast.Assign, ast.AugAssign, ast.Expr, ast.Return, ast.Break, ast.Continue)
@@ -29,12 +30,11 @@ def indentation(draft: Draft) -> Iterator[Change]:
     for statement in draft.statements:
         if draft.margin(statement) is None or draft.is_elif(statement):
             continue
-        block = draft.block_of(statement)
-        place = block.index(statement)
+        block, place = draft.index.place[statement]
         if place:
             yield from _moved_out(draft, block[place:])
             yield from _moved_in(draft, block[place - 1], statement)
-        elif len(block) == 1 and block is getattr(draft.parents[statement], "orelse", None):
+        elif len(block) == 1 and block is getattr(draft.parent[statement], "orelse", None):
             yield from _else_moved_out(draft, statement)
 
 
@@ -67,7 +67,7 @@ def _moved_in(draft: Draft, above: ast.stmt, statement: ast.stmt) -> Iterator[Ch
 
 def _else_moved_out(draft: Draft, statement: ast.stmt) -> Iterator[Change]:
     """The one statement of an `else` is meant for after the loop, as a `return False` is, or for every pass."""
-    branch, loop = draft.parents[statement], draft.loop_around(statement)
+    branch, loop = draft.parent[statement], draft.loop_around(statement)
     else_line = statement.lineno - 1
     if not isinstance(branch, ast.If) or not draft.program.lines[else_line - 1].lstrip().startswith("else"):
         return
@@ -145,7 +145,7 @@ def _is_only_binding(draft: Draft, statement: ast.stmt) -> bool:
     """Whether a variable that is read would have no value without this statement."""
     match statement:
         case ast.Assign([ast.Name(name) as target]):
-            return name in draft.scopes.reads and len(draft.scopes.bindings_of(target)) == 1
+            return name in draft.index.reads and len(draft.index.bindings_of(target)) == 1
     return False
 
 
@@ -162,7 +162,7 @@ def _removals(draft: Draft) -> Iterator[Change]:
         match statement:
             case ast.Expr(value) if called_name(value) == "print":
                 yield Change(splices, line, 5, "extra-output")
-            case ast.Assign([ast.Name(name) as target]) if isinstance(draft.scopes.bindings_of(target)[0], ast.arg):
+            case ast.Assign([ast.Name(name) as target]) if isinstance(draft.index.bindings_of(target)[0], ast.arg):
                 yield Change(splices, line, 6, "needless-statement", "parameter", name)
             case _:
                 yield Change(splices, line, 4.5 if isinstance(statement, ast.Break) else 2.6, "needless-statement")
@@ -219,10 +219,10 @@ def missing_statements(draft: Draft) -> Iterator[Change]:
             for value in [*reversed(draft.variables(last)), *draft.reference.returned_constants]:
                 splices = _after(draft, last, f"return {value}")
                 yield Change(splices, last_line(last), 8 if never_returns else 3.8, "missing-statement", "return")
-    if draft.tree.body and "print" in draft.reference.scopes.reads:
+    if draft.tree.body and "print" in draft.reference.index.reads:
         last = draft.tree.body[-1]
         for name in reversed(draft.variables(last)):
-            weight = 1.5 if "print" in draft.scopes.reads else 8
+            weight = 1.5 if "print" in draft.index.reads else 8
             yield Change(_after(draft, last, f"print({name})"), last_line(last), weight, "missing-statement", "print")
     for loop in draft.all(ast.While):
         yield from _missing_steps(draft, loop)
@@ -256,8 +256,7 @@ def _missing_steps(draft: Draft, loop: ast.While) -> Iterator[Change]:
 def keywords(draft: Draft) -> Iterator[Change]:
     for statement in draft.all(ast.If):
         start, line = draft.layout.span(statement)[0], statement.lineno
-        block = draft.block_of(statement)
-        place = block.index(statement)
+        block, place = draft.index.place[statement]
         if draft.is_elif(statement):
             yield Change((Splice(start, start + len("el"), ""),), line, 2.5, "if-for-elif", "elif-for-if")
         elif place and isinstance(block[place - 1], ast.If):

@@ -3,8 +3,7 @@
 import ast
 
 from misstep.features.program.edit import Edit
-from misstep.features.program.scopes import names_bound_in
-from misstep.features.repair.edits.draft import names_in
+from misstep.features.program.nodes import last_line, names_bound_in, names_in
 from misstep.features.repair.edits.site import FailureSite
 
 _SPREADING_PASSES = 3  # in a loop, a value can reach an assignment that comes before it
@@ -14,7 +13,7 @@ def step_past(site: FailureSite) -> Edit:
     """Puts `pass` in place of the failing statement. The other lines keep their numbers."""
     lines = list(site.program.lines)
     for statement in site.enclosing(ast.stmt)[:1]:
-        first, last = statement.lineno, statement.end_lineno or statement.lineno
+        first, last = statement.lineno, last_line(statement)
         lines[first - 1] = f"{site.layout.before(statement)}pass"
         lines[first:last] = [""] * (last - first)
     return Edit(site.layout.change_lines(lines), "leave out the failing statement", guesses=True)

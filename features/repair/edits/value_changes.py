@@ -8,8 +8,8 @@ from itertools import islice
 from rapidfuzz import fuzz
 
 from misstep.features.program.edit import Splice, Splices
-from misstep.features.repair.edits.draft import Change, Draft, called_name, names_in
-from misstep.features.repair.edits.reference import is_constant
+from misstep.features.program.nodes import called_name, is_constant, names_in
+from misstep.features.repair.edits.draft import Change, Draft
 from misstep.features.repair.edits.roles import holds_items, is_set_by
 
 _FIELD = re.compile(r"\{[^{}]*\}|%[.\d]*[sdf]")
@@ -27,7 +27,7 @@ _MOST_VARIABLES = 10
 
 def numbers(draft: Draft) -> Iterator[Change]:
     for node in draft.all(ast.Constant):
-        old, parent = node.value, draft.parents[node]
+        old, parent = node.value, draft.parent[node]
         if not isinstance(old, int | float):
             continue
         is_start = isinstance(parent, ast.Assign) and not draft.loop_around(node)
@@ -63,7 +63,7 @@ def returned_constants(draft: Draft) -> Iterator[Change]:
 def texts(draft: Draft) -> Iterator[Change]:
     respelt: dict[ast.Constant, Change] = {}
     for node in draft.all(ast.Constant):
-        parent = draft.parents[node]
+        parent = draft.parent[node]
         if not isinstance(node.value, str) or isinstance(parent, ast.Expr) or called_name(parent) == "input":
             continue
         old, line = node.value, node.lineno
@@ -110,7 +110,7 @@ def _other_wordings(old: str, wanted: list[str]) -> list[str]:
 
 
 def _reworded(draft: Draft, node: ast.Constant, new: str) -> Splices:
-    parent = draft.parents[node]
+    parent = draft.parent[node]
     if isinstance(parent, ast.JoinedStr):  # its parts have no positions of their own
         whole, old = draft.text(parent), str(node.value)
         return draft.put(parent, whole.replace(old, new, 1)) if old in whole[2:] and new.isprintable() else ()
@@ -120,20 +120,20 @@ def _reworded(draft: Draft, node: ast.Constant, new: str) -> Splices:
 
 def variables(draft: Draft) -> Iterator[Change]:
     for node in draft.all(ast.Name):
-        known, parent = draft.variables(node), draft.parents[node]
+        known, parent = draft.variables(node), draft.parent[node]
         is_assigned = isinstance(node.ctx, ast.Store)
         if node.id not in known or (is_assigned and not isinstance(parent, ast.Assign | ast.AugAssign)):
             continue
         for name in _in_place_of(draft, node):
             weight = 1.5 if is_assigned else 4 if isinstance(parent, ast.Return) else 2.8
-            weight += 2 * (name not in draft.scopes.reads)
+            weight += 2 * (name not in draft.index.reads)
             yield Change(draft.put(node, name), node.lineno, weight, "wrong-variable", name=node.id)
         if not is_assigned:
             yield from _item_for_index(draft, node)
     for constant in draft.all(ast.Constant):
         if type(constant.value) is int and draft.loop_around(constant):
             for name in _in_place_of(draft, constant):
-                weight = 1.2 + 3 * (name not in draft.scopes.reads)
+                weight = 1.2 + 3 * (name not in draft.index.reads)
                 yield Change(draft.put(constant, name), constant.lineno, weight, "wrong-constant", "variable")
 
 
@@ -147,7 +147,7 @@ def _in_place_of(draft: Draft, node: ast.expr) -> list[str]:
         barred += [name for name in names_in(statement.targets[0]) if name in names_in(statement.value)]
     roles = holds_items(draft)
     role = roles.get(node.id) if isinstance(node, ast.Name) else False
-    is_free = role is None or isinstance(draft.parents[node], ast.Return) or called_name(draft.parents[node]) == "print"
+    is_free = role is None or isinstance(draft.parent[node], ast.Return) or called_name(draft.parent[node]) == "print"
     fitting = (
         name for name in draft.variables(node) if name not in barred and (is_free or roles.get(name, role) == role)
     )
@@ -156,7 +156,7 @@ def _in_place_of(draft: Draft, node: ast.expr) -> list[str]:
 
 def _item_for_index(draft: Draft, node: ast.Name) -> Iterator[Change]:
     """For a loop's counter or key that stands where its item was meant."""
-    if isinstance(draft.parents[node], ast.Subscript):
+    if isinstance(draft.parent[node], ast.Subscript):
         return
     for loop in draft.ancestors(node):
         if isinstance(loop, ast.For | ast.While) and node.lineno > loop.lineno:
@@ -168,7 +168,7 @@ def _item_for_index(draft: Draft, node: ast.Name) -> Iterator[Change]:
 
 def calls(draft: Draft) -> Iterator[Change]:
     for node in draft.all(ast.Attribute):
-        parent = draft.parents[node]
+        parent = draft.parent[node]
         if node.attr in _METHODS and not (isinstance(parent, ast.Call) and parent.func is node):
             yield Change(draft.layout.wrap([node], "", "()"), node.lineno, 10, "function-not-called")
     for call in draft.all(ast.Call):
@@ -176,22 +176,22 @@ def calls(draft: Draft) -> Iterator[Change]:
         end = draft.layout.span(call.func)[1]
         for new in _MEANT.get(name, ()):
             yield Change((Splice(end - len(name), end, new),), line, 3, "wrong-function", name=name)
-        if name in _LAZY and not isinstance(draft.parents[call], ast.For | ast.comprehension):
+        if name in _LAZY and not isinstance(draft.parent[call], ast.For | ast.comprehension):
             yield Change(draft.layout.wrap([call], "list(", ")"), line, 7, "missing-call", "lazy", name)
-        if name and name not in ("print", "input", "range") and not isinstance(draft.parents[call], ast.Expr):
+        if name and name not in ("print", "input", "range") and not isinstance(draft.parent[call], ast.Expr):
             inner = call.args[:1] or ([call.func.value] if isinstance(call.func, ast.Attribute) else [])
             for kept in inner:
                 yield Change(draft.put_sum(call, draft.text(kept)), line, 3, "wrong-function", "needless", name)
         yield from _other_arguments(draft, call, name)
     for generator in draft.all(ast.GeneratorExp):
         listed = f"[{draft.text(generator)[1:-1]}]"
-        is_argument = isinstance(draft.parents[generator], ast.Call)
+        is_argument = isinstance(draft.parent[generator], ast.Call)
         splices = draft.put(generator, f"({listed})" if is_argument else listed)
         yield Change(splices, generator.lineno, 5, "missing-call", "generator")
     for items in draft.all(ast.List):
         if len(items.elts) == 1 and isinstance(items.ctx, ast.Load):
             yield Change(draft.put(items, draft.text(items.elts[0])), items.lineno, 4.5, "wrong-expression", "in-list")
-        if items.elts and isinstance(draft.parents[items], ast.Assign):
+        if items.elts and isinstance(draft.parent[items], ast.Assign):
             yield Change(draft.put(items, "[]"), items.lineno, 3.5, "wrong-constant", "list")
 
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from misstep.features.program.edit import Edit, Splice, Splices
-from misstep.features.program.scopes import name_bound_by
+from misstep.features.program.nodes import called_name, name_bound_by
 from misstep.features.repair.edits import input_repairs, name_repairs
 from misstep.features.repair.edits.site import FailureSite
 
@@ -23,8 +23,7 @@ _LINE_REWRITES = (
 
 
 def wrong_type(site: FailureSite) -> Iterator[Edit]:
-    callees = [node.func for node in site.nodes_on_line if isinstance(node, ast.Call)]
-    called = {callee.id for callee in callees if isinstance(callee, ast.Name)}
+    called = set(map(called_name, site.nodes_on_line))
     yield from name_repairs.builtin_shadowed(site)
     yield from name_repairs.wrong_parameters(site)
     for assignment in site.assignments_read:

@@ -15,10 +15,10 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from misstep.features.defects.nodes import FUNCTIONS
 from misstep.features.defects.python2 import translate
 from misstep.features.defects.snippet import snippet_of
 from misstep.features.program.errors import InputError
+from misstep.features.program.nodes import FUNCTIONS
 from misstep.features.program.program import Program
 from misstep.pipelines.corpus.defects.rules import Message, rules_of
 from misstep.pipelines.support import progress
@@ -123,7 +123,7 @@ def _ruff(programs: Sequence[Program]) -> list[list[Message]]:
 def _implied_imports(program: Program) -> str:
     """One line of imports for the modules that a fragment takes for granted, or ruff would not know `pickle.load`."""
     snippet = snippet_of(program)
-    used = {one.value.id for one in snippet.nodes[ast.Attribute] if isinstance(one.value, ast.Name)}
+    used = {one.value.id for one in snippet.index.all(ast.Attribute) if isinstance(one.value, ast.Name)}
     return "; ".join(
         f"import {_USUAL_MODULES[name]} as {name}" for name in sorted(used - snippet.bound) if name in _USUAL_MODULES
     )

@@ -12,9 +12,9 @@ from importlib import metadata
 from itertools import groupby
 from pathlib import Path
 
-from misstep.features.defects.nodes import FUNCTIONS
 from misstep.features.defects.python2 import translate
 from misstep.features.program.errors import InputError
+from misstep.features.program.nodes import FUNCTIONS
 from misstep.features.program.program import Program
 from misstep.pipelines.corpus.defects.sample import REPOSITORIES, Sample
 from misstep.pipelines.support import progress

@@ -1,6 +1,5 @@
 """Inputs come from examples, statements and the reference, and show how a program differs from it."""
 
-import ast
 from random import Random
 
 import pytest
@@ -157,7 +156,7 @@ def test_calls_in_a_statement_raise_no_warning(recwarn):
 
 
 def variations(argument):
-    return list(CallVariations(f"f({argument})", Usage(ast.parse("def f(a): pass")), Random(0)).ordinary(20))
+    return list(CallVariations(f"f({argument})", Usage(Program("def f(a): pass")), Random(0)).ordinary(20))
 
 
 def test_a_deeply_nested_argument_stays_small():

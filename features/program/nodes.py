@@ -2,10 +2,12 @@
 
 import ast
 import operator
-import re
 from collections.abc import Iterator
 
+from misstep.features.program.walking import descendants
+
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+LOOPS = (ast.For, ast.While)
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 EXITS = (ast.Return, ast.Raise, ast.Break, ast.Continue)
 MUTATORS = frozenset({
@@ -13,9 +15,25 @@ MUTATORS = frozenset({
     "reverse", "setdefault", "sort", "update",
 })  # fmt: skip
 _MOST_CALLS = 4  # in `f()()()`
+_FIELD_WITH_BOUND_NAME: dict[type, str] = {
+    ast.arg: "arg",
+    ast.FunctionDef: "name",
+    ast.AsyncFunctionDef: "name",
+    ast.ClassDef: "name",
+    ast.ExceptHandler: "name",
+    ast.MatchAs: "name",
+    ast.MatchStar: "name",
+    ast.MatchMapping: "rest",
+}
+
+
+def called_name(node: ast.AST | None) -> str:
+    """`f` for `f(x)`; "" for anything but a call of a plain name."""
+    return node.func.id if isinstance(node, ast.Call) and isinstance(node.func, ast.Name) else ""
 
 
 def method(node: ast.AST | None) -> str:
+    """`f` for `a.f(x)`; "" for anything but a call of an attribute."""
     return node.func.attr if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute) else ""
 
 
@@ -48,6 +66,10 @@ def literal(node: ast.AST | None) -> object:
         case ast.UnaryOp(op=ast.USub(), operand=ast.Constant(value=int(number) | float(number))):
             return -number
     return ...
+
+
+def is_constant(node: ast.AST) -> bool:
+    return isinstance(node.operand if isinstance(node, ast.UnaryOp) else node, ast.Constant)
 
 
 def text_of(node: ast.AST | None) -> str:
@@ -91,17 +113,25 @@ def line_of(node: ast.AST) -> int:
     return int(getattr(node.iter if isinstance(node, ast.comprehension) else node, "lineno", 1))
 
 
-def end_of(node: ast.AST) -> int:
+def last_line(node: ast.AST) -> int:
     return int(getattr(node, "end_lineno", 0))
 
 
-def spans(outer: ast.AST, inner: ast.AST) -> bool:
-    return line_of(outer) <= line_of(inner) <= end_of(outer)
+def name_bound_by(node: ast.AST) -> str | None:
+    """The name that this node itself assigns, deletes, defines, imports or captures, if any."""
+    if isinstance(node, ast.Name):
+        return None if isinstance(node.ctx, ast.Load) else node.id
+    if isinstance(node, ast.alias):
+        return None if node.name == "*" else node.asname or node.name.partition(".")[0]
+    field = _FIELD_WITH_BOUND_NAME.get(type(node))
+    return getattr(node, field) if field else None
 
 
-def wants_largest(name: str) -> bool | None:
-    """Whether a name mentions a maximum or a minimum; None if neither or both."""
-    words = set(re.findall("[a-z]+", re.sub("(?<=[a-z])(?=[A-Z])", "_", name).lower()))
-    large = bool(words & {"max", "maximum", "largest", "larger", "biggest", "highest"})
-    small = bool(words & {"min", "minimum", "smallest", "smaller", "lowest"})
-    return None if large == small else large
+def names_bound_in(node: ast.AST) -> list[str]:
+    """The names that a node and everything inside it bind, in the order of `ast.walk`."""
+    return [name for name in map(name_bound_by, (node, *descendants(node).nodes)) if name]
+
+
+def names_in(node: ast.AST) -> list[str]:
+    """Each name that a node reads or assigns, once."""
+    return list(dict.fromkeys(one.id for one in (node, *descendants(node).nodes) if isinstance(one, ast.Name)))
