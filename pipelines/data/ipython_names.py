@@ -8,9 +8,10 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 
 from misstep.features.program.edit import spliced
+from misstep.features.program.index import TreeIndex
 from misstep.features.program.layout import Layout
+from misstep.features.program.nodes import names_bound_in
 from misstep.features.program.program import Program
-from misstep.features.program.scopes import ScopeIndex, names_bound_in
 from misstep.pipelines.data.ipython_syntax import UnusableNotebookError, in_place_of
 
 _TOOL = re.compile(r"(?:IPython|otter|client\.api|google\.colab)\b")
@@ -44,7 +45,7 @@ def without_tools(code: str) -> str:
     changed = Program(spliced(code, splices))
     if changed.tree is None:
         return code
-    index = ScopeIndex(changed.tree)
+    index = changed.index
     return changed.source if tools.isdisjoint((*index.reads, *index.bound_names)) else code
 
 
@@ -93,7 +94,7 @@ def with_what_ipython_gives(code: str, places: Mapping[int, tuple[int, int]]) ->
     program = Program(code)
     if program.tree is None:
         return [], code
-    index = ScopeIndex(program.tree)
+    index = program.index
     if any(_HISTORY.fullmatch(name) and name not in index.bound_names for name in index.reads):
         raise UnusableNotebookError("the notebook uses IPython's history, which depends on the order of its runs")
     uses = {name: [use.lineno for use in index.reads.get(name, ()) if _is_unset(use, index)] for name in _GIVEN}
@@ -105,6 +106,6 @@ def with_what_ipython_gives(code: str, places: Mapping[int, tuple[int, int]]) ->
     return [line for name, lines in _GIVEN.items() if uses[name] for line in lines], spliced(code, splices)
 
 
-def _is_unset(use: ast.Name, index: ScopeIndex) -> bool:
+def _is_unset(use: ast.Name, index: TreeIndex) -> bool:
     lines = (getattr(binding, "lineno", 0) for binding in index.bindings_of(use))
     return use.id not in index.imports and not any(line <= use.lineno for line in lines)
