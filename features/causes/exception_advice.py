@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from misstep.features.causes.catalogue import Advice, advise
 from misstep.features.causes.name_advice import explain_deleted, explain_undefined
 from misstep.features.program.caching import cached_property
+from misstep.features.program.modules import meant_module
 from misstep.features.program.program import UNWRITABLE, Program
 from misstep.features.program.spelling import similar_names
 
@@ -195,6 +196,11 @@ def _key(raised: _RaisingLine) -> Advice:
     return advise("missing-key", variant, key=key, what=raised.indexed("a dictionary or set"))
 
 
+def _missing_module(raised: _RaisingLine) -> Advice:
+    meant = meant_module(name := raised.found["name"])
+    return advise("no-such-module", "misspelt-module" if meant else "", name=name, meant=meant)
+
+
 def _from_groups(cause: str, variant: str = "") -> Callable[[_RaisingLine], Advice]:
     """A rule whose message's fields are the pattern's named groups. The group `kind` holds the name of a type."""
 
@@ -257,7 +263,7 @@ _RULES: dict[str, list[tuple[str, Callable[[_RaisingLine], Advice]]]] = {
     "SyntaxError": [(r"", _from_groups("eval-of-text"))],
     "ModuleNotFoundError": [
         (r"'(?P<module>[\w.]+)\.(?P<name>\w+)'; .* is not a package", _from_groups("no-such-module", "member")),
-        (r"'(?P<name>[\w.]+)'", _from_groups("no-such-module")),
+        (r"'(?P<name>[\w.]+)'", _missing_module),
     ],
     "ImportError": [(r"import name '(?P<name>\w+)' from '(?P<module>[\w.]+)'", _from_groups("no-such-import"))],
     "AssertionError": [(r"", _from_groups("failed-assertion"))],

@@ -22,7 +22,7 @@ from misstep.features.flow.values import (
     forget_length,
     in_words,
 )
-from misstep.features.program.spelling import similar_names
+from misstep.features.program.modules import meant_module
 
 _PLAIN_MODULES = ("math", "random", "datetime", "time", "string", "itertools", "functools", "statistics", "sys")
 
@@ -135,9 +135,9 @@ def _delete_item(m: Machine, target: ast.Subscript) -> None:
 
 
 def _check_spelling(m: Machine, module: str, node: ast.stmt) -> None:
-    """Any other module may be installed, but one spelt almost like a common one is probably a slip."""
-    for known in similar_names(module, ("collections", "itertools", "functools", "random", "math")):
-        m.risk("ModuleNotFoundError", node, advise("no-such-module", "misspelt-module", name=module, meant=known))
+    package = module.partition(".")[0]
+    if known := meant_module(package):
+        m.risk("ModuleNotFoundError", node, advise("no-such-module", "misspelt-module", name=package, meant=known))
 
 
 def _check_dotted(m: Machine, dotted: str, node: ast.stmt) -> None:

@@ -74,7 +74,7 @@ CAUSES = (
     Cause(
         "no-such-module",
         "imports",
-        "imports `{name}`, which does not exist: check its spelling",
+        "imports `{name}`, but Python found no module of that name",
         CauseExample("import maths"),
         variants={
             "misspelt-module": "imports `{name}`: did you mean `{meant}`?",

@@ -1,7 +1,9 @@
 import pytest
 
+from misstep.features.causes.exception_advice import explain
 from misstep.features.engines.engine import End, Run
 from misstep.features.engines.libraries import excused
+from misstep.features.program.program import Program
 from misstep.features.program.submission import Case, Exercise
 
 COURSE = Exercise(reference="import course_tools, sets\nimport commands", files={"shapes.py": ""})
@@ -45,3 +47,9 @@ def test_a_plain_slip_stays_the_students_error(module):
 )
 def test_a_library_that_is_only_partly_installed_is_not_the_students_error(message, end):
     assert excused(Run(End.RAISED, exception="ImportError", message=message), Case(), Exercise()).end is end
+
+
+@pytest.mark.parametrize(("module", "meant"), [("maths", "math"), ("Random", "random"), ("otter", ""), ("mpmath", "")])
+def test_advice_speaks_of_a_slip_only_where_it_can_name_the_module_meant(module, meant):
+    advice = explain(Program(f"import {module}"), 1, "ModuleNotFoundError", f"No module named '{module}'")
+    assert advice.message.endswith(f"did you mean `{meant}`?" if meant else "found no module of that name")
