@@ -29,6 +29,7 @@ class Batch:
     _judged: list[tuple[str, Outcome]] = field(default_factory=list)
     _refused: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     _damaged: int = 0
+    _unjudged: dict[str, str] = field(default_factory=dict)
 
     def add(self, record: SubmissionRow | Skip) -> None:
         if isinstance(record, Skip):
@@ -39,6 +40,8 @@ class Batch:
         self.rows.append([record.values[name] for name in COLUMNS])
         self._judged.append((record.label_header, record.outcome))
         self._damaged += record.outcome.damaged
+        if reason := record.values["unjudged"]:
+            self._unjudged[record.values["id"]] = reason
 
     def dataset(self, name: str) -> Dataset:
         """Call once, when every row has been added."""
@@ -56,7 +59,8 @@ class Batch:
         if self.labelled:
             return dataset
         failures = frozenset(row for row, (_, outcome) in enumerate(self._judged) if outcome.platform_failed)
-        return replace(dataset, unjudged=dict.fromkeys(other_languages, OTHER_LANGUAGE), platform_failures=failures)
+        unjudged = self._unjudged | dict.fromkeys(other_languages, OTHER_LANGUAGE)
+        return replace(dataset, unjudged=unjudged, platform_failures=failures)
 
     def _in_other_languages(self) -> frozenset[str]:
         """The ids of rows that another language's compiler refused, and of other such answers to their problems."""

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 import warnings
 from collections.abc import Iterable
 from datetime import UTC, date, datetime
@@ -46,9 +47,22 @@ def _text_of_rarer(value: object) -> str:
     return str(value)
 
 
+def tidied(name: str) -> str:
+    """A name or an id as it looks: trimmed, with plain spaces, composed accents and no invisible characters."""
+    if not name.isascii():
+        visible = (" " if letter.isspace() else letter for letter in name if unicodedata.category(letter) != "Cf")
+        name = unicodedata.normalize("NFC", "".join(visible))
+    return name.strip()
+
+
+def standard_spelling(name: str) -> str:
+    """The same for all ways to type a name, as with full-width digits or a doubled space."""
+    return " ".join(unicodedata.normalize("NFKC", tidied(name)).split())
+
+
 def true_or_false(cell: str) -> str:
     """Any spelling of a yes or a no as "true" or "false"; "" for anything else."""
-    return _TRUE_OR_FALSE.get(cell.strip().lower(), "")
+    return _TRUE_OR_FALSE.get(tidied(cell).lower(), "")
 
 
 def is_day_first(cells: Iterable[str]) -> bool | None:

@@ -40,6 +40,7 @@ HEADERS = {
     "time": ("time", "timestamp", "submittedat", "submitted", "datetime", "date", "timecreated", "createdat"),
     "source": ("source",),
     "passed": ("passed", "correct", "iscorrect"),
+    "unjudged": ("misstepunjudged",),
 }
 """Our columns, each with the headers that mean it, best first."""
 _HEADERS_SHOWN = 12

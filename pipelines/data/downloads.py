@@ -11,6 +11,7 @@ from typing import Any
 from misstep.features.program.errors import InputError
 from misstep.pipelines.data import limits
 from misstep.pipelines.data.archives import READING_ERRORS, FileReader
+from misstep.pipelines.data.cells import standard_spelling
 from misstep.pipelines.data.matching import stem_of
 from misstep.pipelines.data.opening import File
 
@@ -102,12 +103,12 @@ def _own_path(parts: Parts, at: int, name: str | None) -> Parts:
 def _moodle(files: dict[Parts, File], depth: int, _: FileReader) -> dict[Parts, Owned]:
     matches = _matches(_MOODLE, files, depth)
     # A student's number changes from one assignment to the next, so it serves only to tell namesakes apart.
-    people = {(parts[:at], match["name"], match["number"]) for parts, (at, match) in matches.items()}
+    people = {(parts[:at], standard_spelling(match["name"]), match["number"]) for parts, (at, match) in matches.items()}
     namesakes = {name for (_folder, name), count in Counter(person[:2] for person in people).items() if count > 1}
     found = {}
     for parts, (at, match) in matches.items():
         name, numbered = match["name"], f"{match['name']}_{match['number']}"
-        hand_in = HandIn((*parts[:at], numbered), numbered if name in namesakes else name, name)
+        hand_in = HandIn((*parts[:at], numbered), numbered if standard_spelling(name) in namesakes else name, name)
         found[parts] = Owned(hand_in, _own_path(parts, at, match["file"]))
     return found
 

@@ -14,7 +14,9 @@ from misstep.pipelines.data.archives import files_in_folder
 from misstep.pipelines.data.dataset import Problem
 from misstep.pipelines.data.exercise_files import content, input_tests, is_example, program_text, text
 from misstep.pipelines.data.imported_module import REFERENCE_NAMES, modules_named, students_module, subject_of
+from misstep.pipelines.data.notebooks import IGNORES_TESTS, has_teachers_tests
 from misstep.pipelines.data.programs import is_program_name, is_test_name
+from misstep.pipelines.data.tryouts import without_tryouts
 from misstep.pipelines.data.written_tests import CannotFollowError, plain_examples, problem_with, with_doctests
 
 Paths = Mapping[str, Path]
@@ -104,7 +106,10 @@ def _statement(paths: Paths) -> str:
 def _problem(key: str, paths: Paths, test_names: list[str]) -> Problem:
     reference_name = next((name for name in _REFERENCES if name in paths), "")
     reference, starter = (program_text(paths[name]) if name in paths else "" for name in (reference_name, "starter.py"))
+    if has_teachers_tests(reference):
+        raise CannotFollowError(IGNORES_TESTS)
     tests, test_data = input_tests(paths)
+    reference = reference if tests or test_names else without_tryouts(reference)
     conftests = [name for name in paths if PurePosixPath(name).name == _CONFTEST] if test_names else []
     sources = {name: program_text(paths[name]) for name in (*test_names, *conftests)}
     taken = {*_REFERENCES, "starter.py", _statement_name(paths), *test_data, *sources}

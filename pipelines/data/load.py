@@ -16,11 +16,12 @@ from misstep.pipelines.data.columns import listed, missing, squashed
 from misstep.pipelines.data.dataset import OTHER_LANGUAGE, Dataset, Problem
 from misstep.pipelines.data.groups import without_class_groups
 from misstep.pipelines.data.limits import TooLargeError
+from misstep.pipelines.data.notebooks import IGNORES_TESTS
 from misstep.pipelines.data.opening import File, existing
 from misstep.pipelines.data.options import DEFAULTS, ReadOptions
 from misstep.pipelines.data.outcomes import without_sandbox_details
 from misstep.pipelines.data.privacy import without_addresses
-from misstep.pipelines.data.programs import PATH_HEADER, STDIN, table_of_programs
+from misstep.pipelines.data.programs import STDIN
 from misstep.pipelines.data.rows import RowReader, SubmissionRow
 from misstep.pipelines.data.sources import DataSource, is_named, is_program, open_source
 from misstep.pipelines.data.tables import Skip, Table
@@ -196,7 +197,9 @@ def _original_cells(record: SubmissionRow, table: Table, layout: Mapping[str, in
             header += "_"
         row[header] = safe
     if table.of_files:  # the problem is known only from where the file lay
-        del row[PATH_HEADER]
+        del row[hand_ins.PATH_HEADER]
+        if not row[hand_ins.UNJUDGED_HEADER]:  # where it is kept, no later command judges the row alone
+            del row[hand_ins.UNJUDGED_HEADER]
         row["questionId"] = record.values["problem"]
     return row
 
@@ -224,11 +227,12 @@ def _without_addresses(dataset: Dataset) -> Dataset:
 def _dataset_of(batch: Batch, reader: RowReader, source: DataSource, options: ReadOptions) -> Dataset:
     batch.notes += reader.take_notes()
     dataset = batch.dataset(source.name)
-    not_python = {key for key, problem in reader.problems.items() if problem.unjudged == OTHER_LANGUAGE}
+    reasons = (OTHER_LANGUAGE, IGNORES_TESTS)  # for others, a model may still predict without the problem's tests
+    barred = {key: problem.unjudged for key, problem in reader.problems.items() if problem.unjudged in reasons}
     rows = zip(dataset.column("id"), dataset.column("problem"), strict=True)
     return replace(
         dataset,
-        unjudged={**dataset.unjudged, **{name: OTHER_LANGUAGE for name, problem in rows if problem in not_python}},
+        unjudged={**dataset.unjudged, **{name: barred[problem] for name, problem in rows if problem in barred}},
         problems=reader.problems,
         synthetic=source.synthetic,
         folder=source.folder,
@@ -267,9 +271,9 @@ def _batches(inputs: Sequence[str | Path], options: ReadOptions, batch_rows: int
             existing(Path(data))
     for are_programs, run in groupby(inputs, lambda data: str(data) == STDIN or is_program(Path(data))):
         if are_programs:
-            files = [File(Path(data)) for data in run]
-            table = table_of_programs(str(files[0]), files, options.encoding)
-            yield from _source_batches(DataSource("programs", table.origin, [table]), options, batch_rows)
+            named = hand_ins.Programs([File(Path(data)) for data in run], named=True)
+            source = DataSource("programs", str(named.files[0]), [], programs=named)
+            yield from _source_batches(source, options, batch_rows)
             continue
         for data in run:
             try:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from pathlib import PurePath
 
+from misstep.pipelines.data.cells import standard_spelling
 from misstep.pipelines.data.dataset import Problem
 
 _ENDING = re.compile(r"(\.(py|ipynb|txt|json|zip))+$", re.IGNORECASE)
@@ -12,12 +13,16 @@ _COPY_NUMBER = re.compile(r"(-\d{1,2}| ?\(\d{1,2}\))$")  # as Canvas and browser
 
 
 def folded(name: str) -> str:
-    return " ".join(name.split()).casefold()
+    return standard_spelling(name).casefold()
 
 
 def stem_of(name: str) -> str:
     """A file's name without endings such as `.py` or `.py.txt`."""
     return _ENDING.sub("", name)
+
+
+def without_copy_number(stem: str) -> str:
+    return _COPY_NUMBER.sub("", stem)
 
 
 class ProblemFinder:
@@ -37,5 +42,5 @@ class ProblemFinder:
     def names_in(self, path: str) -> list[str]:
         """What a path may call its problem: the file's own name, and then each folder's, from the innermost."""
         stem, *folders = [stem_of(part) for part in reversed(PurePath(path).parts)] or [""]
-        plain = _COPY_NUMBER.sub("", stem)
+        plain = without_copy_number(stem)
         return [plain if self.find([plain]) and not self.find([stem]) else stem, *folders]

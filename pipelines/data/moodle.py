@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from misstep.features.program.errors import InputError
 from misstep.pipelines.data import limits
+from misstep.pipelines.data.cells import standard_spelling
 from misstep.pipelines.data.columns import squashed
 from misstep.pipelines.data.options import ReadOptions
 from misstep.pipelines.data.outcomes import read_outcome
@@ -78,7 +79,8 @@ def _rows(table: Table, prechecks: bool) -> Iterator[Row]:
                 about = _about(record)
                 if name == "_testoutcome":
                     judged_questions.add(_question(about))
-                attempts.add(record.get("quizattemptid") or about["student"], about | {name: record["value"]})
+                attempt = record.get("quizattemptid") or standard_spelling(about["student"])
+                attempts.add(attempt, about | {name: record["value"]})
         for variables in attempts.groups():
             steps = _steps(variables, escapes_formulas)
             yield from _attempt_rows(steps, judged_questions, prechecks)

@@ -2,6 +2,8 @@
 
 import re
 
+from misstep.pipelines.data.cells import standard_spelling
+
 # Bounded, so that a long run of letters costs no more than its length. `A@B.T` multiplies matrices.
 _ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]{1,200}+@[\w-]{1,63}+(?:\.[\w-]{1,63})+(?<=\w\w)")
 _PLAIN_ID = re.compile(r"(?:[a-z]{0,2}|student|user)[ _-]?\d{1,20}", re.IGNORECASE)
@@ -24,10 +26,11 @@ class Pseudonyms:
 
     def of(self, identity: str, name: str = "", *, is_id: bool = False) -> str:
         """What to call a student. A value from a column of ids stays as typed, unless it is an address or a name."""
+        name, identity = name or identity, standard_spelling(identity)
         if not identity:
             return ""
         if identity not in self._by_identity:
             kept = _PLAIN_ID.fullmatch(identity) or (is_id and not re.search(r"[@\s]", identity))
             self._by_identity[identity] = identity if kept else f"person {len(self._by_identity) + 1}"
-            self.names[self._by_identity[identity]] = name or identity
+            self.names[self._by_identity[identity]] = name
         return self._by_identity[identity]

@@ -11,13 +11,15 @@ from misstep.features.program.program import parse
 from misstep.features.program.submission import Case, Exercise, Files, checked_files
 from misstep.pipelines.data.cells import text_of, true_or_false
 from misstep.pipelines.data.columns import listed, squashed
-from misstep.pipelines.data.dataset import Problem
+from misstep.pipelines.data.dataset import Dataset, Problem
 from misstep.pipelines.data.exercise_files import program_text
 from misstep.pipelines.data.matching import ProblemFinder, stem_of
+from misstep.pipelines.data.notebooks import IGNORES_TESTS, has_teachers_tests
 from misstep.pipelines.data.opening import File, existing, unreadable
 from misstep.pipelines.data.options import ReadOptions
 from misstep.pipelines.data.programs import is_program_name
 from misstep.pipelines.data.tables import json_objects
+from misstep.pipelines.data.tryouts import without_tryouts
 from misstep.pipelines.data.written_tests import CannotFollowError, WrittenTest, problem_with, with_doctests
 
 
@@ -82,8 +84,19 @@ def with_reference(problems: Mapping[str, Problem], reference: Path, options: Re
     problem = problems[chosen.pop()]
     if problem.unjudged:
         return dict(problems)
+    if has_teachers_tests(code):
+        return {**problems, problem.id: problem.left_unjudged(IGNORES_TESTS)}
+    code = code if problem.has_tests else without_tryouts(code)
     problem = replace(problem, exercise=replace(problem.exercise, reference=code), makes_up_tests=True)
     return {**problems, problem.id: with_doctests(problem)}
+
+
+def with_reference_in_every_row(dataset: Dataset, code: str) -> Dataset:
+    """For `predict`, where one reference serves all the rows, whatever their problems."""
+    if has_teachers_tests(code):
+        return replace(dataset, unjudged=dict.fromkeys(dataset.column("id"), IGNORES_TESTS))
+    has_tests = any(problem.has_tests for problem in dataset.problems.values())
+    return dataset.with_column("reference", [code if has_tests else without_tryouts(code)] * dataset.row_count)
 
 
 def _from_json_lines(file: File, encoding: str) -> Iterator[Problem]:

@@ -1,22 +1,18 @@
-"""Programs that are files of their own, as a table."""
+"""Reads a program that is a file of its own."""
 
 import io
 import re
 import sys
 import tokenize
-from collections.abc import Iterator
 from pathlib import Path
 
 from misstep.pipelines.data import limits, notebooks
 from misstep.pipelines.data.archives import READING_ERRORS, FileReader
 from misstep.pipelines.data.ipython_syntax import UnusableNotebookError
 from misstep.pipelines.data.opening import File, checked_encoding
-from misstep.pipelines.data.tables import Row, Skip, Table
+from misstep.pipelines.data.tables import Skip
 
 STDIN = "-"
-PATH_HEADER = "path"
-HEADER = ["id", "code", "questionId", PATH_HEADER]
-COLUMNS_OF_FILES = {"problem_name": PATH_HEADER}
 _NOTEBOOK_ENDINGS = (".ipynb", ".ipynb.txt", ".ipynb.json")
 _PROGRAM_ENDINGS = (".py", ".py.txt", *_NOTEBOOK_ENDINGS)
 _TEST_NAME = re.compile(r"(test_.*|.*_tests?|tests?|run_?tests)\.py", re.IGNORECASE)
@@ -28,18 +24,6 @@ def is_test_name(name: str) -> bool:
 
 def is_program_name(name: str) -> bool:
     return name.lower().endswith(_PROGRAM_ENDINGS)
-
-
-def table_of_programs(origin: str, files: list[File], encoding: str | None) -> Table:
-    """A table with a row for each of the files that the user named."""
-
-    def rows() -> Iterator[Row]:
-        with FileReader() as reader:
-            for file in files:
-                code = read_program(file, reader, encoding)
-                yield code if isinstance(code, Skip) else [str(file), code, "", str(file)]
-
-    return Table(origin, HEADER, rows(), columns=COLUMNS_OF_FILES, of_files=True)
 
 
 def read_program(file: File, reader: FileReader, encoding: str | None) -> str | Skip:

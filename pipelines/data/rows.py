@@ -8,7 +8,7 @@ from itertools import islice, tee
 from misstep.features.program.errors import InputError
 from misstep.features.program.program import is_too_deep
 from misstep.pipelines.data import limits
-from misstep.pipelines.data.cells import is_day_first, iso_time, true_or_false
+from misstep.pipelines.data.cells import is_day_first, iso_time, tidied, true_or_false
 from misstep.pipelines.data.columns import HEADERS, listed, positions, squashed
 from misstep.pipelines.data.dataset import Problem
 from misstep.pipelines.data.matching import ProblemFinder, folded
@@ -20,7 +20,7 @@ from misstep.pipelines.data.sources import SPLITS
 from misstep.pipelines.data.tables import Skip, Table
 
 _EMPTY = dict.fromkeys(HEADERS, "")
-_TRIMMED = ("id", "problem", "problem_name", "group", "student", "label", "errors", "split", "time", "source")
+_TIDIED = ("problem", "problem_name", "group", "student", "label", "errors", "split", "time", "source")
 _REPEATING = ("problem", "group", "statement", "reference", "starter", "label", "source")
 _LONGEST_NAME = 80
 _ROWS_AHEAD = 20_000
@@ -79,9 +79,9 @@ class RowReader:
                 yield row
                 continue
             values = _EMPTY | {name: row[position] for name, position in layout.items()}
-            for name in _TRIMMED:
-                values[name] = values[name].strip()
-            values["id"] = values["id"] or str(self.count)
+            for name in _TIDIED:
+                values[name] = tidied(values[name])
+            values["id"] = values["id"].strip() or str(self.count)
             values["code"] = unwrapped_answer(values["code"])
             yield self._refusal(values) or self._record(values, row, table, headers)
 
@@ -158,7 +158,7 @@ class RowReader:
             return names
         # A column called "question" may hold a name such as Q1 rather than a statement.
         name = values["statement"].strip()
-        return [name] if 0 < len(name) <= _LONGEST_NAME and "\n" not in name else self._default_problem()
+        return [tidied(name)] if 0 < len(name) <= _LONGEST_NAME and "\n" not in name else self._default_problem()
 
     def _default_problem(self) -> list[str]:
         """For a row that names none: the only problem that was given or chosen."""

@@ -14,7 +14,7 @@ from misstep.pipelines.data.downloads import Parts
 from misstep.pipelines.data.hand_ins import Programs, find_programs
 from misstep.pipelines.data.opening import File, existing
 from misstep.pipelines.data.options import DEFAULTS, ReadOptions
-from misstep.pipelines.data.programs import is_program_name, table_of_programs
+from misstep.pipelines.data.programs import is_program_name
 from misstep.pipelines.data.tables import SUFFIXES, Table, read_table
 from misstep.pipelines.support.files import check_writable
 
@@ -60,7 +60,7 @@ def open_source(data: str | Path, options: ReadOptions) -> DataSource:
             return replace(source, folder=path, synthetic=synthetic)
         return source
     if is_program(path):
-        return DataSource(path.stem, str(path), [table_of_programs(str(path), [File(path)], options.encoding)])
+        return DataSource(path.stem, str(path), [], programs=Programs([File(path)], named=True))
     if (members := files_in_archive(path, repositories)) is not None:
         return _collection(path, members, repositories, options)
     return DataSource(_name_of(path), str(path), _tables([File(path)], _neighbours(path), options))

@@ -26,11 +26,11 @@ from misstep.pipelines.support.workers import map_rows, stays_in_process
 
 
 def with_reference(batches: Iterable[Dataset], reference: Path, encoding: str | None) -> Iterator[Dataset]:
-    from misstep.pipelines.data.problems import read_reference  # slow to import
+    from misstep.pipelines.data.problems import read_reference, with_reference_in_every_row  # slow to import
 
     code = read_reference(reference, encoding)
     for batch in batches:
-        yield batch.with_column("reference", [code] * batch.row_count)
+        yield with_reference_in_every_row(batch, code)
 
 
 def write_predictions(

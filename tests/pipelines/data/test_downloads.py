@@ -126,7 +126,6 @@ def test_every_student_without_a_usable_program_is_named(read, monkeypatch):
         "Text_32_assignsubmission_onlinetext/onlinetext.html": "",
         "Torn_33_assignsubmission_file/lab.zip": "no zip",
         "Broken_34_assignsubmission_file/lab.ipynb": "{",
-        "Split_35_assignsubmission_file/lab.zip": zipped({"main.py": "import helper", "helper.py": ""}),
         "Nested_36_assignsubmission_file/lab.zip": zipped({"again.zip": zipped({"lab.py": "b"})}),
         "Huge_37_assignsubmission_file/lab.zip": zipped({"lab.py": "#" * 900_000}),
     }
@@ -146,3 +145,10 @@ def test_the_rows_to_write_back_know_their_student_and_problem(save):
     options = ReadOptions(problems=save('{"id": "q1"}', "p.jsonl"))
     _, own = load_with_rows(save(zipped({"Bo Li_1_assignsubmission_file/x.py": "a"}), "class.zip"), options)
     assert own[["code", "questionId", "student"]].to_numpy().tolist() == [["a", "q1", "person 1"]]
+
+
+def test_only_moodles_number_tells_apart_names_that_look_alike(read):
+    places = ["a/Bo Li_1", "b/Bo\xa0Li_2", "a/Al Wu_3", "a/Al\xa0Wu_4"]
+    dataset = read({f"{place}_assignsubmission_file/x.py": place for place in places})
+    students = dict(zip(dataset.column("code"), dataset.column("student"), strict=True))
+    assert [students[places[0]] == students[places[1]], students[places[2]] == students[places[3]]] == [True, False]

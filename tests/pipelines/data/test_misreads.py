@@ -134,3 +134,17 @@ def test_reading_a_program_imports_nothing_slow(save):
     run = subprocess.run([sys.executable, "-c", script, save("x", "a.py")], capture_output=True, text=True, check=True)
     slow = "pandas numpy openpyxl pyarrow nbformat yaml huggingface_hub charset_normalizer defusedxml"
     assert set(run.stdout.split()) & set(slow.split()) == set()
+
+
+@pytest.mark.parametrize(
+    ("header", "spellings", "pseudonym"),
+    [
+        ("student", ["Zoë Li", "Zoë\xa0Li", "Zoe\u0308 Li", "Zoë\u3000Li\u200b", "\u202aZoë  Li\u202c"], "person 1"),
+        ("userId", ["s1234", "\ufeffs1234", "s12\xad34", "ｓ１２３４", "s1234\u202f"], "s1234"),
+    ],
+)
+def test_a_name_is_one_student_however_it_is_encoded(save, header, spellings, pseudonym):
+    problems = ["lab 1", "lab\xa01", "lab 1\u200b", "\u2060lab 1", "lab\u20091"]
+    rows = [[header, "problem", "code"], *([*pair, "x"] for pair in zip(spellings, problems, strict=True))]
+    dataset = load(save(rows), labelled=False)
+    assert (set(dataset.column("student")), set(dataset.column("problem"))) == ({pseudonym}, {"lab 1"})
