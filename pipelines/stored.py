@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from misstep.features.program.errors import InputError
 from misstep.pipelines.model.families import usual_evidence
-from misstep.pipelines.model.migration import migrated
 from misstep.pipelines.model.model_file import NotPlainDataError, State, predictor_from_bytes
 from misstep.pipelines.model.predictor import Predictor
 from misstep.pipelines.model.taxonomy import PYMETA, Evidence
@@ -87,7 +86,7 @@ def restore_model(state: State) -> "ErrorClassifier":
     """What `joblib.load` calls. Every model file names this function, so it never moves."""
     from misstep.pipelines.training.classifier import ErrorClassifier
 
-    return ErrorClassifier.from_plain_state(migrated(state))
+    return ErrorClassifier.from_plain_state(state)
 
 
 def _model_file(path: Path, engine: EngineChoice) -> Path:

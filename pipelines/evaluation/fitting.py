@@ -75,5 +75,5 @@ def with_another_seed(study: Study, evidence: Evidence, sides: Sequence[Training
 
 
 def settings_of(side: TrainingSide, model: ErrorClassifier) -> FitSettings:
-    rounds = {level: trees.rounds for level, trees in model.hierarchy_.levels.items()}
+    rounds = {level: trees.rounds for level, trees in model.predictor_.hierarchy.levels.items()}
     return FitSettings(side.name, model.provenance_["settings"], rounds, model.rebalancing_, bool(side.parameters))

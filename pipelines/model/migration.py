@@ -5,20 +5,31 @@ fault is counted under its cause and variant, which is finer. So an old column k
 told which of today's names to add up.
 """
 
+import sys
+from collections.abc import Iterable
 from typing import Any
 
 from misstep.features.causes.catalogue import CAUSES, IN_A_BRANCH, ON_SOME_TEXTS
+from misstep.features.families.base import Family
+from misstep.features.families.defects import DefectExtractor
+from misstep.features.families.flow import Flow
+from misstep.features.program import submission
+from misstep.pipelines.model import taxonomy
+from misstep.pipelines.model.families import BUILT_IN
 
 State = dict[str, Any]
 
 OLDEST_FAITHFUL_VERSION = 2
 """A model of this feature version or a later one is still given the numbers that it learnt from."""
 
-_FAMILIES_WITH_CAUSES = ("flow", "compatibility", "security", "runtime", "logic", "performance")
-_PREFIX = "cause "
+# A user's own extractor may keep a Submission or a Taxonomy, which pickle knows by the module that it then had. A model
+# file names its restoring function before anything else, so this runs in time even under plain `joblib.load`.
+sys.modules["misstep.features.submission"] = sys.modules["misstep.features.core.submission"] = submission
+sys.modules["misstep.pipelines.taxonomy"] = taxonomy
 
+_PREFIX = "cause "
 # Each of these variants had a column named after it. Any other variant was counted under its cause's id.
-_VARIANTS_WITH_A_COLUMN = """
+_OWN_COLUMNS = """
     print-statement exec-statement old-octal diamond-operator undefined-in-whole-program local-of-another-function
     used-before-definition local-before-assignment global-assigned-in-function assigned-only-in-if
     assigned-only-in-branch assigned-only-in-try assigned-only-in-loop assigned-later-in-loop misspelt-module
@@ -34,6 +45,7 @@ _VARIANTS_WITH_A_COLUMN = """
     converts-decimal converts-several converts-brackets evaluates-non-python evaluates-word never-prints
     unexpected-prompt
 """
+_VARIANTS_WITH_A_COLUMN = frozenset(_OWN_COLUMNS.split())
 # What a column counted besides the variant or cause of its own name.
 _ALSO_COUNTED = {
     "argument-count": "wrong-arguments/no-initialiser wrong-arguments/too-few wrong-arguments/too-many",
@@ -60,47 +72,44 @@ _BAD_TEXTS = ("not-a-number", "decimal-to-int", "input-not-split", "eval-of-text
 
 
 def migrated(state: State) -> State:
-    """The state, changed in place, as today's format holds it."""
-    if state["format"] > 1:
-        return state
-    fitted = state.get("fitted", {})
-    for plain in fitted.get("extractors", ()):
-        if isinstance(plain, dict) and plain["family"] in _FAMILIES_WITH_CAUSES:
-            columns = [column for column in plain["learnt"]["columns"] if column.startswith(_PREFIX)]
-            plain["learnt"]["sums"] = {
-                column: [_PREFIX + name for name in names_today(plain["family"], column.removeprefix(_PREFIX))]
-                for column in columns
-            }
-    if second := fitted.get("for known problems"):
-        migrated(second)
+    """Changes the state to what today's format holds, and returns it."""
+    if state["format"] == 1:
+        state.setdefault("learn_tests", True)
+        state.setdefault("settings", {})
+        fitted = state.get("fitted", {})
+        for plain in fitted.get("extractors", ()):
+            if isinstance(plain, dict) and plain["family"] in BUILT_IN:
+                plain["learnt"]["sums"] = sums_for(BUILT_IN[plain["family"]], plain["learnt"]["columns"])
+        if second := fitted.get("for known problems"):  # it was a whole model's state
+            fitted["for known problems"] = migrated(second)["fitted"]
+        state["format"] = 2
     return state
 
 
-def names_today(family: str, check: str) -> list[str]:
-    """The names of the faults that format 1 counted under this check."""
+def sums_for(family: type[Family], columns: Iterable[str]) -> dict[str, list[str]]:
+    """For each of a family's format-1 columns that counted a check, today's names of the faults that it counted."""
+    if not issubclass(family, Flow | DefectExtractor):
+        return {}
+    checks = (column.removeprefix(_PREFIX) for column in columns if column.startswith(_PREFIX))
+    return {_PREFIX + check: [_PREFIX + name for name in _names_today(family, check)] for check in checks}
+
+
+def _names_today(family: type[Family], check: str) -> list[str]:
     if check == "converts-unchecked-text":
-        return [name + ON_SOME_TEXTS for cause in _BAD_TEXTS for name in _NAMES_OF_CAUSE[cause]]
-    if check == "undefined-name" and family == "flow":
-        return [name for cause in _UNKNOWN_NAMES for name in _NAMES_OF_CAUSE[cause]]
-    if check.endswith("-in-branch") and check not in _VARIANTS:
-        return [name + IN_A_BRANCH for name in names_today(family, check.removesuffix("-in-branch"))]
-    return _NAMES_OF_CHECK.get(check, []) + _ALSO_COUNTED.get(check, "").split()
+        return [name + ON_SOME_TEXTS for name in _names_of(*_BAD_TEXTS)]
+    if check == "undefined-name" and issubclass(family, Flow):
+        return _names_of(*_UNKNOWN_NAMES)
+    if check in _VARIANTS_WITH_A_COLUMN:
+        own = [f"{cause.id}/{check}" for cause in CAUSES if check in cause.variants]
+    elif check.endswith("-in-branch"):
+        return [name + IN_A_BRANCH for name in _names_today(family, check.removesuffix("-in-branch"))]
+    else:
+        elsewhere = {*_VARIANTS_WITH_A_COLUMN, *" ".join(_ALSO_COUNTED.values()).split()} - {check}
+        own = [name for name in _names_of(check) if elsewhere.isdisjoint((name, name.partition("/")[2]))]
+    return own + _ALSO_COUNTED.get(check, "").split()
 
 
-_VARIANTS = frozenset(_VARIANTS_WITH_A_COLUMN.split())
-_NAMES_OF_CAUSE = {cause.id: [cause.id, *(f"{cause.id}/{one}" for one in cause.variants)] for cause in CAUSES}
-
-
-def _names_by_check() -> dict[str, list[str]]:
-    counted_elsewhere = {name for names in _ALSO_COUNTED.values() for name in names.split() if "/" in name}
-    by_check: dict[str, list[str]] = {}
-    for cause, names in _NAMES_OF_CAUSE.items():
-        for name in names:
-            if (variant := name.partition("/")[2]) in _VARIANTS:
-                by_check.setdefault(variant, []).append(name)
-            elif name not in counted_elsewhere:
-                by_check.setdefault(cause, []).append(name)
-    return by_check
-
-
-_NAMES_OF_CHECK = _names_by_check()
+def _names_of(*ids: str) -> list[str]:
+    """The names of these causes and of all their variants."""
+    causes = [cause for cause in CAUSES if cause.id in ids]
+    return [name for cause in causes for name in (cause.id, *(f"{cause.id}/{one}" for one in cause.variants))]

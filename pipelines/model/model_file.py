@@ -1,5 +1,6 @@
 """The model file format: plain data and one function's name, so that a file outlives any class or library version."""
 
+import inspect
 import io
 import pickle
 import warnings
@@ -11,7 +12,7 @@ from typing import Any, TypeVar
 from misstep.features import FEATURE_VERSION
 from misstep.features.families.base import Family
 from misstep.features.program.errors import InputError
-from misstep.pipelines.model.families import BUILT_IN
+from misstep.pipelines.model.families import BUILT_IN, is_built_in
 from misstep.pipelines.model.hierarchy import Decoder, Hierarchy, LevelModel
 from misstep.pipelines.model.migration import OLDEST_FAITHFUL_VERSION, migrated
 from misstep.pipelines.model.predictor import Predictor
@@ -22,8 +23,7 @@ FORMAT = 2
 RESTORING_FUNCTION = "misstep.pipelines.stored.restore_model"
 """Every model file names this function, which therefore never moves."""
 
-KNOWN_PROBLEMS = "for known problems"
-"""The key of a second model's state. A file without it has none, and a release that lacks it uses the first alone."""
+_KNOWN_PROBLEMS = "for known problems"
 
 State = dict[str, Any]
 SomeFamily = TypeVar("SomeFamily", bound=Family)
@@ -55,59 +55,66 @@ def predictor_from_bytes(content: bytes) -> Predictor:
         raise NotPlainDataError from error
     if not isinstance(state, _SavedState):
         raise NotPlainDataError("It holds no model.")
-    check_versions(state)
-    if "fitted" not in state:
+    if (predictor := restore_predictor(state, BUILT_IN)) is None:
         raise NotPlainDataError("Its model is not trained.")
-    return _restore_predictor(migrated(state))
+    return predictor
 
 
-def _restore_predictor(state: State) -> Predictor:
-    fitted = state["fitted"]
-    return Predictor(
-        state["evidence"],
-        Taxonomy(**state["taxonomy"]),
-        [restore_family(plain, BUILT_IN) for plain in fitted["extractors"]],
-        restore_hierarchy(fitted),
-        fitted["provenance"].get("synthetic", False),
-        _restore_predictor(fitted[KNOWN_PROBLEMS]) if KNOWN_PROBLEMS in fitted else None,
-    )
-
-
-def check_versions(state: State) -> None:
-    """Refuses a newer format, and warns if programs were measured differently when the model was trained."""
+def restore_predictor(state: State, classes: Mapping[str, type[Family]]) -> Predictor | None:
+    """The trained model in a file's state, of any release, with families of these classes. None if it is untrained."""
     if state["format"] > FORMAT:
         raise InputError(
             f"This model has format {state['format']}, and this misstep reads up to {FORMAT}; upgrade misstep."
         )
-    version = state["fitted"]["provenance"]["feature_version"] if "fitted" in state else FEATURE_VERSION
+    if "fitted" not in migrated(state):
+        return None
+    version = state["fitted"]["provenance"]["feature_version"]
     if not OLDEST_FAITHFUL_VERSION <= version <= FEATURE_VERSION:
         message = f"This model was trained with feature version {version}, not {FEATURE_VERSION}; train it again."
         warnings.warn(message, stacklevel=2)
+    return _restore_fitted(state["fitted"], state["evidence"], Taxonomy(**state["taxonomy"]), classes)
 
 
-def restore_family(plain: State, classes: Mapping[str, type[SomeFamily]]) -> SomeFamily:
-    """A built-in family from its saved state, as an instance of its entry in `classes`."""
-    if plain["family"] not in classes:
-        raise InputError(f"This model uses {plain['family']!r} features, which this misstep lacks; upgrade misstep.")
-    family = classes[plain["family"]](**plain["parameters"])
-    return family.restore(plain["learnt"]) if plain["learnt"] else family
-
-
-def plain_hierarchy(hierarchy: Hierarchy) -> State:
-    return {
-        "prior": asdict(hierarchy.prior),
-        "levels": {name: {"booster": level.booster, "seen": level.seen} for name, level in hierarchy.levels.items()},
-        "decoder": asdict(hierarchy.decoder),
-        "unsure_below": hierarchy.unsure_below,
-        "rebalancing": hierarchy.rebalancing,
-    }
-
-
-def restore_hierarchy(fitted: State) -> Hierarchy:
-    return Hierarchy(
+def _restore_fitted(fitted: State, evidence: str, taxonomy: Taxonomy, classes: Mapping[str, type[Family]]) -> Predictor:
+    hierarchy = Hierarchy(
         Prior(**fitted["prior"]),
         {name: LevelModel(**level) for name, level in fitted["levels"].items()},
         Decoder(**fitted["decoder"]),
         fitted["unsure_below"],
         fitted["rebalancing"],
     )
+    families = [restore_family(plain, classes) for plain in fitted["extractors"]]
+    second = fitted.get(_KNOWN_PROBLEMS) and _restore_fitted(fitted[_KNOWN_PROBLEMS], evidence, taxonomy, classes)
+    return Predictor(evidence, taxonomy, families, hierarchy, fitted["provenance"], second)
+
+
+def restore_family(plain: State | SomeFamily, classes: Mapping[str, type[SomeFamily]]) -> SomeFamily:
+    """A built-in family from its saved state, as an instance of its entry in `classes`. A user's own is as it was."""
+    if isinstance(plain, Family):
+        return plain
+    if plain["family"] not in classes:
+        raise InputError(f"This model uses {plain['family']!r} features, which this misstep lacks; upgrade misstep.")
+    family = classes[plain["family"]](**plain["parameters"])
+    return family.restore(plain["learnt"]) if plain["learnt"] else family
+
+
+def plain_fitted(predictor: Predictor) -> State:
+    """What a file's state holds under "fitted"."""
+    hierarchy, second = predictor.hierarchy, predictor.for_known_problems
+    return {
+        "extractors": [plain_family(family, fitted=True) for family in predictor.families],
+        "prior": asdict(hierarchy.prior),
+        "levels": {name: {"booster": level.booster, "seen": level.seen} for name, level in hierarchy.levels.items()},
+        "decoder": asdict(hierarchy.decoder),
+        "unsure_below": hierarchy.unsure_below,
+        "rebalancing": hierarchy.rebalancing,
+        "provenance": predictor.provenance,
+        _KNOWN_PROBLEMS: second and plain_fitted(second),
+    }
+
+
+def plain_family(family: Family, fitted: bool) -> State | Family:
+    if not is_built_in(family):
+        return family  # a user's own is pickled the ordinary way
+    parameters = {name: getattr(family, name) for name in inspect.signature(type(family)).parameters}
+    return {"family": family.family, "parameters": parameters, "learnt": family.learnt_state() if fitted else None}

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,7 +27,6 @@ _MOST_DENSE_ROWS = 4_096
 class Predictor:
     """Turns what its families measured into a probability for each leaf of its taxonomy.
 
-    `synthetic` says that it learnt from a made-up corpus, and so cannot know how strictly a real course grades.
     `for_known_problems` is a second model, for the problems whose tests were learnt. Its last family runs them.
     """
 
@@ -35,8 +34,13 @@ class Predictor:
     taxonomy: Taxonomy
     families: Sequence[Family]
     hierarchy: Hierarchy
-    synthetic: bool = False
+    provenance: dict[str, Any]
     for_known_problems: "Predictor | None" = None
+
+    @property
+    def synthetic(self) -> bool:
+        """Whether it learnt from a made-up corpus, and so cannot know how strictly a real course grades."""
+        return bool(self.provenance.get("synthetic"))
 
     @property
     def unsure_below(self) -> float:

@@ -2,7 +2,7 @@
 
 import pkgutil
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.exceptions import NotFittedError
 from sklearn.utils.validation import check_is_fitted
 
 from misstep.features.families.dry_run import DryRun
@@ -27,10 +28,9 @@ from misstep.pipelines.model.taxonomy import PYMETA, Evidence, Taxonomy
 from misstep.pipelines.support import progress
 from misstep.pipelines.support.engines import DEFAULT_ENGINE, EngineChoice
 from misstep.pipelines.support.files import replacing
-from misstep.pipelines.training import saving
 from misstep.pipelines.training.boosting import Examples, gain_by_column
 from misstep.pipelines.training.examples import LabelledRows, training_examples
-from misstep.pipelines.training.extractors import Extractor, default_extractors
+from misstep.pipelines.training.extractors import EXTRACTORS, Extractor, default_extractors
 from misstep.pipelines.training.inputs import as_submissions, default_groups, leaf_ids, leaf_sizes, row_weights
 from misstep.pipelines.training.known_problems import known_problem_rows
 from misstep.pipelines.training.measured import Measured, measure_for_training, measured_shares
@@ -91,6 +91,8 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
     >>> model.predict(["print(x)"], level="b").tolist()
     ['Explicit Error']
     """
+
+    _trained: Predictor | None = None
 
     def __init__(
         self,
@@ -170,10 +172,11 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
         del measured
         if not weights.all():
             rows = rows.take(np.flatnonzero(weights))
-        self.for_known_problems_ = self._fit_for_known_problems(rows, extractors, synthetic)
+        second = self._fit_for_known_problems(rows, extractors, synthetic)
         prepared, groups = training_examples(rows, extractors, self.taxonomy), rows.groups
         del rows  # twice the size of the examples, and boosting needs the room
-        return self._boost(*prepared, groups, extractors, synthetic)
+        self._trained = replace(self._boost(*prepared, groups, extractors, synthetic), for_known_problems=second)
+        return self
 
     def _boost(
         self,
@@ -183,36 +186,31 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
         groups: Ids,
         extractors: list[Extractor],
         synthetic: bool,
-    ) -> Self:
+    ) -> Predictor:
         sizes = leaf_sizes(self.class_prior, self.taxonomy)
         families = [extractor.family for extractor in extractors]
         settings = replace(default_settings(families, self.quick), **given_settings(vars(self)))
         light = runs_unseen_problems(families) and sizes is None
         with progress.task(f"Boosting the {self.evidence} model") as advance:
-            self.hierarchy_ = fit_hierarchy(
+            hierarchy = fit_hierarchy(
                 examples, groups[origins], kinds, self.taxonomy, self.seed, self.quick, sizes, settings, light, advance
             )
-        self.extractors_ = extractors
         if synthetic and sizes:
-            self.hierarchy_ = replace(self.hierarchy_, prior=for_real_courses(self.hierarchy_.prior))
-        self.provenance_ = provenance(examples, len(groups), str(self.evidence), self.seed, synthetic, settings)
-        return self
+            hierarchy = replace(hierarchy, prior=for_real_courses(hierarchy.prior))
+        made_from = provenance(examples, len(groups), str(self.evidence), self.seed, synthetic, settings)
+        return Predictor(self.evidence, self.taxonomy, extractors, hierarchy, made_from)
 
     def _fit_for_known_problems(
         self, rows: LabelledRows, extractors: list[Extractor], synthetic: bool
-    ) -> "ErrorClassifier | None":
+    ) -> Predictor | None:
         """A model of its own, so that the first stays just as it would be without learnt tests."""
         runs_programs = any(isinstance(extractor, DryRun) for extractor in extractors)
         if self.quick or not (self.learn_tests and runs_programs and self.taxonomy == PYMETA):
             return None
         if (known := known_problem_rows(rows, extractors, self._engine_choice)) is None:
             return None
-        second = ErrorClassifier(
-            self.evidence, seed=self.seed, class_prior=self.class_prior, **given_settings(vars(self))
-        )
-        second.for_known_problems_ = None
         prepared = training_examples(known.rows, known.extractors, self.taxonomy)
-        return second._boost(*prepared, known.rows.groups, known.extractors, synthetic)
+        return self._boost(*prepared, known.rows.groups, known.extractors, synthetic)
 
     @property
     def classes_(self) -> NDArray[np.object_]:
@@ -238,12 +236,13 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
     @property
     def predictor_(self) -> Predictor:
         """The trained model without its scikit-learn interface."""
-        if not self.__sklearn_is_fitted__():  # scikit-learn's own check costs as much as measuring a program
-            check_is_fitted(self)
-        synthetic = self.provenance_.get("synthetic", False)
-        second = self.for_known_problems_ and self.for_known_problems_.predictor_
-        predictor = Predictor(self.evidence, self.taxonomy, self.extractors_, self.hierarchy_, synthetic, second)
-        return predictor.with_run_time_settings(engine=self._engine_choice)
+        if self._trained is None:
+            raise NotFittedError("This ErrorClassifier is not fitted yet; call `fit` first.")
+        return self._trained.with_run_time_settings(engine=self._engine_choice)
+
+    @property
+    def provenance_(self) -> dict[str, Any]:
+        return self.predictor_.provenance
 
     @property
     def unsure_below_(self) -> float:
@@ -251,7 +250,7 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
 
     @property
     def rebalancing_(self) -> str:
-        return self.hierarchy_.rebalancing
+        return self.predictor_.hierarchy.rebalancing
 
     def predict(self, X: Programs, level: str | None = None) -> NDArray[np.object_]:
         """Name the first error in each program.
@@ -339,7 +338,7 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
         dict of str to float
             Each feature's share of the gain, largest first.
         """
-        gains = gain_by_column(self.hierarchy_.levels[self.taxonomy.levels[-1]])
+        gains = gain_by_column(self.predictor_.hierarchy.levels[self.taxonomy.levels[-1]])
         names, total = self.get_feature_names_out(), sum(gains.values())
         largest_first = sorted(gains, key=lambda column: -gains[column])
         return {names[column]: gains[column] / total for column in largest_first}
@@ -360,18 +359,43 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
 
     def plain_state(self) -> State:
         """What a model file holds."""
-        return saving.plain_state(self)
+        state: State = {
+            "format": model_file.FORMAT,
+            "evidence": str(self.evidence),
+            "taxonomy": asdict(self.taxonomy),
+            "extractors": self.extractors and [model_file.plain_family(one, fitted=False) for one in self.extractors],
+            "seed": self.seed,
+            "quick": self.quick,
+            "learn_tests": self.learn_tests,
+            "class_prior": leaf_sizes(self.class_prior, self.taxonomy),
+            "settings": given_settings(vars(self)),
+        }
+        if self._trained:
+            return state | {"fitted": model_file.plain_fitted(self._trained)}
+        # It is on its way to a worker that will fit it, as in cross-validation.
+        return state | {"run time": {"engine": self.engine, "trusted": self.trusted}}
 
     @classmethod
     def from_plain_state(cls, state: State) -> Self:
-        return saving.from_plain_state(cls, state)
+        trained = model_file.restore_predictor(state, EXTRACTORS)
+        taxonomy, chosen, sizes = Taxonomy(**state["taxonomy"]), state["extractors"], state["class_prior"]
+        model = cls(
+            taxonomy=taxonomy,
+            extractors=chosen and [model_file.restore_family(plain, EXTRACTORS) for plain in chosen],
+            class_prior=sizes and dict(zip(taxonomy.leaves, sizes, strict=True)),
+            **{name: state[name] for name in ("evidence", "seed", "quick", "learn_tests")},
+            **state["settings"],
+            **state.get("run time", {}),
+        )
+        model._trained = trained
+        return model
 
     def __reduce__(self) -> tuple[Any, ...]:
         # The function is part of the file format, and is found by its name, as pickle will find it.
         return pkgutil.resolve_name(model_file.RESTORING_FUNCTION), (self.plain_state(),)
 
     def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "hierarchy_")
+        return self._trained is not None
 
     @property
     def _engine_choice(self) -> EngineChoice:

@@ -1,7 +1,7 @@
 """The feature families as scikit-learn transformers."""
 
 from collections.abc import Iterable, Mapping
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
@@ -10,19 +10,10 @@ from sklearn.utils.validation import check_is_fitted
 
 from misstep.features.families.base import Family
 from misstep.features.families.counts import Counts
-from misstep.features.families.defects import Compatibility, Logic, Performance, Runtime, Security
-from misstep.features.families.difference import ReferenceDifference
-from misstep.features.families.dry_run import DryRun
-from misstep.features.families.flow import Flow
-from misstep.features.families.learnt_tests import LearntTests
 from misstep.features.families.neighbours import Neighbours
-from misstep.features.families.ngrams import TokenNgrams
-from misstep.features.families.parsing import ParseOutcome
-from misstep.features.families.shape import TreeShape
-from misstep.features.families.snippet_run import SnippetRun
-from misstep.features.families.tfidf import CodeTfidf, JudgeTfidf
 from misstep.features.program.submission import Submission
-from misstep.pipelines.model.families import family_names
+from misstep.pipelines.model.families import BUILT_IN, family_names
+from misstep.pipelines.model.migration import sums_for
 from misstep.pipelines.model.taxonomy import PYMETA, Evidence, Taxonomy
 
 Rows = Iterable[Submission | str] | Counts
@@ -105,6 +96,11 @@ class Extractor(TransformerMixin, BaseEstimator, Family):
         unfitted: Self = super().__sklearn_clone__()
         return unfitted.with_run_time_settings(**{name: getattr(self, name) for name in self.run_time_settings})
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        if "vocabulary_" in state and "sums_" not in state:  # fitted and pickled by a release of format 1
+            self.sums_ = sums_for(type(self), state["vocabulary_"])
+
     def _counts(self, X: Rows) -> Counts:
         if isinstance(X, Counts):
             return X
@@ -127,53 +123,15 @@ class NeighboursExtractor(Neighbours, Extractor):
         return sparse.csr_matrix(values)
 
 
-class ParseOutcomeExtractor(ParseOutcome, Extractor): ...
+def _as_transformer(family: type[Family]) -> type[Extractor]:
+    """Pickle finds a class by its module and name, so the new class is made an attribute of this module."""
+    name = f"{family.__name__}Extractor"
+    kind: type[Extractor] = globals().setdefault(name, type(name, (family, Extractor), {"__module__": __name__}))
+    return kind
 
 
-class TreeShapeExtractor(TreeShape, Extractor): ...
-
-
-class TokenNgramsExtractor(TokenNgrams, Extractor): ...
-
-
-class CodeTfidfExtractor(CodeTfidf, Extractor): ...
-
-
-class JudgeTfidfExtractor(JudgeTfidf, Extractor): ...
-
-
-class ReferenceDifferenceExtractor(ReferenceDifference, Extractor): ...
-
-
-class FlowExtractor(Flow, Extractor): ...
-
-
-class DryRunExtractor(DryRun, Extractor): ...
-
-
-class SnippetRunExtractor(SnippetRun, Extractor): ...
-
-
-class LearntTestsExtractor(LearntTests, Extractor): ...
-
-
-class CompatibilityExtractor(Compatibility, Extractor): ...
-
-
-class SecurityExtractor(Security, Extractor): ...
-
-
-class RuntimeExtractor(Runtime, Extractor): ...
-
-
-class LogicExtractor(Logic, Extractor): ...
-
-
-class PerformanceExtractor(Performance, Extractor): ...
-
-
-EXTRACTORS = {kind.family: kind for kind in Extractor.__subclasses__()}
-"""The transformer for each built-in family: the classes above, as no other can exist yet."""
+EXTRACTORS = {name: _as_transformer(family) for name, family in BUILT_IN.items()}
+"""The transformer for each built-in family. They are kept apart so that predicting needs no scikit-learn."""
 
 
 def default_extractors(evidence: Evidence | str, taxonomy: Taxonomy = PYMETA) -> list[Extractor]:

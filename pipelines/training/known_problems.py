@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.base import clone
 
 from misstep.features.families.counts import Counts
-from misstep.features.families.learnt_tests import ProblemKeys, keys_of
+from misstep.features.families.learnt_tests import LearntTests, ProblemKeys, keys_of
 from misstep.features.families.neighbours import Neighbours
 from misstep.features.inputs.learnt.learning import FEWEST_PROGRAMS, learn_problem
 from misstep.features.inputs.learnt.problem_tests import ProblemTests
@@ -20,7 +20,7 @@ from misstep.pipelines.support import progress
 from misstep.pipelines.support.engines import EngineChoice
 from misstep.pipelines.support.workers import map_each
 from misstep.pipelines.training.examples import LabelledRows
-from misstep.pipelines.training.extractors import Extractor, LearntTestsExtractor
+from misstep.pipelines.training.extractors import EXTRACTORS, Extractor
 from misstep.pipelines.training.measured import Measured
 
 
@@ -43,7 +43,9 @@ def known_problem_rows(
     own = [clone(extractor) for extractor in extractors]
     for neighbours in (extractor for extractor in own if isinstance(extractor, Neighbours)):
         neighbours.blank_share = 0  # every problem that this model meets is known
-    learnt = LearntTestsExtractor().remember(tests)
+    learnt = EXTRACTORS[LearntTests.family]()
+    assert isinstance(learnt, LearntTests)
+    learnt.remember(tests)
     without_copies = Measured(known.measured.submissions, {**known.measured.families, learnt.family: out_of_fold})
     return KnownProblemRows(replace(known, measured=without_copies), [*own, learnt])
 

@@ -74,8 +74,8 @@ def test_an_unfitted_model_pickles_for_scikit_learns_workers():
 
 @either_loader
 def test_a_newer_format_gets_a_clear_message(load, static_model, tmp_path):
-    joblib.dump(Altered(static_model.plain_state() | {"format": 2}), tmp_path / "new.joblib")
-    with pytest.raises(InputError, match=r"new\.joblib.*format 2.*upgrade misstep"):
+    joblib.dump(Altered(static_model.plain_state() | {"format": 3}), tmp_path / "new.joblib")
+    with pytest.raises(InputError, match=r"new\.joblib.*format 3.*upgrade misstep"):
         load(tmp_path / "new.joblib")
 
 

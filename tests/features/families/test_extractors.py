@@ -20,7 +20,7 @@ from misstep.features.families.tfidf import JudgeTfidf
 from misstep.features.program.submission import Exercise, Submission
 from misstep.pipelines.data.load import from_frame
 from misstep.pipelines.model.families import BUILT_IN
-from misstep.pipelines.training.extractors import EXTRACTORS, CodeTfidfExtractor
+from misstep.pipelines.training.extractors import EXTRACTORS
 
 ROWS = from_frame(course()[:42]).submissions()
 CLASSES = np.arange(len(ROWS)) % 3
@@ -138,7 +138,7 @@ def test_token_ngrams_exist_for_code_that_does_not_parse():
 
 def test_code_tfidf_keeps_punctuation_and_matches_scikit_learn():
     programs = ["x = x + 1", "x = y", "print(y)"]
-    ours = CodeTfidfExtractor(min_rows=1).fit(programs)
+    ours = EXTRACTORS["code"](min_rows=1).fit(programs)
     theirs = TfidfVectorizer(token_pattern=r"\w+|\S", sublinear_tf=True).fit(programs)
     assert list(ours.vocabulary_) == list(theirs.get_feature_names_out())
     np.testing.assert_allclose(ours.transform(programs).toarray(), theirs.transform(programs).toarray(), rtol=1e-6)

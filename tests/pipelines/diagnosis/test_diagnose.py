@@ -12,7 +12,7 @@ from misstep.pipelines.diagnosis.classification import classify
 from misstep.pipelines.diagnosis.detail import Detail
 from misstep.pipelines.diagnosis.output import WRITERS
 from misstep.pipelines.diagnosis.repairing import repair
-from misstep.pipelines.training.extractors import TokenNgramsExtractor
+from misstep.pipelines.training.extractors import EXTRACTORS
 
 DOUBLE = Exercise(reference=f"{READ}hush = n * 2\nprint(hush)\n", examples=(Case("4\n", expected="8\n"),))
 
@@ -43,7 +43,7 @@ def test_a_logic_error_shows_an_input_and_both_outputs_but_not_the_reference(dry
 
 def test_a_guess_without_a_finding_says_so_and_names_features():
     table = course()
-    model = ErrorClassifier("static", extractors=[TokenNgramsExtractor()]).fit(table, table["all_errortype2"])
+    model = ErrorClassifier("static", extractors=[EXTRACTORS["tokens"]()]).fit(table, table["all_errortype2"])
     [found] = diagnose(model, list(table["studentAnswer"][5:6]))
     assert (found.label, found.line) == ("Type Error", None)
     assert "statistical guess" in found.reason

@@ -19,7 +19,7 @@ from misstep.pipelines.diagnosis.classification import classify
 from misstep.pipelines.model.measuring import measure
 from misstep.pipelines.model.prior import vote_columns, vote_names
 from misstep.pipelines.model.taxonomy import PYMETA
-from misstep.pipelines.training.extractors import FlowExtractor, TokenNgramsExtractor
+from misstep.pipelines.training.extractors import EXTRACTORS
 
 TABLE = course()
 PROGRAMS = list(TABLE["studentAnswer"][:7])
@@ -34,7 +34,7 @@ print(json.dumps([[repr(one) for one in found], list(sys.modules)]))
 
 @pytest.fixture
 def guessing_model():
-    return ErrorClassifier("static", extractors=[TokenNgramsExtractor()]).fit(TABLE, TABLE["all_errortype2"])
+    return ErrorClassifier("static", extractors=[EXTRACTORS["tokens"]()]).fit(TABLE, TABLE["all_errortype2"])
 
 
 @pytest.mark.parametrize(
@@ -90,6 +90,6 @@ def test_a_run_time_setting_reaches_its_family_and_is_never_saved(static_model, 
 
     sent_to_a_worker = pickle.dumps(static_model.predictor_.with_run_time_settings(pace="fast"))
     assert (pace(pickle.loads(sent_to_a_worker)), pace(static_model.predictor_)) == ("fast", "slow")
-    model = clone(ErrorClassifier(extractors=[FlowExtractor().with_run_time_settings(pace="fast")]))
+    model = clone(ErrorClassifier(extractors=[EXTRACTORS["flow"]().with_run_time_settings(pace="fast")]))
     assert model.extractors[0].pace == "fast"
     assert pickle.loads(pickle.dumps(model)).extractors[0].pace == "slow"

@@ -14,7 +14,7 @@ from misstep.pipelines import Case, ErrorClassifier, Exercise, InputError, Submi
 from misstep.pipelines.data.load import from_frame
 from misstep.pipelines.model.taxonomy import PYMETA, Evidence
 from misstep.pipelines.training.boosting import Examples
-from misstep.pipelines.training.extractors import JudgeTfidfExtractor, ParseOutcomeExtractor
+from misstep.pipelines.training.extractors import EXTRACTORS
 from misstep.pipelines.training.measured import measure_dataset
 from misstep.pipelines.training.rebalancing import METHODS
 
@@ -96,7 +96,7 @@ def test_a_grid_search_reaches_the_trees_and_the_settings_are_saved():
 
 
 def rounds_grown(model, X, y):
-    return model.hierarchy_.levels["c"].rounds
+    return model.predictor_.hierarchy.levels["c"].rounds
 
 
 def test_weights_settle_a_program_with_two_labels_and_zero_leaves_a_row_out():
@@ -160,7 +160,7 @@ def test_copes_when_the_reference_is_absent_at_prediction(dry_run_model):
 
 def test_a_judged_model_reads_the_answer_and_needs_it():
     shuffled = TABLE.assign(studentAnswer=TABLE["studentAnswer"].sample(frac=1, random_state=0).to_numpy())
-    model = ErrorClassifier("judged", extractors=[JudgeTfidfExtractor()]).fit(shuffled, LABELS)
+    model = ErrorClassifier("judged", extractors=[EXTRACTORS["judge"]()]).fit(shuffled, LABELS)
     assert model.score(TABLE, LABELS) == 1
     with pytest.raises(InputError, match="testOutcome"):
         model.predict(["print(1)"])
@@ -219,8 +219,8 @@ def test_taking_rows_leaves_the_copies_of_other_rows_behind():
         (lambda: ErrorClassifier("static").fit(TABLE, LABELS, sample_weight=LABELS == "No error"), "fewer than 2"),
         (lambda: cross_val_predict(ErrorClassifier("static"), TABLE, LABELS, method="predict_proba"), "cv.split"),
         (lambda: ErrorClassifier("psychic").fit(TABLE, LABELS), "choose static or dry-run or judged"),
-        (lambda: ErrorClassifier("static", extractors=[JudgeTfidfExtractor()]).fit(TABLE, LABELS), "judged"),
-        (lambda: ErrorClassifier("static", extractors=[ParseOutcomeExtractor()] * 2).fit(TABLE, LABELS), "of its own"),
+        (lambda: ErrorClassifier("static", extractors=[EXTRACTORS["judge"]()]).fit(TABLE, LABELS), "judged"),
+        (lambda: ErrorClassifier("static", extractors=[EXTRACTORS["parse"]()] * 2).fit(TABLE, LABELS), "of its own"),
     ],
 )
 def test_bad_training_input_is_named(attempt, message):

@@ -117,4 +117,5 @@ def test_the_command_can_leave_the_tests_unlearnt(model, tmp_path):
     write_course(tmp_path)
     done = misstep("train", tmp_path, "--model", tmp_path / "plain.joblib", "--no-learn-tests")
     assert done.returncode == 0, done.stderr
-    assert load(tmp_path / "plain.joblib").for_known_problems_ is None and model.for_known_problems_ is not None
+    assert load(tmp_path / "plain.joblib").predictor_.for_known_problems is None
+    assert model.predictor_.for_known_problems is not None
