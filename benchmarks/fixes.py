@@ -17,15 +17,16 @@ from folds import fold_of
 from rapidfuzz.distance import Levenshtein
 
 from misstep.features.engines.choice import DEFAULT_ENGINE
-from misstep.features.engines.engine import Job, RunOptions
-from misstep.features.judging.grading import Mark, expected_by, grade, possible_comparisons
-from misstep.features.judging.trials import REFERENCE_STEPS, run_in_exercise
+from misstep.features.engines.engine import RunOptions
+from misstep.features.judging.judge import judge
+from misstep.features.judging.running import REFERENCE_STEPS
+from misstep.features.judging.tests import Origin, Test, Tests
+from misstep.features.program.comparison import INFERRED_COMPARISONS
 from misstep.features.program.program import Program
 from misstep.pipelines import diagnose, load, load_data
 from misstep.pipelines.model.taxonomy import LOGIC_ERROR, NO_ERROR
 
 SMALL_FIX = 10  # characters
-COMPARISONS = possible_comparisons("", (), ())
 ROWS_TO_FIT_A_COMPARISON = 12  # of each of the two labels
 
 
@@ -35,12 +36,12 @@ def sample(rows, size):
 
 def passing_comparisons(code, problem):
     """The comparisons under which a program passes all of a problem's tests."""
-    jobs, program = [Job(case, REFERENCE_STEPS) for case in problem.tests], Program(code)
-    if program.tree is None:
+    if (program := Program(code)).tree is None:
         return []
-    runs = run_in_exercise(DEFAULT_ENGINE.engine(), program, problem.exercise, jobs, RunOptions(stop_at_crash=True))
-    passed = (Mark.AGREES,) * len(jobs)
-    return [way for way in COMPARISONS if grade(runs, expected_by(problem.tests), way).marks == passed]
+    each = tuple(Test.stated(case, Origin.HIDDEN, REFERENCE_STEPS) for case in problem.tests)
+    tests = Tests(problem.exercise, each, INFERRED_COMPARISONS, RunOptions(stop_at_crash=True))
+    verdict = judge(program, tests, DEFAULT_ENGINE.engine())
+    return [way for way in INFERRED_COMPARISONS if verdict.under((way,)).passed]
 
 
 def fitting_comparison(rows, problem):
@@ -49,8 +50,8 @@ def fitting_comparison(rows, problem):
     for label in (NO_ERROR, LOGIC_ERROR):
         for row in sample([row for row in rows if row.label == label], ROWS_TO_FIT_A_COMPARISON):
             passing = passing_comparisons(row.code, problem)
-            agreement.update(way for way in COMPARISONS if (way in passing) == (label == NO_ERROR))
-    return max(COMPARISONS, key=agreement.__getitem__)
+            agreement.update(way for way in INFERRED_COMPARISONS if (way in passing) == (label == NO_ERROR))
+    return max(INFERRED_COMPARISONS, key=agreement.__getitem__)
 
 
 def timed_diagnosis(model, row, detail):

@@ -11,11 +11,12 @@ from misstep.features.causes.output_advice import LAYOUT
 from misstep.features.engines.choice import DEFAULT_ENGINE, EngineChoice
 from misstep.features.engines.engine import End
 from misstep.features.families.base import Family
-from misstep.features.inputs.probe import Origin
 from misstep.features.inputs.suite import Suite, suite_for
-from misstep.features.inputs.trying import OriginTrial, try_program
+from misstep.features.inputs.trying import dry_run
 from misstep.features.inputs.vary_stdin import holds_data
-from misstep.features.judging.grading import FAILURES, Mark
+from misstep.features.judging.tests import Origin
+from misstep.features.judging.trials import FAILURES, Mark, Trial
+from misstep.features.judging.verdict import Verdict
 from misstep.features.program.lookup import answers_looked_up, canned_branches
 from misstep.features.program.program import Program, parse
 from misstep.features.program.submission import Submission
@@ -48,7 +49,8 @@ class DryRun(RunsPrograms):
             return Measurement({})
         engine = self.engine.engine()
         suite = suite_for(exercise, engine)
-        trials = try_program(engine, program, exercise, suite)
+        verdict = dry_run(submission, engine)
+        trials = verdict.trials
         values = _shares(trials) | _exceptions(trials) | _outputs(trials) | _comparisons(trials)
         values["answers looked up"] = answers_looked_up(program)
         values["canned branches"] = canned_branches(program)
@@ -56,12 +58,11 @@ class DryRun(RunsPrograms):
         values |= _effort(program, trials, suite) | _first_failure(trials)
         if suite.doubt:
             values[suite.doubt] = 1
-        ran = next((trial.run.engine for trial in trials if trial.mark is not Mark.CANNOT_RUN), None)
-        facts = {"ran": ran, "gap": _gap(trials, len(exercise.examples)) or suite.gap or None}
-        return Measurement(values, _findings(program, trials), facts)
+        facts = {"ran": verdict.engine or None, "gap": _gap(verdict, len(exercise.examples)) or suite.gap or None}
+        return Measurement(values, _findings(program, verdict), facts)
 
 
-def _groups(trial: OriginTrial) -> Iterator[str]:
+def _groups(trial: Trial) -> Iterator[str]:
     if trial.origin.is_example:
         yield "examples"
     if trial.origin is not Origin.EDGE:
@@ -69,7 +70,7 @@ def _groups(trial: OriginTrial) -> Iterator[str]:
     yield trial.origin
 
 
-def _shares(trials: Sequence[OriginTrial]) -> dict[str, float]:
+def _shares(trials: Sequence[Trial]) -> dict[str, float]:
     """For each kind of input, and for all but edge cases together, the share of runs that end in each way."""
     totals: Counter[str] = Counter()
     counts: Counter[tuple[str, str]] = Counter()
@@ -83,7 +84,7 @@ def _shares(trials: Sequence[OriginTrial]) -> dict[str, float]:
     return {f"{outcome} on {group}": count / totals[group] for (outcome, group), count in counts.items()}
 
 
-def _exceptions(trials: Sequence[OriginTrial]) -> dict[str, float]:
+def _exceptions(trials: Sequence[Trial]) -> dict[str, float]:
     raised = [trial for trial in trials if trial.mark is Mark.RAISES]
     values: dict[str, float] = {}
     if raised:
@@ -104,7 +105,7 @@ def _named(exception: str) -> str:
     return exception if exception in NAMED_EXCEPTIONS else "another exception"
 
 
-def _outputs(trials: Sequence[OriginTrial]) -> dict[str, float]:
+def _outputs(trials: Sequence[Trial]) -> dict[str, float]:
     checked = [trial for trial in trials if trial.mark in (Mark.AGREES, Mark.DIFFERS)]
     wrong = [trial for trial in checked if trial.mark is Mark.DIFFERS]
     outputs = [trial.run.output for trial in trials if trial.run.end is End.FINISHED]
@@ -121,7 +122,7 @@ def _outputs(trials: Sequence[OriginTrial]) -> dict[str, float]:
     return values
 
 
-def _comparisons(trials: Sequence[OriginTrial]) -> dict[str, float]:
+def _comparisons(trials: Sequence[Trial]) -> dict[str, float]:
     """Which comparisons would pass a program that the strictest fails. From these a model learns its course's habit."""
     wrong = [trial for trial in trials if trial.mark is Mark.DIFFERS and trial.origin is not Origin.EDGE]
     if not wrong:
@@ -134,7 +135,7 @@ def _comparisons(trials: Sequence[OriginTrial]) -> dict[str, float]:
     return values
 
 
-def _effort(program: Program, trials: Sequence[OriginTrial], suite: Suite) -> dict[str, float]:
+def _effort(program: Program, trials: Sequence[Trial], suite: Suite) -> dict[str, float]:
     """A judge allows far more time than the dry run does, so a slow program must be told from an endless one."""
     if not trials:
         return {}
@@ -147,7 +148,7 @@ def _effort(program: Program, trials: Sequence[OriginTrial], suite: Suite) -> di
     return values
 
 
-def _first_failure(trials: Sequence[OriginTrial]) -> dict[str, float]:
+def _first_failure(trials: Sequence[Trial]) -> dict[str, float]:
     """A fault that shows on most inputs, and on the plainest, is likelier to show on a hidden test too."""
     failed = [trial.mark in FAILURES and not trial.differs_strictly for trial in trials]
     ordinary = [fails for fails, trial in zip(failed, trials, strict=True) if trial.origin is not Origin.EDGE]
@@ -159,29 +160,23 @@ def _first_failure(trials: Sequence[OriginTrial]) -> dict[str, float]:
     }
 
 
-def _gap(trials: Sequence[OriginTrial], examples: int) -> str:
-    """Why the runs say less than they should, if so."""
-    if failed := next((trial.run for trial in trials if trial.mark is Mark.CANNOT_RUN), None):
-        return f"it could not be run: {failed.message or failed.exception}"
-    if not trials:
+def _gap(verdict: Verdict, examples: int) -> str:
+    """Why the runs say less than they should, if so. To run out of steps on made-up inputs alone is no gap."""
+    if verdict.not_run:
+        return f"it could not be run: {verdict.not_run.run.message or verdict.not_run.run.exception}"
+    if not verdict.trials:
         return "it could not be run: no input could be made for it"
-    if len(trials) < examples:
-        return "it was not run on every example"
-    return ""
+    return "it was not run on every example" if len(verdict.trials) < examples else ""
 
 
-def _findings(program: Program, trials: Sequence[OriginTrial]) -> list[Finding]:
-    """Failures on ordinary inputs come before those on edge cases, and within each, exceptions come first.
-
-    A difference that only a strict grader would mark comes after the other failures on its kind of input.
-    """
-    first: dict[tuple[str, bool], OriginTrial] = {}
-    for trial in trials:
-        if trial.mark in FAILURES:
+def _findings(program: Program, verdict: Verdict) -> list[Finding]:
+    """One of each kind, in the verdict's order, but with failures on edge cases after all others."""
+    trials, first = verdict.trials, dict[tuple[str, bool], Trial]()
+    for on_edge_cases in (False, True):
+        for trial in verdict.among(one for one in trials if _is_edge_case(program, one) is on_edge_cases).failures:
             first.setdefault((trial.run.exception or trial.mark, trial.differs_strictly), trial)
-    ranked = sorted(first.values(), key=lambda t: (_is_edge_case(program, t), not t.run.exception, t.differs_strictly))
     findings = []
-    for trial in ranked:
+    for trial in first.values():
         finding = trial.finding(program)
         certain = finding.certain and _is_sure_input(trial)
         is_edge_case, is_varied = _is_edge_case(program, trial), _is_varied_data(trial, trials)
@@ -189,14 +184,14 @@ def _findings(program: Program, trials: Sequence[OriginTrial]) -> list[Finding]:
     return findings
 
 
-def _is_edge_case(program: Program, trial: OriginTrial) -> bool:
+def _is_edge_case(program: Program, trial: Trial) -> bool:
     """With no `while`, a program that was stopped is only slow, and a made-up input may be larger than any test."""
     if trial.mark is Mark.DOES_NOT_END and trial.origin in (Origin.VARIATION, Origin.MADE_UP, Origin.SPECIAL):
         return ("while", "while") not in program.tokens and trial.run.depth <= _DEEP_RECURSION
     return trial.origin is Origin.EDGE
 
 
-def _is_varied_data(trial: OriginTrial, trials: Sequence[OriginTrial]) -> bool:
+def _is_varied_data(trial: Trial, trials: Sequence[Trial]) -> bool:
     """Whether the examples read data from stdin, and none of them shows a failure of this class."""
     examples = [one for one in trials if one.origin.is_example]
     if trial.origin.is_example or (not trial.run.exception and any(one.mark in FAILURES for one in examples)):
@@ -206,6 +201,6 @@ def _is_varied_data(trial: OriginTrial, trials: Sequence[OriginTrial]) -> bool:
     return any(holds_data(one.case.stdin) for one in examples)
 
 
-def _is_sure_input(trial: OriginTrial) -> bool:
+def _is_sure_input(trial: Trial) -> bool:
     """Whether the judge is sure to try this input: it is an example, or the program takes no input at all."""
     return trial.origin.is_example or (trial.origin is Origin.OWN and not (trial.case.stdin or trial.case.call))

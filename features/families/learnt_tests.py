@@ -9,7 +9,7 @@ from misstep.features.engines.engine import Engine
 from misstep.features.families.dry_run import RunsPrograms
 from misstep.features.families.neighbours import problem_keys
 from misstep.features.inputs.learnt.problem_tests import ProblemTests
-from misstep.features.judging.grading import Mark
+from misstep.features.judging.judge import judge
 from misstep.features.program.program import Program
 from misstep.features.program.submission import Exercise, Submission
 
@@ -45,7 +45,8 @@ class LearntTests(RunsPrograms):
         program = submission.program
         if program.tree is None or (tests := self.tests_for(submission.exercise)) is None:
             return Measurement({})
-        return tests.measure(tests.try_program(self.engine.engine(), program, submission.exercise), program)
+        verdict = judge(program, tests.for_exercise(submission.exercise), self.engine.engine())
+        return tests.measure([trial.run for trial in verdict.trials], program)
 
     def learnt_state(self) -> dict[str, Any]:
         problems = [[list(keys), tests.plain_state()] for keys, tests in self.problems_.items()]
@@ -61,5 +62,5 @@ def _reference_passes(engine: Engine, exercise: Exercise, tests: ProblemTests) -
     reference = Program(exercise.reference)
     if reference.tree is None or not reference.tree.body:
         return True
-    trials = tests.try_program(engine, reference, exercise)
-    return all(trial.mark is Mark.AGREES or trial.differs_strictly for trial in trials)
+    verdict = judge(reference, tests.for_exercise(exercise), engine)
+    return not verdict.gap and all(trial.passes or trial.differs_strictly for trial in verdict.trials)

@@ -9,10 +9,9 @@ from misstep.features.causes.measurement import Measurement
 from misstep.features.defects.snippet import Snippet, snippet_of
 from misstep.features.engines.engine import End, Run
 from misstep.features.families.dry_run import DryRun
-from misstep.features.inputs.probe import Origin
-from misstep.features.inputs.suite import suite_for
-from misstep.features.inputs.trying import OriginTrial, try_program
-from misstep.features.judging.grading import Mark
+from misstep.features.inputs.trying import dry_run
+from misstep.features.judging.tests import Origin
+from misstep.features.judging.trials import Mark, Trial
 from misstep.features.program.submission import Submission
 
 _SELF_CONTAINED_MODULES = frozenset({
@@ -37,15 +36,14 @@ class SnippetRun(DryRun):
     family: ClassVar[str] = "snippet run"
 
     def measure(self, submission: Submission) -> Measurement:
-        program, exercise = submission.program, submission.exercise
+        program = submission.program
         if program.tree is None:
             return Measurement({})
         snippet = snippet_of(program)
         if module := _outside_module(snippet):
             return Measurement({}, facts={"gap": f"it was not run, since it imports {module}"})
-        engine = self.engine.engine()
-        tried = try_program(engine, program, exercise, suite_for(exercise, engine))
-        trials = [trial for trial in tried if trial.origin is not Origin.EDGE]
+        verdict = dry_run(submission, self.engine.engine())
+        trials = [trial for trial in verdict.trials if trial.origin is not Origin.EDGE]
         obstacles = [_obstacle(snippet, trial) for trial in trials]
         telling = [trial for trial, obstacle in zip(trials, obstacles, strict=True) if not obstacle]
         crashes = [trial for trial in telling if _crashes(snippet, trial)]
@@ -59,7 +57,7 @@ class SnippetRun(DryRun):
             replace(trial.finding(program), certain=trial.mark is Mark.RAISES and not _is_made_up(trial))
             for trial in (*crashes[:1], *endless[:1])
         ]
-        ran = next((trial.run.engine for trial in trials if trial.mark is not Mark.CANNOT_RUN), None)
+        ran = verdict.among(trials).engine or None
         obstacle = next(filter(None, obstacles), None) if trials else "no input could be made for it"
         return Measurement(values, findings, {"ran": ran, "gap": obstacle and f"it could not be run: {obstacle}"})
 
@@ -71,7 +69,7 @@ def _outside_module(snippet: Snippet) -> str | None:
     return next((module for module in modules if module.partition(".")[0] not in _SELF_CONTAINED_MODULES), None)
 
 
-def _obstacle(snippet: Snippet, trial: OriginTrial) -> str:
+def _obstacle(snippet: Snippet, trial: Trial) -> str:
     """What stopped a run through no fault of the snippet's, if anything."""
     run = trial.run
     if run.end is End.CANNOT_RUN or _lacks_something(snippet, run):
@@ -87,7 +85,7 @@ def _lacks_something(snippet: Snippet, run: Run) -> bool:
     return run.exception in ("IndexError", "ValueError") and snippet.source_has(r"\bargv\b")
 
 
-def _crashes(snippet: Snippet, trial: OriginTrial) -> bool:
+def _crashes(snippet: Snippet, trial: Trial) -> bool:
     """A failure outside the snippet's own lines is that of the call which was made up for it."""
     if trial.mark is not Mark.RAISES or trial.run.line is None:
         return False
@@ -95,5 +93,5 @@ def _crashes(snippet: Snippet, trial: OriginTrial) -> bool:
     return not any(statement.lineno <= trial.run.line <= (statement.end_lineno or 0) for statement in on_purpose)
 
 
-def _is_made_up(trial: OriginTrial) -> bool:
+def _is_made_up(trial: Trial) -> bool:
     return not trial.origin.is_example and bool(trial.case.stdin or trial.case.call)

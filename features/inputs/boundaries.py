@@ -14,7 +14,7 @@ from misstep.features.engines.engine import Job, RunOptions
 from misstep.features.inputs.probe import interleaved
 from misstep.features.inputs.properties import is_number
 from misstep.features.inputs.reference import Reference
-from misstep.features.judging.trials import run_in_exercise
+from misstep.features.judging.running import run_in_exercise
 from misstep.features.program.program import Program
 from misstep.features.program.submission import Case
 

@@ -8,13 +8,14 @@ from typing import Any
 from misstep.features.engines.engine import End, Run
 from misstep.features.inputs.boundaries import Boundaries, Movable
 from misstep.features.inputs.invent import Inventor, TriedInput
-from misstep.features.inputs.probe import Origin, Probe, interleaved, spread_over
+from misstep.features.inputs.probe import Probe, interleaved, spread_over
 from misstep.features.inputs.properties import Doubts, doubts_about
 from misstep.features.inputs.reference import BUDGET, Reference
 from misstep.features.inputs.targets import Target
 from misstep.features.inputs.vary_calls import CallVariations
 from misstep.features.inputs.vary_files import guessed_files, varied_files
 from misstep.features.inputs.vary_stdin import StdinVariations, layout
+from misstep.features.judging.tests import Origin
 from misstep.features.program.submission import Case
 
 _EXAMPLES_VARIED = 4

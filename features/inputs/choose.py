@@ -5,8 +5,9 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from misstep.features.inputs.boundaries import ON
-from misstep.features.inputs.probe import Origin, Probe, spread_over
+from misstep.features.inputs.probe import Probe, spread_over
 from misstep.features.inputs.properties import MALFORMED
+from misstep.features.judging.tests import Origin
 
 
 class _Quota(NamedTuple):

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 
 from misstep.features.engines.engine import End
 from misstep.features.inputs import statement
-from misstep.features.inputs.probe import Origin, Probe
+from misstep.features.inputs.probe import Probe
 from misstep.features.inputs.reference import Reference
 from misstep.features.inputs.targets import Target
 from misstep.features.inputs.vary_stdin import layout
+from misstep.features.judging.tests import Origin
 from misstep.features.program.submission import Case
 
 _STEPS, _BUDGET = 100_000, 200_000

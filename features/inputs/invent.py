@@ -10,7 +10,7 @@ from misstep.features.engines.engine import End, Job, Run, RunOptions
 from misstep.features.inputs.reference import Reference
 from misstep.features.inputs.shapes import Maker, Shape, line_shapes, value_shapes
 from misstep.features.inputs.targets import Target
-from misstep.features.judging.trials import REFERENCE_STEPS, run_in_exercise
+from misstep.features.judging.running import REFERENCE_STEPS, run_in_exercise
 from misstep.features.program.submission import Case
 
 _STEPS, _STEPS_OF_SLOW_PROGRAM = 3000, 300_000

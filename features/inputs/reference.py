@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from misstep.features.engines.engine import Engine, Job, Run, RunOptions
 from misstep.features.inputs.targets import Target, targets_of
 from misstep.features.inputs.usage import Usage
-from misstep.features.judging.trials import run_in_exercise
+from misstep.features.judging.running import run_in_exercise
 from misstep.features.program.caching import cached_property
 from misstep.features.program.program import Program
 from misstep.features.program.submission import Case, Exercise

@@ -6,19 +6,21 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from random import Random
 
-from misstep.features.engines.engine import End, Engine
+from misstep.features.engines.engine import End, Engine, RunOptions
 from misstep.features.engines.transcript import Transcript
 from misstep.features.inputs import statement
 from misstep.features.inputs.candidates import inputs_read, make_candidates
 from misstep.features.inputs.choose import choose
 from misstep.features.inputs.examples import statement_examples
-from misstep.features.inputs.probe import Origin, Probe
+from misstep.features.inputs.probe import Probe
 from misstep.features.inputs.reference import Reference
 from misstep.features.inputs.vary_stdin import StdinVariations, layout
-from misstep.features.judging.grading import possible_comparisons
-from misstep.features.judging.trials import REFERENCE_STEPS
+from misstep.features.judging.running import REFERENCE_STEPS
+from misstep.features.judging.tests import Origin, Tests
+from misstep.features.judging.trials import Trial
+from misstep.features.judging.verdict import Verdict
 from misstep.features.program.caching import cached_property
-from misstep.features.program.comparison import Comparison
+from misstep.features.program.comparison import Comparison, comparisons_allowed
 from misstep.features.program.lookup import looks_answers_up
 from misstep.features.program.program import UNWRITABLE, Program
 from misstep.features.program.submission import Case, Exercise, comparable_output
@@ -40,6 +42,7 @@ class Suite:
     backstop: the CPU time after which a run is stopped, if the reference is so quick that the engine's own is too long.
     """
 
+    exercise: Exercise
     probes: tuple[Probe, ...]
     comparisons: tuple[Comparison, ...]
     doubt: str = ""
@@ -51,12 +54,20 @@ class Suite:
         unchecked = self.doubt == _CANNOT_RUN and not any(probe.outputs for probe in self.probes)
         return "its output was not checked, since the reference could not be run" if unchecked else ""
 
+    def tests_for(self, program: Program) -> Tests:
+        """A program is spared the calls of a function that it lacks, if the exercise may not ask for that one."""
+        if not any(probe.is_optional for probe in self.probes):  # then the program need not be parsed yet
+            return self._tests
+        defined = program.index.bound_names
+        return self._tests.only(probe for probe in self.probes if not probe.is_optional or probe.target in defined)
+
     @cached_property
-    def budget(self) -> int:
-        """The steps that a program may take in all: enough to try every example, unless it is stuck on some."""
-        tests = [probe.steps for probe in self.probes if probe.origin is Origin.GIVEN]
+    def _tests(self) -> Tests:
+        """The steps that a program may take in all are enough to try every example, unless it is stuck on some."""
+        examples = [probe.steps for probe in self.probes if probe.origin is Origin.GIVEN]
         reference = sum(probe.reference.steps for probe in self.probes if probe.reference)
-        return max(_PROGRAM_BUDGET, max(tests, default=0) // 2) + 2 * reference
+        budget = max(_PROGRAM_BUDGET, max(examples, default=0) // 2) + 2 * reference
+        return Tests(self.exercise, self.probes, self.comparisons, RunOptions(budget=budget, backstop=self.backstop))
 
 
 @lru_cache(maxsize=2048)
@@ -65,7 +76,7 @@ def suite_for(exercise: Exercise, engine: Engine) -> Suite:
 
 
 def make_suite(exercise: Exercise, engine: Engine) -> Suite:
-    given = [Probe(case, Origin.GIVEN, (Transcript(case.expected),)) for case in exercise.examples[:_MAX_EXAMPLES]]
+    given = [Probe.stated(case, Origin.GIVEN) for case in exercise.examples[:_MAX_EXAMPLES]]
     program = Program(exercise.reference)
     if program.tree is None or not program.tree.body:
         return _unchecked(exercise, given, "no reference")
@@ -97,7 +108,7 @@ def _unchecked(exercise: Exercise, given: list[Probe], doubt: str) -> Suite:
         texts = StdinVariations(stdin, None, Random(ascii(stdin)))
         varied = [text for text in texts.ordinary(_UNCHECKED_VARIATIONS) if not texts.doubts_about(text)]
         probes += [Probe(Case(text), Origin.VARIATION) for text in dict.fromkeys(varied)]
-    return Suite(tuple(probes), possible_comparisons(exercise.compare, (), ()), doubt)
+    return Suite(exercise, tuple(probes), comparisons_allowed(exercise.compare), doubt)
 
 
 def _checked(reference: Reference, given: list[Probe]) -> Suite:
@@ -105,6 +116,9 @@ def _checked(reference: Reference, given: list[Probe]) -> Suite:
     runs = reference.run([probe.case for probe in given], REFERENCE_STEPS, budget=REFERENCE_STEPS)
     if runs and all(run.end in (End.RAISED, End.CANNOT_RUN) for run in runs):
         return _unchecked(exercise, given, _CANNOT_RUN)
+    allowed = comparisons_allowed(exercise.compare)
+    trials = tuple(Trial(probe, run, allowed) for probe, run in zip(given, runs, strict=False))
+    comparisons = Verdict(trials).comparisons_passed(allowed)
     for number, run in enumerate(runs):
         if run.end is End.FINISHED:
             # Where the engine prints otherwise than the judge did, it does so for right submissions too.
@@ -116,9 +130,8 @@ def _checked(reference: Reference, given: list[Probe]) -> Suite:
     if not examples and not candidates:
         unchecked = _unchecked(exercise, [], _CANNOT_RUN)
         return unchecked if unchecked.probes else replace(unchecked, probes=tuple(inputs_read(reference)))
-    comparisons = possible_comparisons(exercise.compare, [probe.case for probe in given], runs)
     probes = (*examples, *choose(examples, candidates))
-    return Suite(probes, comparisons, "reference is slow" if slow else "", _backstop(reference, probes))
+    return Suite(exercise, probes, comparisons, "reference is slow" if slow else "", _backstop(reference, probes))
 
 
 def _backstop(reference: Reference, probes: Sequence[Probe]) -> float:

@@ -1,41 +1,28 @@
-"""Tries a program on its exercise's inputs or, if there are none, on inputs guessed from its own code."""
+"""The dry run of one program: on its exercise's inputs or, if there are none, on inputs guessed from its own code."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from misstep.features.engines.engine import End, Engine, Job, Run, RunOptions
+from misstep.features.engines.engine import End, Engine, Run
 from misstep.features.inputs.from_program import try_own_inputs
-from misstep.features.inputs.probe import Origin, Probe
-from misstep.features.inputs.suite import Suite
-from misstep.features.judging.trials import Trial, run_in_exercise
-from misstep.features.program.program import UNWRITABLE, Program
-from misstep.features.program.submission import Case, Exercise
+from misstep.features.inputs.suite import suite_for
+from misstep.features.judging.judge import judge
+from misstep.features.judging.tests import Origin, Test
+from misstep.features.judging.trials import Mark, Trial
+from misstep.features.judging.verdict import Verdict
+from misstep.features.program.program import UNWRITABLE
+from misstep.features.program.submission import Case, Submission
 
 
-@dataclass(frozen=True)
-class OriginTrial(Trial):
-    """A trial, and where its input came from."""
-
-    origin: Origin
-
-
-def try_program(engine: Engine, program: Program, exercise: Exercise, suite: Suite) -> list[OriginTrial]:
+def dry_run(submission: Submission, engine: Engine) -> Verdict:
+    """The program must compile. Trials that it was spared are left out."""
+    program, suite = submission.program, suite_for(submission.exercise, engine)
     if suite.probes:
-        probes = [probe for probe in suite.probes if applies(probe, program)]
-        jobs = [Job(probe.case, probe.steps) for probe in probes]
-        options = RunOptions(budget=suite.budget, lines=True, backstop=suite.backstop)
-        runs = run_in_exercise(engine, program, exercise, jobs, options)
-        return [
-            OriginTrial(probe.case, run, probe.outputs, suite.comparisons, probe.origin)
-            for probe, run in zip(probes, runs, strict=False)
-            # To ask again for an input that the task may rule out is no fault.
-            if not (probe.origin is Origin.EDGE and run.exception == "EOFError")
-        ]
+        verdict = judge(program, suite.tests_for(program).recording(lines=True), engine)
+        return verdict.among(trial for trial in verdict.trials if trial.mark is not Mark.SPARED)
+    # Such an input is made up line by line as the program asks, so it has been run by the time that it is known.
     try:
-        tried = [(replace(one.case, expected=""), one.run) for one in try_own_inputs(engine, program, exercise)]
+        tried = [(one.case, one.run) for one in try_own_inputs(engine, program, submission.exercise)]
     except UNWRITABLE:
         tried = [(Case(), Run(End.CANNOT_RUN, message="it is nested too deeply"))]
-    return [OriginTrial(case, run, (), suite.comparisons, Origin.OWN) for case, run in tried]
-
-
-def applies(probe: Probe, program: Program) -> bool:
-    return not probe.is_optional or probe.target in program.index.bound_names
+    own = (Trial(Test(replace(case, expected=""), Origin.OWN), run, suite.comparisons) for case, run in tried)
+    return Verdict(tuple(own))

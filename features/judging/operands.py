@@ -7,7 +7,7 @@ from typing import NamedTuple
 from misstep.features.causes.findings import Finding
 from misstep.features.engines.auto import engine_for_edits
 from misstep.features.engines.engine import Engine, Job, RunOptions
-from misstep.features.judging.trials import REFERENCE_STEPS, run_in_exercise
+from misstep.features.judging.running import REFERENCE_STEPS, run_in_exercise
 from misstep.features.program.edit import Edit, Splice, apply
 from misstep.features.program.layout import Layout
 from misstep.features.program.program import Program

@@ -1,45 +1,69 @@
-"""Tries a program on an exercise's cases: runs them, excuses what this machine lacks, and grades each run."""
+"""One run beside its test, and the mark that it earns."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from enum import StrEnum
 
 from misstep.features.causes.findings import Finding
-from misstep.features.engines.engine import Engine, Job, Run, RunOptions
-from misstep.features.engines.libraries import excused
+from misstep.features.engines.engine import End, Run
+from misstep.features.engines.matching import matches
 from misstep.features.engines.transcript import Transcript
 from misstep.features.judging.failures import cause_of_difference, finding_of
-from misstep.features.judging.grading import Mark, mark
+from misstep.features.judging.tests import Origin, Test
 from misstep.features.program.caching import cached_property
 from misstep.features.program.comparison import Comparison
 from misstep.features.program.program import Program
-from misstep.features.program.submission import Case, Exercise
+from misstep.features.program.submission import Case
 
-REFERENCE_STEPS = 1_000_000
-"""What a reference may take on one test, and a program that has no reference to go by and takes no input."""
-_STEPS_ON_A_TEST, _STEPS_ON_MADE_UP_INPUT = 60_000, 6_000
-_TIMES_THE_REFERENCE = 20
+
+class Mark(StrEnum):
+    """What one run earned. The values are part of released column names."""
+
+    AGREES = "agrees"
+    DIFFERS = "differs"
+    UNCHECKED = "ends"
+    RAISES = "raises"
+    DOES_NOT_END = "does not end"
+    CANNOT_RUN = "cannot be run"
+    SPARED = "spared"
+    """It asked again for an input that the task may rule out, which is no fault."""
+
+
+FAILURES = (Mark.RAISES, Mark.DOES_NOT_END, Mark.DIFFERS)
+_MARK_OF_END = {End.RAISED: Mark.RAISES, End.UNFINISHED: Mark.DOES_NOT_END, End.CANNOT_RUN: Mark.CANNOT_RUN}
 
 
 @dataclass(frozen=True)
 class Trial:
-    """One run, with the outputs that count as right and the comparisons that the course may use, strictest first."""
+    """`comparisons` are those that the course may be using, strictest first."""
 
-    case: Case
+    test: Test
     run: Run
-    accepted: Sequence[Transcript]
-    comparisons: Sequence[Comparison]
+    comparisons: tuple[Comparison, ...]
 
     @cached_property
     def mark(self) -> Mark:
         """Under the strictest comparison."""
-        return mark(self.run, self.accepted, self.comparisons[0])
+        return self._mark_under(self.comparisons[0])
+
+    @property
+    def passes(self) -> bool:
+        return self.mark in (Mark.AGREES, Mark.SPARED)
+
+    @property
+    def origin(self) -> Origin:
+        return self.test.origin
+
+    @property
+    def case(self) -> Case:
+        """Of a teacher's test files, the statement that failed."""
+        return Case(call=self.run.unit.description) if self.test.unit_tests and self.run.unit else self.test.case
 
     @cached_property
     def differs_under(self) -> tuple[Comparison, ...]:
         if self.mark is not Mark.DIFFERS:
             return ()
         strictest, *others = self.comparisons
-        return (strictest, *(way for way in others if mark(self.run, self.accepted, way) is Mark.DIFFERS))
+        return (strictest, *(way for way in others if self._mark_under(way) is Mark.DIFFERS))
 
     @property
     def differs_strictly(self) -> bool:
@@ -55,26 +79,23 @@ class Trial:
         finding = finding_of(program, self.case, self.run, self._expected, self._telling_comparison)
         return replace(finding, strict=self.differs_strictly)
 
+    def _mark_under(self, comparison: Comparison) -> Mark:
+        run, outputs = self.run, self.test.outputs
+        if run.fails_test_assertion:
+            return Mark.DIFFERS
+        if run.exception == "EOFError" and self.origin is Origin.EDGE:
+            return Mark.SPARED
+        if run.end is not End.FINISHED:
+            return _MARK_OF_END[run.end]
+        if not outputs:
+            return Mark.UNCHECKED
+        return Mark.AGREES if any(matches(run.transcript, output, comparison) for output in outputs) else Mark.DIFFERS
+
     @property
     def _expected(self) -> Transcript:
-        return self.accepted[0] if self.accepted else Transcript(self.case.expected)
+        return self.test.outputs[0] if self.test.outputs else Transcript(self.case.expected)
 
     @property
     def _telling_comparison(self) -> Comparison:
         """An answer that is wrong under every comparison is best seen without the prompts and prints around it."""
         return self.comparisons[-1] if len(self.differs_under) == len(self.comparisons) else self.comparisons[0]
-
-
-def steps_allowed(reference: Run | None, is_test: bool) -> int:
-    """Far more than the reference took. A test gets more than a made-up input, since a slow program may pass it."""
-    taken = reference.steps if reference else 0
-    least = _STEPS_ON_A_TEST if is_test else _STEPS_ON_MADE_UP_INPUT
-    return least + taken + min(_TIMES_THE_REFERENCE * taken, REFERENCE_STEPS)
-
-
-def run_in_exercise(
-    engine: Engine, program: Program, exercise: Exercise, jobs: Sequence[Job], options: RunOptions
-) -> list[Run]:
-    """The runs, with the exercise's prelude and files. A failure for want of its libraries or files is not counted."""
-    runs = engine.run(program, jobs, replace(options, prelude=exercise.prelude, files=exercise.files))
-    return [excused(run, job.case, exercise) for run, job in zip(runs, jobs, strict=False)]

@@ -48,6 +48,11 @@ class Comparison(StrEnum):
         return Comparison[self.name]
 
     @property
+    def sees_plain_stdout(self) -> bool:
+        """Whether it has no need to tell prompts, typed lines and returned values from what was printed."""
+        return self.without_flags in (Comparison.EXACT, Comparison.TOKENS, Comparison.NEAR, Comparison.REGEX)
+
+    @property
     def flags(self) -> dict[str, float]:
         """Each flag's number, which is 0 for one that takes none."""
         return {name: float(number or 0) for name, number in _TOKEN_FLAG.findall(self.value)}
@@ -55,6 +60,11 @@ class Comparison(StrEnum):
 
 INFERRED_COMPARISONS = tuple(way for way in Comparison if way not in (Comparison.NEAR, Comparison.REGEX))
 """Those that a course may be using without having said so."""
+
+
+def comparisons_allowed(stated: str) -> tuple[Comparison, ...]:
+    """Those that a course may be using, given what it has said, strictest first."""
+    return (Comparison(stated),) if stated else INFERRED_COMPARISONS
 
 
 def comparison_named(name: str) -> Comparison:

@@ -1,8 +1,9 @@
-"""Gives a wrong answer a line and a named mistake, in two calls of the engine at most."""
+"""Gives a wrong answer a line and a named mistake: from a fix, or else in two calls of the engine at most."""
 
 import ast
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from misstep.features.causes.catalogue import advise
 from misstep.features.causes.findings import Finding
@@ -16,31 +17,52 @@ from misstep.features.program.program import Program
 from misstep.features.program.submission import Submission
 from misstep.features.repair.edits.draft import Change, Draft
 from misstep.features.repair.edits.logic_repairs import COMMON_RULES, likely_changes
+from misstep.features.repair.search import search
 from misstep.features.repair.sifting import Budget, sift, spread
 from misstep.features.repair.standard import Standard
 from misstep.features.repair.suspicion import by_findings
 
 _CHANGES_TRIED, _CHANGES_CONFIRMED = 16, 4
-_CONFIRMING_PROBES = 7
-_LIKELY_SHARE = 0.7  # of those probes; a change that passes so many is on a faulty line, if not the only one
+_CONFIRMING_TESTS = 7
+_LIKELY_SHARE = 0.7  # of those tests; a change that passes so many is on a faulty line, if not the only one
 _FAULTS_OF_WRITING = (LAYOUT - {"extra-output"}) | {"prints-instead-of-returning", "returns-nothing"}
 _BUDGET = 60_000  # steps
 
 
-def located(submission: Submission, standard: Standard | None, shown: Finding, static: Sequence[Finding]) -> Finding:
-    """The failure that a run has `shown`, with the line and the mistake behind it if one is likely.
+class Explanation(NamedTuple):
+    """A wrong answer's finding, and the program after a small change with which it passes, if one was found."""
+
+    finding: Finding
+    fix: str | None = None
+
+
+def explained(
+    submission: Submission, standard: Standard | None, shown: Finding, static: Sequence[Finding], search_for_fix: bool
+) -> Explanation:
+    """The failure that was `shown`, with the line and the mistake behind it if one is likely.
 
     `static` has what was found without running the program.
     """
+    mended = search(standard, submission.program, submission.code, static) if standard and search_for_fix else None
+    if shown.case is None:
+        finding = _at_exit(submission.program, shown)
+    elif mended and mended.main_change:
+        finding = _blamed_on(shown, mended.main_change, static)
+    else:
+        finding = _located(submission, standard, shown, static)
+    return Explanation(finding, mended.source if mended else None)
+
+
+def _located(submission: Submission, standard: Standard | None, shown: Finding, static: Sequence[Finding]) -> Finding:
     draft = Draft(submission.program, submission.exercise.reference)
     if standard and (change := _confirmed_change(standard, draft, shown, static)):
-        return blamed_on(shown, change, static)
+        return _blamed_on(shown, change, static)
     if borne_out := _borne_out(submission, shown, static):
         return replace(shown, line=borne_out.line, advice=borne_out.advice)
     return replace(shown, line=shown.line or _only_writer(draft, shown))
 
 
-def blamed_on(shown: Finding, change: Change, static: Sequence[Finding]) -> Finding:
+def _blamed_on(shown: Finding, change: Change, static: Sequence[Finding]) -> Finding:
     """A check that found a mistake on the same line names it better than a change that merely works."""
     advice = change.advice
     if advice.cause.startswith(("wrong-", "needless-")):
@@ -49,7 +71,7 @@ def blamed_on(shown: Finding, change: Change, static: Sequence[Finding]) -> Find
     return replace(shown, line=change.line, advice=advice)
 
 
-def at_exit(program: Program, finding: Finding) -> Finding:
+def _at_exit(program: Program, finding: Finding) -> Finding:
     """A loop that always ends on its first pass is the fault of its last `return` or `break`."""
     if finding.cause != "loop-runs-once" or program.tree is None:
         return finding
@@ -65,20 +87,20 @@ def at_exit(program: Program, finding: Finding) -> Finding:
 
 def _confirmed_change(standard: Standard, draft: Draft, shown: Finding, static: Sequence[Finding]) -> Change | None:
     """The likeliest of the common changes that mends the failing input, and passes some others too."""
-    probe = standard.probe_of(shown.case) if shown.case else None
+    test = standard.test_of(shown.case) if shown.case else None
     has_stalled = shown.cause == "does-not-end" and not shown.line  # and so would each change
-    if probe is None or has_stalled or looks_answers_up(draft.program):
+    if test is None or has_stalled or looks_answers_up(draft.program):
         return None
     budget = Budget(_BUDGET)
     changes = likely_changes(draft, COMMON_RULES, _CHANGES_TRIED, by_findings(static), shown.cause)
-    runs = sift(standard, draft, changes, [probe], budget)
-    hopeful = [change for change, [run] in runs.items() if standard.passes(run, probe)][:_CHANGES_CONFIRMED]
-    others = spread([other for other in standard.ordinary_probes if other is not probe], _CONFIRMING_PROBES)
+    sifted = sift(standard, draft, changes, [test], budget)
+    hopeful = [change for change, [trial] in sifted.items() if trial.passes][:_CHANGES_CONFIRMED]
+    others = spread([other for other in standard.ordinary_tests if other is not test], _CONFIRMING_TESTS)
     if not others:
         return next(iter(hopeful), None)
     passed = {
-        change: sum(map(standard.passes, runs, others))
-        for change, runs in sift(standard, draft, hopeful, others, budget).items()
+        change: sum(trial.passes for trial in trials)
+        for change, trials in sift(standard, draft, hopeful, others, budget).items()
     }
     best = max(passed, key=passed.__getitem__, default=None)
     return best if best and passed[best] >= len(others) * _LIKELY_SHARE else None
@@ -98,7 +120,7 @@ def _borne_out(submission: Submission, shown: Finding, static: Sequence[Finding]
         else:
             explains = not shown.strict
         if explains:
-            return at_exit(submission.program, found)
+            return _at_exit(submission.program, found)
     return None
 
 

@@ -8,10 +8,11 @@ from typing import NamedTuple
 from rapidfuzz import fuzz
 
 from misstep.features.causes.findings import Finding
-from misstep.features.engines.engine import End, Run, RunOptions
+from misstep.features.engines.engine import End
 from misstep.features.engines.matching import shown
-from misstep.features.inputs.probe import Origin, Probe
-from misstep.features.judging.grading import Mark
+from misstep.features.judging.judge import judge
+from misstep.features.judging.tests import Origin, Test
+from misstep.features.judging.trials import Mark, Trial
 from misstep.features.program.edit import apply
 from misstep.features.program.program import Program
 from misstep.features.repair.edits.differences import count_changed, each_undone, lines_touched
@@ -27,7 +28,7 @@ _FIRST_CHANGES, _LATER_CHANGES = 700, 160
 _FIRST_BATCH, _BATCH = 40, 160
 _MOST_CHANGES = 3
 _MOST_PROGRAMS = 8
-_FAILING_PROBES, _PASSING_PROBES = 4, 2
+_FAILING_TESTS, _PASSING_TESTS = 4, 2
 _MOST_PROOFS = 4  # in a batch
 _CHARACTERS_COMPARED = 300
 _NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
@@ -113,63 +114,56 @@ class _Step:
         standard, lead, program = self._standard, self._lead, Program(self._lead.source)
         if program.tree is None:
             return None
-        trials = standard.trials(program, standard.probes, RunOptions(branches=True))
+        verdict = judge(program, standard.tests.recording(branches=True), standard.engine)
+        trials = verdict.trials
         self._budget.steps -= sum(trial.run.steps for trial in trials)
-        tried = list(zip(standard.probes, trials, strict=False))
-        failing = [(probe, trial.run) for probe, trial in tried if not standard.passes(trial.run, probe)]
-        if not failing or any(trial.mark is Mark.CANNOT_RUN for trial in trials):
+        if not verdict.failures or verdict.not_run:
             return None
-        failing.sort(key=lambda pair: (pair[0].origin is Origin.EDGE, is_long(pair[0]), _is_trivial(pair[0])))
-        passing = [probe for probe, trial in tried if trial.mark is Mark.AGREES]
-        others = spread([probe for probe, _ in failing[1:]], _FAILING_PROBES) + spread(passing, _PASSING_PROBES)
-        draft = Draft(program, standard.exercise.reference)
+        failing = [trial for trial in trials if not trial.passes]
+        failing.sort(key=lambda trial: (trial.origin is Origin.EDGE, is_long(trial.test), _is_trivial(trial.test)))
+        passing = [trial.test for trial in trials if trial.mark is Mark.AGREES]
+        others = spread([trial.test for trial in failing[1:]], _FAILING_TESTS) + spread(passing, _PASSING_TESTS)
+        draft = Draft(program, standard.tests.exercise.reference)
         weights = by_coverage(draft, trials)
         weights |= {line: weights.get(line, 1) * factor for line, factor in suspicion.items()}
         changes = likely_changes(draft, ALL_RULES, _LATER_CHANGES if lead.changes else _FIRST_CHANGES, weights)
         if any(change.borrows for change in lead.changes):  # or the reference would come in line by line
             changes = [change for change in changes if not change.borrows]
         for batch in _batches(changes):
-            hopeful = self._passing_first(draft, batch, *failing[0])
+            hopeful = self._passing_first(draft, batch, failing[0])
             for change in self._passing_others(draft, hopeful, others, passing)[:_MOST_PROOFS]:
                 found = lead.after(change)
                 if is_small(found.source) and standard.is_met_by(Program(found.source)):
                     return found
         return None
 
-    def _passing_first(self, draft: Draft, changes: Sequence[Change], probe: Probe, before: Run) -> list[Change]:
+    def _passing_first(self, draft: Draft, changes: Sequence[Change], before: Trial) -> list[Change]:
         """The changes that mend one failing input. Those that only come nearer to its output are noted."""
-        passed, nearness = [], self._nearness(before, probe)
-        for change, [run] in sift(self._standard, draft, changes, [probe], self._budget).items():
-            if self._standard.passes(run, probe):
+        passed, nearness = [], _nearness(before)
+        for change, [trial] in sift(self._standard, draft, changes, [before.test], self._budget).items():
+            if trial.passes:
                 passed.append(change)
-            elif self._answer(run) not in (None, self._answer(before)):
+            elif _answer(trial) not in (None, _answer(before)):
                 signs = (change.weight >= _COMMON_MISTAKE) + change.nears_reference
-                gain = max(self._nearness(run, probe) - nearness, 0) + _GAIN_OF_A_SIGN * signs
-                self._promise[change], self._effect[change] = gain * change.weight, (self._answer(run),)
+                gain = max(_nearness(trial) - nearness, 0) + _GAIN_OF_A_SIGN * signs
+                self._promise[change], self._effect[change] = gain * change.weight, (_answer(trial),)
         return passed
 
     def _passing_others(
-        self, draft: Draft, changes: list[Change], probes: list[Probe], passing: list[Probe]
+        self, draft: Draft, changes: list[Change], tests: list[Test], passing: list[Test]
     ) -> list[Change]:
         """The changes that pass these inputs too. Those that mend some, and break none, are noted."""
-        if not probes:
+        if not tests:
             return changes
         passed = []
-        for change, runs in sift(self._standard, draft, changes, probes, self._budget).items():
-            failed = [probe for probe, run in zip(probes, runs, strict=True) if not self._standard.passes(run, probe)]
+        for change, trials in sift(self._standard, draft, changes, tests, self._budget).items():
+            failed = [trial.test for trial in trials if not trial.passes]
             if not failed:
                 passed.append(change)
-            gain = 1 - len(failed) / (len(probes) + 1)
-            gain *= _IF_IT_BREAKS if any(probe in passing for probe in failed) else _IF_IT_ONLY_MENDS
-            self._promise[change], self._effect[change] = gain * change.weight, tuple(map(self._answer, runs))
+            gain = 1 - len(failed) / (len(tests) + 1)
+            gain *= _IF_IT_BREAKS if any(test in passing for test in failed) else _IF_IT_ONLY_MENDS
+            self._promise[change], self._effect[change] = gain * change.weight, tuple(map(_answer, trials))
         return passed
-
-    def _nearness(self, run: Run, probe: Probe) -> float:
-        wanted = shown(probe.outputs[0], self._standard.comparison)
-        return _likeness((self._answer(run) or "")[:_CHARACTERS_COMPARED], wanted[:_CHARACTERS_COMPARED])
-
-    def _answer(self, run: Run) -> str | None:
-        return shown(run.transcript, self._standard.comparison) if run.end is End.FINISHED else None
 
     def leads(self) -> Iterator[_Lead]:
         """The most promising changes, and of those that have one effect only the best."""
@@ -181,10 +175,19 @@ class _Step:
             yield self._lead.after(change, self._promise[change] / (len(self._lead.changes) + 1))
 
 
-def _is_trivial(probe: Probe) -> bool:
+def _answer(trial: Trial) -> str | None:
+    return shown(trial.run.transcript, trial.comparisons[0]) if trial.run.end is End.FINISHED else None
+
+
+def _nearness(trial: Trial) -> float:
+    wanted = shown(trial.test.outputs[0], trial.comparisons[0])
+    return _likeness((_answer(trial) or "")[:_CHARACTERS_COMPARED], wanted[:_CHARACTERS_COMPARED])
+
+
+def _is_trivial(test: Test) -> bool:
     """An answer such as 0 or [], or one that takes no pass of a loop, is often right by luck."""
-    is_short = len(probe.case.expected.strip()) <= _TRIVIAL_OUTPUT
-    return is_short or (probe.reference is not None and probe.reference.steps <= _TRIVIAL_STEPS)
+    is_short = len(test.case.expected.strip()) <= _TRIVIAL_OUTPUT
+    return is_short or (test.reference is not None and test.reference.steps <= _TRIVIAL_STEPS)
 
 
 def _likeness(actual: str, wanted: str) -> float:

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from misstep.features.engines.auto import engine_for_edits
 from misstep.features.engines.cpython.engine import CPythonEngine
 from misstep.features.engines.engine import End, Job, Run, RunOptions
-from misstep.features.inputs.probe import Probe
-from misstep.features.judging.trials import run_in_exercise
+from misstep.features.judging.running import run_in_exercise
+from misstep.features.judging.tests import Test
+from misstep.features.judging.trials import Trial
 from misstep.features.repair import switching
 from misstep.features.repair.edits.draft import Change, Draft
 from misstep.features.repair.standard import Standard
@@ -32,17 +33,17 @@ class Budget:
 
 
 def sift(
-    standard: Standard, draft: Draft, changes: Sequence[Change], probes: Sequence[Probe], budget: Budget
-) -> dict[Change, list[Run]]:
-    """For each change that compiles and that the budget reaches, a run on each probe."""
-    if not changes or not probes or budget.is_spent:
+    standard: Standard, draft: Draft, changes: Sequence[Change], tests: Sequence[Test], budget: Budget
+) -> dict[Change, list[Trial]]:
+    """For each change that compiles and that the budget reaches, a trial on each test. They prove no change."""
+    if not changes or not tests or budget.is_spent:
         return {}
     program, versions = switching.joined(draft, [change.splices for change in changes])
-    jobs = [Job(switching.case_for(version, probe.case), _steps(probe)) for version in versions for probe in probes]
+    jobs = [Job(switching.case_for(version, test.case), _steps(test)) for version in versions for test in tests]
     engine, runs = engine_for_edits(standard.engine, draft.program), list[Run]()
     while len(runs) < len(jobs) and not budget.is_spent:  # a run that meets a limit of the engine's ends its call
-        options = RunOptions(budget=budget.steps, backstop=standard.suite.backstop)
-        more = run_in_exercise(engine, program, standard.exercise, jobs[len(runs) :], options)
+        options = RunOptions(budget=budget.steps, backstop=standard.tests.options.backstop)
+        more = run_in_exercise(engine, program, standard.tests.exercise, jobs[len(runs) :], options)
         if len(more) == 1 and more[0].end is End.CANNOT_RUN:
             if engine is standard.engine:
                 break
@@ -54,25 +55,26 @@ def sift(
         budget.steps -= endless * _STEPS_OF_A_PROCESS + len(program.source) * _STEPS_OF_A_CHARACTER
         runs += more
     found = {}
-    for place, version in enumerate(versions[: len(runs) // len(probes)]):
-        found[changes[version]] = own = runs[place * len(probes) : (place + 1) * len(probes)]
+    for place, version in enumerate(versions[: len(runs) // len(tests)]):
+        own = runs[place * len(tests) : (place + 1) * len(tests)]
         for run in own:
             run.transcript = switching.without_switch(version, run.transcript)
+        found[changes[version]] = [Trial(*pair, standard.tests.comparisons) for pair in zip(tests, own, strict=True)]
     return found
 
 
-def is_long(probe: Probe) -> bool:
-    return probe.reference is not None and probe.reference.steps > _LONG_RUN
+def is_long(test: Test) -> bool:
+    return test.reference is not None and test.reference.steps > _LONG_RUN
 
 
-def spread(probes: Sequence[Probe], most: int) -> list[Probe]:
+def spread(tests: Sequence[Test], most: int) -> list[Test]:
     """A few, from all over the list, which are quick to run if any are."""
-    short = [probe for probe in probes if not is_long(probe)] or probes[:1]
+    short = [test for test in tests if not is_long(test)] or tests[:1]
     return list(short[:: max(len(short) // most, 1)][:most])
 
 
-def _steps(probe: Probe) -> int:
+def _steps(test: Test) -> int:
     """Few, since many changes make a loop endless."""
-    if probe.reference is None:
+    if test.reference is None:
         return _LEAST_STEPS * _TIMES_THE_REFERENCE
-    return _LEAST_STEPS + _TIMES_THE_REFERENCE * probe.reference.steps
+    return _LEAST_STEPS + _TIMES_THE_REFERENCE * test.reference.steps

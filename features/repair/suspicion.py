@@ -5,8 +5,7 @@ import math
 from collections.abc import Sequence
 
 from misstep.features.causes.findings import Finding
-from misstep.features.judging.grading import Mark
-from misstep.features.judging.trials import Trial
+from misstep.features.judging.trials import Mark, Trial
 from misstep.features.program.nodes import last_line
 from misstep.features.repair.edits.draft import Draft
 

@@ -54,8 +54,6 @@ class Problem:
     """Its tests were written for another judge, so a reference that fails them shows that we do not follow them."""
     makes_up_tests: bool = False
     """If it has no tests, some are to be made up from the reference."""
-    unit_tests_to_pass: int = 0
-    """How many of them the reference passes, once that is known. A program may have others skipped."""
     reference_template: str = ""
     """The reference before its parameters were filled in. A row that holds just this stands for the reference."""
     unjudged: str = ""
@@ -68,11 +66,6 @@ class Problem:
     @property
     def needs_pytest(self) -> bool:
         return self.unit_tests is not None or any(tests_in_call(test.call) is not None for test in self.tests)
-
-    @property
-    def needs_judge(self) -> bool:
-        """Whether only the judge can tell a program's failure from a fault in the tests."""
-        return self.needs_pytest or self.makes_up_tests
 
     def left_unjudged(self, reason: str) -> "Problem":
         return Problem(self.id, Exercise(self.exercise.statement), (), self.group, self.aliases, unjudged=reason)

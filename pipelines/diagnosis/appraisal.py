@@ -1,10 +1,10 @@
 """How a program fares after a repair: by running it where its exercise's outputs are known, else by the model."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from misstep.features.causes.findings import Finding
-from misstep.features.engines.engine import RunOptions
-from misstep.features.judging.grading import Grading, Mark
+from misstep.features.judging.judge import judge
+from misstep.features.judging.trials import Mark
 from misstep.features.program.submission import Submission
 from misstep.features.repair.standard import Standard
 from misstep.pipelines.diagnosis.classification import Classification
@@ -45,14 +45,14 @@ def by_model(classified: Classification) -> Appraisal:
 
 
 def by_running(submission: Submission, standard: Standard) -> Appraisal:
-    """As a judge would say: the first exception, else a wrong answer. The program must compile."""
-    probes = standard.ordinary_probes or standard.probes
-    trials = standard.trials(submission.program, probes, RunOptions(lines=True, stop_at_crash=True))
-    marks = tuple(trial.mark for trial in trials)
-    merit = (2 * marks.count(Mark.AGREES) + marks.count(Mark.DIFFERS)) / len(probes)
-    failure = Grading(marks).failure(Mark.DOES_NOT_END)
-    if failure is None:
-        return Appraisal(submission, LOGIC_ERROR if Mark.CANNOT_RUN in marks else NO_ERROR, None, (), merit, False)
-    finding = trials[failure].finding(submission.program)
+    """The program must compile."""
+    tests = standard.tests.only(standard.ordinary_tests or standard.tests.each)
+    tests = replace(tests, options=replace(tests.options, lines=True, stop_at_crash=True))
+    verdict = judge(submission.program, tests, standard.engine)
+    marks = [trial.mark for trial in verdict.trials]
+    merit = (2 * marks.count(Mark.AGREES) + marks.count(Mark.DIFFERS)) / len(tests.each)
+    finding = verdict.finding(submission.program)
+    if finding is None:
+        return Appraisal(submission, LOGIC_ERROR if verdict.not_run else NO_ERROR, None, (), merit, False)
     label = class_of_exception(finding.exception) if finding.exception else LOGIC_ERROR
     return Appraisal(submission, label, finding, ((label, finding),), merit, label == LOGIC_ERROR)

@@ -13,7 +13,7 @@ from misstep.pipelines.diagnosis import reasons
 from misstep.pipelines.diagnosis.classification import Classification, classify_with_features
 from misstep.pipelines.diagnosis.crashes import fuller_finding
 from misstep.pipelines.diagnosis.detail import Detail, detail_named
-from misstep.pipelines.diagnosis.repairing import Repair, repair
+from misstep.pipelines.diagnosis.repairing import Repair, never_stopping_the_batch, repair
 from misstep.pipelines.diagnosis.result import Diagnosis
 from misstep.pipelines.model.arrays import DenseMatrix, Floats
 from misstep.pipelines.model.families import require_runnable
@@ -95,9 +95,10 @@ class Diagnoser:
             for row, sentence in zip(guessed, sentences, strict=True):
                 diagnoses[row] = replace(diagnoses[row], reason=sentence)
         if model.taxonomy.name == PYMETA.name:
-            diagnoses = list(
-                map(_with_repair, diagnoses, classifications, repair(model, classifications, self._detail))
-            )
+            for row, classification in enumerate(classifications):
+                with never_stopping_the_batch():
+                    repaired = repair(model, classification, self._detail)
+                    diagnoses[row] = _with_repair(diagnoses[row], classification, repaired)
         return diagnoses
 
     def __reduce__(self) -> tuple[object, ...]:

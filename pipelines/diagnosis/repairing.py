@@ -4,9 +4,10 @@ That gives the errors behind the first. If a fix is wanted, its last step is the
 """
 
 import warnings
-from collections.abc import Generator, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -14,11 +15,11 @@ from misstep.features.causes.findings import Finding
 from misstep.features.families.dry_run import DryRun
 from misstep.features.program.edit import Edit, apply
 from misstep.features.program.lexer import with_line_feeds
-from misstep.features.program.program import MEASURED_TOGETHER, Program, parse
+from misstep.features.program.program import Program, parse
 from misstep.features.program.submission import Submission
 from misstep.features.repair.edits import runtime_repairs, stepping, syntax_repairs
 from misstep.features.repair.edits.site import FailureSite
-from misstep.features.repair.locating import at_exit, blamed_on, located
+from misstep.features.repair.locating import explained
 from misstep.features.repair.search import search
 from misstep.features.repair.standard import Standard, standard_for
 from misstep.pipelines.diagnosis.appraisal import Appraisal, by_model, by_running
@@ -39,13 +40,11 @@ class Repair:
     errors: in PyMETA's classes, in the order in which they would be met.
     finding: that of the first error. A Logic Error's gains a line and a named mistake, where one is likely.
     furthest: the program after the repairs so far, short of any statement that was stepped past.
-    standard: what it is run against; None if it may not be run, or no output is known.
     """
 
     errors: list[str]
     finding: Finding | None
     furthest: Submission
-    standard: Standard | None = None
     fix: str | None = None
 
 
@@ -56,27 +55,26 @@ class _Outcome(NamedTuple):
     after: Appraisal
 
 
-_RepairLoop = Generator[list[Submission], list[Appraisal], None]
-"""Yields edited programs, and is sent their appraisals."""
+_Appraise = Callable[[list[Submission]], list[Appraisal]]
+"""Says how edited programs fare. It may stop at the first that is right."""
 
 
-def repair(model: Predictor, classified: Sequence[Classification], detail: Detail) -> list[Repair]:
-    """One Repair for each program."""
-    appraisals = list(map(by_model, classified))
-    repairs = [Repair([] if one.label == NO_ERROR else [one.label], one.finding, one.submission) for one in appraisals]
-    faulty = [row for row, one in enumerate(appraisals) if one.finding and _is_worth_repairing(one)]
-    for row in faulty:
-        with never_stopping_the_batch():
-            repairs[row].standard = _standard(model, appraisals[row])
-    most_choices = _CHOICES_WHEN_RUN if model.evidence == Evidence.DRY_RUN else 1
-    explicit = [row for row in faulty if appraisals[row].label != LOGIC_ERROR]
-    loops = [(_repair_loop(appraisals[row], repairs[row], most_choices), repairs[row]) for row in explicit]
-    for start in range(0, len(loops), MEASURED_TOGETHER):  # more would push each other's trees out of the cache
-        _run_together(model, loops[start : start + MEASURED_TOGETHER])
-    for row in faulty:
-        with never_stopping_the_batch():
-            _finish(appraisals[row], repairs[row], detail)
-    return repairs
+def repair(model: Predictor, classified: Classification, detail: Detail) -> Repair:
+    first = by_model(classified)
+    found = Repair([] if first.label == NO_ERROR else [first.label], first.finding, first.submission)
+    if first.finding is None or not _is_worth_repairing(first):
+        return found
+    standard, search_for_fix = _standard(model, first), detail is Detail.FIX
+    static = [finding for leaf, finding in first.findings if leaf == LOGIC_ERROR and finding.case is None]
+    if first.label == LOGIC_ERROR:
+        found.finding, found.fix = explained(first.submission, standard, first.finding, static, search_for_fix)
+        return found
+    appraise = partial(_run_until_one_passes, standard) if standard else partial(_ask_model, model)
+    _repair_loop(first, found, appraise, _CHOICES_WHEN_RUN if model.evidence == Evidence.DRY_RUN else 1)
+    if standard and search_for_fix:
+        mended = search(standard, found.furthest.program, first.submission.code, static)
+        found.fix = mended.source if mended else None
+    return found
 
 
 def _is_worth_repairing(first: Appraisal) -> bool:
@@ -99,27 +97,11 @@ def never_stopping_the_batch() -> Iterator[None]:
         warnings.warn(f"A program's repairs were not looked for: {error!r:.200}", stacklevel=1)
 
 
-def _run_together(model: Predictor, loops: list[tuple[_RepairLoop, Repair]]) -> None:
-    """The loops that need the model's opinion advance together, since it is much faster on a batch."""
-    waiting = [(loop, found, _advance(loop, found, None)) for loop, found in loops]
-    while waiting := [entry for entry in waiting if entry[2]]:
-        answers = map(by_model, classify(model, [one for _, _, edited in waiting for one in edited]))
-        waiting = [
-            (loop, found, _advance(loop, found, list(islice(answers, len(edited))))) for loop, found, edited in waiting
-        ]
+def _ask_model(model: Predictor, edited: list[Submission]) -> list[Appraisal]:
+    return list(map(by_model, classify(model, edited)))
 
 
-def _advance(loop: _RepairLoop, found: Repair, answers: list[Appraisal] | None) -> list[Submission]:
-    """The programs that the loop wants the model to classify next; none once it has finished."""
-    with never_stopping_the_batch(), suppress(StopIteration):
-        edited = next(loop) if answers is None else loop.send(answers)
-        while found.standard:
-            edited = loop.send(_run_until_one_passes(edited, found.standard))
-        return edited
-    return []
-
-
-def _run_until_one_passes(edited: list[Submission], standard: Standard) -> list[Appraisal]:
+def _run_until_one_passes(standard: Standard, edited: list[Submission]) -> list[Appraisal]:
     appraisals = []
     for submission in edited:
         appraisals.append(by_running(submission, standard))
@@ -128,25 +110,7 @@ def _run_until_one_passes(edited: list[Submission], standard: Standard) -> list[
     return appraisals
 
 
-def _finish(first: Appraisal, found: Repair, detail: Detail) -> None:
-    """Searches for a fix if one is wanted, and gives a Logic Error its line."""
-    assert first.finding is not None
-    static = [finding for leaf, finding in first.findings if leaf == LOGIC_ERROR and finding.case is None]
-    mended = None
-    if detail is Detail.FIX and found.standard:
-        mended = search(found.standard, found.furthest.program, first.submission.code, static)
-        found.fix = mended.source if mended else None
-    if first.label != LOGIC_ERROR:
-        return
-    if first.finding.case is None:
-        found.finding = at_exit(first.submission.program, first.finding)
-    elif mended and mended.main_change:
-        found.finding = blamed_on(first.finding, mended.main_change, static)
-    else:
-        found.finding = located(first.submission, found.standard, first.finding, static)
-
-
-def _repair_loop(current: Appraisal, found: Repair, most_choices: int) -> _RepairLoop:
+def _repair_loop(current: Appraisal, found: Repair, appraise: _Appraise, most_choices: int) -> None:
     """Adds to `found`. After an edit that guesses, wrong output proves nothing about the student's logic."""
     errors = found.errors
     guessed = stepped = wrong_output = False
@@ -161,10 +125,10 @@ def _repair_loop(current: Appraisal, found: Repair, most_choices: int) -> _Repai
                 return
             if mended.edits[0].guesses:
                 affected_names = _names_on_changed_lines(program, mended.edits[0])
-            outcomes = yield from _try_edits(current.submission, mended.edits)
+            outcomes = _try_edits(appraise, current.submission, mended.edits)
             edit, after = max(outcomes, key=_rank)
         else:
-            (edit, after), names = yield from _past_exception(current, most_choices)
+            (edit, after), names = _past_exception(current, appraise, most_choices)
             affected_names |= names or set()
             stepped |= names is not None
         if not stepped:
@@ -185,29 +149,23 @@ def _repair_loop(current: Appraisal, found: Repair, most_choices: int) -> _Repai
         errors.append(LOGIC_ERROR)
 
 
-def _past_exception(
-    current: Appraisal, most_choices: int
-) -> Generator[list[Submission], list[Appraisal], tuple[_Outcome, set[str] | None]]:
+def _past_exception(current: Appraisal, appraise: _Appraise, most_choices: int) -> tuple[_Outcome, set[str] | None]:
     """The best repair that removes the exception, or else a step past it with the names that this affects."""
     finding = current.finding
     assert finding is not None
     site = FailureSite(current.submission, finding.line or 0)
     edits = list(islice(runtime_repairs.repairs(site, finding.exception), most_choices))
-    outcomes = yield from _try_edits(current.submission, edits)
+    outcomes = _try_edits(appraise, current.submission, edits)
     repaired = [outcome for outcome in outcomes if not _still_fails_there(outcome.after, current)]
     if repaired:
         return max(repaired, key=_rank), None
-    [stepped] = yield from _try_edits(current.submission, [stepping.step_past(site)])
+    [stepped] = _try_edits(appraise, current.submission, [stepping.step_past(site)])
     return stepped, stepping.names_affected(site)
 
 
-def _try_edits(
-    submission: Submission, edits: list[Edit]
-) -> Generator[list[Submission], list[Appraisal], list[_Outcome]]:
-    if not edits:
-        return []
-    answers = yield [replace(submission, code=apply(submission.code, [edit])) for edit in edits]
-    return list(map(_Outcome, edits, answers))
+def _try_edits(appraise: _Appraise, submission: Submission, edits: list[Edit]) -> list[_Outcome]:
+    edited = [replace(submission, code=apply(submission.code, [edit])) for edit in edits]
+    return list(map(_Outcome, edits, appraise(edited))) if edits else []
 
 
 def _rank(outcome: _Outcome) -> tuple[bool, bool, float]:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from misstep.features.families.dry_run import DryRun
-from misstep.features.judging.grading import Mark
+from misstep.features.judging.trials import Mark
 from misstep.pipelines.evaluation.metrics import score_trial
 from misstep.pipelines.evaluation.predictions import Predictions
 from misstep.pipelines.evaluation.results import ResultTable, Section

@@ -5,18 +5,18 @@ from dataclasses import replace
 from functools import lru_cache
 
 from misstep.features.engines.choice import EngineChoice
-from misstep.features.engines.engine import End, Engine, Job, Run, RunOptions
+from misstep.features.engines.engine import End, Engine, Job, RunOptions
 from misstep.features.engines.matching import shown
-from misstep.features.inputs.probe import Origin
 from misstep.features.inputs.suite import suite_for
-from misstep.features.judging.grading import possible_comparisons
+from misstep.features.judging.judge import judge
+from misstep.features.judging.running import run_in_exercise
+from misstep.features.judging.tests import Origin
 from misstep.features.program.comparison import Comparison
 from misstep.features.program.program import Program
-from misstep.features.program.submission import Case
 from misstep.pipelines.data.columns import listed
 from misstep.pipelines.data.dataset import Dataset, Problem
-from misstep.pipelines.labelling.verdict import decide
-from misstep.pipelines.model.taxonomy import NO_ERROR
+from misstep.pipelines.labelling.course_tests import course_tests
+from misstep.pipelines.labelling.outcome import outcome_of
 from misstep.pipelines.support import progress
 
 _NAMES_OF_CHANCE = frozenset({"random", "secrets", "uuid"})
@@ -27,7 +27,7 @@ def prepared(dataset: Dataset, engine: Engine, dry_run: EngineChoice) -> Dataset
     """The data set with the problems that its rows answer made ready, and notes on them. `dry_run` makes up inputs."""
     used = [dataset.problems[key] for key in dict.fromkeys(dataset.column("problem")) if key in dataset.problems]
     ready = {problem.id: problem for problem in used}
-    if waiting := [problem for problem in used if needs_preparing(problem)]:
+    if waiting := [problem for problem in used if _needs_preparing(problem)]:
         with progress.task("Checking the tests", len(waiting)) as advance:
             for problem in waiting:
                 ready[problem.id] = _prepared(problem, engine, dry_run)
@@ -35,7 +35,7 @@ def prepared(dataset: Dataset, engine: Engine, dry_run: EngineChoice) -> Dataset
     return replace(dataset, problems={**dataset.problems, **ready}, notes=(*dataset.notes, *_notes(ready)))
 
 
-def needs_preparing(problem: Problem) -> bool:
+def _needs_preparing(problem: Problem) -> bool:
     return bool(problem.reference_must_pass or problem.unanswered or problem.makes_up_tests or problem.unit_tests)
 
 
@@ -88,7 +88,8 @@ def _prepared(problem: Problem, engine: Engine, dry_run: EngineChoice) -> Proble
         return problem
     if has_reference and problem.reference_must_pass:
         problem = _passed_by_reference(problem, engine)
-    if (problem.unit_tests or problem.makes_up_tests) and decide(engine, Program(""), problem).label == NO_ERROR:
+    may_check_nothing = problem.unit_tests or problem.makes_up_tests
+    if may_check_nothing and judge(Program(""), course_tests(problem, engine).tests, engine).passed:
         return problem.left_unjudged("even an empty program passes its tests")
     return problem
 
@@ -109,21 +110,17 @@ def _with_made_up_tests(problem: Problem, dry_run: EngineChoice) -> Problem:
     )
 
 
-def _reference_runs(problem: Problem, cases: list[Case], engine: Engine) -> list[Run]:
-    exercise = problem.exercise
-    options = RunOptions(exercise.prelude, exercise.files, stop_at_crash=True, seconds=problem.time_limit)
-    return engine.run(Program(exercise.reference), [Job(case) for case in cases], options)
-
-
 def _answered(problem: Problem, engine: Engine) -> Problem:
     exercise, tests = problem.exercise, list(problem.tests)
     if _depends_on_chance(exercise.reference):
         return problem.left_unjudged("its tests state no output, and its reference depends on chance or the date")
     if exercise.compare == Comparison.REGEX:
         return problem.left_unjudged("a test has no pattern")
-    stated = [test for position, test in enumerate(tests) if position not in dict(problem.unanswered)]
-    comparison = _comparison(problem, stated, engine)
-    runs = _reference_runs(problem, [tests[position] for position, _ in problem.unanswered], engine)
+    stated = tuple(test for position, test in enumerate(tests) if position not in dict(problem.unanswered))
+    comparison = course_tests(replace(problem, tests=stated, unit_tests=None), engine).tests.comparisons[0]
+    jobs = [Job(tests[position]) for position, _ in problem.unanswered]
+    options = RunOptions(stop_at_crash=True, seconds=problem.time_limit)
+    runs = run_in_exercise(engine, Program(exercise.reference), exercise, jobs, options)
     if len(runs) < len(problem.unanswered) or any(run.end is not End.FINISHED for run in runs):
         return problem.left_unjudged("its reference does not finish a test that has no expected output")
     for (position, _), run in zip(problem.unanswered, runs, strict=True):
@@ -137,25 +134,15 @@ def _depends_on_chance(reference: str) -> bool:
     return bool(words & _NAMES_OF_CHANCE and "seed" not in words) or any(clock in reference for clock in _CLOCKS)
 
 
-def _comparison(problem: Problem, tests: list[Case], engine: Engine) -> Comparison:
-    """The one that is stated, or else the strictest that the reference can be passing these tests by."""
-    if problem.exercise.compare or not problem.reference_must_pass:
-        return Comparison(problem.exercise.compare or Comparison.EXACT)
-    return possible_comparisons("", tests, _reference_runs(problem, tests, engine))[0]
-
-
 def _passed_by_reference(problem: Problem, engine: Engine) -> Problem:
-    if (comparison := _comparison(problem, list(problem.tests), engine)) is not Comparison.EXACT:
-        problem = replace(problem, exercise=replace(problem.exercise, compare=comparison))
-    verdict = decide(engine, Program(problem.exercise.reference), problem)
-    if verdict.label == NO_ERROR:
-        return replace(problem, unit_tests_to_pass=sum(number > len(problem.tests) for number in verdict.passed))
-    if verdict.label is None:
-        # Monty gives up on much that CPython runs, and then on the students' programs too.
-        return (
-            problem
-            if engine.name == "monty"
-            else problem.left_unjudged(f"its reference cannot be judged: {verdict.output}")
-        )
-    cause = verdict.exception or verdict.output.partition("\n")[0]
-    return problem.left_unjudged(f"its reference fails its own tests ({cause})")
+    tests, verdict = course_tests(problem, engine)
+    if verdict is None or verdict.passed:
+        return problem
+    outcome = outcome_of(verdict)
+    if outcome.label:
+        cause = outcome.exception or outcome.output.partition("\n")[0]
+        return problem.left_unjudged(f"its reference fails its own tests ({cause})")
+    if engine.name == "monty":  # it gives up on much that CPython runs, and then on the students' programs too
+        return problem
+    missing_file = tests.reference and tests.reference.missing_file
+    return problem.left_unjudged(f"its reference cannot be judged: {missing_file or outcome.output}")

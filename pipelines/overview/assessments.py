@@ -1,30 +1,31 @@
-"""Whether each submission passed and, if not, why: from the record, else the compiler, a dry run or a model."""
+"""Whether each submission passed and, if not, why: from the record, else the compiler, the judge or a model."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TypeVar
 
 from misstep.features.causes.catalogue import advise
 from misstep.features.causes.exception_advice import explain
 from misstep.features.causes.findings import Finding
+from misstep.features.causes.output_advice import difference
+from misstep.features.judging.trials import Mark
+from misstep.features.judging.verdict import Verdict
 from misstep.features.program.comparison import Comparison
 from misstep.features.program.lookup import looks_answers_up
-from misstep.features.program.submission import Case, Exercise, Submission
+from misstep.features.program.program import Program
+from misstep.features.program.submission import Case, Exercise, Submission, comparable_output
 from misstep.features.repair.edits.syntax_reasons import explain_failure
 from misstep.pipelines.data.dataset import Dataset, Problem
 from misstep.pipelines.diagnosis.classification import Classification, classify
 from misstep.pipelines.diagnosis.records import RecordedOutcome, read_record
+from misstep.pipelines.labelling.judge import Judge
 from misstep.pipelines.model.predictor import Predictor
 from misstep.pipelines.model.taxonomy import class_of_exception
-from misstep.pipelines.overview.judging import can_judge, judged
-from misstep.pipelines.overview.replay import Replay, replay_all, wrong_output
 from misstep.pipelines.overview.results import Basis
 from misstep.pipelines.support import progress
-from misstep.pipelines.support.engines import DEFAULT_ENGINE, EngineChoice, require_engine
 from misstep.pipelines.support.workers import map_rows
 
-Result = TypeVar("Result")
+_LONGEST_OUTPUT = 2000
 _NO_PROBLEM = Problem("", Exercise())
 
 
@@ -105,40 +106,67 @@ class _Row:
         return Assessment(basis, looks_up=looks_answers_up(self.submission.program, self.tests))
 
 
-def assess(
-    dataset: Dataset, get_model: Callable[[], Predictor], engine: EngineChoice = DEFAULT_ENGINE
-) -> list[Assessment]:
-    """One for each row. The model is fetched only if some row needs it."""
+def assess(dataset: Dataset, get_model: Callable[[], Predictor], judge: Judge | None) -> list[Assessment]:
+    """One for each row. The model is fetched only if some row needs it. With no judge, no test is run."""
     rows = _rows(dataset)
-    distinct = list(dict.fromkeys(rows))
-    runnable = [row for row in distinct if row.problem.has_tests and not row.passed and not row.compile_failure]
-    replays = dict.fromkeys(distinct, Replay()) | _replays(runnable, engine)
-    found = {row: seen for row in distinct if (seen := _observed(row, replays[row]))}
-    if open_rows := [row for row in distinct if row not in found]:
-        model = get_model()
-        model.submissions([row.submission for row in open_rows])  # refuses a judged model that has nothing to read
-        classified = _spread("Predicting the rest", partial(classify, model), open_rows, lambda row: row.submission)
-        found |= {row: _predicted(row, replays[row], one, model) for row, one in classified.items()}
-        for row, one in classified.items():
-            replays[row] = replace(replays[row], engine=replays[row].engine or one.facts.get("ran") or "")
-    return [replace(found[row], engine=replays[row].engine, comparisons=replays[row].comparisons) for row in rows]
+    found: dict[_Row, Assessment] = {}
+    gaps: dict[_Row, str] = {}
+    for row, verdict in _verdicts(list(dict.fromkeys(rows)), judge):
+        if seen := _observed(row, verdict):
+            comparisons = verdict.trials[0].comparisons if verdict.trials and row.tests else ()
+            found[row] = replace(seen, engine=verdict.engine, comparisons=comparisons)
+        elif verdict.gap and row.passed is None and judge and not judge.stand_in:  # `label` would not judge it either
+            found[row] = Assessment(Basis.NOT_JUDGED, gap=verdict.gap)
+        else:
+            gaps[row] = verdict.gap
+    if gaps:
+        model, submissions = get_model(), [row.submission for row in gaps]
+        model.submissions(submissions)  # refuses a judged model that has nothing to read
+        with progress.task("Predicting the rest", len(gaps)) as advance:
+            classified = map_rows(partial(classify, model), submissions, advance)
+        for (row, gap), one in zip(gaps.items(), classified, strict=True):
+            found[row] = replace(_predicted(row, gap, one, model), engine=one.facts.get("ran") or "")
+    return [found[row] for row in rows]
 
 
-def _replays(rows: Sequence[_Row], engine: EngineChoice) -> dict[_Row, Replay]:
-    if not rows:
-        return {}
-    if engine.name == DEFAULT_ENGINE.name and engine.obstacle():
-        return dict.fromkeys(rows, Replay(gap="no engine here can run it"))  # the page says why
-    require_engine(engine)
-    plain = [row for row in rows if not (row.problem.needs_judge and can_judge(engine))]
-    replays = _spread("Dry-running the tests", partial(replay_all, engine), plain, _with_every_test)
-    # Where the course states a time limit, the clock can settle what counted steps left open.
-    timed = [row for row in plain if replays[row].gap and row.problem.time_limit and row.passed is None]
-    for_judge = [row for row in rows if row not in replays] + (timed if timed and can_judge(engine) else [])
-    if for_judge:
-        pairs = [(row.submission.code, replace(row.problem, exercise=row.submission.exercise)) for row in for_judge]
-        replays |= zip(for_judge, judged(pairs, engine), strict=True)
-    return replays
+def shown_failure(verdict: Verdict, program: Program) -> Finding | None:
+    """With as much of the output as a page can use."""
+    finding = None if verdict.gap else verdict.finding(program)
+    if finding is None:
+        return None
+    actual = None if finding.exception or finding.actual is None else finding.actual[:_LONGEST_OUTPUT]
+    return replace(finding, actual=actual)
+
+
+def _verdicts(rows: Sequence[_Row], judge: Judge | None) -> Iterator[tuple[_Row, Verdict]]:
+    """Each row with its verdict, in no order. That of a row which need not be run is empty."""
+    runnable = []
+    for row in rows:
+        if not row.problem.has_tests or row.passed or row.compile_failure:
+            yield row, Verdict()
+        elif judge is None:
+            yield row, Verdict(doubt="no engine here can run it")
+        else:
+            runnable.append(row)
+    if not (judge and runnable):
+        return
+    pairs = [(row.submission.code, judge.tests_of(row.problem).tests) for row in runnable]
+    crashed_at_once = []
+    with progress.task("Running the tests", len(runnable)) as advance:
+        for position, verdict in judge.verdicts(pairs):
+            if judge.stand_in and any(trial.mark is Mark.DOES_NOT_END for trial in verdict.trials):
+                verdict = replace(verdict, doubt="it was stopped at a limit of Monty's, which CPython may not meet")
+            if verdict.failed_test == 1 and verdict.trials[0].mark is Mark.RAISES:
+                crashed_at_once.append((position, verdict))
+            else:
+                yield runnable[position], verdict
+                advance(1)
+        # The other tests change no verdict, but show whether there is something special about the first one's input.
+        others = [(pairs[at][0], pairs[at][1].only(pairs[at][1].each[1:])) for at, _ in crashed_at_once]
+        for place, further in judge.verdicts(others):
+            position, verdict = crashed_at_once[place]
+            yield runnable[position], verdict.among(verdict.trials + further.trials)
+            advance(1)
 
 
 def _rows(dataset: Dataset) -> list[_Row]:
@@ -157,34 +185,16 @@ def _rows(dataset: Dataset) -> list[_Row]:
     return rows
 
 
-def _with_every_test(row: _Row) -> Submission:
-    return Submission(row.submission.code, replace(row.submission.exercise, examples=row.tests))
-
-
-def _spread(
-    description: str,
-    work: Callable[[Sequence[Submission]], list[Result]],
-    rows: Sequence[_Row],
-    submission_of: Callable[[_Row], Submission],
-) -> dict[_Row, Result]:
-    if not rows:
-        return {}
-    with progress.task(description, len(rows)) as advance:
-        return dict(zip(rows, map_rows(work, [submission_of(row) for row in rows], advance), strict=True))
-
-
-def _observed(row: _Row, replay: Replay) -> Assessment | None:
+def _observed(row: _Row, verdict: Verdict) -> Assessment | None:
     """None if only a model can say more."""
     if row.passed:
         return row.passing(Basis.RECORDED)
     if row.passed is None and row.problem.unjudged:  # a template may supply what the program seems to lack
         return Assessment(Basis.NOT_JUDGED, gap=row.problem.unjudged)
-    if fault := _compiled(row) or _recorded(row, replay) or _replayed(row, replay):
+    if fault := _compiled(row) or _recorded(row, verdict) or _tested(row, verdict):
         return row.failing(fault)
-    if row.passed is None and replay.passed:
-        return row.passing(Basis.DRY_RUN)
-    if row.passed is None and row.problem.needs_judge and replay.gap:
-        return Assessment(Basis.NOT_JUDGED, gap=replay.gap)
+    if row.passed is None and verdict.passed:
+        return row.passing(Basis.TESTED)
     return None
 
 
@@ -195,47 +205,48 @@ def _compiled(row: _Row) -> Fault | None:
     return Fault(label, Basis.RECORDED if row.record.exception == finding.exception else Basis.COMPILED, finding)
 
 
-def _recorded(row: _Row, replay: Replay) -> Fault | None:
+def _recorded(row: _Row, verdict: Verdict) -> Fault | None:
     record, basis = row.record, Basis.RECORDED
     test = record.test
     if record.exception:
         advice = explain(row.submission.program, record.line, record.exception, record.message)
         finding = Finding(record.exception, record.line, advice, case=record.case)
-        again = replay.failure
-        # A traceback does not say what was on stdin, but a dry run that fails in the same way does.
+        again = shown_failure(verdict, row.submission.program)
+        # A traceback does not say what was on stdin, but a run that fails in the same way does.
         if not test and again and (again.exception, again.line) == (record.exception, record.line):
-            finding, test, basis = replace(finding, case=again.case), replay.test, Basis.DRY_RUN
+            finding, test, basis = replace(finding, case=again.case), verdict.failed_test, Basis.TESTED
     elif record.case and record.actual is not None:
-        finding = wrong_output(record.case, record.actual, record.cut)
+        cause = "wrong-value" if record.cut else difference(comparable_output(record.case.expected), record.actual)
+        finding = Finding(None, None, advise(cause), case=record.case, actual=record.actual[:_LONGEST_OUTPUT])
     elif record.stopped:
         finding = Finding(None, None, advise("does-not-end", "stopped-by-judge"), case=record.case)
     else:
         return None
     label = row.label or class_of_exception(finding.exception)
-    return Fault(label, basis, finding, test, _is_special(test, row, replay))
+    return Fault(label, basis, finding, test, _is_special(test, verdict))
 
 
-def _replayed(row: _Row, replay: Replay) -> Fault | None:
-    finding = replay.failure
+def _tested(row: _Row, verdict: Verdict) -> Fault | None:
+    finding = shown_failure(verdict, row.submission.program)
     if finding is None or row.label not in ("", label := class_of_exception(finding.exception)):
         return None
-    if row.record.test not in (None, replay.test):
+    if row.record.test not in (None, verdict.failed_test):
         return None
-    return Fault(label, Basis.DRY_RUN, finding, replay.test, _is_special(replay.test, row, replay))
+    return Fault(label, Basis.TESTED, finding, verdict.failed_test, _is_special(verdict.failed_test, verdict))
 
 
-def _is_special(test: int | None, row: _Row, replay: Replay) -> bool:
+def _is_special(test: int | None, verdict: Verdict) -> bool:
     """A program that is wrong on every input fails the first test, whatever that test is."""
-    tests = len(row.tests) + row.problem.unit_tests_to_pass
-    return test is not None and (test > 1 or 2 * len(replay.agreed - {1}) > max(tests - 1, 0))
+    return test is not None and (test > 1 or 2 * len(verdict.passed_tests - {1}) > max(verdict.test_count - 1, 0))
 
 
-def _predicted(row: _Row, replay: Replay, classification: Classification, model: Predictor) -> Assessment:
+def _predicted(row: _Row, gap_in_tests: str, classification: Classification, model: Predictor) -> Assessment:
     leaves, chances = model.taxonomy.leaves, classification.probabilities
-    gap = replay.gap or classification.facts.get("gap")
-    # A limit of ours is no pass. Nor is it a failure, unless something was found that bears the prediction out.
-    finding = classification.finding
-    if row.passed is None and gap and (classification.label == leaves[0] or not finding or finding.strict):
+    gap = gap_in_tests or classification.facts.get("gap")
+    # A limit of ours is no pass. Nor is it a failure, unless more than a limit bears the prediction out.
+    findings = [finding for leaf, finding in classification.findings if leaf == classification.label]
+    is_borne_out = any(not (one.strict or (one.cause == "does-not-end" and one.case)) for one in findings)
+    if row.passed is None and gap and (classification.label == leaves[0] or not is_borne_out):
         return Assessment(Basis.NOT_JUDGED, gap=gap)
     if row.passed is None and classification.label == leaves[0]:
         return row.passing(Basis.PREDICTED)

@@ -91,7 +91,8 @@ def shared_mismatch(attempts: Sequence[StudentAttempt], quoter: Quoter, witnesse
     test, output = _fault(group[0]).test, _output(_fault(group[0]))
     assert test is not None and output is not None
     also_given_by = witnesses.also_giving(test, output)
-    if not also_given_by and witnesses.bear_out(test):
+    is_borne_out = witnesses.reference_passes_test(test) or any(attempt.assessment.passed for attempt in attempts)
+    if is_borne_out and not also_given_by:
         return None
     symptom = _described(group, quoter, 0)
     assert symptom.input is not None and symptom.difference is not None

@@ -9,7 +9,7 @@ class Basis(StrEnum):
 
     RECORDED = "recorded"
     COMPILED = "compiled"
-    DRY_RUN = "dry run"
+    TESTED = "tested"
     PREDICTED = "predicted"
     NOT_JUDGED = "not judged"
 

@@ -1,7 +1,7 @@
 """From a data set to its overview."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from misstep.pipelines.data.dataset import Dataset
 from misstep.pipelines.data.programs import is_program_name
@@ -37,7 +37,7 @@ def summarise(course: AssessedCourse, model_name: str, *, names: bool = False) -
     quoter = Quoter(dataset, names)
     shown = min(max(_MISTAKES_IN_ALL // len(attempts), _FEWEST_MISTAKES), _MOST_MISTAKES)
     attempts = dict(sorted(attempts.items(), key=lambda item: _most_stuck_first(item[1])))
-    problems = [_problem(dataset, *key, some, quoter, shown, course.engine) for key, some in attempts.items()]
+    problems = [_problem(dataset, *key, some, quoter, shown, course.witnesses) for key, some in attempts.items()]
     failing = [attempt for attempt in everything if attempt.assessment.fault]
     is_one_file = len(everything) == 1 and is_program_name(everything[0].id)
     return Overview(
@@ -73,7 +73,7 @@ def _problem(
     attempts: Sequence[StudentAttempt],
     quoter: Quoter,
     shown: int,
-    engine: EngineChoice,
+    all_witnesses: Mapping[str, Witnesses],
 ) -> ProblemSummary:
     groups = grouping.grouped(attempts)
     passes = [attempt for attempt in attempts if attempt.assessment.passed]
@@ -82,7 +82,7 @@ def _problem(
     gaps = Counter(quoter.text(attempt.assessment.gap) for attempt in attempts if attempt.assessment.gap)
     name = problem_name(dataset, key, statement)
     is_one_problem = bool(name)
-    witnesses = Witnesses(dataset.problems.get(key), attempts, engine)
+    witnesses = all_witnesses.get(key, Witnesses())
     no_student_passes = is_one_problem and not passes and not gaps
     return ProblemSummary(
         name=quoter.text(name or "No problem named", 60),

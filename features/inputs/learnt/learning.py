@@ -102,7 +102,7 @@ class _Learner:
                     cells = table.cells[row, selection.columns]
                     if cells.tobytes() not in alike:
                         runs = [table.runs[column][cell] for column, cell in zip(selection.columns, cells, strict=True)]
-                        alike[cells.tobytes()] = selection.tests.measure(selection.tests.trials(runs), None)
+                        alike[cells.tobytes()] = selection.tests.measure(runs, None)
                     measured[row] = alike[cells.tobytes()]
         nothing = Measurement({})
         return [measured.get(self._row_of.get(_example(one), -1), nothing) for one in submissions]

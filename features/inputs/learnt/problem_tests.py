@@ -9,25 +9,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from misstep.features.causes.measurement import LeadingFinding, Measurement
-from misstep.features.engines.engine import End, Engine, Job, Run, RunOptions
+from misstep.features.engines.engine import End, Job, Run, RunOptions
 from misstep.features.engines.transcript import Transcript
-from misstep.features.judging.grading import FAILURES, Mark
-from misstep.features.judging.trials import Trial, run_in_exercise
+from misstep.features.judging.tests import Origin, Test, Tests
+from misstep.features.judging.trials import Mark, Trial
+from misstep.features.judging.verdict import Verdict
 from misstep.features.program.comparison import Comparison
 from misstep.features.program.program import Program
 from misstep.features.program.submission import Case, Exercise
 
 _SHARE_OF_INPUTS_STUCK_ON = 4  # a program is given up on once it is stuck on about one input in this many
 _FALLOFF = 2.0  # a remembered program's vote shrinks by e to this power for each test on which it behaved otherwise
-
-
-@dataclass(frozen=True)
-class LearntTest:
-    """An input, the steps that it may take, and the outputs that passing programs gave."""
-
-    case: Case
-    steps: int
-    accepted: tuple[Transcript, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +34,7 @@ class ProblemTests:
     quality: how well the tests are supported, as named numbers.
     """
 
-    tests: tuple[LearntTest, ...]
+    tests: tuple[Test, ...]
     decisive: int
     comparisons: tuple[Comparison, ...]
     stops_at_wrong_output: bool
@@ -50,17 +42,17 @@ class ProblemTests:
     classes: NDArray[np.uint8]
     quality: Mapping[str, float]
 
-    def try_program(self, engine: Engine, program: Program, exercise: Exercise) -> list[Trial]:
-        jobs = [Job(test.case, test.steps) for test in self.tests]
-        return self.trials(run_on_all(engine, program, exercise, jobs, lines=True))
+    def for_exercise(self, exercise: Exercise) -> Tests:
+        options = RunOptions(budget=budget_for([test.job for test in self.tests]), lines=True)
+        return Tests(exercise, self.tests, self.comparisons, options, self.stops_at_wrong_output)
 
-    def trials(self, runs: Sequence[Run]) -> list[Trial]:
-        return [Trial(t.case, run, t.accepted, self.comparisons) for t, run in zip(self.tests, runs, strict=True)]
-
-    def measure(self, trials: Sequence[Trial], program: Program | None) -> Measurement:
-        """Without the program there are no findings, only what a model takes from the first."""
-        failed = [(trial, True) for trial in self._reported(trials[: self.decisive])]
-        failed += [(trial, False) for trial in self._reported(trials[self.decisive :])]
+    def measure(self, runs: Sequence[Run], program: Program | None) -> Measurement:
+        """From a program's runs on the tests. Without the program there are no findings, only what a model takes."""
+        runs = padded(runs, len(self.tests))
+        trials = [Trial(test, run, self.comparisons) for test, run in zip(self.tests, runs, strict=True)]
+        verdict = Verdict(stops_at_wrong_output=self.stops_at_wrong_output)
+        parts = ((trials[: self.decisive], True), (trials[self.decisive :], False))
+        failed = [(trial, decisive) for some, decisive in parts if (trial := verdict.among(some).failure)]
         values = {**self.quality, **_shares(trials), **self._like_training_programs(trials)}
         for trial, decisive in failed:
             values[f"{'a decisive' if decisive else 'another'} test {trial.run.exception or trial.mark}"] = 1
@@ -70,12 +62,6 @@ class ProblemTests:
             trial, decisive = failed[0]
             measurement.lead_with(LeadingFinding(trial.run.exception or None, decisive, trial.differs_strictly))
         return measurement
-
-    def _reported(self, trials: Sequence[Trial]) -> list[Trial]:
-        """The one failure, if any, that the grader would report from these tests."""
-        failed = [trial for trial in trials if trial.mark in FAILURES]
-        stopped = [trial for trial in failed if trial.mark is not Mark.DIFFERS and not self.stops_at_wrong_output]
-        return (stopped or sorted(failed, key=lambda trial: trial.differs_strictly))[:1]
 
     def _like_training_programs(self, trials: Sequence[Trial]) -> dict[str, float]:
         distances = (self.behaviours != behaviour_of(trials)).sum(axis=1)
@@ -90,7 +76,7 @@ class ProblemTests:
     def plain_state(self) -> dict[str, Any]:
         return {
             "tests": [
-                [test.case.stdin, test.case.call, test.case.files, test.steps, [one.marked for one in test.accepted]]
+                [test.case.stdin, test.case.call, test.case.files, test.steps, [one.marked for one in test.outputs]]
                 for test in self.tests
             ],
             "decisive": self.decisive,
@@ -104,7 +90,7 @@ class ProblemTests:
     @classmethod
     def from_plain_state(cls, state: Mapping[str, Any]) -> "ProblemTests":
         tests = tuple(
-            LearntTest(Case(stdin, call, files=files), steps, tuple(map(Transcript, outputs)))
+            Test(Case(stdin, call, files=files), Origin.LEARNT, tuple(map(Transcript, outputs)), fixed_steps=steps)
             for stdin, call, files, steps, outputs in state["tests"]
         )
         return cls(
@@ -118,14 +104,14 @@ class ProblemTests:
         )
 
 
-def run_on_all(
-    engine: Engine, program: Program, exercise: Exercise, jobs: Sequence[Job], lines: bool = False
-) -> list[Run]:
-    """A run for every job. A program that is given up on is taken to be stuck on the rest as well."""
-    budget = sum(job.steps for job in jobs) // _SHARE_OF_INPUTS_STUCK_ON
-    runs = run_in_exercise(engine, program, exercise, jobs, RunOptions(budget=budget, lines=lines))
+def budget_for(jobs: Sequence[Job]) -> int:
+    return sum(job.steps for job in jobs) // _SHARE_OF_INPUTS_STUCK_ON
+
+
+def padded(runs: Sequence[Run], count: int) -> list[Run]:
+    """A run for every input. A program that was given up on is taken to be stuck on the rest as well."""
     stuck = next((run for run in reversed(runs) if run.end is End.UNFINISHED), None)
-    return runs + [stuck or Run(End.CANNOT_RUN, message="it is too slow")] * (len(jobs) - len(runs))
+    return [*runs, *[stuck or Run(End.CANNOT_RUN, message="it is too slow")] * (count - len(runs))]
 
 
 def behaviour_of(trials: Sequence[Trial]) -> NDArray[np.uint16]:

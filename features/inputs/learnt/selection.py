@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from misstep.features.engines.engine import End
-from misstep.features.inputs.learnt.problem_tests import LearntTest, ProblemTests, behaviour_hash
+from misstep.features.inputs.learnt.problem_tests import ProblemTests, behaviour_hash
 from misstep.features.inputs.learnt.table import RunTable
+from misstep.features.judging.tests import Origin, Test
 from misstep.features.judging.trials import Trial
 from misstep.features.program.comparison import Comparison
 
@@ -195,16 +196,17 @@ def _choose_others(graded: _Graded, classes: Ids, decisive: list[int]) -> list[i
     return (new + repeated)[: _MOST_TESTS - len(decisive)]
 
 
-def _test(table: RunTable, column: int, accepted: list[int]) -> LearntTest:
+def _test(table: RunTable, column: int, accepted: list[int]) -> Test:
     job = table.jobs[column]
-    return LearntTest(job.case, job.steps, tuple(table.runs[column][number].transcript for number in accepted))
+    outputs = tuple(table.runs[column][number].transcript for number in accepted)
+    return Test(job.case, Origin.LEARNT, outputs, fixed_steps=job.steps)
 
 
 def _behaviours(
-    table: RunTable, rows: Ids, columns: list[int], tests: Sequence[LearntTest], ways: tuple[Comparison, ...]
+    table: RunTable, rows: Ids, columns: list[int], tests: Sequence[Test], ways: tuple[Comparison, ...]
 ) -> NDArray[np.uint16]:
     hashes = []
     for column, test in zip(columns, tests, strict=True):
-        of_each_run = [behaviour_hash(Trial(test.case, run, test.accepted, ways)) for run in table.runs[column]]
+        of_each_run = [behaviour_hash(Trial(test, run, ways)) for run in table.runs[column]]
         hashes.append(np.array(of_each_run, dtype=np.uint16)[table.cells[rows, column]])
     return np.column_stack(hashes)

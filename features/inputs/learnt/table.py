@@ -7,9 +7,10 @@ from contextlib import suppress
 import numpy as np
 from numpy.typing import NDArray
 
-from misstep.features.engines.engine import End, Engine, Job, Run
+from misstep.features.engines.engine import End, Engine, Job, Run, RunOptions
 from misstep.features.engines.matching import matches
-from misstep.features.inputs.learnt.problem_tests import run_on_all
+from misstep.features.inputs.learnt.problem_tests import budget_for, padded
+from misstep.features.judging.running import run_in_exercise
 from misstep.features.program.comparison import Comparison
 from misstep.features.program.program import UNWRITABLE, Program
 from misstep.features.program.submission import Exercise
@@ -41,7 +42,8 @@ class RunTable:
             if self._first_alike[row] != row:
                 cells[row] = cells[self._first_alike[row]]
                 continue
-            for column, run in enumerate(run_on_all(self._engine, program, self._exercise, jobs)):
+            runs = run_in_exercise(self._engine, program, self._exercise, jobs, RunOptions(budget=budget_for(jobs)))
+            for column, run in enumerate(padded(runs, len(jobs))):
                 key = run.transcript.marked if run.end is End.FINISHED else (run.end, run.exception)
                 cells[row, column] = number = numbers[column].setdefault(key, len(numbers[column]))
                 if number == len(distinct[column]):

@@ -11,7 +11,8 @@ from misstep.pipelines.corpus.starter.catalogue import Task
 from misstep.pipelines.corpus.starter.mistakes import Context, Mistake, all_mistakes, style_changes
 from misstep.pipelines.corpus.starter.source import ParsedSource
 from misstep.pipelines.corpus.starter.styles import Student, make_students, restyle
-from misstep.pipelines.labelling.judge import Judge, Verdict
+from misstep.pipelines.labelling.judge import Judge
+from misstep.pipelines.labelling.outcome import Outcome
 from misstep.pipelines.model.taxonomy import LOGIC_ERROR, NO_ERROR
 from misstep.pipelines.support import progress
 
@@ -45,7 +46,7 @@ class Verdicts:
 
     def __init__(self, judge: Judge) -> None:
         self._judge = judge
-        self._known: dict[tuple[str, str], Verdict] = {}
+        self._known: dict[tuple[str, str], Outcome] = {}
 
     def run(self, attempts: Sequence[GeneratedAttempt], description: str) -> None:
         problems = {(attempt.code, attempt.task.problem.id): attempt.task.problem for attempt in attempts}
@@ -57,7 +58,7 @@ class Verdicts:
                 self._known[keys[position]] = verdict
                 advance(1)
 
-    def __getitem__(self, attempt: GeneratedAttempt) -> Verdict:
+    def __getitem__(self, attempt: GeneratedAttempt) -> Outcome:
         return self._known[attempt.code, attempt.task.problem.id]
 
 
@@ -169,6 +170,6 @@ def trace_errors(attempts: Sequence[GeneratedAttempt], verdicts: Verdicts) -> li
     return [tuple(dict.fromkeys(found)) for found in errors]
 
 
-def _failure(verdict: Verdict) -> tuple[str | None, str]:
+def _failure(verdict: Outcome) -> tuple[str | None, str]:
     """The exception and its message, less the line numbers that another slip can shift."""
     return verdict.exception, re.sub(r"line \d+", "", verdict.output.rstrip().rpartition("\n")[2])

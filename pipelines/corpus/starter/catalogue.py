@@ -84,7 +84,10 @@ def with_expected_outputs(tasks: Sequence[Task], judge: Judge) -> list[Task]:
     Raises unless every solution then passes.
     """
     completed = []
-    for task, verdict in zip(tasks, judge.run_all((task.solutions[0], task.problem) for task in tasks), strict=True):
+    # With no reference, tests that expect nothing yet have no say in how output is compared.
+    unanswered = (replace(task.problem, exercise=replace(task.problem.exercise, reference="")) for task in tasks)
+    outcomes = judge.run_all((task.solutions[0], problem) for task, problem in zip(tasks, unanswered, strict=True))
+    for task, verdict in zip(tasks, outcomes, strict=True):
         if verdict.label not in (NO_ERROR, LOGIC_ERROR) or len(verdict.outputs) < len(task.problem.tests):
             raise RuntimeError(f"The reference of {task.problem.id} does not finish: {verdict.output}")
         completed.append(_expecting(task, verdict.outputs))

@@ -18,7 +18,7 @@ from misstep.features.families.dry_run import DryRun
 from misstep.features.families.flow import Flow
 from misstep.features.families.parsing import ParseOutcome
 from misstep.features.program.submission import Case, Exercise, Submission
-from misstep.features.repair.locating import located
+from misstep.features.repair.locating import explained
 from misstep.features.repair.standard import standard_for
 
 ANALYSERS = (ParseOutcome(), Flow(), DryRun(), Runtime(), Logic(), Performance(), Compatibility(), Security())
@@ -33,7 +33,9 @@ def findings_in(submission):
     for analyser in ANALYSERS:
         yield from analyser.measure(submission).findings
     for shown in DryRun().measure(submission).findings[:1]:
-        yield located(submission, standard_for(submission, DEFAULT_ENGINE.engine(), shown), shown, [])
+        yield explained(
+            submission, standard_for(submission, DEFAULT_ENGINE.engine(), shown), shown, [], search_for_fix=False
+        ).finding
 
 
 @pytest.mark.parametrize("cause", CAUSES, ids=lambda cause: cause.id)

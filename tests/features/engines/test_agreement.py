@@ -11,7 +11,7 @@ from misstep.features.engines.choice import EngineChoice
 from misstep.features.engines.engine import End, Job, RunOptions
 from misstep.features.engines.monty.engine import MONTY
 from misstep.features.families.dry_run import DryRun
-from misstep.features.judging.trials import run_in_exercise
+from misstep.features.judging.running import run_in_exercise
 from misstep.features.program.program import Program
 from misstep.features.program.submission import Case, Exercise, Submission
 from misstep.pipelines.data.load import load

@@ -6,8 +6,6 @@ from sandbox import needs_sandbox
 from misstep.features.engines.cpython.engine import CPythonEngine
 from misstep.features.engines.engine import Job, RunOptions
 from misstep.features.engines.monty.engine import MONTY
-from misstep.features.judging.grading import Mark, expected_by, grade
-from misstep.features.program.comparison import Comparison
 from misstep.features.program.program import Program
 from misstep.features.program.submission import Case
 from misstep.pipelines.labelling.judge import Judge
@@ -52,10 +50,12 @@ def test_monty_prints_what_cpython_prints(cpython, code):
     assert (ours.end, ours.output) == (real.end, real.output)
 
 
-def test_an_exception_outranks_earlier_wrong_output(engine):
-    cases = [Case("1\n", expected="6 \n\n"), Case("2\n", expected="4"), Case("0\n", expected="0"), Case("3\n")]
+def test_the_runs_can_end_at_the_first_crash(engine):
+    cases = [Case(f"{number}\n") for number in (1, 2, 0, 3)]
     program, jobs = Program("n = int(input())\nprint(TOP // n)"), [Job(case) for case in cases]
     runs = engine.run(program, jobs, RunOptions("TOP = 6", stop_at_crash=True, lines=True))
-    grading = grade(runs, expected_by(cases), Comparison.EXACT)
-    assert grading.marks == (Mark.AGREES, Mark.DIFFERS, Mark.RAISES)
-    assert (grading.failure(), runs[2].exception, runs[2].line) == (2, "ZeroDivisionError", 2)
+    assert [(run.output, run.exception, run.line) for run in runs] == [
+        ("6", "", None),
+        ("3", "", None),
+        ("", "ZeroDivisionError", 2),
+    ]

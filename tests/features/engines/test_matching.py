@@ -7,7 +7,6 @@ from misstep.features.engines.choice import EngineChoice
 from misstep.features.engines.engine import Job, RunOptions
 from misstep.features.engines.matching import matches
 from misstep.features.engines.transcript import Transcript
-from misstep.features.judging.grading import possible_comparisons
 from misstep.features.program.comparison import INFERRED_COMPARISONS
 from misstep.features.program.program import Program
 from misstep.features.program.submission import Case
@@ -43,13 +42,3 @@ def test_prompts_prints_and_returned_values_are_kept_apart(run):
 def test_each_comparison_passes_what_it_should(run, code, call, expected, passing):
     seen = run(code, call).transcript
     assert [way for way in INFERRED_COMPARISONS if matches(seen, Transcript(expected), way)] == passing.split()
-
-
-def test_the_reference_narrows_the_comparisons_unless_one_is_stated(run):
-    def inferred(expected, stated=""):
-        return possible_comparisons(stated, [Case("2\n", expected=expected)], [run(PROMPTS)])
-
-    assert inferred("4") == ("no-prompts", "values", "contains")
-    assert inferred("n? 2\n4") == ("echo",)
-    assert inferred("5") == INFERRED_COMPARISONS
-    assert inferred("4", "exact") == ("exact",)

@@ -6,11 +6,10 @@ from functools import cache
 import pytest
 
 from misstep.features.engines.choice import DEFAULT_ENGINE
-from misstep.features.inputs.probe import Origin
-from misstep.features.inputs.suite import suite_for
-from misstep.features.inputs.trying import try_program
-from misstep.features.judging.grading import Mark
-from misstep.features.program.program import Program
+from misstep.features.inputs.trying import dry_run
+from misstep.features.judging.tests import Origin
+from misstep.features.judging.trials import Mark
+from misstep.features.program.submission import Submission
 from misstep.pipelines import load_data
 from misstep.pipelines.corpus.starter.catalogue import read_tasks
 
@@ -21,9 +20,8 @@ shipped = cache(lambda: load_data("starter").problems)
 @pytest.mark.parametrize("name", TASKS)
 def test_every_correct_solution_accepts_the_inputs(name):
     exercise, engine = replace(shipped()[name].exercise, examples=()), DEFAULT_ENGINE.engine()
-    suite = suite_for(exercise, engine)
     for solution in TASKS[name].solutions:
-        trials = try_program(engine, Program(solution), exercise, suite)
+        trials = dry_run(Submission(solution, exercise), engine).trials
         marks = [trial.mark for trial in trials if trial.origin is not Origin.EDGE]
         assert len(marks) >= 4
         assert set(marks) == {Mark.AGREES}

@@ -13,10 +13,10 @@ import pytest
 from misstep.features.engines.choice import EngineChoice
 from misstep.features.families.dry_run import DryRun
 from misstep.features.inputs.candidates import make_candidates
-from misstep.features.inputs.probe import Origin
 from misstep.features.inputs.reference import Reference
 from misstep.features.inputs.suite import suite_for
 from misstep.features.inputs.vary_stdin import StdinVariations
+from misstep.features.judging.tests import Origin
 from misstep.features.program.program import Program
 from misstep.features.program.submission import Case, Exercise, Submission
 

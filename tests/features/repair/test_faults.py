@@ -5,13 +5,14 @@ from hypothesis import strategies as st
 from misstep.features.engines.choice import DEFAULT_ENGINE
 from misstep.features.engines.engine import End
 from misstep.features.families.dry_run import DryRun
+from misstep.features.judging.judge import judge
 from misstep.features.program.edit import apply
 from misstep.features.program.program import Program
 from misstep.features.program.submission import Case, Exercise, Submission
 from misstep.features.repair.edits.differences import count_changed, each_undone, lines_touched
 from misstep.features.repair.edits.draft import Draft
 from misstep.features.repair.edits.logic_repairs import ALL_RULES, likely_changes
-from misstep.features.repair.locating import located
+from misstep.features.repair.locating import explained
 from misstep.features.repair.search import search
 from misstep.features.repair.sifting import Budget, sift
 from misstep.features.repair.standard import standard_for
@@ -59,7 +60,7 @@ def fix_of(task, code):
 def test_a_common_mistake_gets_its_line_and_its_name(task, code, line, cause):
     submission = Submission(code, task)
     shown = DryRun().measure(submission).findings[0]
-    found = located(submission, standard_of(task), shown, [])
+    found = explained(submission, standard_of(task), shown, [], search_for_fix=False).finding
     assert (found.line, found.cause, found.case) == (line, cause, shown.case)
     assert "hush" not in found.message
 
@@ -67,7 +68,7 @@ def test_a_common_mistake_gets_its_line_and_its_name(task, code, line, cause):
 def test_no_line_is_given_where_none_is_likely():
     submission = Submission("def f(a):\n    b = len(a)\n    c = b * 7\n    return c", TOTAL)
     shown = DryRun().measure(submission).findings[0]
-    assert located(submission, standard_of(TOTAL), shown, []) == shown
+    assert explained(submission, standard_of(TOTAL), shown, [], search_for_fix=False).finding == shown
     assert shown.line is None
 
 
@@ -106,8 +107,8 @@ def test_a_change_that_fits_only_the_example_is_no_fix():
 def test_a_spent_budget_runs_nothing():
     standard, draft = standard_of(TOTAL), Draft(Program(SUMMING), "")
     changes = likely_changes(draft, ALL_RULES, 50, {})
-    assert len(sift(standard, draft, changes, standard.probes[:1], Budget(10**6))) > 0
-    assert sift(standard, draft, changes, standard.probes[:1], Budget(0)) == {}
+    assert len(sift(standard, draft, changes, standard.tests.each[:1], Budget(10**6))) > 0
+    assert sift(standard, draft, changes, standard.tests.each[:1], Budget(0)) == {}
 
 
 @settings(max_examples=6)
@@ -115,13 +116,12 @@ def test_a_spent_budget_runs_nothing():
 def test_a_change_does_in_the_joined_program_what_it_does_alone(mistake, indent):
     task, code = mistake[0], mistake[1].replace("    ", indent)
     standard, draft = standard_of(task), Draft(Program(code), task.reference)
-    probes = standard.probes[:1]
+    probes = standard.tests.each[:1]
     sifted = sift(standard, draft, likely_changes(draft, ALL_RULES, 25, {}), probes, Budget(10**6))
     assert len(sifted) > 3
-    for change, [run] in sifted.items():
-        [alone] = standard.trials(Program(apply(code, [change.edit])), probes)
-        assert standard.passes(run, probes[0]) == standard.passes(alone.run, probes[0])
-        assert (run.end is End.FINISHED) == (alone.run.end is End.FINISHED)
+    for change, [trial] in sifted.items():
+        [alone] = judge(Program(apply(code, [change.edit])), standard.tests.only(probes), standard.engine).trials
+        assert (trial.passes, trial.run.end is End.FINISHED) == (alone.passes, alone.run.end is End.FINISHED)
 
 
 def test_differences_are_counted_located_and_undone_by_line():

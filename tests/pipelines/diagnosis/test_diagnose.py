@@ -110,7 +110,7 @@ def test_no_fix_is_offered_that_was_not_run_against_known_outputs(static_model, 
 
 def test_a_loop_that_ends_at_once_points_at_its_return_without_a_run(static_model):
     [classified] = classify(static_model.predictor_, [Submission("def f(a):\n    for x in a:\n        return x")])
-    [repaired] = repair(static_model.predictor_, [replace(classified, label="Logic Error")], Detail.REASON)
+    repaired = repair(static_model.predictor_, replace(classified, label="Logic Error"), Detail.REASON)
     assert (repaired.finding.line, repaired.finding.cause) == (3, "loop-runs-once")
 
 

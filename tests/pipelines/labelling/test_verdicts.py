@@ -7,7 +7,8 @@ from sandbox import needs_sandbox
 
 from misstep.features.program.submission import Case, Exercise
 from misstep.pipelines.data.dataset import Problem
-from misstep.pipelines.labelling.judge import Judge, Verdict
+from misstep.pipelines.labelling.judge import Judge
+from misstep.pipelines.labelling.outcome import Outcome
 
 pytestmark = needs_sandbox
 DOUBLING = (Case("1\n", expected="2\n"), Case("0\n", expected="0\n"), Case("4\n", expected="8\n"))
@@ -51,7 +52,7 @@ def test_label(verdict_on, code, label, exception, line):
 
 def test_testing_goes_on_after_wrong_output(verdict_on):
     assert verdict_on("print(int(input()) * 2)", *DOUBLING).output == "Passed all tests"
-    assert verdict_on("print(int(input()) + 1)", *DOUBLING) == Verdict(
+    assert verdict_on("print(int(input()) + 1)", *DOUBLING) == Outcome(
         "Logic Error", output="Test 2 failed\nExpected: 0\nGot: 1", outputs=("2\n", "1\n", "5\n")
     )
 

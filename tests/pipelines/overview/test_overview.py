@@ -1,10 +1,8 @@
 import pytest
 
-from misstep.features.engines.choice import EngineChoice
 from misstep.features.program.program import Program
-from misstep.features.program.submission import Case, Exercise, Submission
+from misstep.features.program.submission import Case
 from misstep.pipelines.diagnosis.records import RecordedOutcome, read_record
-from misstep.pipelines.overview.replay import replay_all
 from misstep.pipelines.overview.results import Basis, Reach
 from misstep.pipelines.report.overview import render_overview
 
@@ -32,7 +30,7 @@ def test_one_failing_input_is_one_mistake_whatever_it_raises(overview_of):
     example = empty.symptoms[0].example
     assert dict(example.lines)[example.marked] == "    first = words[0]"
     assert (capped.input.test, capped.symptoms[0].difference.actual.differing, capped.reach) == (2, "9", Reach(9, 1, 1))
-    assert (problem.passed, problem.outcomes) == (1, ((Basis.DRY_RUN, 14),))
+    assert (problem.passed, problem.outcomes) == (1, ((Basis.TESTED, 14),))
 
 
 @pytest.mark.filterwarnings("error:The .* features of a program were left blank")
@@ -78,7 +76,7 @@ def test_the_record_outranks_the_dry_run_and_the_model(overview_of, dry_run_mode
     assert [(mistake.title, mistake.labels, mistake.causes) for mistake in problem.mistakes] == [
         ("Fails test 2", ("Logic Error",), ((Basis.RECORDED, 1),)),
         ("Key Error, cause not found", ("Key Error",), ((Basis.RECORDED, 1),)),
-        ("Fails test 3", ("Index Error",), ((Basis.DRY_RUN, 1),)),
+        ("Fails test 3", ("Index Error",), ((Basis.TESTED, 1),)),
     ]
 
 
@@ -87,7 +85,7 @@ def test_a_dry_run_finds_the_stdin_behind_a_traceback(overview_of):
     traceback = 'Traceback (most recent call last):\n  File "p.py", line 2, in <module>\nZeroDivisionError: by zero'
     (mistake,) = overview_of([row("s1", code, "q2", testOutcome=traceback)]).problems[0].mistakes
     assert (mistake.input.test, mistake.input.given) == (2, "0")
-    assert (mistake.outcomes, mistake.causes) == (((Basis.RECORDED, 1),), ((Basis.DRY_RUN, 1),))
+    assert (mistake.outcomes, mistake.causes) == (((Basis.RECORDED, 1),), ((Basis.TESTED, 1),))
 
 
 def test_the_model_never_sees_a_hidden_test(overview_of, dry_run_model, monkeypatch):
@@ -95,7 +93,7 @@ def test_the_model_never_sees_a_hidden_test(overview_of, dry_run_model, monkeypa
 
     seen, classify = [], assessments.classify
     monkeypatch.setattr(assessments, "classify", lambda model, some: seen.extend(some) or classify(model, some))
-    overview_of([row("s1", f"{HEAD}    while True: pass")], dry_run_model)
+    overview_of([row("s1", f"{HEAD}    return min(map(len, words), default=None)", passed="false")], dry_run_model)
     assert [[case.expected for case in submission.exercise.examples] for submission in seen] == [["1"]]
 
 
@@ -276,9 +274,3 @@ def test_many_problems_keep_the_page_small(overview_of):
     overview = overview_of(rows, problems=None)
     assert {(len(problem.mistakes), problem.other_mistakes) for problem in overview.problems} == {(2, 2)}
     assert len(render_overview(overview).encode()) < 3_000_000
-
-
-def test_a_failed_assertion_of_a_test_is_a_wrong_answer_with_its_value():
-    exercise = Exercise(examples=[Case(call="assert twice(2) == 4"), Case(call="assert twice(3) == 6")])
-    [replay] = replay_all(EngineChoice("monty"), [Submission("def twice(n):\n    return n * n", exercise)])
-    assert (replay.test, replay.failure.exception, replay.failure.actual) == (2, None, "9")

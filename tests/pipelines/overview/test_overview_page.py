@@ -47,7 +47,7 @@ def test_the_first_screen_leads_to_the_commonest_mistake(opened):
         "Fails test 3 on shortest([]): Index Error",
         "3 of 3",
         "2",
-        "dry run",
+        "tested",
     ]
     assert page.locator("h2").first.inner_text() == "Concepts that most students are stuck on"
     assert page.locator(".concepts tbody th").first.inner_text() == "Lists and indexes"

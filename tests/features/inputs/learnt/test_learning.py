@@ -7,6 +7,7 @@ import pytest
 from misstep.features.engines.choice import DEFAULT_ENGINE
 from misstep.features.inputs.learnt.learning import learn_problem
 from misstep.features.inputs.learnt.problem_tests import ProblemTests
+from misstep.features.judging.judge import judge
 from misstep.features.program.comparison import Comparison
 from misstep.features.program.program import Program
 from misstep.features.program.submission import Exercise, Submission
@@ -27,7 +28,8 @@ def learn(exercise, *kinds):
 
 def findings(learnt, exercise, code):
     tests, program = ProblemTests.from_plain_state(learnt.tests.plain_state()), Program(code)
-    return tests.measure(tests.try_program(DEFAULT_ENGINE.engine(), program, exercise), program).findings
+    verdict = judge(program, tests.for_exercise(exercise), DEFAULT_ENGINE.engine())
+    return tests.measure([trial.run for trial in verdict.trials], program).findings
 
 
 LARGEST = Exercise(reference="def largest(xs):\n    return max(xs, default=None)")
@@ -64,7 +66,7 @@ def test_passing_programs_outvote_a_wrong_reference_and_stand_in_for_a_missing_o
     exercise = Exercise("Double a whole number.", reference)
     right = [("print(int(input()) * 2)", PASS), ("n = int(input())\nprint(n + n)", PASS)]
     learnt = learn(exercise, *right, ("print(int(input()) + 2)", LOGIC))
-    assert all(test.accepted[0].plain == str(2 * int(test.case.stdin)) for test in learnt.tests.tests)
+    assert all(test.outputs[0].plain == str(2 * int(test.case.stdin)) for test in learnt.tests.tests)
     assert findings(learnt, exercise, "print(int(input()) << 1)") == ()
     assert findings(learnt, exercise, "print(int(input()) * 3)")
 

@@ -1,0 +1,72 @@
+"""One program and one set of tests have one verdict, whichever command asks."""
+
+import random
+
+import pandas as pd
+from sandbox import needs_sandbox
+
+from misstep.pipelines.data.load import load
+from misstep.pipelines.data.options import ReadOptions
+from misstep.pipelines.labelling.judge import Judge
+from misstep.pipelines.labelling.table import label_table
+from misstep.pipelines.model.taxonomy import NO_ERROR, PYMETA
+from misstep.pipelines.overview.course import assess_course
+from misstep.pipelines.support.engines import EngineChoice
+
+TESTS = [{"stdin": f"{n}\n", "expected": f"{2 * n}", "example": n == 1} for n in (1, 2, 3)]
+PROBLEMS = [
+    {"id": "bare", "tests": TESTS},
+    {"id": "plain", "tests": TESTS, "reference": "print(2 * int(input()))"},
+    {"id": "prompts", "tests": TESTS, "reference": "print(2 * int(input('n? ')))"},
+    {"id": "stated", "tests": TESTS, "compare": "contains"},
+]
+RIGHT, HANGS, RAISES = "print(2 * n)", "while True: pass", "print([][n])"
+LONG = "for passes in range(300_000): n += 0\n    print(2 * n)"
+ACTIONS = [
+    *[RIGHT] * 9,
+    RAISES,
+    "print(n)",
+    "print('It is', 2 * n)",
+    "print(2.0 * n)",
+    "input()",
+    "import wxPython",
+    "print(2 * n); exit()",
+    "raise type('NoError', (Exception,), {})",
+    "open('marks.txt')",
+]
+
+
+def program(actions, prompt=""):
+    branches = (f"if n == {n}:\n    {action}\n" for n, action in enumerate(actions, 1))
+    return f"n = int(input({prompt!r}))\n" + "".join(branches)
+
+
+@needs_sandbox
+def test_label_and_overview_agree(course_folder, course_of, tmp_path):
+    rng = random.Random(0)
+    rows = [
+        {"problem": "plain", "code": program(actions)}
+        for actions in ((LONG, RIGHT, RIGHT), (HANGS, RAISES, RIGHT), (RIGHT, RIGHT, HANGS))
+    ]
+    rows += [
+        {"problem": rng.choice(PROBLEMS)["id"], "code": program(rng.choices(ACTIONS, k=3), rng.choice(["", "", "n? "]))}
+        for _ in range(80)
+    ]
+    folder = course_folder(rows, PROBLEMS)
+    label_table(folder, ReadOptions(), tmp_path / "labelled.csv", Judge())
+    cells = pd.read_csv(tmp_path / "labelled.csv", keep_default_na=False)["all_errortype2"]
+    labelled = [PYMETA.find(cell) if cell else None for cell in cells]
+    assessed = [
+        one.fault.label if one.fault else NO_ERROR if one.passed else None for one in course_of(folder).assessments
+    ]
+    assert assessed == labelled
+    assert labelled[:3] == [NO_ERROR, "Logic Error", "Logic Error"]
+    assert set(labelled) == {NO_ERROR, "Logic Error", "Index Error", "EOF Error", "Other Errors", None}
+
+
+def test_a_limit_of_montys_is_neither_a_pass_nor_a_failure(course_folder, dry_run_model):
+    too_large = "print(sum(2 * n for _ in range(3_000_000)) // 3_000_000)"  # Monty makes a list of it
+    rows = [{"problem": "plain", "code": program((first, RIGHT, RIGHT))} for first in (LONG, too_large)]
+    dataset = load(course_folder(rows, PROBLEMS), labelled=False)
+    long, large = assess_course(dataset, lambda: dry_run_model.predictor_, EngineChoice("monty")).assessments
+    assert (long.passed, long.engine, large.passed, large.fault) == (True, "monty", False, None)
