@@ -1,7 +1,8 @@
-"""Statements as text. They come as HTML, as Markdown or as plain text, and nothing says which."""
+"""HTML as text. A statement or a grader's remark may as well be Markdown or plain text, and nothing says which."""
 
 import re
 from html.parser import HTMLParser
+from typing import NamedTuple
 
 _FENCE = "```\n"
 _FENCED = ("pre", "td", "th")
@@ -17,44 +18,57 @@ _ATTRIBUTE = r"""\s+[\w:-]+=(?:"[^"<]*"|'[^'<]*'|[^\s"'<>]+)"""
 _LESS_THAN = re.compile(
     rf"<(?!/?(?:{_ELEMENT})(?:{_ATTRIBUTE}(?:{_ATTRIBUTE}|\s+[\w-]+)*)?\s*/?>|!--[^<>]*-->)", re.IGNORECASE
 )
+# The source of a page often breaks its line where the page does, which must not make two line breaks.
+_SPACE_AFTER = {"br": r"[ \t]*\n?", **{f"/{tag}": r"\s*" for tag in _PARAGRAPHS}}
+_IN_STATEMENT = {
+    **_MARKS,
+    **dict.fromkeys(_SPACE_AFTER, "\n"),
+    **{end + tag: _FENCE for tag in _FENCED for end in ("", "/")},
+}
+_LINE_BREAKS = frozenset({"br", *(end + tag for tag in ("pre", *_PARAGRAPHS) for end in ("", "/"))})
+
+
+class Piece(NamedTuple):
+    """A tag, such as `pre` or `/pre`, with its classes, or else text."""
+
+    tag: str = ""
+    text: str = ""
+    classes: tuple[str, ...] = ()
+
+
+def pieces_of(html: str) -> list[Piece]:
+    parser = _Parser()
+    parser.feed(html)
+    parser.close()
+    return parser.pieces
 
 
 def statement_text(statement: str) -> str:
     """A statement without its HTML. Preformatted text and table cells get Markdown's fences, as they hold examples."""
-    parser = _TextParser()
-    parser.feed(_LESS_THAN.sub("&lt;", statement.replace("\r\n", "\n")))
-    parser.close()
-    return "".join(parser.pieces).replace("\xa0", " ")
+    parts, space_to_skip = [], ""
+    for tag, text, _ in pieces_of(_LESS_THAN.sub("&lt;", statement.replace("\r\n", "\n"))):
+        parts.append(_IN_STATEMENT.get(tag, "") if tag else re.sub(f"^{space_to_skip}", "", text, count=1))
+        if tag in _SPACE_AFTER or not tag.startswith("/"):
+            space_to_skip = _SPACE_AFTER.get(tag, "")
+    return "".join(parts).replace("\xa0", " ")
 
 
-class _TextParser(HTMLParser):
-    # The source of a page often breaks its line where the page does, which must not make two line breaks.
-    _SPACE_AFTER_BREAK = re.compile(r"[ \t]*\n?")
-    _SPACE_AFTER_PARAGRAPH = re.compile(r"\s*")
+def remark_text(remark: str) -> str:
+    """A grader's remark without its HTML. It may hold a traceback, so indentation and `<module>` stay."""
+    parts = ("\n" if tag in _LINE_BREAKS else text for tag, text, _ in pieces_of(_LESS_THAN.sub("&lt;", remark)))
+    return "".join(parts).replace("\xa0", " ").strip("\n")
 
+
+class _Parser(HTMLParser):
     def __init__(self) -> None:
         super().__init__()
-        self.pieces: list[str] = []
-        self._space_to_skip: re.Pattern[str] | None = None
+        self.pieces: list[Piece] = []
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        self._space_to_skip = None
-        if tag == "br":
-            self.pieces.append("\n")
-            self._space_to_skip = self._SPACE_AFTER_BREAK
-        elif tag in _FENCED:
-            self.pieces.append(_FENCE)
-        elif tag in _MARKS:
-            self.pieces.append(_MARKS[tag])
+        self.pieces.append(Piece(tag, classes=tuple((dict(attrs).get("class") or "").split())))
 
     def handle_endtag(self, tag: str) -> None:
-        if tag in _PARAGRAPHS:
-            self.pieces.append("\n")
-            self._space_to_skip = self._SPACE_AFTER_PARAGRAPH
-        elif tag in _FENCED:
-            self.pieces.append(_FENCE)
+        self.pieces.append(Piece(f"/{tag}"))
 
     def handle_data(self, data: str) -> None:
-        space = self._space_to_skip.match(data) if self._space_to_skip else None
-        self.pieces.append(data[space.end() :] if space else data)
-        self._space_to_skip = None
+        self.pieces.append(Piece(text=data))

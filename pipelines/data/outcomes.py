@@ -3,7 +3,6 @@
 Only the fields named here are copied out of an outcome, so `sandboxinfo`, which can hold the site's key, never is.
 """
 
-import html
 import re
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -11,9 +10,11 @@ from typing import Any
 
 import phpserialize
 
+from misstep.features.program.markup import remark_text
 from misstep.features.program.program import parse
 from misstep.pipelines.data.columns import squashed
 from misstep.pipelines.data.privacy import without_addresses
+from misstep.pipelines.data.tracebacks import read_traceback
 from misstep.pipelines.model.taxonomy import LOGIC_ERROR, NO_ERROR, class_of_exception, is_builtin_exception
 
 _SERIALIZED = re.compile(r'\s*[Oa]:\d+:["{]')
@@ -25,14 +26,10 @@ _FIELD = re.compile(
 )
 _TEST_FIELDS = ("expected", "got", "iscorrect")
 _CRASH = re.compile(r"\*\*\*(?:Run ?(?:time )?error|Error)\*\*\*|Traceback \(most recent call last\)", re.IGNORECASE)
-_NAME_THEN_MESSAGE = re.compile(r"([A-Za-z_][\w.]*+)(?::|$)")
 _EXCEPTION = re.compile(r"(?<![\w.])([\w.]*(?:Error|Exception|Warning))(?::|$)", re.MULTILINE)
 _TEMPLATE_FAULT = re.compile(r"[\s*]*template error", re.IGNORECASE)
 _OTHER_COMPILER = re.compile(r"^\S{1,200}\.(?:c|cc|cpp|cs|go|hs|java|js|kt|m|pas|rb|ts)[:(]", re.MULTILINE)
-_QUOTED_LINE = re.compile(r'^ *File ".*\n {4}(.*)', re.MULTILINE)
 _RAISED = re.compile(r"^(\w+): ", re.MULTILINE)
-_LINE_BREAK_TAG = re.compile(r"<(?:br ?/?|/?(?:p|pre|div|li|h\d)\b[^<>]*)>", re.IGNORECASE)
-_OTHER_TAG = re.compile(r"</?(?:span|code|b|i|em|strong|tt|font|a|ul)\b[^<>]*>", re.IGNORECASE)
 _TEACHERS_COLUMNS = ("expected", "test", "testcode", "input", "stdin", "extra")
 _COMPILE_ERRORS = ("Syntax Error", "Indentation Error", "Tab Error")
 _MARK_TOLERANCE = 1e-5
@@ -82,9 +79,9 @@ def blames_the_template(outcome: Outcome, code: str) -> bool:
     """Whether a compile error lies in the teacher's template: the program compiles, and lacks the line quoted."""
     if not (outcome.not_compiled and outcome.label in _COMPILE_ERRORS) or parse(code).failure:
         return False
-    quoted = _QUOTED_LINE.findall(outcome.text)
+    quoted = [frame.text for frame in read_traceback(outcome.text).frames if frame.text]
     # The judge's Python may be older than ours, and refuse a line of the student's that ours accepts.
-    return not (quoted and quoted[-1].strip() in code)
+    return not (quoted and quoted[-1] in code)
 
 
 def _is_serialized(raw: str) -> bool:
@@ -164,7 +161,7 @@ def _verdict_of_tests(fields: dict[Any, Any]) -> tuple[str, str]:
         for cell in (_text(cell) for name, cell in test.items() if name not in _TEACHERS_COLUMNS):
             if crash := _CRASH.search(cell):
                 return f"Test {number} failed\n{cell}", class_of_exception(_exception_in(cell[crash.start() :]))
-    for remark in (_without_tags(_text(fields.get(name))) for name in ("prologuehtml", "epiloguehtml")):
+    for remark in (remark_text(_text(fields.get(name))) for name in ("prologuehtml", "epiloguehtml")):
         if lost_marks and (exception := exception_reported(remark)):
             return f"Tests failed\n{remark}", class_of_exception(exception)
     for number, test in unticked:
@@ -197,27 +194,14 @@ def exception_reported(remark: str) -> str | None:
     )
 
 
-def _without_tags(markup: str) -> str:
-    """Only HTML's own tags go, as a traceback holds `<module>`."""
-    return html.unescape(_OTHER_TAG.sub("", _LINE_BREAK_TAG.sub("\n", markup))).replace("\xa0", " ").strip("\n")
-
-
 def _exception_in(message: str) -> str | None:
-    """The exception that ended a traceback. Its own message may name others."""
-    name, in_frames = None, False
-    for line in message.split("\n"):
-        if line.startswith((" ", "\t")):
-            in_frames = in_frames or line.lstrip().startswith('File "')
-            continue
-        if in_frames and (match := _NAME_THEN_MESSAGE.match(line)):
-            name = match[1]
-        in_frames = False
-    return name or next(iter(_EXCEPTION.findall(message)), None)
+    """The exception that ended a traceback, or else the first that is named."""
+    return read_traceback(message).exception or next(iter(_EXCEPTION.findall(message)), None)
 
 
 def _text(value: object) -> str:
     if isinstance(value, dict) and isinstance(value.get("html"), str):  # a cell that wraps HTML
-        value = _without_tags(value["html"])
+        value = remark_text(value["html"])
     return str(value).replace("\r\n", "\n") if isinstance(value, str | int | float) else ""
 
 

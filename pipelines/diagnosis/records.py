@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from misstep.features.program.program import Program
 from misstep.features.program.submission import Case, comparable_output
+from misstep.pipelines.data.tracebacks import Frame, read_traceback
 
 CUT_OFF = "…"
 """Ends an output of which only the start was kept."""
@@ -14,8 +15,6 @@ _OUTPUTS = re.compile(r"Test \d+ failed\nExpected: ?(.*?)\nGot: ?(.*)", re.DOTAL
 _LIMIT = re.compile(
     r"^(?:Test \d+: |\*\*\*).{0,40}(?:limit|too much|excessive|timed out)", re.IGNORECASE | re.MULTILINE
 )
-_FRAME = re.compile(r'^ +File "([^"\n]*)", line (\d{1,9}).*(?:\n {4}(.*))?', re.MULTILINE)
-_EXCEPTION = re.compile(r"^([A-Za-z_][\w.]*+)(?:: ?(.*))?$", re.MULTILINE)
 _SHORTEST_CUT = 200
 _PASSED = ("Passed all tests", "All tests passed")
 
@@ -51,36 +50,35 @@ def read_record(output: str, program: Program, tests: Sequence[Case]) -> Recorde
         return RecordedOutcome(
             False, number, case if cut or whole == expected else Case(expected=expected), actual, cut=cut
         )
-    frames = list(_FRAME.finditer(output))
-    if frames and (raised := _EXCEPTION.search(output, frames[-1].end())):
+    frames, exception, message = read_traceback(output)
+    if exception:
         if not number and (number := _test_that_calls(frames[0], program, tests)):
             case = tests[number - 1]
-        if raised[1] == "AssertionError" and _is_all_test_code(frames, program):
+        if exception == "AssertionError" and _is_all_test_code(frames, program):
             return RecordedOutcome(False, number, case)
-        return RecordedOutcome(False, number, case, None, raised[1], raised[2] or "", _line(frames, program))
+        return RecordedOutcome(False, number, case, None, exception, message, _line(frames, program))
     stopped = bool(_LIMIT.search(output))
     failed = stopped or output.startswith(("Tests failed", f"Test {number} failed"))
     return RecordedOutcome(False, number, case, stopped=stopped) if failed else RecordedOutcome()
 
 
-def _test_that_calls(outermost: re.Match[str], program: Program, tests: Sequence[Case]) -> int | None:
-    text = (outermost[3] or "").strip()
+def _test_that_calls(outermost: Frame, program: Program, tests: Sequence[Case]) -> int | None:
+    text = outermost.text
     if not text or text in map(str.strip, program.lines):
         return None
     numbers = [number for number, test in enumerate(tests, 1) if text in map(str.strip, test.call.split("\n"))]
     return numbers[0] if len(numbers) == 1 else None
 
 
-def _is_all_test_code(frames: Sequence[re.Match[str]], program: Program) -> bool:
+def _is_all_test_code(frames: Sequence[Frame], program: Program) -> bool:
     own_lines = set(map(str.strip, program.lines))
-    return _line(frames, program) is None and not any(frame[3] and frame[3].strip() in own_lines for frame in frames)
+    return _line(frames, program) is None and not any(frame.text and frame.text in own_lines for frame in frames)
 
 
-def _line(frames: Sequence[re.Match[str]], program: Program) -> int | None:
+def _line(frames: Sequence[Frame], program: Program) -> int | None:
     """The innermost frame in the student's code. It is found by its text, as a judge may put code above the program."""
-    for frame in reversed(frames):
-        number, text = int(frame[2]), (frame[3] or "").strip()
-        if frame[1] != frames[0][1]:
+    for file, number, text in reversed(frames):
+        if file != frames[0].file:
             continue
         if not text and 0 < number <= len(program.lines):
             return number

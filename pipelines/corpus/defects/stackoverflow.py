@@ -2,11 +2,11 @@
 
 import html
 from collections.abc import Iterable, Iterator, Mapping
-from html.parser import HTMLParser
 from pathlib import Path
 from typing import Any
 
 from misstep.features.program.errors import InputError
+from misstep.features.program.markup import pieces_of
 from misstep.pipelines.corpus.defects.sample import STACK_OVERFLOW, Sample
 from misstep.pipelines.corpus.defects.tables import read_rows
 
@@ -40,29 +40,11 @@ def from_questions(questions: Iterable[Mapping[str, Any]]) -> Iterator[Sample]:
 
 def code_blocks(body: str) -> list[str]:
     """The text of each <pre> block that is not marked as another language."""
-    parser = _Blocks()
-    parser.feed(body)
-    parser.close()
-    return parser.blocks
-
-
-class _Blocks(HTMLParser):
-    def __init__(self) -> None:
-        super().__init__()
-        self.blocks: list[str] = []
-        self._inside = False
-
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        if tag == "pre":
-            classes = (dict(attrs).get("class") or "").split()
-            self._inside = all(name.startswith("lang-py") for name in classes if name.startswith("lang-"))
-            if self._inside:
-                self.blocks.append("")
-
-    def handle_endtag(self, tag: str) -> None:
-        if tag == "pre":
-            self._inside = False
-
-    def handle_data(self, data: str) -> None:
-        if self._inside:
-            self.blocks[-1] += data
+    blocks, inside = [], False
+    for tag, text, classes in pieces_of(body):
+        if tag in ("pre", "/pre"):
+            inside = tag == "pre" and all(name.startswith("lang-py") for name in classes if name.startswith("lang-"))
+            blocks += [""] if inside else []
+        elif inside:
+            blocks[-1] += text
+    return blocks
