@@ -11,7 +11,7 @@ from pathlib import PurePosixPath
 from misstep.features.program.errors import InputError
 from misstep.features.program.program import Program
 from misstep.pipelines.data.archives import FileReader
-from misstep.pipelines.data.cells import true_or_false
+from misstep.pipelines.data.cells import standard_spelling, true_or_false
 from misstep.pipelines.data.opening import File
 from misstep.pipelines.data.options import ReadOptions
 from misstep.pipelines.data.outcomes import exception_reported
@@ -169,9 +169,8 @@ def _kind(event: Record) -> str:
 
 
 def _run_key(event: Record, execution: str = "") -> str:
-    if execution:
-        return f"{event.get('subjectid', '').strip()}\n{execution}"
-    return "\n".join(event.get(name, "").strip() for name in ("subjectid", "problemid", "codestateid"))
+    parts = [execution] if execution else [event.get(name, "") for name in ("problemid", "codestateid")]
+    return "\n".join(map(standard_spelling, (event.get("subjectid", ""), *parts)))
 
 
 def _passed(event: Record) -> str:
