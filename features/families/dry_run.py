@@ -59,6 +59,8 @@ class DryRun(RunsPrograms):
         if suite.doubt:
             values[suite.doubt] = 1
         facts = {"ran": verdict.engine or None, "gap": _gap(verdict, len(exercise.examples)) or suite.gap or None}
+        if verdict.failure and _is_only_slow(program, verdict.failure):
+            facts["may only be slow"] = "yes"
         return Measurement(values, _findings(program, verdict), facts)
 
 
@@ -184,11 +186,16 @@ def _findings(program: Program, verdict: Verdict) -> list[Finding]:
     return findings
 
 
+def _is_only_slow(program: Program, trial: Trial) -> bool:
+    """With no `while` and no deep recursion, a program that was stopped would most likely have ended."""
+    is_stopped = trial.mark is Mark.DOES_NOT_END
+    return is_stopped and ("while", "while") not in program.tokens and trial.run.depth <= _DEEP_RECURSION
+
+
 def _is_edge_case(program: Program, trial: Trial) -> bool:
-    """With no `while`, a program that was stopped is only slow, and a made-up input may be larger than any test."""
-    if trial.mark is Mark.DOES_NOT_END and trial.origin in (Origin.VARIATION, Origin.MADE_UP, Origin.SPECIAL):
-        return ("while", "while") not in program.tokens and trial.run.depth <= _DEEP_RECURSION
-    return trial.origin is Origin.EDGE
+    """A made-up input may be larger than any test."""
+    is_made_up = trial.origin in (Origin.VARIATION, Origin.MADE_UP, Origin.SPECIAL)
+    return trial.origin is Origin.EDGE or (is_made_up and _is_only_slow(program, trial))
 
 
 def _is_varied_data(trial: Trial, trials: Sequence[Trial]) -> bool:

@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from misstep.features.program.submission import Submission
+from misstep.pipelines.data.dataset import Dataset
 from misstep.pipelines.diagnosis import reasons
 from misstep.pipelines.diagnosis.classification import Classification, classify_with_features
 from misstep.pipelines.diagnosis.crashes import fuller_finding
 from misstep.pipelines.diagnosis.detail import Detail, detail_named
+from misstep.pipelines.diagnosis.doubts import doubts_about, with_doubt
 from misstep.pipelines.diagnosis.repairing import Repair, never_stopping_the_batch, repair
 from misstep.pipelines.diagnosis.result import Diagnosis
 from misstep.pipelines.model.arrays import DenseMatrix, Floats
@@ -25,7 +27,6 @@ from misstep.pipelines.support.workers import map_rows
 if TYPE_CHECKING:  # diagnosing needs neither pandas nor scikit-learn
     import pandas as pd
 
-    from misstep.pipelines.data.dataset import Dataset
     from misstep.pipelines.training.classifier import ErrorClassifier
 
 
@@ -61,7 +62,11 @@ def diagnose(
     submissions = model.submissions(programs)  # type: ignore[arg-type]  # only an ErrorClassifier takes tables
     predictor = model if isinstance(model, Predictor) else model.predictor_
     with progress.task("Diagnosing programs", len(submissions)) as advance:
-        return map_rows(Diagnoser(predictor, detail_named(detail)), submissions, advance)
+        diagnoses = map_rows(Diagnoser(predictor, detail_named(detail)), submissions, advance)
+    if not isinstance(programs, Dataset):
+        return diagnoses
+    doubts = doubts_about(programs, submissions, predictor.evidence)
+    return [with_doubt(*pair, detail_named(detail)) for pair in zip(diagnoses, doubts, strict=True)]
 
 
 class Diagnoser:
@@ -126,9 +131,10 @@ def _first_error(model: Predictor, classification: Classification, detail: Detai
         reason = reasons.of_doubtful_pass(gap, strict)
     elif correct and model.synthetic and (varied := classification.failure_on_varied_data):
         reason = reasons.of_excused_failure(varied)
+    may_be_slow = finding and finding.cause == "does-not-end" and classification.facts.get("may only be slow")
     # Nor can any other know whether the course tests an edge case, or data like ours.
     depends_on_the_course = (correct and reason) or strict or (finding and finding.on_edge_case)
-    in_doubt = bool(refusal or gap or (depends_on_the_course and model.synthetic))
+    in_doubt = bool(refusal or gap or may_be_slow or (depends_on_the_course and model.synthetic))
     return Diagnosis(
         label=classification.label,
         confidence=confidence,

@@ -4,17 +4,16 @@ import io
 import os
 import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
 from misstep.features.program.errors import InputError
-from misstep.features.program.program import parse
-from misstep.features.program.submission import Submission
 from misstep.pipelines.data.dataset import Dataset
 from misstep.pipelines.diagnosis.detail import Detail
 from misstep.pipelines.diagnosis.diagnose import Diagnoser
+from misstep.pipelines.diagnosis.doubts import doubts_about, with_doubt
 from misstep.pipelines.diagnosis.output import WRITERS
 from misstep.pipelines.model.families import say_if_no_sandbox
 from misstep.pipelines.model.predictor import Predictor
@@ -56,26 +55,13 @@ def write_predictions(
             submissions = model.submissions(batch.submissions())
             diagnoses = map_rows(diagnoser, submissions, advance)
             say_if_no_sandbox(model.families, only_if_tried=stays_in_process(len(submissions)))
-            for row_id, submission, diagnosis in zip(batch.column("id"), submissions, diagnoses, strict=True):
-                write(row_id, submission.code, diagnosis)
+            doubts = doubts_about(batch, submissions, model.evidence)
+            for row_id, one, diagnosis, doubt in zip(batch.column("id"), submissions, diagnoses, doubts, strict=True):
+                write(row_id, one.code, with_doubt(diagnosis, doubt, detail))
             skipped.update(batch.skipped)
             notes.update(dict.fromkeys(batch.notes))
-            unchecked.update(_why_unchecked(batch, submissions))
-    progress.say_about_data(skipped, [*notes, *(f"Rows {what}: {count:,}." for what, count in unchecked.items())])
-
-
-def _why_unchecked(batch: Dataset, submissions: Sequence[Submission]) -> Iterator[str]:
-    """A reason for each row whose exercise seems to check its answers, but cannot."""
-    references = {submission.exercise.reference for submission in submissions}
-    broken = {reference for reference in references if parse(reference).failure}
-    for problem, submission in zip(batch.column("problem"), submissions, strict=True):
-        exercise = submission.exercise
-        if problem in batch.problems and (reason := batch.problems[problem].unjudged):
-            yield f"predicted without their problem's tests, since {reason}"
-        elif exercise.reference in broken:
-            yield "whose reference does not compile, so that wrong answers may be missed"
-        elif problem in batch.problems and not (exercise.reference or exercise.examples):
-            yield "whose problem has no reference and no test marked as an example, so that wrong answers are missed"
+            unchecked.update(doubt.reason for doubt in doubts if doubt)
+    progress.say_about_data(skipped, [*notes, *(f"Rows where {what}: {count:,}." for what, count in unchecked.items())])
 
 
 @contextmanager

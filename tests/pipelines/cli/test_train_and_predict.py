@@ -80,8 +80,8 @@ def test_exercises_that_cannot_check_answers_are_counted(folder, tmp_path):
     (tmp_path / "problems.jsonl").write_text("\n".join(map(json.dumps, problems)))
     (tmp_path / "submissions.csv").write_text("problem,code\nbroken,x\nhidden,x\nhidden,y\nfine,x")
     broken, hidden = predict(folder, tmp_path).stderr.splitlines()[-2:]
-    assert broken.startswith("Rows whose reference does not compile") and broken.endswith(": 1.")
-    assert "no test marked as an example" in hidden and hidden.endswith(": 2.")
+    assert "the reference does not compile" in broken and broken.endswith(": 1.")
+    assert "no reference or example" in hidden and hidden.endswith(": 2.")
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")

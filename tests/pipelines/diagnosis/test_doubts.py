@@ -3,9 +3,10 @@
 from dataclasses import replace
 
 import pytest
+from command import misstep
 from sandbox import needs_sandbox
 
-from misstep.pipelines import Case, Exercise, Submission, diagnose, load
+from misstep.pipelines import Case, Exercise, Submission, diagnose, load, load_data
 from misstep.pipelines.support.engines import EngineChoice
 
 DOUBLE = Exercise(reference="print(2 * int(input()))", examples=(Case("4\n", expected="8\n"),))
@@ -36,7 +37,7 @@ def test_only_a_model_of_the_course_can_be_sure_of_a_strict_difference(never_dou
     monkeypatch.setattr("misstep.pipelines.model.predictor.HIGHEST_THRESHOLD", 0)
     prompting, wrong = "print(2 * int(input('Number? ')))", "print(3 * int(input()))"
     programs = [Submission(prompting, DOUBLE), Submission(wrong, DOUBLE)]
-    strict, plain = diagnose(replace(never_doubting, synthetic=synthetic), programs)
+    strict, plain = diagnose(replace(never_doubting, provenance={"synthetic": synthetic}), programs)
     assert (strict.unsure, plain.unsure) == (synthetic, False)
     assert "only a strict grader" in strict.reason
     assert "only a strict grader" not in plain.reason
@@ -50,3 +51,34 @@ def test_the_default_model_doubts_a_crash_that_only_varied_data_shows():
     [found] = diagnose(load("starter"), [Submission(code, exercise)])
     assert found.unsure
     assert "index" in found.reason
+
+
+SUM_UP = Exercise(
+    reference="n = int(input())\nprint(n * (n + 1) // 2)", examples=[Case("300000", expected="45000150000")]
+)
+
+
+@needs_sandbox
+@pytest.mark.parametrize(
+    "loop", ["for i in range(n + 1):\n    total += i", "i = 0\nwhile i < n:\n    i += 1\n    total += i"]
+)
+def test_a_loop_may_count_up_to_a_large_input(loop):
+    [found] = diagnose(load("starter"), [Submission(f"n = int(input())\ntotal = 0\n{loop}\nprint(total)", SUM_UP)])
+    assert found.label == "No Error"
+
+
+def test_a_program_that_may_only_be_slow_is_no_sure_failure(never_doubting):
+    slow = "n = int(input())\nfor i in range(n ** 10):\n    pass\nprint(2 * n)"
+    endless = "n = int(input())\nwhile n > 0:\n    n += 1\nprint(2 * n)"
+    found = diagnose(never_doubting, [Submission(code, DOUBLE) for code in (slow, endless)])
+    assert [(one.label, one.unsure) for one in found] == [("Logic Error", True), ("Logic Error", False)]
+
+
+def test_tests_that_were_not_run_give_no_sure_pass(tmp_path):
+    (tmp_path / "wrong.py").write_text("def add(a, b):\n    return a - b\n")
+    (tmp_path / "test_calc.py").write_text("from calc import add\n\ndef test_add():\n    assert add(2, 3) == 5\n")
+    [found] = diagnose(load("starter"), load_data(tmp_path / "wrong.py", tmp_path / "test_calc.py", labelled=False))
+    assert (found.label, found.unsure) == ("No Error", True)
+    assert "no answer was checked" in found.reason
+    printed = misstep("predict", "wrong.py", "--problems", "test_calc.py", cwd=tmp_path).stdout
+    assert "unsure" in printed and "`misstep label` runs the tests" in printed
