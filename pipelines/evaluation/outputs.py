@@ -1,7 +1,6 @@
 """Where a run's files go, and writing all of them or none."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,7 +11,7 @@ from misstep.pipelines.evaluation.confidence import review_queue
 from misstep.pipelines.evaluation.metrics_file import metrics_json
 from misstep.pipelines.evaluation.predictions import Predictions
 from misstep.pipelines.evaluation.results import Results
-from misstep.pipelines.support.files import replacing, write_text
+from misstep.pipelines.support.files import replacing_in, write_text
 
 Content = str | pd.DataFrame | Callable[[Path], object]
 """Text, a table, or a function that writes the file."""
@@ -51,9 +50,10 @@ class Destination:
 
 def write_together(contents: Mapping[Path, Content]) -> None:
     """Write a run's files. None replaces an earlier one until all have been written."""
-    with ExitStack() as stack:
-        scratches = [stack.enter_context(replacing(path)) for path in contents]
-        for scratch, content in zip(scratches, contents.values(), strict=True):
+    folders = list(dict.fromkeys(path.parent for path in contents))
+    with replacing_in(*folders) as scratches:
+        for path, content in contents.items():
+            scratch = scratches[folders.index(path.parent)] / path.name
             if isinstance(content, str):
                 write_text(scratch, content)
             elif isinstance(content, pd.DataFrame):

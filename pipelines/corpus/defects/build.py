@@ -5,7 +5,6 @@ import json
 import lzma
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -28,7 +27,7 @@ from misstep.pipelines.corpus.defects.stackexchange import StackExchange
 from misstep.pipelines.corpus.defects.tables import SET_ASIDE, read_corrections
 from misstep.pipelines.model.taxonomy import CORRECT_CODE, DEFECTS
 from misstep.pipelines.support import progress
-from misstep.pipelines.support.files import check_writable, replacing
+from misstep.pipelines.support.files import check_writable, replacing_in, write_bytes, write_text
 
 _SAMPLES_FILE = "submissions.jsonl.xz"
 _SET_ASIDE_FILE = "set-aside.jsonl.xz"
@@ -132,14 +131,10 @@ def _funnel(source: str, stages: Sequence[Sequence[Sample]], dropped: Counter[st
 
 
 def _write(folder: Path, final: Iterable[Sample], set_aside: Iterable[Sample], record: BuildRecord) -> None:
-    contents = {
-        _SAMPLES_FILE: _packed(final),
-        _SET_ASIDE_FILE: _packed(set_aside),
-        RECORD_FILE: f"{json.dumps(asdict(record), indent=1)}\n".encode(),
-    }
-    with ExitStack() as stack:  # none replaces an earlier file until all are written
-        for name, content in contents.items():
-            stack.enter_context(replacing(folder / name)).write_bytes(content)
+    with replacing_in(folder) as (scratch,):
+        write_bytes(scratch / _SAMPLES_FILE, _packed(final))
+        write_bytes(scratch / _SET_ASIDE_FILE, _packed(set_aside))
+        write_text(scratch / RECORD_FILE, f"{json.dumps(asdict(record), indent=1)}\n")
 
 
 def _packed(samples: Iterable[Sample]) -> bytes:

@@ -15,7 +15,7 @@ from misstep.pipelines.corpus.starter.lines import LINES_FIELD, changed_lines
 from misstep.pipelines.data.dataset import Problem
 from misstep.pipelines.labelling.judge import Judge
 from misstep.pipelines.model.taxonomy import NO_ERROR
-from misstep.pipelines.support.files import replacing
+from misstep.pipelines.support.files import check_folders, replacing_in, write_bytes
 
 ROWS_BY_CLASS = {
     "No Error": 3000,
@@ -48,15 +48,13 @@ def build_starter(out: Path, seed: int = 0) -> Counter[str]:
 
     A seed always gives the same programs. The judge's messages are those of the Python that runs it.
     """
-    with (
-        replacing(out / "submissions.jsonl.xz") as submissions,
-        replacing(out / "problems.jsonl.xz") as problems,
-        Judge(time_limit=TIME_LIMIT) as judge,
-    ):
+    check_folders(out)
+    with Judge(time_limit=TIME_LIMIT) as judge:
         tasks = with_expected_outputs(read_tasks(), judge)
         rows = make_rows(tasks, judge, seed)
-        _write(submissions, rows)
-        _write(problems, (_problem_fields(task.problem) for task in tasks))
+    with replacing_in(out) as (scratch,):
+        _write(scratch / "submissions.jsonl.xz", rows)
+        _write(scratch / "problems.jsonl.xz", (_problem_fields(task.problem) for task in tasks))
     return Counter(row["label"] for row in rows)
 
 
@@ -131,4 +129,4 @@ def _problem_fields(problem: Problem) -> dict[str, object]:
 
 def _write(path: Path, records: Iterable[Mapping[str, object]]) -> None:
     lines = "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
-    path.write_bytes(lzma.compress(lines.encode("utf-8")))
+    write_bytes(path, lzma.compress(lines.encode("utf-8")))
