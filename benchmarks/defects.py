@@ -20,7 +20,7 @@ from misstep.pipelines.data.load import load
 from misstep.pipelines.evaluation.baseline import run_baseline
 from misstep.pipelines.model.taxonomy import CORRECT_CODE, DEFECTS, LOGIC_ERROR, NO_ERROR, PYMETA
 from misstep.pipelines.report.formats import cell
-from misstep.pipelines.report.headline import headline_text
+from misstep.pipelines.report.headline import headline_lines
 from misstep.pipelines.report.page import render_page
 from misstep.pipelines.support import progress
 from misstep.pipelines.support.files import write_text
@@ -65,7 +65,7 @@ def corpus(arguments: argparse.Namespace) -> None:
     dataset = load(arguments.out)
     results = run_baseline(dataset).results
     write_text(arguments.out / "index.html", render_page(results))
-    print(headline_text(results))
+    progress.print_result(*headline_lines(results))
     for section in results.sections:
         for table in section.tables:
             print(f"\n{table.caption or section.title}")

@@ -50,7 +50,7 @@ def baseline(
     from misstep.pipelines.evaluation.baseline import run_baseline
     from misstep.pipelines.evaluation.outputs import Destination, write_together
     from misstep.pipelines.evaluation.row_matching import sample_indices
-    from misstep.pipelines.report import headline_text, report_files
+    from misstep.pipelines.report import headline_lines, report_files
     from misstep.pipelines.support import workers
     from misstep.pipelines.support.engines import EngineChoice
     from misstep.pipelines.training.own_extractors import import_extractors
@@ -84,9 +84,8 @@ def baseline(
         | to.prediction_files(run.predictions.values(), test_ids)
         | {to.models / f"{name}.joblib": model.save for name, model in run.models.items()}
     )
-    print(
-        progress.printable(f"{headline_text(run.results)}\n\nModels: {to.models}\nReport: {to.reports / 'index.html'}")
-    )
+    progress.print_result(*headline_lines(run.results), "")
+    progress.print_result(f"Models: {to.models}", f"Report: {to.reports / 'index.html'}")
     if data == "starter":
-        print("\nThat was synthetic data. For the baseline on PyMETA, which it downloads:\n")
-        print("    make baseline DATA=pymeta    (or: misstep baseline pymeta)")
+        progress.print_result("", "That was synthetic data. For the baseline on PyMETA, which it downloads:", "")
+        progress.print_result("    make baseline DATA=pymeta    (or: misstep baseline pymeta)")

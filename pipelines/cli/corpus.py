@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from misstep.pipelines.cli.defects_corpus import defects
+from misstep.pipelines.support import progress
 
 corpus = typer.Typer(help="Build a corpus, or rebuild a built-in one.", no_args_is_help=True)
 corpus.command()(defects)
@@ -21,5 +22,5 @@ def starter(
 
     counts = build_starter(out, seed)
     for label, count in counts.most_common():
-        print(f"{count:>6,}  {label}")
-    print(f"Wrote {counts.total():,} programs to {out}")
+        progress.print_result(f"{count:>6,}  {label}")
+    progress.print_result(f"Wrote {counts.total():,} programs to {out}")

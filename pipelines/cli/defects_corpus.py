@@ -49,7 +49,7 @@ def defects(
     client = StackExchange(api, os.environ.get("STACK_EXCHANGE_KEY")) if questions else None
     sources = Sources(templates, repository or (), snippets, client, questions, starter)
     record = build(out, sources, corrections, limit, seed)
-    print(f"{'':<22}", *(f"{funnel.source:>14}" for funnel in record.funnels))
+    progress.print_result(" " * 22 + "".join(f"{funnel.source:>15}" for funnel in record.funnels))
     rows = {
         "acquired": [funnel.acquired for funnel in record.funnels],
         "analysed": [funnel.sampled for funnel in record.funnels],
@@ -58,5 +58,5 @@ def defects(
         **{f"  {label}": [funnel.final[label] for funnel in record.funnels] for label in record.funnels[0].final},
     }
     for name, counts in rows.items():
-        print(f"{name:<22}", *(f"{count:>14,}" for count in counts))
-    print(progress.printable(f"Wrote {sum(rows['final']):,} samples to {out}"))
+        progress.print_result(f"{name:<22}" + "".join(f"{count:>15,}" for count in counts))
+    progress.print_result(f"Wrote {sum(rows['final']):,} samples to {out}")

@@ -42,6 +42,6 @@ def label(
     for reason, count in summary.unjudged.most_common():
         progress.say(f"Rows written as they were, with no new label, since {reason}: {count:,}.")
     for name, count in summary.labels.most_common():
-        print(f"{count:>9,}  {name}")
+        progress.print_result(f"{count:>9,}  {name}")
     rows = summary.labels.total() + summary.unjudged.total()
-    print(progress.printable(f"Labelled {summary.labels.total():,} of {rows:,} rows in {out}"))
+    progress.print_result(f"Labelled {summary.labels.total():,} of {rows:,} rows in {out}")

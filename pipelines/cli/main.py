@@ -35,7 +35,7 @@ def _show_version(asked: bool) -> None:
     if asked:
         import importlib.metadata  # slow to import
 
-        print(f"misstep {importlib.metadata.version('misstep')}")
+        progress.print_result(f"misstep {importlib.metadata.version('misstep')}")
         raise typer.Exit
 
 
@@ -52,6 +52,7 @@ app.add_typer(corpus, name="corpus")
 
 
 def main() -> None:
+    _restart_if_ascii()
     tune_own_process()
     # XGBoost's threads spin while they wait, which makes training five times slower on a busy laptop.
     os.environ.setdefault("GOMP_SPINCOUNT", "2000")
@@ -71,6 +72,12 @@ def main() -> None:
         gc.freeze()  # or Python searches every object for garbage as it exits
 
 
+def _restart_if_ascii() -> None:
+    """Under an ASCII locale, arguments and file names with accents are garbled. Only a new start can mend that."""
+    if sys.getfilesystemencoding() == "ascii" and os.environ.get("PYTHONUTF8") != "1":
+        os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], {**os.environ, "PYTHONUTF8": "1"})
+
+
 def _fail(message: str, status: int) -> None:
-    print(progress.printable(message), file=sys.stderr)
+    progress.say(message)
     sys.exit(status)

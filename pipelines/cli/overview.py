@@ -10,7 +10,7 @@ from misstep.features.program.errors import InputError
 from misstep.pipelines.cli import options
 from misstep.pipelines.data.options import ReadOptions
 from misstep.pipelines.support import progress
-from misstep.pipelines.support.files import check_empty_folder, write_text
+from misstep.pipelines.support.files import check_empty_folder, replacing_in, write_text
 
 
 @options.with_reading()
@@ -64,19 +64,21 @@ def overview(
     model_name = model.name if model else "the model trained on the synthetic starter corpus"
     with workers.using(scheduler):
         course = assess_course(dataset, lambda: given or stored.default_model(choice), choice)
-        if out:
-            write_text(out, render_overview(summarise(course, model_name, names=names)))
+        lecturers_page = render_overview(summarise(course, model_name, names=names)) if out else ""
     dataset = course.dataset.in_python()
     progress.say_about_data(dataset.skipped, (*map(without_addresses, dataset.notes), *gaps_in(dataset, choice)))
     if feedback:
         pages = feedback_of(course)
-        with progress.task("Writing the students' pages", len(pages)) as advance:
+        with replacing_in(feedback) as (scratch,), progress.task("Writing the students' pages", len(pages)) as advance:
             for page in pages:
-                write_text(feedback / page.file_name, render_feedback(page))
+                write_text(scratch / page.file_name, render_feedback(page))
                 advance(1)
+            if out:  # before the students' pages appear, since the same command is refused once they are there
+                write_text(out, lecturers_page)
         progress.say(f"Pages of feedback: {len(pages):,}. Give each student only their own.")
-    for path in filter(None, (out, feedback)):
-        print(progress.printable(str(path)))
+    elif out:
+        write_text(out, lecturers_page)
+    progress.print_result(*(str(path) for path in (out, feedback) if path))
 
 
 def _check_destinations(out: Path | None, feedback: Path | None) -> None:

@@ -38,7 +38,7 @@ def score(
     from misstep.pipelines.data.load import load
     from misstep.pipelines.evaluation.outputs import Destination, write_together
     from misstep.pipelines.evaluation.scoring import score_files
-    from misstep.pipelines.report import headline_text, report_files
+    from misstep.pipelines.report import headline_lines, report_files
 
     to = Destination(out, "-".join(["score", *(path.stem[:40] for path in predictions[:4])]))
     check_folders(to.reports)
@@ -47,4 +47,4 @@ def score(
     results = score_files(predictions, dataset, subset, seed, reading.encoding, command, unreadable_as_wrong)
     progress.say_about_data(results.data.skipped, results.data.notes)
     write_together(to.report_files(results, report_files(results)))
-    print(progress.printable(f"{headline_text(results)}\n\nReport: {to.reports / 'index.html'}"))
+    progress.print_result(*headline_lines(results), "", f"Report: {to.reports / 'index.html'}")

@@ -48,4 +48,4 @@ def train(
             raise InputError(f"{data}: {error}") from error
     trained.save(model)
     rows = f"{len(dataset.frame):,} {'synthetic ' * dataset.synthetic}rows"
-    print(progress.printable(f"Saved {model}: {trained.evidence} evidence, trained on {rows} of {dataset.name}."))
+    progress.print_result(f"Saved {model}: {trained.evidence} evidence, trained on {rows} of {dataset.name}.")

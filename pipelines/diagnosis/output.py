@@ -2,7 +2,7 @@
 
 import difflib
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, TextIO
 
 from rich.console import Console
@@ -111,30 +111,34 @@ def _as_text(row_id: str, code: str, diagnosis: Diagnosis) -> Text:
         (diagnosis.label, "bold red" if diagnosis.errors else "bold green"),
         (f" ({diagnosis.confidence:.0%}{', unsure' if diagnosis.unsure else ''})", "dim"),
     )
+    for line, style in _details(code, diagnosis):
+        text.append(f"\n  {printable(line)}".rstrip(), style)
+    return text
+
+
+def _details(code: str, diagnosis: Diagnosis) -> Iterator[tuple[str, str]]:
+    """The lines under a result, each with its style."""
     places = line_places(code)
     if diagnosis.reason:
-        text.append(f"\n  {printable(with_cells(diagnosis.reason, places))}")
+        yield with_cells(diagnosis.reason, places), ""
     if diagnosis.line:
         first = max(diagnosis.line - _LINES_AROUND, 1)
         marked_cell, _ = places.get(diagnosis.line, (None, 0))
         for number, line in enumerate(parse(code).lines[first - 1 : diagnosis.line + _LINES_AROUND], first):
             cell, in_cell = places.get(number, (None, number))
-            if cell != marked_cell:
-                continue
-            marked = number == diagnosis.line
-            shown = f"\n  {'>' if marked else ' '} {in_cell:3} | {printable(line[:_WIDEST_LINE])}"
-            text.append(shown.rstrip(), "bold" if marked else "dim")
+            if cell == marked_cell:
+                mark, style = (">", "bold") if number == diagnosis.line else (" ", "dim")
+                yield f"{mark} {in_cell:3} | {line[:_WIDEST_LINE]}", style
     if len(diagnosis.errors) > 1:
-        text.append(f"\n  once that is mended, expect: {', then '.join(diagnosis.errors[1:])}")
+        yield f"once that is mended, expect: {', then '.join(diagnosis.errors[1:])}", ""
     if diagnosis.fix is not None:
-        text.append("\n  with this change it passes the inputs that were tried:")
-        text.append(_as_diff(code, diagnosis.fix))
-    return text
+        yield "with this change it passes the inputs that were tried:", ""
+        yield from _diff(code, diagnosis.fix)
 
 
-def _as_diff(code: str, fix: str) -> Text:
+def _diff(code: str, fix: str) -> Iterator[tuple[str, str]]:
     """The lines that go, under their old numbers, and those that come, under their new ones."""
-    old, new, text = parse(code).lines, parse(fix).lines, Text()
+    old, new = parse(code).lines, parse(fix).lines
     places = {"-": line_places(code), "+": line_places(fix)}
     for kind, old_start, old_end, new_start, new_end in difflib.SequenceMatcher(None, old, new, False).get_opcodes():
         if kind != "equal":
@@ -142,5 +146,4 @@ def _as_diff(code: str, fix: str) -> Text:
                 for number, line in enumerate(lines[start:end], start + 1):
                     place = places[sign].get(number)
                     where = f"cell {place[0]}, line {place[1]}" if place else f"{number:3}"
-                    text.append(f"\n  {sign} {where} | {printable(line)}".rstrip(), _DIFF_STYLES[sign])
-    return text
+                    yield f"{sign} {where} | {line}", _DIFF_STYLES[sign]

@@ -1,5 +1,6 @@
 """What each student's own page shows. No field here can hold a hidden test, a fix, the reference or a classmate."""
 
+import os
 import re
 import unicodedata
 from collections import defaultdict
@@ -63,7 +64,7 @@ def file_names(students: Sequence[str]) -> list[str]:
             copy += 1
             name = f"{stem}-{copy}"
         taken.add(folded)
-        names.append(f"feedback-{name}.html")
+        names.append(os.fsdecode(f"feedback-{name}.html".encode()))  # in UTF-8, as a locale may lack these letters
     return names
 
 

@@ -3,10 +3,10 @@
 import pandas as pd
 
 from misstep.pipelines.evaluation.results import Results
-from misstep.pipelines.report.headline import headline_latex, headline_table, headline_text
+from misstep.pipelines.report.headline import headline_latex, headline_lines, headline_table
 from misstep.pipelines.report.page import render_page
 
-__all__ = ["headline_text", "render_page", "report_files"]
+__all__ = ["headline_lines", "render_page", "report_files"]
 
 
 def report_files(results: Results) -> dict[str, str | pd.DataFrame]:

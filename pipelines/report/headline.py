@@ -18,7 +18,7 @@ _LATEX = str.maketrans(
 )
 
 
-def headline_text(results: Results) -> str:
+def headline_lines(results: Results) -> list[str]:
     """The headline as text. Apart from the names it is ASCII, so that any console can show it."""
     finest = results.models[0].finest.title
     columns = [_measures(model) for model in results.models]
@@ -31,7 +31,7 @@ def headline_text(results: Results) -> str:
     for model, measures in zip(results.models, columns, strict=True):
         table.append([marked_name(model), *(with_interval(measures.get(name), _digits(name)) for name in shown)])
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    lines = [textwrap.fill(_caption(results), 100), ""]
+    lines = [*textwrap.wrap(_caption(results), 100), ""]
     lines += ["   ".join(map(str.ljust, row, widths)).rstrip() for row in table]
     if results.differences:
         lines.append("")
@@ -43,8 +43,8 @@ def headline_text(results: Results) -> str:
         if spread := model.spread:
             figures = f"mean {percent(spread.mean[MACRO_F1])}, standard deviation {percent(spread.deviation[MACRO_F1])}"
             lines.append(f"{MACRO_F1} of {model.name} over {len(spread.seeds)} seeds: {figures}")
-    lines += ["", *(textwrap.fill(f"Note: {text}", 100, subsequent_indent="  ") for text in results.cautions)]
-    return "\n".join(lines).rstrip()
+    notes = [line for text in results.cautions for line in textwrap.wrap(f"Note: {text}", 100, subsequent_indent="  ")]
+    return [*lines, "", *notes] if notes else lines
 
 
 def headline_table(results: Results) -> pd.DataFrame:

@@ -105,9 +105,7 @@ class _Draft:
             file.replace(target)
 
     def keep(self) -> None:
-        (self._hidden / "undo").replace(
-            self._hidden / "done"
-        )  # in one step, or a kill could leave half the notes
+        (self._hidden / "undo").replace(self._hidden / "done")  # in one step, or a kill could leave half the notes
         shutil.rmtree(self._hidden, ignore_errors=True)
 
     def undo(self) -> None:

@@ -1,4 +1,7 @@
-"""Progress and notices on stderr. The library is silent until the command line calls `show`."""
+"""What a command prints: results, notices and progress. The library is silent until the command line calls `show`.
+
+Any line may quote a student's message, output or file name, so each goes through `printable`.
+"""
 
 import re
 import sys
@@ -6,7 +9,8 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+# Control characters but the tab, Unicode's line ends, what changes the direction of writing, and undecodable bytes.
+_CONTROL = re.compile("[\x00-\x08\n-\x1f\x7f-\x9f\u2028-\u202e\u061c\u200e\u200f\u2066-\u2069\ud800-\udfff]")
 _SECONDS_BETWEEN_LINES = 10
 _shown = False
 _busy = False
@@ -18,11 +22,16 @@ def show(shown: bool = True) -> None:
 
 
 def printable(text: str) -> str:
-    """Text with its control characters spelt out, so that it cannot act on a terminal."""
+    """Text with its control characters spelt out, so that it stays on one line and cannot act on a terminal."""
     return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
+def print_result(*lines: str) -> None:
+    print(*map(printable, lines), sep="\n", flush=True)
+
+
 def say(message: str) -> None:
+    """Prints a notice, on stderr."""
     if _shown:
         print(printable(message), file=sys.stderr, flush=True)
 
