@@ -2,6 +2,7 @@ import os
 
 import pytest
 from hypothesis import settings
+from sandbox import skip_what_cannot_run
 from small_course import course
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -9,6 +10,11 @@ settings.load_profile("seeded")
 
 # Test processes run side by side, and XGBoost's threads would only fight over the cores.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    skip_what_cannot_run(items)
 
 
 @pytest.fixture(scope="session", autouse=True)

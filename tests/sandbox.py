@@ -1,22 +1,16 @@
-"""`@needs_sandbox` skips a test, and says why, where the judge's sandbox does not work. In CI it never skips."""
+"""`@needs_sandbox` skips a test, and says why, where CPython's sandbox does not work. In CI it never skips."""
 
 import os
 
 import pytest
 
-from misstep.features.program.errors import InputError
-from misstep.pipelines.labelling.judge import Judge
+from misstep.features.engines.choice import EngineChoice
+
+needs_sandbox = pytest.mark.needs_sandbox
 
 
-def reason_to_skip():
-    if os.environ.get("CI"):
-        return ""
-    try:
-        with Judge(workers=1):
-            return ""
-    except InputError as error:
-        return str(error)
-
-
-_reason = reason_to_skip()
-needs_sandbox = pytest.mark.skipif(bool(_reason), reason=_reason)
+def skip_what_cannot_run(tests):
+    marked = [test for test in tests if test.get_closest_marker(needs_sandbox.name)]
+    if marked and not os.environ.get("CI") and (reason := EngineChoice().why_no_cpython()):
+        for test in marked:
+            test.add_marker(pytest.mark.skip(reason=reason))

@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
+from sandbox import needs_sandbox
 
 from misstep.features.families.dry_run import DryRun
 from misstep.features.families.flow import Flow
@@ -12,7 +13,12 @@ from misstep.features.program.submission import Submission
 
 LINES = (Path(__file__).parents[2] / "cases" / "programs.jsonl").read_text(encoding="utf-8").splitlines()
 KINDS = ("generic advice", "misleading advice", "dotted imports")
-CASES = [case for case in map(json.loads, LINES) if case["kind"] in KINDS]
+CASES = [
+    # Monty's KeyError does not tell 101 from '101', so only CPython can name the key.
+    pytest.param(case, marks=[needs_sandbox] if case["label"] == "KeyError" else [])
+    for case in map(json.loads, LINES)
+    if case["kind"] in KINDS
+]
 ADVICE = {
     "importing a function as a module": "`from math import sqrt`",
     "importing randint as a module": "`from random import randint`",
@@ -58,8 +64,8 @@ def test_a_case_gets_its_line_and_a_reason_that_fits(case):
         ("xs = [2, 1]\ns = xs.sort()\nfor x in s:\n    print(x)", "sort() on line 2 gives nothing back"),
         ("xs = []\nxs = xs.append(1)\nprint(xs[0])", "append() on line 2 gives nothing back"),
         ("def f():\n    pass\nprint(len(f()))", "a function without `return`"),
-        ("rooms = {1: 'a'}\nprint(rooms[101])", "the key 101 in"),
-        ("rooms = {101: 'a'}\nprint(rooms['101'])", "the key '101' in"),
+        pytest.param("rooms = {1: 'a'}\nprint(rooms[101])", "the key 101 in", marks=needs_sandbox),
+        pytest.param("rooms = {101: 'a'}\nprint(rooms['101'])", "the key '101' in", marks=needs_sandbox),
         ("print(sqrt(4))", "`from math import sqrt`"),
         ("total = 1\ntotal = totl + 1", "did you mean `total`?"),
         ("print([itme for item in [1]])", "did you mean `item`?"),

@@ -9,6 +9,7 @@ from pathlib import Path
 from random import Random
 
 import pytest
+from sandbox import needs_sandbox
 
 from misstep.features.engines.choice import EngineChoice
 from misstep.features.families.dry_run import DryRun
@@ -22,8 +23,7 @@ from misstep.features.program.submission import Case, Exercise, Submission
 
 ALL_CASES = map(json.loads, (Path(__file__).parents[2] / "cases/programs.jsonl").read_bytes().splitlines())
 CASES = [case for case in ALL_CASES if case["kind"] in ("weak made-up inputs", "the reference itself")]
-needs_cpython = pytest.mark.skipif(bool(EngineChoice().why_no_cpython()), reason="the sandbox does not work here")
-both_engines = pytest.mark.parametrize("engine", ["monty", pytest.param("cpython", marks=needs_cpython)])
+both_engines = pytest.mark.parametrize("engine", ["monty", pytest.param("cpython", marks=needs_sandbox)])
 
 ACCOUNT = """\
 class Account:
@@ -76,7 +76,7 @@ def arguments(case):
     return ast.literal_eval(case.call[case.call.index("f(") + 1 : -1])
 
 
-@needs_cpython
+@needs_sandbox
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["what"])
 def test_small_cases(case):
     examples = [Case(**test) for test in case.get("tests", [])]
@@ -103,7 +103,7 @@ def test_a_slip_is_seen_with_no_example(engine, reference, right, wrong):
     assert verdict(reference.replace(right, wrong), engine, reference=reference) == "LogicError"
 
 
-@needs_cpython
+@needs_sandbox
 @pytest.mark.parametrize("examples", [(), (Case(call="print(f(np.array([[1, 2], [3, 4]])))", expected="[4 6]"),)])
 def test_arrays_are_arguments(examples):
     reference = "import numpy as np\ndef f(table):\n    return table.sum(axis=0)"
@@ -113,7 +113,7 @@ def test_arrays_are_arguments(examples):
     assert verdict(wrong, reference=reference, examples=examples) == "LogicError"
 
 
-@needs_cpython
+@needs_sandbox
 @pytest.mark.parametrize(
     "given",
     [
@@ -196,7 +196,7 @@ def test_a_failure_that_only_varied_data_shows_is_marked(reference, example, cod
     assert findings[0].on_varied_data == is_varied_data
 
 
-@needs_cpython
+@needs_sandbox
 @pytest.mark.parametrize(("reference", "is_short"), [("print(1)", True), ("for _ in range(20_000): x = 1", False)])
 def test_the_backstop_is_short_only_beside_a_quick_reference(reference, is_short):
     suite = suite_for(Exercise(reference=reference, examples=[Case(expected="1")]), EngineChoice().engine())

@@ -1,6 +1,7 @@
 """The values involved in a crash, and in a test's failed assertion, under each engine."""
 
 import pytest
+from sandbox import needs_sandbox
 
 from misstep.features.engines.choice import EngineChoice
 from misstep.features.families.dry_run import DryRun
@@ -8,7 +9,7 @@ from misstep.features.judging.operands import with_values
 from misstep.features.program.submission import Case, Exercise, Submission
 
 
-@pytest.fixture(params=["monty", "cpython", "auto"])
+@pytest.fixture(params=["monty", pytest.param("cpython", marks=needs_sandbox), "auto"])
 def dry_run(request):
     return DryRun().with_run_time_settings(engine=EngineChoice(request.param))
 

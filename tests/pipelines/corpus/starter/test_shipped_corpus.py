@@ -4,12 +4,12 @@ import json
 import lzma
 import random
 import re
-import shutil
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from sandbox import needs_sandbox
 
 from misstep.features.program.comparison import INFERRED_COMPARISONS, Comparison
 from misstep.pipelines.corpus import starter
@@ -166,7 +166,7 @@ def test_the_shipped_problems_are_those_in_the_sources(problems):
         assert len(shipped.tests) - len(shipped.exercise.examples) >= 4
 
 
-@pytest.mark.skipif(not shutil.which("bwrap"), reason="the judge needs bubblewrap")
+@needs_sandbox
 def test_the_labels_are_the_judges(rows, graded_problems):
     rng = random.Random(0)
     sample = [row for label in PYMETA.leaves for row in rng.sample([r for r in rows if r["label"] == label], 8)]
