@@ -19,11 +19,11 @@ from misstep.pipelines.evaluation.prediction_files import (
 )
 from misstep.pipelines.evaluation.predictions import NO_ANSWER, Predictions
 from misstep.pipelines.evaluation.published import PYMETA_SCORES
-from misstep.pipelines.evaluation.results import DataSummary, Difference, ModelResults, Results, SplitSummary
+from misstep.pipelines.evaluation.results import Difference, ModelResults, Results, SplitSummary
 from misstep.pipelines.evaluation.row_matching import true_labels, with_matching_rows
-from misstep.pipelines.evaluation.summaries import Stopwatch, unit_of
+from misstep.pipelines.evaluation.summaries import Stopwatch, summarise_rows, unit_of
 from misstep.pipelines.evaluation.tasks import Task
-from misstep.pipelines.model.taxonomy import Evidence, Taxonomy
+from misstep.pipelines.model.taxonomy import Evidence
 
 _HIGHEST = {"confidence": 1.0, "entropy": 100.0}
 
@@ -59,9 +59,13 @@ def score_files(
         differences += set_differences
 
     unlabelled = max(len(file.cells) for file in read) - len(rows)
-    data = _summary(" and ".join(names), rows, task.taxonomy, dataset, unlabelled)
+    groups = 0 if (rows["group"] == rows["id"]).all() else rows["group"].nunique()
+    data = summarise_rows(" and ".join(names), task.taxonomy, rows, groups)
+    data = replace(data, skipped={"no true label": unlabelled} if unlabelled else {})
+    if dataset is not None:
+        data = replace(data, name=dataset.name, synthetic=dataset.synthetic, release=dataset.release)
     results = Results(
-        data=replace(data, notes=(*data.notes, *_unused_columns(files, predictions))),
+        data=replace(data, notes=tuple(_unused_columns(files, predictions))),
         split=SplitSummary(
             kind="given rows",
             description=f"Predictions for {len(rows):,} rows, whose training data is not known here.",
@@ -142,22 +146,3 @@ def _with_error_sets(
     return scored, [
         difference(first.name, other.name, "Exact error set", matches[0] - theirs) for other, theirs in others
     ]
-
-
-def _summary(
-    name: str, rows: pd.DataFrame, taxonomy: Taxonomy, dataset: Dataset | None, unlabelled: int
-) -> DataSummary:
-    counts = rows["label"].value_counts()
-    summary = DataSummary(
-        name=name,
-        taxonomy=taxonomy.name,
-        synthetic=False,
-        rows=len(rows),
-        classes={leaf: int(counts.get(leaf, 0)) for leaf in taxonomy.leaves},
-        problems=len(set(rows["problem"]) - {""}),
-        problem_groups=0 if (rows["group"] == rows["id"]).all() else rows["group"].nunique(),
-        skipped={"no true label": unlabelled} if unlabelled else {},
-    )
-    if dataset is None:
-        return summary
-    return replace(summary, name=dataset.name, synthetic=dataset.synthetic, release=dataset.release)

@@ -4,11 +4,13 @@ import platform
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
 import joblib
 import numpy as np
+import pandas as pd
 import xgboost
 
 from misstep.pipelines.data.dataset import Dataset
@@ -44,18 +46,17 @@ class Stopwatch:
         return RunSummary(command, seed, _hardware(), _versions(), {step: round(s, 2) for step, s in seconds.items()})
 
 
+def summarise_rows(name: str, taxonomy: Taxonomy, rows: pd.DataFrame, problem_groups: int) -> DataSummary:
+    counts = rows["label"].value_counts()
+    classes = {leaf: int(counts.get(leaf, 0)) for leaf in taxonomy.leaves}
+    return DataSummary(name, taxonomy.name, False, len(rows), classes, len(set(rows["problem"]) - {""}), problem_groups)
+
+
 def summarise_data(dataset: Dataset, problems: Indices) -> DataSummary:
-    frame = dataset.frame
-    counts = frame["label"].value_counts()
-    return DataSummary(
-        name=dataset.name,
-        taxonomy=dataset.taxonomy.name,
+    return replace(
+        summarise_rows(dataset.name, dataset.taxonomy, dataset.frame, len(np.unique(problems))),
         synthetic=dataset.synthetic,
-        rows=len(frame),
-        classes={leaf: int(counts.get(leaf, 0)) for leaf in dataset.taxonomy.leaves},
-        problems=len(set(frame["problem"]) - {""}),
-        problem_groups=len(np.unique(problems)),
-        students=len(set(frame["student"]) - {""}),
+        students=len(set(dataset.frame["student"]) - {""}),
         skipped={reason: int(count) for reason, count in dataset.skipped.items()},
         notes=dataset.notes,
         release=dataset.release,

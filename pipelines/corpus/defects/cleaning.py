@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from misstep.features.defects.python2 import placed_tokens
-from misstep.features.program.lexer import lex
+from misstep.features.program.lexer import lex, with_line_feeds
 from misstep.pipelines.corpus.defects.sample import STACK_OVERFLOW, TEMPLATES, Sample
 
 _FEWEST_TOKENS = 10
@@ -34,7 +34,7 @@ _STATEMENT = re.compile(
 
 def tidied(sample: Sample) -> Sample:
     """The code with LF line ends and no comment that names its defect. Every line keeps its number."""
-    code = sample.code.replace("\r\n", "\n").replace("\r", "\n")
+    code = with_line_feeds(sample.code)
     if sample.source == STACK_OVERFLOW:
         code = textwrap.dedent(code)  # a post's margin is not part of its code
     if "#" in code and len(code) <= _MOST_CHARACTERS:
