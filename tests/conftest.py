@@ -10,6 +10,8 @@ settings.load_profile("seeded")
 
 # Test processes run side by side, and XGBoost's threads would only fight over the cores.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+# A crash of ours fails the test, in any process, where in use it would only mark its row.
+os.environ["MISSTEP_DEBUG"] = "1"
 
 
 @pytest.hookimpl(trylast=True)

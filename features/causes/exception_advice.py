@@ -279,4 +279,5 @@ def explain(program: Program, line: int | None, exception: str, message: str) ->
                 return (_kept_none(raised) if "NoneType" in message else None) or rule(raised)
             except UNWRITABLE:
                 break
-    return advise("uncaught-exception", "detailed" if message else "", exception=exception, detail=message)
+    name = exception.removeprefix("__main__.")
+    return advise("uncaught-exception", "detailed" if message else "", exception=name, detail=message)

@@ -8,6 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from misstep.features.causes.own_exceptions import own_classes
 from misstep.features.families.base import Family
 from misstep.features.families.counts import Counts
 from misstep.features.program.submission import Submission
@@ -70,6 +71,8 @@ class JudgeTfidf(_Tfidf):
         output = submission.judge_output.replace("\r\n", "\n")
         if len(output) > 2 * _OUTPUT_ENDS:
             output = f"{output[:_OUTPUT_ENDS]}\n{output[-_OUTPUT_ENDS:]}"
+        if own := own_classes(submission.program):  # how the student spelt it says nothing of its class
+            output = re.sub(rf"^(?:\w+\.)*(?:{'|'.join(own)})(?=:|$)", "Exception", output, flags=re.MULTILINE)
         terms = Counter(_WORD.findall(output))
         # In a chain of exceptions it is the last that ended the run.
         terms.update(f"ends with {name}" for name in _RAISED.findall(output)[-1:])

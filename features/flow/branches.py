@@ -4,6 +4,7 @@ import ast
 from typing import Any
 
 from misstep.features.causes.catalogue import advise
+from misstep.features.causes.own_exceptions import exception_name, own_classes
 from misstep.features.flow.assignments import assign
 from misstep.features.flow.conditions import assume, test
 from misstep.features.flow.machine import STATEMENTS, Machine, handles
@@ -169,9 +170,11 @@ def _raise(m: Machine, node: ast.Raise) -> bool:
     if node.exc is not None:
         m.value(node.exc)
         name = getattr(getattr(node.exc, "func", node.exc), "id", "")
-        if name.endswith(("Error", "Exception")):
+        # What a class of the program's derives from is not followed, so any handler may catch it.
+        is_own = name in own_classes(m.program)
+        if (is_own and not m.path.caught) or (not is_own and name.endswith(("Error", "Exception"))):
             report = m.risk if m.path.depth or m.frame is not m.module else m.fail
-            report(name, node, advise("uncaught-exception", "raises", exception=name))
+            report(exception_name(name, m.program), node, advise("uncaught-exception", "raises", exception=name))
     m.path.exits += 1
     m.path.halts += 1
     return False

@@ -7,7 +7,7 @@ from misstep.features.causes.findings import Finding
 from misstep.features.causes.measurement import Facts, Measurement
 from misstep.features.program.submission import Submission
 from misstep.pipelines.model.arrays import DenseMatrix, Floats
-from misstep.pipelines.model.measuring import FAILED, Values, measure_rows, pack_rows
+from misstep.pipelines.model.measuring import Values, measure_rows, pack_rows
 from misstep.pipelines.model.predictor import Predictor
 from misstep.pipelines.model.taxonomy import Taxonomy
 
@@ -69,6 +69,4 @@ def _classification(
         if isinstance(measurement := measured[family], Measurement):
             findings += [(taxonomy.leaf_of_finding(family, found.exception), found) for found in measurement.findings]
             facts = {name: fact for name, fact in measurement.facts.items() if fact} | facts
-        elif measurement is FAILED:
-            facts.setdefault("gap", f"its {family} analysis failed")
     return Classification(submission, probabilities, taxonomy.leaves[probabilities.argmax()], tuple(findings), facts)

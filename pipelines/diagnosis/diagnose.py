@@ -88,7 +88,7 @@ class Diagnoser:
             diagnoses = list(map(_label_only, diagnoses))
         else:
             diagnoses = self._explained(model, diagnoses, classifications, matrix)
-        diagnosis_of = dict(zip(distinct, diagnoses, strict=True))
+        diagnosis_of = dict(zip(distinct, map(_with_failure, diagnoses, classifications), strict=True))
         return [diagnosis_of[submission] for submission in submissions]
 
     def _explained(
@@ -157,6 +157,13 @@ def _with_repair(diagnosis: Diagnosis, classification: Classification, repaired:
     if finding is None or finding == classification.finding:
         return diagnosis
     return replace(diagnosis, line=finding.line, reason=reasons.from_finding(finding), cause=finding.cause)
+
+
+def _with_failure(diagnosis: Diagnosis, classification: Classification) -> Diagnosis:
+    if not (note := classification.facts.get("failed")):
+        return diagnosis
+    reason = f"{diagnosis.reason}; {note}" if diagnosis.errors and diagnosis.reason else note
+    return replace(diagnosis, unsure=True, reason=reason)
 
 
 def _label_only(diagnosis: Diagnosis) -> Diagnosis:

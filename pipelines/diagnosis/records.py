@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from misstep.features.causes.own_exceptions import exception_name
 from misstep.features.program.program import Program
 from misstep.features.program.submission import Case, comparable_output
 from misstep.pipelines.data.tracebacks import Frame, read_traceback
@@ -56,6 +57,7 @@ def read_record(output: str, program: Program, tests: Sequence[Case]) -> Recorde
             case = tests[number - 1]
         if exception == "AssertionError" and _is_all_test_code(frames, program):
             return RecordedOutcome(False, number, case)
+        exception = exception_name(exception, program)
         return RecordedOutcome(False, number, case, None, exception, message, _line(frames, program))
     stopped = bool(_LIMIT.search(output))
     failed = stopped or output.startswith(("Tests failed", f"Test {number} failed"))

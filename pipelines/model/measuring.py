@@ -6,19 +6,22 @@ from functools import partial
 
 import numpy as np
 
+from misstep.features.causes.measurement import Measurement
 from misstep.features.families.base import Family
 from misstep.features.families.counts import Counts, CountsBuilder
 from misstep.features.program.program import MEASURED_TOGETHER
 from misstep.features.program.submission import Submission
 from misstep.pipelines.model.families import is_built_in, require_runnable
 from misstep.pipelines.support import progress
+from misstep.pipelines.support.own_faults import STOP_VARIABLE, failure_note
 from misstep.pipelines.support.workers import CHUNK_ROWS, by_exercise, map_chunks
 
 Values = Mapping[str, float]
 CountsByFamily = Mapping[str, Counts]
+MeasureChunk = Callable[[Sequence[Submission]], list[dict[str, Values]]]
 
-FAILED: Values = {}
-"""Stands for the numbers of a program on which a built-in family failed."""
+# A chunk reports its failures under this key, as if they were one more family's numbers.
+_FAILURES = "misstep failed"
 
 
 def measure_one(family: Family, submission: Submission, only_columns: bool = False) -> Values:
@@ -28,8 +31,12 @@ def measure_one(family: Family, submission: Submission, only_columns: bool = Fal
     except Exception as error:
         if not is_built_in(family):
             raise
-        warnings.warn(f"The {family.family} features of a program were left blank: {error!r:.200}", stacklevel=1)
-        return FAILED
+        note = failure_note(error, f"its {family.family} features")
+        return Measurement({}, facts={"failed": note, "gap": note})
+
+
+def has_failed(values: Values) -> bool:
+    return isinstance(values, Measurement) and bool(values.facts.get("failed"))
 
 
 def measure_rows(
@@ -56,28 +63,43 @@ def pack_rows(rows: Sequence[Mapping[str, Values]], families: Sequence[Family]) 
 def measure(submissions: Sequence[Submission], families: Sequence[Family]) -> CountsByFamily:
     """Each family's numbers, measured on every core if there are many submissions."""
     with progress.task("Measuring programs", len(submissions)) as advance:
-        return measure_in_chunks(partial(_measure_chunk, families=families), submissions, advance)
+        return measure_in_chunks(partial(measure_rows, families=families), submissions, families, advance)
 
 
 def measure_in_chunks(
-    measure_chunk: Callable[[Sequence[Submission]], CountsByFamily],
+    measure_chunk: MeasureChunk,
     submissions: Sequence[Submission],
+    families: Sequence[Family],
     advance: Callable[[int], None],
 ) -> CountsByFamily:
-    """Joins what `measure_chunk` gives for each chunk, with the rows in the order of `submissions`."""
-    if not submissions:
-        return measure_chunk([])
+    """Joins what `measure_chunk` gives for each chunk, with the rows in the order of `submissions`.
+
+    Packed numbers cannot say that misstep failed on a row, so such rows are counted in one warning.
+    """
+    work = partial(_packed_chunk, measure_chunk, families)
     if len(submissions) <= CHUNK_ROWS:
-        [only] = map_chunks(measure_chunk, submissions, advance)
-        return only
-    order = by_exercise(submissions)
-    builders: dict[str, CountsBuilder] = {}
-    for part in map_chunks(measure_chunk, [submissions[row] for row in order], advance):
-        for name, counts in part.items():
-            builders.setdefault(name, CountsBuilder()).add(counts)
-    original_order = np.argsort(order)
-    return {name: builders.pop(name).finish().take(original_order) for name in list(builders)}
+        [measured] = map_chunks(work, submissions, advance) if submissions else [work([])]
+    else:
+        order = by_exercise(submissions)
+        builders: dict[str, CountsBuilder] = {}
+        for part in map_chunks(work, [submissions[row] for row in order], advance):
+            for name, counts in part.items():
+                builders.setdefault(name, CountsBuilder()).add(counts)
+        original_order = np.argsort(order)
+        measured = {name: builders.pop(name).finish().take(original_order) for name in list(builders)}
+    if (failures := measured.pop(_FAILURES)).names:
+        count = f"{len(set(failures.row_of_each_value())):,} of {len(submissions):,} programs"
+        warnings.warn(
+            f"misstep failed on {count}, and left their {' and '.join(failures.names)} features blank; "
+            f"set {STOP_VARIABLE}=1 to see why.",
+            stacklevel=2,
+        )
+    return measured
 
 
-def _measure_chunk(submissions: Sequence[Submission], families: Sequence[Family]) -> CountsByFamily:
-    return pack_rows(measure_rows(submissions, families), families)
+def _packed_chunk(
+    measure_chunk: MeasureChunk, families: Sequence[Family], submissions: Sequence[Submission]
+) -> dict[str, Counts]:
+    rows = measure_chunk(submissions)
+    failures = Counts.pack({name: 1 for name, values in row.items() if has_failed(values)} for row in rows)
+    return {**pack_rows(rows, families), _FAILURES: failures}

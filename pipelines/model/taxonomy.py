@@ -141,6 +141,12 @@ _DEFECT_BY_FAMILY = {
 DEFECTS = Taxonomy("defects", ("a", "b"), (("Correct", CORRECT_CODE), *(("Defect", leaf) for leaf in _DEFECTS)))
 
 
+_CLASS_OF_BUILTIN = {leaf.replace(" ", ""): leaf for leaf in _EXPLICIT_ERRORS}
+
+
 def class_of_exception(exception: str | None) -> str:
-    """PyMETA's class for a failure; one that raises nothing is a Logic Error."""
-    return LOGIC_ERROR if exception is None else PYMETA.find(exception) or OTHER_ERRORS
+    """PyMETA's class for a failure; one that raises nothing is a Logic Error.
+
+    Only a built-in exception's exact name has a class of its own. A student's `NoError` or `__main__.KeyError` has not.
+    """
+    return LOGIC_ERROR if exception is None else _CLASS_OF_BUILTIN.get(exception, OTHER_ERRORS)

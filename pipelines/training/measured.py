@@ -24,9 +24,9 @@ from misstep.pipelines.model.families import (
     say_if_no_sandbox,
 )
 from misstep.pipelines.model.measuring import (
-    FAILED,
     CountsByFamily,
     Values,
+    has_failed,
     measure,
     measure_in_chunks,
     measure_one,
@@ -98,8 +98,8 @@ def measure_for_training(submissions: Sequence[Submission], families: Sequence[F
     copies = _with_less_context(submissions)
     measure_chunk = partial(_measure_through_cache, families=families)
     with progress.task("Measuring programs", len(submissions) + len(copies)) as advance:
-        measured = measure_in_chunks(measure_chunk, submissions, advance)
-        copied = dict(measure_in_chunks(measure_chunk, list(copies.values()), advance))
+        measured = measure_in_chunks(measure_chunk, submissions, families, advance)
+        copied = dict(measure_in_chunks(measure_chunk, list(copies.values()), families, advance))
     if Neighbours.family in copied:  # blank, or each copy would be remembered beside its original
         copied[Neighbours.family] = Counts.pack({} for _ in copies)
     return Measured(
@@ -127,7 +127,7 @@ def _caches(families: Sequence[Family]) -> dict[str, FeatureCache]:
     return {one.family: FeatureCache(one) for one in families if one.family in _CACHED and is_built_in(one)}
 
 
-def _measure_through_cache(submissions: Sequence[Submission], families: Sequence[Family]) -> CountsByFamily:
+def _measure_through_cache(submissions: Sequence[Submission], families: Sequence[Family]) -> list[dict[str, Values]]:
     require_runnable(families)  # a Dask worker may lack what its client has
     caches = _caches(families)
     known = {name: cache.find(submissions) for name, cache in caches.items()}
@@ -139,9 +139,9 @@ def _measure_through_cache(submissions: Sequence[Submission], families: Sequence
                 if submission not in known.get(family.family, ()):
                     new[family.family][submission] = measure_one(family, submission)
     for name, cache in caches.items():
-        cache.keep({submission: values for submission, values in new[name].items() if values is not FAILED})
+        cache.keep({submission: values for submission, values in new[name].items() if not has_failed(values)})
         new[name].update(known[name])
-    return {name: Counts.pack(rows[submission] for submission in submissions) for name, rows in new.items()}
+    return [{name: rows[submission] for name, rows in new.items()} for submission in submissions]
 
 
 def _with_less_context(submissions: Sequence[Submission]) -> dict[int, Submission]:

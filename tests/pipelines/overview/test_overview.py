@@ -33,7 +33,6 @@ def test_one_failing_input_is_one_mistake_whatever_it_raises(overview_of):
     assert (problem.passed, problem.outcomes) == (1, ((Basis.TESTED, 14),))
 
 
-@pytest.mark.filterwarnings("error:The .* features of a program were left blank")
 def test_a_number_too_long_to_print_stops_nothing(overview_of, dry_run_model):
     failing = ["a = [1]\ndel a[N]", "a = input().split()\nprint(a[N])", "print({N: 1}[0])", "print(N + input())"]
     passing = "n = int(input())\nif n == N: print(1)\nelif n == (N, 1): print(2)\nelse: print(2 * n)"

@@ -235,12 +235,6 @@ def test_bad_prediction_input_is_named(static_model):
         static_model.predict(["print(1)"], level="d")
 
 
-def test_a_failing_analyser_warns_and_the_batch_goes_on(static_model, monkeypatch):
-    monkeypatch.setattr("misstep.features.families.shape._names", lambda parent, child: 1 / 0)
-    with pytest.warns(UserWarning, match="shape features of a program were left blank"):
-        assert list(static_model.predict(["print(x)"])) == ["Name Error"]
-
-
 def test_without_an_engine_the_message_offers_static(dry_run_model, monkeypatch):
     monkeypatch.setattr("misstep.features.engines.choice._has_monty", lambda: False)
     monkeypatch.setattr("misstep.features.engines.choice._cpython_obstacles", {False: "There is no sandbox."})
