@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from misstep.features.causes.findings import Finding
 from misstep.features.defects.outline import cached_per_snippet, is_in_branch
 from misstep.features.defects.snippet import Snippet
-from misstep.features.flow.analysis import ExerciseSetting, walk
+from misstep.features.flow.analysis import ExerciseSetting, entries_of, walk
 from misstep.features.flow.machine import FlowFault, Grade
-from misstep.features.flow.parameters import entries_of
 from misstep.features.program.nodes import last_name
 
 # A fragment may rely on names from code that is not shown, need not print, and may raise on purpose.
@@ -66,7 +65,7 @@ def _lines_reading_what_is_set_once(snippet: Snippet) -> set[int]:
 def _faults_when_called(snippet: Snippet) -> list[FlowFault]:
     """The further exceptions that show when each uncalled function is given arguments of the kinds that it expects."""
     functions = {node.name: node for node in snippet.tree.body if isinstance(node, ast.FunctionDef)}
-    entries = entries_of(snippet.tree) if functions else ()
+    entries = entries_of(snippet.program) if functions else ()
     plain = tuple(entry for entry in entries if _takes_plain_values(snippet, functions[entry.name]))
     if not any(kind != "any" for entry in plain for kind in entry.kinds):
         return []

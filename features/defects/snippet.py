@@ -4,7 +4,7 @@ import ast
 import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from functools import lru_cache, wraps
 from itertools import accumulate, islice
 from typing import cast
@@ -208,19 +208,8 @@ class Snippet(Outline):
         return self.name(node) if isinstance(node, ast.Call) else ""
 
     def kind(self, node: ast.expr) -> str:
-        """The kind of value that flow analysis sees at an expression, or in all that a variable is given; else ""."""
-        if kind := self._kinds.get(node):
-            return kind
-        return self._kind_assigned(node) if isinstance(node, ast.Name) else ""
-
-    @cached_property
-    def _kinds(self) -> Mapping[ast.expr, str]:
-        return kinds_in(self.program)
-
-    @cached_per_variable
-    def _kind_assigned(self, name: ast.Name) -> str:
-        kinds = {self._kinds[value] for value in self.assigned(name) if value in self._kinds}
-        return kinds.pop() if len(kinds) == 1 else ""
+        """The kind of value that flow analysis finds for an expression; "" if it finds none."""
+        return kinds_in(self.program).get(node, "")
 
 
 @lru_cache(maxsize=MEASURED_TOGETHER)

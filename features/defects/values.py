@@ -205,9 +205,7 @@ def _is_mixed(snippet: Snippet, items: ast.List | ast.Tuple) -> bool:
 def _plain_kind(snippet: Snippet, node: ast.expr) -> str:
     """The kind of a literal or of a call's result, with all numbers as one kind; "" for anything else."""
     kind = "" if isinstance(node, ast.Name | ast.BinOp) else snippet.kind(node)
-    # Flow analysis leaves these open for an unknown argument, which may be an array.
-    is_numeric_call = snippet.called(node) in ("round", "sum") and len(getattr(node, "args", ())) == 1
-    if kind in _NUMBERS or is_numeric_call:
+    if kind in _NUMBERS:
         return "number"
     is_plain = kind in ("str", "bytes") or isinstance(node, ast.List) or literal(node) is None
     return kind if is_plain else ""

@@ -3,13 +3,14 @@
 import ast
 from dataclasses import dataclass, field
 from functools import lru_cache
+from typing import NamedTuple
 
 # Importing these registers their rules.
 from misstep.features.flow import branches, loops  # noqa: F401
 from misstep.features.flow.calls import apply, walk_with_unknown_arguments
 from misstep.features.flow.expressions import with_edge_length
+from misstep.features.flow.following import Follower
 from misstep.features.flow.machine import Edge, Grade, Machine, OutOfBudget
-from misstep.features.flow.parameters import TestedFunction, entries_of
 from misstep.features.flow.shapes import mask_of, output_kind
 from misstep.features.flow.state import Stdin
 from misstep.features.flow.values import ANY, PLAIN, Value, constant_of, forget_contents
@@ -19,6 +20,15 @@ from misstep.features.program.submission import Case, comparable_output
 
 _GUESSED_MASKS = {"int": "9", "float": "9.9"}
 _MOST_LINES = 200
+# The kind of argument to give for each kind of use. Code that takes a decimal number takes a whole one too.
+_ARGUMENT_KINDS = {"dict": "dict", "list": "list", "str": "str", "sequence": "sequence", "int": "int", "float": "int"}
+
+
+class TestedFunction(NamedTuple):
+    """A function that the tests presumably call, and the kind of each argument ("any" if unknown)."""
+
+    name: str
+    kinds: tuple[str, ...]
 
 
 @dataclass
@@ -51,7 +61,7 @@ def setting_of(reference: str, prelude: str, example: Case | None) -> ExerciseSe
     walked = walk(program, setting)
     if example is None:
         if not walked.observed.prints and not walked.input.read_depths:
-            setting.entries = entries_of(program.tree)
+            setting.entries = entries_of(program)
             walked = walk(program, setting)
         setting.stdin = _guess_stdin(walked)
     setting.reference = walked
@@ -61,6 +71,18 @@ def setting_of(reference: str, prelude: str, example: Case | None) -> ExerciseSe
         if all(fault.grade == Grade.RISK for fault in cut.faults):
             setting.edges[edge] = results_of(cut)
     return setting
+
+
+def entries_of(program: Program) -> tuple[TestedFunction, ...]:
+    """The functions that nothing else in the program uses, with the kinds that they expect of their arguments."""
+    index, follower, entries = program.index, Follower(program.index), []
+    for function in index.tree.body:
+        if isinstance(function, ast.FunctionDef) and not index.users_of(function):
+            parameters = [*function.args.posonlyargs, *function.args.args]
+            required = parameters[: len(parameters) - len(function.args.defaults)]
+            kinds = (_ARGUMENT_KINDS.get(follower.of_parameter(parameter).kind, "any") for parameter in required)
+            entries.append(TestedFunction(function.name, tuple(kinds)))
+    return tuple(entries)
 
 
 def _edges(lengths: list[int | None]) -> list[Edge]:

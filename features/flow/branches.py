@@ -9,8 +9,8 @@ from misstep.features.flow.assignments import assign
 from misstep.features.flow.conditions import assume, test
 from misstep.features.flow.machine import STATEMENTS, Machine, handles
 from misstep.features.flow.names import store
-from misstep.features.flow.values import ANY, CALLABLE, NEVER, NONE, Value, Variables, merge
-from misstep.features.program.nodes import names_bound_in
+from misstep.features.flow.values import ANY, CALLABLE, NEVER, NONE, Note, Value, Variables, merge
+from misstep.features.program.nodes import called_name, method, names_bound_in
 
 
 class AlternativePaths:
@@ -23,7 +23,7 @@ class AlternativePaths:
         self.merged: Variables | None = None
         self.reads = m.input.reads
 
-    def follow(self, m: Machine, body: list[ast.stmt], variables: Variables, why: str = "branch") -> None:
+    def follow(self, m: Machine, body: list[ast.stmt], variables: Variables, why: Note = Note.ONLY_IN_BRANCH) -> None:
         m.frame.variables = variables
         start = m.input.reads
         if not body or m.block(body):
@@ -68,7 +68,7 @@ def _if(m: Machine, node: ast.If) -> bool:
             assume(variables, no)
         rest = node.orelse
         if len(rest) != 1 or type(rest[0]) is not ast.If:
-            paths.follow(m, rest, variables, "branch" if rest else "if")
+            paths.follow(m, rest, variables, Note.ONLY_IN_BRANCH if rest else Note.ONLY_IN_IF)
             break
         node = rest[0]
     return paths.finish(m, decided)
@@ -94,7 +94,7 @@ def _match(m: Machine, node: ast.Match) -> bool:
         paths.follow(m, case.body, m.frame.variables)
     last = node.cases[-1]
     if last.guard or not isinstance(last.pattern, ast.MatchAs) or last.pattern.pattern:
-        paths.follow(m, [], variables, "if")
+        paths.follow(m, [], variables, Note.ONLY_IN_IF)
     return paths.finish(m)
 
 
@@ -104,7 +104,7 @@ def _try(m: Machine, node: ast.Try | ast.TryStar) -> bool:
     interrupted = m.frame.variables.copy()
     for name in m.changes(node.body).assigned:
         if name not in m.names.volatile:
-            interrupted[name] = ANY if name in interrupted else Value("partial", ANY, note="try")
+            interrupted[name] = ANY if name in interrupted else Value("partial", ANY, note=Note.ONLY_IN_TRY)
     for handler in node.handlers:
         kinds = handler.type.elts if isinstance(handler.type, ast.Tuple) else [handler.type]
         m.path.caught += [getattr(kind, "id", "BaseException") for kind in kinds]
@@ -132,8 +132,7 @@ def _with(m: Machine, node: ast.With | ast.AsyncWith) -> bool:
         m.value(item.context_expr)
         if item.optional_vars is not None:
             assign(m, item.optional_vars, ANY)
-        function = getattr(item.context_expr, "func", None)
-        name = getattr(function, "attr", None) or getattr(function, "id", "")
+        name = called_name(item.context_expr) or method(item.context_expr)
         if name == "suppress" or "raises" in name.lower():
             m.path.caught.append("BaseException")
     alive = m.block(node.body) or len(m.path.caught) > caught
@@ -146,8 +145,7 @@ def _expression(m: Machine, node: ast.Expr) -> bool:
     value = m.value(node.value)
     kind = type(node.value)
     if kind is ast.Call:
-        function = getattr(node.value, "func", None)
-        consumes = getattr(function, "attr", "") == "pop" or getattr(function, "id", "") == "input"
+        consumes = method(node.value) == "pop" or called_name(node.value) == "input"
         if value.kind in ("str", "list", "int", "float", "bool") and not consumes:
             m.count("results thrown away")
     elif value.kind in CALLABLE:

@@ -1,7 +1,6 @@
 """Defining and calling the program's own functions and classes."""
 
 import ast
-from typing import Any
 
 from misstep.features.causes.catalogue import advise
 from misstep.features.flow.changes import Changes
@@ -26,10 +25,11 @@ from misstep.features.flow.values import (
     in_words,
     join_all,
     widened,
-)  # fmt: skip
+)
+from misstep.features.program.nodes import last_name, names_in
 
 _WALKS_PER_FUNCTION = 2
-_CACHES = ("lru_cache", "cache")
+_CACHES = frozenset({"lru_cache", "cache"})
 
 
 @handles(STATEMENTS, ast.FunctionDef, ast.AsyncFunctionDef)
@@ -44,16 +44,11 @@ def _define(m: Machine, node: ast.FunctionDef | ast.AsyncFunctionDef) -> bool:
     changes = m.changes(node.body)
     function = _function(m, node, changes)
     _forget_outer_variables(m, changes, signature)
-    opaque = isinstance(node, ast.AsyncFunctionDef) or not all(map(_is_cache, node.decorator_list))
+    opaque = isinstance(node, ast.AsyncFunctionDef) or not _CACHES.issuperset(map(last_name, node.decorator_list))
     if opaque:
         m.count("functions not followed")
     store(m, node.name, ANY if opaque else function)
     return True
-
-
-def _is_cache(decorator: Any) -> bool:
-    decorator = getattr(decorator, "func", decorator)
-    return getattr(decorator, "id", None) in _CACHES or getattr(decorator, "attr", None) in _CACHES
 
 
 def _forget_outer_variables(m: Machine, changes: Changes, signature: ast.arguments) -> None:
@@ -103,8 +98,7 @@ def _class(m: Machine, node: ast.ClassDef) -> bool:
     m.frame.variables.update(dict.fromkeys(generic, ANY))
     bases = [m.value(base) for base in (*node.decorator_list, *node.bases, *(word.value for word in node.keywords))]
     outer = m.frame
-    m.frame = body = Frame(outer, None, m.path.depth)
-    body.is_class = True
+    m.frame = body = Frame(outer, None, m.path.depth, is_class=True)
     m.block(node.body)
     m.frame = outer
     plain = all(base is BUILTINS["object"] for base in bases) and "__new__" not in body.variables
@@ -283,15 +277,10 @@ def walk_with_unknown_arguments(m: Machine, function: Function) -> None:
         function.results[("?",)] = ANY
 
 
-def _prints(statement: ast.stmt) -> bool:
-    return any(isinstance(part, ast.Name) and part.id == "print" for part in ast.walk(statement))
-
-
 def _walk(m: Machine, function: Function, variables: Variables, arguments: list[Value]) -> Value:
     caller, depth, foreign, testing = m.frame, m.path.depth, m.mode.in_exercise_code, m.mode.in_condition
     exits, returns, halts, reads = m.path.exits, m.path.returns, m.path.halts, len(m.input.read_depths)
-    m.frame = frame = function.active = Frame(function.frame, function.changes, depth)
-    frame.loops = len(m.path.loops)
+    m.frame = frame = function.active = Frame(function.frame, function.changes, depth, len(m.path.loops))
     m.mode.in_exercise_code, m.mode.in_condition = function.from_exercise, False
     for name, value in variables.items():
         # One walk stands for every call, so a literal argument stands for any value of its kind.
@@ -306,7 +295,7 @@ def _walk(m: Machine, function: Function, variables: Variables, arguments: list[
     elif m.block(node.body):
         returns_elsewhere = any(value is not NONE for value in frame.returns) and not function.changes.yields
         # A function that ends by printing may be a procedure with an early way out, unless a test wants its value.
-        if returns_elsewhere and (foreign or not _prints(node.body[-1])):
+        if returns_elsewhere and (foreign or "print" not in names_in(node.body[-1])):
             m.risk(None, node, advise("returns-nothing", "path-without-return", name=node.name))
         frame.returns.append(NONE)
     function.active = None

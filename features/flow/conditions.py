@@ -14,26 +14,23 @@ from misstep.features.flow.values import (
     NUMBERS,
     PLAIN,
     SCALARS,
-    SHARED,
     SIZED,
     TRUE,
     Bound,
+    Note,
     Value,
     Variables,
     in_words,
     join,
     shifted,
-    whole,
-)  # fmt: skip
+)
+from misstep.features.program.nodes import SYMBOLS, called_name
 
 Facts = tuple[tuple[str, Value], ...]
 ConditionOutcome = tuple[bool | None, Facts, Facts]
 """A condition's truth, if known, with the narrower variables for when it holds and when it does not."""
 
-_SIGNS: dict[type, str] = {
-    ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!=", ast.Is: "==",
-    ast.IsNot: "!=", ast.In: "in", ast.NotIn: "in",
-}  # fmt: skip
+_SIGNS = SYMBOLS | {ast.Is: "==", ast.IsNot: "!=", ast.NotIn: "in"}
 _OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
 _HOLDS_WHEN = {"<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1), "==": (0,), "!=": (-1, 1)}
@@ -70,7 +67,7 @@ def _test(m: Machine, node: Any, level: int) -> ConditionOutcome:
         return None, ((node.id, ANY),), ()
     if kind is ast.Name and value.kind == "int":
         return None, ((node.id, _narrowed(value, "!=", (0, 0))),), ()
-    if kind is ast.Call and getattr(node.func, "id", "") in ("isinstance", "hasattr", "callable"):
+    if called_name(node) in ("isinstance", "hasattr", "callable"):
         return _type_test(node)
     return _UNKNOWN
 
@@ -90,8 +87,8 @@ def _truth(value: Value) -> bool | None:
 
 def mark_tested(value: Value) -> None:
     """Note that the program tests this value's length or contents, so it may cope with any length."""
-    if (value.kind in SIZED or value.kind == "any") and value.note != SHARED:
-        value.note = "guessed" if value.note == "guessed" else "tested"
+    if (value.kind in SIZED or value.kind == "any") and value.note is not Note.SHARED:
+        value.note = Note.GUESSED if value.note is Note.GUESSED else Note.TESTED
         value.sample = value.empty_at = None
 
 
@@ -179,9 +176,7 @@ def _compare(m: Machine, node: ast.Compare, operands: list[Value], narrow: bool)
 
 
 def _absent_from(mapping: Value, key: Value) -> Value:
-    absent = Value(key.kind if key.kind in PLAIN else "any", note="absent")
-    absent.key, absent.source = mapping, key.source or key
-    return absent
+    return Value(key.kind if key.kind in PLAIN else "any", note=Note.ABSENT, key=mapping, source=key.source or key)
 
 
 def _decide(sign: str, a: Bound | None, b: Bound | None) -> bool | None:
@@ -202,7 +197,7 @@ def _narrow(m: Machine, side: Any, other: Value, sign: str) -> tuple[Facts, Fact
     value = m.frame.variables.get(side.id) if type(side) is ast.Name else None
     if value is None or value.kind != "int":
         return (), ()
-    unbounded = value.low is None and value.high is None and not value.note
+    unbounded = value.low is None and value.high is None and value.note is None
     if unbounded and sign in ("==", "!=") and (limit is None or value.source is not None or limit[1] > 1):
         return (), ()
     return ((side.id, _narrowed(value, sign, limit)),), ((side.id, _narrowed(value, _OPPOSITE[sign], limit)),)
@@ -213,25 +208,23 @@ def _narrowed(value: Value, sign: str, limit: Bound | None) -> Value:
     if sign == "<" or sign == "<=":
         limit = shifted(limit, -1) if sign == "<" else limit
         if limit is None or high is None or high[0] != limit[0]:
-            high, note = limit, "ranged" if note == "counter" else note
+            high, note = limit, Note.RANGED if note is Note.COUNTER else note
         else:
             high = min(high, limit)
     elif sign == ">" or sign == ">=":
         low = shifted(limit, 1) if sign == ">" else limit
     elif sign == "==":
         low = high = None
-        note = ""
+        note = None
     elif limit is not None:
         if high is not None and high[0] != limit[0] and limit[0]:
             high = None
-        high = shifted(limit, -1) if high == limit or (note == "counter" and limit[0]) else high
+        high = shifted(limit, -1) if high == limit or (note is Note.COUNTER and limit[0]) else high
         low = shifted(low, 1) if low == limit else low
     # A tested constant may be in a branch that never runs, so it is no longer relied on.
     if exact is not None and exact[0] == 0:
         exact = None
-    narrowed = whole(exact, low, high, note)
-    narrowed.source = value.source or value
-    return narrowed
+    return Value("int", note=note, exact=exact, low=low, high=high, source=value.source or value)
 
 
 def _equality(m: Machine, left: Any, a: Value, b: Value) -> ConditionOutcome:

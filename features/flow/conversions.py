@@ -5,7 +5,7 @@ import ast
 from misstep.features.causes.catalogue import ON_SOME_TEXTS, Advice, advise
 from misstep.features.flow.machine import Machine, quoted
 from misstep.features.flow.shapes import converts, fields, has_bare_word, mask_of, parsed, shape_of, text
-from misstep.features.flow.values import ANY, CALLABLE, FLOAT, INT, KNOWN, NUMBERS, STR, Value, in_words, join_all
+from misstep.features.flow.values import ANY, CALLABLE, FLOAT, INT, KNOWN, NUMBERS, STR, Note, Value, in_words, join_all
 
 
 def read_line(m: Machine, node: ast.expr, ending: str = "") -> Value:
@@ -22,7 +22,7 @@ def read_line(m: Machine, node: ast.expr, ending: str = "") -> Value:
         mask = None
     else:
         mask = stdin.masks[position] if m.input.position_known else None
-    line = text(None if mask is None else (mask + ending,), "guessed" if stdin.guessed else "")
+    line = text(None if mask is None else (mask + ending,), Note.GUESSED if stdin.guessed else None)
     if m.input.position_known:
         line.line = position
     return line
@@ -65,8 +65,8 @@ def _report_bad_text(m: Machine, value: Value, always: bool, exception: str, nod
     """`always` says that every shape that the text takes on the example is bad."""
     if value.const is not None:
         m.fail(exception, node, advice)
-    elif always or not (value.note == "picked" or m.path.in_loop_branch):
-        m.fail_unless_guarded(exception, node, advice, value.note != "guessed")
+    elif always or not (value.note is Note.PICKED or m.path.in_loop_branch):
+        m.fail_unless_guarded(exception, node, advice, value.note is not Note.GUESSED)
     else:
         m.risk(exception, node, advice._replace(doubt=ON_SOME_TEXTS))
 
@@ -99,7 +99,7 @@ def evaluate(m: Machine, value: Value, node: ast.expr, name: str) -> Value:
         else:
             results.append(shape_of(tree))
     result = join_all(results) or ANY
-    return ANY if value.note == "guessed" and result.kind not in NUMBERS else result
+    return ANY if value.note is Note.GUESSED and result.kind not in NUMBERS else result
 
 
 def _punctuation(value: Value) -> bool:
@@ -118,12 +118,12 @@ def split(m: Machine, string: Value, arguments: list[Value], node: ast.expr) -> 
     masks = string.masks
     if not masks or len(arguments) > 1 or (arguments and not _punctuation(arguments[0])):
         return Value("list", STR)
-    if string.note == "guessed" and separator and separator != separator.strip() != "":
+    if string.note is Note.GUESSED and separator and separator != separator.strip() != "":
         return Value("list", STR)  # a guess does not know whether spaces follow the commas
     if len(masks) == 1:
         return fields(masks[0].split(separator), string.note)
     pieces = tuple(dict.fromkeys(piece for mask in masks for piece in mask.split(separator)))
-    return Value("list", text(pieces or None, "picked" if string.note == "picked" else ""))
+    return Value("list", text(pieces or None, Note.PICKED if string.note is Note.PICKED else None))
 
 
 def trimmed(string: Value, method: str, arguments: list[Value]) -> Value:
@@ -143,7 +143,7 @@ def _shortens(replacement: list[str]) -> bool:
 
 def check_unpacking(m: Machine, value: Value, wanted: int, node: ast.expr, source: ast.expr | None) -> None:
     size = value.size
-    length = size[1] if size is not None and size[0] == 0 and value.note != "tested" else value.sample
+    length = size[1] if size is not None and size[0] == 0 and value.note is not Note.TESTED else value.sample
     if length is not None and length != wanted:
         report = m.fail_unless_guarded if length == value.sample else m.fail
         report(

@@ -20,7 +20,7 @@ from misstep.features.flow.values import (
     forget_contents,
     integer,
     join_all,
-)  # fmt: skip
+)
 
 
 @handles(EXPRESSIONS, ast.Constant)

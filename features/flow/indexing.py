@@ -15,9 +15,9 @@ from misstep.features.flow.values import (
     MUTABLE,
     NUMBERS,
     ORDERED,
-    SHARED,
     STR,
     Bound,
+    Note,
     Value,
     add_item,
     constant_of,
@@ -26,16 +26,17 @@ from misstep.features.flow.values import (
     in_words,
     join,
     shifted,
-)  # fmt: skip
+)
 
 _GENERIC = frozenset({"list", "dict", "set", "tuple", "frozenset", "type", "enumerate"})
+_SOURCES_OF_INDEX: dict[Note | None, str] = {Note.SUM: "index is a sum", Note.ELEMENT: "index is an item of a list"}
 _NOT_INDEXABLE_VARIANTS = {"iterator": "unordered", "set": "unordered", "view": "unordered", "none": "none"}
 
 
 def is_empty(m: Machine, value: Value) -> bool:
     """Whether the container has nothing in it when this point is first reached."""
     if value.size == EMPTY:
-        return m.edge is not None or not (value.note == "tested" or m.path.in_loop_branch)
+        return m.edge is not None or not (value.note is Note.TESTED or m.path.in_loop_branch)
     return value.empty_at == m.path.depth
 
 
@@ -53,7 +54,7 @@ def read_item(m: Machine, container: Value, index: Value, node: ast.Subscript) -
         _check_key(m, container, index, node)
         return container.item or ANY
     if kind not in ORDERED:
-        if index.kind == "str" and container.note not in ("tested", SHARED):
+        if index.kind == "str" and container.note not in (Note.TESTED, Note.SHARED):
             m.count("unchecked key")
         return _not_indexable(m, container, node)
     if index.kind != "int":
@@ -70,7 +71,7 @@ def read_item(m: Machine, container: Value, index: Value, node: ast.Subscript) -
         return parts[position]
     item = container.item or ANY
     if item.masks is not None and len(item.masks) > 1 and not _covers(container, index):
-        return text(item.masks, "picked")
+        return text(item.masks, Note.PICKED)
     return item
 
 
@@ -80,12 +81,12 @@ def _covers(container: Value, index: Value) -> bool:
 
 def _character(m: Machine, string: Value, index: Value, position: int | None, node: ast.expr) -> Value:
     masks = string.masks
-    if masks and position is not None and string.note != "guessed":
+    if masks and position is not None and string.note is not Note.GUESSED:
         picked = tuple(dict.fromkeys(mask[position] for mask in masks if -len(mask) <= position < len(mask)))
-        return text(picked or None, "picked" if len(picked) > 1 else "")
+        return text(picked or None, Note.PICKED if len(picked) > 1 else None)
     character = element_of(m, string, node)
     if not _covers(string, index):
-        character.note = "picked"
+        character.note = Note.PICKED
     return character
 
 
@@ -106,7 +107,7 @@ def _check_index(m: Machine, container: Value, index: Value, node: ast.Subscript
     if (size == EMPTY or container.empty_at is not None) and is_empty(m, container):
         variant = "store-into-empty" if type(node.ctx) is ast.Store else "index-into-empty"
         m.fail("IndexError", node, advise("index-out-of-range", variant, what=quoted(node.value)))
-    elif size == EMPTY and container.note != "tested":
+    elif size == EMPTY and container.note is not Note.TESTED:
         _may_be_empty(m, node)
     elif index.key is container:
         m.risk("IndexError", node, advise("index-out-of-range", "item-as-index", what=quoted(node.value)))
@@ -114,7 +115,7 @@ def _check_index(m: Machine, container: Value, index: Value, node: ast.Subscript
         _check_position(m, container, exact[1], node)
     elif size is not None and (top := high if high and high[0] == size[0] else exact) and top[0] == size[0]:
         if top[1] >= size[1] and size != EMPTY:
-            if index.note == "stride":
+            if index.note is Note.STRIDE:
                 m.risk(
                     "IndexError", node, advise("index-out-of-range", "stride-reaches-length", what=quoted(node.value))
                 )
@@ -123,17 +124,17 @@ def _check_index(m: Machine, container: Value, index: Value, node: ast.Subscript
             else:
                 advice = advise("index-out-of-range", "index-reaches-length", what=quoted(node.value))
                 m.fail_unless_guarded("IndexError", node, advice, index.source is None)
-        elif top is exact and container.note == "grown":
+        elif top is exact and container.note is Note.GROWN:
             _may_be_empty(m, node)
     elif high is not None:
         _check_other_bound(m, container, index, high, node)
-    elif index.note == "counter":
+    elif index.note is Note.COUNTER:
         variant = "unchecked-counter-in-test" if m.mode.in_condition else "unchecked-counter"
         m.risk("IndexError", node, advise("index-out-of-range", variant, what=quoted(node.value)))
     elif exact is not None and exact[0] in m.lengths.counted and exact[1] >= (size[1] if size else 0):
         m.risk("IndexError", node, advise("index-out-of-range", "index-is-count", what=quoted(node.value)))
     else:
-        m.count({"sum": "index is a sum", "element": "index is an item of a list"}.get(index.note, "index from data"))
+        m.count(_SOURCES_OF_INDEX.get(index.note, "index from data"))
 
 
 def _may_be_empty(m: Machine, node: ast.Subscript) -> None:
@@ -148,10 +149,10 @@ def _known_length(container: Value) -> int | None:
 
 def _check_position(m: Machine, container: Value, position: int, node: ast.Subscript) -> None:
     length = _known_length(container)
-    if container.note == "tested" and m.edge is None:
+    if container.note is Note.TESTED and m.edge is None:
         return
     if length is None:
-        if container.note == "grown":
+        if container.note is Note.GROWN:
             _may_be_empty(m, node)
         else:
             m.count("unchecked first or last index" if position in (0, -1) else "unchecked constant index")
@@ -164,15 +165,15 @@ def _check_other_bound(m: Machine, container: Value, index: Value, high: Bound, 
     """For an index that goes up to something other than this container's length."""
     size, length = container.size, _known_length(container)
     base = 0 if high[0] == 0 else m.lengths.samples.get(high[0])
-    if length and base is not None and base + high[1] >= length and index.note == "ranged" and index.source is None:
+    if length and base is not None and base + high[1] >= length and index.note is Note.RANGED and index.source is None:
         m.fail_unless_guarded("IndexError", node, advise("index-out-of-range", "loop", what=quoted(node.value)))
     elif high[0] == 0:
         m.count("index bounded by a constant")
     elif size is not None and size[0] == 0:
         m.count("index into a fixed length" if size[1] > 2 else "index into a very short list")
-    elif high[1] >= (size[1] if size else 0) and index.note == "ranged":
+    elif high[1] >= (size[1] if size else 0) and index.note is Note.RANGED:
         m.risk("IndexError", node, advise("index-out-of-range", "index-reaches-count", what=quoted(node.value)))
-    elif container.note == "grown":
+    elif container.note is Note.GROWN:
         m.count("index into a filtered list")
     elif high[0] < 0:
         m.count("index bounded by another length")
@@ -188,9 +189,9 @@ def check_hashable(m: Machine, key: Value, node: ast.expr) -> None:
 def _check_key(m: Machine, mapping: Value, key: Value, node: ast.Subscript) -> None:
     check_hashable(m, key, node)
     name, held = quoted(node.value, "the dictionary"), mapping.key
-    if key.note == "absent" and key.key is mapping:
+    if key.note is Note.ABSENT and key.key is mapping:
         m.fail("KeyError", node, advise("missing-key", "key-known-missing", what=name))
-    elif mapping.note == "tested":
+    elif mapping.note is Note.TESTED:
         return
     elif is_empty(m, mapping):
         m.fail("KeyError", node, advise("missing-key", "empty", what=name))
@@ -224,7 +225,7 @@ def _slice(m: Machine, container: Value, node: ast.Subscript, limits: ast.Slice)
                 fixed = limits.lower is None or ends[0] is not None
     if kind not in ORDERED:
         return ANY if kind == "dict" else _not_indexable(m, container, node)
-    fixed = fixed and ends[2] != 0 and container.note != "guessed"
+    fixed = fixed and ends[2] != 0 and container.note is not Note.GUESSED
     cut = slice(*ends)
     if kind == "str":
         masks = container.masks
@@ -272,7 +273,7 @@ def write_item(m: Machine, node: ast.Subscript, value: Value, converted: bool = 
     elif kind == "dict":
         check_hashable(m, index, node)
         forget_length(container)
-        if index.note == "absent":
+        if index.note is Note.ABSENT:
             index.key = None
         add_item(container, value)
         container.key = index if container.key is None else join(container.key, index)

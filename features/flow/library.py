@@ -29,6 +29,7 @@ from misstep.features.flow.values import (
     STR,
     WHOLE,
     Bound,
+    Note,
     Value,
     collection,
     constant_of,
@@ -41,7 +42,7 @@ from misstep.features.flow.values import (
     shifted,
     whole,
     widened,
-)  # fmt: skip
+)
 
 Arguments = list[Value]
 FUNCTIONS: dict[str, Callable[[Machine, str, Arguments, ast.Call], Value]] = {}
@@ -167,7 +168,7 @@ def _number(m: Machine, name: str, arguments: Arguments, node: ast.Call) -> Valu
 def _str(m: Machine, name: str, arguments: Arguments, node: ast.Call) -> Value:
     if arguments and arguments[0].kind == "str":
         return arguments[0]
-    return Value("str", note=f"of {arguments[0].kind}" if arguments else "")
+    return Value("str", made_from=arguments[0].kind if arguments else "any")
 
 
 @handles(FUNCTIONS, "eval", "ast.literal_eval", "json.loads")
@@ -205,21 +206,21 @@ def _range(m: Machine, name: str, arguments: Arguments, node: ast.Call) -> Value
     start, stop = (None, arguments[0]) if len(arguments) == 1 else arguments[:2]
     step = constant_of(arguments[2]) if len(arguments) == 3 else 1
     first = (0, 0) if start is None else start.exact
-    last = stop.high if stop.note == "ranged" else stop.exact
+    last = stop.high if stop.note is Note.RANGED else stop.exact
     if step == 0:
         m.fail("ValueError", node, advise("zero-step"))
     if stop.exact is not None and stop.exact[1] == 0 and first == (0, 0):
         m.lengths.counted.add(stop.exact[0])
     size = None
     if step is None or step == 0:
-        item = whole(None, note="ranged")
+        item = whole(None, note=Note.RANGED)
     elif step > 0:
         low = first if start is None or start.low is None else start.low
-        item = whole(None, low, shifted(last, -1), "ranged" if step == 1 else "stride")
+        item = whole(None, low, shifted(last, -1), Note.RANGED if step == 1 else Note.STRIDE)
         if first is not None and stop.exact is not None:
             size = _rising_range_size(first, stop.exact, step)
     else:
-        item = whole(None, shifted(stop.exact, -step), (start and start.high) or first, "ranged")
+        item = whole(None, shifted(stop.exact, -step), (start and start.high) or first, Note.RANGED)
         if first is not None and stop.exact is not None and first[0] == stop.exact[0]:
             size = (0, max(0, -((stop.exact[1] - first[1]) // -step)))
     return Value("range", item, size)
@@ -267,7 +268,7 @@ def _pairs(m: Machine, name: str, arguments: Arguments, node: ast.Call) -> Value
         return Value("iterator", collection("tuple", parts))
     source = arguments[0]
     from_zero = len(arguments) == 1 and not node.keywords
-    index = whole(None, (0, 0), shifted(length_of(source), -1), "ranged") if from_zero else INT
+    index = whole(None, (0, 0), shifted(length_of(source), -1), Note.RANGED) if from_zero else INT
     return copied("iterator", source, pair(index, element_of(m, source, _first(node))))
 
 
@@ -284,7 +285,7 @@ def _extreme(m: Machine, name: str, arguments: Arguments, node: ast.Call) -> Val
         return ANY
     if is_empty(m, source):
         m.fail("ValueError", node, advise("empty-sequence", "extreme", name=name))
-    elif source.note == "grown":
+    elif source.note is Note.GROWN:
         m.risk("ValueError", node, advise("empty-sequence", "may-be-empty", name=name))
     note_ordering(m, item, node)
     return PLAIN.get(item.kind, item)

@@ -20,6 +20,7 @@ from misstep.features.flow.values import (
     NUMBERS,
     OPTIONAL,
     PLAIN,
+    Note,
     Value,
     Variables,
     copied,
@@ -29,7 +30,8 @@ from misstep.features.flow.values import (
     merge,
     whole,
     widened,
-)  # fmt: skip
+)
+from misstep.features.program.nodes import called_name
 
 _MOST_READS = 1_000_000
 
@@ -44,8 +46,7 @@ def _forget_changed_variables(m: Machine, changes: Changes) -> None:
             variables[name] = _number_on_any_pass(value, step)
         elif value.kind == "none":
             if name in changes.started:
-                variables[name] = unset = Value("optional")
-                unset.empty_at = m.path.depth
+                variables[name] = Value("optional", empty_at=m.path.depth)
         else:
             wider = widened(value)
             variables[name] = Value(wider.kind) if wider.kind == "str" else wider
@@ -58,7 +59,7 @@ def _forget_changed_variables(m: Machine, changes: Changes) -> None:
 def _number_on_any_pass(before: Value, step: int) -> Value:
     """`step` is 1 for a counter, more for a longer stride, negative for a countdown, and 0 for any other change."""
     if step > 0:
-        return whole(fresh(), low=before.exact, note="counter" if step == 1 else "stride")
+        return whole(fresh(), low=before.exact, note=Note.COUNTER if step == 1 else Note.STRIDE)
     if step < 0:
         return whole(fresh(), high=before.high or before.exact)
     return whole(fresh())
@@ -121,7 +122,7 @@ def _for(m: Machine, node: ast.For | ast.AsyncFor) -> bool:
     if passes == 1 and m.edge is not None and item.low is not None and item.low == item.high:
         item = whole(item.low)
     elif source.kind == "list" and item.kind == "int":
-        item = whole(fresh(), note="element")
+        item = whole(fresh(), note=Note.ELEMENT)
         item.key = source
     changes = m.changes(node.body)
     if isinstance(node.iter, ast.Name) and node.iter.id in changes.resized:
@@ -146,7 +147,7 @@ def _for(m: Machine, node: ast.For | ast.AsyncFor) -> bool:
     _leave(m, passes)
     _after_counted_loop(m, loop, source, alive and not loop.breaks)
     if skipped is not None:
-        m.frame.variables = merge(m.frame.variables, skipped, "loop") if alive else skipped
+        m.frame.variables = merge(m.frame.variables, skipped, Note.ONLY_IN_LOOP) if alive else skipped
     return _finish(m, node, loop, alive or skipped is not None, jumps)
 
 
@@ -166,7 +167,7 @@ def _body(m: Machine, node: ast.For | ast.AsyncFor | ast.While, loop: Loop) -> b
     """Walk the body, and say whether it can go round again."""
     alive = m.block(node.body)
     for variables in loop.continues:
-        m.frame.variables = merge(m.frame.variables, variables, "branch") if alive else variables
+        m.frame.variables = merge(m.frame.variables, variables, Note.ONLY_IN_BRANCH) if alive else variables
         alive = True
     loop.continues.clear()
     if not alive:
@@ -212,7 +213,7 @@ def _finish(
     exits = m.path.exits
     alive = ends and (not node.orelse or m.block(node.orelse))
     for variables in loop.breaks:
-        m.frame.variables = merge(m.frame.variables, variables, "loop") if alive else variables
+        m.frame.variables = merge(m.frame.variables, variables, Note.ONLY_IN_LOOP) if alive else variables
         alive = True
     m.path.depth = loop.depth + bool(escapes or m.path.exits > exits)
     if loop.changes is not None:
@@ -250,7 +251,7 @@ def _while(m: Machine, node: ast.While) -> bool:
         _second_pass(m, node, loop, ANY)
     _leave(m, None)
     if skipped is not None:
-        m.frame.variables = merge(m.frame.variables, skipped, "loop") if alive else skipped
+        m.frame.variables = merge(m.frame.variables, skipped, Note.ONLY_IN_LOOP) if alive else skipped
     return _finish(m, node, loop, not endless, jumps) or (endless and bool(m.path.caught))
 
 
@@ -302,7 +303,7 @@ def _plain_names(m: Machine, condition: ast.expr) -> list[str] | None:
             pending.append(node.operand)
         elif kind is ast.Subscript:
             pending += (node.value, node.slice)
-        elif kind is ast.Call and getattr(node.func, "id", "") == "len":
+        elif called_name(node) == "len":
             pending += node.args
         elif kind is not ast.Constant:
             return None
@@ -357,6 +358,4 @@ def _comprehension(m: Machine, node: ast.ListComp | ast.SetComp | ast.GeneratorE
         and sources[0].kind in ITERABLE
     ):
         return copied(kind, sources[0], item)
-    result = Value(kind, item, note="grown" if node.generators[0].ifs else "")
-    result.key = key
-    return result
+    return Value(kind, item, note=Note.GROWN if node.generators[0].ifs else None, key=key)

@@ -3,6 +3,7 @@
 import ast
 import builtins
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Any, NamedTuple, TypeVar
 
@@ -61,42 +62,32 @@ class Edge(NamedTuple):
     argument: int | None = None
 
 
+@dataclass(slots=True, eq=False)
 class Frame:
     """A module, class body or call. `changes` is set for a call only."""
 
-    __slots__ = ("arguments", "changes", "depth", "is_class", "loops", "parent", "returns", "variables")
-
-    def __init__(self, parent: "Frame | None", changes: Changes | None, depth: int) -> None:
-        self.variables: Variables = {}
-        self.parent = parent
-        self.changes = changes
-        self.depth = depth
-        self.is_class = False
-        self.loops = 0
-        self.returns: list[Value] = []
-        self.arguments: list[Value] = []
+    parent: "Frame | None"
+    changes: Changes | None
+    depth: int
+    loops: int = 0
+    is_class: bool = False
+    variables: Variables = field(default_factory=dict)
+    returns: list[Value] = field(default_factory=list)
+    arguments: list[Value] = field(default_factory=list)
 
 
+@dataclass(slots=True, eq=False)
 class Function:
     """A function of the program, with the results of the walks of it so far."""
 
-    __slots__ = ("active", "changes", "defaults", "frame", "from_exercise", "node", "reads", "results")
-
-    def __init__(
-        self,
-        node: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda,
-        frame: Frame,
-        changes: Changes,
-        from_exercise: bool,
-    ) -> None:
-        self.node = node
-        self.frame = frame
-        self.changes = changes
-        self.from_exercise = from_exercise
-        self.defaults: Variables = {}
-        self.results: dict[tuple[str, ...], Value] = {}
-        self.reads = False
-        self.active: Frame | None = None
+    node: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
+    frame: Frame
+    changes: Changes
+    from_exercise: bool
+    reads: bool = False
+    active: Frame | None = None
+    defaults: Variables = field(default_factory=dict)
+    results: dict[tuple[str, ...], Value] = field(default_factory=dict)
 
 
 def _handlers_of(exception: str) -> set[str]:

@@ -19,6 +19,7 @@ from misstep.features.flow.values import (
     NUMBERS,
     PLAIN,
     STR,
+    Note,
     Value,
     add_item,
     copied,
@@ -28,7 +29,7 @@ from misstep.features.flow.values import (
     join,
     pair,
     shifted,
-)  # fmt: skip
+)
 
 _NUMBER_NAMES = frozenset(dir(int)) | frozenset(dir(float))
 _ATTRIBUTES = {
@@ -134,7 +135,7 @@ def _of_text(m: Machine, string: Value, name: str, arguments: list[Value], node:
                 return m.fail("TypeError", node, advise("text-needed", kind=in_words(argument), name=name))
         if name == "split":
             return Value("list", STR) if node.keywords else split(m, string, arguments, node)
-        if name == "index" and string.note != "tested":
+        if name == "index" and string.note is not Note.TESTED:
             m.count("unchecked search")
         return trimmed(string, name, arguments) if name.endswith(("strip", "replace")) else INT
     if name == "join":
@@ -175,7 +176,7 @@ def _of_collection(m: Machine, owner: Value, name: str, arguments: list[Value], 
     if name == "extend":
         item = element_of(m, arguments[0], node.args[0])
         forget_length(owner)
-        owner.note = "tested"
+        owner.note = Note.TESTED
         add_item(owner, item)
         return NONE
     if name in ("pop", "remove", "index"):
@@ -197,9 +198,9 @@ def _of_collection(m: Machine, owner: Value, name: str, arguments: list[Value], 
 def _grow(m: Machine, owner: Value, by_one: bool) -> None:
     size = owner.size
     if (size == (0, 0) or owner.empty_at is not None) and m.path.in_loop_branch:
-        owner.note = "grown"
-    elif owner.note == "grown" and not m.path.in_loop_branch:
-        owner.note = ""
+        owner.note = Note.GROWN
+    elif owner.note is Note.GROWN and not m.path.in_loop_branch:
+        owner.note = None
     if m.path.loops:
         m.path.loops[-1].appends.append((owner, by_one and owner.empty_at == m.path.depth))
     forget_length(owner)
@@ -215,7 +216,7 @@ def _pop_or_search(m: Machine, owner: Value, name: str, arguments: list[Value], 
     elif name == "pop":
         if arguments:
             need_whole(m, arguments[0], node, "as a position")
-        if owner.note != "tested":
+        if owner.note is not Note.TESTED:
             m.count("unchecked pop")
     elif {item.kind, arguments[0].kind} == {"str", "int"}:
         m.fail(
@@ -223,7 +224,7 @@ def _pop_or_search(m: Machine, owner: Value, name: str, arguments: list[Value], 
             node,
             advise("value-not-found", "item-of-wrong-kind", kind=in_words(arguments[0]), other=in_words(item)),
         )
-    elif owner.note != "tested":
+    elif owner.note is not Note.TESTED:
         m.count("unchecked search")
     if name == "index":
         return INT
@@ -255,6 +256,6 @@ def _of_dict(m: Machine, mapping: Value, name: str, arguments: list[Value]) -> V
     forget_contents(mapping)
     for argument in arguments:
         forget_contents(argument)
-        if argument.note == "absent":
+        if argument.note is Note.ABSENT:
             argument.key = None
     return ANY

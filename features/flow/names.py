@@ -7,19 +7,19 @@ from misstep.features.causes.catalogue import advise
 from misstep.features.causes.name_advice import explain_deleted, explain_undefined
 from misstep.features.flow.library import module_member, module_names
 from misstep.features.flow.machine import EXPRESSIONS, Frame, Machine, handles
-from misstep.features.flow.values import ANY, MUTABLE, SHARED, STR, Value, forget_contents, fresh, whole
+from misstep.features.flow.values import ANY, MUTABLE, STR, Note, Value, forget_contents, fresh, whole
 
 # The site module, notebooks and newer Pythons add names; fixing those keeps results alike everywhere.
 _NOT_EVERYWHERE = {"display", "get_ipython", "PythonFinalizationError", "WindowsError"}
 _SITE = {"exit", "quit", "help", "copyright", "credits", "license"}
 BUILTINS = {
-    name: Value("builtin", const=name, note=SHARED) if name.islower() else ANY
+    name: Value("builtin", const=name, note=Note.SHARED) if name.islower() else ANY
     for name in sorted({*dir(builtins), *_SITE} - _NOT_EVERYWHERE)
     if name.isidentifier() and (name[0] != "_" or name.endswith("__"))
 }
 BUILTINS.update({name: ANY for name in BUILTINS if name.startswith("__")})
 BUILTINS.update(dict.fromkeys(("__file__", "__builtins__", "__class__", "__annotations__", "__module__"), ANY))
-BUILTINS["__name__"] = Value("str", const="__main__", note=SHARED)
+BUILTINS["__name__"] = Value("str", const="__main__", note=Note.SHARED)
 
 
 @handles(EXPRESSIONS, ast.Name)
@@ -49,11 +49,12 @@ def load(m: Machine, node: ast.Name) -> Value:
 def _partly_bound(m: Machine, node: ast.Name, value: Value, frame: Frame) -> Value:
     name = node.id
     held = value.item or ANY
+    assert value.note is not None
     if frame.changes is None and (name in BUILTINS or m.names.any_may_exist):
         held = ANY
     else:
         exception = "NameError" if frame.changes is None else "UnboundLocalError"
-        m.risk(exception, node, advise("used-before-set", f"assigned-only-in-{value.note}", name=name))
+        m.risk(exception, node, advise("used-before-set", value.note.value, name=name))
     frame.variables[name] = held
     return held
 
@@ -102,7 +103,7 @@ def store(m: Machine, name: str, value: Value) -> None:
             return
     elif value.kind == "int":
         if value.exact is None:
-            value = whole(fresh(), value.low, value.high, "" if value.note == SHARED else value.note)
+            value = whole(fresh(), value.low, value.high, None if value.note is Note.SHARED else value.note)
     elif value is STR or value is ANY:
         value = Value(value.kind)
     elif name in m.names.shared and value.kind in MUTABLE:

@@ -18,6 +18,7 @@ from misstep.features.flow.values import (
     STR,
     WHOLE,
     Bound,
+    Note,
     Value,
     constant_of,
     in_words,
@@ -25,12 +26,9 @@ from misstep.features.flow.values import (
     join,
     shifted,
     whole,
-)  # fmt: skip
+)
+from misstep.features.program.nodes import SYMBOLS
 
-_SIGNS: dict[type, str] = {
-    ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.FloorDiv: "//", ast.Mod: "%", ast.Pow: "**",
-    ast.BitAnd: "&", ast.BitOr: "|", ast.BitXor: "^", ast.LShift: "<<", ast.RShift: ">>", ast.MatMult: "@",
-}  # fmt: skip
 _DIVISIONS = frozenset({"/", "//", "%"})
 _BITWISE = frozenset({"&", "|", "^", "<<", ">>"})
 _REPEATABLE = frozenset({"str", "list", "tuple", "sequence"})
@@ -41,7 +39,7 @@ def element_of(m: Machine, value: Value, node: ast.expr) -> Value:
     """What looping over the value gives."""
     kind = value.kind
     if kind == "str":
-        if value.masks is None or value.note == "guessed":
+        if value.masks is None or value.note is Note.GUESSED:
             return Value("str", None, (0, 1))
         character = text(tuple(dict.fromkeys("".join(value.masks))) or None)
         character.size = (0, 1)
@@ -78,7 +76,7 @@ def _binary(m: Machine, node: ast.BinOp) -> Value:
 
 
 def operate(m: Machine, operator: ast.operator, a: Value, b: Value, left: ast.expr, right: ast.expr) -> Value:
-    sign = _SIGNS[type(operator)]
+    sign = SYMBOLS[type(operator)]
     x, y = a.kind, b.kind
     if x in NUMBERS and y in NUMBERS:
         if sign in _DIVISIONS:
@@ -121,7 +119,7 @@ def _why_refused(sign: str, a: Value, b: Value, left: ast.expr, right: ast.expr)
 def _check_divisor(m: Machine, divisor: Value, node: ast.expr) -> None:
     if divisor.exact == (0, 0):
         m.fail("ZeroDivisionError", node, advise("division-by-zero", "named", what=quoted(node, "the divisor")))
-    elif divisor.low == (0, 0) and divisor.note == "ranged" and not m.path.in_loop_branch:
+    elif divisor.low == (0, 0) and divisor.note is Note.RANGED and not m.path.in_loop_branch:
         m.fail("ZeroDivisionError", node, advise("division-by-zero", "counter", what=quoted(node)))
     elif divisor.low == (0, 0) and divisor.source is None:
         m.risk("ZeroDivisionError", node, advise("division-by-zero", "divisor-may-be-zero", what=quoted(node)))
@@ -154,7 +152,7 @@ def _whole_result(m: Machine, sign: str, a: Value, b: Value) -> Value:
         return whole(shifted(a.exact, amount), shifted(a.low, amount), shifted(a.high, amount), a.note)
     if sign == "-" and a.exact is not None and a.high is None and b.low is not None and b.low[0] == 0:
         return whole(None, None, shifted(a.exact, -b.low[1]), b.note)
-    return whole(None, note="sum") if a.high is not None or b.high is not None else INT
+    return whole(None, note=Note.SUM) if a.high is not None or b.high is not None else INT
 
 
 def check_optional(m: Machine, a: Value, b: Value, left: ast.expr, right: ast.expr) -> None:

@@ -79,7 +79,7 @@ def _printed_kind(printed: Printed) -> str:
     if value.kind == "str":
         if value.const is not None:
             return output_kind(value.const)
-        return value.note[3:] if value.note.startswith("of ") and value.note != "of str" else "any"
+        return value.made_from
     return "dict" if value.kind == "set" else value.kind
 
 

@@ -7,7 +7,7 @@ import ast
 import re
 from functools import lru_cache
 
-from misstep.features.flow.values import ANY, BOOL, FLOAT, INT, NONE, NUMBERS, STR, Value, join_all
+from misstep.features.flow.values import ANY, BOOL, FLOAT, INT, NONE, NUMBERS, STR, Note, Value, join_all
 from misstep.features.program.compiler import QuietCompiler
 
 _LONGEST_MASK = 2000
@@ -28,17 +28,14 @@ def converts(mask: str, kind: str) -> bool:
     return (_INT if kind == "int" else _FLOAT).fullmatch(mask) is not None
 
 
-def text(masks: tuple[str, ...] | None, note: str = "") -> Value:
-    value = Value("str", None, None, None, note)
-    value.masks = masks
-    if masks is not None and len(masks) == 1 and note != "guessed":
-        value.sample = len(masks[0])
-    return value
+def text(masks: tuple[str, ...] | None, note: Note | None = None) -> Value:
+    length = len(masks[0]) if masks and len(masks) == 1 and note is not Note.GUESSED else None
+    return Value("str", note=note, masks=masks, sample=length)
 
 
-def fields(pieces: list[str], note: str) -> Value:
+def fields(pieces: list[str], note: Note | None) -> Value:
     """The list that splitting a line gives."""
-    if note == "guessed":
+    if note is Note.GUESSED:
         return Value("list", text(tuple(dict.fromkeys(pieces)), note))
     value = Value("list", text(tuple(dict.fromkeys(pieces))) if pieces else STR)
     value.sample = len(pieces)

@@ -1,5 +1,7 @@
 """What is known about a value without running the program: its kind, length, bounds and shape."""
 
+from dataclasses import dataclass
+from enum import Enum, auto
 from itertools import count
 from typing import Any
 
@@ -34,9 +36,49 @@ _WORDS = {
 _symbols = count(1)
 
 
+class Note(Enum):
+    """How a value came about, where a check needs to know. A value has at most one note."""
+
+    SHARED = auto()
+    """One of the constants below. It stands for many values at once, so nothing may be recorded on it."""
+
+    # Of containers and text.
+    TESTED = auto()
+    """The program tests its length or contents, and so may cope with any length or key."""
+    GROWN = auto()
+    """It is filled only on some passes of a loop, and so may be empty."""
+    GUESSED = auto()
+    """Input whose shape comes from how the reference reads it, and not from an example."""
+    PICKED = auto()
+    """A part of the input that the program picked, perhaps knowing which of the shapes it has."""
+    ABSENT = auto()
+    """A key that a condition has just found missing from the dictionary in `key`."""
+
+    # Of whole numbers.
+    RANGED = auto()
+    """It takes every value from `low` to `high`."""
+    COUNTER = auto()
+    """A loop adds one to it, and no upper limit has been seen."""
+    STRIDE = auto()
+    """It rises in longer steps, and so may never equal `high`."""
+    SUM = auto()
+    """It is the sum or difference of two variables, one of which has an upper limit."""
+    ELEMENT = auto()
+    """It is an item of the list in `key`."""
+
+    # Of a "partial" value: what the only paths that assign it go through. Each names a message in the catalogue.
+    ONLY_IN_IF = "assigned-only-in-if"  # an `if` with no `else`
+    ONLY_IN_BRANCH = "assigned-only-in-branch"
+    ONLY_IN_LOOP = "assigned-only-in-loop"
+    ONLY_IN_TRY = "assigned-only-in-try"
+
+
+@dataclass(slots=True, eq=False)
 class Value:
     """An abstract value. Lists, dicts and sets are changed in place, so that aliases see the change.
 
+    kind: one of KNOWN, or else "any", "optional" (perhaps None), "class", "instance", or "partial", for a variable
+      that only some paths assign. Its `item` is what it holds on those.
     const: the literal that it came from, or what a function, class or module stands for.
     item, key: any one element (a dictionary's value), and any one key. None until something is put in.
       For a number or text, `key` is instead the list that it came from, or a dictionary that lacks it.
@@ -44,52 +86,44 @@ class Value:
     size, sample: the length on every input, and the length on the example.
     masks: the shapes that this text takes on the example (see `shapes`).
     exact, low, high: a number's identity, and the extremes that it reaches as a loop goes round.
-    note: how the value came about, where a check needs to know.
+    made_from: the kind of value that `str` made this text from.
     source: the value that a condition narrowed into this one.
     line: the input line that this text is, from 0.
     former_size: the length before the loop that is changing it.
     empty_at: the branch depth at which this container is still empty on a loop's first pass.
     """
 
-    __slots__ = (
-        "const", "empty_at", "exact", "former_size", "high", "item", "key", "kind", "line", "low", "masks", "note",
-        "parts", "sample", "size", "source",
-    )  # fmt: skip
-
-    def __init__(
-        self, kind: str, item: "Value | None" = None, size: Bound | None = None, const: Any = None, note: str = ""
-    ) -> None:
-        self.kind = kind
-        self.item = item
-        self.size = size
-        self.const = const
-        self.note = note
-        self.key: Value | None = None
-        self.parts: tuple[Value, ...] | None = None
-        self.sample: int | None = None
-        self.masks: tuple[str, ...] | None = None
-        self.exact: Bound | None = None
-        self.low: Bound | None = None
-        self.high: Bound | None = None
-        self.source: Value | None = None
-        self.line: int | None = None
-        self.empty_at: int | None = None
-        self.former_size: Bound | None = None
+    kind: str
+    item: "Value | None" = None
+    size: Bound | None = None
+    const: Any = None
+    note: Note | None = None
+    key: "Value | None" = None
+    parts: "tuple[Value, ...] | None" = None
+    sample: int | None = None
+    masks: tuple[str, ...] | None = None
+    exact: Bound | None = None
+    low: Bound | None = None
+    high: Bound | None = None
+    source: "Value | None" = None
+    made_from: str = "any"
+    line: int | None = None
+    empty_at: int | None = None
+    former_size: Bound | None = None
 
 
-SHARED = "shared"
-ANY = Value("any", note=SHARED)
-OPTIONAL = Value("optional", note=SHARED)
-NEVER = Value("any", note=SHARED)
+ANY = Value("any", note=Note.SHARED)
+OPTIONAL = Value("optional", note=Note.SHARED)
+NEVER = Value("any", note=Note.SHARED)
 """The result of a call that ends the program."""
-NONE = Value("none", note=SHARED)
-INT = Value("int", note=SHARED)
-FLOAT = Value("float", note=SHARED)
-NUMBER = Value("number", note=SHARED)
-BOOL = Value("bool", note=SHARED)
-TRUE = Value("bool", const=True, note=SHARED)
-FALSE = Value("bool", const=False, note=SHARED)
-STR = Value("str", note=SHARED)
+NONE = Value("none", note=Note.SHARED)
+INT = Value("int", note=Note.SHARED)
+FLOAT = Value("float", note=Note.SHARED)
+NUMBER = Value("number", note=Note.SHARED)
+BOOL = Value("bool", note=Note.SHARED)
+TRUE = Value("bool", const=True, note=Note.SHARED)
+FALSE = Value("bool", const=False, note=Note.SHARED)
+STR = Value("str", note=Note.SHARED)
 PLAIN = {value.kind: value for value in (ANY, OPTIONAL, NONE, INT, FLOAT, NUMBER, BOOL, STR)}
 EMPTY: Bound = (0, 0)
 
@@ -106,10 +140,8 @@ def shifted(bound: Bound | None, offset: int) -> Bound | None:
     return None if bound is None else (bound[0], bound[1] + offset)
 
 
-def whole(exact: Bound | None, low: Bound | None = None, high: Bound | None = None, note: str = "") -> Value:
-    value = Value("int", None, None, None, note)
-    value.exact, value.low, value.high = exact, low, high
-    return value
+def whole(exact: Bound | None, low: Bound | None = None, high: Bound | None = None, note: Note | None = None) -> Value:
+    return Value("int", note=note, exact=exact, low=low, high=high)
 
 
 _SMALL = {number: whole((0, number)) for number in range(-2, 130)}
@@ -129,7 +161,7 @@ def length_of(value: Value) -> Bound:
     size = value.size
     if size is None:
         size = (-next(_symbols), 0)
-        if value.note != SHARED and value.kind not in SCALARS:
+        if value.note is not Note.SHARED and value.kind not in SCALARS:
             value.size = size
     return size
 
@@ -144,20 +176,15 @@ def collection(kind: str, parts: list[Value]) -> Value:
 
 
 def pair(first: Value, second: Value) -> Value:
-    value = Value("tuple", ANY, (0, 2))
-    value.parts = (first, second)
-    return value
+    return Value("tuple", ANY, (0, 2), parts=(first, second))
 
 
 def copied(kind: str, original: Value, item: Value) -> Value:
     """A new collection with one `item` for each element of the original."""
     if original.kind not in ITERABLE:
         return Value(kind, item)
-    value = Value(kind, item, length_of(original))
-    value.sample = original.sample
-    if original.note in ("tested", "grown"):
-        value.note = original.note
-    return value
+    note = original.note if original.note in (Note.TESTED, Note.GROWN) else None
+    return Value(kind, item, length_of(original), note=note, sample=original.sample)
 
 
 def forget_length(value: Value) -> None:
@@ -183,9 +210,7 @@ def widened(value: Value) -> Value:
         return ANY if kind == "none" else PLAIN[kind]
     if kind in ITERABLE:
         item = value.item
-        wider = Value(kind, ANY if item is None else PLAIN.get(item.kind, ANY))
-        wider.key = ANY
-        return wider
+        return Value(kind, ANY if item is None else PLAIN.get(item.kind, ANY), key=ANY)
     return value if kind == "partial" else ANY
 
 
@@ -245,7 +270,7 @@ def assigned(value: Value) -> Value:
 Variables = dict[str, Value]
 
 
-def merge(a: Variables, b: Variables, why: str) -> Variables:
+def merge(a: Variables, b: Variables, why: Note) -> Variables:
     """The variables after either path, written into `a`. One that a path leaves unassigned becomes "partial"."""
     for name, value in b.items():
         other = a.get(name)
@@ -258,5 +283,5 @@ def merge(a: Variables, b: Variables, why: str) -> Variables:
     return a
 
 
-def _partial(value: Value, why: str) -> Value:
+def _partial(value: Value, why: Note) -> Value:
     return value if value.kind == "partial" else Value("partial", value, note=why)

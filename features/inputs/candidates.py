@@ -45,7 +45,7 @@ def inputs_read(reference: Reference) -> list[Probe]:
         return []
     tried = Inventor(reference, None).try_inputs(_UNCHECKED_MADE_UP, 0)
     stdins = [one.case.stdin for one in tried if one.run.end is End.CANNOT_RUN]
-    lines = max(len(reference.usage.readers), 1)
+    lines = max(len(reference.survey.readers), 1)
     return [Probe(Case(stdin), Origin.MADE_UP) for stdin in stdins if stdin.count("\n") >= lines]
 
 
@@ -83,14 +83,14 @@ class _Pool:
         return list(self._probes.values())
 
     def _call_variations(self, case: Case) -> CallVariations:
-        return CallVariations(case.call, self._reference.usage, self._random)
+        return CallVariations(case.call, self._reference.survey, self._random)
 
     def _stdin_variations(self, case: Case) -> StdinVariations:
-        return StdinVariations(case.stdin, self._reference.usage, self._random)
+        return StdinVariations(case.stdin, self._reference.survey, self._random)
 
     def _guess_file(self) -> None:
         """With no example, the exercise's files serve as one, or else the first guess that the reference can read."""
-        if self._reference.targets or self._reference.usage.readers:
+        if self._reference.targets or self._reference.survey.readers:
             return
         has_files = bool(self._reference.exercise.files)
         cases = [Case()] if has_files else [Case(files=files) for files in guessed_files(self._reference)]

@@ -60,10 +60,10 @@ def _calls_from_literals(reference: Reference, target: Target) -> list[Probe]:
 
 def _sessions(reference: Reference) -> list[Probe]:
     """Examples that show each prompt with what was typed after it. The statement must show the answer too."""
-    if not reference.usage.prompts:
+    if not reference.survey.prompts:
         return []
     text = reference.exercise.statement
-    sessions = statement.sessions(text, reference.usage.prompts)
+    sessions = statement.sessions(text, reference.survey.prompts)
     runs = reference.run([Case(_stdin(lines)) for lines in sessions], _STEPS, _BUDGET)
     shown = " ".join(["", *_words(text), ""])
     probes = []

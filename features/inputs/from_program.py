@@ -18,14 +18,14 @@ _ABOUT_THE_INPUT = re.compile(r"invalid literal|could not convert|values to unpa
 def try_own_inputs(engine: Engine, program: Program, exercise: Exercise) -> list[TriedInput]:
     """The runs, without the failures for which a wrong guess at the input may be to blame."""
     own = Reference(engine, exercise, program)
-    usage = own.usage
+    survey = own.survey
     targets: Sequence[Target | None] = own.targets or [None]
     kept = []
     for target in targets:
         inventor = Inventor(own, target)
         tried = inventor.try_inputs(_INPUTS, 0, lines=True)
         always = not inventor.opaque and all(one.run.end is not End.FINISHED for one in tried)
-        guessed = bool(usage.readers or "input" in program.source or "stdin" in program.source)
+        guessed = bool(survey.readers or "input" in program.source or "stdin" in program.source)
         kept += [
             one
             for one in tried

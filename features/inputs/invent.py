@@ -7,6 +7,8 @@ from itertools import islice
 from random import Random
 
 from misstep.features.engines.engine import End, Job, Run, RunOptions
+from misstep.features.flow.following import Follower
+from misstep.features.flow.use import Hint
 from misstep.features.inputs.reference import Reference
 from misstep.features.inputs.shapes import Maker, Shape, line_shapes, value_shapes
 from misstep.features.inputs.targets import Target
@@ -39,24 +41,25 @@ class Inventor:
 
     def __init__(self, reference: Reference, target: Target | None, shown: Sequence[object] = ()) -> None:
         self._reference, self._target = reference, target
-        program, usage = reference.program, reference.usage
+        program, survey = reference.program, reference.survey
         self._random = Random("\n".join(program.lines))
         self._steps = _STEPS
-        readers = tuple(usage.readers[:_MAX_PLACES])
+        readers = tuple(survey.readers[:_MAX_PLACES])
         self._run_options = RunOptions(budget=_BUDGET, branches=True, readers=readers)
-        uses = [usage.of_reader(call) for call in readers]
+        follower = Follower(program.index)
+        uses = [follower.of_expression(call) for call in readers]
         self._shapes = [line_shapes(use, counts=place < len(uses) - 1) for place, use in enumerate(uses)]
-        self._readers, self._until_told = len(readers), usage.reads_until_told
+        self._readers, self._until_told = len(readers), survey.reads_until_told
         calls = target.calls if target else ()
         self._counts = [len(call.parameters) for call in calls]
-        uses = [usage.of_parameter(call.function, parameter) for call in calls for parameter in call.parameters]
+        uses = [follower.of_parameter(parameter) for call in calls for parameter in call.parameters]
         for place, use in enumerate(uses):
             use.note_statement(reference.exercise.statement)
             if len(shown) == len(uses):
                 use.note_example(shown[place])
         self._shapes += map(value_shapes, uses)
         reads_whole_input = bool(re.search(r"\bstdin\b", program.source)) and not readers
-        self.opaque = reads_whole_input or any("opaque" in use.hints for use in uses)
+        self.opaque = reads_whole_input or any(Hint.OPAQUE in use.hints for use in uses)
         """Whether it wants something that is at best guessed here: a whole file of input, an object or a function."""
 
     def try_inputs(self, ordinary: int, edges: int, lines: bool = False) -> list[TriedInput]:

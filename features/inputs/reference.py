@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from misstep.features.engines.engine import Engine, Job, Run, RunOptions
+from misstep.features.inputs.survey import Survey
 from misstep.features.inputs.targets import Target, targets_of
-from misstep.features.inputs.usage import Usage
 from misstep.features.judging.running import run_in_exercise
 from misstep.features.program.caching import cached_property
 from misstep.features.program.program import Program
@@ -20,11 +20,11 @@ class Reference:
     def __init__(self, engine: Engine, exercise: Exercise, program: Program) -> None:
         assert program.tree is not None
         self.engine, self.exercise, self.program, self.tree = engine, exercise, program, program.tree
-        self.usage = Usage(program)
+        self.survey = Survey(program)
 
     @cached_property
     def targets(self) -> list[Target]:
-        return targets_of(self.tree, self.usage, self.exercise)
+        return targets_of(self.tree, self.survey, self.exercise)
 
     def run(self, cases: Sequence[Case], steps: int, budget: int = BUDGET, backstop: float = 0.0) -> list[Run]:
         """A run for each case, until the budget is spent."""

@@ -1,11 +1,12 @@
-"""Guesses the form of an input from its uses, and makes up values of that form."""
+"""Turns the uses of an input into the forms that it may take, and makes up values of those forms."""
 
 import re
 from dataclasses import dataclass, replace
 from random import Random
 from typing import Any
 
-from misstep.features.inputs.use import Use
+from misstep.features.flow.use import Hint, Use
+from misstep.features.inputs.properties import is_number
 
 WORDS = (
     *("apple", "level", "banana", "python", "hello", "abba", "stream", "idea", "committee", "rhythm"),
@@ -13,9 +14,6 @@ WORDS = (
 )
 _MAX_NESTING = 3
 _MOST_NESTED_KEYS = 3
-_DICT_NAME = re.compile(r"d\d?|dic.*|.*dict|.*map(ping)?")
-_LIST_NAME = re.compile(r"l|li?ste?.*|.*list|l\d|arr.*|vec.*|tab.*|[a-z_]{3,}s\d?")
-_TEXT_NAME = re.compile(r"s\d?|ch|.*(str|text|word|name|sentence|phrase|char|letter|mot|chaine|lettre|nom$).*")
 
 
 @dataclass(frozen=True)
@@ -49,7 +47,7 @@ class Code(str):
 def value_shapes(use: Use) -> list[Shape]:
     """What a parameter, or the result of `eval`, may be; likeliest first."""
     others = [_INT, _INTS, _WORD, Shape("list", _WORD), Shape("list", _INTS), Shape("dict", _INT)]
-    if "array" in use.hints:
+    if Hint.ARRAY in use.hints:
         others = [Shape("array", _INTS), Shape("array", Shape("list", _INTS)), *others]
     first = _value_shape(use)
     return [first, *(shape for shape in others if (shape.kind, shape.item) != (first.kind, first.item))]
@@ -61,9 +59,9 @@ def line_shapes(use: Use, counts: bool) -> list[Shape]:
         literals = [_counting(shape, use.parsed, counts) for shape in value_shapes(use.parsed)]
         return [Shape("literal", shape) for shape in literals]
     if use.pieces:
-        row = replace(_row(use.pieces, use.separator, counts), constants=_strings(use))  # one may be a sentinel
-        first = Shape("literal", _INTS, separator=use.separator) if "bracketed" in use.hints else row
-    elif "number" in use.hints or "float" in use.hints:
+        row = replace(_row(use.pieces, use.separator, counts), constants=use.texts)  # one may be a sentinel
+        first = Shape("literal", _INTS, separator=use.separator) if Hint.BRACKETED in use.hints else row
+    elif Hint.NUMBER in use.hints or Hint.FLOAT in use.hints:
         first = _counting(_scalar(use), use, counts)
     else:
         first = _text(use)
@@ -73,78 +71,67 @@ def line_shapes(use: Use, counts: bool) -> list[Shape]:
 
 def _counting(shape: Shape, use: Use, counts: bool) -> Shape:
     """A number that drives a loop, or that is read and never used, is likely to be a length."""
-    unused = use.hints <= {"number", "int"} and not use.constants and use.names[-1:] in (["n"], ["t"], ["_"])
-    return Shape("count") if counts and shape.kind == "int" and ("count" in use.hints or unused) else shape
+    unused = use.hints <= {Hint.NUMBER, Hint.INT} and not use.constants and use.names[-1:] in (["n"], ["t"], ["_"])
+    return Shape("count") if counts and shape.kind == "int" and (Hint.COUNT in use.hints or unused) else shape
 
 
 def _row(use: Use, separator: str, counts: bool) -> Shape:
     item = use.items or Use()
     shape = Shape("row", _scalar(item, _WORD), separator=separator, least=use.least)
-    width = use.width or (use.least if "any length" not in use.hints and use.least > 1 else 0)
-    default = shape.item if shape.item and all("int" not in f.hints for f in use.fields.values()) else _WORD
+    width = use.width or (use.least if Hint.ANY_LENGTH not in use.hints and use.least > 1 else 0)
+    default = shape.item if shape.item and all(Hint.INT not in f.hints for f in use.fields.values()) else _WORD
     fields = [use.fields.get(position, item) for position in range(width)]
     return replace(shape, fields=tuple(_counting(_scalar(field, default), field, counts) for field in fields))
 
 
 def _scalar(use: Use, default: Shape = _INT) -> Shape:
-    numbers = tuple(value for value in use.constants if type(value) in (int, float) and abs(value) <= 10**6)  # type: ignore[arg-type]
-    if "binary" in use.hints:
+    numbers = tuple(value for value in use.constants if is_number(value) and abs(value) <= 10**6)
+    if Hint.BINARY in use.hints:
         return Shape("bits")
-    if "float" in use.hints and "int" not in use.hints:
-        return Shape("float", constants=numbers)
-    if "int" in use.hints or ("number" in use.hints and "text" not in use.hints):
-        return Shape("int", constants=tuple(int(number) for number in numbers))  # type: ignore[call-overload]
-    return _text(use) if "text" in use.hints else default
-
-
-def _strings(use: Use | None) -> tuple[str, ...]:
-    constants = use.constants if use else []
-    return tuple(dict.fromkeys(value for value in constants if isinstance(value, str) and value.isprintable()))
+    match use.scalar_kind:
+        case "float":
+            return Shape("float", constants=numbers)
+        case "int":
+            return Shape("int", constants=tuple(map(int, numbers)))
+        case "str":
+            return _text(use)
+    return default
 
 
 def _text(use: Use) -> Shape:
-    letters = Shape("letter", constants=_strings(use.items))
-    if use.items and "key" in use.items.hints and letters.constants:
+    letters = Shape("letter", constants=use.items.texts if use.items else ())
+    if use.items and Hint.KEY in use.items.hints and letters.constants:
         return Shape("row", letters, separator="")
-    if use.items and "int" in use.items.hints:
+    if use.items and Hint.INT in use.items.hints:
         return Shape("digits")
-    return Shape("sentence" if use.pieces or " " in letters.constants else "word", letters, constants=_strings(use))
+    return Shape("sentence" if use.pieces or " " in letters.constants else "word", letters, constants=use.texts)
 
 
 def _value_shape(use: Use, depth: int = 0) -> Shape:
-    hints, name = use.hints, use.names[0] if use.names else ""
     if depth >= _MAX_NESTING:
         return _scalar(use)
-    if "array" in hints:
-        numbers = Shape("list", _INTS) if "matrix" in hints else _INTS
-        return numbers if "list" in hints else Shape("array", numbers)
+    kind, item = use.likeliest_kind, use.items or Use()
+    if kind == "array":
+        numbers = Shape("list", _INTS) if Hint.MATRIX in use.hints else _INTS
+        return numbers if Hint.LIST in use.hints else Shape("array", numbers)
     if parts := use.entries or use.attributes:
         fields = tuple(_value_shape(part, depth + 1) for part in parts.values())
         return Shape("record" if use.entries else "object", fields=fields, constants=tuple(parts))
-    if "mapping" in hints or ("sequence" in hints and "list" not in hints and _DICT_NAME.fullmatch(name)):
-        return Shape("dict", _value_shape(use.items or Use(), depth + 1), constants=_strings(use))
+    if kind == "dict":
+        return Shape("dict", _value_shape(item, depth + 1), constants=use.texts)
     if use.width:
         fields = tuple(_value_shape(use.fields[position], depth + 1) for position in range(use.width))
         return Shape("list" if depth else "tuple", fields=fields)
-    if "list" in hints or "sequence" in hints:
-        item = use.items or Use()
-        of_letters = "text" in item.hints and all(len(constant) <= 1 for constant in _strings(item))
-        named_list = _LIST_NAME.fullmatch(name)
-        named_text = not named_list and _TEXT_NAME.fullmatch(name)
-        textual = "text" in hints or (of_letters and not named_list) or (named_text and "number" not in item.hints)
-        if textual and "list" not in hints:
-            return _text(use)
-        if use.least > 1 and "any length" not in hints:
-            fields = tuple(_value_shape(use.fields.get(place, item), depth + 1) for place in range(use.least))
-            return Shape("list", fields=fields)
+    if kind == "list" and use.least > 1 and Hint.ANY_LENGTH not in use.hints:
+        fields = tuple(_value_shape(use.fields.get(place, item), depth + 1) for place in range(use.least))
+        return Shape("list", fields=fields)
+    if kind == "list":
         return Shape("list", _value_shape(replace(item, names=[]), depth + 1), least=_least(use))
-    if hints == {"flag"}:
-        return Shape("bool")
-    if not hints and _LIST_NAME.fullmatch(name):
-        return _INTS
-    if hints <= {"ordered"} and _TEXT_NAME.fullmatch(name):
-        return Shape("letter") if re.search("char|lett", name) else _WORD
-    return _scalar(use)
+    if kind == "str" and use.kind == "any":  # only its name says so
+        return Shape("letter") if re.search("char|lett", use.name) else _WORD
+    if kind == "str" and Hint.SEQUENCE in use.hints:
+        return _text(use)
+    return Shape("bool") if kind == "bool" else _scalar(use)
 
 
 def _least(use: Use) -> int:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from misstep.features.inputs.usage import Usage
+from misstep.features.inputs.survey import Survey
 from misstep.features.program.nodes import last_name
 from misstep.features.program.submission import Exercise
 
@@ -81,21 +81,22 @@ class Target:
         return "\n".join(lines)
 
 
-def is_library(tree: ast.Module, usage: Usage) -> bool:
+def is_library(tree: ast.Module, survey: Survey) -> bool:
     """Whether a program only defines things, so that nothing happens until a test calls it."""
-    effects = _INPUT_AND_OUTPUT | usage.functions.keys() | usage.classes.keys()
+    effects = _INPUT_AND_OUTPUT | survey.defined
     statements = [top for top in tree.body if not isinstance(top, ast.FunctionDef | ast.ClassDef | ast.Assert)]
     nodes = (node for top in statements for node in ast.walk(top))
     return not any(isinstance(node, ast.Call) and last_name(node.func) in effects for node in nodes)
 
 
-def targets_of(tree: ast.Module, usage: Usage, exercise: Exercise) -> list[Target]:
+def targets_of(tree: ast.Module, survey: Survey, exercise: Exercise) -> list[Target]:
     """What tests call; nothing if the program is a script. A helper is left out, since students need not have it."""
     tests = "\n".join(example.call for example in exercise.examples)
-    if not tests.strip() and (exercise.examples or not is_library(tree, usage)):
+    if not tests.strip() and (exercise.examples or not is_library(tree, survey)):
         return []
-    entries = usage.entry_points()
     tops = {node.name: node for node in tree.body if isinstance(node, ast.FunctionDef | ast.ClassDef)}.values()
+    # What no other definition uses must be there for the tests to call.
+    entries = [node for node in tops if survey.index.users_of(node).isdisjoint(tops)]
     described = [
         node
         for node in tops
@@ -106,7 +107,7 @@ def targets_of(tree: ast.Module, usage: Usage, exercise: Exercise) -> list[Targe
     others = [] if described else [node for node in entries if node not in sure and not node.name.startswith("_")]
     shown_by = "print({})" if tests.strip() and "repr(" not in tests else Target.shown_by
     chosen = [*sure[-_MOST_TARGETS:], *others][:_MOST_TARGETS]
-    return [_target(node, usage, exercise, node in others, shown_by) for node in chosen]
+    return [_target(node, survey, exercise, node in others, shown_by) for node in chosen]
 
 
 def _is_defined_in(code: str, name: str) -> bool:
@@ -117,19 +118,19 @@ def _is_named_in(text: str, name: str) -> bool:
     return re.search(rf"(?<![A-Za-z0-9_]){re.escape(name)}(?![A-Za-z0-9_])", text) is not None
 
 
-def _target(node: Definition, usage: Usage, exercise: Exercise, optional: bool, shown_by: str) -> Target:
+def _target(node: Definition, survey: Survey, exercise: Exercise, optional: bool, shown_by: str) -> Target:
     told = "\n".join([exercise.starter, exercise.statement, *(example.call for example in exercise.examples)])
     if isinstance(node, ast.FunctionDef):
-        return Target(node.name, _call(node, node.args.args, usage, told), optional=optional, shown_by=shown_by)
+        return Target(node.name, _call(node, node.args.args, survey, told), optional=optional, shown_by=shown_by)
     functions: dict[str, ast.FunctionDef] = {}
-    bases = [usage.classes[last_name(base)] for base in node.bases if last_name(base) in usage.classes]
+    bases = [survey.classes[last_name(base)] for base in node.bases if last_name(base) in survey.classes]
     for member in (member for owner in (node, *bases) for member in owner.body):
         if isinstance(member, ast.FunctionDef):
             functions.setdefault(member.name, member)
-    calls = {name: _call(function, _own_parameters(function), usage, told) for name, function in functions.items()}
+    calls = {name: _call(function, _own_parameters(function), survey, told) for name, function in functions.items()}
     public = [name for name in calls if not name.startswith("_")]
     named = [name for name in public if _is_named_in(told, name)]
-    asked = (named or [name for name in public if not usage.calls(name)])[:_MOST_METHODS]
+    asked = (named or [name for name in public if not survey.calls(name)])[:_MOST_METHODS]
     # Those that only report are called once more, to show what the others have changed.
     reports = [name for name in asked if calls[name].returns and not calls[name].parameters and len(asked) > 1]
     methods = tuple(calls[name] for name in (*asked, *reports, "__str__") if name in calls)
@@ -141,14 +142,14 @@ def _own_parameters(method: ast.FunctionDef) -> list[ast.arg]:
     return method.args.args[0 if is_static else 1 :]
 
 
-def _call(function: ast.FunctionDef, parameters: list[ast.arg], usage: Usage, told: str) -> Call:
+def _call(function: ast.FunctionDef, parameters: list[ast.arg], survey: Survey, told: str) -> Call:
     """A parameter with a default is given a value too, unless it may be the author's own, as a memo is."""
     defaults = function.args.defaults[-len(parameters) :] if parameters else []
     count = required = len(parameters) - len(defaults)
     for parameter, default in zip(parameters[required:], defaults, strict=True):
         is_told = re.search(rf"\b{re.escape(function.name)}\([^)]*\b{re.escape(parameter.arg)}\b", told)
         is_placeholder = not required or ast.unparse(default) in ("[]", "{}", "''")
-        if count and not is_told and (usage.is_recursive(function) or not is_placeholder):
+        if count and not is_told and (survey.is_recursive(function) or not is_placeholder):
             break
         count += 1
     return Call(function, tuple(parameters[:count]))

@@ -7,7 +7,9 @@ from typing import Any
 
 from misstep.features.inputs.properties import in_the_order_of, is_number, is_permutation
 from misstep.features.inputs.shapes import WORDS
-from misstep.features.inputs.usage import Usage
+from misstep.features.inputs.survey import Survey
+from misstep.features.program.layout import Layout
+from misstep.features.program.lexer import with_line_feeds
 from misstep.features.program.nodes import last_name
 from misstep.features.program.program import Program
 
@@ -18,31 +20,27 @@ _MAX_DEPTH = 4  # a list may grow at every level, so what lies deeper is left as
 class CallVariations:
     """The literals that a test hands to the reference's functions, directly or through variables, made to vary."""
 
-    def __init__(self, call: str, usage: Usage, random: Random) -> None:
-        self._random, self._usage = random, usage
+    def __init__(self, call: str, survey: Survey, random: Random) -> None:
+        self._random, self._usage = random, survey
         self._texts: list[str] = []
         self.values: list[Any] = []
         self.functions: tuple[str, ...] = ()
         """The reference's functions, classes and methods that the test calls."""
-        program = Program(call)
+        program = Program(with_line_feeds(call))
         if program.tree is None:
             return
-        nodes = list(ast.walk(program.tree))
-        calls = [node for node in nodes if isinstance(node, ast.Call) and usage.defines(last_name(node.func))]
-        self.functions = tuple(last_name(call.func) for call in calls)
-        raw = "\n".join(program.lines).encode()
-        starts = [0]
-        for line in program.lines:
-            starts.append(starts[-1] + len(line.encode()) + 1)
-        position = 0
-        for node in sorted(_arguments(nodes, calls), key=lambda node: (node.lineno, node.col_offset)):
+        calls = [call for call in program.index.all(ast.Call) if last_name(call) in survey.defined]
+        self.functions = tuple(map(last_name, calls))
+        layout, position = Layout(program), 0
+        for node in sorted(_arguments(program, calls), key=layout.span):
             try:
                 self.values.append(ast.literal_eval(node))
             except (ValueError, TypeError):
                 continue
-            self._texts.append(raw[position : starts[node.lineno - 1] + node.col_offset].decode())
-            position = starts[(node.end_lineno or 0) - 1] + (node.end_col_offset or 0)
-        self._texts.append(raw[position:].decode())
+            start, end = layout.span(node)
+            self._texts.append(program.source[position:start])
+            position = end
+        self._texts.append(program.source[position:])
 
     def ordinary(self, count: int) -> Iterator[str]:
         """Like the example: order, signs and equal lengths are kept."""
@@ -233,9 +231,9 @@ def _literal(value: Any) -> str:
     return repr(value)
 
 
-def _arguments(nodes: list[ast.AST], calls: list[ast.Call]) -> list[ast.expr]:
+def _arguments(program: Program, calls: list[ast.Call]) -> list[ast.expr]:
     """What is assigned or handed to the reference. Of an array or another object, it is what that is made from."""
-    found = [node.value for node in nodes if isinstance(node, ast.Assign)]
+    found = [node.value for node in program.index.all(ast.Assign)]
     for call in calls:
         found += [*call.args, *(keyword.value for keyword in call.keywords)]
     for node in found:  # it grows as it is read

@@ -67,7 +67,7 @@ def _some_of(items: list[Any], random: Random) -> list[Any]:
 
 def guessed_files(reference: Reference) -> list[Files]:
     """What the one file that the reference reads may hold, likeliest first: a block of the statement, or plain data."""
-    names = reference.usage.files_read
+    names = reference.survey.files_read
     if len(names) != 1:
         return []
     words = [*_WORD_IN_CODE.findall(reference.program.source), *WORDS[:4]]
@@ -81,7 +81,7 @@ def guessed_files(reference: Reference) -> list[Files]:
         "cat,7,30\nnoon,8,2\n",
         "cat,7\nnoon,8\n",
     ]
-    converts = any(map(reference.usage.calls, ("int", "float", "map", "load", "loads")))
+    converts = any(map(reference.survey.calls, ("int", "float", "map", "load", "loads")))
     try:
         return [checked_files({names[0]: text}) for text in (texts if converts else [prose, *texts])]
     except InputError:  # the file lies outside the working folder

@@ -9,7 +9,7 @@ from random import Random
 
 from misstep.features.inputs.properties import Doubts, broken_by, in_the_order_of, is_permutation
 from misstep.features.inputs.shapes import WORDS
-from misstep.features.inputs.usage import Usage
+from misstep.features.inputs.survey import Survey
 from misstep.features.inputs.vary_calls import nearby, respelt
 
 _TOKEN = re.compile(r"((?<![\w.])-?\d{1,18}\.\d{1,9}(?![\w.])|(?<![\w.])-?(?:0|[1-9]\d{0,17})(?![\w.])|\w+)")
@@ -73,15 +73,15 @@ class _Line:
 
 
 class StdinVariations:
-    def __init__(self, stdin: str, usage: Usage | None, random: Random) -> None:
+    def __init__(self, stdin: str, survey: Survey | None, random: Random) -> None:
         self._random = random
-        self._constants = usage.numbers if usage else []
-        self._words = usage.strings if usage else []
-        self._reads_fractions = usage is not None and usage.calls("float")
+        self._constants = survey.numbers if survey else []
+        self._words = survey.strings if survey else []
+        self._reads_fractions = survey is not None and survey.calls("float")
         self._too_long = len(stdin) > _MAX_LENGTH
         self._lines = _read("" if self._too_long else stdin)
         self._lengths = {row: count for row in range(len(self._lines)) if (count := self._length_field(row))}
-        self._has_sentinel = usage is not None and usage.reads_until_told and self._ends_with_constant()
+        self._has_sentinel = survey is not None and survey.reads_until_told and self._ends_with_constant()
         self._fixed = {*self._lengths.values(), *self._word_lengths()}
         self._fixed.update([(len(self._lines) - 1, 0)] if self._has_sentinel else self._line_counts())
         self._free = [

@@ -3,16 +3,18 @@
 import ast
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any, TypeVar
 
 from misstep.features.program.caching import cached_property
-from misstep.features.program.nodes import FUNCTIONS, name_bound_by
+from misstep.features.program.nodes import FUNCTIONS, constants_in, last_name, name_bound_by
 from misstep.features.program.walking import Descendants
 
 Node = TypeVar("Node", bound=ast.AST)
 Variable = tuple[ast.AST, str]
 """The scope that gives a name its values, and the name."""
 
+_MOST_BINDINGS = 20
 _SCOPES = (*FUNCTIONS, ast.Lambda, ast.ClassDef, ast.Module)
 # The parser shares one instance of each, so they have no parent of their own.
 _OPERATORS = (ast.operator, ast.unaryop, ast.boolop, ast.cmpop)
@@ -111,6 +113,37 @@ class TreeIndex:
     def bindings_of(self, name: ast.Name) -> list[ast.AST]:
         """The nodes that give values to the variable that a name refers to."""
         return self.bindings.get(self.variable(name), [])
+
+    def reads_of(self, variable: Variable) -> list[ast.Name]:
+        return self._reads_by_variable.get(variable, [])
+
+    @cached_property
+    def _reads_by_variable(self) -> dict[Variable, list[ast.Name]]:
+        reads = defaultdict(list)
+        for read in chain.from_iterable(self.reads.values()):
+            reads[self.variable(read)].append(read)
+        return reads
+
+    def users_of(self, definition: ast.FunctionDef | ast.ClassDef) -> set[ast.AST]:
+        """The other top-level statements that use a top-level function or class."""
+        return {[*self.ancestors(read)][-2] for read in self.reads_of((self.tree, definition.name))} - {definition}
+
+    def constants_behind(self, node: ast.expr) -> list[Any]:
+        """The constants in an expression or, for a variable, those that its scope sets it to outside any block."""
+        if not isinstance(node, ast.Name):
+            return constants_in(node)
+        scope = self.scope(node)
+        statements = (self.parent[binding] for binding in self.bindings.get((scope, node.id), [])[:_MOST_BINDINGS])
+        values = (one.value for one in statements if isinstance(one, ast.Assign) and self.parent[one] is scope)
+        return [value.value for value in values if isinstance(value, ast.Constant)]
+
+    @cached_property
+    def calls(self) -> dict[str, list[ast.Call]]:
+        """The calls of each name, whether as a function or as a method."""
+        calls = defaultdict(list)
+        for call in self.all(ast.Call):
+            calls[last_name(call)].append(call)
+        return dict(calls)
 
     def variables_of(self, scope: ast.AST) -> list[str]:
         """A scope's parameters and variables, without the functions and classes that it defines."""

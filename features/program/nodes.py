@@ -3,6 +3,7 @@
 import ast
 import operator
 from collections.abc import Iterator
+from typing import Any
 
 from misstep.features.program.walking import descendants
 
@@ -14,6 +15,13 @@ MUTATORS = frozenset({
     "add", "append", "appendleft", "clear", "discard", "extend", "insert", "pop", "popitem", "popleft", "remove",
     "reverse", "setdefault", "sort", "update",
 })  # fmt: skip
+SYMBOLS: dict[type, str] = {
+    ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.FloorDiv: "//", ast.Mod: "%", ast.Pow: "**",
+    ast.BitAnd: "&", ast.BitOr: "|", ast.BitXor: "^", ast.LShift: "<<", ast.RShift: ">>", ast.MatMult: "@",
+    ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!=", ast.In: "in",
+    ast.NotIn: "not in", ast.Is: "is", ast.IsNot: "is not",
+}  # fmt: skip
+_MOST_CONSTANTS = 20
 _MOST_CALLS = 4  # in `f()()()`
 _FIELD_WITH_BOUND_NAME: dict[type, str] = {
     ast.arg: "arg",
@@ -66,6 +74,13 @@ def literal(node: ast.AST | None) -> object:
         case ast.UnaryOp(op=ast.USub(), operand=ast.Constant(value=int(number) | float(number))):
             return -number
     return ...
+
+
+def constants_in(node: ast.AST | None) -> list[Any]:
+    """A constant's value, or the first few constants of a list, tuple or set that is written out."""
+    if isinstance(node, ast.List | ast.Tuple | ast.Set):
+        return [element.value for element in node.elts[:_MOST_CONSTANTS] if isinstance(element, ast.Constant)]
+    return [] if (value := literal(node)) is ... else [value]
 
 
 def is_constant(node: ast.AST) -> bool:

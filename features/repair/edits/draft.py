@@ -1,12 +1,15 @@
 """A program that gives wrong answers, as the rules that propose changes to it see it."""
 
 import ast
+from functools import cache, partial
 from typing import NamedTuple
 
 from misstep.features.causes.catalogue import Advice, advise
+from misstep.features.flow.kinds import kinds_of_variable
+from misstep.features.flow.values import ITERABLE, NUMBERS
 from misstep.features.program.edit import Edit, Splice, Splices
 from misstep.features.program.layout import Layout, Placed
-from misstep.features.program.nodes import LOOPS
+from misstep.features.program.nodes import LOOPS, line_of
 from misstep.features.program.program import Program
 from misstep.features.repair.edits.reference import Reference, reference_of
 
@@ -51,6 +54,7 @@ class Draft:
         self.reference: Reference = reference_of(reference)
         self.index, self.parent = program.index, program.index.parent
         self.all, self.ancestors = program.index.all, program.index.ancestors
+        self._kinds_of = cache(partial(kinds_of_variable, program))
         self.statements = [node for node in program.descendants.nodes if isinstance(node, ast.stmt)]
 
     def loop_around(self, node: ast.AST) -> ast.For | ast.While | None:
@@ -67,6 +71,21 @@ class Draft:
     def variables(self, node: ast.AST) -> list[str]:
         """The parameters and variables of the node's scope."""
         return self.index.variables_of(self.index.scope(node))
+
+    def is_set_by(self, name: str, place: ast.expr | ast.stmt) -> bool:
+        """Whether a variable of this scope is given a value above a place, or by a comprehension on its line."""
+        for binding in self.index.bindings.get((self.index.scope(place), name), ()):
+            if any(isinstance(outer, ast.comprehension) for outer in self.ancestors(binding)):
+                if line_of(binding) == place.lineno:
+                    return True
+            elif line_of(binding) < place.lineno or isinstance(binding, ast.arg):
+                return True
+        return False
+
+    def holds_items(self, name: str, place: ast.AST) -> bool | None:
+        """True for a variable of this scope that only holds containers or text, False if only numbers, else None."""
+        kinds = self._kinds_of((self.index.scope(place), name))
+        return True if kinds <= ITERABLE else False if kinds <= NUMBERS else None
 
     def text(self, node: Placed) -> str:
         return self.layout.text(node)

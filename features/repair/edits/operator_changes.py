@@ -4,14 +4,9 @@ import ast
 from collections.abc import Iterator
 
 from misstep.features.program.edit import Splice, Splices
-from misstep.features.program.nodes import called_name, is_constant
+from misstep.features.program.nodes import SYMBOLS, called_name, is_constant
 from misstep.features.repair.edits.draft import Change, Draft
 
-SYMBOLS: dict[type, str] = {
-    ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.FloorDiv: "//", ast.Mod: "%", ast.Pow: "**",
-    ast.BitXor: "^", ast.BitAnd: "&", ast.BitOr: "|", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=",
-    ast.Eq: "==", ast.NotEq: "!=", ast.In: "in", ast.NotIn: "not in", ast.Is: "is", ast.IsNot: "is not",
-}  # fmt: skip
 # The operators that may have been meant in place of each, likeliest first.
 _MEANT = {
     "+": ("-", "*"), "-": ("+",), "*": ("+", "/"), "/": ("//", "*", "%"), "//": ("/", "%"), "%": ("//", "/"),
@@ -64,7 +59,7 @@ def conditions(draft: Draft) -> Iterator[Change]:
 
 def arithmetic(draft: Draft) -> Iterator[Change]:
     for node in draft.all(ast.BinOp):
-        old, line = SYMBOLS.get(type(node.op), ""), node.lineno
+        old, line = SYMBOLS[type(node.op)], node.lineno
         for rank, new in enumerate(_MEANT.get(old, ())):
             splices = draft.put_between(node.left, node.right, new)
             if old == "^":
@@ -97,7 +92,7 @@ def _regrouped(draft: Draft, node: ast.BinOp) -> Iterator[Splices]:
 
 def updates(draft: Draft) -> Iterator[Change]:
     for update in draft.all(ast.AugAssign):
-        old, line = SYMBOLS.get(type(update.op), ""), update.lineno
+        old, line = SYMBOLS[type(update.op)], update.lineno
         for new in [f"{symbol}=" for symbol in _MEANT.get(old, ()) if not symbol.isalpha()] + ["="]:
             yield Change(
                 draft.put_between(update.target, update.value, new), line, 3.5, "wrong-operator", name=f"{old}="

@@ -10,11 +10,9 @@ from rapidfuzz import fuzz
 
 from misstep.features.program.edit import Splices, spliced
 from misstep.features.program.layout import Layout
-from misstep.features.program.nodes import called_name, names_in
+from misstep.features.program.nodes import SYMBOLS, called_name, names_in
 from misstep.features.repair.edits.draft import Change, Draft
-from misstep.features.repair.edits.operator_changes import SYMBOLS
 from misstep.features.repair.edits.reference import shape
-from misstep.features.repair.edits.roles import holds_items, is_set_by
 
 _ALIKE = 55  # of 100. An expression less like the student's would be the reference's answer, not a repair of theirs.
 _NEAREST_EXPRESSIONS, _RENAMINGS_MADE, _RENAMINGS_KEPT = 3, 60, 4
@@ -40,7 +38,8 @@ def missing_calls(draft: Draft) -> Iterator[Change]:
                 yield Change(imported + draft.put(call.func, spelling), call.lineno, 2.4, "wrong-function", name=name)
     for method in draft.reference.methods:
         for node in values if source.count(f".{method}(") < draft.reference.program.source.count(f".{method}(") else ():
-            if isinstance(node, ast.BinOp) or holds_items(draft).get(draft.text(node)) is False:
+            is_number = isinstance(node, ast.Name) and draft.holds_items(node.id, node) is False
+            if isinstance(node, ast.BinOp) or is_number:
                 continue
             yield Change(draft.put(node, f"{draft.operand(node)}.{method}()"), node.lineno, 2.4, "missing-call")
     for node in values:
@@ -82,7 +81,7 @@ def _step_texts(draft: Draft, step: ast.AST, layout: Layout, place: ast.expr) ->
     match step:
         case ast.Subscript(_, part):
             yield from (f"[{text}]" for text in islice(_renamed(draft, part, layout, place), _RENAMINGS_KEPT))
-        case ast.BinOp(left, operator, right) if type(operator) in SYMBOLS:
+        case ast.BinOp(left, operator, right):
             constant = left if names_in(right) else right
             if constant is right or isinstance(operator, ast.Mult | ast.Add):
                 text = layout.text(constant)
@@ -169,7 +168,7 @@ def _renamed(draft: Draft, node: ast.expr, layout: Layout, place: ast.expr | ast
     fixed = _same_parameters(draft, node, place)
     free = [name for name in wanted if name not in fixed]
     mentioned = [name for name in names_in(place) if name in draft.variables(place)]
-    earlier = [name for name in draft.variables(place) if is_set_by(draft, name, place)]
+    earlier = [name for name in draft.variables(place) if draft.is_set_by(name, place)]
     offered = [name for name in dict.fromkeys(mentioned + earlier) if name not in fixed.values()]
     start = layout.span(node)[0]
     uses = [(layout.span(one), one.id) for one in ast.walk(node) if isinstance(one, ast.Name) and one.id in wanted]

@@ -40,12 +40,8 @@ def _compiled(regex: str) -> re.Pattern[str]:
     return re.compile(regex)
 
 
-def _slip(pattern: str, replacement: str | None, cause: str, **conditions: bool) -> Slip:
-    return Slip(pattern, replacement, cause, **conditions)
-
-
 def _evident(pattern: str, replacement: str | None, cause: str) -> Slip:
-    return _slip(pattern, replacement, cause, evident=True)
+    return Slip(pattern, replacement, cause, evident=True)
 
 
 _KEYWORD = rf"(?:{'|'.join(word for word in keyword.kwlist if word.islower())})\b"
@@ -75,10 +71,10 @@ _NOT_PYTHON = (
     _evident(rf"^{HEADER}[^{{]*?(?<=[\w)])(?P<at> *\{{)(?:$|\n)", None, "foreign-syntax braces"),
     _evident(r"^(?P<at>do) *[:{]", None, "foreign-syntax do"),
     _evident(rf"(?:^|^def .*?[(,] *)(?P<at>(?P<word>{_TYPE}) +)(?={_NAME} *[=,);])", "", "foreign-syntax type"),
-    _slip(rf"(?P<at>\((?P<name>int|float|str)\) *(?P<value>{_OPERAND}))", "{name}({value})", "foreign-syntax cast"),
-    _slip(r"^(?P<at>catch)\b", "except", "misspelt-keyword"),
-    _slip(r"^(?P<at>throw)\b", "raise", "misspelt-keyword"),
-    _slip(r"^except +[\w.]+(?P<at> *, *)\w+ *:", " as ", "foreign-syntax except"),
+    Slip(rf"(?P<at>\((?P<name>int|float|str)\) *(?P<value>{_OPERAND}))", "{name}({value})", "foreign-syntax cast"),
+    Slip(r"^(?P<at>catch)\b", "except", "misspelt-keyword"),
+    Slip(r"^(?P<at>throw)\b", "raise", "misspelt-keyword"),
+    Slip(r"^except +[\w.]+(?P<at> *, *)\w+ *:", " as ", "foreign-syntax except"),
 )
 
 _HEADERS = (
@@ -87,8 +83,8 @@ _HEADERS = (
     _evident(r"^(?P<at>if|while) *:?$", None, "missing-condition"),
     _evident(r"^(?:if|elif|while|for|def|return)(?P<at> *: *)(?=\S)", " ", "stray-symbol early-colon"),
     _evident(r"^(?P<at>else\b *:?)(?= *[^:\s].*:$)(?! *(?:if|for|while)\b)", "elif", "else-with-condition"),
-    _slip(r"^else\b(?P<at> *[^:\s].*):$", "", "else-with-condition"),
-    _slip(r"^(?P<at>else)\b(?= *[^:\s][^:]*$)", "else:", "missing-colon inline"),
+    Slip(r"^else\b(?P<at> *[^:\s].*):$", "", "else-with-condition"),
+    Slip(r"^(?P<at>else)\b(?= *[^:\s][^:]*$)", "else:", "missing-colon inline"),
     _evident(r"\b(?:and|or|if|elif|while) +(?P<at>(?P<word>if|elif|while) +)", "", "repeated-keyword"),
     _evident(r"^(?P<at>(?:if|while) +)for\b", "", "malformed-for in-condition"),
     _evident(r"^for\b.*\b(?P<at>and|or) +(?:for +)?(?:\w+ +)?in\b", None, "malformed-for two"),
@@ -98,8 +94,8 @@ _HEADERS = (
     _evident(rf"^{HEADER}.*[\w)\]\"'](?P<at> +(?:then|do) *:?)$", ":", "foreign-syntax then"),
     _evident(rf"^{_CONDITION} *(?P<at>(?P<word>[<>]=?|[=!]=|(?:is +)?(?:not +)?in\b))", None, "missing-value before"),
     _evident(rf"^{_CONDITION} +(?P<at>\w+(?: *, *\w+)+) *==", None, "missing-brackets several"),
-    _slip(r"^(?P<at>)open *\(.* as \w+ *:$", "with ", "missing-keyword"),
-    _slip(
+    Slip(r"^(?P<at>)open *\(.* as \w+ *:$", "with ", "missing-keyword"),
+    Slip(
         r"\b(?:input *\( *|print *\( *(?=[A-Z][a-z]+[, !]))(?P<at>(?P<text>[^\W\d]\w*[,!]? +\w[\w ,.?!:]*))\)",
         '"{text}"',
         "missing-quotes",
@@ -107,18 +103,18 @@ _HEADERS = (
     _evident(r"^def +\w+(?P<at>[ -]+)(?=\w[\w -]*\()", "_", "bad-name separator"),
     _evident(r"^def +(?P<at>)(?P<name>\d\w*)", "_", "bad-name digit"),
     _evident(r"""^def +\w+ *\((?:[^=:]*?,)? *(?P<at>[-\d"'\[(]|\w+ *[-+*/.\[(])""", None, "malformed-def parameter"),
-    _slip(r"^def +\w+(?P<at> *= *)\(", "", "stray-symbol"),
-    _slip(r"^for +\w+(?:, *\w+)*(?P<at> +(?:of +|on +|= *|em +)?)(?!in\b)(?=[\w\[(])", " in ", "malformed-for in"),
-    _slip(r"\bfor +(?P<at>)in\b(?! +in\b)", "_ ", "malformed-for variable"),
-    _slip(r"^for +(?P<at>)range\b(?!.*\bin\b)", "_ in ", "malformed-for variable"),
+    Slip(r"^def +\w+(?P<at> *= *)\(", "", "stray-symbol"),
+    Slip(r"^for +\w+(?:, *\w+)*(?P<at> +(?:of +|on +|= *|em +)?)(?!in\b)(?=[\w\[(])", " in ", "malformed-for in"),
+    Slip(r"\bfor +(?P<at>)in\b(?! +in\b)", "_ ", "malformed-for variable"),
+    Slip(r"^for +(?P<at>)range\b(?!.*\bin\b)", "_ in ", "malformed-for variable"),
     _evident(r"^(?P<at>for)\b(?:.*\bnot in\b|(?!.*\bin\b).*(?:==|!=))", "if", "malformed-for condition"),
     _evident(r"^(?P<at>for)\b(?!.*\bin\b).*[<>]", "while", "malformed-for condition"),
-    _slip(r"^for +\w+(?P<at> *[<>=]+) *in\b", "", "stray-symbol"),
+    Slip(r"^for +\w+(?P<at> *[<>=]+) *in\b", "", "stray-symbol"),
     _evident(r"^(?P<at>for)\b(?!.*\bin\b)", None, "malformed-for"),
     _evident(r"^for +(?P<at>\d+|[\w.]+\(.*?\)) +in\b", None, "malformed-for variable"),
-    _slip(r"^(?P<at>import +(?P<name>\w+) +from +(?P<module>[\w.]+))$", "from {module} import {name}", "bad-import"),
+    Slip(r"^(?P<at>import +(?P<name>\w+) +from +(?P<module>[\w.]+))$", "from {module} import {name}", "bad-import"),
     _evident(r"^(?P<at>import|from +[\w.]+(?: +import)?)$", None, "bad-import"),
-    _slip(r"^(?:import|del|return)(?P<at> *\. *)(?=[^\W\d])", " ", "stray-symbol"),
+    Slip(r"^(?:import|del|return)(?P<at> *\. *)(?=[^\W\d])", " ", "stray-symbol"),
 )
 
 _OPERATORS = (
@@ -127,24 +123,24 @@ _OPERATORS = (
     _evident(r"(?P<at>(?P<sign>[<>=!]) +=)(?!=)", "{sign}=", "misspelt-comparison known"),
     _evident(r"(?P<at><>|!==|=/=)", "!=", "misspelt-comparison known"),
     _evident(r"(?P<at>={3,})", "==", "misspelt-comparison known"),
-    _slip(r"(?P<at>(?P<sign>[<>])==)", "{sign}=", "misspelt-comparison known"),
-    _slip(r"\b(?P<at>not *==?)", "!=", "misspelt-comparison known"),
+    Slip(r"(?P<at>(?P<sign>[<>])==)", "{sign}=", "misspelt-comparison known"),
+    Slip(r"\b(?P<at>not *==?)", "!=", "misspelt-comparison known"),
     _evident(r"\b(?P<at>is +not +in|in +not|not +is +in)\b", "not in", "misspelt-comparison words"),
     _evident(r"\b(?P<at>is +in)\b", "in", "misspelt-comparison words"),
     _evident(r"\b(?P<at>not +is)\b", "is not", "misspelt-comparison words"),
-    _slip(r"\b(?P<at>is +)(?=[<>=!])", "", "stray-symbol"),
-    _slip(r"^[\w.\[\]]+ *(?P<at>(?P<sign>[-+*/]) +=)", "{sign}=", "split-operator"),
+    Slip(r"\b(?P<at>is +)(?=[<>=!])", "", "stray-symbol"),
+    Slip(r"^[\w.\[\]]+ *(?P<at>(?P<sign>[-+*/]) +=)", "{sign}=", "split-operator"),
     _evident(r"(?P<at> *&& *)", " and ", "foreign-operator"),
     _evident(r"(?P<at> *\|\| *)", " or ", "foreign-operator"),
     _evident(r"[\w)](?P<at>!)(?!=) *(?:$|[-+*/)](?!=))", None, "foreign-operator factorial"),
-    _slip(r"(?P<at>!)(?!=)", " not ", "foreign-operator"),
+    Slip(r"(?P<at>!)(?!=)", " not ", "foreign-operator"),
     _evident(r"[\w\]](?P<at> *(?P<operator>(?P<sign>[+-])(?P=sign));?)$", " {sign}= 1", "foreign-operator increment"),
     _evident(r"(?P<at>\*{3,}|\^\^|\* +\*)", "**", "foreign-operator power"),
     _evident(r"(?P<at>\?)[^?:]+:.", None, "foreign-operator choice"),
     _evident(r"(?P<at> *\\+)$", "", "stray-backslash last"),
-    _slip(r"(?P<at>\\)(?![n\n])", "/", "stray-backslash"),
-    _slip(r"(?P<at>\\)(?![n\n])", "", "stray-backslash"),
-    _slip(r"\( *(?P<at>\\n)", "'\\n'", "stray-backslash newline"),
+    Slip(r"(?P<at>\\)(?![n\n])", "/", "stray-backslash"),
+    Slip(r"(?P<at>\\)(?![n\n])", "", "stray-backslash"),
+    Slip(r"\( *(?P<at>\\n)", "'\\n'", "stray-backslash newline"),
     _evident(r"(?P<at>\\n)\b", None, "stray-backslash newline"),
     _evident(
         rf"(?P<name>{_OPERAND}) *(?:[<>]=?|[=!]=|in\b)[^<>=]*?\b(?:and|or) +(?P<at>)(?=[<>]|[=!]=|(?:not )?in\b)",
@@ -154,40 +150,40 @@ _OPERATORS = (
 )
 
 _NAMES_AND_TARGETS = (
-    _slip(rf"(?:^|[(,=+\-*/] *|^for +)(?P<at>(?P<word>{_KEYWORD}))(?= *(?:[-+*/]?=|[,)]|in\b))", "{word}_", "bad-name"),
+    Slip(rf"(?:^|[(,=+\-*/] *|^for +)(?P<at>(?P<word>{_KEYWORD}))(?= *(?:[-+*/]?=|[,)]|in\b))", "{word}_", "bad-name"),
     _evident(r"^(?P<at>True|False|None) *=(?!=)", None, "bad-target constant"),
     _evident(rf"^(?P<at>)(?P<name>\d+[^\W\d]\w+){_ASSIGNS}", "_", "bad-name digit"),
-    _slip(rf"^(?=[\w-]*[^\W\d]{{2}})[^\W\d][\w-]*?(?P<at>-)(?=[^\W\d][\w-]*{_ASSIGNS})", "_", "bad-name separator"),
-    _slip(
+    Slip(rf"^(?=[\w-]*[^\W\d]{{2}})[^\W\d][\w-]*?(?P<at>-)(?=[^\W\d][\w-]*{_ASSIGNS})", "_", "bad-name separator"),
+    Slip(
         rf"^(?P<name>\w+)(?P<at> *\((?P<index>[^()]+)\)){_ASSIGNS}",
         "[{index}]",
         "bad-target round-brackets",
         needs_variable=True,
     ),
-    _slip(
+    Slip(
         rf"^(?P<at>(?!{_KEYWORD})(?P<value>[^=]*[^=\s]) *{_LONE_EQUALS} *(?P<name>{_NAME}))$",
         "{name} = {value}",
         "bad-target backwards",
     ),
     _evident(rf"^(?P<at>(?!{_KEYWORD})[\w.]+ *{_BRACKETS})(?<=\)){_ASSIGNS}", None, "bad-target call"),
     _evident(r"^return\b.*?(?P<at>, *(?P<word>end|sep) *=[^,()]*)", "", "assignment-as-comparison print-option"),
-    _slip(rf"^return +(?P<at>\w+ *{_LONE_EQUALS} *)", "", "assignment-as-comparison return"),
+    Slip(rf"^return +(?P<at>\w+ *{_LONE_EQUALS} *)", "", "assignment-as-comparison return"),
     _evident(r"^return +[\w\[\]]+ *(?P<at>(?P<sign>[-+*/])=)", "{sign}", "assignment-as-comparison return"),
 )
 
 _COMPARISONS = (
-    _slip(rf"(?P<at>{_LONE_EQUALS})(?=.*:)", "==", "assignment-as-comparison", needs_block=True),
+    Slip(rf"(?P<at>{_LONE_EQUALS})(?=.*:)", "==", "assignment-as-comparison", needs_block=True),
     _evident(
         rf"^{_CONDITION}(?:[^=(]|[=<>!]=|(?<=[\w\]]){_BRACKETS}(?<!if\()|\()*?(?P<at>{_LONE_EQUALS})(?= *[^\s:])",
         "==",
         "assignment-as-comparison",
     ),
-    _slip(rf"(?:^return|\bif)\b.*?(?P<at>{_LONE_EQUALS})", "==", "assignment-as-comparison"),
+    Slip(rf"(?:^return|\bif)\b.*?(?P<at>{_LONE_EQUALS})", "==", "assignment-as-comparison"),
 )
 
 _MISSING_PARTS = (
-    _slip(r"\.(?:split|join|append|strip|count)\((?P<at>(?P<text>[,;*.:-]))\)", "'{text}'", "missing-quotes"),
-    _slip(rf"^{_NAME}(?P<at> *)(?:\[\]|\{{\}})$", " = ", "missing-operator assignment"),
+    Slip(r"\.(?:split|join|append|strip|count)\((?P<at>(?P<text>[,;*.:-]))\)", "'{text}'", "missing-quotes"),
+    Slip(rf"^{_NAME}(?P<at> *)(?:\[\]|\{{\}})$", " = ", "missing-operator assignment"),
     _evident(rf"(?P<name>{_NAME})(?:{_BRACKETS})*?(?P<at>\[ *\])", None, "missing-value index"),
     _evident(r"(?:^|[=(,+]|\b(?:return|in)) *(?P<at>\[[^\[\]{}\"']*:[^\[\]{}]*\])", None, "missing-value slice"),
     _evident(r"""(?:[=(,]|\breturn) *(?P<at>\[) *["'][^\[\]{}]*:""", None, "malformed-dictionary brackets"),
@@ -195,67 +191,67 @@ _MISSING_PARTS = (
     _evident(r"[\w)\]\"'](?P<at> *(?P<word>\*\*|//|[-+*/%])) *(?:$|[)\],:])", "", "missing-value"),
     _evident(r"(?:^|[(\[=]|\breturn) *(?P<at>(?P<word>[-+*/]?=(?!=)|/))(?<!==)", None, "missing-value before"),
     _evident(r"[\[(] *(?P<at>)for\b", None, "missing-value comprehension"),
-    _slip(r"(?:^return +|= *)(?P<at>(?P<value>[^=]+ for .+ in .+))$", "[{value}]", "missing-brackets comprehension"),
-    _slip(r"(?P<at>(?P<text>\{[\d:.,]*f?\}))\.format\b", "'{text}'", "missing-quotes"),
+    Slip(r"(?:^return +|= *)(?P<at>(?P<value>[^=]+ for .+ in .+))$", "[{value}]", "missing-brackets comprehension"),
+    Slip(r"(?P<at>(?P<text>\{[\d:.,]*f?\}))\.format\b", "'{text}'", "missing-quotes"),
     _evident(r"[\w)](?P<at> *: *[\d,]*\.\d+f)\b", None, "format-outside-string"),
-    _slip(r"\brange *\([^:()]*(?P<at>[:;])", ",", "missing-comma other-symbol"),
+    Slip(r"\brange *\([^:()]*(?P<at>[:;])", ",", "missing-comma other-symbol"),
     _evident(r"^print(?P<at> +(?P<value>[^\s(=].*?) *,)$", "({value}, end=' ')", "python-2-call print-statement"),
     _evident(r"^print(?P<at> *(?P<value>(?<= )[^\s(=].*|[\"'].*))$", "({value})", "python-2-call print"),
-    _slip(rf"(?P<name>{_FUNCTION})(?P<at> +(?!{_KEYWORD})(?P<value>{_OPERAND}))", "({value})", "missing-brackets"),
-    _slip(r"(?P<name>\.\w+)(?P<at>\{(?P<value>[^{}]*)\})", "({value})", "missing-brackets"),
-    _slip(r"(?P<name>\.\w+)(?P<at>(?P<value>\[.* for .*\]))", "({value})", "missing-brackets"),
+    Slip(rf"(?P<name>{_FUNCTION})(?P<at> +(?!{_KEYWORD})(?P<value>{_OPERAND}))", "({value})", "missing-brackets"),
+    Slip(r"(?P<name>\.\w+)(?P<at>\{(?P<value>[^{}]*)\})", "({value})", "missing-brackets"),
+    Slip(r"(?P<name>\.\w+)(?P<at>(?P<value>\[.* for .*\]))", "({value})", "missing-brackets"),
 )
 
 _COLONS = (
     _evident(rf"^{HEADER}.*(?P<at> *;)$", ":", "missing-colon"),
-    _slip(
+    Slip(
         rf"^{HEADER}.*?[\w)\]\"'](?P<at> *)(?=\b(?:return|print|break|continue|pass)\b)", ": ", "missing-colon inline"
     ),
     _evident(
         rf"^{HEADER}(?:[^:\[{{]|\[(?:[^\[\]]|\[[^\[\]]*+\])*+\]|\{{[^{{}}]*+\}})*+(?P<at>)$", ":", "missing-colon"
     ),
-    _slip(rf"^(?P<at>){_NAME} *\([\w, ]*\) *:$", "def ", "missing-keyword def", needs_block=True),
-    _slip(rf"^(?P<at>\w+) +{_NAME} *\([\w, ]*\) *:$", "def", "misspelt-keyword", needs_block=True),
-    _slip(rf"^(?P<at>{_NAME}) +\w+(?:, *\w+)* +in\b.*:$", "for", "misspelt-keyword", needs_block=True),
-    _slip(r"^(?:while|if|elif|for|def|return|import)(?P<at>)(?=\w)", " ", "missing-keyword space"),
-    _slip(r"^(?P<at>)\w+ +in +range\b.*:$", "for ", "missing-keyword", needs_block=True),
-    _slip(r"^(?P<at>).*(?:[<>]|[=!]=|\bin\b).*:$", "if ", "missing-keyword", needs_block=True),
-    _slip(rf"^{HEADER}.*:(?P<at> *:)$", "", "stray-symbol"),
-    _slip(r"(?P<at> *:)$", "", "stray-symbol colon"),
+    Slip(rf"^(?P<at>){_NAME} *\([\w, ]*\) *:$", "def ", "missing-keyword def", needs_block=True),
+    Slip(rf"^(?P<at>\w+) +{_NAME} *\([\w, ]*\) *:$", "def", "misspelt-keyword", needs_block=True),
+    Slip(rf"^(?P<at>{_NAME}) +\w+(?:, *\w+)* +in\b.*:$", "for", "misspelt-keyword", needs_block=True),
+    Slip(r"^(?:while|if|elif|for|def|return|import)(?P<at>)(?=\w)", " ", "missing-keyword space"),
+    Slip(r"^(?P<at>)\w+ +in +range\b.*:$", "for ", "missing-keyword", needs_block=True),
+    Slip(r"^(?P<at>).*(?:[<>]|[=!]=|\bin\b).*:$", "if ", "missing-keyword", needs_block=True),
+    Slip(rf"^{HEADER}.*:(?P<at> *:)$", "", "stray-symbol"),
+    Slip(r"(?P<at> *:)$", "", "stray-symbol colon"),
 )
 
 _NEIGHBOURS = (
-    _slip(rf"^{_CONDITION}.*?{_VALUE_END} +(?P<at>of|ou|ro) ", "or", "misspelt-keyword"),
-    _slip(rf"^(?:(?:el)?if|while) +(?P<at>no\w|nt) +{_VALUE_START}", "not", "misspelt-keyword"),
-    _slip(rf"\bprint *\(.*{_VALUE_END}(?P<at> *)(?=\b(?:end|sep) *=)", ", ", "missing-comma"),
-    _slip(rf"^(?P<name>{_NAME})(?P<at> +)(?=(?P=name)\b)", " = ", "missing-operator assignment"),
-    _slip(rf"^{_NAME}(?P<at> +)(?=\d+{_ASSIGNS})", "", "bad-name separator"),
-    _slip(rf"^(?!print\b).*?[\"'](?P<at> *)(?={_NAME}(?<!\bjoin)(?<!\bformat))", " + ", "missing-comma text"),
-    _slip(r"[\"'](?P<at>)(?=(?:join|format) *\()", ".", "missing-operator dot"),
+    Slip(rf"^{_CONDITION}.*?{_VALUE_END} +(?P<at>of|ou|ro) ", "or", "misspelt-keyword"),
+    Slip(rf"^(?:(?:el)?if|while) +(?P<at>no\w|nt) +{_VALUE_START}", "not", "misspelt-keyword"),
+    Slip(rf"\bprint *\(.*{_VALUE_END}(?P<at> *)(?=\b(?:end|sep) *=)", ", ", "missing-comma"),
+    Slip(rf"^(?P<name>{_NAME})(?P<at> +)(?=(?P=name)\b)", " = ", "missing-operator assignment"),
+    Slip(rf"^{_NAME}(?P<at> +)(?=\d+{_ASSIGNS})", "", "bad-name separator"),
+    Slip(rf"^(?!print\b).*?[\"'](?P<at> *)(?={_NAME}(?<!\bjoin)(?<!\bformat))", " + ", "missing-comma text"),
+    Slip(r"[\"'](?P<at>)(?=(?:join|format) *\()", ".", "missing-operator dot"),
     _evident(rf"^(?!{HEADER}).*[)\]](?P<at>)(?=(?:def|import|while|class) |(?:if|for)\b.*:$)", None, "two-statements"),
-    _slip(rf"^.*[=(].*?{_VALUE_END}(?P<at> *)(?={_NAME}{_ASSIGNS}|\bprint\(|\breturn\b)", "; ", "two-statements"),
-    _slip(rf"(?:^|(?<= )){_NAME}(?P<at> +)(?=\w[\w ]*{_ASSIGNS})", "_", "bad-name separator"),
-    _slip(rf"^{_NAME}(?P<at> +)(?=[\d\"'\[]|(?:int|float|input|list|len)\()", " = ", "missing-operator assignment"),
+    Slip(rf"^.*[=(].*?{_VALUE_END}(?P<at> *)(?={_NAME}{_ASSIGNS}|\bprint\(|\breturn\b)", "; ", "two-statements"),
+    Slip(rf"(?:^|(?<= )){_NAME}(?P<at> +)(?=\w[\w ]*{_ASSIGNS})", "_", "bad-name separator"),
+    Slip(rf"^{_NAME}(?P<at> +)(?=[\d\"'\[]|(?:int|float|input|list|len)\()", " = ", "missing-operator assignment"),
     _evident(rf"{_NUMBER}(?P<at>)(?![eE][-+]?\d|[jJ]\b|[xob]\d|{_KEYWORD})(?=[^\W\d])", "*", "number-joined-to-name"),
-    _slip(r"(?<![\w.])(?P<at>0+)(?=[1-9])", "", "leading-zero"),
-    _slip(rf"(?P<name>{_NAME})(?P<at> +)(?=\d\b)(?![^()]*\))", "", "bad-name space"),
-    _slip(rf"""(?:["'](?P<at> *)(?=(?!{_KEYWORD})\w))""", ", ", "missing-comma text"),
-    _slip(rf"""{_VALUE_END}(?<!["'])(?P<at> *)(?=["'])(?<!\b[rbfRBF])""", ", ", "missing-comma text"),
-    _slip(rf"^(?:def|print)\b.*?{_VALUE_END}(?P<at> +)(?={_VALUE_START})", ", ", "missing-comma"),
+    Slip(r"(?<![\w.])(?P<at>0+)(?=[1-9])", "", "leading-zero"),
+    Slip(rf"(?P<name>{_NAME})(?P<at> +)(?=\d\b)(?![^()]*\))", "", "bad-name space"),
+    Slip(rf"""(?:["'](?P<at> *)(?=(?!{_KEYWORD})\w))""", ", ", "missing-comma text"),
+    Slip(rf"""{_VALUE_END}(?<!["'])(?P<at> *)(?=["'])(?<!\b[rbfRBF])""", ", ", "missing-comma text"),
+    Slip(rf"^(?:def|print)\b.*?{_VALUE_END}(?P<at> +)(?={_VALUE_START})", ", ", "missing-comma"),
     _evident(rf"^(?=.*[*/]).*?(?:\)|{_NUMBER})(?P<at> *)(?=(?!{_KEYWORD})\w)", "*", "missing-operator product"),
-    _slip(rf"{_VALUE_END}(?P<at>\s+)(?={_VALUE_START}|[\[(])(?=[^()\[\]]*[,)\]}}])", ", ", "missing-comma"),
-    _slip(rf"^(?:el)?if +{_NAME}(?P<at> +)(?={_NAME}\()", "_", "bad-name separator"),
+    Slip(rf"{_VALUE_END}(?P<at>\s+)(?={_VALUE_START}|[\[(])(?=[^()\[\]]*[,)\]}}])", ", ", "missing-comma"),
+    Slip(rf"^(?:el)?if +{_NAME}(?P<at> +)(?={_NAME}\()", "_", "bad-name separator"),
     _evident(rf"(?P<before>{_NAME}|{_NUMBER}|[)\]])(?P<at> *)(?=(?!{_KEYWORD})\w)(?<!\w)", None, "missing-operator"),
     _evident(r"[\d)] *(?P<at>\{)", None, "missing-operator braces"),
 )
 
 _STRAYS = (
     _evident(r"[(\[,=] *(?P<at>,)", "", "stray-symbol"),
-    _slip(r"(?P<at>\.) *(?:$|[(\[.,):])", "", "stray-symbol"),
-    _slip(r"[\d)] *(?P<at>\.) *(?=[\d(])", "*", "missing-operator product"),
+    Slip(r"(?P<at>\.) *(?:$|[(\[.,):])", "", "stray-symbol"),
+    Slip(r"[\d)] *(?P<at>\.) *(?=[\d(])", "*", "missing-operator product"),
     _evident(r"(?P<at>[$?`])", "", "stray-symbol"),
     _evident(r"[-+*/%] *(?P<at>(?<![*/])[*/%]|(?<= )[*/%]|(?<=/)\*|(?<=\*)/)", "", "missing-value between"),
-    _slip(r"\([^()]*(?P<at>[;:])", ",", "missing-comma other-symbol"),
+    Slip(r"\([^()]*(?P<at>[;:])", ",", "missing-comma other-symbol"),
     _evident(r"^(?P<at>(?P<word>\.\w+))", None, "missing-value before"),
 )
 

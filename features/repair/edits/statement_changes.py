@@ -5,25 +5,13 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 from misstep.features.program.edit import Splice, Splices
-from misstep.features.program.nodes import LOOPS, called_name, last_line, names_in
+from misstep.features.program.nodes import LOOPS, MUTATORS, called_name, last_line, method, names_in
 from misstep.features.repair.edits.draft import Change, Draft
 
 _MOST_MOVED = 3  # lines
 _SIMPLE = (ast.Assign, ast.AugAssign, ast.Expr, ast.Return, ast.Break, ast.Continue)
-_IN_PLACE = (
-    "append",
-    "extend",
-    "sort",
-    "reverse",
-    "insert",
-    "remove",
-    "pop",
-    "add",
-    "update",
-    "clear",
-    "write",
-    "close",
-)
+_GIVES_AN_ITEM = ("pop", "popleft", "popitem", "setdefault")
+_IN_PLACE = MUTATORS | {"write", "close"}
 
 
 def indentation(draft: Draft) -> Iterator[Change]:
@@ -177,7 +165,7 @@ def results(draft: Draft) -> Iterator[Change]:
             if draft.in_function(statement) and value.args:
                 splices = draft.put(statement, f"return {draft.text(value.args[-1])}")
                 returned.append(Change(splices, line, 8, "prints-instead-of-returning"))
-        elif not isinstance(value, ast.Constant) and getattr(getattr(value, "func", None), "attr", "") not in _IN_PLACE:
+        elif not isinstance(value, ast.Constant) and method(value) not in _IN_PLACE:
             for name in [name for name in names_in(value) if name in draft.variables(statement)][:2]:
                 yield Change(draft.put(statement, f"{name} = {text}"), line, 8, "no-effect", "result-dropped")
             keeping = f"return {text}" if draft.in_function(statement) else f"print({text})"
@@ -197,11 +185,11 @@ def results(draft: Draft) -> Iterator[Change]:
     yield from _together(printed)
     for node in draft.all(ast.Assign):
         match node.value:
-            case ast.Call(ast.Attribute(owner, method)) if method in _IN_PLACE:
+            case ast.Call(ast.Attribute(owner, name)) if name in _IN_PLACE:
                 splices = draft.put(node, draft.text(node.value))
                 if draft.text(owner) != draft.text(node.targets[0]):
                     splices += _after(draft, node, f"{draft.text(node.targets[0])} = {draft.text(owner)}")
-                yield Change(splices, node.lineno, 2 if method == "pop" else 9, "none-kept", name=method)
+                yield Change(splices, node.lineno, 2 if name in _GIVES_AN_ITEM else 9, "none-kept", name=name)
 
 
 def _together(changes: list[Change]) -> Iterator[Change]:
@@ -268,7 +256,7 @@ def keywords(draft: Draft) -> Iterator[Change]:
         yield Change(draft.put(jump, new), jump.lineno, 3, "wrong-keyword", name=old)
     for loop in draft.all(ast.For):
         name = draft.text(loop.iter)
-        if isinstance(loop.iter, ast.Name) and any(f"{name}.{method}(" in draft.text(loop) for method in _IN_PLACE):
+        if isinstance(loop.iter, ast.Name) and any(f"{name}.{change}(" in draft.text(loop) for change in _IN_PLACE):
             yield Change(draft.put(loop.iter, f"list({name})"), loop.lineno, 9, "changed-while-iterated")
     for function in draft.all(ast.FunctionDef):
         for one, other in combinations(function.args.args[:4], 2):

@@ -8,9 +8,8 @@ from itertools import islice
 from rapidfuzz import fuzz
 
 from misstep.features.program.edit import Splice, Splices
-from misstep.features.program.nodes import called_name, is_constant, names_in
+from misstep.features.program.nodes import called_name, is_constant, method, names_in
 from misstep.features.repair.edits.draft import Change, Draft
-from misstep.features.repair.edits.roles import holds_items, is_set_by
 
 _FIELD = re.compile(r"\{[^{}]*\}|%[.\d]*[sdf]")
 _LAZY = ("reversed", "zip", "map", "filter", "range", "enumerate")
@@ -145,13 +144,12 @@ def _in_place_of(draft: Draft, node: ast.expr) -> list[str]:
         barred += names_in(statement)[: None if node is statement.target else 1]
     elif isinstance(statement, ast.Assign):
         barred += [name for name in names_in(statement.targets[0]) if name in names_in(statement.value)]
-    roles = holds_items(draft)
-    role = roles.get(node.id) if isinstance(node, ast.Name) else False
-    is_free = role is None or isinstance(draft.parent[node], ast.Return) or called_name(draft.parent[node]) == "print"
-    fitting = (
-        name for name in draft.variables(node) if name not in barred and (is_free or roles.get(name, role) == role)
-    )
-    return list(islice((name for name in fitting if is_set_by(draft, name, node)), _MOST_VARIABLES))
+    # A container in place of a number, or a number in place of a container, would only crash.
+    wanted = draft.holds_items(node.id, node) if isinstance(node, ast.Name) else False
+    is_free = wanted is None or isinstance(draft.parent[node], ast.Return) or called_name(draft.parent[node]) == "print"
+    others = (name for name in draft.variables(node) if name not in barred and draft.is_set_by(name, node))
+    fitting = (name for name in others if is_free or draft.holds_items(name, node) in (wanted, None))
+    return list(islice(fitting, _MOST_VARIABLES))
 
 
 def _item_for_index(draft: Draft, node: ast.Name) -> Iterator[Change]:
@@ -172,7 +170,7 @@ def calls(draft: Draft) -> Iterator[Change]:
         if node.attr in _METHODS and not (isinstance(parent, ast.Call) and parent.func is node):
             yield Change(draft.layout.wrap([node], "", "()"), node.lineno, 10, "function-not-called")
     for call in draft.all(ast.Call):
-        name, line = called_name(call) or getattr(call.func, "attr", ""), call.lineno
+        name, line = called_name(call) or method(call), call.lineno
         end = draft.layout.span(call.func)[1]
         for new in _MEANT.get(name, ()):
             yield Change((Splice(end - len(name), end, new),), line, 3, "wrong-function", name=name)

@@ -7,7 +7,7 @@ import pytest
 from misstep.features.causes.output_advice import difference
 from misstep.features.engines.choice import EngineChoice
 from misstep.features.families.dry_run import DryRun
-from misstep.features.inputs.usage import Usage
+from misstep.features.inputs.survey import Survey
 from misstep.features.inputs.vary_calls import CallVariations
 from misstep.features.program.lookup import looks_answers_up
 from misstep.features.program.program import Program
@@ -156,7 +156,7 @@ def test_calls_in_a_statement_raise_no_warning(recwarn):
 
 
 def variations(argument):
-    return list(CallVariations(f"f({argument})", Usage(Program("def f(a): pass")), Random(0)).ordinary(20))
+    return list(CallVariations(f"f({argument})", Survey(Program("def f(a): pass")), Random(0)).ordinary(20))
 
 
 def test_a_deeply_nested_argument_stays_small():
