@@ -15,13 +15,14 @@ from misstep.pipelines.diagnosis.classification import Classification, classify_
 from misstep.pipelines.diagnosis.crashes import fuller_finding
 from misstep.pipelines.diagnosis.detail import Detail, detail_named
 from misstep.pipelines.diagnosis.doubts import doubts_about, with_doubt
-from misstep.pipelines.diagnosis.repairing import Repair, never_stopping_the_batch, repair
+from misstep.pipelines.diagnosis.repairing import Repair, repair
 from misstep.pipelines.diagnosis.result import Diagnosis
 from misstep.pipelines.model.arrays import DenseMatrix, Floats
 from misstep.pipelines.model.families import require_runnable
 from misstep.pipelines.model.predictor import Predictor
 from misstep.pipelines.model.taxonomy import PYMETA
 from misstep.pipelines.support import progress
+from misstep.pipelines.support.own_faults import failure_note
 from misstep.pipelines.support.workers import map_rows
 
 if TYPE_CHECKING:  # diagnosing needs neither pandas nor scikit-learn
@@ -88,7 +89,8 @@ class Diagnoser:
             diagnoses = list(map(_label_only, diagnoses))
         else:
             diagnoses = self._explained(model, diagnoses, classifications, matrix)
-        diagnosis_of = dict(zip(distinct, map(_with_failure, diagnoses, classifications), strict=True))
+        notes = (classification.facts.get("failed") for classification in classifications)
+        diagnosis_of = dict(zip(distinct, map(_with_failure, diagnoses, notes), strict=True))
         return [diagnosis_of[submission] for submission in submissions]
 
     def _explained(
@@ -101,8 +103,11 @@ class Diagnoser:
                 diagnoses[row] = replace(diagnoses[row], reason=sentence)
         if model.taxonomy.name == PYMETA.name:
             for row, classification in enumerate(classifications):
-                with never_stopping_the_batch():
+                try:
                     repaired = repair(model, classification, self._detail)
+                except Exception as error:
+                    diagnoses[row] = _with_failure(diagnoses[row], failure_note(error, "its repairs"))
+                else:
                     diagnoses[row] = _with_repair(diagnoses[row], classification, repaired)
         return diagnoses
 
@@ -159,8 +164,8 @@ def _with_repair(diagnosis: Diagnosis, classification: Classification, repaired:
     return replace(diagnosis, line=finding.line, reason=reasons.from_finding(finding), cause=finding.cause)
 
 
-def _with_failure(diagnosis: Diagnosis, classification: Classification) -> Diagnosis:
-    if not (note := classification.facts.get("failed")):
+def _with_failure(diagnosis: Diagnosis, note: str | None) -> Diagnosis:
+    if not note:
         return diagnosis
     reason = f"{diagnosis.reason}; {note}" if diagnosis.errors and diagnosis.reason else note
     return replace(diagnosis, unsure=True, reason=reason)

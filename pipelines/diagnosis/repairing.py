@@ -3,9 +3,7 @@
 That gives the errors behind the first. If a fix is wanted, its last step is the search for one.
 """
 
-import warnings
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
@@ -87,14 +85,6 @@ def _standard(model: Predictor, first: Appraisal) -> Standard | None:
         return None
     shown = first.finding if first.label == LOGIC_ERROR else None
     return standard_for(first.submission, dry_run.engine.engine(), shown)
-
-
-@contextmanager
-def never_stopping_the_batch() -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:
-        warnings.warn(f"A program's repairs were not looked for: {error!r:.200}", stacklevel=1)
 
 
 def _ask_model(model: Predictor, edited: list[Submission]) -> list[Appraisal]:

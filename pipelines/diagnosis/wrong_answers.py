@@ -11,8 +11,8 @@ from misstep.features.program.submission import Submission
 from misstep.features.repair.locating import Explanation, explained
 from misstep.features.repair.standard import standard_for
 from misstep.pipelines.diagnosis.detail import Detail
-from misstep.pipelines.diagnosis.repairing import never_stopping_the_batch
 from misstep.pipelines.support.engines import EngineChoice
+from misstep.pipelines.support.own_faults import failure_note
 
 
 @dataclass(frozen=True)
@@ -23,10 +23,13 @@ class WrongAnswer(Submission):
 
 
 def explain_all(engine: EngineChoice, detail: Detail, answers: Sequence[WrongAnswer]) -> list[Explanation]:
-    explanations = [Explanation(answer.shown) for answer in answers]
-    for row, answer in enumerate(answers):
-        with never_stopping_the_batch():
-            explanations[row] = _explained(engine, detail, answer)
+    explanations = []
+    for answer in answers:
+        try:
+            explanations.append(_explained(engine, detail, answer))
+        except Exception as error:
+            advice = answer.shown.advice.with_remark("; " + failure_note(error, "its repairs"))
+            explanations.append(Explanation(replace(answer.shown, advice=advice)))
     return explanations
 
 

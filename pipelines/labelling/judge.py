@@ -19,6 +19,7 @@ from misstep.pipelines.data.dataset import Dataset, Problem
 from misstep.pipelines.labelling import preparation
 from misstep.pipelines.labelling.course_tests import OUTPUT_LIMIT, CourseTests, compared_by, course_tests
 from misstep.pipelines.labelling.outcome import Outcome, outcome_of
+from misstep.pipelines.support.own_faults import failure_note
 
 _LONGEST_LIMIT = 3600
 _QUEUED_PER_WORKER = 2
@@ -98,9 +99,15 @@ class Judge:
         """Each pair's position and verdict, as soon as it is known."""
         running: dict[Future[Verdict], int] = {}
         for position, (code, tests) in enumerate(pairs):
-            running[self._threads.submit(judge, Program(code), tests, self._engine)] = position
+            running[self._threads.submit(self._verdict, Program(code), tests)] = position
             if len(running) >= _QUEUED_PER_WORKER * self._size:
                 for done in wait(running, return_when=FIRST_COMPLETED).done:
                     yield running.pop(done), done.result()
         for done in as_completed(running):
             yield running[done], done.result()
+
+    def _verdict(self, program: Program, tests: Tests) -> Verdict:
+        try:
+            return judge(program, tests, self._engine)
+        except Exception as error:
+            return Verdict(doubt=failure_note(error, "its tests"))
