@@ -24,7 +24,7 @@ MeasureChunk = Callable[[Sequence[Submission]], list[dict[str, Values]]]
 _FAILURES = "misstep failed"
 
 
-def measure_one(family: Family, submission: Submission, only_columns: bool = False) -> Values:
+def _measure_one(family: Family, submission: Submission, only_columns: bool) -> Values:
     """No program may stop a batch. A fault in a user's own extractor is theirs to see, so it is raised."""
     try:
         return family.measure_columns(submission) if only_columns else family.measure(submission)
@@ -40,9 +40,16 @@ def has_failed(values: Values) -> bool:
 
 
 def measure_rows(
-    submissions: Sequence[Submission], families: Sequence[Family], *, only_columns: bool = False
+    submissions: Sequence[Submission],
+    families: Sequence[Family],
+    *,
+    only_columns: bool = False,
+    known: Mapping[str, Mapping[Submission, Values]] = {},
 ) -> list[dict[str, Values]]:
-    """Each submission's numbers by family, measured in this process. `only_columns` needs trained families."""
+    """Each submission's numbers by family, measured in this process unless they are `known` already.
+
+    `only_columns` needs trained families.
+    """
     require_runnable(families)
     measured: dict[Submission, dict[str, Values]] = {submission: {} for submission in submissions}
     distinct = list(measured)
@@ -51,8 +58,9 @@ def measure_rows(
         block = {submission: measured[submission] for submission in distinct[start : start + MEASURED_TOGETHER]}
         for family in families:
             is_brief = only_columns and is_built_in(family)  # a user's own may have changed `measure`
-            for submission, row in block.items():
-                row[family.family] = measure_one(family, submission, is_brief)
+            had = known.get(family.family, {})
+            for one, row in block.items():
+                row[family.family] = had[one] if one in had else _measure_one(family, one, is_brief)
     return [measured[submission] for submission in submissions]
 
 

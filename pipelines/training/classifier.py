@@ -2,7 +2,7 @@
 
 import pkgutil
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -10,7 +10,7 @@ import joblib
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import NotFittedError
 from sklearn.utils.validation import check_is_fitted
 
@@ -28,9 +28,10 @@ from misstep.pipelines.model.taxonomy import PYMETA, Evidence, Taxonomy
 from misstep.pipelines.support import progress
 from misstep.pipelines.support.engines import DEFAULT_ENGINE, EngineChoice
 from misstep.pipelines.support.files import replacing
+from misstep.pipelines.training import saving
 from misstep.pipelines.training.boosting import Examples, gain_by_column
 from misstep.pipelines.training.examples import LabelledRows, training_examples
-from misstep.pipelines.training.extractors import EXTRACTORS, Extractor, default_extractors
+from misstep.pipelines.training.extractors import EXTRACTORS, Extractor, new_extractors
 from misstep.pipelines.training.inputs import as_submissions, default_groups, leaf_ids, leaf_sizes, row_weights
 from misstep.pipelines.training.known_problems import known_problem_rows
 from misstep.pipelines.training.measured import Measured, measure_for_training, measured_shares
@@ -153,7 +154,8 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
         ErrorClassifier
             This model, trained.
         """
-        extractors = [one.with_run_time_settings(engine=self._engine_choice) for one in self._new_extractors()]
+        new = new_extractors(self.extractors, self.evidence, self.taxonomy)
+        extractors = [one.with_run_time_settings(engine=self._engine_choice) for one in new]
         leaves = leaf_ids(y, self.taxonomy)
         weights = row_weights(sample_weight, leaves)
         leaf_sizes(self.class_prior, self.taxonomy)  # these two refuse a bad value before any long work
@@ -359,34 +361,12 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
 
     def plain_state(self) -> State:
         """What a model file holds."""
-        state: State = {
-            "format": model_file.FORMAT,
-            "evidence": str(self.evidence),
-            "taxonomy": asdict(self.taxonomy),
-            "extractors": self.extractors and [model_file.plain_family(one, fitted=False) for one in self.extractors],
-            "seed": self.seed,
-            "quick": self.quick,
-            "learn_tests": self.learn_tests,
-            "class_prior": leaf_sizes(self.class_prior, self.taxonomy),
-            "settings": given_settings(vars(self)),
-        }
-        if self._trained:
-            return state | {"fitted": model_file.plain_fitted(self._trained)}
-        # It is on its way to a worker that will fit it, as in cross-validation.
-        return state | {"run time": {"engine": self.engine, "trusted": self.trusted}}
+        return saving.plain_state(self, self._trained)
 
     @classmethod
     def from_plain_state(cls, state: State) -> Self:
-        trained = model_file.restore_predictor(state, EXTRACTORS)
-        taxonomy, chosen, sizes = Taxonomy(**state["taxonomy"]), state["extractors"], state["class_prior"]
-        model = cls(
-            taxonomy=taxonomy,
-            extractors=chosen and [model_file.restore_family(plain, EXTRACTORS) for plain in chosen],
-            class_prior=sizes and dict(zip(taxonomy.leaves, sizes, strict=True)),
-            **{name: state[name] for name in ("evidence", "seed", "quick", "learn_tests")},
-            **state["settings"],
-            **state.get("run time", {}),
-        )
+        trained = model_file.restore_predictor(state, EXTRACTORS)  # first, since it also migrates the state
+        model = cls(**saving.parameters_in(state))
         model._trained = trained
         return model
 
@@ -411,18 +391,6 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
         for model, rows, measured in measured_shares(self.predictor_, programs):
             probabilities[rows] = model.probabilities(measured)
         return probabilities
-
-    def _new_extractors(self) -> list[Extractor]:
-        if self.extractors is None:
-            return default_extractors(self.evidence, self.taxonomy)
-        families = [extractor.family for extractor in self.extractors]
-        if not families or len(set(families)) < len(families):
-            raise InputError(f"Give at least one extractor, each with a `family` of its own, not {families}.")
-        if "judge" in families and self.evidence != Evidence.JUDGED:
-            raise InputError('Only evidence="judged" may read the judge\'s output.')
-        if {"dry run", "snippet run"} & set(families) and self.evidence != Evidence.DRY_RUN:
-            raise InputError('Only evidence="dry-run" may run programs.')
-        return [clone(extractor) for extractor in self.extractors]
 
 
 def train(

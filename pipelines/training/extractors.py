@@ -1,16 +1,17 @@
 """The feature families as scikit-learn transformers."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
-from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.utils.validation import check_is_fitted
 
 from misstep.features.families.base import Family
 from misstep.features.families.counts import Counts
 from misstep.features.families.neighbours import Neighbours
+from misstep.features.program.errors import InputError
 from misstep.features.program.submission import Submission
 from misstep.pipelines.model.families import BUILT_IN, family_names
 from misstep.pipelines.model.migration import sums_for
@@ -156,3 +157,17 @@ def default_extractors(evidence: Evidence | str, taxonomy: Taxonomy = PYMETA) ->
     ['parse', 'shape', 'tokens', 'code', 'difference', 'flow', 'neighbours']
     """
     return [EXTRACTORS[name]() for name in family_names(evidence, taxonomy)]
+
+
+def new_extractors(given: Sequence[Extractor] | None, evidence: Evidence | str, taxonomy: Taxonomy) -> list[Extractor]:
+    """Unfitted copies of those that a user gave, if this evidence allows them; else the default ones."""
+    if given is None:
+        return default_extractors(evidence, taxonomy)
+    families = [extractor.family for extractor in given]
+    if not families or len(set(families)) < len(families):
+        raise InputError(f"Give at least one extractor, each with a `family` of its own, not {families}.")
+    if "judge" in families and evidence != Evidence.JUDGED:
+        raise InputError('Only evidence="judged" may read the judge\'s output.')
+    if {"dry run", "snippet run"} & set(families) and evidence != Evidence.DRY_RUN:
+        raise InputError('Only evidence="dry-run" may run programs.')
+    return [clone(extractor) for extractor in given]

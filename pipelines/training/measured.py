@@ -13,7 +13,6 @@ from misstep.features.families.counts import Counts
 from misstep.features.families.dry_run import DryRun
 from misstep.features.families.flow import Flow
 from misstep.features.families.neighbours import Neighbours
-from misstep.features.program.program import MEASURED_TOGETHER
 from misstep.features.program.submission import Exercise, Submission
 from misstep.pipelines.data.dataset import Dataset
 from misstep.pipelines.model.families import (
@@ -29,7 +28,7 @@ from misstep.pipelines.model.measuring import (
     has_failed,
     measure,
     measure_in_chunks,
-    measure_one,
+    measure_rows,
 )
 from misstep.pipelines.model.predictor import Predictor
 from misstep.pipelines.model.taxonomy import Evidence
@@ -131,17 +130,11 @@ def _measure_through_cache(submissions: Sequence[Submission], families: Sequence
     require_runnable(families)  # a Dask worker may lack what its client has
     caches = _caches(families)
     known = {name: cache.find(submissions) for name, cache in caches.items()}
-    new: dict[str, dict[Submission, Values]] = {family.family: {} for family in families}
-    distinct = list(dict.fromkeys(submissions))
-    for start in range(0, len(distinct), MEASURED_TOGETHER):  # in blocks, as `measure_rows` does
-        for family in families:
-            for submission in distinct[start : start + MEASURED_TOGETHER]:
-                if submission not in known.get(family.family, ()):
-                    new[family.family][submission] = measure_one(family, submission)
+    rows = measure_rows(submissions, families, known=known)
     for name, cache in caches.items():
-        cache.keep({submission: values for submission, values in new[name].items() if not has_failed(values)})
-        new[name].update(known[name])
-    return [{name: rows[submission] for name, rows in new.items()} for submission in submissions]
+        new = {one: row[name] for one, row in zip(submissions, rows, strict=True) if one not in known[name]}
+        cache.keep({one: values for one, values in new.items() if not has_failed(values)})
+    return rows
 
 
 def _with_less_context(submissions: Sequence[Submission]) -> dict[int, Submission]:
