@@ -38,4 +38,6 @@ def _is_slip(module: str, course_modules: set[str]) -> bool:
     package, _, part = module.partition(".")
     if part and module_exists(package):  # the package was found, and has no such part
         return True
+    if package in ("solution", "reference"):  # no course lets a program import these
+        return True
     return package in PYTHON2_MODULES - course_modules or meant_module(package, course_modules) is not None

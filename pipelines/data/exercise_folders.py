@@ -152,7 +152,7 @@ def _data_files(paths: Paths, public: str, tests: Mapping[str, str]) -> tuple[di
             continue
         if (size := size + path.stat().st_size) > _MOST_DATA_BYTES:
             raise CannotFollowError(f"its data files are over {_MOST_DATA_BYTES // 10**6} MB")
-        is_hidden = not is_public and (in_test_folder or (is_tested and not name.endswith(".py")))
+        is_hidden = not is_public and (in_test_folder or is_tested)
         (hidden if is_hidden else shown)[name] = content(path)
     try:
         checked_files(shown | hidden)

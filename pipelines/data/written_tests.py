@@ -119,7 +119,7 @@ def with_doctests(problem: Problem) -> Problem:
             docstrings |= {f"{node.name}.{method.name}": ast.get_docstring(method) or "" for method in methods}
     module = tests.module.removesuffix(".py").replace("/", ".")
     imports = [ast.unparse(node) for node in tree.body if isinstance(node, ast.Import | ast.ImportFrom)]
-    opening = [*imports, f"globals().update(vars(__import__('importlib').import_module({module!r})))"]
+    opening = [*imports, f"from {module} import *"]
     header = "".join(f">>> {line}\n" for line in opening if "__future__" not in line)
     files = {f"{_DOCTESTS}{name}.txt": f"{header}\n{text}\n" for name, text in docstrings.items() if _has_doctest(text)}
     if not files:

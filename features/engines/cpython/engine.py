@@ -10,7 +10,8 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from misstep.features.engines.cpython import mends, requests, sandbox, unit_requests
-from misstep.features.engines.cpython.worker import ServerFailure, Settings, Worker
+from misstep.features.engines.cpython.inside.protocol import PROGRAM_UNDER_TEST, TESTS
+from misstep.features.engines.cpython.worker import ServerFailure, Settings, Worker, ask_linked
 from misstep.features.engines.engine import End, Job, Run, RunOptions, made_by
 from misstep.features.program.errors import InputError
 from misstep.features.program.program import UNWRITABLE, Program
@@ -27,6 +28,7 @@ _WORTH_PRELOADING = {
 }
 _IMPORTED = re.compile(r"^\s*(?:import|from) +(\w+)", re.MULTILINE)
 _TIME_LIMITS_FOR_ALL_TESTS = 100
+_LARGEST_DATA_FILE = 16 << 20
 
 
 class CPythonEngine:
@@ -74,11 +76,13 @@ class CPythonEngine:
         settings = self.settings
         if (factor := options.seconds / settings.time_limit) > 1:
             settings = replace(settings, time_limit=options.seconds, wall_limit=settings.wall_limit * factor)
-        if not unit_requests.needs_pytest(job):
+        if not unit_requests.checks_for_itself(job):
             request = requests.timed_request(program, job.case, options, settings.syntax_warnings)
             with self._worker(settings) as worker:
                 return requests.timed_run(worker.ask(request), program)
-        request = unit_requests.unit_request(program, job, options, settings.syntax_warnings, settings.time_limit)
+        for_tests, for_program = unit_requests.unit_requests(
+            program, job, options, settings.syntax_warnings, settings.time_limit
+        )
         sources = [
             program.source,
             job.case.call,
@@ -91,10 +95,14 @@ class CPythonEngine:
             time_limit=in_all,
             wall_limit=settings.wall_limit + in_all,
             preloaded=tuple(module for package in packages for module in _WORTH_PRELOADING.get(package, ())),
-            runs_pytest=True,
+            output_limit=max(settings.output_limit, _LARGEST_DATA_FILE),  # which also limits a file that is handed over
         )
-        with self._worker(settings) as worker:
-            return unit_requests.unit_run(worker.ask(request), job)
+        with (
+            self._worker(replace(settings, runs=TESTS)) as tests,
+            self._worker(replace(settings, runs=PROGRAM_UNDER_TEST)) as tested,
+        ):
+            reply, programs_reply = ask_linked((tests, for_tests), (tested, for_program))
+        return unit_requests.unit_run(reply, programs_reply, job, program)
 
     def check(self) -> None:
         """Raises an InputError with the cause and the mend unless a sound program runs, or all would be blamed."""

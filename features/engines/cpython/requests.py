@@ -1,6 +1,6 @@
 """What is sent into the sandbox, and what is made of its reply. The reply is the program's to forge, so it is checked.
 
-No expected output is ever sent, though a test's own code may hold one.
+No expected output is ever sent, though an example's own code may hold one.
 """
 
 import json

@@ -10,11 +10,14 @@ import subprocess
 import sys
 import tempfile
 import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from typing import IO, Any, NamedTuple
 
 from misstep.features.engines.cpython import sandbox
+from misstep.features.engines.cpython.inside.protocol import PROGRAM_ALONE
 from misstep.features.program.forking import NO_FORK
 
 TIME_LIMIT = "***Time limit exceeded***"
@@ -34,7 +37,7 @@ class Settings:
     time_limit: seconds of CPU for one job. `wall_limit` stands behind it, for programs that wait.
     counts_steps: run a program's jobs in one process, with counted steps. Otherwise each has a process, and only time.
     preloaded: libraries that the server imports once, so that no program waits for them.
-    runs_pytest: the server imports pytest too, and every request is for it.
+    runs: a program alone, or one of the two sides when tests are kept apart from the program.
     """
 
     time_limit: float
@@ -45,7 +48,7 @@ class Settings:
     confined: bool
     counts_steps: bool = False
     preloaded: tuple[str, ...] = ()
-    runs_pytest: bool = False
+    runs: str = PROGRAM_ALONE
 
 
 class Reply(NamedTuple):
@@ -71,18 +74,15 @@ class Worker:
         self._cancelled = False
 
     def ask(self, request: dict[str, Any]) -> Reply:
-        packed = marshal.dumps(request)
-        # A server or a program can be killed from outside, as when memory is short. Only what happens twice counts.
-        with suppress(ServerFailure):
-            reply = self._attempt(packed)
-            if reply.limit or reply.status != -signal.SIGKILL:
-                return reply
-        return self._attempt(packed)
+        return _patiently(lambda: [self.attempt(request)])[0]
 
     def cancel(self) -> None:
         """End the test that is running, and refuse others. Any thread may call this."""
+        self._cancelled = True
+        self.interrupt()
+
+    def interrupt(self) -> None:
         with self._lock:
-            self._cancelled = True
             if self._server:
                 self._server.hang_up()
 
@@ -97,16 +97,21 @@ class Worker:
         if self._server:
             self._server.disown()
 
-    def _attempt(self, packed: bytes) -> Reply:
+    def attempt(self, asked: dict[str, Any], channel: socket.socket | None = None) -> Reply:
+        """`channel` leads to another process, which sees it close as soon as this one has ended."""
         try:
             with _memory_file() as request, _memory_file() as output, _memory_file() as report:
-                request.write(packed)
+                request.write(marshal.dumps(asked))
                 request.flush()
-                ending = self._running_server().ask([request.fileno(), output.fileno(), report.fileno()])
+                ending = self._running_server().ask([one.fileno() for one in (request, output, report, channel) if one])
                 stdout, reported = _content(output), _content(report)
         except (OSError, ServerFailure) as error:
             self.close()
             raise ServerFailure(str(error)) from error
+        finally:
+            if channel:
+                with suppress(OSError):
+                    channel.shutdown(socket.SHUT_RDWR)
         if not ending["clean"]:
             self.close()
         if ending["failure"]:
@@ -127,6 +132,31 @@ class Worker:
         was_killed = -ending["status"] in (signal.SIGKILL, signal.SIGXCPU)
         overran = ending["cpu"] > self._settings.time_limit and (was_killed or not self._settings.counts_steps)
         return TIME_LIMIT if ending["overdue"] or ending["status"] == -signal.SIGPROF or overran else ""
+
+
+def ask_linked(first: tuple[Worker, dict[str, Any]], second: tuple[Worker, dict[str, Any]]) -> list[Reply]:
+    """The replies of two processes that run at once, with a channel between them."""
+
+    def attempt() -> list[Reply]:
+        one_end, other_end = socket.socketpair()
+        with one_end, other_end, ThreadPoolExecutor(1) as thread:
+            other = thread.submit(second[0].attempt, second[1], other_end)
+            try:
+                return [first[0].attempt(first[1], one_end), other.result()]
+            except BaseException:  # after Ctrl-C, the other is not waited for
+                second[0].interrupt()
+                raise
+
+    return _patiently(attempt)
+
+
+def _patiently(attempt: Callable[[], list[Reply]]) -> list[Reply]:
+    """A server or a program can be killed from outside, as when memory is short. Only what happens twice counts."""
+    with suppress(ServerFailure):
+        replies = attempt()
+        if all(reply.limit or reply.status != -signal.SIGKILL for reply in replies):
+            return replies
+    return attempt()
 
 
 class _ServerProcess:

@@ -7,7 +7,7 @@ from collections import Counter
 
 from .protocol import EXITS, LONGEST_MESSAGE
 
-_BUILTINS = dict(vars(builtins))  # as they were before the program ran
+BUILTINS = dict(vars(builtins))  # as they were before the program ran
 _USUAL_RECURSION_LIMIT = 1000
 
 
@@ -22,7 +22,7 @@ def _exit_status(error: SystemExit) -> int:
 def name_of(error: BaseException) -> str:
     """A class that only shares a built-in's name, such as a student's own KeyError, is given with its module."""
     kind = type(error)
-    return kind.__name__ if _BUILTINS.get(kind.__name__, kind) is kind else f"{kind.__module__}.{kind.__name__}"
+    return kind.__name__ if BUILTINS.get(kind.__name__, kind) is kind else f"{kind.__module__}.{kind.__name__}"
 
 
 def message_of(error: BaseException) -> str:

@@ -9,6 +9,7 @@ import gc
 import importlib
 import json
 import os
+import re
 import resource
 import signal
 import site
@@ -28,6 +29,7 @@ _PRELOADED = ("ast", "bisect", "collections", "copy", "functools", "heapq", "ite
 _STREAMS = ("stdin", "stdout", "stderr")
 _OWN_FOLDER = __file__.rpartition("/")[0]
 _BOM = b"\xef\xbb\xbf"
+_CODING_LINE = re.compile(rb"\A((?:.*\n)??[ \t\f]*#.*?coding)[:=]")
 _FRAMES_SHOWN = 12
 # The program shares these modules, and may rebind their names.
 _write, _dumps, _getpid = os.write, json.dumps, os.getpid
@@ -84,6 +86,9 @@ class Harness:
     def write_files(self) -> None:
         whole = self._code + b"\n" + self._request["call"] if self._request["call"] else self._code
         write_files([*self._request["files"], (PROGRAM, whole), (STDIN, self._request["stdin"])])
+        if module := self._request.get("module"):  # the file that tests import
+            write_files([(module, _CODING_LINE.sub(rb"\1 ", self._code))])  # it is UTF-8 now, whatever it says
+            sys.modules.pop(module.removesuffix(".py"), None)
         os.dup2(os.open(STDIN, os.O_RDONLY), 0)
 
     def prepare(self) -> None:

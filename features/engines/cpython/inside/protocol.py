@@ -4,6 +4,10 @@ FINISHED, RAISED, OUT_OF_STEPS, PRELUDE_FAILED = "finished", "raised", "out of s
 OUT_OF_STACK = "its calls go deeper than the stack here allows"
 EXITS = "the program ends with exit status"
 LONGEST_MESSAGE = 400
+PROGRAM_ALONE, PROGRAM_UNDER_TEST, TESTS = "program alone", "program under test", "tests"
+"""What a server's processes run."""
+CHANNEL = 5
+"""The descriptor through which a program under test and its tests speak."""
 STARTED, PASSED, FAILED, BROKEN, ENDED = "started", "passed", "failed", "broken", "ended"
 """The records of a run of pytest."""
 RESETTABLE_MODULES = frozenset({"random", "numpy", "decimal", "sys"})

@@ -28,6 +28,7 @@ from typing import Any, NoReturn
 
 from .counted import CountedHarness
 from .harness import Harness, hide_frames, prepare_interpreter
+from .protocol import CHANNEL, PROGRAM_UNDER_TEST, TESTS
 from .scratch import PROGRAM, STDIN, remove_files
 from .syscalls import confine_server
 
@@ -70,7 +71,11 @@ class _Server:
         signal.pthread_sigmask(signal.SIG_SETMASK, ())
         prepare_interpreter(scratch, settings["packages"])
         self._harness = Harness
-        if settings["runs_pytest"]:
+        if settings["runs"] == PROGRAM_UNDER_TEST:
+            from .apart.program_side import ProgramHarness
+
+            self._harness = ProgramHarness
+        elif settings["runs"] == TESTS:
             from .unit_tests import UnitTestHarness, load_pytest
 
             load_pytest()
@@ -89,7 +94,7 @@ class _Server:
     def serve(self) -> None:
         hide_frames(below=3)
         with suppress(ConnectionError):
-            while descriptors := socket.recv_fds(self._judge, 1, 3)[1]:
+            while descriptors := socket.recv_fds(self._judge, 1, 4)[1]:
                 self._judge.sendall(json.dumps(self._run(descriptors)).encode() + b"\n")
 
     def _run(self, descriptors: list[int]) -> dict[str, Any]:
@@ -139,7 +144,7 @@ class _Server:
         except OSError:
             return False
 
-    def _be_program(self, request: int, output: int, report: int, *, started: int) -> NoReturn:
+    def _be_program(self, request: int, output: int, report: int, channel: int = 0, *, started: int) -> NoReturn:
         try:
             try:
                 os.setpgid(0, 0)
@@ -151,7 +156,9 @@ class _Server:
                 for source, target in ((output, 1), (self._null, 2), (report, _REPORT), (started, _STARTED)):
                     os.dup2(source, target)
                 started = _STARTED
-                os.closerange(_STARTED + 1, 256)
+                if channel:
+                    os.dup2(channel, CHANNEL)
+                os.closerange(CHANNEL + bool(channel), 256)
                 self._limit()
                 harness.prepare()
             except BaseException as error:

@@ -1,6 +1,6 @@
 """Runs a teacher's tests with pytest, and reports each as it starts and ends, in one line of JSON.
 
-The tests share the program's process, so a program can read them and forge this report.
+The program runs in another sandbox (see `apart`), so it cannot reach this report.
 """
 
 import doctest
@@ -12,29 +12,32 @@ import re
 import signal
 import sys
 import traceback
-import types
 import unittest
 from collections.abc import Callable, Generator
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import pytest
 
-from .errors import message_of, name_of
-from .harness import Harness, flush, make_room
-from .protocol import BROKEN, ENDED, FAILED, PASSED, STARTED
+from .apart.tests_side import TestsLink
+from .errors import is_clean_exit, line_at_fault, message_of, name_of
+from .harness import Harness, flush
+from .marks import write_mark
+from .protocol import BROKEN, CHANNEL, ENDED, FAILED, PASSED, STARTED
 from .scratch import PROGRAM, remove_files, write_files
 
 _OPTIONS = (
     "-s -q --tb=native --disable-plugin-autoload -p no:cacheprovider -p no:faulthandler --rootdir=. --confcutdir=."
 )
 _TESTS_OF_CALL = "test_of_call.py"
-_CODING_LINE = re.compile(rb"\A((?:.*\n)??[ \t\f]*#.*?coding)[:=]")
 _STAND_IN_REFUSES = re.compile(r"test\w*\.<locals>\.\S+\(\) (?:missing|takes)|[\w.<>]*<lambda>\(\) (?:missing|takes)")
 _TIMES_LONGER_TO_IMPORT = 5
+_TIMES_LONGER_FOR_TESTS = 20
+"""The tests' own process may take this many time limits, since every call of the program costs it a message."""
+_DEPTH_OF_CALLS = 20_000  # each call that the program makes back takes several
 _FRAMES_SHOWN = 12
 _LONGEST_TEXT = 1000
-_write, _dumps, _run_pytest = os.write, json.dumps, pytest.main
+_write, _dumps, _exit, _exec, _run_pytest = os.write, json.dumps, os._exit, exec, pytest.main
 
 
 def load_pytest() -> None:
@@ -46,47 +49,54 @@ def load_pytest() -> None:
 class UnitTestHarness(Harness):
     """Runs test files, for which the program is a module, or a test's code that follows the program as usual."""
 
-    def write_files(self) -> None:
-        super().write_files()
-        if module := self._request["module"]:
-            write_files([(module, _CODING_LINE.sub(rb"\1 ", self._code))])  # it is UTF-8 now, whatever it says
-            sys.modules.pop(module.removesuffix(".py"), None)
-
     def run(self, report: int) -> None:
-        module = self._request["module"]
+        request, module = self._request, self._request["module"]
         star = f"{Path(module).stem} import *".encode()
-        takes_every_name = not module or any(star in text for _, text in self._request["files"])
-        self._reporter = _Reporter(
-            report, module or PROGRAM, self._last_line, self._request["seconds"], takes_every_name
-        )
+        takes_every_name = not module or any(star in text for _, text in request["files"])
+        self._reporter = _Reporter(report, module or PROGRAM, request["seconds"], takes_every_name)
         try:
-            self._reporter.start("")
-            try:
-                code = self._compile()
-            except SyntaxError as error:
-                self._reporter.say(FAILED, *self._describe(error), "", False)
-                return
+            code = self._compile()
+        except SyntaxError as error:
+            self._reporter.say(FAILED, *self._describe(error), "", False)
+            self._stop("", ENDED)
+        files = {name: text for name, text in request["files"] if name in request["withheld"]}
+        files |= {} if module else {PROGRAM: request["call"], "prelude.py": request["prelude"]}
+        withheld = {name: text.decode(errors="replace") for name, text in files.items()}
+        streams = open(CHANNEL, "rb"), open(CHANNEL, "wb", closefd=False)  # noqa: PTH123, SIM115
+        self._reporter.link = link = TestsLink(streams, module or PROGRAM, self._code.decode(), withheld, self._stop)
+        sys.setrecursionlimit(_DEPTH_OF_CALLS)
+        try:
+            self._reporter.start("", _TIMES_LONGER_TO_IMPORT if request["needs_runner"] else 1)
+            link.share_figures()
             if module:
-                self._pytest(self._request["paths"])
+                self._pytest(request["paths"])
             else:
-                self._run_call(code)
+                link.run(code, vars(self._main), is_tests_own=True)
+                self._run_call()
         except BaseException as error:
             self._reporter.fail(error)
-        finally:
-            flush()
-            self._reporter.say(ENDED)
-            remove_files(self._scratch)
+        self._stop(self._reporter.doubt, ENDED)
 
-    def _run_call(self, code: types.CodeType) -> None:
-        exec(code, vars(self._main))
+    def _stop(self, obstacle: str, *last_record: str) -> NoReturn:
+        flush()
+        self._reporter.say(*((BROKEN, obstacle) if obstacle else last_record))
+        remove_files(self._scratch)
+        _exit(0)
+
+    def _run_call(self) -> None:
+        needs_runner = self._request["needs_runner"]
+        if self._request["marks"] and not needs_runner:
+            write_mark(self._request["marks"]["test_begins"])
         self._reporter.watch_unittest()
         pytest.main = self._pytest_main  # type: ignore[assignment]
         try:
-            exec(compile(b"\n" * self._last_line + self._request["marked_call"], PROGRAM, "exec"), vars(self._main))
+            _exec(compile(b"\n" * self._last_line + self._request["marked_call"], PROGRAM, "exec"), vars(self._main))
         except SystemExit as error:  # as a runner ends, unless the program did it
-            if any(self._reporter.is_students(*frame) for frame in _frames(error)):
+            if self._reporter.link.has_raised(error) or not (needs_runner or is_clean_exit(error)):
                 raise
-        if not self._reporter.has_results and self._request["names"]:
+        if not needs_runner:
+            self._reporter.succeed()
+        elif not self._reporter.has_results and self._request["names"]:
             self._pytest_main()
 
     def _pytest_main(self, args: list[str] | None = None, plugins: object = None) -> int:
@@ -112,14 +122,17 @@ class UnitTestHarness(Harness):
 
 
 class _Reporter:
-    """A pytest plugin. `program` is the file whose lines, up to `last_line`, are the student's.
+    """A pytest plugin. `program` is the student's file.
 
     `takes_every_name`: the tests share the program's names, as after `import *`, so an unknown one is the program's.
     """
 
-    def __init__(self, report: int, program: str, last_line: int, seconds: float, takes_every_name: bool) -> None:
+    link: TestsLink
+
+    def __init__(self, report: int, program: str, seconds: float, takes_every_name: bool) -> None:
         self._takes_every_name = takes_every_name
-        self._report, self._last_line, self._seconds = report, last_line, seconds
+        self._report, self._seconds = report, seconds
+        self.doubt = ""  # why a test that did not fail proves nothing
         self._folder = Path.cwd()
         self._program = self._folder / program
         self._has_failed = self._has_crashed = self._call_passed = self.has_results = False
@@ -127,37 +140,39 @@ class _Reporter:
     def say(self, *record: object) -> None:
         _write(self._report, _dumps(record).encode() + b"\n")
 
-    def start(self, test: str) -> None:
+    def start(self, test: str, time_limits: int = 1) -> None:
         """`test` is empty while the program and the tests are loaded."""
         self._has_failed = False
         self.say(STARTED, test[:_LONGEST_TEXT])
-        signal.setitimer(signal.ITIMER_PROF, self._seconds * (1 if test else _TIMES_LONGER_TO_IMPORT))
+        self.link.allow(self._seconds * time_limits)
+        signal.setitimer(signal.ITIMER_PROF, self._seconds * _TIMES_LONGER_FOR_TESTS)
 
     def succeed(self) -> None:
         self.has_results = True
-        if not self._has_failed:
+        doubt, self.link.doubt = self.link.doubt, ""
+        self.doubt = self.doubt or doubt
+        if not (self._has_failed or doubt):
             self.say(PASSED)
 
     def fail(self, error: BaseException) -> None:
-        """Reports the exception, the student's line, the traceback, the message, the test's own statement, and
+        """Reports the exception, its message, the student's line, the traceback, the test's own statement, and
         whether the program lacks a name.
         """
-        limit = sys.getrecursionlimit()
-        make_room()
-        sys.setrecursionlimit(max(limit, sys.getrecursionlimit()))
         self._has_failed = self.has_results = True
         statement = ""
         if isinstance(error, doctest.DocTestFailure | doctest.UnexpectedException):
             statement = error.example.source.strip()
             error = _cause_in_doctest(error)
         frames = [(file, line) for file, line in _frames(error) if "<" not in file and self._is_in_folder(file)]
-        own = [(file, line) for file, line in frames if self.is_students(file, line)]
-        if teachers := [frame for frame in frames if frame not in own]:
-            statement = statement or linecache.getline(*teachers[-1]).strip()
+        own = [(str(self._program), line) for line in self.link.lines.get(id(error), ())]
+        if frames:
+            statement = statement or linecache.getline(*frames[-1]).strip()
+        if lacked := self.link.withheld_from(error):
+            self.say(BROKEN, f"the program needs {lacked}, which only the tests name; name it in the statement too")
         name, message = name_of(error), message_of(error)
         missing = "" if own else self._missing_name(error)
         # A test's stand-in for `input`, say, can fail an assertion while the program is calling it.
-        is_tests_own = isinstance(error, AssertionError) and not (own and frames[-1] == own[-1])
+        is_tests_own = isinstance(error, AssertionError) and not (own and self.link.has_raised(error))
         if is_tests_own or isinstance(error, pytest.fail.Exception):
             name, own = "AssertionError", []
         elif isinstance(error, SystemExit):
@@ -170,7 +185,8 @@ class _Reporter:
             name, message = "NameError", f"name {missing!r} is not defined"
         self._has_crashed |= name != "AssertionError" or bool(own)
         text = self._traceback((own or frames[-1:])[-_FRAMES_SHOWN:], name, message)
-        self.say(FAILED, name, message, own[-1][1] if own else None, text, statement[:_LONGEST_TEXT], bool(missing))
+        line = line_at_fault(error, [line for _, line in own])
+        self.say(FAILED, name, message, line, text, statement[:_LONGEST_TEXT], bool(missing))
 
     def watch_unittest(self) -> None:
         """For tests that unittest runs by itself. Under pytest, results go to an object of pytest's own."""
@@ -198,7 +214,7 @@ class _Reporter:
     def pytest_runtest_makereport(
         self, item: pytest.Item, call: pytest.CallInfo[None]
     ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
-        signal.setitimer(signal.ITIMER_PROF, self._seconds)  # explaining a failure is not the program's work
+        self.link.allow(self._seconds)  # explaining a failure is not part of the test
         report = yield
         if report.failed and call.excinfo:
             if isinstance(error := call.excinfo.value, pytest.FixtureLookupError):
@@ -219,8 +235,12 @@ class _Reporter:
             self.fail(_unwrapped(call.excinfo.value))
         return report
 
+    def pytest_keyboard_interrupt(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
+        if self.link.has_raised(excinfo.value):
+            self.fail(excinfo.value)
+
     def pytest_internalerror(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
-        if isinstance(excinfo.value, SystemExit):
+        if self.link.has_raised(excinfo.value):
             self.fail(excinfo.value)
 
     @pytest.hookimpl(wrapper=True)
@@ -233,9 +253,6 @@ class _Reporter:
 
     def _is_in_folder(self, file: str) -> bool:
         return (self._folder / file).is_relative_to(self._folder)
-
-    def is_students(self, file: str, line: int) -> bool:
-        return Path(os.path.normpath(self._folder / file)) == self._program and 0 < line <= self._last_line
 
     def _missing_name(self, error: BaseException) -> str:
         """The name that a test asked of the program's module in vain, if that is what went wrong."""
