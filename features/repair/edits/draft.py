@@ -2,6 +2,7 @@
 
 import ast
 from functools import cache, partial
+from itertools import pairwise
 from typing import NamedTuple
 
 from misstep.features.causes.catalogue import Advice, advise
@@ -58,9 +59,13 @@ class Draft:
         self.statements = [node for node in program.descendants.nodes if isinstance(node, ast.stmt)]
 
     def loop_around(self, node: ast.AST) -> ast.For | ast.While | None:
-        """The nearest loop within the node's own function."""
-        around = next((one for one in self.ancestors(node) if isinstance(one, (*LOOPS, ast.FunctionDef))), None)
-        return around if isinstance(around, LOOPS) else None
+        """The nearest loop within the node's own function. A loop's `else` is outside it."""
+        for inner, outer in pairwise((node, *self.ancestors(node))):
+            if isinstance(outer, ast.FunctionDef):
+                break
+            if isinstance(outer, LOOPS) and inner not in outer.orelse:
+                return outer
+        return None
 
     def in_function(self, node: ast.AST) -> bool:
         return isinstance(self.index.scope(node), ast.FunctionDef)

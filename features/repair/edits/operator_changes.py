@@ -140,7 +140,8 @@ def indexes(draft: Draft) -> Iterator[Change]:
         if "-1" in draft.text(index):
             yield Change(draft.put(index, "::-1"), node.lineno, 4, "wrong-expression", "slice")
         if isinstance(node.ctx, ast.Load) and not isinstance(index, ast.Slice):
-            for kept in (index, node.value):
+            calls_method_of_constant = isinstance(draft.parent[node], ast.Attribute) and is_constant(index)
+            for kept in (node.value,) if calls_method_of_constant else (index, node.value):
                 yield Change(draft.put(node, draft.operand(kept)), node.lineno, 2.5, "wrong-expression", "item")
 
 

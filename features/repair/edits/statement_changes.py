@@ -34,6 +34,8 @@ def _moved_out(draft: Draft, statements: Sequence[ast.stmt]) -> Iterator[Change]
         if not isinstance(outer, ast.If | ast.For | ast.While) or last_line(outer) != end:
             return
         left_a_loop |= isinstance(outer, LOOPS)
+        if left_a_loop and not draft.loop_around(outer) and _ends_a_pass(draft, first.lineno, end):
+            return
         if end - first.lineno >= _MOST_MOVED or draft.is_elif(outer):
             continue
         splices = _with_margin(draft, first, end, draft.margin(outer) or "")
@@ -42,6 +44,12 @@ def _moved_out(draft: Draft, statements: Sequence[ast.stmt]) -> Iterator[Change]
         else:
             variant = "in-loop" if left_a_loop else "in-branch"
             yield Change(splices, first.lineno, 7 if len(statements) == 1 else 4, "wrong-indentation", variant)
+
+
+def _ends_a_pass(draft: Draft, first: int, last: int) -> bool:
+    """Whether these lines hold a `break` or `continue` of a loop that begins above them."""
+    loops = (draft.loop_around(jump) for jump in draft.all(ast.Break, ast.Continue) if first <= jump.lineno <= last)
+    return any(loop and loop.lineno < first for loop in loops)
 
 
 def _moved_in(draft: Draft, above: ast.stmt, statement: ast.stmt) -> Iterator[Change]:
@@ -86,7 +94,10 @@ def _with_margin(draft: Draft, first: ast.stmt, end: int, margin: str) -> Splice
 
 
 def _after(draft: Draft, statement: ast.stmt, text: str) -> Splices:
-    return draft.layout.append_line(last_line(statement), f"{draft.margin(statement) or ''}{text}")
+    if (margin := draft.margin(statement)) is None:  # as in `if found: print(x)`, where a new line would be outside
+        end = draft.layout.span(statement)[1]
+        return (Splice(end, end, f"; {text}"),)
+    return draft.layout.append_line(last_line(statement), f"{margin}{text}")
 
 
 def _before(draft: Draft, statement: ast.stmt, text: str) -> Splices:

@@ -26,6 +26,7 @@ EXAMPLES = {
     ],
     statement_changes.missing_statements: [
         ("def f(a):\n    b = a", "def f(a):\n    b = a\n    return b", "missing-statement"),
+        ("for x in a:\n    if x: f(x)", "for x in a:\n    if x: f(x); break", "missing-statement"),
         ("i = 0\nwhile i < 3:\n    f(i)", "i = 0\nwhile i < 3:\n    f(i)\n    i += 1", "missing-statement"),
     ],
     statement_changes.extra_statements: [("print('debug')\nprint(1)", "print(1)", "extra-output")],
@@ -89,6 +90,9 @@ def test_a_rule_undoes_its_mistake(rule, wrong, right, cause, line_end):
         (reference_changes.missing_calls, "n = int(input())\nprint(n)", "n.lower()"),
         (statement_changes.extra_statements, "a = 1\nprint(a)\nprint(2)", "pass"),
         (statement_changes.results, "a = {1}\na.discard(1)", "a = a.discard"),
+        (statement_changes.indentation, "for x in a:\n    f(x)\n    if x:\n        break", "\nif x"),
+        (statement_changes.missing_statements, "for x in a:\n    f(x)\nelse:\n    if x:\n        f(x)", "break"),
+        (operator_changes.indexes, "print(a[5].upper())", "5.upper"),
     ],
 )
 def test_a_rule_does_not_propose_what_could_only_fail(rule, code, senseless):
