@@ -6,13 +6,7 @@ import re
 from misstep.features.defects.checks import Checks
 from misstep.features.defects.snippet import Snippet, cached_per_variable
 from misstep.features.program.modules import PYTHON2_MODULES
-from misstep.features.program.nodes import (
-    last_name,
-    literal,
-    method,
-    receiver,
-    unparsed,
-)
+from misstep.features.program.nodes import last_name, literal, method, receiver, unparsed
 
 check = Checks()
 

@@ -10,15 +10,7 @@ from itertools import combinations
 from misstep.features.defects.checks import Checks
 from misstep.features.defects.outline import cached_per_snippet
 from misstep.features.defects.snippet import Snippet, cached_per_variable
-from misstep.features.program.nodes import (
-    EXITS,
-    form_of,
-    last_name,
-    literal,
-    method,
-    same,
-    unparsed,
-)
+from misstep.features.program.nodes import EXITS, form_of, last_name, literal, method, same, unparsed
 
 check = Checks()
 

@@ -8,7 +8,7 @@ from itertools import combinations
 from misstep.features.defects.checks import Checks
 from misstep.features.defects.outline import cached_per_snippet
 from misstep.features.defects.snippet import Snippet
-from misstep.features.flow.kinds import TEXT_METHODS
+from misstep.features.flow.methods import TEXT_METHODS
 from misstep.features.program.nodes import (
     EXITS,
     FUNCTIONS,

@@ -6,15 +6,7 @@ import re
 from misstep.features.defects.checks import Checks
 from misstep.features.defects.outline import cached_per_snippet, is_a
 from misstep.features.defects.snippet import Snippet
-from misstep.features.program.nodes import (
-    FUNCTIONS,
-    last_name,
-    line_of,
-    literal,
-    method,
-    receiver,
-    same,
-)
+from misstep.features.program.nodes import FUNCTIONS, last_name, line_of, literal, method, receiver, same
 
 check = Checks()
 

@@ -9,15 +9,7 @@ from misstep.features.defects.checks import Checks
 from misstep.features.defects.outline import any_within, cached_per_snippet
 from misstep.features.defects.snippet import Snippet, cached_per_variable
 from misstep.features.defects.taint import from_request, inserted_values
-from misstep.features.program.nodes import (
-    keyword,
-    last_name,
-    literal,
-    method,
-    receiver,
-    text_of,
-    unparsed,
-)
+from misstep.features.program.nodes import keyword, last_name, literal, method, receiver, text_of, unparsed
 
 check = Checks()
 

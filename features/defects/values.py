@@ -7,14 +7,7 @@ from itertools import product
 from misstep.features.defects.checks import Checks
 from misstep.features.defects.outline import cached_per_snippet
 from misstep.features.defects.snippet import Snippet, cached_per_variable
-from misstep.features.program.nodes import (
-    last_name,
-    line_of,
-    literal,
-    method,
-    receiver,
-    same,
-)
+from misstep.features.program.nodes import last_name, line_of, literal, method, receiver, same
 
 check = Checks()
 

@@ -23,6 +23,7 @@ from misstep.features.flow.values import (
     in_words,
 )
 from misstep.features.program.modules import meant_module
+from misstep.features.program.nodes import called_name
 
 _PLAIN_MODULES = ("math", "random", "datetime", "time", "string", "itertools", "functools", "statistics", "sys")
 
@@ -32,7 +33,7 @@ def assign(m: Machine, target: Any, value: Value, source: ast.expr | None = None
     if kind is ast.Name:
         store(m, target.id, value)
     elif kind is ast.Subscript:
-        converted = isinstance(source, ast.Call) and getattr(source.func, "id", "") in ("int", "float", "str")
+        converted = called_name(source) in ("int", "float", "str")
         write_item(m, target, value, converted)
     elif kind is ast.Attribute:
         owner = m.value(target.value)

@@ -187,9 +187,8 @@ def _call_function(
         name = getattr(function.node, "name", "lambda")
         if m.mode.in_exercise_code and not function.from_exercise:
             m.mode.in_exercise_code = False
-            m.fail(
-                "TypeError", function.node, advise("wrong-arguments", "wrong-parameters", name=name, mismatch=variables)
-            )
+            advice = advise("wrong-arguments", "wrong-parameters", name=name, mismatch=variables)
+            m.fail("TypeError", function.node, advice)
             m.mode.in_exercise_code = True
         else:
             m.fail("TypeError", node, advise("wrong-arguments", "argument-count", name=name, mismatch=variables))

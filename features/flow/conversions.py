@@ -146,12 +146,9 @@ def check_unpacking(m: Machine, value: Value, wanted: int, node: ast.expr, sourc
     length = size[1] if size is not None and size[0] == 0 and value.note is not Note.TESTED else value.sample
     if length is not None and length != wanted:
         report = m.fail_unless_guarded if length == value.sample else m.fail
-        report(
-            "ValueError",
-            node,
-            advise(
-                "wrong-count-unpacked", "unpack-count", what=quoted(source, "a value"), length=length, wanted=wanted
-            ),
+        advice = advise(
+            "wrong-count-unpacked", "unpack-count", what=quoted(source, "a value"), length=length, wanted=wanted
         )
+        report("ValueError", node, advice)
     elif length is None and value.kind == "list":
         m.count("unchecked unpacking")

@@ -2,7 +2,7 @@
 
 import ast
 
-from misstep.features.causes.catalogue import advise
+from misstep.features.causes.catalogue import Advice, advise
 from misstep.features.flow.machine import EXPRESSIONS, Machine, handles, quoted
 from misstep.features.flow.operators import element_of, maybe_none, need_whole
 from misstep.features.flow.shapes import text
@@ -106,23 +106,21 @@ def _check_index(m: Machine, container: Value, index: Value, node: ast.Subscript
     size, high, exact = container.size, index.high, index.exact
     if (size == EMPTY or container.empty_at is not None) and is_empty(m, container):
         variant = "store-into-empty" if type(node.ctx) is ast.Store else "index-into-empty"
-        m.fail("IndexError", node, advise("index-out-of-range", variant, what=quoted(node.value)))
+        m.fail("IndexError", node, _out_of_range(node, variant))
     elif size == EMPTY and container.note is not Note.TESTED:
         _may_be_empty(m, node)
     elif index.key is container:
-        m.risk("IndexError", node, advise("index-out-of-range", "item-as-index", what=quoted(node.value)))
+        m.risk("IndexError", node, _out_of_range(node, "item-as-index"))
     elif exact is not None and exact[0] == 0:
         _check_position(m, container, exact[1], node)
     elif size is not None and (top := high if high and high[0] == size[0] else exact) and top[0] == size[0]:
         if top[1] >= size[1] and size != EMPTY:
             if index.note is Note.STRIDE:
-                m.risk(
-                    "IndexError", node, advise("index-out-of-range", "stride-reaches-length", what=quoted(node.value))
-                )
+                m.risk("IndexError", node, _out_of_range(node, "stride-reaches-length"))
             elif top is exact:
-                m.fail("IndexError", node, advise("index-out-of-range", "index-is-length", what=quoted(node.value)))
+                m.fail("IndexError", node, _out_of_range(node, "index-is-length"))
             else:
-                advice = advise("index-out-of-range", "index-reaches-length", what=quoted(node.value))
+                advice = _out_of_range(node, "index-reaches-length")
                 m.fail_unless_guarded("IndexError", node, advice, index.source is None)
         elif top is exact and container.note is Note.GROWN:
             _may_be_empty(m, node)
@@ -130,15 +128,19 @@ def _check_index(m: Machine, container: Value, index: Value, node: ast.Subscript
         _check_other_bound(m, container, index, high, node)
     elif index.note is Note.COUNTER:
         variant = "unchecked-counter-in-test" if m.mode.in_condition else "unchecked-counter"
-        m.risk("IndexError", node, advise("index-out-of-range", variant, what=quoted(node.value)))
+        m.risk("IndexError", node, _out_of_range(node, variant))
     elif exact is not None and exact[0] in m.lengths.counted and exact[1] >= (size[1] if size else 0):
-        m.risk("IndexError", node, advise("index-out-of-range", "index-is-count", what=quoted(node.value)))
+        m.risk("IndexError", node, _out_of_range(node, "index-is-count"))
     else:
         m.count(_SOURCES_OF_INDEX.get(index.note, "index from data"))
 
 
+def _out_of_range(node: ast.Subscript, variant: str) -> Advice:
+    return advise("index-out-of-range", variant, what=quoted(node.value))
+
+
 def _may_be_empty(m: Machine, node: ast.Subscript) -> None:
-    m.risk("IndexError", node, advise("index-out-of-range", "index-may-be-empty", what=quoted(node.value)))
+    m.risk("IndexError", node, _out_of_range(node, "index-may-be-empty"))
 
 
 def _known_length(container: Value) -> int | None:
@@ -166,13 +168,13 @@ def _check_other_bound(m: Machine, container: Value, index: Value, high: Bound, 
     size, length = container.size, _known_length(container)
     base = 0 if high[0] == 0 else m.lengths.samples.get(high[0])
     if length and base is not None and base + high[1] >= length and index.note is Note.RANGED and index.source is None:
-        m.fail_unless_guarded("IndexError", node, advise("index-out-of-range", "loop", what=quoted(node.value)))
+        m.fail_unless_guarded("IndexError", node, _out_of_range(node, "loop"))
     elif high[0] == 0:
         m.count("index bounded by a constant")
     elif size is not None and size[0] == 0:
         m.count("index into a fixed length" if size[1] > 2 else "index into a very short list")
     elif high[1] >= (size[1] if size else 0) and index.note is Note.RANGED:
-        m.risk("IndexError", node, advise("index-out-of-range", "index-reaches-count", what=quoted(node.value)))
+        m.risk("IndexError", node, _out_of_range(node, "index-reaches-count"))
     elif container.note is Note.GROWN:
         m.count("index into a filtered list")
     elif high[0] < 0:
@@ -199,11 +201,8 @@ def _check_key(m: Machine, mapping: Value, key: Value, node: ast.Subscript) -> N
         if key.const not in mapping.const:
             m.fail("KeyError", node, advise("missing-key", "literal", what=name))
     elif held is not None and {held.kind, key.kind} == {"str", "int"}:
-        m.fail(
-            "KeyError",
-            node,
-            advise("missing-key", "key-of-wrong-kind", kind=in_words(key), what=name, other=in_words(held)),
-        )
+        advice = advise("missing-key", "key-of-wrong-kind", kind=in_words(key), what=name, other=in_words(held))
+        m.fail("KeyError", node, advice)
     elif key is not held and (held is None or key.exact is None or key.exact != held.exact):
         m.count("unchecked key")
 
@@ -251,11 +250,8 @@ def write_item(m: Machine, node: ast.Subscript, value: Value, converted: bool = 
     else:
         index = m.value(node.slice)
     if kind in ("str", "tuple", "range"):
-        m.fail(
-            "TypeError",
-            node,
-            advise("changes-immutable", "immutable", what=quoted(node.value), kind=in_words(container)),
-        )
+        advice = advise("changes-immutable", "immutable", what=quoted(node.value), kind=in_words(container))
+        m.fail("TypeError", node, advice)
     elif type(node.slice) is ast.Slice:
         forget_contents(container)
     elif kind == "list":

@@ -8,16 +8,12 @@ from functools import lru_cache
 from misstep.features.flow.analysis import setting_of, walk
 from misstep.features.flow.following import Follower
 from misstep.features.flow.machine import Machine
+from misstep.features.flow.methods import TEXT_METHODS
 from misstep.features.flow.state import Stdin
 from misstep.features.flow.values import ANY, KNOWN, NUMBERS, PLAIN, Value
 from misstep.features.program.index import Variable
 from misstep.features.program.program import MEASURED_TOGETHER, Program
 
-TEXT_METHODS = frozenset({
-    "capitalize", "casefold", "center", "format", "join", "ljust", "lower", "lstrip", "replace", "rjust", "rstrip",
-    "strip", "swapcase", "title", "upper", "zfill",
-})  # fmt: skip
-"""The methods of text that return text."""
 _USUAL_RESULT_OF_METHOD = {
     **dict.fromkeys(TEXT_METHODS | {"decode"}, "str"),
     **dict.fromkeys(("split", "splitlines", "readlines"), "list"),

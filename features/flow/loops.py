@@ -1,7 +1,6 @@
 """Loops and comprehensions. One walk of the body stands for every pass, so what the body changes is forgotten first."""
 
 import ast
-from typing import Any
 
 from misstep.features.causes.catalogue import advise
 from misstep.features.flow.assignments import assign
@@ -32,7 +31,9 @@ from misstep.features.flow.values import (
     widened,
 )
 from misstep.features.program.nodes import called_name
+from misstep.features.program.walking import descendants
 
+_PLAIN_EXPRESSIONS = (ast.Name, ast.Constant, ast.Compare, ast.BinOp, ast.BoolOp, ast.UnaryOp, ast.Subscript)
 _MOST_READS = 1_000_000
 
 
@@ -284,30 +285,12 @@ def _may_mutate(body: list[ast.stmt], names: list[str]) -> bool:
 
 def _plain_names(m: Machine, condition: ast.expr) -> list[str] | None:
     """The variables in a condition, or None if it can change while they are not assigned."""
-    names = []
-    pending: list[Any] = [condition]
-    while pending:
-        node = pending.pop()
-        kind = type(node)
-        if kind is ast.Name:
-            if node.id in m.names.volatile or node.id in m.names.shared:
-                return None
-            names.append(node.id)
-        elif kind is ast.Compare:
-            pending += (node.left, *node.comparators)
-        elif kind is ast.BinOp:
-            pending += (node.left, node.right)
-        elif kind is ast.BoolOp:
-            pending += node.values
-        elif kind is ast.UnaryOp:
-            pending.append(node.operand)
-        elif kind is ast.Subscript:
-            pending += (node.value, node.slice)
-        elif called_name(node) == "len":
-            pending += node.args
-        elif kind is not ast.Constant:
-            return None
-    return names
+    parts = [part for part in (condition, *descendants(condition).nodes) if isinstance(part, ast.expr)]
+    if not all(isinstance(part, _PLAIN_EXPRESSIONS) or called_name(part) == "len" for part in parts):
+        return None
+    callees = {part.func for part in parts if isinstance(part, ast.Call)}
+    names = [part.id for part in parts if isinstance(part, ast.Name) and part not in callees]
+    return None if any(name in m.names.volatile or name in m.names.shared for name in names) else names
 
 
 def _always_assigns(body: list[ast.stmt], names: list[str], level: int) -> bool:

@@ -49,9 +49,11 @@ _ARITY = {
     "insert": (2, 2), "replace": (2, 3), "split": (0, 2), "get": (1, 2), "setdefault": (1, 2), "pop": (0, 2),
 }  # fmt: skip
 _TAKES_TEXT = frozenset({"split", "strip", "lstrip", "rstrip", "replace", "find", "rfind", "index", "count"})
-_GIVES_TEXT = frozenset(
-    {"lower", "upper", "title", "capitalize", "swapcase", "zfill", "center", "ljust", "rjust", "format", "join"}
-)
+TEXT_METHODS = frozenset({
+    "capitalize", "casefold", "center", "format", "join", "ljust", "lower", "lstrip", "replace", "rjust", "rstrip",
+    "strip", "swapcase", "title", "upper", "zfill",
+})  # fmt: skip
+"""The methods of text that return text."""
 _FUNCTIONS = ("input", "print", "len", "sorted", "max", "min", "sum")
 _POSITIONAL_ONLY = ("get", "append", "pop", "index", "count", "insert", "remove", "join", "strip", "find")
 _FIELD = re.compile(r"\{(\d{0,4})(?::([^{}]*))?\}")
@@ -66,9 +68,8 @@ def _attribute(m: Machine, node: ast.Attribute) -> Value:
             is_data = kind in NUMBERS or kind == "range" or name in ("__class__", "__doc__")
             return ANY if is_data else Value("method", owner, None, name)
         if kind == "none":
-            return m.fail(
-                "AttributeError", node, advise("none-as-value", "attribute-of-none", name=name, what=quoted(node.value))
-            )
+            advice = advise("none-as-value", "attribute-of-none", name=name, what=quoted(node.value))
+            return m.fail("AttributeError", node, advice)
         advice = advise("no-such-attribute", "value", name=name, what=quoted(node.value), kind=in_words(owner))
         return m.fail("AttributeError", node, advice)
     if kind == "module":
@@ -149,7 +150,7 @@ def _of_text(m: Machine, string: Value, name: str, arguments: list[Value], node:
                 m.fail("IndexError", node, advise("bad-format", "fields"))
                 break
             check_layout(m, arguments[index], layout, node)
-    if name in _GIVES_TEXT:
+    if name in TEXT_METHODS:
         return STR
     return BOOL if name.startswith("is") or name.endswith("swith") else ANY
 
@@ -219,11 +220,8 @@ def _pop_or_search(m: Machine, owner: Value, name: str, arguments: list[Value], 
         if owner.note is not Note.TESTED:
             m.count("unchecked pop")
     elif {item.kind, arguments[0].kind} == {"str", "int"}:
-        m.fail(
-            exception,
-            node,
-            advise("value-not-found", "item-of-wrong-kind", kind=in_words(arguments[0]), other=in_words(item)),
-        )
+        advice = advise("value-not-found", "item-of-wrong-kind", kind=in_words(arguments[0]), other=in_words(item))
+        m.fail(exception, node, advice)
     elif owner.note is not Note.TESTED:
         m.count("unchecked search")
     if name == "index":

@@ -81,10 +81,8 @@ def _unbound(m: Machine, node: ast.Name, exception: str) -> Value:
         m.fail(exception, node, advise("missing-function", "missing-definition", name=name))
     elif name in m.changes(m.program.index.tree.body).assigned:
         if not m.mode.in_uncalled_code:
-            advice = explain_deleted(name, m.program.index, node.lineno) or advise(
-                "used-before-set", "used-before-definition", name=name
-            )
-            m.fail(exception, node, advice)
+            deleted = explain_deleted(name, m.program.index, node.lineno)
+            m.fail(exception, node, deleted or advise("used-before-set", "used-before-definition", name=name))
     else:
         advice = explain_undefined(name, (*m.frame.variables, *m.module.variables), m.program.index, node.lineno)
         m.fail(exception, node, advice)
