@@ -2,9 +2,8 @@
 
 import shlex
 import sys
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -15,26 +14,21 @@ from misstep.pipelines.support import progress
 from misstep.pipelines.support.environment import require_xgboost
 from misstep.pipelines.support.files import check_folders
 
-
-class Split(StrEnum):
-    PROBLEM = "problem"
-    STUDENT = "student"
-    OFFICIAL = "official"
-    RANDOM = "random"
+Split = Literal["problem", "student", "official", "random"]
 
 
 @options.with_reading()
 def baseline(
     reading: ReadOptions,
     data: Annotated[str, typer.Argument(metavar="[DATA]", help=options.DATA_HELP)] = "starter",
-    split: Annotated[Split, typer.Option(help="What to keep on one side.")] = Split.PROBLEM,
+    split: Annotated[Split, typer.Option(help="What to keep on one side.")] = "problem",
     evidence: Annotated[
         list[Evidence] | None, typer.Option(help="What a model may see. Repeatable.", show_default="all that apply")
     ] = None,
     seed: options.SeedOption = 0,
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where models/ and reports/ go.")] = Path(),
     scheduler: options.SchedulerOption = None,
-    engine: options.EngineOption = options.EngineName.AUTO,
+    engine: options.EngineOption = "auto",
     trusted: options.TrustedOption = False,
     tune: Annotated[
         int, typer.Option(min=0, metavar="N", help="Try N settings of XGBoost on each training side, with Optuna.")
@@ -62,14 +56,12 @@ def baseline(
     to = Destination(out, dataset.name)
     check_folders(to.models, to.reports)
     # Others' predictions count the test file's unlabelled rows too, and ours must line up with theirs.
-    test_ids = (
-        sample_indices(load(data, reading, labelled=False)) if split == Split.OFFICIAL and dataset.skipped else []
-    )
+    test_ids = sample_indices(load(data, reading, labelled=False)) if split == "official" and dataset.skipped else []
     with workers.using(scheduler):
-        command, choice = shlex.join(["misstep", *sys.argv[1:]]), EngineChoice(engine.value, trusted)
+        command, choice = shlex.join(["misstep", *sys.argv[1:]]), EngineChoice(engine, trusted)
         run = run_baseline(
             dataset,
-            split.value,
+            split,
             evidence or (),
             seed,
             command=command,

@@ -4,9 +4,8 @@ import functools
 import inspect
 from collections.abc import Callable
 from datetime import date
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -24,14 +23,8 @@ SchedulerOption = Annotated[
 SeedOption = Annotated[int, typer.Option("--seed", min=0, max=2**31, help="The same seed gives the same results.")]
 
 
-class EngineName(StrEnum):
-    AUTO = "auto"
-    MONTY = "monty"
-    CPYTHON = "cpython"
-
-
 EngineOption = Annotated[
-    EngineName,
+    Literal["auto", "monty", "cpython"],
     typer.Option("--engine", help="What runs programs: auto is CPython where its sandbox works, else Monty."),
 ]
 TrustedOption = Annotated[

@@ -35,7 +35,7 @@ def overview(
         bool, typer.Option("--names", help="Say who is stuck, and show programs with their comments.")
     ] = False,
     scheduler: options.SchedulerOption = None,
-    engine: options.EngineOption = options.EngineName.AUTO,
+    engine: options.EngineOption = "auto",
     trusted: options.TrustedOption = False,
 ) -> None:
     """Write one page for the lecturer: each problem's mistakes, and how many students are stuck.
@@ -59,7 +59,7 @@ def overview(
         check_output(out, [data], model, reading.problems, reference)
     _check_destinations(out, feedback)
     dataset = load(data, reading, labelled=False)
-    choice = EngineChoice(engine.value, trusted)
+    choice = EngineChoice(engine, trusted)
     given = stored.load_predictor(model, choice) if model else None
     model_name = model.name if model else "the model trained on the synthetic starter corpus"
     with workers.using(scheduler):

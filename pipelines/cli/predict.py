@@ -1,9 +1,8 @@
 """misstep predict"""
 
-from enum import StrEnum
 from itertools import chain
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -12,11 +11,8 @@ from misstep.pipelines.cli import options
 from misstep.pipelines.data.options import ReadOptions
 from misstep.pipelines.diagnosis.detail import Detail
 
-
-class Format(StrEnum):
-    TEXT = "text"
-    JSONL = "jsonl"
-    CSV = "csv"
+Format = Literal["text", "jsonl", "csv"]
+_FORMAT_OF_SUFFIX: dict[str, Format] = {"": "text", ".txt": "text", ".jsonl": "jsonl", ".csv": "csv"}
 
 
 @options.with_reading()
@@ -45,7 +41,7 @@ def predict(
         Detail, typer.Option(help="Classes only; with a line, a reason and later errors; or with a checked fix too.")
     ] = Detail.REASON,
     scheduler: options.SchedulerOption = None,
-    engine: options.EngineOption = options.EngineName.AUTO,
+    engine: options.EngineOption = "auto",
     trusted: options.TrustedOption = False,
 ) -> None:
     """Name each program's error, with its line and reason."""
@@ -63,20 +59,14 @@ def predict(
     if reference:
         batches = with_reference(batches, reference, reading.encoding)
     first = next(batches)  # so that bad input is refused before a model is loaded
-    choice = EngineChoice(engine.value, trusted)
+    choice = EngineChoice(engine, trusted)
     predictor = stored.load_predictor(model, choice) if model else stored.default_model(choice)
     with workers.using(scheduler):
         write_predictions(predictor, chain([first], batches), format, out, detail, choice)
 
 
 def _format_of(out: Path | None) -> Format:
-    by_suffix = {
-        "": Format.TEXT,
-        ".txt": Format.TEXT,
-        ".jsonl": Format.JSONL,
-        ".csv": Format.CSV,
-    }
     suffix = out.suffix.lower() if out else ""
-    if suffix not in by_suffix:
+    if suffix not in _FORMAT_OF_SUFFIX:
         raise InputError(f"Cannot tell a format from {out}; end its name in .txt, .jsonl or .csv, or give --format.")
-    return by_suffix[suffix]
+    return _FORMAT_OF_SUFFIX[suffix]

@@ -24,7 +24,7 @@ def train(
     ] = None,
     seed: options.SeedOption = 0,
     scheduler: options.SchedulerOption = None,
-    engine: options.EngineOption = options.EngineName.AUTO,
+    engine: options.EngineOption = "auto",
     trusted: options.TrustedOption = False,
     learn_tests: Annotated[
         bool, typer.Option(help="Learn each problem's tests from its labels. It changes nothing for other problems.")
@@ -43,7 +43,7 @@ def train(
     progress.say_about_data(dataset.skipped, dataset.notes)
     with workers.using(scheduler):
         try:
-            trained = classifier.train(dataset, evidence, seed, EngineChoice(engine.value, trusted), learn_tests)
+            trained = classifier.train(dataset, evidence, seed, EngineChoice(engine, trusted), learn_tests)
         except InputError as error:
             raise InputError(f"{data}: {error}") from error
     trained.save(model)
