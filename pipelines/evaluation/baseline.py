@@ -10,7 +10,7 @@ from misstep.pipelines.data.dataset import Dataset
 from misstep.pipelines.evaluation.cautions import with_cautions
 from misstep.pipelines.evaluation.comparators import with_pylint, without_trees
 from misstep.pipelines.evaluation.coverage import coverage_sections
-from misstep.pipelines.evaluation.defects import with_defect_sections
+from misstep.pipelines.evaluation.defects import defect_sections
 from misstep.pipelines.evaluation.diagnoses import ErrorSetTest
 from misstep.pipelines.evaluation.experiments import Experiments
 from misstep.pipelines.evaluation.fitting import (
@@ -94,23 +94,24 @@ def run_baseline(
 
     names = [evidence.value for evidence in chosen]
     kept = dict(zip(names, models, strict=True))
+    if dataset.taxonomy == DEFECTS:
+        sections, cautions = defect_sections(study, experiments)
+    else:
+        sections, cautions = list(coverage_sections(study, predictions, kept)), ()
     results = Results(
         data=summarise_data(replace(dataset, notes=(*dataset.notes, *notes)), problems),
         split=summarise_split(plan, problems, unit, error_sets.description),
         run=stopwatch.summary(command, seed),
         models=scores,
+        cautions=cautions,
         differences=tuple(gap for one in fair[1:] for gap in paired_differences(one, fair[0], seed)),
         comparators=(*(simpler for one in fair for simpler in without_trees(one, seed)), *linted),
         ablation=ablation,
         leakage=leakage,
         published=PYMETA_SCORES if dataset.release else (),
-        sections=tuple(coverage_sections(study, predictions, kept)) if dataset.taxonomy != DEFECTS else (),
+        sections=tuple(sections),
     )
-    results = with_cautions(results)
-    if dataset.taxonomy == DEFECTS:
-        results = with_defect_sections(results, study, experiments)
-        results = replace(results, run=stopwatch.summary(command, seed))
-    return Baseline(results, dict(zip(names, predictions, strict=True)), kept)
+    return Baseline(with_cautions(results), dict(zip(names, predictions, strict=True)), kept)
 
 
 def _labelled(dataset: Dataset) -> Dataset:

@@ -11,7 +11,9 @@ _POOR_CALIBRATION = 0.05
 
 
 def with_cautions(results: Results) -> Results:
-    return replace(results, cautions=(*_of_split(results), *_of_classes(results), *_of_models(results)))
+    """The results with these cautions after any that they have."""
+    found = (*_of_split(results), *_of_classes(results), *_of_models(results))
+    return replace(results, cautions=(*results.cautions, *found))
 
 
 def _of_split(results: Results) -> Iterator[str]:

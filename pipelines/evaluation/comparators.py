@@ -7,7 +7,7 @@ import numpy as np
 
 from misstep.features.program.errors import InputError
 from misstep.pipelines.evaluation.linting import linted_classes, pylint_version
-from misstep.pipelines.evaluation.metrics import paired_differences, score_trial
+from misstep.pipelines.evaluation.metrics import compared
 from misstep.pipelines.evaluation.predictions import Predictions
 from misstep.pipelines.evaluation.results import Comparator
 from misstep.pipelines.evaluation.study import Study
@@ -56,6 +56,4 @@ def with_pylint(study: Study, models: Sequence[Predictions]) -> tuple[list[Compa
 
 def _beside(model: Predictions, name: str, description: str, classes: list[str], seed: int) -> Comparator:
     simpler = replace(model, name=name, rows=model.rows.assign(predicted=classes))
-    return Comparator(
-        model.name, description, score_trial(simpler, seed), tuple(paired_differences(model, simpler, seed))
-    )
+    return compared(model, simpler, description, seed)

@@ -1,7 +1,6 @@
 """What a report adds for the seven classes: recipes side by side, unseen sources, and the labels' origin."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -11,7 +10,7 @@ from misstep.features.program.errors import InputError
 from misstep.pipelines.corpus.defects.record import BuildRecord, read_record
 from misstep.pipelines.corpus.defects.sample import TEMPLATES
 from misstep.pipelines.evaluation.experiments import TF_IDF, Experiments
-from misstep.pipelines.evaluation.results import Results, ResultTable, Section
+from misstep.pipelines.evaluation.results import ResultTable, Section
 from misstep.pipelines.evaluation.study import Study
 from misstep.pipelines.model.taxonomy import CORRECT_CODE, DEFECTS, Evidence
 from misstep.pipelines.support import progress
@@ -23,19 +22,19 @@ _SCORES = ("Rows", "Macro F1", "Accuracy", "Syntax Error F1", "Correct Code F1",
 _MOST_SOURCES = 8
 
 
-def with_defect_sections(results: Results, study: Study, experiments: Experiments) -> Results:
+def defect_sections(study: Study, experiments: Experiments) -> tuple[list[Section], tuple[str, ...]]:
+    """The sections, and any caution about the labels."""
     sections = [*_recipes(study, experiments), *_transfer(study)]
     record = read_record(study.dataset.folder) if study.dataset.folder else None
     if record is None:
-        return replace(results, sections=(*results.sections, *sections))
+        return sections, ()
     caution = (
         "These figures are agreement with linters and templates, and with a judge where one ran. "
         "No person has checked the labels. "
         f"{record.share_set_aside:.1%} of the analysed samples were set aside as doubtful, and are not scored. "
         "The static checks were written with the templates in view, so scores on templates flatter them."
     )
-    sections += [_funnel(record), _label_quality(record)]
-    return replace(results, cautions=(caution, *results.cautions), sections=(*results.sections, *sections))
+    return [*sections, _funnel(record), _label_quality(record)], (caution,)
 
 
 def _scores(answers: pd.DataFrame) -> Cells:
@@ -66,7 +65,7 @@ def _recipes(study: Study, experiments: Experiments) -> Iterator[Section]:
     for split, runner in experiments.compared.items():
         progress.say(f"Fitting for the {split} split")
         model = study.fit(Evidence.STATIC, runner.fold.train, runner.groups)
-        answers[split, TF_IDF] = runner.answers[TF_IDF]
+        answers[split, TF_IDF] = runner.tf_idf.rows
         answers[split, _OURS] = study.answers(model, runner.fold.test)
     if not answers:
         return

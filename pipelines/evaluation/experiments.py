@@ -1,6 +1,6 @@
 """Side experiments, by quick fits on a sample: what each feature family adds, and what a random split would claim."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -10,8 +10,9 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from xgboost import XGBClassifier
 
 from misstep.features.families.tfidf import JudgeTfidf
+from misstep.features.program.caching import cached_property
 from misstep.features.program.errors import InputError
-from misstep.pipelines.evaluation.metrics import paired_differences, score_trial
+from misstep.pipelines.evaluation.metrics import compared, score_trial
 from misstep.pipelines.evaluation.predictions import Predictions
 from misstep.pipelines.evaluation.results import Ablation, Comparator, QuickFit, SplitGap
 from misstep.pipelines.evaluation.side_by_side import side_by_side
@@ -32,47 +33,37 @@ class _TrialRunner:
     study: Study
     fold: Fold
     groups: Indices
-    answers: dict[str, pd.DataFrame] = field(default_factory=dict)
-    _tf_idf: QuickFit | None = None
     _predicted: dict[tuple[str, ...], np.ndarray] = field(default_factory=dict)
 
-    def majority(self) -> QuickFit:
-        return self._scored(MAJORITY, self.study.rows["label"].iloc[self.fold.train].mode()[0])
+    def majority(self, name: str = MAJORITY) -> Predictions:
+        return self._named(name, self.study.rows["label"].iloc[self.fold.train].mode()[0])
 
-    def tf_idf(self) -> QuickFit:
-        self._tf_idf = self._tf_idf or self._fit_tf_idf()
-        return self._tf_idf
+    @cached_property
+    def tf_idf(self) -> Predictions:
+        train, test = self.study.rows.iloc[self.fold.train], self.study.rows.iloc[self.fold.test]
+        words = TfidfVectorizer()
+        if not any(map(words.build_analyzer(), train["code"])):
+            return self.majority(TF_IDF)  # with no word to split on, it can learn no more
+        ids, classes = pd.factorize(train["label"])
+        model = XGBClassifier(random_state=self.study.seed).fit(words.fit_transform(train["code"]), ids)
+        return self._named(TF_IDF, classes.to_numpy()[model.predict(words.transform(test["code"]))])
 
-    def families(self, name: str, evidence: Evidence, extractors: Sequence[Extractor]) -> QuickFit:
-        return score_trial(self.predictions(name, evidence, extractors), self.study.seed)
-
-    def predictions(self, name: str, evidence: Evidence, extractors: Sequence[Extractor]) -> Predictions:
+    def families(self, name: str, evidence: Evidence, extractors: Sequence[Extractor]) -> Predictions:
         key = _names(extractors)
         if key not in self._predicted:
             model = self.study.fit(evidence, self.fold.train, self.groups, extractors, quick=True)
             self._predicted[key] = model.predict(self.study.measured.take(self.fold.test))
-        return self.study.predictions(name, self.study.rows.iloc[self.fold.test].assign(predicted=self._predicted[key]))
+        return self._named(name, self._predicted[key])
 
     def fit_ahead(self, description: str, recipes: Iterable[tuple[Evidence, Sequence[Extractor]]]) -> None:
-        """Fits TF-IDF and these recipes side by side, so that asking for their scores takes no time."""
+        """Fits TF-IDF and these recipes side by side, so that asking for their predictions takes no time."""
         jobs = {
-            _names(extractors): partial(self.predictions, "", evidence, extractors) for evidence, extractors in recipes
+            _names(extractors): partial(self.families, "", evidence, extractors) for evidence, extractors in recipes
         }
-        fits: list[Callable[[], object]] = [self.tf_idf, *jobs.values()]
-        side_by_side(description, fits)
+        side_by_side(description, [lambda: self.tf_idf, *jobs.values()])
 
-    def _fit_tf_idf(self) -> QuickFit:
-        train, test = self.study.rows.iloc[self.fold.train], self.study.rows.iloc[self.fold.test]
-        words = TfidfVectorizer()
-        if not any(map(words.build_analyzer(), train["code"])):
-            return self._scored(TF_IDF, train["label"].mode()[0])  # with no word to split on, it can learn no more
-        ids, classes = pd.factorize(train["label"])
-        model = XGBClassifier(random_state=self.study.seed).fit(words.fit_transform(train["code"]), ids)
-        return self._scored(TF_IDF, classes.to_numpy()[model.predict(words.transform(test["code"]))])
-
-    def _scored(self, name: str, predicted: str | np.ndarray) -> QuickFit:
-        answers = self.answers[name] = self.study.rows.iloc[self.fold.test].assign(predicted=predicted)
-        return score_trial(self.study.predictions(name, answers), self.study.seed)
+    def _named(self, name: str, predicted: str | np.ndarray) -> Predictions:
+        return self.study.predictions(name, self.study.rows.iloc[self.fold.test].assign(predicted=predicted))
 
 
 class Experiments:
@@ -100,13 +91,13 @@ class Experiments:
         recipes = [*growing, *((fullest, rest) for rest in without.values())]
         self._main.fit_ahead("Adding and leaving out feature families", recipes)
 
-        reached: dict[tuple[str, ...], QuickFit] = {(): self._main.majority()}
-        steps = [reached[()], _after(reached[()], self._main.tf_idf())]
+        reached: dict[tuple[str, ...], QuickFit] = {(): score_trial(self._main.majority(), self._study.seed)}
+        steps = [reached[()], self._after(reached[()], self._main.tf_idf)]
         for evidence, extractors in growing:
             if (families := _names(extractors)) not in reached:
                 before = reached[families[:-1]]
                 name = _step_name(families, follows=before is steps[-1])
-                reached[families] = _after(before, self._main.families(name, evidence, extractors))
+                reached[families] = self._after(before, self._main.families(name, evidence, extractors))
                 steps.append(reached[families])
         side = "first fold" if self._study.plan.cross_validated else "held-out side"
         fold = self._main.fold
@@ -115,11 +106,13 @@ class Experiments:
         )
         return Ablation(sample, tuple(steps), tuple(self._left_out(fullest, *one) for one in without.items()))
 
+    def _after(self, before: QuickFit, predictions: Predictions) -> QuickFit:
+        trial = score_trial(predictions, self._study.seed)
+        return replace(trial, gain=trial.macro_f1.value - before.macro_f1.value)
+
     def _left_out(self, evidence: Evidence, family: str, others: Sequence[Extractor]) -> Comparator:
-        whole = self._main.predictions(evidence.value, evidence, self._recipes[evidence])
-        rest, seed = self._main.predictions(family, evidence, others), self._study.seed
-        differences = tuple(paired_differences(whole, rest, seed))
-        return Comparator(evidence.value, f"Without {family}.", score_trial(rest, seed), differences)
+        whole = self._main.families(evidence.value, evidence, self._recipes[evidence])
+        return compared(whole, self._main.families(family, evidence, others), f"Without {family}.", self._study.seed)
 
     def split_gaps(self) -> tuple[str, tuple[SplitGap, ...]]:
         """How the comparison was made, and each recipe's scores on unseen problems and on random rows."""
@@ -137,13 +130,16 @@ class Experiments:
         self.compared = {"random": random, "grouped": grouped}
         for name, runner in self.compared.items():
             runner.fit_ahead(f"Fitting for a {name} split", self._recipes.items())
-        gaps = [_gap(grouped.tf_idf(), random.tf_idf())]
-        for evidence, extractors in self._recipes.items():
-            gaps.append(_gap(*(runner.families(evidence.value, evidence, extractors) for runner in (grouped, random))))
+        pairs = zip(self._scores(grouped), self._scores(random), strict=True)
+        gaps = (SplitGap(one.name, one, other, other.macro_f1.value - one.macro_f1.value) for one, other in pairs)
         sample = f"Quick fits; under either split, {train_rows:,} rows to learn from and {test_rows:,} to score."
         if train_rows + test_rows < len(study.rows):
             sample += " A sample holds fewer copies of held-out programs than the whole, so it understates the gap."
         return sample, tuple(gaps)
+
+    def _scores(self, runner: _TrialRunner) -> list[QuickFit]:
+        ours = (runner.families(evidence.value, evidence, recipe) for evidence, recipe in self._recipes.items())
+        return [score_trial(one, self._study.seed) for one in (runner.tf_idf, *ours)]
 
     def _runner_for(self, plan: Plan) -> _TrialRunner:
         fold = plan.folds[0]
@@ -167,11 +163,3 @@ def _step_name(families: tuple[str, ...], follows: bool) -> str:
         return f"{families[0]} alone"
     name = f"+ {families[-1]}" if follows else f"+ {families[-1]}, after {families[-2]}"
     return f"{name} (reads the answer)" if families[-1] == JudgeTfidf.family else name
-
-
-def _after(before: QuickFit, trial: QuickFit) -> QuickFit:
-    return replace(trial, gain=trial.macro_f1.value - before.macro_f1.value)
-
-
-def _gap(grouped: QuickFit, random: QuickFit) -> SplitGap:
-    return SplitGap(grouped.name, grouped, random, random.macro_f1.value - grouped.macro_f1.value)

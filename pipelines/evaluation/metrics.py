@@ -1,21 +1,21 @@
 """Single-label scores. Each works on a stack of confusion matrices: the observed one, then its resamples."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from misstep.pipelines.data.privacy import without_addresses
 from misstep.pipelines.evaluation.bootstrap import Floats, estimate, resampled_counts
 from misstep.pipelines.evaluation.confidence import confidence_scores
-from misstep.pipelines.evaluation.predictions import Predictions
+from misstep.pipelines.evaluation.predictions import NO_ANSWER, Predictions
 from misstep.pipelines.evaluation.results import (
     ACCURACY,
     COMMON_MACRO_F1,
     ENOUGH_ROWS,
     MACRO_F1,
     ClassScores,
+    Comparator,
     Difference,
     Estimate,
     LevelScores,
@@ -42,24 +42,20 @@ def score_model(predictions: Predictions, seed: int = 0) -> ModelResults:
         confidence=confidence_scores(predictions) if has_confidence else None,
         mistakes=_mistakes(predictions) if has_confidence else (),
         by_source=_by_source(predictions, seed),
+        unreadable=int((predictions.rows["predicted"] == NO_ANSWER).sum()),
     )
 
 
 def score_trial(predictions: Predictions, seed: int = 0) -> QuickFit:
-    stack = _confusions(predictions, None, seed)
-    return QuickFit(
-        predictions.name,
-        len(predictions.rows),
-        estimate(_accuracy(stack)),
-        estimate(_macro_f1(stack)),
-        common_macro_f1=_common_estimate(stack),
-    )
+    scores = _estimates(_confusions(predictions, None, seed))
+    common = scores.get(COMMON_MACRO_F1)
+    return QuickFit(predictions.name, len(predictions.rows), scores[ACCURACY], scores[MACRO_F1], common_macro_f1=common)
 
 
 def spread(runs: Sequence[Predictions], seed: int = 0) -> Spread:
     """Of two or more models' scores on the same rows."""
-    stacks = [_confusions(run, None, seed) for run in runs]
-    figures = {name: [measure(stack)[0] for stack in stacks] for name, measure in _measures(stacks[0]).items()}
+    measured = [_measures(_confusions(run, None, seed)) for run in runs]
+    figures = {name: [measures[name][0] for measures in measured] for name in measured[0]}
     return Spread(
         tuple(score_trial(run, seed) for run in runs),
         {name: float(np.mean(values)) for name, values in figures.items()},
@@ -69,9 +65,14 @@ def spread(runs: Sequence[Predictions], seed: int = 0) -> Spread:
 
 def paired_differences(model: Predictions, other: Predictions, seed: int = 0) -> Iterator[Difference]:
     """How far `model` is ahead of `other` at the finest level. Both must hold the same rows in the same order."""
-    ours, theirs = _confusions(model, None, seed), _confusions(other, None, seed)
-    for name, measure in _measures(ours).items():
-        yield difference(model.name, other.name, name, measure(ours) - measure(theirs))
+    ours, theirs = _measures(_confusions(model, None, seed)), _measures(_confusions(other, None, seed))
+    for name in ours:
+        yield difference(model.name, other.name, name, ours[name] - theirs[name])
+
+
+def compared(model: Predictions, simpler: Predictions, description: str, seed: int) -> Comparator:
+    differences = tuple(paired_differences(model, simpler, seed))
+    return Comparator(model.name, description, score_trial(simpler, seed), differences)
 
 
 def difference(model: str, other: str, measure: str, figures: Floats) -> Difference:
@@ -104,54 +105,42 @@ def _hits(stack: Floats) -> Floats:
     return np.diagonal(stack, axis1=-2, axis2=-1)
 
 
-def _accuracy(stack: Floats) -> Floats:
-    return _ratio(_hits(stack).sum(axis=-1), stack.sum(axis=(-2, -1)))
-
-
 def _f1(stack: Floats) -> Floats:
     return _ratio(2 * _hits(stack), stack.sum(axis=-1) + _times_predicted(stack))
 
 
-def _macro_f1(stack: Floats) -> Floats:
-    """As in scikit-learn: the mean over the classes that occur or are predicted."""
-    return _mean_of_known(_f1(stack))
+def _measures(stack: Floats) -> dict[str, Floats]:
+    """As in scikit-learn, macro F1 is the mean over the classes that occur or are predicted."""
+    f1 = _f1(stack)
+    measures = {MACRO_F1: _mean_of_known(f1), ACCURACY: _ratio(_hits(stack).sum(axis=-1), stack.sum(axis=(-2, -1)))}
+    # The common classes are chosen on the observed rows, and are the same in every resample.
+    is_common = stack[0].sum(axis=-1) >= ENOUGH_ROWS
+    if is_common.any():
+        measures[COMMON_MACRO_F1] = _mean_of_known(f1[:, is_common])
+    return measures
 
 
-def _common_classes(stack: Floats) -> NDArray[np.intp]:
-    """They are chosen on the observed rows, and are the same in every resample."""
-    return np.flatnonzero(stack[0].sum(axis=-1) >= ENOUGH_ROWS)
-
-
-def _common_macro_f1(stack: Floats) -> Floats:
-    return _mean_of_known(_f1(stack)[:, _common_classes(stack)])
-
-
-def _common_estimate(stack: Floats) -> Estimate | None:
-    return estimate(_common_macro_f1(stack)) if len(_common_classes(stack)) else None
-
-
-def _measures(stack: Floats) -> dict[str, Callable[[Floats], Floats]]:
-    common = {COMMON_MACRO_F1: _common_macro_f1} if len(_common_classes(stack)) else {}
-    return {MACRO_F1: _macro_f1, ACCURACY: _accuracy, **common}
+def _estimates(stack: Floats) -> dict[str, Estimate]:
+    return {name: estimate(figures) for name, figures in _measures(stack).items()}
 
 
 def _level_scores(predictions: Predictions, level: str, seed: int) -> LevelScores:
     stack = _confusions(predictions, level, seed)
-    observed = stack[0]
+    observed, scores = stack[0], _estimates(stack)
     support, f1 = observed.sum(axis=1), _f1(observed)
     precision, recall = _ratio(_hits(observed), _times_predicted(observed)), _ratio(_hits(observed), support)
     return LevelScores(
         level=level,
         title=_title(predictions.taxonomy, level),
-        accuracy=estimate(_accuracy(stack)),
-        macro_f1=estimate(_macro_f1(stack)),
+        accuracy=scores[ACCURACY],
+        macro_f1=scores[MACRO_F1],
         weighted_f1=float(np.nansum(f1 * support) / support.sum()),
         classes=tuple(
             ClassScores(name, _known(precision[i]), _known(recall[i]), _known(f1[i]), int(support[i]))
             for i, name in enumerate(predictions.taxonomy.classes(level))
         ),
         confusion=tuple(map(tuple, observed[:, :-1].astype(int).tolist())),
-        common_macro_f1=_common_estimate(stack),
+        common_macro_f1=scores.get(COMMON_MACRO_F1),
     )
 
 

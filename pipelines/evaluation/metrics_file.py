@@ -1,10 +1,8 @@
 """metrics.json: a run's results without any students' code."""
 
 import json
-from collections.abc import Mapping
-from dataclasses import fields, is_dataclass
+from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -15,7 +13,8 @@ FORMAT = 1
 
 
 def metrics_json(results: Results) -> str:
-    return json.dumps({"format": FORMAT, **_plain(results)}, indent=1, allow_nan=False) + "\n"
+    plain = asdict(results, dict_factory=lambda fields: {name: value for name, value in fields if name != "code"})
+    return json.dumps({"format": FORMAT, **plain}, indent=1, allow_nan=False) + "\n"
 
 
 def read_metrics(path: str | Path) -> Results:
@@ -58,11 +57,3 @@ def read_metrics(path: str | Path) -> Results:
     except (ValueError, TypeError, KeyError) as error:
         raise InputError(f"{path} is damaged or is not misstep's metrics.json; make the report again.") from error
     raise InputError(f"{path} has format {stored['format']}, but this release reads up to {FORMAT}; upgrade misstep.")
-
-
-def _plain(value: Any) -> Any:
-    if is_dataclass(value):
-        return {f.name: _plain(getattr(value, f.name)) for f in fields(value) if not f.metadata.get("private")}
-    if isinstance(value, Mapping):
-        return dict(value)
-    return [_plain(part) for part in value] if isinstance(value, tuple) else value

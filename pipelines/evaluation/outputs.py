@@ -13,6 +13,7 @@ from misstep.pipelines.evaluation.predictions import Predictions
 from misstep.pipelines.evaluation.results import Results
 from misstep.pipelines.support.files import replacing_in, write_text
 
+_ROW_COLUMNS = ["id", "problem", "group", "label", "predicted", "confidence", "entropy"]
 Content = str | pd.DataFrame | Callable[[Path], object]
 """Text, a table, or a function that writes the file."""
 
@@ -42,8 +43,9 @@ class Destination:
         """Sample_Index counts through the scored rows or, if they are given, through the ids of a test file."""
         files: dict[Path, Content] = {}
         for predictions in all_predictions:
+            by_id = predictions.rows[_ROW_COLUMNS].assign(evidence=predictions.evidence)
             files[self.reports / f"predictions-{predictions.name}.csv"] = _in_published_layout(predictions, test_ids)
-            files[self.reports / f"rows-{predictions.name}.csv"] = _for_reading(_by_id(predictions))
+            files[self.reports / f"rows-{predictions.name}.csv"] = _for_reading(by_id)
             files[self.reports / f"review-{predictions.name}.csv"] = _for_reading(review_queue(predictions))
         return files
 
@@ -75,11 +77,6 @@ def _in_published_layout(predictions: Predictions, test_ids: Sequence[str]) -> p
             "predicted_label_name": rows["predicted"],
         }
     )
-
-
-def _by_id(predictions: Predictions) -> pd.DataFrame:
-    columns = ["id", "problem", "group", "label", "predicted", "confidence", "entropy"]
-    return predictions.rows[columns].assign(evidence=predictions.evidence)
 
 
 def _for_reading(table: pd.DataFrame) -> pd.DataFrame:

@@ -111,7 +111,8 @@ class Misclassification:
     label: str
     predicted: str
     confidence: float
-    code: str = field(default="", metadata={"private": True})
+    code: str = ""
+    """Shown on the page, and left out of metrics.json."""
 
 
 @dataclass(frozen=True)

@@ -51,7 +51,7 @@ def score_files(
     names = _names(paths)
 
     predictions = [_predictions(name, file, rows, task) for name, file in zip(names, files, strict=True)]
-    models = [replace(score_model(one, seed), unreadable=int(_is_unreadable(one).sum())) for one in predictions]
+    models = [score_model(one, seed) for one in predictions]
     differences = [gap for other in predictions[1:] for gap in paired_differences(predictions[0], other, seed)]
     with_sets = int((rows["errors"] != "").sum())
     if with_sets:
@@ -76,11 +76,11 @@ def score_files(
         ),
         run=stopwatch.summary(command, seed),
         models=tuple(models),
+        cautions=tuple(_unreadable_answers(files, predictions)),
         differences=tuple(differences),
         published=PYMETA_SCORES if data.release and task.is_finest else (),
     )
-    results = with_cautions(results)
-    return replace(results, cautions=(*_unreadable_answers(files, predictions), *results.cautions))
+    return with_cautions(results)
 
 
 def _names(paths: Sequence[Path]) -> list[str]:
@@ -102,13 +102,9 @@ def _predictions(name: str, file: PredictionFile, rows: pd.DataFrame, task: Task
     return Predictions(name, task.taxonomy, answers, evidence)
 
 
-def _is_unreadable(predictions: Predictions) -> "pd.Series[bool]":
-    return predictions.rows["predicted"] == NO_ANSWER
-
-
 def _unreadable_answers(files: Sequence[PredictionFile], predictions: Sequence[Predictions]) -> Iterator[str]:
     for file, one in zip(files, predictions, strict=True):
-        if len(answers := file.answers()[_is_unreadable(one)]):
+        if len(answers := file.answers()[one.rows["predicted"] == NO_ANSWER]):
             commonest = answers.mode()[0][:LONGEST_QUOTE]
             yield (
                 f"Answers of {one.name} that name no class, and count as wrong: {len(answers):,} of {len(one.rows):,}. "
