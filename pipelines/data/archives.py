@@ -4,9 +4,8 @@ import io
 import os
 import zipfile
 from collections.abc import Iterator
-from contextlib import ExitStack
 from pathlib import Path, PurePosixPath
-from typing import IO, Self
+from typing import Self
 
 from misstep.pipelines.data import limits
 from misstep.pipelines.data.opening import DAMAGE, File, unreadable
@@ -31,18 +30,12 @@ class FileReader:
 
     def read(self, file: File, most: int) -> bytes:
         """Its bytes, or one more than `most` of them. Raises one of READING_ERRORS."""
-        with ExitStack() as stack:
-            stream: IO[bytes]
-            if file.inner:
-                stream = stack.enter_context(self.archive(File(file.path, file.member)).open(file.inner))
-            elif file.member:
-                stream = stack.enter_context(self.archive(File(file.path)).open(file.member))
-            else:
-                stream = stack.enter_context(file.path.open("rb"))
+        holder = File(file.path, file.members[:-1])
+        with self.archive(holder).open(file.members[-1]) if file.members else file.path.open("rb") as stream:
             return stream.read(most + 1)
 
     def archive(self, file: File) -> zipfile.ZipFile:
-        is_nested = bool(file.member)
+        is_nested = bool(file.members)
         if is_nested in self._open and self._open[is_nested][0] != file:
             self._open.pop(is_nested)[1].close()
         if is_nested not in self._open:
@@ -53,9 +46,7 @@ class FileReader:
     def files_within(self, file: File) -> dict[File, int]:
         """The files in a zip that lies in a folder or in another zip, with their unpacked sizes."""
         return {
-            File(file.path, file.member, member.filename) if file.member else File(file.path, member.filename): (
-                member.file_size
-            )
+            File(file.path, (*file.members, member.filename)): member.file_size
             for member in self.archive(file).infolist()
             if _is_visible(member.filename)
         }
@@ -88,9 +79,9 @@ def files_in_archive(path: Path, repositories: set[tuple[str, ...]]) -> list[Fil
     if "[Content_Types].xml" in members:
         return None
     limits.check_unpacked(str(path), sum(member.file_size for member in members.values()))
-    for parts in (File(path, name).parts for name in members):
+    for parts in (File(path, (name,)).parts for name in members):
         repositories.update(parts[:depth] for depth, part in enumerate(parts) if part in _REPOSITORY_MARKS)
-    return [File(path, name) for name in members if _is_visible(name)]
+    return [File(path, (name,)) for name in members if _is_visible(name)]
 
 
 def _is_environment(folder: Path) -> bool:

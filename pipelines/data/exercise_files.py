@@ -7,7 +7,7 @@ from misstep.features.program.lexer import with_line_feeds
 from misstep.features.program.submission import Case
 from misstep.pipelines.data import limits
 from misstep.pipelines.data.archives import FileReader
-from misstep.pipelines.data.opening import File, unreadable
+from misstep.pipelines.data.opening import File
 from misstep.pipelines.data.programs import read_program
 from misstep.pipelines.data.tables import Skip
 from misstep.pipelines.data.written_tests import CannotFollowError, WrittenTest
@@ -21,14 +21,6 @@ def program_text(path: Path, encoding: str | None = None) -> str:
     if isinstance(code, Skip):
         raise CannotFollowError(f"{path.name} was not read: {code.reason}")
     return code
-
-
-def content(path: Path) -> str:
-    """A data file, which reaches the program byte for byte."""
-    try:
-        return path.read_bytes().decode("utf-8", "surrogateescape")
-    except OSError as error:
-        raise unreadable(path, error) from error
 
 
 def text(path: Path) -> str:

@@ -12,7 +12,7 @@ from misstep.features.program.submission import Exercise, checked_files
 from misstep.pipelines.data import kattis
 from misstep.pipelines.data.archives import files_in_folder
 from misstep.pipelines.data.dataset import Problem
-from misstep.pipelines.data.exercise_files import content, input_tests, is_example, program_text, text
+from misstep.pipelines.data.exercise_files import input_tests, is_example, program_text, text
 from misstep.pipelines.data.imported_module import REFERENCE_NAMES, modules_named, students_module, subject_of
 from misstep.pipelines.data.notebooks import IGNORES_TESTS, has_teachers_tests
 from misstep.pipelines.data.programs import is_program_name, is_test_name
@@ -153,7 +153,7 @@ def _data_files(paths: Paths, public: str, tests: Mapping[str, str]) -> tuple[di
         if (size := size + path.stat().st_size) > _MOST_DATA_BYTES:
             raise CannotFollowError(f"its data files are over {_MOST_DATA_BYTES // 10**6} MB")
         is_hidden = not is_public and (in_test_folder or is_tested)
-        (hidden if is_hidden else shown)[name] = content(path)
+        (hidden if is_hidden else shown)[name] = path.read_bytes().decode("utf-8", "surrogateescape")  # byte for byte
     try:
         checked_files(shown | hidden)
     except InputError as error:

@@ -73,9 +73,9 @@ def _files_within(file: File, reader: FileReader) -> list[File] | str:
     except READING_ERRORS:
         return f"the zip is damaged, or is over {limits.OWN_FILE_BYTES // 10**6} MB within another"
     to_read = [size for within, size in sizes.items() if is_program_name(within.parts[-1])]
-    if sum(to_read) > (limits.OWN_FILE_BYTES if file.member else limits.UNPACKED_BYTES):
+    if sum(to_read) > (limits.OWN_FILE_BYTES if file.members else limits.UNPACKED_BYTES):
         return "the zip's programs are too large"
-    if file.member and len(to_read) > limits.OWN_ZIP_PROGRAMS:
+    if file.members and len(to_read) > limits.OWN_ZIP_PROGRAMS:
         return f"the zip holds over {limits.OWN_ZIP_PROGRAMS:,} programs"
     return sorted(sizes, key=lambda within: within.parts)
 

@@ -1,7 +1,7 @@
 """The way in: every command and the Python API get their submissions here."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
@@ -135,12 +135,6 @@ def _reader(source: DataSource, options: ReadOptions, keep_all: bool = False) ->
     return RowReader(problems, options, keep_all=keep_all, notes=notes)
 
 
-def _tables(source: DataSource, reader: RowReader, options: ReadOptions) -> Iterable[Table]:
-    if source.programs:
-        return [hand_ins.table_of(source.origin, source.programs, reader.problems, options)]
-    return source.tables
-
-
 def _load_all(
     source: DataSource, options: ReadOptions, labelled: bool, originals: list[dict[str, str]] | None
 ) -> Dataset:
@@ -148,7 +142,7 @@ def _load_all(
     batch, tally = Batch(source.origin, labelled), pymeta.Tally()
     seen: set[tuple[str, str]] = set()
     with progress.task(f"Reading {source.origin}") as advance:
-        for table in _tables(source, reader, options):
+        for table in source.tables(reader.problems, options):
             layout = reader.layout(table)
             if labelled and not layout.keys() & {"label", "judge_output"}:
                 raise _no_labels(table)
@@ -237,7 +231,7 @@ def _dataset_of(batch: Batch, reader: RowReader, source: DataSource, options: Re
         synthetic=source.synthetic,
         folder=source.folder,
         compare=options.compare,
-        identities=tuple(reader.pseudonyms.identities) if options.names else (),
+        identities=tuple(reader.pseudonyms.by_identity) if options.names else (),
         names=dict(reader.pseudonyms.names) if options.names else {},
     )
 
@@ -272,7 +266,7 @@ def _batches(inputs: Sequence[str | Path], options: ReadOptions, batch_rows: int
     for are_programs, run in groupby(inputs, lambda data: str(data) == STDIN or is_program(Path(data))):
         if are_programs:
             named = hand_ins.Programs([File(Path(data)) for data in run], named=True)
-            source = DataSource("programs", str(named.files[0]), [], programs=named)
+            source = DataSource("programs", str(named.files[0]), programs=named)
             yield from _source_batches(source, options, batch_rows)
             continue
         for data in run:
@@ -286,7 +280,7 @@ def _batches(inputs: Sequence[str | Path], options: ReadOptions, batch_rows: int
 
 def _source_batches(source: DataSource, options: ReadOptions, batch_rows: int) -> Iterator[Dataset]:
     reader, batch = _reader(source, options), Batch(source.origin)
-    for table in _tables(source, reader, options):
+    for table in source.tables(reader.problems, options):
         batch.notes += table.notes
         for record in reader.records(table):
             batch.add(record)

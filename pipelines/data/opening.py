@@ -37,24 +37,23 @@ _ANY_MESS = 100  # Code looks like noise to charset-normalizer, which by default
 
 @dataclass(frozen=True)
 class File:
-    """A file on disk, a member of the zip archive at `path`, or the `inner` member of a zip that is such a member."""
+    """A file on disk, or one in the zip archive at `path`. Each of `members` lies in the zip named before it."""
 
     path: Path
-    member: str = ""
-    inner: str = ""
+    members: tuple[str, ...] = ()
 
     def __str__(self) -> str:
-        return "/".join(filter(None, (str(self.path), self.member, self.inner)))
+        return "/".join((str(self.path), *self.members))
 
     @cached_property
     def parts(self) -> tuple[str, ...]:
         """Its whole path, in which an archive counts as a folder."""
-        return (*self.path.parts, *filter(None, re.split(r"[/\\]", f"{self.member}/{self.inner}")))
+        return (*self.path.parts, *filter(None, re.split(r"[/\\]", "/".join(self.members))))
 
     @property
     def plain_name(self) -> PurePosixPath:
         """Its name in lower case, without a suffix for compression."""
-        name = PurePosixPath((self.inner or self.member or self.path.name).lower())
+        name = PurePosixPath((self.members[-1] if self.members else self.path.name).lower())
         return PurePosixPath(name.stem if name.suffix in _PACKED_SUFFIXES else name.name)
 
     @contextmanager
@@ -63,10 +62,8 @@ class File:
         try:
             with ExitStack() as stack:
                 stream: IO[bytes] = stack.enter_context(self.path.open("rb"))
-                if self.member:
-                    stream = stack.enter_context(stack.enter_context(zipfile.ZipFile(stream)).open(self.member))
-                if self.inner:
-                    stream = stack.enter_context(stack.enter_context(zipfile.ZipFile(stream)).open(self.inner))
+                for member in self.members:
+                    stream = stack.enter_context(stack.enter_context(zipfile.ZipFile(stream)).open(member))
                 start = stream.read(8)
                 stream.seek(0)
                 for magic, unpack in _UNPACKERS.items():

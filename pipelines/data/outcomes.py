@@ -31,7 +31,7 @@ _TEMPLATE_FAULT = re.compile(r"[\s*]*template error", re.IGNORECASE)
 _OTHER_COMPILER = re.compile(r"^\S{1,200}\.(?:c|cc|cpp|cs|go|hs|java|js|kt|m|pas|rb|ts)[:(]", re.MULTILINE)
 _RAISED = re.compile(r"^(\w+): ", re.MULTILINE)
 _TEACHERS_COLUMNS = ("expected", "test", "testcode", "input", "stdin", "extra")
-_COMPILE_ERRORS = ("Syntax Error", "Indentation Error", "Tab Error")
+COMPILE_ERRORS = ("Syntax Error", "Indentation Error", "Tab Error")
 _MARK_TOLERANCE = 1e-5
 _RAN, _DID_NOT_COMPILE = "1", "2"
 PLATFORM_FAILED = ("3", "4", "5", "6")
@@ -77,7 +77,7 @@ def without_sandbox_details(header: str, cell: str) -> str:
 
 def blames_the_template(outcome: Outcome, code: str) -> bool:
     """Whether a compile error lies in the teacher's template: the program compiles, and lacks the line quoted."""
-    if not (outcome.not_compiled and outcome.label in _COMPILE_ERRORS) or parse(code).failure:
+    if not (outcome.not_compiled and outcome.label in COMPILE_ERRORS) or parse(code).failure:
         return False
     quoted = [frame.text for frame in read_traceback(outcome.text).frames if frame.text]
     # The judge's Python may be older than ours, and refuse a line of the student's that ours accepts.

@@ -17,20 +17,16 @@ class Pseudonyms:
     """Numbers people as they appear. A hash would not do: a class list is enough to undo one."""
 
     def __init__(self) -> None:
-        self._by_identity: dict[str, str] = {}
+        self.by_identity: dict[str, str] = {}
         self.names: dict[str, str] = {}
-
-    @property
-    def identities(self) -> list[str]:
-        return list(self._by_identity)
 
     def of(self, identity: str, name: str = "", *, is_id: bool = False) -> str:
         """What to call a student. A value from a column of ids stays as typed, unless it is an address or a name."""
         name, identity = name or identity, standard_spelling(identity)
         if not identity:
             return ""
-        if identity not in self._by_identity:
+        if identity not in self.by_identity:
             kept = _PLAIN_ID.fullmatch(identity) or (is_id and not re.search(r"[@\s]", identity))
-            self._by_identity[identity] = identity if kept else f"person {len(self._by_identity) + 1}"
-            self.names[self._by_identity[identity]] = name
-        return self._by_identity[identity]
+            self.by_identity[identity] = identity if kept else f"person {len(self.by_identity) + 1}"
+            self.names[self.by_identity[identity]] = name
+        return self.by_identity[identity]

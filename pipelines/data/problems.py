@@ -40,9 +40,9 @@ def read_problems(path: str | Path | File, notes: list[str] | None = None) -> di
 
 def _problems_in(file: File, notes: list[str]) -> Iterable[Problem]:
     # The other readers are imported when needed, since XML, YAML and Jinja are slow to load.
-    if not file.member and (file.path / "problems.jsonl").is_file():
+    if not file.members and (file.path / "problems.jsonl").is_file():
         file = File(file.path / "problems.jsonl")
-    if not file.member and (file.path.is_dir() or file.path.suffix.lower() == ".py"):
+    if not file.members and (file.path.is_dir() or file.path.suffix.lower() == ".py"):
         from misstep.pipelines.data.exercise_folders import read_folder, read_test_file
 
         try:

@@ -1,7 +1,7 @@
 """What a DATA argument holds: which tables or programs, and whose problems."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
@@ -10,8 +10,9 @@ from misstep.features.program.errors import InputError
 from misstep.pipelines.data import moodle, progsnap, pymeta
 from misstep.pipelines.data.archives import files_in_archive, files_in_folder
 from misstep.pipelines.data.columns import listed, positions
+from misstep.pipelines.data.dataset import Problem
 from misstep.pipelines.data.downloads import Parts
-from misstep.pipelines.data.hand_ins import Programs, find_programs
+from misstep.pipelines.data.hand_ins import Programs, find_programs, table_of
 from misstep.pipelines.data.opening import File, existing
 from misstep.pipelines.data.options import DEFAULTS, ReadOptions
 from misstep.pipelines.data.programs import is_program_name
@@ -27,7 +28,7 @@ _CORPUS_FILE = "submissions.jsonl.xz"
 class DataSource:
     name: str
     origin: str
-    tables: Iterable[Table]
+    table_files: Sequence[File] = ()
     problems: File | None = None
     files: tuple[File, ...] = ()
     """Everything in its folder or archive."""
@@ -38,6 +39,22 @@ class DataSource:
     programs: Programs | None = None
     """In place of tables. Which of them are answers depends on the problems."""
     notes: tuple[str, ...] = ()
+
+    def tables(self, problems: Mapping[str, Problem], options: ReadOptions) -> Iterator[Table]:
+        if self.programs:
+            yield table_of(self.origin, self.programs, problems, options)
+        for file in self.table_files:
+            table = read_table(file, options)
+            moodle.refuse_responses_report(table, options)
+            if moodle.is_attempts_export(table):
+                table = moodle.submissions(table, options)
+            elif progsnap.is_main_table(table):
+                table = progsnap.submissions(file, table, self.files or _neighbours(file.path), options)
+            if table.columns is not None and options.columns:
+                table = replace(
+                    table, notes=(*table.notes, "--column was not used, as this export has a fixed layout.")
+                )
+            yield replace(table, split=SPLITS.get(file.plain_name.stem, "") if len(self.table_files) > 1 else "")
 
 
 def is_named(data: str | Path) -> bool:
@@ -60,10 +77,10 @@ def open_source(data: str | Path, options: ReadOptions) -> DataSource:
             return replace(source, folder=path, synthetic=synthetic)
         return source
     if is_program(path):
-        return DataSource(path.stem, str(path), [], programs=Programs([File(path)], named=True))
+        return DataSource(path.stem, str(path), programs=Programs([File(path)], named=True))
     if (members := files_in_archive(path, repositories)) is not None:
         return _collection(path, members, repositories, options)
-    return DataSource(_name_of(path), str(path), _tables([File(path)], _neighbours(path), options))
+    return DataSource(_name_of(path), str(path), [File(path)])
 
 
 def check_output(out: Path, data: Sequence[str | Path], *other_inputs: Path | None) -> None:
@@ -76,7 +93,7 @@ def _files_read(path: Path) -> Iterator[Path]:
         files = list(files_in_folder(path))
         contents = _contents(path, files, set(), DEFAULTS)
         programs = contents.programs.files if contents.programs else []
-        yield from (file.path for file in (*contents.tables, *programs, contents.problems) if file)
+        yield from (file.path for file in (*contents.table_files, *programs, contents.problems) if file)
     else:
         files = list(_neighbours(path))
         yield path
@@ -103,16 +120,7 @@ def _neighbours(path: Path) -> Iterator[File]:
         yield from files_in_folder(path.parent / "CodeStates")
 
 
-@dataclass(frozen=True)
-class _Contents:
-    """What is read from a folder or an archive: tables or else programs, and perhaps problems."""
-
-    tables: list[File]
-    programs: Programs | None
-    problems: File | None
-
-
-def _contents(root: Path, files: list[File], repositories: set[Parts], options: ReadOptions) -> _Contents:
+def _contents(root: Path, files: list[File], repositories: set[Parts], options: ReadOptions) -> DataSource:
     """Tables that are known by name come first; then students' files, `.py` files, other tables, and notebooks."""
     scripts = [file for file in files if file.parts[-1].lower().endswith(".py")]
     tables = [file for file in files if file.plain_name.suffix in SUFFIXES]
@@ -120,18 +128,18 @@ def _contents(root: Path, files: list[File], repositories: set[Parts], options: 
     top = [file for file in tables if len(file.parts) == depth]
     problems = next((file for file in top if file.plain_name.name == "problems.jsonl"), None)
     top = [file for file in top if file != problems]
+    source = DataSource(_name_of(root), str(root), problems=problems, files=tuple(files))
     chosen = _known_by_name(top)
     is_lone_split = len(chosen) == 1 and chosen[0].plain_name.stem in SPLITS  # perhaps a test.csv for programs to read
     if chosen and not is_lone_split:
-        return _Contents(chosen, None, problems)
+        return replace(source, table_files=chosen)
     programs = find_programs(root, files, repositories)
-    if programs.files or programs.unopened:
-        is_download = any(file in programs.owners for file in programs.files)
-        if scripts or is_download or not any(_has_code(file, options) for file in top):
-            return _Contents([], programs, problems)
-    if programs.owners and not any(_has_code(file, options) for file in top):
-        return _Contents([], programs, problems)
-    return _Contents(chosen or top, None, problems)
+    has_programs = programs.files or programs.unopened
+    if has_programs and (scripts or any(file in programs.owners for file in programs.files)):
+        return replace(source, programs=programs)
+    if (has_programs or programs.owners) and not any(_has_code(file, options) for file in top):
+        return replace(source, programs=programs)
+    return replace(source, table_files=chosen or top)
 
 
 def _has_code(file: File, options: ReadOptions) -> bool:
@@ -150,27 +158,25 @@ def _known_by_name(tables: list[File]) -> list[File]:
 
 
 def _collection(path: Path, files: list[File], repositories: set[Parts], options: ReadOptions) -> DataSource:
-    files = sorted(files, key=lambda file: file.parts)
-    contents = _contents(path, files, repositories, options)
-    chosen = contents.tables
+    source = _contents(path, sorted(files, key=lambda file: file.parts), repositories, options)
+    chosen = source.table_files
     if len(chosen) > 1 and len({SPLITS.get(file.plain_name.stem) for file in chosen} - {None}) < len(chosen):
         raise InputError(f"{path} holds several tables ({listed([file.parts[-1] for file in chosen])}); name one.")
-    if not (chosen or contents.programs):
+    if not (chosen or source.programs):
         raise InputError(
             f"{path} holds no table and no .py file; give CSV, TSV, JSON Lines, Parquet, xlsx, programs or notebooks."
         )
-    source = DataSource(_name_of(path), str(path), _tables(chosen, files, options), contents.problems, tuple(files))
-    return replace(source, programs=contents.programs, notes=tuple(_unread_notes(path, files, contents)))
+    return replace(source, notes=tuple(_unread_notes(path, source)))
 
 
-def _unread_notes(root: Path, files: list[File], contents: _Contents) -> Iterator[str]:
+def _unread_notes(root: Path, source: DataSource) -> Iterator[str]:
     """Names the tables that were not read. Other files are told by kind, as their names may be students' names."""
-    stems = {file.plain_name.stem for file in contents.tables}
+    stems = {file.plain_name.stem for file in source.table_files}
     if "maintable" in stems or (root / _CORPUS_FILE).is_file():  # both come with tables and files of their own
         return
-    programs = contents.programs
-    others = [file for file in (programs.others if programs else files) if file not in contents.tables]
-    others = [file for file in others if file != contents.problems and file.plain_name.stem not in pymeta.SIDE_FILES]
+    programs = source.programs
+    others = [file for file in (programs.others if programs else source.files) if file not in source.table_files]
+    others = [file for file in others if file != source.problems and file.plain_name.stem not in pymeta.SIDE_FILES]
     tables = [file for file in others if file.plain_name.suffix in SUFFIXES]
     if programs:
         tables = [file for file in tables if len(file.parts) == len(root.parts) + 1 and file not in programs.owners]
@@ -182,16 +188,3 @@ def _unread_notes(root: Path, files: list[File], contents: _Contents) -> Iterato
         yield f"Only submitted programs and notebooks were read; other files ({kinds}): {len(rest):,}."
     if not programs and (count := sum(is_program_name(file.parts[-1]) for file in others)):
         yield f"Programs and notebooks beside the table were not read: {count:,}."
-
-
-def _tables(chosen: list[File], beside: Iterable[File], options: ReadOptions) -> Iterator[Table]:
-    for file in chosen:
-        table = read_table(file, options)
-        moodle.refuse_responses_report(table, options)
-        if moodle.is_attempts_export(table):
-            table = moodle.submissions(table, options)
-        elif progsnap.is_main_table(table):
-            table = progsnap.submissions(file, table, beside, options)
-        if table.columns is not None and options.columns:
-            table = replace(table, notes=(*table.notes, "--column was not used, as this export has a fixed layout."))
-        yield replace(table, split=SPLITS.get(file.plain_name.stem, "") if len(chosen) > 1 else "")

@@ -13,6 +13,7 @@ from misstep.pipelines.data.columns import listed, squashed
 from misstep.pipelines.data.labels import taxonomy_of
 from misstep.pipelines.data.opening import File, existing
 from misstep.pipelines.data.options import ReadOptions
+from misstep.pipelines.data.outcomes import COMPILE_ERRORS
 from misstep.pipelines.data.tables import Skip, read_table
 from misstep.pipelines.evaluation.error_sets import Errors
 from misstep.pipelines.evaluation.predictions import NO_ANSWER
@@ -46,7 +47,6 @@ _HEADERS = {
 """Each header is taken once, in this order: `label` is the truth only beside another column of predictions."""
 LONGEST_QUOTE = 60
 _LEVEL_OF_HEADER = {"taska": "a", "taskb": "b"}
-_COMPILE_ERRORS = ("Syntax Error", "Indentation Error", "Tab Error")
 
 
 @dataclass(frozen=True)
@@ -167,7 +167,7 @@ def task_of(files: Sequence[PredictionFile], taxonomy: Taxonomy) -> Task:
 
 def first_error(errors: Errors) -> str:
     """The error that a judge would meet first: a compile error, else an exception, else a failed test."""
-    return min(errors, key=lambda leaf: (leaf == LOGIC_ERROR) - (leaf in _COMPILE_ERRORS))
+    return min(errors, key=lambda leaf: (leaf == LOGIC_ERROR) - (leaf in COMPILE_ERRORS))
 
 
 def _positions(header: Sequence[str], path: Path) -> Iterator[tuple[str, int]]:
