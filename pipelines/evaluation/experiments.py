@@ -1,6 +1,6 @@
 """Side experiments, by quick fits on a sample: what each feature family adds, and what a random split would claim."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -60,7 +60,8 @@ class _TrialRunner:
         jobs = {
             _names(extractors): partial(self.families, "", evidence, extractors) for evidence, extractors in recipes
         }
-        side_by_side(description, [lambda: self.tf_idf, *jobs.values()])
+        fits: list[Callable[[], Predictions]] = [lambda: self.tf_idf, *jobs.values()]
+        side_by_side(description, fits)
 
     def _named(self, name: str, predicted: str | np.ndarray) -> Predictions:
         return self.study.predictions(name, self.study.rows.iloc[self.fold.test].assign(predicted=predicted))
