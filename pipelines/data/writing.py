@@ -6,8 +6,10 @@ whose program holds bytes that are not text, which are written as Python escapes
 """
 
 import csv
+import json
+import lzma
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
@@ -53,7 +55,7 @@ def write_csv(path: Path, table: "pd.DataFrame") -> None:
     """Write a whole table, or leave `path` as it was. It gets the MARK column only if some cell needs it."""
     header, rows = [str(name) for name in table.columns], table.to_numpy(dtype=object)
     cells = (text_of(value) for row in (header, *rows) for value in row)
-    marked = any(_is_risky(cell) or _NOT_TEXT.search(cell) for cell in cells)
+    marked = any(_escaped(cell) != cell or _NOT_TEXT.search(cell) for cell in cells)
     with (
         files.replacing(path) as scratch,
         scratch.open("w", encoding="utf-8", errors="backslashreplace", newline="") as sink,
@@ -61,6 +63,12 @@ def write_csv(path: Path, table: "pd.DataFrame") -> None:
         writer = CsvWriter(sink, header, marked=marked)
         for row in rows:
             writer.write(row)
+
+
+def write_json_lines(path: Path, records: Iterable[Mapping[str, object]], ensure_ascii: bool = False) -> None:
+    """Write a corpus's table, packed with xz."""
+    lines = "".join(json.dumps(record, ensure_ascii=ensure_ascii) + "\n" for record in records)
+    files.write_bytes(path, lzma.compress(lines.encode()))
 
 
 def unescaped(cell: str, mark: str) -> str:
@@ -72,9 +80,5 @@ def unescaped(cell: str, mark: str) -> str:
     return cell
 
 
-def _is_risky(cell: str) -> bool:
-    return bool(_FORMULA.match(cell)) and not _NUMBER.fullmatch(cell)
-
-
 def _escaped(cell: str) -> str:
-    return f"'{cell}" if _is_risky(cell) else cell
+    return f"'{cell}" if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell

@@ -8,7 +8,7 @@ from importlib import metadata
 
 from misstep.features.program.errors import InputError
 from misstep.features.program.program import UNWRITABLE, Program
-from misstep.pipelines.corpus.defects.analysers import pylint_messages
+from misstep.pipelines.corpus.defects.analysers import functions_around, pylint_messages
 from misstep.pipelines.corpus.defects.rules import Message
 from misstep.pipelines.model.taxonomy import NO_ERROR, class_of_exception
 
@@ -79,8 +79,6 @@ def _first_class(program: Program, messages: Sequence[Message]) -> str:
 
 def _names_a_local(program: Program, message: Message) -> bool:
     """Whether a function around the message's line sets the variable that it quotes. pylint does not say."""
-    nodes = ast.walk(program.tree) if program.tree else ()
-    functions = (node for node in nodes if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef))
-    around = (one for one in functions if one.lineno <= (message.line or 0) <= (one.end_lineno or 0))
+    around = functions_around(message, program)
     names = (node for function in around for node in ast.walk(function) if isinstance(node, ast.Name))
     return any(isinstance(name.ctx, ast.Store) and repr(name.id) in message.text for name in names)

@@ -18,7 +18,7 @@ from typing import Any
 from misstep.features.defects.python2 import translate
 from misstep.features.defects.snippet import snippet_of
 from misstep.features.program.errors import InputError
-from misstep.features.program.nodes import FUNCTIONS
+from misstep.features.program.nodes import FUNCTIONS, last_line, method
 from misstep.features.program.program import Program
 from misstep.pipelines.corpus.defects.rules import Message, rules_of
 from misstep.pipelines.support import progress
@@ -72,22 +72,23 @@ def _digest(text: str) -> str:
 
 def _placed(message: Message, program: Program) -> Message:
     """The message, marked with where it points, as a fragment's top level may follow code that was left out."""
-    assert program.tree is not None
     if program.lines[(message.line or 1) - 1].lstrip().startswith("from ."):
         return message._replace(text=f"{message.text}, in a relative import")
-    functions = (node for node in ast.walk(program.tree) if isinstance(node, FUNCTIONS))
-    if any(node.lineno <= (message.line or 0) <= (node.end_lineno or 0) for node in functions):
+    if functions_around(message, program):
         return message
     return message._replace(text=f"{message.text}, outside any function")
 
 
+def functions_around(message: Message, program: Program) -> list[ast.stmt]:
+    return [node for node in program.index.all(*FUNCTIONS) if node.lineno <= (message.line or 0) <= last_line(node)]
+
+
 def _python(program: Program) -> Iterator[Message]:
     if program.tree:
-        for node in ast.walk(program.tree):
-            match node:
-                case ast.Call(func=ast.Attribute(attr=name), args=args) if name in _PYTHON2_METHODS:
-                    if len(args) == (name == "has_key"):  # six.iteritems(d) works everywhere
-                        yield Message("python", "python-2-method", "", node.lineno, f"`{name}` is gone from Python 3")
+        for call in program.index.all(ast.Call):
+            name = method(call)
+            if name in _PYTHON2_METHODS and len(call.args) == (name == "has_key"):  # six.iteritems(d) works everywhere
+                yield Message("python", "python-2-method", "", call.lineno, f"`{name}` is gone from Python 3")
         return
     translation = translate(program.source)
     if translation.is_python2:

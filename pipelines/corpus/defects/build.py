@@ -2,9 +2,8 @@
 
 import hashlib
 import json
-import lzma
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -14,20 +13,13 @@ from misstep.pipelines.corpus.defects.generator import generate
 from misstep.pipelines.corpus.defects.judged import from_starter
 from misstep.pipelines.corpus.defects.record import RECORD_FILE, BuildRecord, Funnel
 from misstep.pipelines.corpus.defects.repositories import from_repositories
-from misstep.pipelines.corpus.defects.sample import (
-    MODEL_WRITTEN,
-    OWN_LICENCE,
-    REPOSITORIES,
-    STACK_OVERFLOW,
-    STARTER,
-    TEMPLATES,
-    Sample,
-)
+from misstep.pipelines.corpus.defects.sample import REPOSITORIES, STACK_OVERFLOW, STARTER, TEMPLATES, Sample
 from misstep.pipelines.corpus.defects.stackexchange import StackExchange
 from misstep.pipelines.corpus.defects.tables import SET_ASIDE, read_corrections
-from misstep.pipelines.model.taxonomy import CORRECT_CODE, DEFECTS
+from misstep.pipelines.data.writing import write_json_lines
+from misstep.pipelines.model.taxonomy import DEFECTS
 from misstep.pipelines.support import progress
-from misstep.pipelines.support.files import check_writable, replacing_in, write_bytes, write_text
+from misstep.pipelines.support.files import check_writable, replacing_in, write_text
 
 _SAMPLES_FILE = "submissions.jsonl.xz"
 _SET_ASIDE_FILE = "set-aside.jsonl.xz"
@@ -85,16 +77,17 @@ def build(
         labelling.doubts(sampled, verdicts),
         len(corrected) - len(unused),
     )
-    _write(folder, final, [sample for sample in settled if sample.label == SET_ASIDE], record)
+    set_aside = [sample for sample in settled if sample.label == SET_ASIDE]
+    with replacing_in(folder) as (scratch,):
+        for name, samples in ((_SAMPLES_FILE, final), (_SET_ASIDE_FILE, set_aside)):
+            write_json_lines(scratch / name, ({"id": one.id, **asdict(one)} for one in samples), ensure_ascii=True)
+        write_text(scratch / RECORD_FILE, f"{json.dumps(asdict(record), indent=1)}\n")
     return record
 
 
 def _acquire(sources: Sources, seed: int, unread: Counter[str]) -> Iterator[Sample]:
-    for one in generate(seed) if sources.templates else ():
-        evidence = f"{'the mended twin' if one.label == CORRECT_CODE else 'the defect'} of template {one.template}"
-        yield Sample(
-            one.code, TEMPLATES, one.template, OWN_LICENCE, "", MODEL_WRITTEN, one.label, one.line, (evidence,)
-        )
+    if sources.templates:
+        yield from generate(seed)
     if sources.starter:
         yield from from_starter()
     if sources.snippets:
@@ -128,14 +121,3 @@ def _funnel(source: str, stages: Sequence[Sequence[Sample]], dropped: Counter[st
     acquired, filtered, sampled, *last = (Counter(s.label for s in stage if s.source == source) for stage in stages)
     labelled, final = ({leaf: counts[leaf] for leaf in DEFECTS.leaves} for counts in last)
     return Funnel(source, acquired.total(), filtered.total(), sampled.total(), labelled, final, dict(dropped))
-
-
-def _write(folder: Path, final: Iterable[Sample], set_aside: Iterable[Sample], record: BuildRecord) -> None:
-    with replacing_in(folder) as (scratch,):
-        write_bytes(scratch / _SAMPLES_FILE, _packed(final))
-        write_bytes(scratch / _SET_ASIDE_FILE, _packed(set_aside))
-        write_text(scratch / RECORD_FILE, f"{json.dumps(asdict(record), indent=1)}\n")
-
-
-def _packed(samples: Iterable[Sample]) -> bytes:
-    return lzma.compress("".join(f"{json.dumps({'id': one.id, **asdict(one)})}\n" for one in samples).encode())

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from random import Random
 from textwrap import indent
 
 from misstep.features.program.lexer import lex
 from misstep.pipelines.corpus.defects.notation import DEFECT_MARK, Fragment, Speller, TemplateInput, read, take_side
+from misstep.pipelines.corpus.defects.sample import MODEL_WRITTEN, OWN_LICENCE, TEMPLATES, Sample
 from misstep.pipelines.model.taxonomy import CORRECT_CODE, DEFECTS
 
 _DEFECTS_PER_TEMPLATE = 13
@@ -24,22 +24,13 @@ _PYTHON_3_ONLY = re.compile(r'\bf"|->|: (?:int|str|Optional)\b|async |yield from
 _INDENT = "    "
 
 
-@dataclass(frozen=True)
-class Generated:
-    """One sample. `label` is the template's intent; `template` is shared with the twins, and is the split group.
+def generate(seed: int = 0) -> list[Sample]:
+    """Every template's samples and twins. No two of a template differ in names and literals alone.
 
+    A sample's `label` is the template's intent, and its `group` is the template, which it shares with the twins. Its
     `line` is where the mend begins, which is not always where a failure would show. A twin has none.
     """
-
-    code: str
-    label: str
-    template: str
-    line: int | None
-
-
-def generate(seed: int = 0) -> list[Generated]:
-    """Every template's samples and twins. No two of a template differ in names and literals alone."""
-    samples: list[Generated] = []
+    samples: list[Sample] = []
     for label in DEFECTS.leaves:
         if label == CORRECT_CODE:
             continue
@@ -52,8 +43,9 @@ def generate(seed: int = 0) -> list[Generated]:
     return list({sample.code: sample for sample in samples}.values())
 
 
-def _variants(template: str, text: str, label: str, count: int, seed: int) -> Iterator[Generated]:
+def _variants(template: str, text: str, label: str, count: int, seed: int) -> Iterator[Sample]:
     random = Random(f"{seed} {template} {label}")
+    evidence = f"{'the mended twin' if label == CORRECT_CODE else 'the defect'} of template {template}"
     shapes: set[tuple[str, ...]] = set()
     for _ in range(_MAX_DRAWS):
         marked = _Layout(random, python2="/python2-" in template).sample(text, mended=label == CORRECT_CODE)
@@ -63,7 +55,7 @@ def _variants(template: str, text: str, label: str, count: int, seed: int) -> It
             continue
         shapes.add(shape)
         line = None if label == CORRECT_CODE else marked.count("\n", 0, marked.index(DEFECT_MARK)) + 1
-        yield Generated(code, label, template, line)
+        yield Sample(code, TEMPLATES, template, OWN_LICENCE, "", MODEL_WRITTEN, label, line, (evidence,))
         if len(shapes) == count:
             return
     raise ValueError(f"The template {template} gives fewer than {count} different samples.")

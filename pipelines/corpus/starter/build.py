@@ -1,10 +1,8 @@
 """Builds the starter corpus: writes more programs than it needs, judges them all, and draws each class's share."""
 
-import json
-import lzma
 import random
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
@@ -13,9 +11,10 @@ from misstep.pipelines.corpus.starter.attempts import GeneratedAttempt, Verdicts
 from misstep.pipelines.corpus.starter.catalogue import Task, read_tasks, with_expected_outputs
 from misstep.pipelines.corpus.starter.lines import LINES_FIELD, changed_lines
 from misstep.pipelines.data.dataset import Problem
+from misstep.pipelines.data.writing import write_json_lines
 from misstep.pipelines.labelling.judge import Judge
 from misstep.pipelines.model.taxonomy import NO_ERROR
-from misstep.pipelines.support.files import check_folders, replacing_in, write_bytes
+from misstep.pipelines.support.files import check_folders, replacing_in
 
 ROWS_BY_CLASS = {
     "No Error": 3000,
@@ -53,8 +52,8 @@ def build_starter(out: Path, seed: int = 0) -> Counter[str]:
         tasks = with_expected_outputs(read_tasks(), judge)
         rows = make_rows(tasks, judge, seed)
     with replacing_in(out) as (scratch,):
-        _write(scratch / "submissions.jsonl.xz", rows)
-        _write(scratch / "problems.jsonl.xz", (_problem_fields(task.problem) for task in tasks))
+        write_json_lines(scratch / "submissions.jsonl.xz", rows)
+        write_json_lines(scratch / "problems.jsonl.xz", (_problem_fields(task.problem) for task in tasks))
     return Counter(row["label"] for row in rows)
 
 
@@ -125,8 +124,3 @@ def _problem_fields(problem: Problem) -> dict[str, object]:
     if exercise.compare and random.Random(f"compare {problem.id}").random() < _SHARE_STATING_COMPARISON:
         fields["compare"] = exercise.compare
     return fields
-
-
-def _write(path: Path, records: Iterable[Mapping[str, object]]) -> None:
-    lines = "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
-    write_bytes(path, lzma.compress(lines.encode("utf-8")))

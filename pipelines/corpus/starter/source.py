@@ -14,10 +14,6 @@ from misstep.features.program.edit import Splice, Splices
 Node = TypeVar("Node", bound=cst.CSTNode)
 
 
-def margin_of(line: str) -> str:
-    return line[: len(line) - len(line.lstrip(" \t"))]
-
-
 class ParsedSource:
     """A program that parses and ends in a line break. Its methods return splices; it never changes."""
 
@@ -59,7 +55,8 @@ class ParsedSource:
         return self._lines[row]
 
     def margin(self, node: cst.CSTNode) -> str:
-        return margin_of(self._lines[self.rows(node).start])
+        line = self.line(self.rows(node).start)
+        return line.removesuffix(line.lstrip(" \t"))
 
     @property
     def indent(self) -> str:

@@ -1,22 +1,18 @@
 """The mistakes that beginners make. None names a class of error: only the judge knows what a mistake leads to."""
 
 import tomllib
-from collections.abc import Iterator, Sequence
 from pathlib import Path
 from types import ModuleType
 
-from misstep.features.program.edit import Splices
 from misstep.pipelines.corpus.starter.mistakes import names, presentation, structure, text, whole
-from misstep.pipelines.corpus.starter.mistakes.kind import Context, Mistake
-from misstep.pipelines.corpus.starter.patterns import Rule
-from misstep.pipelines.corpus.starter.source import ParsedSource
+from misstep.pipelines.corpus.starter.mistakes.kind import Context, Mistake, by_rules
 
 __all__ = ["Context", "Mistake", "all_mistakes", "style_changes"]
 
 
 def all_mistakes() -> list[Mistake]:
     tables = tomllib.loads(Path(__file__).with_name("rewrites.toml").read_text(encoding="utf-8"))
-    found = [_by_rules(name, table["uses"], [*map(Rule, table["rules"])]) for name, table in tables.items()]
+    found = [by_rules(name, table["uses"], table["rules"]) for name, table in tables.items()]
     return found + _defined_in(names, presentation, structure, text, whole)
 
 
@@ -27,11 +23,3 @@ def style_changes() -> list[Mistake]:
 
 def _defined_in(*modules: ModuleType) -> list[Mistake]:
     return [value for module in modules for value in vars(module).values() if isinstance(value, Mistake)]
-
-
-def _by_rules(name: str, uses: int, rules: Sequence[Rule]) -> Mistake:
-    def find(source: ParsedSource, _: Context) -> Iterator[Splices]:
-        for rule in rules:
-            yield from rule.rewrites(source)
-
-    return Mistake(name, uses, find)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from misstep.features.program.edit import Edit, Splices, apply
 from misstep.pipelines.corpus.starter.catalogue import Task
+from misstep.pipelines.corpus.starter.patterns import Rule
 from misstep.pipelines.corpus.starter.source import ParsedSource
 
 
@@ -38,3 +39,9 @@ class Mistake:
 def mistake(uses: int) -> Callable[[Finder], Mistake]:
     """Makes a finder into a kind of mistake, named after the function."""
     return lambda find: Mistake(find.__name__.replace("_", "-"), uses, find)
+
+
+def by_rules(name: str, uses: int, rules: Sequence[str]) -> Mistake:
+    """A kind of mistake that is made by rewrite rules alone."""
+    parsed = [Rule(rule) for rule in rules]
+    return Mistake(name, uses, lambda source, _: (splices for rule in parsed for splices in rule.rewrites(source)))

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 import libcst as cst
 
 from misstep.features.program.edit import Splice, Splices
-from misstep.pipelines.corpus.starter.mistakes.kind import Context, mistake
-from misstep.pipelines.corpus.starter.patterns import Rule
+from misstep.pipelines.corpus.starter.mistakes.kind import Context, by_rules, mistake
 from misstep.pipelines.corpus.starter.source import ParsedSource
 
 _PROMPTS = (
@@ -19,15 +18,15 @@ _OPENINGS = ("The answer is", "Result:", "You get", "Resultado:", "Réponse :", 
 _CHINESE_OPENINGS = ("结果是", "答案：", "输出:")
 _NOTICES = ("Welcome!", "start", "testing", "here", "-----", "ok so far")
 _FLOAT_RULES = (
-    Rule("$a * $b / $c => $a / $c * $b | $a * ($b / $c)"),
-    Rule("$a / $b * $c => $a * $c / $b"),
-    Rule("$a / $b => $a * (1 / $b)"),
-    Rule("($a + $b) / $c => ($a / $c + $b / $c)"),
+    "$a * $b / $c => $a / $c * $b | $a * ($b / $c)",
+    "$a / $b * $c => $a * $c / $b",
+    "$a / $b => $a * (1 / $b)",
+    "($a + $b) / $c => ($a / $c + $b / $c)",
 )
 _SPACING_RULES = (
-    Rule("print($a, $b) => print($a, $b, sep='  ') | print($a, $b, sep='\\n') | print($a, $b, sep='\\t')"),
-    Rule("print($x) => print('', $x) | print($x, end='\\n\\n') | print()\nprint($x)"),
-    Rule("print(*$x) => print(*$x, sep='\\n')"),
+    "print($a, $b) => print($a, $b, sep='  ') | print($a, $b, sep='\\n') | print($a, $b, sep='\\t')",
+    "print($x) => print('', $x) | print($x, end='\\n\\n') | print()\nprint($x)",
+    "print(*$x) => print(*$x, sep='\\n')",
 )
 
 
@@ -126,10 +125,7 @@ def output_in_other_case(source: ParsedSource, _: Context) -> Iterator[Splices]:
                 yield from (source.replace(node, other) for other in (text.lower(), text.upper(), text.title()))
 
 
-@mistake(70)
-def output_spaced_otherwise(source: ParsedSource, _: Context) -> Iterator[Splices]:
-    for rule in _SPACING_RULES:
-        yield from rule.rewrites(source)
+output_spaced_otherwise = by_rules("output-spaced-otherwise", 70, _SPACING_RULES)
 
 
 @mistake(170)
@@ -148,7 +144,4 @@ def dictionary_in_other_order(source: ParsedSource, _: Context) -> Iterator[Spli
             yield source.replace(items, f"reversed(list({source.code(items)}))")
 
 
-@mistake(190)
-def arithmetic_in_other_order(source: ParsedSource, _: Context) -> Iterator[Splices]:
-    for rule in _FLOAT_RULES:
-        yield from rule.rewrites(source)
+arithmetic_in_other_order = by_rules("arithmetic-in-other-order", 190, _FLOAT_RULES)

@@ -10,10 +10,6 @@ from misstep.pipelines.corpus.starter.mistakes.kind import Context, mistake
 from misstep.pipelines.corpus.starter.source import ParsedSource
 
 
-def _loops(source: ParsedSource) -> list[cst.For | cst.While]:
-    return [*source.find(cst.For), *source.find(cst.While)]
-
-
 def _ifs(source: ParsedSource, within: cst.CSTNode | None = None) -> list[cst.If]:
     """Each `if`, but no `elif`."""
     return [node for node in source.find(cst.If, within=within) if node in source.statements]
@@ -127,7 +123,7 @@ def restarted_inside_the_loop(source: ParsedSource, _: Context) -> Iterator[Spli
 
 @mistake(35)
 def decides_on_the_first_item(source: ParsedSource, _: Context) -> Iterator[Splices]:
-    for loop in _loops(source):
+    for loop in (*source.find(cst.For), *source.find(cst.While)):
         last = loop.body.body[-1]
         if isinstance(last, cst.If) and last.orelse is None:
             margin = source.margin(last)

@@ -42,7 +42,7 @@ def test_the_seed_alone_decides_the_samples(samples):
 def test_every_class_has_many_templates_and_each_has_twins(samples):
     labels = defaultdict(set)
     for sample in samples:
-        labels[sample.template].add(sample.label)
+        labels[sample.group].add(sample.label)
     assert all(len(found) == 2 and CORRECT_CODE in found for found in labels.values())
     templates = Counter(label for found in labels.values() for label in found)
     assert set(templates) == set(DEFECTS.leaves)
@@ -77,7 +77,7 @@ def test_a_defect_has_a_line_of_code_and_a_twin_has_none(samples):
     ],
 )
 def test_the_line_follows_the_defect_into_its_surroundings(samples, template, text):
-    defects = [sample for sample in samples if sample.template == template and sample.line]
+    defects = [sample for sample in samples if sample.group == template and sample.line]
     assert len({sample.line for sample in defects}) > 1
     assert all(text in sample.code.split("\n")[sample.line - 1] for sample in defects)
 
@@ -135,5 +135,5 @@ def test_a_twin_of_each_template_is_clean_under_pylint(samples, tmp_path):
     pytest.importorskip("pylint")
     # Inferring through numpy and pandas would take longer than all the other tests.
     options = ("--disable=import-error", "--ignored-modules=numpy,pandas", "--persistent=n", "--output-format=json")
-    save({sample.template: sample for sample in labelled(samples, CORRECT_CODE)}.values(), tmp_path)
+    save({sample.group: sample for sample in labelled(samples, CORRECT_CODE)}.values(), tmp_path)
     assert lint("pylint", "-E", *options, *tmp_path.glob("*.py")) == []
