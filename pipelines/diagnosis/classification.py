@@ -1,10 +1,12 @@
 """The class that a model gives a program, joined to the findings that bear it out."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from misstep.features.causes.findings import Finding
 from misstep.features.causes.measurement import Facts, Measurement
+from misstep.features.engines.engine import Engine
+from misstep.features.families.dry_run import DryRun
 from misstep.features.program.submission import Submission
 from misstep.pipelines.model.arrays import DenseMatrix, Floats
 from misstep.pipelines.model.measuring import Values, measure_rows, pack_rows
@@ -32,7 +34,10 @@ class Classification:
     @property
     def finding(self) -> Finding | None:
         """The most telling finding that speaks for the label."""
-        return next((finding for leaf, finding in self.findings if leaf == self.label), None)
+        return next(self.findings_for(self.label), None)
+
+    def findings_for(self, label: str) -> Iterator[Finding]:
+        return (finding for leaf, finding in self.findings if leaf == label)
 
     @property
     def strict_difference(self) -> Finding | None:
@@ -42,6 +47,10 @@ class Classification:
     @property
     def failure_on_varied_data(self) -> Finding | None:
         return next((found for _, found in self.findings if found.on_varied_data and not found.on_edge_case), None)
+
+
+def dry_run_engine(model: Predictor) -> Engine | None:
+    return next((family.engine.engine() for family in model.families if isinstance(family, DryRun)), None)
 
 
 def classify(model: Predictor, submissions: Sequence[Submission]) -> list[Classification]:

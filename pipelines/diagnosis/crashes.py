@@ -2,9 +2,8 @@
 
 from misstep.features.causes.exception_advice import explain
 from misstep.features.causes.findings import Finding
-from misstep.features.families.dry_run import DryRun
 from misstep.features.judging.operands import with_values
-from misstep.pipelines.diagnosis.classification import Classification
+from misstep.pipelines.diagnosis.classification import Classification, dry_run_engine
 from misstep.pipelines.diagnosis.records import read_record
 from misstep.pipelines.model.predictor import Predictor
 from misstep.pipelines.model.taxonomy import NO_ERROR, Evidence, class_of_exception
@@ -15,10 +14,9 @@ def fuller_finding(model: Predictor, classification: Classification) -> Finding 
     finding = classification.finding
     if model.evidence == Evidence.JUDGED:
         return _recorded(classification) or finding
-    dry_run = next((family for family in model.families if isinstance(family, DryRun)), None)
-    if finding is None or dry_run is None:
-        return finding
-    return with_values(finding, classification.submission, dry_run.engine.engine())
+    if finding and (engine := dry_run_engine(model)):
+        return with_values(finding, classification.submission, engine)
+    return finding
 
 
 def _recorded(classification: Classification) -> Finding | None:

@@ -1,6 +1,5 @@
 """Diagnoses as JSON Lines, as CSV, and for the terminal."""
 
-import difflib
 import json
 from collections.abc import Callable, Iterator
 from typing import Any, TextIO
@@ -10,6 +9,7 @@ from rich.text import Text
 
 from misstep.features.program.program import parse
 from misstep.features.program.submission import Case
+from misstep.features.repair.edits.differences import changed_rows
 from misstep.pipelines.data.notebooks import line_places, with_cells
 from misstep.pipelines.data.writing import CsvWriter
 from misstep.pipelines.diagnosis.detail import Detail
@@ -138,12 +138,10 @@ def _details(code: str, diagnosis: Diagnosis) -> Iterator[tuple[str, str]]:
 
 def _diff(code: str, fix: str) -> Iterator[tuple[str, str]]:
     """The lines that go, under their old numbers, and those that come, under their new ones."""
-    old, new = parse(code).lines, parse(fix).lines
-    places = {"-": line_places(code), "+": line_places(fix)}
-    for kind, old_start, old_end, new_start, new_end in difflib.SequenceMatcher(None, old, new, False).get_opcodes():
-        if kind != "equal":
-            for sign, lines, start, end in (("-", old, old_start, old_end), ("+", new, new_start, new_end)):
-                for number, line in enumerate(lines[start:end], start + 1):
-                    place = places[sign].get(number)
-                    where = f"cell {place[0]}, line {place[1]}" if place else f"{number:3}"
-                    yield f"{sign} {where} | {line}", _DIFF_STYLES[sign]
+    for removed, added in changed_rows(code, fix):
+        for sign, source, rows in (("-", code, removed), ("+", fix, added)):
+            lines, places = parse(source).lines, line_places(source)
+            for row in rows:
+                place = places.get(row + 1)
+                where = f"cell {place[0]}, line {place[1]}" if place else f"{row + 1:3}"
+                yield f"{sign} {where} | {lines[row]}", _DIFF_STYLES[sign]

@@ -9,8 +9,11 @@ from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
+import numpy as np
+
 from misstep.features.causes.findings import Finding
-from misstep.features.families.dry_run import DryRun
+from misstep.features.judging.judge import judge
+from misstep.features.judging.trials import Mark
 from misstep.features.program.edit import Edit, apply
 from misstep.features.program.lexer import with_line_feeds
 from misstep.features.program.program import Program, parse
@@ -20,13 +23,13 @@ from misstep.features.repair.edits.site import FailureSite
 from misstep.features.repair.locating import explained
 from misstep.features.repair.search import search
 from misstep.features.repair.standard import Standard, standard_for
-from misstep.pipelines.diagnosis.appraisal import Appraisal, by_model, by_running
-from misstep.pipelines.diagnosis.classification import Classification, classify
+from misstep.pipelines.diagnosis.classification import Classification, classify, dry_run_engine
 from misstep.pipelines.diagnosis.detail import Detail
 from misstep.pipelines.model.predictor import Predictor
 from misstep.pipelines.model.taxonomy import LOGIC_ERROR, NO_ERROR, Evidence, class_of_exception
 
 _MOST_REPAIRS = 4
+_LIKELY = 0.6
 _CHOICES_WHEN_RUN = 6  # only a run can tell which of several repairs was meant
 LONGEST_REPAIRED = 5_000  # characters; every edit that is tried compiles the whole program
 
@@ -50,24 +53,25 @@ class _Outcome(NamedTuple):
     """An edit, and how the program fares after it."""
 
     edit: Edit
-    after: Appraisal
+    after: Classification
 
 
-_Appraise = Callable[[list[Submission]], list[Appraisal]]
+_Appraise = Callable[[list[Submission]], list[Classification]]
 """Says how edited programs fare. It may stop at the first that is right."""
 
 
-def repair(model: Predictor, classified: Classification, detail: Detail) -> Repair:
-    first = by_model(classified)
+def repair(model: Predictor, first: Classification, detail: Detail) -> Repair:
     found = Repair([] if first.label == NO_ERROR else [first.label], first.finding, first.submission)
-    if first.finding is None or not _is_worth_repairing(first):
+    if first.finding is None or first.label == NO_ERROR or len(first.submission.code) > LONGEST_REPAIRED:
         return found
-    standard, search_for_fix = _standard(model, first), detail is Detail.FIX
-    static = [finding for leaf, finding in first.findings if leaf == LOGIC_ERROR and finding.case is None]
+    engine, search_for_fix = dry_run_engine(model), detail is Detail.FIX
+    shown = first.finding if first.label == LOGIC_ERROR else None
+    standard = standard_for(first.submission, engine, shown) if engine else None
+    static = [finding for finding in first.findings_for(LOGIC_ERROR) if finding.case is None]
     if first.label == LOGIC_ERROR:
         found.finding, found.fix = explained(first.submission, standard, first.finding, static, search_for_fix)
         return found
-    appraise = partial(_run_until_one_passes, standard) if standard else partial(_ask_model, model)
+    appraise = partial(_run_until_one_passes, standard) if standard else partial(classify, model)
     _repair_loop(first, found, appraise, _CHOICES_WHEN_RUN if model.evidence == Evidence.DRY_RUN else 1)
     if standard and search_for_fix:
         mended = search(standard, found.furthest.program, first.submission.code, static)
@@ -75,38 +79,36 @@ def repair(model: Predictor, classified: Classification, detail: Detail) -> Repa
     return found
 
 
-def _is_worth_repairing(first: Appraisal) -> bool:
-    return first.label != NO_ERROR and len(first.submission.code) <= LONGEST_REPAIRED
-
-
-def _standard(model: Predictor, first: Appraisal) -> Standard | None:
-    dry_run = next((family for family in model.families if isinstance(family, DryRun)), None)
-    if dry_run is None:
-        return None
-    shown = first.finding if first.label == LOGIC_ERROR else None
-    return standard_for(first.submission, dry_run.engine.engine(), shown)
-
-
-def _ask_model(model: Predictor, edited: list[Submission]) -> list[Appraisal]:
-    return list(map(by_model, classify(model, edited)))
-
-
-def _run_until_one_passes(standard: Standard, edited: list[Submission]) -> list[Appraisal]:
-    appraisals = []
+def _run_until_one_passes(standard: Standard, edited: list[Submission]) -> list[Classification]:
+    classifications = []
     for submission in edited:
-        appraisals.append(by_running(submission, standard))
-        if appraisals[-1].label == NO_ERROR:
+        classifications.append(_classified_by_running(submission, standard))
+        if classifications[-1].label == NO_ERROR:
             break
-    return appraisals
+    return classifications
 
 
-def _repair_loop(current: Appraisal, found: Repair, appraise: _Appraise, most_choices: int) -> None:
+def _classified_by_running(submission: Submission, standard: Standard) -> Classification:
+    """Where the model would give the chances of No Error and Logic Error, it has the shares of tests that end so."""
+    tests = standard.tests.only(standard.ordinary_tests or standard.tests.each)
+    tests = replace(tests, options=replace(tests.options, lines=True, stop_at_crash=True))
+    verdict = judge(submission.program, tests, standard.engine)
+    marks = [trial.mark for trial in verdict.trials]
+    shares = np.array([marks.count(Mark.AGREES), marks.count(Mark.DIFFERS)]) / len(tests.each)
+    finding = verdict.finding(submission.program)
+    if finding is None:
+        return Classification(submission, shares, LOGIC_ERROR if verdict.not_run else NO_ERROR, (), {})
+    label = class_of_exception(finding.exception)
+    return Classification(submission, shares, label, ((label, finding),), {})
+
+
+def _repair_loop(current: Classification, found: Repair, appraise: _Appraise, most_choices: int) -> None:
     """Adds to `found`. After an edit that guesses, wrong output proves nothing about the student's logic."""
     errors = found.errors
     guessed = stepped = wrong_output = False
     affected_names: set[str] = set()
     for _ in range(_MOST_REPAIRS):
-        wrong_output |= not guessed and _shows_wrong_output(current)
+        wrong_output |= not guessed and any(one.actual is not None for one in current.findings_for(LOGIC_ERROR))
         program = current.submission.program
         if program.failure:
             mended = syntax_repairs.mend(program, min(most_choices, syntax_repairs.MOST_CHOICES))
@@ -127,7 +129,7 @@ def _repair_loop(current: Appraisal, found: Repair, appraise: _Appraise, most_ch
         if after.label == NO_ERROR:
             return
         if after.label == LOGIC_ERROR:
-            wrong_output |= not guessed and after.is_wrong
+            wrong_output |= not guessed and (after.finding is not None or after.probabilities[1] >= _LIKELY)
             break
         if after.finding is None:
             break
@@ -139,7 +141,9 @@ def _repair_loop(current: Appraisal, found: Repair, appraise: _Appraise, most_ch
         errors.append(LOGIC_ERROR)
 
 
-def _past_exception(current: Appraisal, appraise: _Appraise, most_choices: int) -> tuple[_Outcome, set[str] | None]:
+def _past_exception(
+    current: Classification, appraise: _Appraise, most_choices: int
+) -> tuple[_Outcome, set[str] | None]:
     """The best repair that removes the exception, or else a step past it with the names that this affects."""
     finding = current.finding
     assert finding is not None
@@ -160,39 +164,33 @@ def _try_edits(appraise: _Appraise, submission: Submission, edits: list[Edit]) -
 
 def _rank(outcome: _Outcome) -> tuple[bool, bool, float]:
     """The likeliest repair is the one that leaves least wrong. A guess wins only by leaving nothing wrong."""
-    return outcome.after.label == NO_ERROR, not outcome.edit.guesses, outcome.after.merit
+    no_error, logic_error = outcome.after.probabilities[:2]
+    merit = round(2 * no_error + logic_error, 12)  # so that equal shares tie, however they add up
+    return outcome.after.label == NO_ERROR, not outcome.edit.guesses, merit
 
 
-def _shows_wrong_output(current: Appraisal) -> bool:
-    return any(leaf == LOGIC_ERROR and finding.actual is not None for leaf, finding in current.findings)
-
-
-def _line_from_end(appraisal: Appraisal, finding: Finding | None) -> int | None:
+def _line_from_end(classified: Classification, finding: Finding | None) -> int | None:
     """Counted from the end, a line keeps its number, since a repair adds lines only above the failure."""
     if finding is None or not finding.line:
         return None
-    return with_line_feeds(appraisal.submission.code).count("\n") - finding.line  # `program.lines` would compile it
+    return with_line_feeds(classified.submission.code).count("\n") - finding.line  # `program.lines` would compile it
 
 
-def _failing_line_from_end(appraisal: Appraisal) -> int | None:
-    return _line_from_end(appraisal, appraisal.finding)
-
-
-def _was_found_before(after: Appraisal, before: Appraisal) -> bool:
+def _was_found_before(after: Classification, before: Classification) -> bool:
     """Whether the error after the edit is another one, which an analyser had already seen before it."""
     other_errors = {
         (leaf, _line_from_end(before, finding)) for leaf, finding in before.findings if finding is not before.finding
     }
-    return after.label != before.label and (after.label, _failing_line_from_end(after)) in other_errors
+    return after.label != before.label and (after.label, _line_from_end(after, after.finding)) in other_errors
 
 
-def _still_fails_there(after: Appraisal, before: Appraisal) -> bool:
+def _still_fails_there(after: Classification, before: Classification) -> bool:
     raises = after.label not in (NO_ERROR, LOGIC_ERROR)
-    on_same_line = _failing_line_from_end(after) == _failing_line_from_end(before)
+    on_same_line = _line_from_end(after, after.finding) == _line_from_end(before, before.finding)
     return raises and on_same_line and not _was_found_before(after, before)
 
 
-def _may_be_caused_by_edits(after: Appraisal, affected_names: set[str]) -> bool:
+def _may_be_caused_by_edits(after: Classification, affected_names: set[str]) -> bool:
     """Whether the failing line is unknown, or reads a name that a dropped statement would have set."""
     program = after.submission.program
     line = after.finding.line if after.finding else None
