@@ -66,22 +66,21 @@ class Neighbours(Family):
         vars(self).pop("members_", None)
 
     def learn_columns(self, counts: Counts, classes: object = None) -> None:
-        rows = list(_unpack(counts))
+        rows = dict(_unpack(counts))
         class_ids = np.asarray(classes, dtype=np.uint8)
         kept: list[int] = []
         members: defaultdict[str, list[int]] = defaultdict(list)
-        for number, row in rows:
+        for number, row in rows.items():
             if row.student != _NO_STUDENT and len(members[row.problems[0]]) < _MOST_PER_PROBLEM:
                 for problem in row.problems:
                     members[problem].append(len(kept))
                 kept.append(number)
-        by_number = dict(rows)
         self.restore(
             {
                 "columns": [*_SUMMARIES, *(f"vote for class {i}" for i in range(int(class_ids.max()) + 1))],
                 "members": dict(members),
-                "sketches": b"".join(by_number[number].sketch.tobytes() for number in kept),
-                "students": [by_number[number].student for number in kept],
+                "sketches": b"".join(rows[number].sketch.tobytes() for number in kept),
+                "students": [rows[number].student for number in kept],
                 "classes": class_ids[kept].tobytes(),
             }
         )

@@ -13,7 +13,7 @@ from misstep.features.judging.verdict import Verdict
 from misstep.features.program.comparison import Comparison
 from misstep.features.program.lookup import looks_answers_up
 from misstep.features.program.program import Program
-from misstep.features.program.submission import Case, Exercise, Submission, comparable_output
+from misstep.features.program.submission import Exercise, Submission, comparable_output
 from misstep.features.repair.edits.syntax_reasons import explain_failure
 from misstep.pipelines.data.dataset import Dataset, Problem
 from misstep.pipelines.diagnosis.classification import Classification, classify
@@ -25,7 +25,7 @@ from misstep.pipelines.overview.results import Basis
 from misstep.pipelines.support import progress
 from misstep.pipelines.support.workers import map_rows
 
-_LONGEST_OUTPUT = 2000
+LONGEST_OUTPUT = 2000
 _NO_PROBLEM = Problem("", Exercise())
 
 
@@ -91,10 +91,6 @@ class _Row:
     record: RecordedOutcome
     compile_failure: Finding | None
 
-    @property
-    def tests(self) -> tuple[Case, ...]:
-        return self.problem.tests
-
     def failing(self, fault: Fault) -> Assessment:
         if self.passed is not None:
             return Assessment(Basis.RECORDED, fault)
@@ -103,7 +99,7 @@ class _Row:
         return Assessment(fault.basis, fault)
 
     def passing(self, basis: Basis) -> Assessment:
-        return Assessment(basis, looks_up=looks_answers_up(self.submission.program, self.tests))
+        return Assessment(basis, looks_up=looks_answers_up(self.submission.program, self.problem.tests))
 
 
 def assess(dataset: Dataset, get_model: Callable[[], Predictor], judge: Judge | None) -> list[Assessment]:
@@ -113,7 +109,7 @@ def assess(dataset: Dataset, get_model: Callable[[], Predictor], judge: Judge | 
     gaps: dict[_Row, str] = {}
     for row, verdict in _verdicts(list(dict.fromkeys(rows)), judge):
         if seen := _observed(row, verdict):
-            comparisons = verdict.trials[0].comparisons if verdict.trials and row.tests else ()
+            comparisons = verdict.trials[0].comparisons if verdict.trials and row.problem.tests else ()
             found[row] = replace(seen, engine=verdict.engine, comparisons=comparisons)
         elif verdict.gap and row.passed is None and judge and not judge.stand_in:  # `label` would not judge it either
             found[row] = Assessment(Basis.NOT_JUDGED, gap=verdict.gap)
@@ -134,7 +130,7 @@ def shown_failure(verdict: Verdict, program: Program) -> Finding | None:
     finding = None if verdict.gap else verdict.finding(program)
     if finding is None:
         return None
-    actual = None if finding.exception or finding.actual is None else finding.actual[:_LONGEST_OUTPUT]
+    actual = None if finding.exception or finding.actual is None else finding.actual[:LONGEST_OUTPUT]
     return replace(finding, actual=actual)
 
 
@@ -217,7 +213,7 @@ def _recorded(row: _Row, verdict: Verdict) -> Fault | None:
             finding, test, basis = replace(finding, case=again.case), verdict.failed_test, Basis.TESTED
     elif record.case and record.actual is not None:
         cause = "wrong-value" if record.cut else difference(comparable_output(record.case.expected), record.actual)
-        finding = Finding(None, None, advise(cause), case=record.case, actual=record.actual[:_LONGEST_OUTPUT])
+        finding = Finding(None, None, advise(cause), case=record.case, actual=record.actual[:LONGEST_OUTPUT])
     elif record.stopped:
         finding = Finding(None, None, advise("does-not-end", "stopped-by-judge"), case=record.case)
     else:
@@ -244,7 +240,7 @@ def _predicted(row: _Row, gap_in_tests: str, classification: Classification, mod
     leaves, chances = model.taxonomy.leaves, classification.probabilities
     gap = gap_in_tests or classification.facts.get("gap")
     # A limit of ours is no pass. Nor is it a failure, unless more than a limit bears the prediction out.
-    findings = [finding for leaf, finding in classification.findings if leaf == classification.label]
+    findings = classification.findings_for(classification.label)
     is_borne_out = any(not (one.strict or (one.cause == "does-not-end" and one.case)) for one in findings)
     if row.passed is None and gap and (classification.label == leaves[0] or not is_borne_out):
         return Assessment(Basis.NOT_JUDGED, gap=gap)
@@ -252,7 +248,7 @@ def _predicted(row: _Row, gap_in_tests: str, classification: Classification, mod
         return row.passing(Basis.PREDICTED)
     likeliest = 1 + int(chances[1:].argmax())
     label = row.label or leaves[likeliest]
-    finding = next((finding for leaf, finding in classification.findings if leaf == label), None)
+    finding = next(classification.findings_for(label), None)
     if row.label and not finding:
         return row.failing(Fault(label, Basis.RECORDED))
     # Once a failure is on record, only the model's choice among the errors matters.

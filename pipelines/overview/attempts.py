@@ -1,16 +1,19 @@
 """Who submitted what, and which submission is each student's latest."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from typing import TypeVar
 
 from misstep.features.program.markup import statement_text
 from misstep.pipelines.data.dataset import Dataset
-from misstep.pipelines.overview.assessments import Assessment
+from misstep.pipelines.overview.assessments import Assessment, Fault
 from misstep.pipelines.overview.results import Bases, Basis, Reach
 
+Item = TypeVar("Item")
+Key = TypeVar("Key")
 _FENCE_OR_HEADING_MARK = re.compile(r"```|^#+ ", re.MULTILINE)
 
 
@@ -31,38 +34,43 @@ class StudentAttempt:
     has_recorded_label: bool
     assessment: Assessment
 
+    @property
+    def fault(self) -> Fault:
+        """Only for an attempt that fails."""
+        assert self.assessment.fault is not None
+        return self.assessment.fault
+
+
+def grouped_by(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
+    groups: dict[Key, list[Item]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return groups
+
 
 def by_problem(dataset: Dataset, assessments: Sequence[Assessment]) -> dict[tuple[str, str], list[StudentAttempt]]:
     """The attempts, by problem id and statement. Rows that name no problem are told apart by their statements."""
     ids, codes, students, times, labels = map(dataset.column, ("id", "code", "student", "time", "label"))
     statements: dict[str, str] = {}
-    problems: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
-    for row, (problem, submission) in enumerate(zip(dataset.frame["problem"], dataset.submissions(), strict=True)):
+    keys = []
+    for problem, submission in zip(dataset.column("problem"), dataset.submissions(), strict=True):
         statement = submission.exercise.statement
-        problems[problem, statements.setdefault(problem, statement) if problem else statement].append(row)
+        keys.append((problem, statements.setdefault(problem, statement) if problem else statement))
     attempts = {}
-    for key, rows in problems.items():
-        histories: defaultdict[str, list[int]] = defaultdict(list)
-        for row in rows:
-            histories[students[row]].append(row)
-        ordered = [_in_order(history, times) for history in histories.values()]
-        order = {row: place for history in ordered for place, row in enumerate(history)}
-        latest = {history[-1] for history in ordered}
-        attempts[key] = [
-            StudentAttempt(
+    for history in grouped_by(range(len(keys)), lambda row: (keys[row], students[row])).values():
+        for order, row in enumerate(_in_order(history, times)):
+            attempts[row] = StudentAttempt(
                 row=row,
                 id=ids[row],
                 code=codes[row],
                 student=students[row] or row,
                 time=times[row],
-                order=order[row],
-                latest=row in latest if students[row] else None,
+                order=order,
+                latest=order == len(history) - 1 if students[row] else None,
                 has_recorded_label=bool(labels[row]),
                 assessment=assessments[row],
             )
-            for row in rows
-        ]
-    return attempts
+    return grouped_by((attempts[row] for row in sorted(attempts)), lambda attempt: keys[attempt.row])
 
 
 def problem_name(dataset: Dataset, key: str, statement: str) -> str:

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from itertools import takewhile
+
+from rapidfuzz.distance import Postfix, Prefix
 
 from misstep.pipelines.diagnosis.records import CUT_OFF
 from misstep.pipelines.overview.results import Excerpt, OutputDifference
@@ -21,8 +22,8 @@ def first_difference(expected: str, actual: str) -> OutputDifference:
     (3, Excerpt(before='…b\\ntotal: ', differing='125', after=' m'))
     """
     wanted, got = _pieces(expected), _pieces(actual)
-    start = _shared(wanted, got)
-    end = _shared(wanted[start:][::-1], got[start:][::-1])
+    start = Prefix.similarity(wanted, got)
+    end = Postfix.similarity(wanted[start:], got[start:])
     stops_short = got[-1:] == [CUT_OFF] and expected.startswith(actual.removesuffix(CUT_OFF))
     line = None if stops_short else "".join(wanted[:start]).count("\n") + 1
     return OutputDifference(line, _excerpt(wanted, start, end), _excerpt(got, start, end))
@@ -30,10 +31,6 @@ def first_difference(expected: str, actual: str) -> OutputDifference:
 
 def _pieces(text: str) -> list[str]:
     return [part for piece in _PIECE.findall(text) for part in (piece if len(piece) > _LONGEST_PIECE else [piece])]
-
-
-def _shared(one: Sequence[str], other: Sequence[str]) -> int:
-    return len(list(takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False))))
 
 
 def _excerpt(pieces: Sequence[str], start: int, shared_at_end: int) -> Excerpt:

@@ -10,14 +10,15 @@ from pathlib import PurePath
 
 from misstep.features.program.lexer import with_line_feeds
 from misstep.features.program.program import parse
-from misstep.features.program.submission import Case, Exercise
+from misstep.features.program.submission import Exercise
 from misstep.pipelines.data.dataset import Dataset, Problem
 from misstep.pipelines.data.notebooks import line_places, with_cells
 from misstep.pipelines.data.programs import is_program_name
 from misstep.pipelines.overview.assessments import Fault
-from misstep.pipelines.overview.attempts import StudentAttempt, by_problem, problem_name
+from misstep.pipelines.overview.attempts import StudentAttempt, by_problem, grouped_by, problem_name
 from misstep.pipelines.overview.course import AssessedCourse
 from misstep.pipelines.overview.feedback_results import CodeLine, ExerciseFeedback, ProgramFeedback, StudentFeedback
+from misstep.pipelines.overview.name_words import without_accents
 from misstep.pipelines.overview.quoting import Quoter
 from misstep.pipelines.overview.results import Basis
 
@@ -33,11 +34,8 @@ def feedback_of(course: AssessedCourse) -> list[StudentFeedback]:
     exercises: defaultdict[str | int, list[ExerciseFeedback]] = defaultdict(list)
     for (key, statement), attempts in by_problem(dataset, course.assessments).items():
         problem = dataset.problems.get(key) or Problem(key, Exercise(statement))
-        histories: defaultdict[str | int, list[StudentAttempt]] = defaultdict(list)
-        for attempt in attempts:
-            histories[attempt.student].append(attempt)
         name = problem_name(dataset, key, statement)
-        for student, history in histories.items():
+        for student, history in grouped_by(attempts, lambda attempt: attempt.student).items():
             if name:
                 exercises[student].append(_exercise(name, history, problem, quoter))
             else:  # nothing says that these programs answer one exercise, so none stands for the others
@@ -60,18 +58,12 @@ def file_names(students: Sequence[str]) -> list[str]:
         # The last words of a long path are those that tell it from its neighbours.
         stem = "-".join(words).encode()[-_LONGEST_FILE_STEM_BYTES:].decode(errors="ignore") or "student"
         name, copy = stem, 1
-        while (folded := _folded(name)) in taken:
+        while (folded := without_accents(name.upper())) in taken:
             copy += 1
             name = f"{stem}-{copy}"
         taken.add(folded)
         names.append(os.fsdecode(f"feedback-{name}.html".encode()))  # in UTF-8, as a locale may lack these letters
     return names
-
-
-def _folded(name: str) -> str:
-    return "".join(
-        letter for letter in unicodedata.normalize("NFKD", name.upper()) if not unicodedata.combining(letter)
-    )
 
 
 def _people(dataset: Dataset) -> dict[str | int, str]:
@@ -140,8 +132,4 @@ def _is_on_an_example(fault: Fault, problem: Problem) -> bool:
     if fault.test:  # two tests may differ only in what they expect
         examples = tuple(test for test in problem.tests[fault.test - 1 : fault.test] if test in examples)
     case = fault.finding.case if fault.finding else None
-    return case is not None and any(_input_of(case) == _input_of(example) for example in examples)
-
-
-def _input_of(case: Case) -> Case:
-    return replace(case, expected="")
+    return case is not None and any(replace(case, expected=example.expected) == example for example in examples)

@@ -1,14 +1,12 @@
 """The checked fixes within one group of mistakes, with those that make the same change counted together."""
 
 import re
-from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from difflib import SequenceMatcher
 
 from misstep.features.program.program import parse
 from misstep.features.repair.edits.differences import changed_rows
-from misstep.pipelines.overview.assessments import CheckedFix
-from misstep.pipelines.overview.attempts import StudentAttempt, students_of
+from misstep.pipelines.overview.attempts import StudentAttempt, grouped_by, students_of
 from misstep.pipelines.overview.quoting import Quoter
 from misstep.pipelines.overview.results import SharedFix
 
@@ -19,18 +17,15 @@ _ANY_VARIABLE = "<variable>"
 
 def shared_fixes(group: Sequence[StudentAttempt], quoter: Quoter) -> tuple[SharedFix, ...]:
     """Those that mend the most students' programs come first."""
-    alike: defaultdict[Hashable, list[tuple[StudentAttempt, CheckedFix]]] = defaultdict(list)
-    for attempt in group:
-        if (fault := attempt.assessment.fault) and fault.fix:
-            alike[tuple(_changes(attempt.code, fault.fix.source))].append((attempt, fault.fix))
-    students = {change: students_of(attempt for attempt, _ in mended) for change, mended in alike.items()}
-    commonest = sorted(alike, key=lambda change: -students[change])[:_FIXES_SHOWN]
-    return tuple(_described(*alike[change][0], students[change], quoter) for change in commonest)
-
-
-def _described(attempt: StudentAttempt, fix: CheckedFix, students: int, quoter: Quoter) -> SharedFix:
-    mistake = fix.finding.cause.replace("-", " ") if fix.finding.line else ""
-    return SharedFix(students, mistake, quoter.changed_lines(attempt, fix.source))
+    fixes = {attempt.row: fix for attempt in group if (fix := attempt.fault.fix)}
+    mended = [attempt for attempt in group if attempt.row in fixes]
+    by_change = grouped_by(mended, lambda attempt: tuple(_changes(attempt.code, fixes[attempt.row].source)))
+    shared = []
+    for alike in sorted(by_change.values(), key=students_of, reverse=True)[:_FIXES_SHOWN]:
+        fix = fixes[alike[0].row]
+        mistake = fix.finding.cause.replace("-", " ") if fix.finding.line else ""
+        shared.append(SharedFix(students_of(alike), mistake, quoter.changed_lines(alike[0], fix.source)))
+    return tuple(shared)
 
 
 def _changes(code: str, fix: str) -> Iterator[Hashable]:

@@ -1,14 +1,23 @@
 """One problem's failures, gathered into mistakes."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 
 from misstep.features.causes.catalogue import CAUSE_BY_ID, Advice
 from misstep.features.causes.findings import Finding
+from misstep.features.program.submission import comparable_output
 from misstep.pipelines.data.notebooks import line_places, with_cells
 from misstep.pipelines.overview.assessments import Fault
-from misstep.pipelines.overview.attempts import StudentAttempt, outcomes, reach, still_stuck, students_of, tally
+from misstep.pipelines.overview.attempts import (
+    StudentAttempt,
+    grouped_by,
+    outcomes,
+    reach,
+    still_stuck,
+    students_of,
+    tally,
+)
 from misstep.pipelines.overview.fixes import shared_fixes
 from misstep.pipelines.overview.quoting import Quoter, wrong_output_of
 from misstep.pipelines.overview.results import Mismatch, MistakeGroup, Symptom
@@ -30,11 +39,8 @@ def grouped(attempts: Iterable[StudentAttempt]) -> list[list[StudentAttempt]]:
     Those that only a strict grader would mark are kept apart, and come last.
     """
     failures = [attempt for attempt in attempts if attempt.assessment.fault]
-    general = _ranked((one for one in failures if not (_fault(one).special or _fault(one).strict)), _symptom)
-    shared = {_symptom(_fault(group[0])) for group in general if students_of(group) > 1}
-
-    named = _ranked((one for one in failures if _fault(one).named), _named_mistake)
-    shared_mistakes = {_named_mistake(_fault(group[0])) for group in named if students_of(group) > 1}
+    shared = _shared((one for one in failures if not (one.fault.special or one.fault.strict)), _symptom)
+    shared_mistakes = _shared((one for one in failures if one.fault.named), _named_mistake)
 
     def key(fault: Fault) -> Hashable:
         if fault.strict:
@@ -47,11 +53,11 @@ def grouped(attempts: Iterable[StudentAttempt]) -> list[list[StudentAttempt]]:
             return _symptom(fault)
         return _VAGUE if _cause(fault) in _VAGUE else _cause(fault)
 
-    return sorted(_ranked(failures, key), key=lambda group: _fault(group[0]).strict)
+    return sorted(_ranked(failures, key), key=lambda group: group[0].fault.strict)
 
 
 def mistake(group: Sequence[StudentAttempt], quoter: Quoter) -> MistakeGroup:
-    faults = [_fault(attempt) for attempt in group]
+    faults = [attempt.fault for attempt in group]
     symptoms = _ranked(group, _symptom)
     shown = tuple(
         _described(alike, quoter, 1 if position else EXAMPLE_LINES)
@@ -84,32 +90,31 @@ def mistake(group: Sequence[StudentAttempt], quoter: Quoter) -> MistakeGroup:
 
 def shared_mismatch(attempts: Sequence[StudentAttempt], quoter: Quoter, witnesses: Witnesses) -> Mismatch | None:
     """None if the students are simply wrong: a right program gives the output expected, and not theirs."""
-    wrong = [a for a in attempts if (fault := a.assessment.fault) and fault.test and _output(fault) is not None]
-    group = next(iter(_ranked(wrong, lambda fault: (fault.test, _output(fault)))), [])
+    failures = [attempt for attempt in attempts if attempt.assessment.fault]
+    wrong = [one for one in failures if one.fault.test and wrong_output_of(one.fault.finding) is not None]
+    group = next(iter(_ranked(wrong, lambda fault: (fault.test, wrong_output_of(fault.finding)))), [])
     if students_of(group) < _FEWEST_FOR_A_FLAG or 2 * students_of(group) <= students_of(attempts):
         return None
-    test, output = _fault(group[0]).test, _output(_fault(group[0]))
+    test, output = group[0].fault.test, wrong_output_of(group[0].fault.finding)
     assert test is not None and output is not None
-    also_given_by = witnesses.also_giving(test, output)
-    is_borne_out = witnesses.reference_passes_test(test) or any(attempt.assessment.passed for attempt in attempts)
+    also_given_by = witnesses.wrong_outputs.get((test, comparable_output(output)), "")
+    is_borne_out = test in witnesses.reference.passed_tests or any(attempt.assessment.passed for attempt in attempts)
     if is_borne_out and not also_given_by:
         return None
     symptom = _described(group, quoter, 0)
     assert symptom.input is not None and symptom.difference is not None
-    bases = tally(_fault(attempt).basis for attempt in group)
+    bases = tally(attempt.fault.basis for attempt in group)
     return Mismatch(symptom.input, symptom.difference, also_given_by, reach(group), bases)
 
 
-def _fault(attempt: StudentAttempt) -> Fault:
-    assert attempt.assessment.fault is not None
-    return attempt.assessment.fault
-
-
 def _ranked(attempts: Iterable[StudentAttempt], key: Callable[[Fault], Hashable]) -> list[list[StudentAttempt]]:
-    groups: defaultdict[Hashable, list[StudentAttempt]] = defaultdict(list)
-    for attempt in attempts:
-        groups[key(_fault(attempt))].append(attempt)
-    return sorted(groups.values(), key=lambda group: (-students_of(group), -len(still_stuck(group)), -len(group)))
+    groups = grouped_by(attempts, lambda attempt: key(attempt.fault)).values()
+    return sorted(groups, key=lambda group: (-students_of(group), -len(still_stuck(group)), -len(group)))
+
+
+def _shared(attempts: Iterable[StudentAttempt], key: Callable[[Fault], Hashable]) -> set[Hashable]:
+    """The keys that more than one student has."""
+    return {key(group[0].fault) for group in _ranked(attempts, key) if students_of(group) > 1}
 
 
 def _cause(fault: Fault) -> str:
@@ -128,12 +133,8 @@ def _input(fault: Fault) -> Hashable:
     return fault.test or (fault.finding and fault.finding.case)
 
 
-def _output(fault: Fault) -> str | None:
-    return wrong_output_of(fault.finding)
-
-
 def _symptom(fault: Fault) -> Hashable:
-    return (_input(fault), _output(fault)) if _cause(fault) in _VAGUE else _cause(fault)
+    return (_input(fault), wrong_output_of(fault.finding)) if _cause(fault) in _VAGUE else _cause(fault)
 
 
 def _title(fault: Fault, by_test: bool, assorted: bool) -> str:
@@ -150,19 +151,19 @@ def _title(fault: Fault, by_test: bool, assorted: bool) -> str:
 
 def _described(alike: Sequence[StudentAttempt], quoter: Quoter, lines: int) -> Symptom:
     """A symptom whose example is a program of middle length with the commonest message, as the shortest are stubs."""
-    located = [attempt for attempt in alike if (finding := _fault(attempt).finding) and finding.line]
+    located = [attempt for attempt in alike if (finding := attempt.fault.finding) and finding.line]
     usual = _ranked(located or alike, lambda fault: fault.finding and fault.finding.message)[0]
-    usual = [attempt for attempt in usual if _fault(attempt).fix] or usual
+    usual = [attempt for attempt in usual if attempt.fault.fix] or usual
     attempt = sorted(usual, key=lambda attempt: len(attempt.code))[(len(usual) - 1) // 2]
-    fault = _fault(attempt)
+    fault = attempt.fault
     finding = fault.finding or Finding(None, None, _NO_ADVICE)
-    actual = _output(fault)
+    difference = quoter.difference(finding)
     message = with_cells(finding.message, line_places(attempt.code))
     return Symptom(
         label=fault.label,
-        message="" if finding.cause in _VAGUE and actual is not None else quoter.text(message),
+        message="" if finding.cause in _VAGUE and difference else quoter.text(message),
         input=quoter.input(fault.test, finding.case),
-        difference=quoter.difference(finding),
+        difference=difference,
         students=students_of(alike),
         example=quoter.example(attempt, finding.line, lines),
     )

@@ -87,8 +87,11 @@ def plain(word: str) -> str:
     """A word without its case and accents."""
     if word.isascii() or _is_unspaced(word):
         return word.casefold()
-    letters = unicodedata.normalize("NFKD", word.casefold().translate(_WITHOUT_STROKES))
-    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+    return without_accents(word.casefold().translate(_WITHOUT_STROKES))
+
+
+def without_accents(text: str) -> str:
+    return "".join(letter for letter in unicodedata.normalize("NFKD", text) if not unicodedata.combining(letter))
 
 
 def _starts_and_ends(name: str) -> Iterator[str]:

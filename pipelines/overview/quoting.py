@@ -10,13 +10,13 @@ from misstep.pipelines.data.dataset import Dataset
 from misstep.pipelines.data.notebooks import line_places
 from misstep.pipelines.diagnosis.records import CUT_OFF
 from misstep.pipelines.overview.anonymity import Anonymiser
+from misstep.pipelines.overview.assessments import LONGEST_OUTPUT
 from misstep.pipelines.overview.attempts import StudentAttempt
 from misstep.pipelines.overview.differences import first_difference
 from misstep.pipelines.overview.results import Example, FailingInput, OutputDifference
 
 _WIDEST_LINE = 160
 _LONGEST_TEXT = 240
-_KEPT_OF_A_RUN = 2000  # characters of output, at which a replay cuts it
 
 
 class Quoter:
@@ -40,7 +40,7 @@ class Quoter:
         actual = wrong_output_of(finding)
         if actual is None:
             return None
-        if len(actual) == _KEPT_OF_A_RUN:
+        if len(actual) == LONGEST_OUTPUT:
             actual += CUT_OFF
         outputs = [comparable_output(text) for text in (finding.case.expected if finding.case else "", actual)]
         return first_difference(*(map(self._anonymiser.text, outputs) if self._anonymiser else outputs))
@@ -74,11 +74,9 @@ class Quoter:
         return (self._anonymiser.code(code) if self._anonymiser else code).split("\n")
 
     def names(self, attempts: Iterable[StudentAttempt]) -> tuple[str, ...]:
-        return (
-            ()
-            if self._anonymiser
-            else tuple(sorted({_cut(self._name(attempt), _LONGEST_TEXT) for attempt in attempts}))
-        )
+        if self._anonymiser:
+            return ()
+        return tuple(sorted({_cut(self._name(attempt), _LONGEST_TEXT) for attempt in attempts}))
 
     def _name(self, attempt: StudentAttempt) -> str:
         return self._names.get(attempt.student, attempt.student) if isinstance(attempt.student, str) else attempt.id

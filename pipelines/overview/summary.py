@@ -77,7 +77,7 @@ def _problem(
 ) -> ProblemSummary:
     groups = grouping.grouped(attempts)
     passes = [attempt for attempt in attempts if attempt.assessment.passed]
-    strict = [group for group in groups if (fault := group[0].assessment.fault) and fault.strict]
+    strict = [group for group in groups if group[0].fault.strict]
     real = groups[: len(groups) - len(strict)]
     gaps = Counter(quoter.text(attempt.assessment.gap) for attempt in attempts if attempt.assessment.gap)
     name = problem_name(dataset, key, statement)
@@ -96,8 +96,8 @@ def _problem(
         outcomes=outcomes(attempts),
         mistakes=tuple(grouping.mistake(group, quoter) for group in (*real[:shown], *strict)),
         other_mistakes=len(real[shown:]),
-        nobody_passes=no_student_passes and not witnesses.reference_passes,
-        only_reference_passes=no_student_passes and witnesses.reference_passes,
+        nobody_passes=no_student_passes and not witnesses.reference.passed,
+        only_reference_passes=no_student_passes and witnesses.reference.passed,
         mismatch=grouping.shared_mismatch(attempts, quoter, witnesses) if is_one_problem else None,
         lookups=_lookups([attempt for attempt in passes if attempt.assessment.looks_up], quoter),
     )

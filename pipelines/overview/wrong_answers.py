@@ -59,19 +59,17 @@ def _wrong_answers(dataset: Dataset, assessments: Sequence[Assessment]) -> dict[
     """By row, the Logic Errors whose failing input is known."""
     wrong = {}
     for row, (submission, assessment) in enumerate(zip(dataset.submissions(), assessments, strict=True)):
-        fault = assessment.fault
-        if not (fault and fault.finding and _can_be_run_again(fault)) or len(submission.code) > LONGEST_REPAIRED:
-            continue
-        if not submission.program.failure:
-            wrong[row] = WrongAnswer(submission.code, submission.exercise, shown=fault.finding)
+        shown = _repeatable_failure(assessment.fault)
+        if shown and len(submission.code) <= LONGEST_REPAIRED and not submission.program.failure:
+            wrong[row] = WrongAnswer(submission.code, submission.exercise, shown=shown)
     return wrong
 
 
-def _can_be_run_again(fault: Fault) -> bool:
-    case = fault.finding.case if fault.finding else None
-    if fault.label != LOGIC_ERROR or fault.strict or case is None:
-        return False
-    return bool(case.stdin or case.call) or fault.basis is not Basis.RECORDED  # a record may give the outputs alone
+def _repeatable_failure(fault: Fault | None) -> Finding | None:
+    if not (fault and fault.finding and fault.finding.case) or fault.label != LOGIC_ERROR or fault.strict:
+        return None
+    has_input = fault.finding.case.stdin or fault.finding.case.call  # a record may give the outputs alone
+    return fault.finding if has_input or fault.basis is not Basis.RECORDED else None
 
 
 def _worth_a_search(

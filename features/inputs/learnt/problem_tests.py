@@ -64,7 +64,7 @@ class ProblemTests:
         return measurement
 
     def _like_training_programs(self, trials: Sequence[Trial]) -> dict[str, float]:
-        distances = (self.behaviours != behaviour_of(trials)).sum(axis=1)
+        distances = (self.behaviours != list(map(behaviour_hash, trials))).sum(axis=1)
         passed = self.classes == 0
         votes = np.bincount(self.classes, np.exp(-_FALLOFF * (distances - distances.min())))
         values = {f"like class {number}": round(vote, 3) for number, vote in enumerate(votes / votes.sum())}
@@ -112,10 +112,6 @@ def padded(runs: Sequence[Run], count: int) -> list[Run]:
     """A run for every input. A program that was given up on is taken to be stuck on the rest as well."""
     stuck = next((run for run in reversed(runs) if run.end is End.UNFINISHED), None)
     return [*runs, *[stuck or Run(End.CANNOT_RUN, message="it is too slow")] * (count - len(runs))]
-
-
-def behaviour_of(trials: Sequence[Trial]) -> NDArray[np.uint16]:
-    return np.array([behaviour_hash(trial) for trial in trials], dtype=np.uint16)
 
 
 def behaviour_hash(trial: Trial) -> int:

@@ -176,7 +176,7 @@ def _choose_decisive(graded: _Graded, classes: Ids, stops_at_wrong_output: bool)
         if scores[from_end][test] <= score:
             break
         score = float(scores[from_end][test])
-        chosen = [other for other in chosen if other != test] if test in chosen else chosen
+        chosen = [other for other in chosen if other != test]
         chosen.insert(len(scores) - 1 - int(from_end), int(test))
     return chosen, score
 
