@@ -137,8 +137,11 @@ def shown_failure(verdict: Verdict, program: Program) -> Finding | None:
 def _verdicts(rows: Sequence[_Row], judge: Judge | None) -> Iterator[tuple[_Row, Verdict]]:
     """Each row with its verdict, in no order. That of a row which need not be run is empty."""
     runnable = []
+    has_labels_judge = judge is not None and not judge.stand_in
     for row in rows:
-        if not row.problem.has_tests or row.passed or row.compile_failure:
+        # With no record to go by, the judge of `misstep label` has the last word even on whether a program compiles.
+        compiler_decides = row.compile_failure and not (has_labels_judge and row.passed is None)
+        if not row.problem.has_tests or row.passed or compiler_decides:
             yield row, Verdict()
         elif judge is None:
             yield row, Verdict(doubt="no engine here can run it")
@@ -152,7 +155,8 @@ def _verdicts(rows: Sequence[_Row], judge: Judge | None) -> Iterator[tuple[_Row,
         for position, verdict in judge.verdicts(pairs):
             if judge.stand_in and any(trial.mark is Mark.DOES_NOT_END for trial in verdict.trials):
                 verdict = replace(verdict, doubt="it was stopped at a limit of Monty's, which CPython may not meet")
-            if verdict.failed_test == 1 and verdict.trials[0].mark is Mark.RAISES:
+            raises_at_once = verdict.failed_test == 1 and verdict.trials[0].mark is Mark.RAISES
+            if raises_at_once and not runnable[position].compile_failure:
                 crashed_at_once.append((position, verdict))
             else:
                 yield runnable[position], verdict
@@ -187,16 +191,18 @@ def _observed(row: _Row, verdict: Verdict) -> Assessment | None:
         return row.passing(Basis.RECORDED)
     if row.passed is None and row.problem.unjudged:  # a template may supply what the program seems to lack
         return Assessment(Basis.NOT_JUDGED, gap=row.problem.unjudged)
-    if fault := _compiled(row) or _recorded(row, verdict) or _tested(row, verdict):
+    if fault := _compiled(row, verdict) or _recorded(row, verdict) or _tested(row, verdict):
         return row.failing(fault)
     if row.passed is None and verdict.passed:
         return row.passing(Basis.TESTED)
     return None
 
 
-def _compiled(row: _Row) -> Fault | None:
+def _compiled(row: _Row, verdict: Verdict) -> Fault | None:
     finding = row.compile_failure
     if finding is None or row.label not in ("", label := class_of_exception(finding.exception)):
+        return None
+    if verdict.gap or (verdict.trials and verdict.trials[0].run.exception != finding.exception):
         return None
     return Fault(label, Basis.RECORDED if row.record.exception == finding.exception else Basis.COMPILED, finding)
 

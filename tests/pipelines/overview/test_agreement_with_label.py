@@ -20,6 +20,7 @@ PROBLEMS = [
     {"id": "prompts", "tests": TESTS, "reference": "print(2 * int(input('n? ')))"},
     {"id": "stated", "tests": TESTS, "compare": "contains"},
 ]
+BROKEN = {"id": "broken", "tests": [{"call": "print(f(", "expected": "1"}]}
 RIGHT, HANGS, RAISES = "print(2 * n)", "while True: pass", "print([][n])"
 LONG = "for passes in range(300_000): n += 0\n    print(2 * n)"
 ACTIONS = [
@@ -41,6 +42,16 @@ def program(actions, prompt=""):
     return f"n = int(input({prompt!r}))\n" + "".join(branches)
 
 
+def both_verdicts(folder, course_of, tmp_path):
+    label_table(folder, ReadOptions(), tmp_path / "labelled.csv", Judge())
+    cells = pd.read_csv(tmp_path / "labelled.csv", keep_default_na=False)["all_errortype2"]
+    labelled = [PYMETA.find(cell) if cell else None for cell in cells]
+    assessed = [
+        one.fault.label if one.fault else NO_ERROR if one.passed else None for one in course_of(folder).assessments
+    ]
+    return labelled, assessed
+
+
 @needs_sandbox
 def test_label_and_overview_agree(course_folder, course_of, tmp_path):
     rng = random.Random(0)
@@ -52,16 +63,20 @@ def test_label_and_overview_agree(course_folder, course_of, tmp_path):
         {"problem": rng.choice(PROBLEMS)["id"], "code": program(rng.choices(ACTIONS, k=3), rng.choice(["", "", "n? "]))}
         for _ in range(80)
     ]
-    folder = course_folder(rows, PROBLEMS)
-    label_table(folder, ReadOptions(), tmp_path / "labelled.csv", Judge())
-    cells = pd.read_csv(tmp_path / "labelled.csv", keep_default_na=False)["all_errortype2"]
-    labelled = [PYMETA.find(cell) if cell else None for cell in cells]
-    assessed = [
-        one.fault.label if one.fault else NO_ERROR if one.passed else None for one in course_of(folder).assessments
-    ]
+    labelled, assessed = both_verdicts(course_folder(rows, PROBLEMS), course_of, tmp_path)
     assert assessed == labelled
     assert labelled[:3] == [NO_ERROR, "Logic Error", "Logic Error"]
     assert set(labelled) == {NO_ERROR, "Logic Error", "Index Error", "EOF Error", "Other Errors", None}
+
+
+@needs_sandbox
+def test_they_agree_on_programs_that_the_analysis_cannot_compile(course_folder, course_of, tmp_path):
+    right = program([RIGHT] * 3)
+    huge_call = f"dict({', '.join(f'k{n}=0' for n in range(2001))})\n"
+    codes = [f"\ufeff{right}", huge_call + right, huge_call + program([RAISES] * 3), "print(1"]
+    rows = [*({"problem": "plain", "code": code} for code in codes), {"problem": "broken", "code": "def f(:"}]
+    labelled, assessed = both_verdicts(course_folder(rows, [*PROBLEMS, BROKEN]), course_of, tmp_path)
+    assert assessed == labelled == [NO_ERROR, NO_ERROR, "Index Error", "Syntax Error", None]
 
 
 def test_a_limit_of_montys_is_neither_a_pass_nor_a_failure(course_folder, dry_run_model):
