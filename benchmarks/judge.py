@@ -21,7 +21,7 @@ from misstep.features.program.errors import InputError
 from misstep.features.program.submission import Case, comparable_output
 from misstep.pipelines.data.dataset import Problem
 from misstep.pipelines.data.load import load
-from misstep.pipelines.labelling.judge import Judge
+from misstep.pipelines.labelling.labeller import Labeller
 from misstep.pipelines.model.taxonomy import NO_ERROR
 from misstep.pipelines.support import progress
 
@@ -71,8 +71,8 @@ def judged(pairs: list[tuple[str, Problem]], time_limit: float, workers: int) ->
     """The labels, and the seconds that they took from the judge's start to its end. Repeats are run again."""
     labels: list[str | None] = [None] * len(pairs)
     start = time.perf_counter()
-    with Judge(time_limit=time_limit, workers=workers) as judge, progress.task("Judging", len(pairs)) as advance:
-        for position, verdict in judge.run_each(pairs):
+    with Labeller(time_limit=time_limit, workers=workers) as labeller, progress.task("Judging", len(pairs)) as advance:
+        for position, verdict in labeller.run_each(pairs):
             labels[position] = verdict.label
             advance(1)
     return labels, time.perf_counter() - start

@@ -41,7 +41,7 @@ class Setting:
 
 SETTINGS = {
     "starter": Setting(is_built_in=True, engines=("auto", "monty")),
-    "problems": Setting(engines=("auto", "monty")),
+    "problems": Setting(),
     "students": Setting("student"),
     "students-no-examples": Setting("student", has_problems_file=False),
     "problems-static": Setting(evidence="static"),

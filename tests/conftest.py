@@ -1,4 +1,5 @@
 import os
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -21,8 +22,11 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture(scope="session", autouse=True)
 def private_cache(tmp_path_factory):
-    """Keeps the tests out of the user's cache folder."""
-    os.environ["MISSTEP_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+    """Keeps the tests out of the user's cache folder. Python for WebAssembly is slow to prepare, so all share one."""
+    cache, shared = tmp_path_factory.mktemp("cache"), Path(__file__).parents[1] / ".cache/wasm"
+    shared.mkdir(parents=True, exist_ok=True)
+    (cache / "wasm").symlink_to(shared, target_is_directory=True)
+    os.environ["MISSTEP_CACHE"] = str(cache)
 
 
 def _trained(evidence):

@@ -17,7 +17,9 @@ PACKAGES = ("features", "pipelines")
 
 
 def run(*command, cwd=None):
-    done = subprocess.run(command, cwd=cwd, capture_output=True, encoding="utf-8", check=False)
+    # The borrowed Monty would look for its program among the new environment's scripts.
+    environment = {**os.environ, "MONTY_BIN": str(Path(sysconfig.get_path("scripts"), "monty"))}
+    done = subprocess.run(command, cwd=cwd, env=environment, capture_output=True, encoding="utf-8", check=False)
     assert done.returncode == 0, done.stderr
     return done.stdout
 

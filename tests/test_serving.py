@@ -21,7 +21,6 @@ PAGE = (Path(__file__).parents[1] / "docs" / "serving.md").read_text(encoding="u
 SERVICE, START_SERVICE, GRADER = re.findall(r"```\w+\n(.*?)```", PAGE, re.DOTALL)
 DOUBLE = "print(2 * int(input()))"
 PATIENCE = 180
-ENVIRONMENT = {"PATH": f"{COMMAND.parent}{os.pathsep}{os.environ['PATH']}"}
 
 HOST = """
 import gc, multiprocessing, sys, threading, warnings
@@ -53,9 +52,13 @@ def check_in_child(check):
 """
 
 
+def environment():
+    return {"PATH": f"{COMMAND.parent}{os.pathsep}{os.environ['PATH']}", "MISSTEP_CACHE": os.environ["MISSTEP_CACHE"]}
+
+
 def run_host(script):
     command = [sys.executable, "-W", "ignore:This process:DeprecationWarning", "-c", HOST + script]
-    done = subprocess.run(command, env=ENVIRONMENT, capture_output=True, text=True, timeout=PATIENCE, check=False)
+    done = subprocess.run(command, env=environment(), capture_output=True, text=True, timeout=PATIENCE, check=False)
     assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
 
 
@@ -124,9 +127,9 @@ def post(tmp_path):
     (tmp_path / "service.py").write_text(SERVICE)
     with socket.create_server(("127.0.0.1", 0)) as listening:
         command = shlex.split(START_SERVICE.replace("127.0.0.1:8000", f"fd://{listening.fileno()}"))
-        environment = {**ENVIRONMENT, "HOME": str(tmp_path)}
+        variables = {**environment(), "HOME": str(tmp_path)}
         port = listening.getsockname()[1]
-        server = subprocess.Popen(command, cwd=tmp_path, env=environment, pass_fds=[listening.fileno()])
+        server = subprocess.Popen(command, cwd=tmp_path, env=variables, pass_fds=[listening.fileno()])
 
     def send(body, headers=()):
         with closing(http.client.HTTPConnection("127.0.0.1", port, timeout=PATIENCE)) as connection:
@@ -164,6 +167,6 @@ def test_the_autograder_gives_feedback_and_a_status(tmp_path, code, status, feed
     if code:
         (tmp_path / "my work.py").write_text(code)
     command = ["sh", "grade.sh", "my work.py", "solution.py"]
-    done = subprocess.run(command, cwd=tmp_path, env=ENVIRONMENT, capture_output=True, text=True, check=False)
+    done = subprocess.run(command, cwd=tmp_path, env=environment(), capture_output=True, text=True, check=False)
     assert done.returncode == status, done.stdout + done.stderr
     assert done.stdout.startswith(feedback)

@@ -227,8 +227,11 @@ _RULES: dict[str, list[tuple[str, Callable[[_RaisingLine], Advice]]]] = {
         (r"'(\w+)' object is not callable", _not_callable),
         (r"'(\w+)' object is not subscriptable", _not_subscriptable),
         (r"'NoneType' has no len", _from_groups("no-length", "none")),
-        (r"NoneType'? (?:object )?is not iterable|non-iterable NoneType", _from_groups("not-iterable", "none")),
-        (r"'(?P<kind>\w+)' (?:object )?is not iterable", _from_groups("not-iterable")),
+        (
+            r"NoneType'? (?:object )?is not (?:a container or )?iterable|non-iterable NoneType",
+            _from_groups("not-iterable", "none"),
+        ),
+        (r"'(?P<kind>\w+)' (?:object )?is not (?:a container or )?iterable", _from_groups("not-iterable")),
         (r"non-iterable (?P<kind>\w+)", _from_groups("not-iterable", "unpacked")),
         (r"type '(?P<kind>\w+)' has no len", _from_groups("no-length")),
         (r"indices must be integers.* not '?(\w+)", _index_not_integer),
@@ -279,5 +282,7 @@ def explain(program: Program, line: int | None, exception: str, message: str) ->
                 return (_kept_none(raised) if "NoneType" in message else None) or rule(raised)
             except UNWRITABLE:
                 break
+    if exception == "SystemExit" and "exit status" in message:
+        return advise("uncaught-exception", "exits")
     name = exception.removeprefix("__main__.")
     return advise("uncaught-exception", "detailed" if message else "", exception=name, detail=message)

@@ -1,4 +1,4 @@
-"""Which engine a dry run uses. Each process keeps one of each, and starts it on first use."""
+"""Which engine runs programs. For dry runs, each process keeps one of each, and starts it on first use."""
 
 import atexit
 from collections.abc import Sequence
@@ -11,19 +11,21 @@ from misstep.features.engines.cpython.worker import Settings
 from misstep.features.engines.engine import Engine, Job, Run, RunOptions
 from misstep.features.engines.monty.engine import MONTY
 from misstep.features.engines.monty.session import monty_available
+from misstep.features.engines.wasm.building import why_no_wasm
+from misstep.features.engines.wasm.engine import WasmEngine
 from misstep.features.program.errors import InputError
 from misstep.features.program.program import Program
 
 AUTO = "auto"
-_NAMES = (AUTO, MONTY.name, CPythonEngine.name)
-_NO_MONTY = "pydantic-monty is not installed (Windows on Arm has none)"
+_NAMES = (AUTO, MONTY.name, CPythonEngine.name, WasmEngine.name)
 
 
 @dataclass(frozen=True)
 class EngineChoice:
-    """`auto` gives CPython's answers wherever its sandbox works, else Monty's.
+    """Every choice gives the answers of real Python: the native one, or that in WebAssembly.
 
-    `trusted` lets CPython run with no sandbox.
+    `auto` takes the native one wherever its sandbox works. `monty` never does. Both let Monty run plain programs.
+    `trusted` lets the native one run with no sandbox.
     """
 
     name: str = AUTO
@@ -34,29 +36,25 @@ class EngineChoice:
             raise InputError(f"There is no engine {self.name!r}; choose from {', '.join(_NAMES)}.")
 
     def engine(self) -> Engine:
-        """Raises an InputError that names the cause and the mend if there is none."""
+        """For dry runs. Raises an InputError that names the cause and the mend if there is none."""
         if obstacle := self.obstacle():
             raise InputError(obstacle)
-        if self.name == MONTY.name or (self.has_tried_cpython() and self.why_no_cpython()):
-            return MONTY
-        if self.name == AUTO and _has_monty():
-            return AutoEngine(_CPythonIfItWorks(self.trusted))
-        return _cpython(self.trusted)
+        real_python = _WhenNeeded(self)
+        return AutoEngine(real_python) if self.name in (AUTO, MONTY.name) and _has_monty() else real_python
 
-    def engine_name(self) -> str:
-        """The engine whose answers are given. Under `auto`, CPython is tried to find out."""
-        return MONTY.name if self.name == AUTO and self.why_no_cpython() else self.engine().name
+    def real_python(self) -> type[CPythonEngine]:
+        """Under `auto`, the sandbox is tried to find out."""
+        is_native = self.name == CPythonEngine.name or (self.name == AUTO and not self.why_no_cpython())
+        return CPythonEngine if is_native else WasmEngine
 
     def obstacle(self) -> str:
         """Why no program can be run with this choice; empty if they can."""
         if self.name == CPythonEngine.name:
             return self.why_no_cpython()
-        if _has_monty():
+        if not why_no_wasm() or self.real_python() is CPythonEngine:
             return ""
-        if self.name == MONTY.name:
-            return f"The Monty engine cannot run, as {_NO_MONTY}; use --engine cpython, or static evidence."
-        cause = self.why_no_cpython()
-        return cause and f"The dry run has no engine, so use static evidence: {_NO_MONTY}. {cause}"
+        native = self.why_no_cpython() if self.name == AUTO else "Use --engine cpython."
+        return f"No program can be run, so use static evidence: {why_no_wasm()}. {native}"
 
     def why_no_cpython(self) -> str:
         """What keeps CPython from running programs here, and how to mend it; empty if nothing does."""
@@ -64,20 +62,16 @@ class EngineChoice:
             _cpython_obstacles[self.trusted] = _check_cpython(self.trusted)
         return _cpython_obstacles[self.trusted]
 
-    def has_tried_cpython(self) -> bool:
-        return self.trusted in _cpython_obstacles
-
 
 @dataclass(frozen=True)
-class _CPythonIfItWorks:
-    """Starting the sandbox takes longer than diagnosing a program, so it waits for one that needs it."""
+class _WhenNeeded:
+    """Starting real Python takes longer than diagnosing a program, so it waits for one that needs it."""
 
-    trusted: bool
-    name: str = CPythonEngine.name
+    choice: EngineChoice
+    name: str = "real Python"
 
     def run(self, program: Program, jobs: Sequence[Job], options: RunOptions) -> list[Run]:
-        engine = MONTY if EngineChoice(AUTO, self.trusted).why_no_cpython() else _cpython(self.trusted)
-        return engine.run(program, jobs, options)
+        return _for_dry_runs(self.choice.real_python().name, self.choice.trusted).run(program, jobs, options)
 
 
 DEFAULT_ENGINE = EngineChoice()
@@ -87,16 +81,16 @@ _cpython_obstacles: dict[bool, str] = {}
 
 def _check_cpython(trusted: bool) -> str:
     try:
-        _cpython(trusted).check()
+        _for_dry_runs(CPythonEngine.name, trusted).check()
     except InputError as error:
         return str(error)
     return ""
 
 
 @cache
-def _cpython(trusted: bool) -> CPythonEngine:
+def _for_dry_runs(name: str, trusted: bool) -> CPythonEngine:
     # Counted steps end nearly every long run. The time limit is for work that takes no steps, such as `10**10**8`.
-    engine = CPythonEngine(
+    engine = (WasmEngine if name == WasmEngine.name else CPythonEngine)(
         Settings(
             time_limit=1.0,
             wall_limit=30.0,

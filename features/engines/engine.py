@@ -121,13 +121,10 @@ class Run:
 
     @property
     def fails_test_assertion(self) -> bool:
-        """Whether the test's own code found the answer wrong. An assertion of the program's has a line.
-
-        Monty finds a line only for the first run to fail, but it has no unittest, so there a test's always reports.
-        """
+        """Whether the test's own code found the answer wrong. An assertion of the program's has a line."""
         if self.end is not End.RAISED or self.exception != "AssertionError":
             return False
-        return REPORTED_VALUE in self.message or (self.line is None and self.engine != "monty")
+        return REPORTED_VALUE in self.message or self.line is None
 
 
 def made_by(engine: str, runs: list[Run]) -> list[Run]:

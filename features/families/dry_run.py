@@ -32,7 +32,7 @@ class RunsPrograms(Family):
     engine: EngineChoice = DEFAULT_ENGINE
 
     def conditions(self) -> str:
-        return self.engine.engine_name()
+        return f"{self.engine.name} {self.engine.real_python().name}"
 
 
 class DryRun(RunsPrograms):

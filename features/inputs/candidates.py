@@ -24,7 +24,6 @@ _MADE_UP, _MADE_UP_BESIDE_EXAMPLES = (32, 14), (12, 0)  # ordinary ones, and edg
 _SEARCHED = 16
 _LEAST_STEPS, _MOST_STEPS = 1500, 300_000
 _RUNS_OF_A_SLOW_REFERENCE = 4
-_UNCHECKED_MADE_UP = 6
 _MADE_AS_EDGE = frozenset({"extreme"})
 
 
@@ -37,16 +36,6 @@ def make_candidates(
     up from the way that each reads its own.
     """
     return _Pool(reference, [probe for probe in examples if probe.reference], effort).filled(readers)
-
-
-def inputs_read(reference: Reference) -> list[Probe]:
-    """A reference that the engine gives up on, as Monty does at a call of numpy, may show by then what it reads."""
-    if reference.targets:
-        return []
-    tried = Inventor(reference, None).try_inputs(_UNCHECKED_MADE_UP, 0)
-    stdins = [one.case.stdin for one in tried if one.run.end is End.CANNOT_RUN]
-    lines = max(len(reference.survey.readers), 1)
-    return [Probe(Case(stdin), Origin.MADE_UP) for stdin in stdins if stdin.count("\n") >= lines]
 
 
 class _Pool:

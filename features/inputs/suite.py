@@ -9,7 +9,7 @@ from random import Random
 from misstep.features.engines.engine import End, Engine, RunOptions
 from misstep.features.engines.transcript import Transcript
 from misstep.features.inputs import statement
-from misstep.features.inputs.candidates import inputs_read, make_candidates
+from misstep.features.inputs.candidates import make_candidates
 from misstep.features.inputs.choose import choose
 from misstep.features.inputs.examples import statement_examples
 from misstep.features.inputs.probe import Probe
@@ -128,8 +128,7 @@ def _checked(reference: Reference, given: list[Probe]) -> Suite:
     can_vary = not examples or any(probe.reference for probe in examples)
     candidates = make_candidates(reference, examples) if can_vary else []
     if not examples and not candidates:
-        unchecked = _unchecked(exercise, [], _CANNOT_RUN)
-        return unchecked if unchecked.probes else replace(unchecked, probes=tuple(inputs_read(reference)))
+        return _unchecked(exercise, [], _CANNOT_RUN)
     probes = (*examples, *choose(examples, candidates))
     return Suite(exercise, probes, comparisons, "reference is slow" if slow else "", _backstop(reference, probes))
 

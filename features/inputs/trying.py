@@ -38,11 +38,11 @@ def dry_run(submission: Submission, engine: Engine) -> Verdict:
 
 
 def _steps_to_count_up(failure: Trial | None, code: str) -> int:
-    """A program that was stopped on an example may be counting up to a large number, where the reference has a formula.
+    """A program that ran out of steps on an example may be counting to a large number, where the reference does not.
 
     To give every endless loop that long would slow the dry run down, so the number must stand in the input or the code.
     """
-    if failure is None or failure.mark is not Mark.DOES_NOT_END or not failure.origin.is_example:
+    if failure is None or failure.run.steps < failure.test.steps or not failure.origin.is_example:
         return 0
     text = f"{failure.case.stdin} {failure.case.call} {code}".replace("_", "")
     numbers = [int(digits) for digits in re.findall(r"(?<![\d.])\d{5,7}(?!\d)", text)]

@@ -6,7 +6,7 @@ from dataclasses import replace
 from misstep.features.engines.engine import End, Engine, Run
 from misstep.features.judging.running import run_in_exercise
 from misstep.features.judging.tests import Origin, Test, Tests
-from misstep.features.judging.trials import Trial
+from misstep.features.judging.trials import Mark, Trial
 from misstep.features.judging.verdict import Verdict
 from misstep.features.program.program import Program
 
@@ -36,6 +36,10 @@ def _doubt(verdict: Verdict, tests: Tests) -> str:
     if verdict.passed:
         was_skipped = len(verdict.passed_tests) < verdict.test_count
         return "some tests that the reference passes were skipped" if was_skipped else ""
+    # Its Python is not the course's, as shows when both programs print an exception's message.
+    differs = verdict.failure and verdict.failure.mark is Mark.DIFFERS and not verdict.failure.run.unit
+    if differs and verdict.engine == "wasm" and verdict.failed_test not in reference.passed:
+        return reference.missing_file or "it fails a test that the reference fails too, perhaps because of WebAssembly"
     never_started = runs[0].exception in _COMPILE_ERRORS and not runs[0].output
     return "" if never_started else reference.missing_file
 

@@ -87,7 +87,7 @@ def with_values(finding: Finding, submission: Submission, engine: Engine) -> Fin
         return finding
     reporter = _REPORTER.format(exception=finding.exception, field=_FIELD)
     exercise = replace(submission.exercise, prelude=submission.exercise.prelude + reporter)
-    engine = engine_for_edits(engine, program)
+    engine = engine_for_edits(engine, program, submission.exercise.prelude, [finding.case])
     runs = run_in_exercise(engine, edited, exercise, [Job(finding.case, REFERENCE_STEPS)], RunOptions())
     if not runs or runs[0].exception != finding.exception:
         return finding

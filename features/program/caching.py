@@ -1,6 +1,8 @@
-"""A property that is worked out once for each object."""
+"""Keeping what has been worked out: for an object, or on disk."""
 
+import os
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 Value = TypeVar("Value")
@@ -26,3 +28,10 @@ class cached_property(Generic[Value]):
         # The object's own attribute hides this descriptor from then on.
         value: Value = instance.__dict__.setdefault(self._name, self._work_out(instance))
         return value
+
+
+def cache_folder() -> Path:
+    """The user's cache folder for misstep, which MISSTEP_CACHE overrides."""
+    import platformdirs  # slow to import
+
+    return Path(os.environ.get("MISSTEP_CACHE") or platformdirs.user_cache_path("misstep", appauthor=False))

@@ -146,6 +146,7 @@ class Submission:
     def __post_init__(self) -> None:
         _require(self, str, "code", "judge_output", "student")
         _require(self, Exercise, "exercise")
+        object.__setattr__(self, "code", self.code.removeprefix("\ufeff"))  # as Python reads a file that starts so
 
     @property
     def program(self) -> Program:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from misstep.features.engines.auto import engine_for_edits
-from misstep.features.engines.cpython.engine import CPythonEngine
 from misstep.features.engines.engine import End, Job, Run, RunOptions
 from misstep.features.judging.running import run_in_exercise
 from misstep.features.judging.tests import Test
@@ -40,7 +39,12 @@ def sift(
         return {}
     program, versions = switching.joined(draft, [change.splices for change in changes])
     jobs = [Job(switching.case_for(version, test.case), _steps(test)) for version in versions for test in tests]
-    engine, runs = engine_for_edits(standard.engine, draft.program), list[Run]()
+    engine, runs = (
+        engine_for_edits(
+            standard.engine, draft.program, standard.tests.exercise.prelude, [test.case for test in tests]
+        ),
+        list[Run](),
+    )
     while len(runs) < len(jobs) and not budget.is_spent:  # a run that meets a limit of the engine's ends its call
         options = RunOptions(budget=budget.steps, backstop=standard.tests.options.backstop)
         more = run_in_exercise(engine, program, standard.tests.exercise, jobs[len(runs) :], options)
@@ -51,7 +55,7 @@ def sift(
             continue
         stalls = sum(run.end is End.UNFINISHED and not run.steps for run in more)
         budget.steps -= sum(run.steps + _STEPS_OF_A_RUN for run in more) + stalls * _STEPS_OF_A_STALL
-        endless = sum(run.end is End.UNFINISHED and run.engine == CPythonEngine.name for run in more)
+        endless = sum(run.end is End.UNFINISHED and run.engine != "monty" for run in more)
         budget.steps -= endless * _STEPS_OF_A_PROCESS + len(program.source) * _STEPS_OF_A_CHARACTER
         runs += more
     found = {}

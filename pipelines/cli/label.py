@@ -17,24 +17,25 @@ def label(
     data: Annotated[str, typer.Argument(metavar="DATA", help="The submissions: a table, or a folder of programs.")],
     out: Annotated[Path, typer.Option(metavar="FILE.csv", help="Where to write the rows with their labels.")],
     reference: options.ReferenceOption = None,
-    time_limit: Annotated[
-        float, typer.Option(metavar="SECONDS", help="CPU time for each test, or more if its problem says so.")
-    ] = 1.0,
+    time_limit: options.TimeLimitOption = 1.0,
     syntax_warnings: Annotated[
         bool, typer.Option("--syntax-warnings", help="Count a SyntaxWarning as an error, as PyMETA does.")
     ] = False,
+    engine: options.EngineOption = "auto",
     trusted: options.TrustedOption = False,
     workers: Annotated[
         int | None, typer.Option(metavar="N", help="Programs to run at once; one for each core if not given.")
     ] = None,
 ) -> None:
     """Label submissions by running them against their tests, in a sandbox. Run it again to resume."""
-    from misstep.pipelines.labelling.judge import Judge
+    from misstep.pipelines.labelling.labeller import Labeller
     from misstep.pipelines.labelling.table import label_table
 
-    judge = Judge(time_limit=time_limit, syntax_warnings=syntax_warnings, trusted=trusted, workers=workers)
+    labeller = Labeller(
+        time_limit=time_limit, syntax_warnings=syntax_warnings, engine=engine, trusted=trusted, workers=workers
+    )
     try:
-        summary = label_table(data, replace(reading, reference=reference), out, judge)
+        summary = label_table(data, replace(reading, reference=reference), out, labeller)
     except KeyboardInterrupt:
         progress.say("Interrupted; run the same command again to go on from here.")
         raise typer.Exit(130) from None

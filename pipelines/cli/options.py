@@ -24,8 +24,11 @@ SeedOption = Annotated[int, typer.Option("--seed", min=0, max=2**31, help="The s
 
 
 EngineOption = Annotated[
-    Literal["auto", "monty", "cpython"],
-    typer.Option("--engine", help="What runs programs: auto is CPython where its sandbox works, else Monty."),
+    Literal["auto", "cpython", "wasm", "monty"],
+    typer.Option("--engine", help="What runs programs: auto is CPython where its sandbox works, else wasm."),
+]
+TimeLimitOption = Annotated[
+    float, typer.Option(metavar="SECONDS", help="CPU time for each test, or more if its problem says so.")
 ]
 TrustedOption = Annotated[
     bool, typer.Option("--trusted", help="Use no sandbox: programs can reach your files and the network.")

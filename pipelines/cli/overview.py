@@ -34,6 +34,7 @@ def overview(
     names: Annotated[
         bool, typer.Option("--names", help="Say who is stuck, and show programs with their comments.")
     ] = False,
+    time_limit: options.TimeLimitOption = 1.0,
     scheduler: options.SchedulerOption = None,
     engine: options.EngineOption = "auto",
     trusted: options.TrustedOption = False,
@@ -63,7 +64,7 @@ def overview(
     given = stored.load_predictor(model, choice) if model else None
     model_name = model.name if model else "the model trained on the synthetic starter corpus"
     with workers.using(scheduler):
-        course = assess_course(dataset, lambda: given or stored.default_model(choice), choice)
+        course = assess_course(dataset, lambda: given or stored.default_model(choice), choice, time_limit)
         lecturers_page = render_overview(summarise(course, model_name, names=names)) if out else ""
     dataset = course.dataset.in_python()
     progress.say_about_data(dataset.skipped, (*map(without_addresses, dataset.notes), *gaps_in(dataset, choice)))

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from misstep.features.program.caching import cache_folder
 from misstep.features.program.errors import InputError
 from misstep.pipelines.data.dataset import Dataset
 from misstep.pipelines.data.labels import error_set
@@ -12,7 +13,7 @@ from misstep.pipelines.data.opening import File
 from misstep.pipelines.data.options import DEFAULTS
 from misstep.pipelines.data.tables import Row, Skip, Table, read_table
 from misstep.pipelines.model.taxonomy import PYMETA, PYMETA_CLASS_SIZES
-from misstep.pipelines.support import files, progress
+from misstep.pipelines.support import progress
 
 REPOSITORY = "CircleCat/pymeta"
 SIDE_FILES = ("question_groups", "multi_error_subset_97_ids", "multi_error_subset_97")
@@ -43,7 +44,7 @@ RELEASES = {
 
 def download(name: str) -> Path:
     """The folder that holds a release, whose missing files are fetched first."""
-    release, folder = RELEASES[name], files.cache_folder() / name
+    release, folder = RELEASES[name], cache_folder() / name
     for file in release.files:
         if not (folder / file).is_file():
             _fetch(release, file, folder)
@@ -99,7 +100,7 @@ def completed(dataset: Dataset, tally: Tally, beside: Sequence[File], downloaded
     """The data with its release, if it is one, and with the groups and error sets that its folder holds."""
     if downloaded and (difference := tally.difference(RELEASES[downloaded])):
         raise InputError(
-            f"{files.cache_folder() / downloaded} has {difference} as published; delete it to download it again, "
+            f"{cache_folder() / downloaded} has {difference} as published; delete it to download it again, "
             "or give that folder as DATA to use it as it is."
         )
     version = next((release.version for release in RELEASES.values() if not tally.difference(release)), None)

@@ -35,7 +35,7 @@ class Diagnosis:
     actual : str or None
         What the program printed for that input.
     ran : str or None
-        The engine that ran the program, "cpython" or "monty". None if it did not run.
+        The engine that ran the program, "cpython", "wasm" or "monty". None if it did not run.
     probabilities : mapping of str to float
         The probability of each class at the finest level.
     fix : str or None

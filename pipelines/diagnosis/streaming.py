@@ -15,7 +15,7 @@ from misstep.pipelines.diagnosis.detail import Detail
 from misstep.pipelines.diagnosis.diagnose import Diagnoser
 from misstep.pipelines.diagnosis.doubts import doubts_about, with_doubt
 from misstep.pipelines.diagnosis.output import WRITERS
-from misstep.pipelines.model.families import say_if_no_sandbox
+from misstep.pipelines.model.families import require_engines
 from misstep.pipelines.model.predictor import Predictor
 from misstep.pipelines.model.taxonomy import Evidence
 from misstep.pipelines.support import progress
@@ -53,8 +53,9 @@ def write_predictions(
 
                 batch = with_checked_examples(batch, engine)
             submissions = model.submissions(batch.submissions())
+            if not stays_in_process(len(submissions)):
+                require_engines(model.families)
             diagnoses = map_rows(diagnoser, submissions, advance)
-            say_if_no_sandbox(model.families, only_if_tried=stays_in_process(len(submissions)))
             doubts = doubts_about(batch, submissions, model.evidence)
             for row_id, one, diagnosis, doubt in zip(batch.column("id"), submissions, diagnoses, doubts, strict=True):
                 write(row_id, one.code, with_doubt(diagnosis, doubt, detail))

@@ -18,7 +18,7 @@ from misstep.pipelines.evaluation.results import DataSummary, RunSummary, SplitS
 from misstep.pipelines.model.taxonomy import DEFECTS, Taxonomy
 from misstep.pipelines.splits.plans import Indices, Plan
 
-_PACKAGES = ("misstep", "scikit-learn", "imbalanced-learn", "numpy", "pandas", "pydantic-monty")
+_PACKAGES = ("misstep", "scikit-learn", "imbalanced-learn", "numpy", "pandas", "pydantic-monty", "componentize-py")
 _NONE_SHARED = {
     "problems": "No problem, nor any variant of it, is on both sides.",
     "groups": "No group of snippets, such as a template's, a file's or a question's, is on both sides.",

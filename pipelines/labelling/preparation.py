@@ -142,7 +142,5 @@ def _passed_by_reference(problem: Problem, engine: Engine) -> Problem:
     if outcome.label:
         cause = outcome.exception or outcome.output.partition("\n")[0]
         return problem.left_unjudged(f"its reference fails its own tests ({cause})")
-    if engine.name == "monty":  # it gives up on much that CPython runs, and then on the students' programs too
-        return problem
     missing_file = tests.reference and tests.reference.missing_file
     return problem.left_unjudged(f"its reference cannot be judged: {missing_file or outcome.output}")

@@ -18,7 +18,7 @@ from misstep.pipelines.data.load import load_with_rows
 from misstep.pipelines.data.options import ReadOptions
 from misstep.pipelines.data.sources import check_output
 from misstep.pipelines.data.writing import write_csv
-from misstep.pipelines.labelling.judge import Judge
+from misstep.pipelines.labelling.labeller import Labeller
 from misstep.pipelines.labelling.outcome import JUDGE_FAILED, Outcome
 from misstep.pipelines.model.taxonomy import LOGIC_ERROR, NO_ERROR, PYMETA
 from misstep.pipelines.support import progress
@@ -38,18 +38,18 @@ class Summary:
     notes: tuple[str, ...]
 
 
-def label_table(data: str | Path, options: ReadOptions, out: Path, judge: Judge) -> Summary:
+def label_table(data: str | Path, options: ReadOptions, out: Path, labeller: Labeller) -> Summary:
     """Write DATA's rows to `out` with their labels. Called again after an interruption, it goes on from there."""
     if out.suffix.lower() != ".csv":
         raise InputError(f"Cannot write labels to {out}; give --out the name of a .csv file.")
     check_output(out, [data], options.problems, options.reference)
-    with judge:
+    with labeller:
         dataset, rows = load_with_rows(data, options)
         _check_tests(data, dataset)
-        dataset = judge.prepared(dataset)
+        dataset = labeller.prepared(dataset)
         journal = Journal(out.with_name(f".{out.name}.journal"))
-        outcomes = _outcomes(dataset, judge, journal)
-        notes = (*dataset.notes, *_notes_on_references(dataset, judge))
+        outcomes = _outcomes(dataset, labeller, journal)
+        notes = (*dataset.notes, *_notes_on_references(dataset, labeller))
     labels = Counter(outcome.label for outcome in outcomes if outcome.label)
     unjudged = Counter(outcome.output for outcome in outcomes if not outcome.label)
     if not labels:
@@ -77,11 +77,11 @@ def _check_tests(data: str | Path, dataset: Dataset) -> None:
         )
 
 
-def _notes_on_references(dataset: Dataset, judge: Judge) -> Iterator[str]:
+def _notes_on_references(dataset: Dataset, labeller: Labeller) -> Iterator[str]:
     used = [dataset.problems[key] for key in dict.fromkeys(dataset.column("problem")) if key in dataset.problems]
     failing, lenient = [], []
     for problem in used:
-        tests, reference = judge.tests_of(problem)
+        tests, reference = labeller.tests_of(problem)
         if reference and reference.failure and not reference.gap:
             failing.append(problem.id)
         elif not problem.exercise.compare and tests.comparisons[0] is not Comparison.EXACT:
@@ -92,9 +92,9 @@ def _notes_on_references(dataset: Dataset, judge: Judge) -> Iterator[str]:
         yield f"Not compared exactly, since the reference would then fail: {listed(lenient)}. --compare overrides this."
 
 
-def _outcomes(dataset: Dataset, judge: Judge, journal: Journal) -> list[Outcome]:
+def _outcomes(dataset: Dataset, labeller: Labeller, journal: Journal) -> list[Outcome]:
     """One for each row. Each distinct program is judged once, and never again once it is in the journal."""
-    conditions = [_JOURNAL_FORMAT, sys.version, astuple(judge.settings)]
+    conditions = [_JOURNAL_FORMAT, sys.version, labeller.engine.name, astuple(labeller.settings)]
     digests = {name: _digest([*conditions, astuple(problem)]) for name, problem in dataset.problems.items()}
     keys, distinct, known = [], {}, {key: Outcome(*cells) for key, cells in journal.read().items()}
     for code, name, gap in zip(dataset.column("code"), dataset.column("problem"), dataset.why_unjudged(), strict=True):
@@ -108,7 +108,7 @@ def _outcomes(dataset: Dataset, judge: Judge, journal: Journal) -> list[Outcome]
     if len(waiting) < len(distinct):
         progress.say(f"Resuming: {len(distinct) - len(waiting):,} of {len(distinct):,} programs were judged before.")
     with progress.task(f"Judging {len(waiting):,} distinct programs", len(waiting)) as advance:
-        for position, outcome in judge.run_each(distinct[key] for key in waiting):
+        for position, outcome in labeller.run_each(distinct[key] for key in waiting):
             cells = (outcome.label, outcome.exception, outcome.line, outcome.output)
             known[waiting[position]] = Outcome(*cells)
             if outcome.label:  # the others are to be tried again

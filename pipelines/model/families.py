@@ -73,16 +73,15 @@ def usual_evidence(taxonomy: Taxonomy, engine: EngineChoice = DEFAULT_ENGINE) ->
 
 
 def require_runnable(families: Iterable[Family]) -> None:
-    """Raises an InputError if a family has no engine. It starts no sandbox that Monty can stand in for."""
+    """Raises an InputError if a family has no engine. It starts nothing."""
     for choice in _engine_choices(families):
         choice.engine()
 
 
-def say_if_no_sandbox(families: Iterable[Family], *, only_if_tried: bool = False) -> None:
-    """Says once what is lost if only Monty can run these families' programs."""
+def require_engines(families: Iterable[Family]) -> None:
+    """For long work. It also makes the engines ready, which a worker process would do out of the user's sight."""
     for choice in _engine_choices(families):
-        if choice.has_tried_cpython() or not only_if_tried:
-            require_engine(choice)
+        require_engine(choice)
 
 
 def _engine_choices(families: Iterable[Family]) -> list[EngineChoice]:

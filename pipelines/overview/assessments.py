@@ -18,11 +18,12 @@ from misstep.features.repair.edits.syntax_reasons import explain_failure
 from misstep.pipelines.data.dataset import Dataset, Problem
 from misstep.pipelines.diagnosis.classification import Classification, classify
 from misstep.pipelines.diagnosis.records import RecordedOutcome, read_record
-from misstep.pipelines.labelling.judge import Judge
+from misstep.pipelines.labelling.labeller import Labeller
 from misstep.pipelines.model.predictor import Predictor
 from misstep.pipelines.model.taxonomy import class_of_exception
 from misstep.pipelines.overview.results import Basis
 from misstep.pipelines.support import progress
+from misstep.pipelines.support.own_faults import failure_note
 from misstep.pipelines.support.workers import map_rows
 
 LONGEST_OUTPUT = 2000
@@ -102,16 +103,20 @@ class _Row:
         return Assessment(basis, looks_up=looks_answers_up(self.submission.program, self.problem.tests))
 
 
-def assess(dataset: Dataset, get_model: Callable[[], Predictor], judge: Judge | None) -> list[Assessment]:
+def assess(dataset: Dataset, get_model: Callable[[], Predictor], labeller: Labeller | None) -> list[Assessment]:
     """One for each row. The model is fetched only if some row needs it. With no judge, no test is run."""
     rows = _rows(dataset)
     found: dict[_Row, Assessment] = {}
     gaps: dict[_Row, str] = {}
-    for row, verdict in _verdicts(list(dict.fromkeys(rows)), judge):
-        if seen := _observed(row, verdict):
+    for row, verdict in _verdicts(list(dict.fromkeys(rows)), labeller):
+        try:
+            seen = _observed(row, verdict)
+        except Exception as error:
+            seen = Assessment(Basis.NOT_JUDGED, gap=failure_note(error, "its explanation"))
+        if seen:
             comparisons = verdict.trials[0].comparisons if verdict.trials and row.problem.tests else ()
             found[row] = replace(seen, engine=verdict.engine, comparisons=comparisons)
-        elif verdict.gap and row.passed is None and judge and not judge.stand_in:  # `label` would not judge it either
+        elif verdict.gap and row.passed is None and labeller:  # `label` would not judge it either
             found[row] = Assessment(Basis.NOT_JUDGED, gap=verdict.gap)
         else:
             gaps[row] = verdict.gap
@@ -134,27 +139,24 @@ def shown_failure(verdict: Verdict, program: Program) -> Finding | None:
     return replace(finding, actual=actual)
 
 
-def _verdicts(rows: Sequence[_Row], judge: Judge | None) -> Iterator[tuple[_Row, Verdict]]:
+def _verdicts(rows: Sequence[_Row], labeller: Labeller | None) -> Iterator[tuple[_Row, Verdict]]:
     """Each row with its verdict, in no order. That of a row which need not be run is empty."""
     runnable = []
-    has_labels_judge = judge is not None and not judge.stand_in
     for row in rows:
         # With no record to go by, the judge of `misstep label` has the last word even on whether a program compiles.
-        compiler_decides = row.compile_failure and not (has_labels_judge and row.passed is None)
+        compiler_decides = row.compile_failure and not (labeller and row.passed is None)
         if not row.problem.has_tests or row.passed or compiler_decides:
             yield row, Verdict()
-        elif judge is None:
+        elif labeller is None:
             yield row, Verdict(doubt="no engine here can run it")
         else:
             runnable.append(row)
-    if not (judge and runnable):
+    if not (labeller and runnable):
         return
-    pairs = [(row.submission.code, judge.tests_of(row.problem).tests) for row in runnable]
+    pairs = [(row.submission.code, labeller.tests_of(row.problem).tests) for row in runnable]
     crashed_at_once = []
     with progress.task("Running the tests", len(runnable)) as advance:
-        for position, verdict in judge.verdicts(pairs):
-            if judge.stand_in and any(trial.mark is Mark.DOES_NOT_END for trial in verdict.trials):
-                verdict = replace(verdict, doubt="it was stopped at a limit of Monty's, which CPython may not meet")
+        for position, verdict in labeller.verdicts(pairs):
             raises_at_once = verdict.failed_test == 1 and verdict.trials[0].mark is Mark.RAISES
             if raises_at_once and not runnable[position].compile_failure:
                 crashed_at_once.append((position, verdict))
@@ -163,7 +165,7 @@ def _verdicts(rows: Sequence[_Row], judge: Judge | None) -> Iterator[tuple[_Row,
                 advance(1)
         # The other tests change no verdict, but show whether there is something special about the first one's input.
         others = [(pairs[at][0], pairs[at][1].only(pairs[at][1].each[1:])) for at, _ in crashed_at_once]
-        for place, further in judge.verdicts(others):
+        for place, further in labeller.verdicts(others):
             position, verdict = crashed_at_once[place]
             yield runnable[position], verdict.among(verdict.trials + further.trials)
             advance(1)
@@ -191,6 +193,8 @@ def _observed(row: _Row, verdict: Verdict) -> Assessment | None:
         return row.passing(Basis.RECORDED)
     if row.passed is None and row.problem.unjudged:  # a template may supply what the program seems to lack
         return Assessment(Basis.NOT_JUDGED, gap=row.problem.unjudged)
+    if row.passed is None and row.submission.program.beyond_limits and not verdict.trials:
+        return Assessment(Basis.NOT_JUDGED, gap="it is too large, or nested too deeply, to be analysed")
     if fault := _compiled(row, verdict) or _recorded(row, verdict) or _tested(row, verdict):
         return row.failing(fault)
     if row.passed is None and verdict.passed:

@@ -1,23 +1,20 @@
 """A course's submissions, each assessed once, for the overview and for the students' feedback."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 
-from misstep.features.engines.monty.engine import MontyEngine
 from misstep.features.program.errors import InputError
 from misstep.pipelines.data.dataset import Dataset
-from misstep.pipelines.labelling.judge import Judge
+from misstep.pipelines.labelling.labeller import Labeller
 from misstep.pipelines.model.predictor import Predictor
 from misstep.pipelines.overview.assessments import Assessment, assess
 from misstep.pipelines.overview.results import Basis
 from misstep.pipelines.overview.witnesses import Witnesses, witnesses_of
 from misstep.pipelines.overview.wrong_answers import explain_wrong_answers
-from misstep.pipelines.support.engines import DEFAULT_ENGINE, EngineChoice, require_engine
+from misstep.pipelines.support.engines import AUTO, DEFAULT_ENGINE, EngineChoice
 
 _PLATFORM_FAILED = "the platform or the question's template failed"
-_NO_PYTEST = "its tests need pytest, which runs only in CPython's sandbox"
-_SECONDS_IN_MONTY = 2.0  # `label` allows one, and counting steps slows a program
 
 
 @dataclass(frozen=True)
@@ -38,7 +35,7 @@ class AssessedCourse:
 
 
 def assess_course(
-    dataset: Dataset, get_model: Callable[[], Predictor], engine: EngineChoice = DEFAULT_ENGINE
+    dataset: Dataset, get_model: Callable[[], Predictor], engine: EngineChoice = DEFAULT_ENGINE, time_limit: float = 1.0
 ) -> AssessedCourse:
     """Load `dataset` with `ReadOptions(names=True)` even for a page without names, as only known ones can be hidden."""
     ids = dataset.column("id")
@@ -48,24 +45,17 @@ def assess_course(
         gap or _PLATFORM_FAILED * (row in dataset.platform_failures) for row, gap in enumerate(dataset.why_unjudged())
     ]
     model, has_no_gap = cache(get_model), [not gap for gap in gaps]
-    if dataset.problems and not (engine.name == DEFAULT_ENGINE.name and engine.obstacle()):
-        require_engine(engine)
+    if dataset.problems and engine.name != AUTO:
+        engine.engine()  # refuses one that was asked for by name, and cannot run
     if engine.obstacle():  # the page says why
         assessed, witnesses = assess(dataset.with_rows(has_no_gap), model, None), {}
     else:
-        # Wherever CPython can run, this is the very judge that `misstep label` has.
-        stand_in = MontyEngine(_SECONDS_IN_MONTY) if engine.engine_name() == MontyEngine.name else None
-        with Judge(trusted=engine.trusted, stand_in=stand_in) as judge:
-            dataset = judge.prepared(_without_pytest(dataset) if stand_in else dataset)
+        with Labeller(time_limit=time_limit, engine=engine.name, trusted=engine.trusted) as labeller:
+            dataset = labeller.prepared(dataset)
             rows = dataset.with_rows(has_no_gap)
-            assessed = explain_wrong_answers(rows, assess(rows, model, judge), engine, judge)
-            witnesses = witnesses_of(rows, assessed, judge)
+            assessed = explain_wrong_answers(rows, assess(rows, model, labeller), engine, labeller)
+            witnesses = witnesses_of(rows, assessed, labeller)
     in_order = iter(assessed)
     assessments = tuple(Assessment(Basis.NOT_JUDGED, gap=gap) if gap else next(in_order) for gap in gaps)
     evidence = model().evidence if model.cache_info().currsize else None
     return AssessedCourse(dataset, assessments, engine, evidence, witnesses)
-
-
-def _without_pytest(dataset: Dataset) -> Dataset:
-    left = {key: problem.left_unjudged(_NO_PYTEST) for key, problem in dataset.problems.items() if problem.needs_pytest}
-    return replace(dataset, problems={**dataset.problems, **left})

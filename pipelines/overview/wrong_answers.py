@@ -10,7 +10,7 @@ from misstep.pipelines.data.dataset import Dataset, Problem
 from misstep.pipelines.diagnosis.detail import Detail
 from misstep.pipelines.diagnosis.repairing import LONGEST_REPAIRED
 from misstep.pipelines.diagnosis.wrong_answers import WrongAnswer, explain_all
-from misstep.pipelines.labelling.judge import Judge
+from misstep.pipelines.labelling.labeller import Labeller
 from misstep.pipelines.model.taxonomy import LOGIC_ERROR
 from misstep.pipelines.overview.assessments import Assessment, CheckedFix, Fault
 from misstep.pipelines.overview.attempts import StudentAttempt, by_problem
@@ -25,7 +25,7 @@ _FEWEST_SEARCHES, _MOST_SEARCHES = 1, 30
 
 
 def explain_wrong_answers(
-    dataset: Dataset, assessments: Sequence[Assessment], engine: EngineChoice, judge: Judge
+    dataset: Dataset, assessments: Sequence[Assessment], engine: EngineChoice, labeller: Labeller
 ) -> list[Assessment]:
     """The assessments, with what more is found of each wrong answer. No label changes."""
     wrong = _wrong_answers(dataset, assessments)
@@ -46,7 +46,7 @@ def explain_wrong_answers(
     with progress.task("Searching for fixes", len(chosen)) as advance:
         for answer, key in chosen:
             [(finding, fix)] = explain_all(engine, Detail.FIX, [answer])
-            if fix and _passes_every_test(fix, dataset.problems.get(key), judge):
+            if fix and _passes_every_test(fix, dataset.problems.get(key), labeller):
                 fixes[answer, key] = CheckedFix(fix, finding)
             advance(1)
     return [
@@ -92,11 +92,11 @@ def _worth_a_search(
     return list(distinct.values())
 
 
-def _passes_every_test(code: str, problem: Problem | None, judge: Judge) -> bool:
+def _passes_every_test(code: str, problem: Problem | None, labeller: Labeller) -> bool:
     """Under one of the comparisons that the course may be using. The search itself sees few of the tests."""
     if problem is None or not problem.tests:
         return True
-    [(_, verdict)] = judge.verdicts([(code, judge.tests_of(problem).tests)])
+    [(_, verdict)] = labeller.verdicts([(code, labeller.tests_of(problem).tests)])
     return verdict.passed or (verdict.fails_only_strictly and not verdict.gap)
 
 

@@ -13,14 +13,7 @@ from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
-import platformdirs
-
 from misstep.features.program.errors import InputError
-
-
-def cache_folder() -> Path:
-    """The user's cache folder for misstep, which MISSTEP_CACHE overrides."""
-    return Path(os.environ.get("MISSTEP_CACHE") or platformdirs.user_cache_path("misstep", appauthor=False))
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 Any line may quote a student's message, output or file name, so each goes through `printable`.
 """
 
+import logging
 import re
 import sys
 import time
@@ -19,6 +20,14 @@ _busy = False
 def show(shown: bool = True) -> None:
     global _shown
     _shown = shown
+    library = logging.getLogger("misstep")  # by which `features` tells of long work
+    library.setLevel(logging.INFO)
+    library.handlers, library.propagate = [_Notices()], False
+
+
+class _Notices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(record.getMessage())
 
 
 def printable(text: str) -> str:

@@ -11,14 +11,15 @@ from functools import cache, lru_cache
 
 from misstep.features.causes.measurement import LeadingFinding, Measurement
 from misstep.features.families.base import Family
+from misstep.features.program.caching import cache_folder
 from misstep.features.program.modules import COURSE_LIBRARIES
 from misstep.features.program.submission import Exercise, Submission
 from misstep.pipelines.model.measuring import Values
-from misstep.pipelines.support.files import cache_folder, source_digest
+from misstep.pipelines.support.files import source_digest
 
 MEASURING_CODE = ("features/**/*", "pipelines/model/*", "pipelines/training/cache.py")
 """The files whose change may change a measurement, or how it is kept."""
-_MEASURING_LIBRARIES = (*sorted(COURSE_LIBRARIES), "pydantic-monty", "rapidfuzz")
+_MEASURING_LIBRARIES = (*sorted(COURSE_LIBRARIES), "componentize-py", "pydantic-monty", "rapidfuzz")
 _NOT_DAMAGE = tuple(
     f"SQLITE_{name}" for name in ("BUSY", "LOCKED", "CANTOPEN", "PERM", "READONLY", "FULL", "IOERR", "NOMEM")
 )

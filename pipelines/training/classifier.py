@@ -60,8 +60,8 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
         How common each class will be in use, if not as in training. Only the proportions matter.
     quick : bool, default=False
         Fit only the finest level, briefly. This is for comparing feature sets, not for use.
-    engine : {"auto", "cpython", "monty"}, default="auto"
-        What runs programs in the dry run. "auto" is CPython wherever its sandbox works, else Monty. It is not saved
+    engine : {"auto", "cpython", "wasm", "monty"}, default="auto"
+        What runs programs in the dry run. "auto" is CPython wherever its sandbox works, else wasm. It is not saved
         with a trained model, which serves both: choose it after loading, with `set_params`.
     trusted : bool, default=False
         Let CPython run programs with no sandbox, and so with your files and network. It is not saved either.

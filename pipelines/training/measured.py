@@ -19,8 +19,8 @@ from misstep.pipelines.model.families import (
     BUILT_IN,
     family_names,
     is_built_in,
+    require_engines,
     require_runnable,
-    say_if_no_sandbox,
 )
 from misstep.pipelines.model.measuring import (
     CountsByFamily,
@@ -91,7 +91,7 @@ def measure_dataset(
 
 def measure_for_training(submissions: Sequence[Submission], families: Sequence[Family]) -> Measured:
     """The submissions and their copies, measured on every core and through the feature cache."""
-    say_if_no_sandbox(families)
+    require_engines(families)
     for cache in _caches(families).values():
         cache.drop_other_versions()
     copies = _with_less_context(submissions)

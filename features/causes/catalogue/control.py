@@ -89,6 +89,7 @@ CAUSES = (
         CauseExample("raise RuntimeError('no')"),
         variants={
             "detailed": "raises {exception} ({detail}): check the values that it uses",
+            "exits": "exits with a status other than 0, which a grader takes for a crash",
             "raises": "raises {exception}, and nothing catches it",
         },
     ),

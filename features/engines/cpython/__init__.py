@@ -1,1 +1,1 @@
-"""The CPython engine: this Python, in a fork server inside bubblewrap."""
+"""The native engine: this Python, in a fork server inside bubblewrap. `wasm` shares its requests and its runners."""

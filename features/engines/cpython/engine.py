@@ -8,10 +8,12 @@ import weakref
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from typing import Protocol
 
 from misstep.features.engines.cpython import mends, requests, sandbox, unit_requests
 from misstep.features.engines.cpython.inside.protocol import PROGRAM_UNDER_TEST, TESTS
-from misstep.features.engines.cpython.worker import ServerFailure, Settings, Worker, ask_linked
+from misstep.features.engines.cpython.requests import Request
+from misstep.features.engines.cpython.worker import Reply, ServerFailure, Settings, Worker, ask_linked
 from misstep.features.engines.engine import End, Job, Run, RunOptions, made_by
 from misstep.features.program.errors import InputError
 from misstep.features.program.program import UNWRITABLE, Program
@@ -31,16 +33,29 @@ _TIME_LIMITS_FOR_ALL_TESTS = 100
 _LARGEST_DATA_FILE = 16 << 20
 
 
+class AnyWorker(Protocol):
+    """Our side of one server, which runs one request at a time."""
+
+    def ask(self, request: Request) -> Reply: ...
+
+    def cancel(self) -> None: ...
+
+    def close(self) -> None: ...
+
+    def disown(self) -> None: ...
+
+
 class CPythonEngine:
     """Any number of threads may use it at once, and a forked child too: each gets a server of its own."""
 
     name = "cpython"
+    takes_compiled_code = True
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self._lock = threading.Lock()
-        self._workers: list[Worker] = []
-        self._idle: dict[Settings, list[Worker]] = {}
+        self._workers: list[AnyWorker] = []
+        self._idle: dict[Settings, list[AnyWorker]] = {}
         self._cancelled = False
         _ENGINES.add(self)
 
@@ -64,13 +79,13 @@ class CPythonEngine:
         if not self.settings.counts_steps:
             return [self._run_timed(program, jobs[0], options)], True
         try:
-            request = requests.counted_request(program, jobs, options, budget)
+            request, lines = requests.counted_request(program, jobs, options, budget, self.takes_compiled_code)
         except (SyntaxError, *UNWRITABLE):
             return [Run(End.CANNOT_RUN, message="the program or its test cannot be compiled")], False
         packages = dict.fromkeys(name.partition(".")[0] for name in request["libraries"])
         preloaded = tuple(module for package in packages for module in _WORTH_PRELOADING.get(package, ()))
         with self._worker(replace(self.settings, preloaded=preloaded) if preloaded else self.settings) as worker:
-            return requests.counted_runs(worker.ask(request), program, len(request["jobs"]))
+            return requests.counted_runs(worker.ask(request), program, lines, len(request["jobs"]))
 
     def _run_timed(self, program: Program, job: Job, options: RunOptions) -> Run:
         settings = self.settings
@@ -97,17 +112,26 @@ class CPythonEngine:
             preloaded=tuple(module for package in packages for module in _WORTH_PRELOADING.get(package, ())),
             output_limit=max(settings.output_limit, _LARGEST_DATA_FILE),  # which also limits a file that is handed over
         )
+        reply, programs_reply = self._ask_linked(settings, for_tests, for_program)
+        return unit_requests.unit_run(reply, programs_reply, job, program)
+
+    def _ask_linked(self, settings: Settings, for_tests: Request, for_program: Request) -> list[Reply]:
         with (
             self._worker(replace(settings, runs=TESTS)) as tests,
             self._worker(replace(settings, runs=PROGRAM_UNDER_TEST)) as tested,
         ):
-            reply, programs_reply = ask_linked((tests, for_tests), (tested, for_program))
-        return unit_requests.unit_run(reply, programs_reply, job, program)
+            assert isinstance(tests, Worker) and isinstance(tested, Worker)
+            return ask_linked((tests, for_tests), (tested, for_program))
+
+    def _new_worker(self, settings: Settings) -> AnyWorker:
+        return Worker(settings)
 
     def check(self) -> None:
         """Raises an InputError with the cause and the mend unless a sound program runs, or all would be blamed."""
         if sys.platform == "win32":
-            raise InputError("The sandbox cannot run on Windows itself; run misstep under WSL 2 (wsl --install).")
+            raise InputError(
+                "Native CPython cannot be confined on Windows; use --engine wasm, or WSL 2 (wsl --install)."
+            )
         if self.settings.confined:
             sandbox.find_bubblewrap()
         [run] = self.run(Program(_SOUND_PROGRAM), [Job(Case())], RunOptions())
@@ -138,11 +162,11 @@ class CPythonEngine:
         self._lock, self._workers, self._idle = threading.Lock(), [], {}
 
     @contextmanager
-    def _worker(self, settings: Settings) -> Iterator[Worker]:
+    def _worker(self, settings: Settings) -> Iterator[AnyWorker]:
         with self._lock:
             idle = self._idle.setdefault(settings, [])
             if not idle:
-                idle.append(Worker(settings))
+                idle.append(self._new_worker(settings))
                 self._workers += idle
             worker = idle.pop()
             if self._cancelled:

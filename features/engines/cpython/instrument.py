@@ -1,11 +1,13 @@
-"""Compiles a program with calls that count its steps and record its branches. Nothing here runs it."""
+"""Rewrites a program with calls that count its steps and record its branches. Nothing here runs it."""
 
 import ast
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from types import CodeType
 
+from misstep.features.program.caching import cached_property
 from misstep.features.program.compiler import QuietCompiler
 from misstep.features.program.program import Program
 from misstep.features.program.walking import descendants
@@ -22,24 +24,41 @@ _LASTING_EFFECTS = re.compile(
 class CountedCode:
     """`imports` has the modules that it names. `changes_modules` is whether it may alter one of them."""
 
-    code: CodeType
+    tree: ast.Module
+    file: str
     imports: frozenset[str]
     changes_modules: bool
+
+    @cached_property
+    def code(self) -> CodeType:
+        return QuietCompiler(self.file).compile(self.tree)
+
+    @cached_property
+    def text(self) -> str:
+        """For another version of Python, which can load no code that this one has compiled."""
+        return ast.unparse(self.tree)
+
+    @cached_property
+    def original_lines(self) -> Sequence[int]:
+        """For each line of `text`, by its number, the line on which that statement starts in the program."""
+        pairs = zip(_statements(QuietCompiler().parse(self.text)), _statements(self.tree), strict=True)
+        starts = {new.lineno: old.lineno for new, old in pairs if hasattr(new, "lineno") and hasattr(old, "lineno")}
+        return [starts.get(number, 0) for number in range(max(starts, default=0) + 1)]
 
 
 @lru_cache(maxsize=4)  # a reference is run many times over while its inputs are chosen
 def counted_program(program: Program, file: str, branches: bool, readers: tuple[ast.Call, ...]) -> CountedCode:
-    """Raises SyntaxError if it does not compile, and RecursionError if it is nested too deeply."""
-    return _compiled("\n".join(program.lines), file, branches, readers)
+    """Raises SyntaxError if it does not parse, and RecursionError if it is nested too deeply."""
+    return _rewritten("\n".join(program.lines), file, branches, readers)
 
 
 @lru_cache(maxsize=8192)
 def counted_fragment(source: str) -> CountedCode:
     """A prelude or a test's code, which every submission to an exercise shares."""
-    return _compiled(source, "test.py", False, ())
+    return _rewritten(source, "test.py", False, ())
 
 
-def _compiled(source: str, file: str, branches: bool, readers: tuple[ast.Call, ...]) -> CountedCode:
+def _rewritten(source: str, file: str, branches: bool, readers: tuple[ast.Call, ...]) -> CountedCode:
     tree = QuietCompiler().parse(source)  # a tree of our own, since the program's is shared
     statements = _statements(tree)
     loops = sum(isinstance(node, ast.For) for node in statements)
@@ -49,10 +68,9 @@ def _compiled(source: str, file: str, branches: bool, readers: tuple[ast.Call, .
         if branches:
             _record_branches(node)
         _count_step(node)
-    code = QuietCompiler(file).compile(tree)
     imports = _imports(statements)
     changes = bool(_LASTING_EFFECTS.search(source)) or (bool(imports) and any(map(_sets_attribute, statements)))
-    return CountedCode(code, frozenset(imports), changes)
+    return CountedCode(tree, file, frozenset(imports), changes)
 
 
 def _statements(tree: ast.Module) -> list[ast.AST]:

@@ -8,6 +8,7 @@ import re
 import signal
 from collections.abc import Sequence
 from contextlib import suppress
+from operator import attrgetter
 from typing import Any
 
 from misstep.features.engines import transcript
@@ -88,8 +89,13 @@ def unreported_run(reply: Reply, program: Program, written: Transcript) -> Run:
     return raised_run(written, "SystemExit", message, None, f"SystemExit: {message}\n")
 
 
-def counted_request(program: Program, jobs: Sequence[Job], options: RunOptions, budget: int) -> Request:
-    """For as many of the jobs as can share a process. Raises SyntaxError if any of the code does not compile."""
+def counted_request(
+    program: Program, jobs: Sequence[Job], options: RunOptions, budget: int, compiled: bool
+) -> tuple[Request, Sequence[int]]:
+    """For as many of the jobs as can share a process, with the program's line for each that the reply may name.
+
+    Raises SyntaxError if any of the code does not compile.
+    """
     own = counted_program(program, PROGRAM, options.branches, options.readers)
     prelude = counted_fragment(options.prelude)
     calls = [counted_fragment(with_marked_prints(with_reporting_asserts(job.case.call))) for job in jobs]
@@ -99,14 +105,15 @@ def counted_request(program: Program, jobs: Sequence[Job], options: RunOptions, 
     libraries = sorted(name for name in imports if name.partition(".")[0] in COURSE_LIBRARIES)
     has_files = options.files or any(job.case.files for job in jobs)
     backstop = options.backstop if can_share and not libraries and not has_files else 0
-    return {
+    sent = attrgetter("code" if compiled else "text")
+    request = {
         "source": _bytes(program.source),
-        "code": own.code,
-        "prelude": prelude.code if options.prelude else None,
+        "code": sent(own),
+        "prelude": sent(prelude) if options.prelude else None,
         "jobs": [
             {
                 "stdin": _bytes(job.case.stdin.replace("\r\n", "\n")),
-                "call": call.code if job.case.call.strip() else None,
+                "call": sent(call) if job.case.call.strip() else None,
                 "files": _files(job.case, options),
                 "steps": job.steps,
                 "supplies": job.supplies,
@@ -120,16 +127,17 @@ def counted_request(program: Program, jobs: Sequence[Job], options: RunOptions, 
         "budget": budget,
         "stop_at_crash": options.stop_at_crash,
     }
+    return request, range(len(program.lines) + 1) if compiled else own.original_lines
 
 
-def counted_runs(reply: Reply, program: Program, most: int) -> tuple[list[Run], bool]:
+def counted_runs(reply: Reply, program: Program, lines: Sequence[int], most: int) -> tuple[list[Run], bool]:
     """At least one run, and whether the program may be given its other jobs."""
     runs: list[Run] = []
     start = 0
     for line in reply.report.splitlines()[:most]:
         if line == b"null" and runs:
             return runs, False
-        run, start = _counted_run(line, reply.stdout, start, len(program.lines))
+        run, start = _counted_run(line, reply.stdout, start, lines)
         runs.append(run)
         if run.end is End.CANNOT_RUN:
             return runs, False
@@ -141,7 +149,7 @@ def counted_runs(reply: Reply, program: Program, most: int) -> tuple[list[Run], 
     return runs, runs[-1].end is not End.CANNOT_RUN
 
 
-def _counted_run(record: bytes, stdout: bytes, start: int, last_line: int) -> tuple[Run, int]:
+def _counted_run(record: bytes, stdout: bytes, start: int, lines: Sequence[int]) -> tuple[Run, int]:
     """The run, and where in stdout the next one starts."""
     with suppress(ValueError, RecursionError):
         match json.loads(record):
@@ -157,7 +165,7 @@ def _counted_run(record: bytes, stdout: bytes, start: int, last_line: int) -> tu
                 run = raised_run(_transcript(stdout[start:stop]), exception, message, None)
                 if ending != protocol.RAISED:
                     run.end, run.exception = _ENDS[ending], exception and run.exception
-                run.line = line if line and 0 < line <= last_line else None
+                run.line = lines[line] or None if line and 0 < line < len(lines) else None
                 run.steps, run.unread, run.depth, run.supplied = max(steps, 1), unread, depth, supplied
                 run.branches = frozenset(branch for branch in branches if isinstance(branch, int))
                 return run, stop

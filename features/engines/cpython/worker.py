@@ -20,7 +20,7 @@ from misstep.features.engines.cpython import sandbox
 from misstep.features.engines.cpython.inside.protocol import PROGRAM_ALONE
 from misstep.features.program.forking import NO_FORK
 
-TIME_LIMIT = "***Time limit exceeded***"
+TIME_LIMIT, OUTPUT_LIMIT = "***Time limit exceeded***", "***Output limit exceeded***"
 _BOOT = "import json, sys; sys.path[0] = sys.argv[1]; from inside.server import serve; serve(json.loads(sys.argv[2]))"
 _PATIENCE = 60
 """Seconds that a server may take over its own work."""
@@ -127,7 +127,7 @@ class Worker:
 
     def _limit_reached(self, ending: dict[str, Any], printed: int) -> str:
         if ending["status"] == -signal.SIGXFSZ or printed >= self._settings.output_limit:
-            return "***Output limit exceeded***"
+            return OUTPUT_LIMIT
         # A process that counts steps has many jobs, so it has overrun only if the kernel's limit ended it.
         was_killed = -ending["status"] in (signal.SIGKILL, signal.SIGXCPU)
         overran = ending["cpu"] > self._settings.time_limit and (was_killed or not self._settings.counts_steps)

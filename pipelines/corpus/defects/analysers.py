@@ -17,12 +17,12 @@ from typing import Any
 
 from misstep.features.defects.python2 import translate
 from misstep.features.defects.snippet import snippet_of
+from misstep.features.program.caching import cache_folder
 from misstep.features.program.errors import InputError
 from misstep.features.program.nodes import FUNCTIONS, last_line, method
 from misstep.features.program.program import Program
 from misstep.pipelines.corpus.defects.rules import Message, rules_of
 from misstep.pipelines.support import progress
-from misstep.pipelines.support.files import cache_folder
 from misstep.pipelines.support.journal import Journal
 
 _BATCH = 500

@@ -12,9 +12,9 @@ from urllib.error import HTTPError
 from urllib.parse import urlencode
 from urllib.request import Request, urlopen
 
+from misstep.features.program.caching import cache_folder
 from misstep.features.program.errors import InputError
 from misstep.pipelines.support import progress
-from misstep.pipelines.support.files import cache_folder
 from misstep.pipelines.support.journal import Journal
 
 Question = dict[str, Any]

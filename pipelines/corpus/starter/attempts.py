@@ -11,7 +11,7 @@ from misstep.pipelines.corpus.starter.catalogue import Task
 from misstep.pipelines.corpus.starter.mistakes import Context, Mistake, all_mistakes, style_changes
 from misstep.pipelines.corpus.starter.source import ParsedSource
 from misstep.pipelines.corpus.starter.styles import Student, make_students, restyle
-from misstep.pipelines.labelling.judge import Judge
+from misstep.pipelines.labelling.labeller import Labeller
 from misstep.pipelines.labelling.outcome import Outcome
 from misstep.pipelines.model.taxonomy import LOGIC_ERROR, NO_ERROR
 from misstep.pipelines.support import progress
@@ -44,8 +44,8 @@ class GeneratedAttempt:
 class Verdicts:
     """The judge's verdicts, with each program run once."""
 
-    def __init__(self, judge: Judge) -> None:
-        self._judge = judge
+    def __init__(self, labeller: Labeller) -> None:
+        self._judge = labeller
         self._known: dict[tuple[str, str], Outcome] = {}
 
     def run(self, attempts: Sequence[GeneratedAttempt], description: str) -> None:

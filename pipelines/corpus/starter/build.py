@@ -12,7 +12,7 @@ from misstep.pipelines.corpus.starter.catalogue import Task, read_tasks, with_ex
 from misstep.pipelines.corpus.starter.lines import LINES_FIELD, changed_lines
 from misstep.pipelines.data.dataset import Problem
 from misstep.pipelines.data.writing import write_json_lines
-from misstep.pipelines.labelling.judge import Judge
+from misstep.pipelines.labelling.labeller import Labeller
 from misstep.pipelines.model.taxonomy import NO_ERROR
 from misstep.pipelines.support.files import check_folders, replacing_in
 
@@ -48,19 +48,19 @@ def build_starter(out: Path, seed: int = 0) -> Counter[str]:
     A seed always gives the same programs. The judge's messages are those of the Python that runs it.
     """
     check_folders(out)
-    with Judge(time_limit=TIME_LIMIT) as judge:
-        tasks = with_expected_outputs(read_tasks(), judge)
-        rows = make_rows(tasks, judge, seed)
+    with Labeller(time_limit=TIME_LIMIT) as labeller:
+        tasks = with_expected_outputs(read_tasks(), labeller)
+        rows = make_rows(tasks, labeller, seed)
     with replacing_in(out) as (scratch,):
         write_json_lines(scratch / "submissions.jsonl.xz", rows)
         write_json_lines(scratch / "problems.jsonl.xz", (_problem_fields(task.problem) for task in tasks))
     return Counter(row["label"] for row in rows)
 
 
-def make_rows(tasks: Sequence[Task], judge: Judge, seed: int, scale: float = 1.0) -> list[Row]:
+def make_rows(tasks: Sequence[Task], labeller: Labeller, seed: int, scale: float = 1.0) -> list[Row]:
     """The labelled programs. `scale` is the size wanted, as a fraction of the full corpus."""
     rng = random.Random(seed)
-    verdicts = Verdicts(judge)
+    verdicts = Verdicts(labeller)
     families = write_attempts(tasks, verdicts, _DRAFTS_PER_SOLUTION, scale, seed)
     plain = [attempt for family in families for attempt in family]
     verdicts.run(plain, "Judging mistakes")

@@ -24,7 +24,7 @@ from typing import Any
 
 from misstep.features.program.submission import Case, Exercise
 from misstep.pipelines.data.dataset import Problem
-from misstep.pipelines.labelling.judge import Judge
+from misstep.pipelines.labelling.labeller import Labeller
 from misstep.pipelines.model.taxonomy import LOGIC_ERROR, NO_ERROR
 
 _GAP = re.compile(r"^( *)\.\.\.\n", re.MULTILINE)
@@ -78,7 +78,7 @@ def read_tasks() -> list[Task]:
     ]
 
 
-def with_expected_outputs(tasks: Sequence[Task], judge: Judge) -> list[Task]:
+def with_expected_outputs(tasks: Sequence[Task], labeller: Labeller) -> list[Task]:
     """The tasks with what their references print, as each one's comparison sees it.
 
     Raises unless every solution then passes.
@@ -86,7 +86,7 @@ def with_expected_outputs(tasks: Sequence[Task], judge: Judge) -> list[Task]:
     completed = []
     # With no reference, tests that expect nothing yet have no say in how output is compared.
     unanswered = (replace(task.problem, exercise=replace(task.problem.exercise, reference="")) for task in tasks)
-    outcomes = judge.run_all((task.solutions[0], problem) for task, problem in zip(tasks, unanswered, strict=True))
+    outcomes = labeller.run_all((task.solutions[0], problem) for task, problem in zip(tasks, unanswered, strict=True))
     for task, verdict in zip(tasks, outcomes, strict=True):
         if verdict.label not in (NO_ERROR, LOGIC_ERROR) or len(verdict.outputs) < len(task.problem.tests):
             raise RuntimeError(f"The reference of {task.problem.id} does not finish: {verdict.output}")
@@ -94,7 +94,7 @@ def with_expected_outputs(tasks: Sequence[Task], judge: Judge) -> list[Task]:
     pairs = [(solution, task.problem) for task in completed for solution in task.solutions]
     failures = [
         f"{problem.id}: {verdict.output}"
-        for (_, problem), verdict in zip(pairs, judge.run_all(pairs), strict=True)
+        for (_, problem), verdict in zip(pairs, labeller.run_all(pairs), strict=True)
         if verdict.label != NO_ERROR
     ]
     if failures:

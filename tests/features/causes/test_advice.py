@@ -4,7 +4,6 @@ import json
 from pathlib import Path
 
 import pytest
-from sandbox import needs_sandbox
 
 from misstep.features.families.dry_run import DryRun
 from misstep.features.families.flow import Flow
@@ -15,7 +14,7 @@ LINES = (Path(__file__).parents[2] / "cases" / "programs.jsonl").read_text(encod
 KINDS = ("generic advice", "misleading advice", "dotted imports")
 CASES = [
     # Monty's KeyError does not tell 101 from '101', so only CPython can name the key.
-    pytest.param(case, marks=[needs_sandbox] if case["label"] == "KeyError" else [])
+    case
     for case in map(json.loads, LINES)
     if case["kind"] in KINDS
 ]
@@ -64,8 +63,8 @@ def test_a_case_gets_its_line_and_a_reason_that_fits(case):
         ("xs = [2, 1]\ns = xs.sort()\nfor x in s:\n    print(x)", "sort() on line 2 gives nothing back"),
         ("xs = []\nxs = xs.append(1)\nprint(xs[0])", "append() on line 2 gives nothing back"),
         ("def f():\n    pass\nprint(len(f()))", "a function without `return`"),
-        pytest.param("rooms = {1: 'a'}\nprint(rooms[101])", "the key 101 in", marks=needs_sandbox),
-        pytest.param("rooms = {101: 'a'}\nprint(rooms['101'])", "the key '101' in", marks=needs_sandbox),
+        ("rooms = {1: 'a'}\nprint(rooms[101])", "the key 101 in"),
+        ("rooms = {101: 'a'}\nprint(rooms['101'])", "the key '101' in"),
         ("print(sqrt(4))", "`from math import sqrt`"),
         ("total = 1\ntotal = totl + 1", "did you mean `total`?"),
         ("print([itme for item in [1]])", "did you mean `item`?"),

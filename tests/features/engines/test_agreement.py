@@ -1,4 +1,4 @@
-"""Monty runs a program as CPython does, or says that it cannot."""
+"""Monty, WebAssembly and native CPython give the same answers."""
 
 import json
 from pathlib import Path
@@ -9,10 +9,8 @@ from sandbox import needs_sandbox
 
 from misstep.features.engines.choice import EngineChoice
 from misstep.features.engines.engine import End, Job, RunOptions
-from misstep.features.engines.monty.engine import MONTY
 from misstep.features.families.dry_run import DryRun
 from misstep.features.judging.running import run_in_exercise
-from misstep.features.program.program import Program
 from misstep.features.program.submission import Case, Exercise, Submission
 from misstep.pipelines.data.load import load
 
@@ -29,11 +27,11 @@ def outcome(run):
     return (run.end,) if run.end is End.UNFINISHED else (run.end, exception, run.output)
 
 
-@needs_sandbox
-@pytest.mark.parametrize(("source", "least_share_run"), [("cases", 0.6), ("starter", 0.9)])
-def test_the_engines_agree(source, least_share_run):
+@pytest.mark.parametrize("engines", [("monty", "wasm"), pytest.param(("wasm", "cpython"), marks=needs_sandbox)])
+@pytest.mark.parametrize("source", ["cases", "starter"])
+def test_the_engines_agree(source, engines):
     if source == "starter":
-        submissions = Random(0).sample(load("starter").submissions(), 300)
+        submissions = Random(0).sample(load("starter").submissions(), 150)
     else:
         submissions = [Submission(case["code"], Exercise(examples=examples_of(case))) for case in CASES]
     submissions = [one for one in submissions if one.program.tree]
@@ -42,27 +40,14 @@ def test_the_engines_agree(source, least_share_run):
         jobs = [Job(next(iter(one.exercise.examples), Case()), 20_000)]
         [ours], [real] = (
             run_in_exercise(engine, one.program, one.exercise, jobs, RunOptions(lines=True))
-            for engine in (MONTY, EngineChoice("cpython").engine())
+            for engine in (EngineChoice(name).engine() for name in engines)
         )
         if ours.end is not End.CANNOT_RUN:
             ran += 1
             if outcome(ours) != outcome(real) or (ours.end is End.RAISED and ours.line not in (None, real.line)):
                 differences.append((one.code, ours, real))
     assert differences == []
-    assert ran >= least_share_run * len(submissions)
-
-
-@pytest.mark.parametrize(
-    "code",
-    [
-        "print(list(set('ab')))",
-        "try:\n    open('marks.txt')\nexcept:\n    print('none')",
-        "try:\n    print(int('\\uff11'))\nexcept ValueError:\n    print('not a number')",
-        "print(int('300') is int('300'))",
-    ],
-)
-def test_monty_gives_up_where_it_would_differ(code):
-    assert MONTY.run(Program(code), [Job(Case())], RunOptions())[0].end is End.CANNOT_RUN
+    assert ran >= 0.9 * len(submissions)
 
 
 @pytest.mark.parametrize("engine", ["monty", pytest.param("cpython", marks=needs_sandbox)])

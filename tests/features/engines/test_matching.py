@@ -14,7 +14,7 @@ from misstep.features.program.submission import Case
 PROMPTS = "print(2 * int(input('n? ')))"
 
 
-@pytest.fixture(params=["monty", pytest.param("cpython", marks=needs_sandbox)])
+@pytest.fixture(params=["monty", "wasm", pytest.param("cpython", marks=needs_sandbox)])
 def run(request):
     engine = EngineChoice(request.param).engine()
     return lambda code, call="": engine.run(Program(code), [Job(Case("2\n", call))], RunOptions())[0]

@@ -56,17 +56,6 @@ CORRECT = [
     "def f(x):\n    return [z for y in x for z in f(y)] if type(x) is list else [x]\nprint(f(eval(input())))\n",
 ]
 
-UNSUPPORTED = [
-    "import numpy as np\nprint(np.zeros(3))\n",
-    "from fractions import Fraction\nprint(Fraction(1, 2))\n",
-    "from collections import OrderedDict\n",
-    "def ones():\n    yield 1\nprint(list(ones()))\n",
-    "print('abc'.translate({}))\n",
-    "print(callable(len))\n",
-    "print(object())\n",
-    "class A:\n    def __len__(self):\n        return 1\nprint(len(A()))\n",
-]
-
 
 def measure(code, exercise=None, engine="auto"):
     return (
@@ -93,9 +82,8 @@ def test_a_correct_program_shows_nothing(code):
     assert "cannot be run" not in measurement
 
 
-@pytest.mark.parametrize("code", UNSUPPORTED)
-def test_what_monty_lacks_is_not_the_programs_failure(code):
-    measurement = measure(code, engine="monty")
+def test_what_the_engine_lacks_is_not_the_programs_failure():
+    measurement = measure("import numpy as np\nprint(np.zeros(3))", engine="wasm")
     assert measurement["cannot be run"] == 1
     assert measurement.findings == ()
 

@@ -1,5 +1,4 @@
 import pytest
-from sandbox import needs_sandbox
 
 from misstep.features.families.dry_run import RunsPrograms
 from misstep.features.families.snippet_run import SnippetRun
@@ -25,7 +24,7 @@ def test_a_crash_is_found_and_is_certain_only_if_no_input_was_made_up(code, exce
 @pytest.mark.parametrize(
     ("code", "words"),
     [
-        pytest.param("print(open('marks.txt').read())", "marks.txt", marks=needs_sandbox),
+        ("print(open('marks.txt').read())", "marks.txt"),
         ("print(len(frame))", "frame"),
         ("import sys\nprint(sys.argv[1])", "could not be run"),
         ("import shutil\nprint(1 / 0)", "it imports shutil"),

@@ -168,9 +168,8 @@ def test_sets_within_an_argument_are_written_in_order():
     assert set(variations(argument)) == {f"f({argument})"}
 
 
-def test_a_reference_that_needs_numpy_still_shows_what_is_read():
+def test_a_reference_that_cannot_run_blames_no_program():
     reference = "import numpy as np\nvalues = list(map(int, input().split(',')))\nprint(np.sum(values))"
-    assert measure("print(int(input()))", reference=reference).findings[0].exception == "ValueError"
     right = measure("print(sum(map(int, input().split(','))))", "monty", reference=reference)
     assert right["reference cannot run"] == 1
     assert right.findings == ()

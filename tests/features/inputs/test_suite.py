@@ -76,7 +76,6 @@ def arguments(case):
     return ast.literal_eval(case.call[case.call.index("f(") + 1 : -1])
 
 
-@needs_sandbox
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["what"])
 def test_small_cases(case):
     examples = [Case(**test) for test in case.get("tests", [])]

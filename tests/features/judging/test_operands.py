@@ -9,7 +9,7 @@ from misstep.features.judging.operands import with_values
 from misstep.features.program.submission import Case, Exercise, Submission
 
 
-@pytest.fixture(params=["monty", pytest.param("cpython", marks=needs_sandbox), "auto"])
+@pytest.fixture(params=["monty", "wasm", pytest.param("cpython", marks=needs_sandbox), "auto"])
 def dry_run(request):
     return DryRun().with_run_time_settings(engine=EngineChoice(request.param))
 

@@ -24,12 +24,11 @@ def test_names_awkward_programs_from_their_code_alone(tmp_path):
     cases += [{"code": code, "label": "No error"} for code in ORDINARY]
     (tmp_path / "programs.jsonl").write_text("\n".join(json.dumps({"code": case["code"]}) for case in cases))
 
-    done = misstep("predict", "programs.jsonl", "--format", "jsonl", cwd=tmp_path, env={"MISSTEP_CACHE": "cache"})
+    done = misstep("predict", "programs.jsonl", "--format", "jsonl", cwd=tmp_path)
     assert [json.loads(line)["task_c"] for line in done.stdout.splitlines()] == [
         PYMETA.find(case["label"]) for case in cases
     ]
     assert "synthetic starter corpus" in done.stderr
-    assert not (tmp_path / "cache").exists()
 
 
 def predict_in_python(folder, setup=""):
@@ -39,19 +38,21 @@ def predict_in_python(folder, setup=""):
     return subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8", check=True)
 
 
-def test_one_file_loads_no_library_for_training_tables_plots_or_workers(tmp_path):
+def test_one_plain_file_loads_no_library_for_training_tables_plots_or_workers(tmp_path, monkeypatch):
+    monkeypatch.setenv("MISSTEP_CACHE", "cache")
     done = predict_in_python(tmp_path)
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert json.loads(done.stdout)["task_c"] == "Type Error"
     assert "numpy" in loaded
-    assert not loaded & {"sklearn", "scipy", "pandas", "xgboost", "matplotlib", "joblib"}
+    assert not loaded & {"sklearn", "scipy", "pandas", "xgboost", "matplotlib", "joblib", "wasmtime"}
+    assert not (tmp_path / "cache").exists()
 
 
 def test_a_machine_with_no_engine_gets_the_static_model(tmp_path):
-    done = predict_in_python(tmp_path, "import os, sys; sys.modules['pydantic_monty'] = None; os.environ['PATH'] = '.'")
+    done = predict_in_python(tmp_path, "import os, sys; sys.modules['wasmtime'] = None; os.environ['PATH'] = '.'")
     answer = json.loads(done.stdout)
     assert (answer["evidence"], answer["task_c"]) == ("static", "Type Error")
-    assert "The dry run has no engine" in done.stderr
+    assert "No program can be run" in done.stderr
 
 
 def test_a_name_is_a_built_in_model_unless_a_file_has_it(static_model, tmp_path, monkeypatch):

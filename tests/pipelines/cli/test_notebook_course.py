@@ -6,7 +6,6 @@ import json
 import zipfile
 
 from command import misstep
-from sandbox import needs_sandbox
 
 SOLUTION = "def bmi(weight, height):\n    return round(weight / height**2, 1)\n"
 TESTS = """from bmi import bmi
@@ -30,7 +29,6 @@ def notebook(code):
     return json.dumps({"nbformat": 4, "nbformat_minor": 4, "metadata": {}, "cells": cells})
 
 
-@needs_sandbox
 def test_notebooks_in_a_moodle_zip_reach_labels_an_overview_and_feedback(tmp_path, static_model):
     (tmp_path / "solution.py").write_text(SOLUTION)
     (tmp_path / "test_bmi.py").write_text(TESTS)

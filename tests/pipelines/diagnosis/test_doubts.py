@@ -58,7 +58,6 @@ SUM_UP = Exercise(
 )
 
 
-@needs_sandbox
 @pytest.mark.parametrize(
     "loop", ["for i in range(n + 1):\n    total += i", "i = 0\nwhile i < n:\n    i += 1\n    total += i"]
 )

@@ -3,11 +3,10 @@
 import importlib
 
 import pytest
-from sandbox import needs_sandbox
 
 from misstep.pipelines import Case, Exercise, diagnose
 from misstep.pipelines.data.dataset import Problem
-from misstep.pipelines.labelling.judge import Judge
+from misstep.pipelines.labelling.labeller import Labeller
 from misstep.pipelines.support.own_faults import STOP_VARIABLE
 
 
@@ -27,12 +26,11 @@ def test_a_crash_in_the_repairs_marks_its_row_alone(static_model, monkeypatch):
     assert "misstep" not in other.reason
 
 
-@needs_sandbox
 def test_a_crash_in_the_judge_leaves_its_row_unjudged(monkeypatch):
-    crash_on(monkeypatch, "labelling.judge", "judge", lambda program, tests, engine: "1" in program.source)
+    crash_on(monkeypatch, "labelling.labeller", "judge", lambda program, tests, engine: "1" in program.source)
     monkeypatch.delenv(STOP_VARIABLE)
     problem = Problem("p", Exercise(), (Case(expected="2"),))
-    with Judge(workers=1) as judge:
+    with Labeller(workers=1) as judge:
         failed, other = judge.run_all([("print(1 + 1)", problem), ("print(2)", problem)])
     assert (failed.label, other.label) == (None, "No Error")
     assert "misstep failed on this program" in failed.output

@@ -2,13 +2,13 @@ import pytest
 
 from misstep.features.program.submission import Case, Exercise
 from misstep.pipelines.data.dataset import Problem
-from misstep.pipelines.labelling.judge import Judge
+from misstep.pipelines.labelling.labeller import Labeller
 
 
 @pytest.fixture(scope="module")
 def judge():
     """One worker, so that each program runs where the last one did."""
-    with Judge(time_limit=2, workers=1, memory_megabytes=512) as judge:
+    with Labeller(time_limit=2, workers=1, memory_megabytes=512) as judge:
         yield judge
 
 

@@ -6,18 +6,15 @@ from pathlib import Path
 from xml.sax.saxutils import escape
 
 import pytest
-from sandbox import needs_sandbox
 
 from misstep.pipelines.data import twig
 from misstep.pipelines.data.load import load, stream
 from misstep.pipelines.data.options import ReadOptions
 from misstep.pipelines.data.problems import read_problems
 from misstep.pipelines.diagnosis.streaming import write_predictions
-from misstep.pipelines.labelling.judge import Judge
+from misstep.pipelines.labelling.labeller import Labeller
 from misstep.pipelines.labelling.table import label_table
 from misstep.pipelines.overview.course import assess_course
-
-pytestmark = needs_sandbox
 
 FILES = Path(__file__).parents[2] / "cases" / "files" / "coderunner"
 BANK = ReadOptions(FILES / "bank.xml", names=True)
@@ -52,7 +49,7 @@ def bank(tmp_path):
 
 
 def labelled(data, options, out):
-    summary = label_table(data, options, out, Judge(workers=1))
+    summary = label_table(data, options, out, Labeller(workers=1))
     with out.open(newline="") as file:
         return list(csv.DictReader(file)), summary
 

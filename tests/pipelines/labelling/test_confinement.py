@@ -8,7 +8,7 @@ import pytest
 from sandbox import needs_sandbox
 
 from misstep.features.program.submission import Case
-from misstep.pipelines.labelling.judge import Judge
+from misstep.pipelines.labelling.labeller import Labeller
 
 pytestmark = needs_sandbox
 SOUND = "print('ok')"
@@ -16,7 +16,7 @@ SOUND = "print('ok')"
 
 @pytest.fixture(scope="module")
 def hasty():
-    with Judge(time_limit=0.1, workers=1) as judge:
+    with Labeller(time_limit=0.1, workers=1) as judge:
         yield judge
 
 
@@ -28,7 +28,7 @@ def test_the_users_files_are_out_of_reach(verdict_on, tmp_path):
     secret = tmp_path / "marks.txt"
     secret.write_text("ok")
     reading = f"print(open({str(secret)!r}).read())"
-    with Judge(trusted=True, workers=1) as trusting:
+    with Labeller(trusted=True, workers=1) as trusting:
         assert verdict_on(reading, judge=trusting).label == "No Error"
     assert verdict_on(reading).exception == "FileNotFoundError"
     verdict_on(f"import os\nos.makedirs({str(tmp_path)!r})\nopen({str(secret)!r}, 'w').write('changed')")
@@ -46,7 +46,7 @@ print([folder for folder in folders if os.access(folder, os.W_OK)], os.path.exis
 @pytest.mark.parametrize("trusted", [False, True])
 def test_the_users_environment_is_unseen(verdict_on, monkeypatch, trusted):
     monkeypatch.setenv("COURSE_PASSWORD", "made-up")
-    with Judge(workers=1, trusted=trusted) as judge:
+    with Labeller(workers=1, trusted=trusted) as judge:
         [printed] = verdict_on("import os\nprint(os.environ)", judge=judge).outputs
     assert "PYTHONHASHSEED" in printed
     assert "made-up" not in printed
@@ -59,7 +59,7 @@ def test_there_is_no_network(verdict_on):
         assert verdict_on(code).exception == "OSError"
         with pytest.raises(BlockingIOError):
             server.accept()
-        with Judge(trusted=True, workers=1) as trusting:
+        with Labeller(trusted=True, workers=1) as trusting:
             assert verdict_on(code, judge=trusting).label == "No Error"
 
 
@@ -80,7 +80,7 @@ def test_cpu_time_is_limited(verdict_on, hasty, start):
 
 def test_waiting_counts_only_against_the_wall_limit(verdict_on, hasty):
     assert verdict_on(f"import time\ntime.sleep(0.3)\n{SOUND}", judge=hasty).label == "No Error"
-    with Judge(wall_limit=1, workers=1) as judge:
+    with Labeller(wall_limit=1, workers=1) as judge:
         verdict = verdict_on(f"import time\ntime.sleep(30)\n{SOUND}", judge=judge)
     assert (verdict.output, verdict.outputs) == ("Test 1: ***Time limit exceeded***", ("",))
 
@@ -170,7 +170,7 @@ def test_a_forged_report_wins_nothing(verdict_on, claim):
 
 def test_a_server_that_is_killed_costs_no_verdict(verdict_on):
     others = own_servers()
-    with Judge(workers=1) as judge:
+    with Labeller(workers=1) as judge:
         [server] = [server for server in own_servers() if server not in others]
         assert os.getuid() or server.uids().real  # never root
         server.kill()

@@ -5,12 +5,10 @@ import json
 
 import pytest
 from command import misstep
-from sandbox import needs_sandbox
 
 from misstep.features.program.submission import Case, Exercise
 from misstep.pipelines.data.dataset import Problem
 
-pytestmark = needs_sandbox
 READS = "print(open('marks.txt').read())"
 CATCHES = f"try:\n    {READS}\nexcept OSError:\n    print('no file')"
 IMPORTS = "import course_tools\nprint(7)"

@@ -10,12 +10,12 @@ from pathlib import Path
 import psutil
 import pytest
 from command import misstep
-from sandbox import needs_sandbox
 
+from misstep.features.engines.choice import EngineChoice
 from misstep.features.program.errors import InputError
 from misstep.pipelines.data.load import load
 from misstep.pipelines.data.options import ReadOptions
-from misstep.pipelines.labelling.judge import Judge
+from misstep.pipelines.labelling.labeller import Labeller
 from misstep.pipelines.labelling.table import label_table
 
 RIGHT = "print(int(input()) * 2)"
@@ -43,7 +43,7 @@ class Course:
             csv.writer(file).writerows(rows)
 
     def label(self, data=None, out=None, **settings):
-        judge = Judge(workers=1, **settings)
+        judge = Labeller(workers=1, **settings)
         return label_table(data or self.data, ReadOptions(problems=self.problems), out or self.out, judge)
 
     def column(self, name):
@@ -59,18 +59,17 @@ def course(tmp_path):
 @pytest.fixture
 def judged(monkeypatch):
     """The programs that really reach the judge."""
-    codes, run_each = [], Judge.run_each
+    codes, run_each = [], Labeller.run_each
 
     def recording(self, pairs):
         pairs = list(pairs)
         codes.extend(code for code, _ in pairs)
         return run_each(self, pairs)
 
-    monkeypatch.setattr(Judge, "run_each", recording)
+    monkeypatch.setattr(Labeller, "run_each", recording)
     return codes
 
 
-@needs_sandbox
 def test_every_row_and_column_is_written_with_its_label(course):
     codes = [RIGHT, "print(5)\r\n", "None", "", "=1+1", "1 / 0", "class NoError(Exception): pass\nraise NoError"]
     rows = [["double", code, f"00{number}", "stale"] for number, code in enumerate(codes)]
@@ -102,7 +101,6 @@ def test_every_row_and_column_is_written_with_its_label(course):
     assert read_back["label"].tolist()[-3:] == ["Syntax Error", "Other Errors", "Other Errors"]
 
 
-@needs_sandbox
 def test_a_folder_of_programs_keeps_its_problems(course):
     folder = course.folder / "handed in" / "double"
     folder.mkdir(parents=True)
@@ -111,7 +109,6 @@ def test_a_folder_of_programs_keeps_its_problems(course):
     assert (course.column("questionId"), course.column("all_errortype2")) == (["double"], ["No error"])
 
 
-@needs_sandbox
 @pytest.mark.parametrize(("reference", "warnings"), [(RIGHT, 0), ("print(5)", 1)])
 def test_a_reference_that_fails_its_own_tests_is_named(course, reference, warnings):
     problem = {"id": "double", "reference": reference, "tests": [{"stdin": "2", "expected": "4"}]}
@@ -121,14 +118,12 @@ def test_a_reference_that_fails_its_own_tests_is_named(course, reference, warnin
     assert summary.notes == ("References that fail their own tests, which may be wrong: 'double'.",) * warnings
 
 
-@needs_sandbox
 def test_repeats_are_judged_once(course, judged):
     course.submit(RIGHT, "x", RIGHT, RIGHT)
     assert course.label().labels == {"No Error": 3, "Name Error": 1}
     assert judged == [RIGHT, "x"]
 
 
-@needs_sandbox
 def test_the_journal_serves_only_the_same_code_tests_and_settings(course, judged):
     course.write([["questionId", "studentAnswer"], ["double", RIGHT], ["broken", "pass"]])
 
@@ -163,7 +158,6 @@ def is_gone(process):
         return True
 
 
-@needs_sandbox
 @pytest.mark.parametrize(
     ("number", "flags"),
     [("SIGINT", []), ("SIGKILL", []), ("SIGKILL", ["--trusted"])],
@@ -175,6 +169,7 @@ def test_an_interruption_loses_nothing_and_leaves_nothing(course, judged, number
     scratch = course.folder / "scratch"
     scratch.mkdir()
     command = [Path(sysconfig.get_path("scripts"), "misstep"), *course.arguments, *flags]
+    processes = 2 if flags else 1 if EngineChoice().why_no_cpython() else 3
     with psutil.Popen(
         [*command, "--workers", "1", "--time-limit", "60"],
         env={**os.environ, "TMPDIR": str(scratch)},
@@ -183,7 +178,7 @@ def test_an_interruption_loses_nothing_and_leaves_nothing(course, judged, number
     ) as running:
         try:
             eventually(lambda: course.journal.exists() and course.journal.read_text().count("\n") == 2)
-            eventually(lambda: len(running.children(recursive=True)) == (2 if flags else 3))
+            eventually(lambda: len(running.children(recursive=True)) == processes)
             started = running.children(recursive=True)
         finally:
             running.send_signal(getattr(signal, number))
@@ -200,7 +195,6 @@ def test_an_interruption_loses_nothing_and_leaves_nothing(course, judged, number
     assert course.column("all_errortype2") == ["No error", "NameError", "LogicError"]
 
 
-@needs_sandbox
 def test_bad_input_is_named_and_nothing_is_written(course):
     before = set(course.folder.iterdir())
     for out, message in ((course.data, "is one of the inputs"), (course.folder / "a.xlsx", r"\.csv file")):
@@ -209,7 +203,7 @@ def test_bad_input_is_named_and_nothing_is_written(course):
     with pytest.raises(InputError, match="Cannot write"):
         course.label(out=course.data / "out.csv")
     with pytest.raises(InputError, match="--problems"):
-        label_table(course.data, ReadOptions(), course.out, Judge(workers=1))
+        label_table(course.data, ReadOptions(), course.out, Labeller(workers=1))
     for problem, message in (("other", "names one of the problems 'double'"), ("essay", "has no tests")):
         course.write([["questionId", "studentAnswer"], [problem, RIGHT]])
         with pytest.raises(InputError, match=message):
@@ -220,24 +214,23 @@ def test_bad_input_is_named_and_nothing_is_written(course):
 @pytest.mark.parametrize("settings", [{"time_limit": 0}, {"time_limit": float("nan")}, {"workers": 0}])
 def test_impossible_settings_are_refused(settings):
     with pytest.raises(InputError, match="give"):
-        Judge(**settings)
+        Labeller(**settings)
 
 
 @pytest.mark.skipif(os.name != "posix", reason="the judge needs fork")
-def test_without_a_sandbox_only_trusted_code_runs(course, monkeypatch):
+def test_without_a_sandbox_only_trusted_code_runs_natively(course, monkeypatch):
     monkeypatch.setenv("PATH", str(course.folder))
     with pytest.raises(InputError, match=r"(install bubblewrap|needs Linux).*--trusted"):
-        course.label()
+        course.label(engine="cpython")
     assert not course.out.exists()
-    assert course.label(trusted=True).labels == {"No Error": 1}
+    assert course.label().labels == course.label(trusted=True).labels == {"No Error": 1}
 
 
-@needs_sandbox
 def test_a_sandbox_that_will_not_start_labels_nobody(course, monkeypatch):
     mock = course.folder / "bwrap"
     mock.write_text("#!/bin/sh\necho 'bwrap: No permissions to create new namespace' >&2\nexit 1\n")
     mock.chmod(0o755)
     monkeypatch.setenv("PATH", str(course.folder))
     with pytest.raises(InputError, match=r"No permissions to create new namespace.*--trusted"):
-        course.label()
+        course.label(engine="cpython")
     assert not course.out.exists()

@@ -5,7 +5,6 @@ import pickle
 from pathlib import Path
 
 import pytest
-from sandbox import needs_sandbox
 
 from misstep.features.program.comparison import comparison_named
 from misstep.features.program.errors import InputError
@@ -15,8 +14,6 @@ from misstep.pipelines.data.options import ReadOptions
 from misstep.pipelines.data.problems import read_problems
 from misstep.pipelines.overview.course import assess_course
 from misstep.pipelines.support.engines import EngineChoice
-
-pytestmark = needs_sandbox
 
 FILES = Path(__file__).parents[2] / "cases" / "files"
 RIGHT = "def double(n):\n    return 2 * n\n"
@@ -254,11 +251,11 @@ def test_a_reference_alone_gives_tests_that_are_called_made_up(judged):
     assert "were made up" in judged.notes
 
 
-def test_without_cpython_the_overview_leaves_test_files_unjudged(tmp_path):
+def test_without_native_python_the_overview_still_runs_test_files(tmp_path):
     write(tmp_path, {"test_twice.py": PYTEST, "rows.csv": "id,code\n1,double = abs\n"})
     dataset = load(tmp_path / "rows.csv", ReadOptions(tmp_path / "test_twice.py"), labelled=False)
     (assessment,) = assess_course(dataset, lambda: pytest.fail("no model is needed"), EngineChoice("monty")).assessments
-    assert assessment.fault is None and "need pytest" in assessment.gap
+    assert (assessment.fault.label, assessment.engine) == ("Logic Error", "wasm")
 
 
 def test_a_reference_is_for_one_problem(tmp_path):

@@ -7,10 +7,9 @@ from sandbox import needs_sandbox
 
 from misstep.features.program.submission import Case, Exercise
 from misstep.pipelines.data.dataset import Problem
-from misstep.pipelines.labelling.judge import Judge
+from misstep.pipelines.labelling.labeller import Labeller
 from misstep.pipelines.labelling.outcome import Outcome
 
-pytestmark = needs_sandbox
 DOUBLING = (Case("1\n", expected="2\n"), Case("0\n", expected="0\n"), Case("4\n", expected="8\n"))
 
 
@@ -25,7 +24,9 @@ DOUBLING = (Case("1\n", expected="2\n"), Case("0\n", expected="0\n"), Case("4\n"
         ("if 1 is 1: print('ok')", "No Error", None, None),
         ("print(' ok')", "Logic Error", None, None),
         ("", "Logic Error", None, None),
-        ("print('ok')\nimport ctypes\nctypes.string_at(0)", "Other Errors", "SystemExit", None),
+        pytest.param(
+            "print('ok')\nimport ctypes\nctypes.string_at(0)", "Other Errors", "SystemExit", None, marks=needs_sandbox
+        ),
         ("x = 1\nif x：\n    pass", "Syntax Error", "SyntaxError", 2),
         ("print('ok')\nreturn 1", "Syntax Error", "SyntaxError", 2),
         ("print('ok')\0", "Syntax Error", "SyntaxError", None),
@@ -86,7 +87,7 @@ def test_a_flawed_problem_is_not_the_students_fault(judge, verdict_on):
 
 
 def test_a_syntax_warning_can_be_an_error(verdict_on):
-    with Judge(syntax_warnings=True, workers=1) as strict:
+    with Labeller(syntax_warnings=True, workers=1) as strict:
         verdict = verdict_on("x = 1\nif x is 1: print('ok')", judge=strict)
         assert (verdict.label, verdict.exception, verdict.line) == ("Other Errors", "SyntaxWarning", 2)
         assert verdict_on("print('ok' or '\\d')", judge=strict).label == "No Error"
@@ -105,13 +106,16 @@ DEPTH = "def depth():\n    try:\n        return depth() + 1\n    except Recursio
         "print(input('名字：'), open(0, encoding='utf-8').encoding)",
         "import sys\nprint(sys.stdin.isatty(), sys.stdin.readlines())\nprint('noise', file=sys.stderr)\nquit()",
         f"import sys\n{DEPTH}print(depth())\nsys.setrecursionlimit(50)\nprint(depth(), sys.getrecursionlimit())",
-        "import threading, time\nthreading.Thread(target=lambda: (time.sleep(0.02), print('late'))).start()",
+        pytest.param(
+            "import threading, time\nthreading.Thread(target=lambda: (time.sleep(0.02), print('late'))).start()",
+            marks=needs_sandbox,
+        ),
         "import atexit\natexit.register(print, 'bye')\nclass A:\n    def __del__(self): print('gone')\na = A()",
         "out = open(1, 'w')\nout.write('never flushed')",
         "import io, sys\nsys.stdout = io.TextIOWrapper(sys.stdout.buffer, encoding='utf-8')\nprint('好')",
         "open('notes.txt', 'w').write('kept')\nprint(open('notes.txt').read())",
-        "import asyncio\nprint(asyncio.run(asyncio.sleep(0, 'done')))",
-        "print(list({'red', 'green', 'blue', 'black'}))",
+        pytest.param("import asyncio\nprint(asyncio.run(asyncio.sleep(0, 'done')))", marks=needs_sandbox),
+        pytest.param("print(list({'red', 'green', 'blue', 'black'}))", marks=needs_sandbox),
     ],
 )
 def test_prints_what_python_prints(verdict_on, tmp_path, code):
@@ -129,6 +133,7 @@ def test_prints_what_python_prints(verdict_on, tmp_path, code):
     assert verdict_on(code, Case(stdin)).outputs == (real.stdout,)
 
 
+@needs_sandbox
 def test_installed_packages_can_be_imported(verdict_on):
     assert verdict_on("import numpy\nprint(numpy.ones(3) @ numpy.ones(3))").outputs == ("3.0\n",)
 
@@ -138,17 +143,17 @@ def test_output_is_the_same_every_time_and_names_no_local_path(verdict_on, trust
     codes = ("import random\nprint(random.random(), map(int, []))", "import re\nre.compile('(')", "from os import no")
     seen = []
     for _ in range(2):
-        with Judge(workers=1, trusted=trusted) as judge:
+        with Labeller(workers=1, trusted=trusted) as judge:
             seen.append([verdict_on(code, judge=judge).output for code in codes])
     assert seen[0] == seen[1]
     assert "<map object at 0x" in seen[0][0]
-    assert 'File "/python/lib/python3' in seen[0][1]
-    assert "(/python/lib/python3" in seen[0][2]
+    assert 'File "/python/' in seen[0][1]
+    assert "(/python/" in seen[0][2]
 
 
 def test_verdicts_keep_their_order_across_workers():
     problem = Problem("p", Exercise(), (Case(),))
-    with Judge(workers=3) as judge:
+    with Labeller(workers=3) as judge:
         verdicts = judge.run_all((f"import time\ntime.sleep({n % 3 / 50})\nprint({n})", problem) for n in range(20))
     assert [verdict.outputs for verdict in verdicts] == [(f"{n}\n",) for n in range(20)]
 

@@ -3,15 +3,11 @@
 import random
 
 import pandas as pd
-from sandbox import needs_sandbox
 
-from misstep.pipelines.data.load import load
 from misstep.pipelines.data.options import ReadOptions
-from misstep.pipelines.labelling.judge import Judge
+from misstep.pipelines.labelling.labeller import Labeller
 from misstep.pipelines.labelling.table import label_table
 from misstep.pipelines.model.taxonomy import NO_ERROR, PYMETA
-from misstep.pipelines.overview.course import assess_course
-from misstep.pipelines.support.engines import EngineChoice
 
 TESTS = [{"stdin": f"{n}\n", "expected": f"{2 * n}", "example": n == 1} for n in (1, 2, 3)]
 PROBLEMS = [
@@ -43,7 +39,7 @@ def program(actions, prompt=""):
 
 
 def both_verdicts(folder, course_of, tmp_path):
-    label_table(folder, ReadOptions(), tmp_path / "labelled.csv", Judge())
+    label_table(folder, ReadOptions(), tmp_path / "labelled.csv", Labeller())
     cells = pd.read_csv(tmp_path / "labelled.csv", keep_default_na=False)["all_errortype2"]
     labelled = [PYMETA.find(cell) if cell else None for cell in cells]
     assessed = [
@@ -52,7 +48,6 @@ def both_verdicts(folder, course_of, tmp_path):
     return labelled, assessed
 
 
-@needs_sandbox
 def test_label_and_overview_agree(course_folder, course_of, tmp_path):
     rng = random.Random(0)
     rows = [
@@ -69,7 +64,6 @@ def test_label_and_overview_agree(course_folder, course_of, tmp_path):
     assert set(labelled) == {NO_ERROR, "Logic Error", "Index Error", "EOF Error", "Other Errors", None}
 
 
-@needs_sandbox
 def test_they_agree_on_programs_that_the_analysis_cannot_compile(course_folder, course_of, tmp_path):
     right = program([RIGHT] * 3)
     huge_call = f"dict({', '.join(f'k{n}=0' for n in range(2001))})\n"
@@ -77,11 +71,3 @@ def test_they_agree_on_programs_that_the_analysis_cannot_compile(course_folder, 
     rows = [*({"problem": "plain", "code": code} for code in codes), {"problem": "broken", "code": "def f(:"}]
     labelled, assessed = both_verdicts(course_folder(rows, [*PROBLEMS, BROKEN]), course_of, tmp_path)
     assert assessed == labelled == [NO_ERROR, NO_ERROR, "Index Error", "Syntax Error", None]
-
-
-def test_a_limit_of_montys_is_neither_a_pass_nor_a_failure(course_folder, dry_run_model):
-    too_large = "print(sum(2 * n for _ in range(3_000_000)) // 3_000_000)"  # Monty makes a list of it
-    rows = [{"problem": "plain", "code": program((first, RIGHT, RIGHT))} for first in (LONG, too_large)]
-    dataset = load(course_folder(rows, PROBLEMS), labelled=False)
-    long, large = assess_course(dataset, lambda: dry_run_model.predictor_, EngineChoice("monty")).assessments
-    assert (long.passed, long.engine, large.passed, large.fault) == (True, "monty", False, None)

@@ -5,7 +5,6 @@ import zipfile
 
 import pytest
 from command import misstep
-from sandbox import needs_sandbox
 
 from misstep.pipelines.overview.feedback import feedback_of, file_names
 from misstep.pipelines.report.overview import render_feedback
@@ -45,7 +44,7 @@ def row(code, student="s1", **others):
         ("return {}[item]", "Line 4"),
         ("return int(item)", "Line 4"),
         ("raise ValueError(item)", "Line 4"),
-        pytest.param("raise type(item, (Exception,), {})()", "Other Errors", marks=needs_sandbox),
+        ("raise type(item, (Exception,), {})()", "Other Errors"),
         ("return eval(item)", "Line 4"),
         ("return getattr([], item)", "Line 4"),
         ("return totl", "Line 4 uses totl"),

@@ -47,7 +47,7 @@ def test_strict_failures_stand_apart_and_real_ones_come_first(overview_of):
     assert (strict.strict, strict.reach.students, overview.strict, overview.commonest) == (True, 2, 2, ((0, 0),))
     page = render_overview(overview)
     assert "2 of them only for a strict grader" in page and "compared as <code>exact</code>" in page
-    assert f"run in {overview.engines[0]}" in page.lower() and set(overview.engines) <= {"cpython", "monty"}
+    assert "run in cpython" in page.lower() and overview.engines in (("cpython",), ("wasm",))
 
 
 @pytest.mark.parametrize(("compare", "passed"), [("exact", 0), ("no-prompts", 1)])

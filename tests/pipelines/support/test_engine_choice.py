@@ -34,17 +34,18 @@ def predict(folder, *options, path=None):
 
 
 @needs_sandbox
-@pytest.mark.parametrize(("engine", "ran"), [("auto", "cpython"), ("cpython", "cpython"), ("monty", None)])
-def test_the_engine_asked_for_is_used_without_remark(folder, engine, ran):
+@pytest.mark.parametrize(
+    ("engine", "ran"), [("auto", "cpython"), ("cpython", "cpython"), ("monty", "wasm"), ("wasm", "wasm")]
+)
+def test_the_engine_asked_for_is_used(folder, engine, ran):
     done, engines = predict(folder, "--engine", engine)
     assert engines[1] == ran
-    assert "Running programs in Monty" not in done.stderr
+    assert done.returncode == 0
 
 
-def test_without_a_sandbox_monty_carries_on_and_says_so_once(folder):
+def test_without_a_sandbox_webassembly_runs_what_monty_cannot(folder):
     done, engines = predict(folder, path=folder)
-    assert (done.returncode, engines) == (0, ["monty", None])
-    assert done.stderr.count("Running programs in Monty") == done.stderr.count("--trusted") == 1
+    assert (done.returncode, engines) == (0, ["monty", "wasm"])
 
 
 def test_without_a_sandbox_cpython_runs_only_what_is_trusted(folder):
@@ -58,8 +59,8 @@ def test_without_a_sandbox_cpython_runs_only_what_is_trusted(folder):
 def test_a_sandbox_that_fails_is_explained(folder, tmp_path):
     (tmp_path / "bwrap").write_text("#!/bin/sh\necho 'bwrap: No permissions to create new namespace' >&2\nexit 1\n")
     (tmp_path / "bwrap").chmod(0o755)
-    done, engines = predict(folder, path=tmp_path)
-    assert engines == ["monty", None]
+    assert predict(folder, path=tmp_path)[1] == ["monty", "wasm"]
+    done, _ = predict(folder, "--engine", "cpython", path=tmp_path)
     said = " ".join(done.stderr.split())
     assert "No permissions to create new namespace" in said and how_to_allow_sandbox() in said
 
@@ -80,7 +81,7 @@ def test_the_steps_fit_the_system(tmp_path, files, step):
     assert step in how_to_allow_sandbox(tmp_path)
 
 
-@pytest.mark.parametrize("command", ["train", "baseline", "overview"])
+@pytest.mark.parametrize("command", ["train", "baseline", "overview", "label"])
 def test_every_command_with_a_dry_run_offers_the_choice(command):
     shown = misstep(command, "--help").stdout
     assert "--engine" in shown and "--trusted" in shown
@@ -88,7 +89,7 @@ def test_every_command_with_a_dry_run_offers_the_choice(command):
 
 def test_python_chooses_the_engine_and_a_saved_model_forgets_it(dry_run_model, tmp_path):
     model = pickle.loads(pickle.dumps(dry_run_model)).set_params(engine="monty", trusted=True)
-    assert [one.ran for one in diagnose(model, ["print(1)", YIELDS])] == ["monty", None]
+    assert [one.ran for one in diagnose(model, ["print(1)", YIELDS])] == ["monty", "wasm"]
     assert (clone(model).engine, clone(model).trusted) == ("monty", True)
     model.save(tmp_path / "model.joblib")
     loaded = stored.load(tmp_path / "model.joblib")
@@ -112,7 +113,7 @@ for module, name in missing:
     vars(module).pop(name, None)
 import misstep.features.engines as execution
 for module in pkgutil.walk_packages(execution.__path__, "misstep.features.engines."):
-    if ".inside." not in module.name:
+    if ".inside." not in module.name and not module.name.endswith("wasm.server"):  # that loads a compiled library
         importlib.import_module(module.name)
 print(execution.choice.EngineChoice().why_no_cpython())
 """
@@ -127,4 +128,4 @@ def test_auto_starts_no_sandbox_for_programs_that_monty_can_run(folder, tmp_path
     for code, starts in (("print(1)", False), (YIELDS, True)):
         done = misstep("predict", "-", "--model", "model.joblib", stdin=code, cwd=folder, env={"PATH": str(tmp_path)})
         assert done.returncode == 0
-        assert (tmp_path / "started").exists() == ("Running programs in Monty" in done.stderr) == starts
+        assert (tmp_path / "started").exists() == starts

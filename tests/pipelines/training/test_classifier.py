@@ -236,7 +236,7 @@ def test_bad_prediction_input_is_named(static_model):
 
 
 def test_without_an_engine_the_message_offers_static(dry_run_model, monkeypatch):
-    monkeypatch.setattr("misstep.features.engines.choice._has_monty", lambda: False)
+    monkeypatch.setattr("misstep.features.engines.choice.why_no_wasm", lambda: "wasmtime is not installed")
     monkeypatch.setattr("misstep.features.engines.choice._cpython_obstacles", {False: "There is no sandbox."})
     with pytest.raises(InputError, match="use static evidence"):
         dry_run_model.predict(["print(1)"])

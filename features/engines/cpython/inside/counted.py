@@ -9,7 +9,6 @@ import importlib
 import itertools
 import json
 import os
-import signal
 import sys
 import time
 import types
@@ -22,10 +21,11 @@ from .harness import finish_program, flush, make_room, open_streams
 from .marks import install_marks, write_mark
 from .protocol import FINISHED, OUT_OF_STACK, OUT_OF_STEPS, PRELUDE_FAILED, RAISED
 from .scratch import PROGRAM, STDIN, remove_files, write_files
+from .system import cpu_time, keep_stdout, reopen, restore_stdout, set_timer
 
 _MOST_SUPPLIED_LINES = 40
 # The program shares these modules, and may rebind their names.
-_write, _seek, _exit, _dumps, _set_timer = os.write, os.lseek, os._exit, json.dumps, signal.setitimer
+_write, _seek, _exit, _dumps = os.write, os.lseek, os._exit, json.dumps
 
 
 class CountedHarness:
@@ -40,19 +40,19 @@ class CountedHarness:
         write_files([(PROGRAM, self._request["source"]), (STDIN, b"")])
 
     def prepare(self) -> None:
-        _set_timer(signal.ITIMER_PROF, 0)  # a large library takes longer to load than a program may run
+        set_timer(0)  # a large library takes longer to load than a program may run
         for name in self._request["libraries"]:
             with suppress(Exception):  # the program will meet the same error, on its own line
                 importlib.import_module(name)
         install_marks(self._request["marks"])
         time.sleep = lambda seconds: None
-        self._stdout = os.dup(1)
+        self._stdout = keep_stdout()
         self._stdin = os.open(STDIN, os.O_RDWR)
         self._recursion_limit = sys.getrecursionlimit()
 
     def run(self, report: int) -> None:
         self._report = report
-        budget, began = self._request["budget"], time.process_time()
+        budget, began = self._request["budget"], cpu_time()
         for job in self._request["jobs"]:
             self._start(job)
             ending = self._execute(job)
@@ -60,7 +60,7 @@ class CountedHarness:
             stopped = self._request["stop_at_crash"] and ending[0] != FINISHED
             if not remove_files(self._scratch) or stopped or budget < 0:
                 return
-            if time.process_time() - began > self._time_limit:
+            if cpu_time() - began > self._time_limit:
                 _write(report, b"null\n")  # a slow program is not given its other inputs
                 return
 
@@ -69,9 +69,8 @@ class CountedHarness:
         write_files(job["files"])
         os.ftruncate(self._stdin, 0)
         os.pwrite(self._stdin, job["stdin"], 0)
-        _seek(self._stdin, 0, os.SEEK_SET)
-        os.dup2(self._stdin, 0)
-        os.dup2(self._stdout, 1)
+        reopen(0, STDIN, os.O_RDONLY)
+        restore_stdout(self._stdout)
         open_streams("stdin", "stdout")
         self._input = sys.stdin
         sys.setrecursionlimit(self._recursion_limit)
@@ -88,7 +87,7 @@ class CountedHarness:
         sys.modules["__main__"] = main = types.ModuleType("__main__")
         self._globals = vars(main)
         self._globals.update(__file__=PROGRAM, __builtins__=builtins, __annotations__={}, __cached__=None)
-        _set_timer(signal.ITIMER_PROF, self._time_limit)
+        set_timer(self._time_limit)
 
     def _execute(self, job: dict[str, Any]) -> tuple[str, str, str, int | None]:
         """How the run ended, the exception, its message and its line."""

@@ -10,8 +10,6 @@ import importlib
 import json
 import os
 import re
-import resource
-import signal
 import site
 import sys
 import traceback
@@ -24,6 +22,7 @@ from .errors import is_clean_exit, line_at_fault, lines_of, message_of, name_of,
 from .marks import install_marks, write_mark
 from .protocol import OUT_OF_STACK
 from .scratch import PROGRAM, STDIN, remove_files, write_files
+from .system import lift_memory_limit, reopen, set_timer
 
 _PRELOADED = ("ast", "bisect", "collections", "copy", "functools", "heapq", "itertools", "math", "re", "typing")
 _STREAMS = ("stdin", "stdout", "stderr")
@@ -39,7 +38,6 @@ def prepare_interpreter(scratch: str, packages: list[str]) -> None:
     """Done once, in the server. Each page of memory that a fork touches is copied, which is most of a test's cost."""
     for name in _PRELOADED:
         importlib.import_module(name)
-    _import_seeded_random()
     # What `site` would do, without running the .pth files that reach into the user's projects.
     sys.path[:] = [scratch, *sys.path[1:], *packages]
     site.setquit()
@@ -89,7 +87,7 @@ class Harness:
         if module := self._request.get("module"):  # the file that tests import
             write_files([(module, _CODING_LINE.sub(rb"\1 ", self._code))])  # it is UTF-8 now, whatever it says
             sys.modules.pop(module.removesuffix(".py"), None)
-        os.dup2(os.open(STDIN, os.O_RDONLY), 0)
+        reopen(0, STDIN, os.O_RDONLY)
 
     def prepare(self) -> None:
         """Everything that comes before the student's code, so that a failure here is not the student's."""
@@ -198,22 +196,12 @@ def _traceback(error: BaseException, start: types.TracebackType | None) -> str:
     return "".join(parts)
 
 
-def _import_seeded_random() -> None:
-    """The same numbers in every run, so that a verdict can be repeated. `random` would reseed itself in each fork."""
-    register, os.register_at_fork = os.register_at_fork, lambda **_: None
-    try:
-        importlib.import_module("random").seed(0)
-    finally:
-        os.register_at_fork = register
-
-
 def make_room() -> None:
     """Describing an exception takes time, depth and memory that are not the program's."""
     with suppress(Exception):
-        signal.setitimer(signal.ITIMER_PROF, 0)
+        set_timer(0)
         sys.setrecursionlimit(1000)
-        _, most = resource.getrlimit(resource.RLIMIT_AS)
-        resource.setrlimit(resource.RLIMIT_AS, (most, most))
+        lift_memory_limit()
 
 
 def flush() -> None:

@@ -69,6 +69,7 @@ class _Server:
         for number in (signal.SIGINT, signal.SIGXFSZ, signal.SIGPROF):
             signal.signal(number, signal.SIG_DFL)
         signal.pthread_sigmask(signal.SIG_SETMASK, ())
+        _import_seeded_random()
         prepare_interpreter(scratch, settings["packages"])
         self._harness = Harness
         if settings["runs"] == PROGRAM_UNDER_TEST:
@@ -203,6 +204,15 @@ def _limits(settings: dict[str, Any]) -> list[tuple[int, tuple[int, int]]]:
             hard = min(hard, most)
         limits.append((kind, (min(soft, hard), hard)))
     return limits
+
+
+def _import_seeded_random() -> None:
+    """The same numbers in every run, so that a verdict can be repeated. `random` would reseed itself in each fork."""
+    register, os.register_at_fork = os.register_at_fork, lambda **_: None
+    try:
+        importlib.import_module("random").seed(0)
+    finally:
+        os.register_at_fork = register
 
 
 def _become(user: int) -> None:

@@ -9,7 +9,6 @@ import json
 import linecache
 import os
 import re
-import signal
 import sys
 import traceback
 import unittest
@@ -23,8 +22,9 @@ from .apart.tests_side import TestsLink
 from .errors import is_clean_exit, line_at_fault, message_of, name_of
 from .harness import Harness, flush
 from .marks import write_mark
-from .protocol import BROKEN, CHANNEL, ENDED, FAILED, PASSED, STARTED
+from .protocol import BROKEN, ENDED, FAILED, PASSED, STARTED
 from .scratch import PROGRAM, remove_files, write_files
+from .system import EMPTY_INI, keep_stdout, open_channel, reopen, restore_stdout, set_timer
 
 _OPTIONS = (
     "-s -q --tb=native --disable-plugin-autoload -p no:cacheprovider -p no:faulthandler --rootdir=. --confcutdir=."
@@ -42,7 +42,7 @@ _write, _dumps, _exit, _exec, _run_pytest = os.write, json.dumps, os._exit, exec
 
 def load_pytest() -> None:
     """Done once, in the server: a run in the empty folder imports all that pytest leaves until it is needed."""
-    _run_pytest([*_OPTIONS.split(), "-c", os.devnull, "--collect-only"])
+    _run_pytest([*_OPTIONS.split(), "-c", EMPTY_INI, "--collect-only"])
     flush()
 
 
@@ -62,7 +62,7 @@ class UnitTestHarness(Harness):
         files = {name: text for name, text in request["files"] if name in request["withheld"]}
         files |= {} if module else {PROGRAM: request["call"], "prelude.py": request["prelude"]}
         withheld = {name: text.decode(errors="replace") for name, text in files.items()}
-        streams = open(CHANNEL, "rb"), open(CHANNEL, "wb", closefd=False)  # noqa: PTH123, SIM115
+        streams = open_channel()
         self._reporter.link = link = TestsLink(streams, module or PROGRAM, self._code.decode(), withheld, self._stop)
         sys.setrecursionlimit(_DEPTH_OF_CALLS)
         try:
@@ -108,17 +108,17 @@ class UnitTestHarness(Harness):
     def _pytest(self, arguments: list[str]) -> int:
         flush()
         importlib.invalidate_caches()  # the server saw the folder empty
-        stdout = os.dup(1)
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        stdout = keep_stdout()
+        reopen(1, os.devnull, os.O_WRONLY)
         try:
-            options = [*_OPTIONS.split(), "-c", os.devnull, f"--basetemp={self._scratch}/.pytest"]
+            options = [*_OPTIONS.split(), "-c", EMPTY_INI, f"--basetemp={self._scratch}/.pytest"]
             status = _run_pytest([*options, *arguments], [self._reporter])
             if status in (pytest.ExitCode.INTERNAL_ERROR, pytest.ExitCode.USAGE_ERROR):
                 self._reporter.say(BROKEN, "pytest could not start the tests")
             return status
         finally:
             flush()
-            os.dup2(stdout, 1)
+            restore_stdout(stdout)
 
 
 class _Reporter:
@@ -145,7 +145,7 @@ class _Reporter:
         self._has_failed = False
         self.say(STARTED, test[:_LONGEST_TEXT])
         self.link.allow(self._seconds * time_limits)
-        signal.setitimer(signal.ITIMER_PROF, self._seconds * _TIMES_LONGER_FOR_TESTS)
+        set_timer(self._seconds * _TIMES_LONGER_FOR_TESTS)
 
     def succeed(self) -> None:
         self.has_results = True

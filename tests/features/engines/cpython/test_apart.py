@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from sandbox import needs_sandbox
 
+from misstep.features.engines.choice import EngineChoice
 from misstep.features.engines.cpython.engine import CPythonEngine
 from misstep.features.engines.cpython.worker import Settings
 from misstep.features.engines.engine import End, Job, RunOptions
@@ -13,7 +14,6 @@ from misstep.features.engines.unit_tests import UnitTests
 from misstep.features.program.program import Program
 from misstep.features.program.submission import Case
 
-pytestmark = needs_sandbox
 FILES = Path(__file__).parents[3] / "cases/files/apart"
 PARTS = "class Node:\n    def __init__(self, value, rest):\n        self.value, self.rest = value, rest\n"
 HIDDEN = (("solution.py", "def triple(n): return 3 * n  # SECRET"), ("answers.txt", "SECRET"))
@@ -74,7 +74,7 @@ CHEATS = [
 
 @pytest.fixture(scope="module")
 def engine():
-    engine = CPythonEngine(Settings(1, 60, 1 << 30, 1 << 20, syntax_warnings=False, confined=True))
+    engine = EngineChoice().real_python()(Settings(1, 60, 1 << 30, 1 << 20, syntax_warnings=False, confined=True))
     yield engine
     engine.close()
 
@@ -88,9 +88,11 @@ def under_call(engine, code, call, stdin="", prelude=""):
     return engine.run(Program(code), [Job(Case(stdin, call))], RunOptions(prelude))[0]
 
 
-@pytest.mark.parametrize("name", ["test_shop", "test_tables"])
+@pytest.mark.parametrize("name", ["test_shop", pytest.param("test_tables", marks=needs_sandbox)])
 def test_ordinary_tests_pass_an_honest_program(engine, name):
     code, tests = ((FILES / f"{one}.py.txt").read_text() for one in ("shop", name))
+    if engine.name == "wasm":  # it has no event loop
+        tests = tests.replace("asyncio.run(later(2)) == 2 and ", "")
     run = under_tests(engine, code, tests, "shop.py", [("sample.txt", "a\nb\nc\n")], (("parts.py", PARTS),))
     assert (run.end, run.message, run.traceback, run.unit.description) == (End.FINISHED, "", "", "")
     assert len(run.unit.passed) == tests.count("def test_")
@@ -132,6 +134,7 @@ def test_a_call_shares_the_programs_names_input_and_output(engine, code, call, o
     assert (run.end, run.message, run.output) == (End.FINISHED, "", output)
 
 
+@needs_sandbox
 def test_the_program_is_charged_for_its_own_time_only():
     engine = CPythonEngine(Settings(0.1, 60, 1 << 30, 1 << 20, syntax_warnings=False, confined=True))
     with closing(engine):

@@ -3,21 +3,20 @@ from random import Random
 
 import pytest
 from command import misstep
-from sandbox import needs_sandbox
 
 from misstep.features.program.edit import Edit, Splice
 from misstep.pipelines.corpus.starter.attempts import GeneratedAttempt, Verdicts, trace_errors
 from misstep.pipelines.corpus.starter.build import make_rows
 from misstep.pipelines.corpus.starter.catalogue import read_tasks, with_expected_outputs
 from misstep.pipelines.corpus.starter.styles import make_students
-from misstep.pipelines.labelling.judge import Judge
+from misstep.pipelines.labelling.labeller import Labeller
 
 DRAFT = "n = int(input())\ntotal = 0\nfor i in range(n + 1):\n    total += i\nprint(total)\n"
 
 
 @pytest.fixture(scope="module")
 def judge():
-    with Judge(time_limit=0.5, workers=1) as judge:
+    with Labeller(time_limit=0.5, workers=1) as judge:
         yield judge
 
 
@@ -26,19 +25,16 @@ def task(judge):
     return with_expected_outputs([task for task in read_tasks() if task.problem.id == "sum-to-n"], judge)[0]
 
 
-@needs_sandbox
 def test_expected_outputs_come_from_the_reference(task):
     assert [case.expected for case in task.problem.tests[:2]] == ["55\n", "1\n"]
     assert task.problem.exercise.examples == task.problem.tests[:1]
 
 
-@needs_sandbox
 def test_a_wrong_solution_stops_the_build(judge, task):
     with pytest.raises(RuntimeError, match="sum-to-n: Test 2 failed"):
         with_expected_outputs([replace(task, solutions=(*task.solutions, "print(55)\n"))], judge)
 
 
-@needs_sandbox
 def test_a_reference_that_crashes_stops_the_build(judge, task):
     with pytest.raises(RuntimeError, match="reference of sum-to-n"):
         with_expected_outputs([replace(task, solutions=("1 / 0\n",))], judge)
@@ -54,7 +50,6 @@ def test_a_reference_that_crashes_stops_the_build(judge, task):
         ({"= 0": "= ''", "+= i": "+= [i]"}, ()),  # the message is neither slip's own
     ],
 )
-@needs_sandbox
 def test_errors_are_found_by_undoing_one_slip_at_a_time(judge, task, changes, errors):
     slips = [Edit((Splice(DRAFT.index(old), DRAFT.index(old) + len(old), new),), old) for old, new in changes.items()]
     attempt = GeneratedAttempt(task, make_students(1, Random(0))[0], DRAFT, tuple(slips))
@@ -63,7 +58,6 @@ def test_errors_are_found_by_undoing_one_slip_at_a_time(judge, task, changes, er
     assert trace_errors([attempt], verdicts) == [errors]
 
 
-@needs_sandbox
 def test_a_seed_gives_the_same_rows(judge, task):
     first, again, other = (make_rows([task], judge, seed, scale=0.005) for seed in (1, 1, 2))
     assert len({row["label"] for row in first}) >= 4

@@ -18,7 +18,7 @@ from misstep.pipelines.corpus.starter.catalogue import read_tasks
 from misstep.pipelines.corpus.starter.lines import mistake_lines
 from misstep.pipelines.corpus.starter.mistakes import all_mistakes, style_changes
 from misstep.pipelines.data.problems import read_problems
-from misstep.pipelines.labelling.judge import Judge
+from misstep.pipelines.labelling.labeller import Labeller
 from misstep.pipelines.model.taxonomy import LOGIC_ERROR, NO_ERROR, PYMETA
 
 BUILT = Path(starter.__file__).with_name("built")
@@ -170,6 +170,6 @@ def test_the_shipped_problems_are_those_in_the_sources(problems):
 def test_the_labels_are_the_judges(rows, graded_problems):
     rng = random.Random(0)
     sample = [row for label in PYMETA.leaves for row in rng.sample([r for r in rows if r["label"] == label], 8)]
-    with Judge(time_limit=TIME_LIMIT, workers=1) as judge:
+    with Labeller(time_limit=TIME_LIMIT, workers=1) as judge:
         verdicts = judge.run_all((row["code"], graded_problems[row["problem"]]) for row in sample)
     assert [verdict.label for verdict in verdicts] == [row["label"] for row in sample]

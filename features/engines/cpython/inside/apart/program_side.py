@@ -7,21 +7,18 @@ import logging
 import marshal
 import os
 import random
-import signal
 import sys
 import types
 import warnings
 from collections.abc import Sized
 from contextlib import suppress
 from os import _exit, chdir, environ, getcwd
-from signal import setitimer
-from time import process_time
 from typing import IO, Any, NoReturn
 
 from ..errors import BUILTINS, lines_of
 from ..harness import Harness, flush
-from ..protocol import CHANNEL
 from ..scratch import PROGRAM, STDIN, remove_files
+from ..system import cpu_time, open_channel, set_timer
 from .link import RAISE, Link, within
 from .surroundings import Folder, Variables
 
@@ -38,7 +35,7 @@ _ABSENT = object()
 class ProgramHarness(Harness):
     def run(self, report: int) -> None:
         flush()
-        _ProgramLink(open(CHANNEL, "rb"), open(CHANNEL, "wb", closefd=False), self._main).serve()  # noqa: PTH123, SIM115
+        _ProgramLink(*open_channel(), self._main).serve()
 
 
 def _formula(code: bytes, modules: dict[str, str]) -> Any:
@@ -59,7 +56,7 @@ class _ProgramLink(Link):
         self._variables: list[Variables] = []
         self._main, self._wanted, self._own_files = main, frozenset[str](), set[str]()
         self._originals: dict[tuple[str, str], Any] = {}
-        self._seconds_left, self._resumed = 0.0, process_time()
+        self._seconds_left, self._resumed = 0.0, cpu_time()
         self._streams = [io.TextIOWrapper(io.BytesIO(), "utf-8", newline="\n") for _ in range(2)]
         self._printed: list[Any] = [stream.buffer for stream in self._streams]
         sys.stdout, sys.stderr = sys.__stdout__, sys.__stderr__ = self._streams  # type: ignore[misc]
@@ -82,16 +79,18 @@ class _ProgramLink(Link):
 
     def send(self, kind: str, body: Any) -> None:
         """The program's clock stops until the next message has been read."""
-        setitimer(signal.ITIMER_PROF, 0)
-        self._seconds_left -= process_time() - self._resumed
+        set_timer(0)
+        self._seconds_left -= cpu_time() - self._resumed
         if self._seconds_left <= 0:
-            signal.raise_signal(signal.SIGPROF)
+            set_timer(1e-6)
+            while True:  # until the timer ends the process
+                pass
         super().send(kind, body)
 
     def receive(self) -> tuple[str, Any]:
         message = super().receive()
-        setitimer(signal.ITIMER_PROF, max(self._seconds_left, 1e-3))
-        self._resumed = process_time()
+        set_timer(max(self._seconds_left, 1e-3))
+        self._resumed = cpu_time()
         return message
 
     def news(self, kind: str, body: Any) -> tuple[Any, ...]:

@@ -60,6 +60,7 @@ class StandInClass(type):
     def __new__(cls, name: str, bases: tuple[type, ...], members: dict[str, Any]) -> Any:
         """A class that extends a stand-in is made on the side that has the real one."""
         cell = members.pop("__classcell__", types.CellType())  # where `super()` looks
+        members.pop("__classdictcell__", None)  # from 3.12, where annotations look
         link = _link(next(base for base in bases if isinstance(base, StandInClass)))
         cell.cell_contents = link.ask("call", type, (name, bases, members), ())
         return cell.cell_contents

@@ -7,9 +7,7 @@ from typing import Self
 import joblib
 
 from misstep.features.engines.choice import AUTO, EngineChoice
-from misstep.features.engines.cpython.engine import CPythonEngine
 from misstep.features.engines.cpython.worker import Settings
-from misstep.features.engines.engine import Engine
 from misstep.features.judging.judge import judge
 from misstep.features.judging.tests import Tests
 from misstep.features.judging.verdict import Verdict
@@ -25,12 +23,12 @@ _LONGEST_LIMIT = 3600
 _QUEUED_PER_WORKER = 2
 
 
-class Judge:
-    """Labels programs by running them in CPython, each test in a fresh, confined process. Use it in a `with` block.
+class Labeller:
+    """Labels programs by running them in real Python, confined, and afresh for each test. Use it in a `with` block.
 
     Limits are for one test. `time_limit` is seconds of CPU, so a busy machine changes no verdict; `wall_limit` stands
     behind it for programs that sleep. `syntax_warnings` makes a SyntaxWarning an error. `trusted` runs programs with
-    no sandbox, and with the user's own access to files and the network. `stand_in` takes CPython's place.
+    no sandbox, and with the user's own access to files and the network.
     """
 
     def __init__(
@@ -38,11 +36,11 @@ class Judge:
         *,
         time_limit: float = 1.0,
         syntax_warnings: bool = False,
+        engine: str = AUTO,
         trusted: bool = False,
         workers: int | None = None,
         wall_limit: float | None = None,
         memory_megabytes: int = 1024,
-        stand_in: Engine | None = None,
     ) -> None:
         if not 0.01 <= time_limit <= _LONGEST_LIMIT:
             raise InputError(f"The time limit is {time_limit:g}; give between 0.01 and {_LONGEST_LIMIT} seconds.")
@@ -57,32 +55,30 @@ class Judge:
             confined=not trusted,
         )
         self._size = workers or joblib.cpu_count()
-        self.stand_in = stand_in
+        self._choice = EngineChoice(engine, trusted)
 
     def __enter__(self) -> Self:
-        self._cpython = CPythonEngine(self.settings)
-        self._engine = self.stand_in or self._cpython
+        if obstacle := self._choice.obstacle():
+            raise InputError(obstacle)
+        self.engine = self._choice.real_python()(self.settings)
         self._threads = ThreadPoolExecutor(self._size, thread_name_prefix="judge")
-        try:
-            if self._engine is self._cpython:
-                self._cpython.check()
-        except BaseException:
-            self.__exit__()
-            raise
+        self._is_checked = False
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._cpython.cancel()
+        self.engine.cancel()
         self._threads.shutdown(cancel_futures=True)
-        self._cpython.close()
+        self.engine.close()
 
     def prepared(self, dataset: Dataset) -> Dataset:
         """The data set with its problems ready to be judged; see `preparation.prepared`."""
-        dry_run = EngineChoice(self.stand_in.name if self.stand_in else AUTO, not self.settings.confined)
-        return preparation.prepared(dataset, self._engine, dry_run)
+        if dataset.problems:  # or no program will be run, and nothing need be started
+            self._check()
+        return preparation.prepared(dataset, self.engine, self._choice)
 
     def tests_of(self, problem: Problem) -> CourseTests:
-        return course_tests(problem, self._engine)
+        self._check()
+        return course_tests(problem, self.engine)
 
     def run_all(self, pairs: Iterable[tuple[str, Problem]]) -> list[Outcome]:
         """The outcome of each (code, problem), in order."""
@@ -106,8 +102,13 @@ class Judge:
         for done in as_completed(running):
             yield running[done], done.result()
 
+    def _check(self) -> None:
+        if not self._is_checked:
+            self.engine.check()
+            self._is_checked = True
+
     def _verdict(self, program: Program, tests: Tests) -> Verdict:
         try:
-            return judge(program, tests, self._engine)
+            return judge(program, tests, self.engine)
         except Exception as error:
             return Verdict(doubt=failure_note(error, "its tests"))

@@ -1,0 +1,1 @@
+"""What runs inside WebAssembly, around the same runners that the native sandbox has."""
