@@ -2,7 +2,8 @@
 
     python benchmarks/judge.py FOLDER [--rows 5000] [--peer-rows 300]
 
-FOLDER holds labelled submissions and a problems.jsonl. Run it on a quiet machine.
+FOLDER holds labelled submissions and a problems.jsonl. Run it on a quiet machine. With bubblewrap hidden from PATH, and
+`--peer-rows 0`, it measures the wasm engine.
 """
 
 import argparse
