@@ -11,6 +11,8 @@ from misstep.features.judging.verdict import Verdict
 from misstep.features.program.program import Program
 
 _COMPILE_ERRORS = ("SyntaxError", "IndentationError", "TabError", "SyntaxWarning")
+# With these a program can print what differs between Pythons: an exception's message, or the order of a set.
+_SHOWS_THE_INTERPRETER = re.compile(r"\b(?:except|set|hash|seed|strftime)\b")
 
 
 def judge(program: Program, tests: Tests, engine: Engine) -> Verdict:
@@ -24,10 +26,10 @@ def judge(program: Program, tests: Tests, engine: Engine) -> Verdict:
     )
     count = max(len(tests.each), len(tests.reference.passed) if tests.reference else 0)
     verdict = Verdict(trials, count, stops_at_wrong_output=tests.stops_at_wrong_output)
-    return replace(verdict, doubt=doubt) if (doubt := _doubt(verdict, tests)) else verdict
+    return replace(verdict, doubt=doubt) if (doubt := _doubt(verdict, tests, program)) else verdict
 
 
-def _doubt(verdict: Verdict, tests: Tests) -> str:
+def _doubt(verdict: Verdict, tests: Tests, program: Program) -> str:
     runs, reference = [trial.run for trial in verdict.trials], tests.reference
     if len(runs) < len(tests.each) and all(run.end is End.FINISHED or run.fails_test_assertion for run in runs):
         return "it was not run on every test"
@@ -36,9 +38,9 @@ def _doubt(verdict: Verdict, tests: Tests) -> str:
     if verdict.passed:
         was_skipped = len(verdict.passed_tests) < verdict.test_count
         return "some tests that the reference passes were skipped" if was_skipped else ""
-    # Its Python is not the course's, as shows when both programs print an exception's message.
     differs = verdict.failure and verdict.failure.mark is Mark.DIFFERS and not verdict.failure.run.unit
-    if differs and verdict.engine == "wasm" and verdict.failed_test not in reference.passed:
+    may_be_ours = verdict.engine == "wasm" and _SHOWS_THE_INTERPRETER.search(program.source)
+    if differs and may_be_ours and verdict.failed_test not in reference.passed:
         return reference.missing_file or "it fails a test that the reference fails too, perhaps because of WebAssembly"
     never_started = runs[0].exception in _COMPILE_ERRORS and not runs[0].output
     return "" if never_started else reference.missing_file

@@ -1,5 +1,6 @@
 """Runs a plain program in Monty. An exception that CPython might not have raised leaves the run unmade."""
 
+import builtins
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -130,8 +131,8 @@ def _interpreted(result: session.Result, script: Script, offset: int) -> Run:
 def _is_believed(run: Run, script: Script) -> bool:
     if run.exception not in _BELIEVED or _DOUBTFUL.search(run.message):
         return False
-    if run.exception == "NameError":  # `eval` sees neither every variable nor every built-in
-        return "eval" not in script.words
+    if run.exception == "NameError" and "eval" in script.words:  # which sees neither every variable nor every built-in
+        return {*script.program.index.bound_names, *vars(builtins)}.isdisjoint(re.findall(r"'(\w+)'", run.message))
     return not (run.exception == "KeyError" and _KEY_OF_UNKNOWN_TYPE.match(run.message))
 
 

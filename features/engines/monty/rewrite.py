@@ -29,6 +29,7 @@ class Script:
     origins: tuple[int, ...]
     words: frozenset[str]
     shared: frozenset[str]
+    program: Program
 
 
 def rewrite(program: Program, branches: bool = False, readers: Sequence[ast.Call] = ()) -> Script:
@@ -64,7 +65,7 @@ class _Editor:
             lines.append(line if number in self.verbatim else INDENT + line)
             origins.append(number)
         text = "\n".join(lines) + "\n"
-        return Script(text, tuple(origins), frozenset(self.words), frozenset(self.shared))
+        return Script(text, tuple(origins), frozenset(self.words), frozenset(self.shared), self.program)
 
     def edit(self, tree: ast.Module) -> None:
         pending: list[tuple[ast.stmt, bool]] = [(node, False) for node in tree.body]

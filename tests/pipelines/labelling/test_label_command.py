@@ -169,7 +169,8 @@ def test_an_interruption_loses_nothing_and_leaves_nothing(course, judged, number
     scratch = course.folder / "scratch"
     scratch.mkdir()
     command = [Path(sysconfig.get_path("scripts"), "misstep"), *course.arguments, *flags]
-    processes = 2 if flags else 1 if EngineChoice().why_no_cpython() else 3
+    # Natively there is also the server by which the sandbox was found to work.
+    processes = 3 if flags else 1 if EngineChoice().why_no_cpython() else 5
     with psutil.Popen(
         [*command, "--workers", "1", "--time-limit", "60"],
         env={**os.environ, "TMPDIR": str(scratch)},
@@ -220,10 +221,11 @@ def test_impossible_settings_are_refused(settings):
 @pytest.mark.skipif(os.name != "posix", reason="the judge needs fork")
 def test_without_a_sandbox_only_trusted_code_runs_natively(course, monkeypatch):
     monkeypatch.setenv("PATH", str(course.folder))
+    monkeypatch.setattr("misstep.features.engines.choice._cpython_obstacles", {})
     with pytest.raises(InputError, match=r"(install bubblewrap|needs Linux).*--trusted"):
         course.label(engine="cpython")
     assert not course.out.exists()
-    assert course.label().labels == course.label(trusted=True).labels == {"No Error": 1}
+    assert course.label(engine="wasm").labels == course.label(trusted=True).labels == {"No Error": 1}
 
 
 def test_a_sandbox_that_will_not_start_labels_nobody(course, monkeypatch):
@@ -231,6 +233,7 @@ def test_a_sandbox_that_will_not_start_labels_nobody(course, monkeypatch):
     mock.write_text("#!/bin/sh\necho 'bwrap: No permissions to create new namespace' >&2\nexit 1\n")
     mock.chmod(0o755)
     monkeypatch.setenv("PATH", str(course.folder))
+    monkeypatch.setattr("misstep.features.engines.choice._cpython_obstacles", {})
     with pytest.raises(InputError, match=r"No permissions to create new namespace.*--trusted"):
         course.label(engine="cpython")
     assert not course.out.exists()
