@@ -53,6 +53,13 @@ def test_spawned_workers_and_dask_give_what_one_process_gives(dry_run_model, mon
         assert cluster.scheduler.n_tasks > 0
 
 
+def has_started_monty(process):
+    try:
+        return "loky" in " ".join(process.cmdline()) and bool(process.children())
+    except psutil.Error:  # it has just ended
+        return False
+
+
 @posix_only
 @pytest.mark.skipif(psutil.cpu_count() < 2, reason="one core starts no workers")
 @pytest.mark.parametrize("mishap", ["ctrl-c", "killed worker", "killed command"])
@@ -62,7 +69,7 @@ def test_a_run_cut_short_leaves_earlier_output_and_no_process(folder, mishap):
         signal.signal(signal.SIGINT, signal.SIG_DFL)  # a shell ignores it for jobs in the background
 
     run = psutil.Popen([COMMAND, *PREDICT], cwd=folder, stderr=subprocess.PIPE, text=True, preexec_fn=like_a_terminal)
-    while not (busy := [worker for worker in run.children() if worker.children()]):  # until one has started Monty
+    while not (busy := [worker for worker in run.children() if has_started_monty(worker)]):
         assert run.poll() is None
         time.sleep(0.05)
     started = run.children(recursive=True)

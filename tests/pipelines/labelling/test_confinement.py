@@ -7,6 +7,7 @@ import psutil
 import pytest
 from sandbox import needs_sandbox
 
+from misstep.features.engines.choice import EngineChoice
 from misstep.features.program.submission import Case
 from misstep.pipelines.labelling.labeller import Labeller
 
@@ -169,8 +170,10 @@ def test_a_forged_report_wins_nothing(verdict_on, claim):
 
 
 def test_a_server_that_is_killed_costs_no_verdict(verdict_on):
+    EngineChoice().why_no_cpython()  # which starts a server of its own
     others = own_servers()
     with Labeller(workers=1) as judge:
+        verdict_on(SOUND, judge=judge)
         [server] = [server for server in own_servers() if server not in others]
         assert os.getuid() or server.uids().real  # never root
         server.kill()
