@@ -2,6 +2,7 @@
 
 import ast
 import re
+import sys
 from collections import Counter
 from pathlib import Path
 from string import Formatter
@@ -40,6 +41,8 @@ def findings_in(submission):
 
 @pytest.mark.parametrize("cause", CAUSES, ids=lambda cause: cause.id)
 def test_an_example_shows_its_cause(cause):
+    if cause.id == "except-comma" and sys.version_info >= (3, 14):
+        pytest.skip("`except A, B:` compiles from Python 3.14")
     assert cause.id in (found.cause for found in findings_in(submission_of(cause.example)))
 
 

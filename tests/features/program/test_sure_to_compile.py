@@ -32,7 +32,10 @@ STATEMENTS = [
 
 
 def is_spared(source):
-    tree = ast.parse(source)
+    try:
+        tree = ast.parse(source)
+    except SyntaxError:  # a later Python's parser refuses more, and only a tree can be spared
+        return False
     return is_sure_to_compile(source, tree, descendants(tree))
 
 

@@ -101,7 +101,7 @@ DEPTH = "def depth():\n    try:\n        return depth() + 1\n    except Recursio
     "code",
     [
         "import sys, __main__\nx = 3\nprint(__name__, __main__.x, sys.argv, __doc__, open(__file__).readline())",
-        "print(sorted(name for name in globals()))",
+        "print(sorted(name for name in globals() if name != '__annotations__'))",
         "import sys\nprint(sys.stdin.buffer.read())",
         "print(input('名字：'), open(0, encoding='utf-8').encoding)",
         "import sys\nprint(sys.stdin.isatty(), sys.stdin.readlines())\nprint('noise', file=sys.stderr)\nquit()",
