@@ -84,13 +84,10 @@ class _Fragment(NamedTuple):
 
 @lru_cache(maxsize=256)
 def _fragment(code: str) -> _Fragment:
-    """A prelude or a test's code, ready to stand beside the program."""
+    """A plain prelude or test's code, ready to stand beside the program."""
     if not code.strip():
         return _Fragment()
-    program = Program(code)
-    if program.tree is None:
-        return _Fragment(f"{INDENT}raise NotImplementedError('Monty cannot compile the test')\n")
-    script = rewrite(program)
+    script = rewrite(Program(code))
     return _Fragment(script.text, script.words, script.shared)
 
 

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from misstep.features.engines.engine import End, Run
+from misstep.features.program.nodes import called_name, method
 from misstep.features.program.program import Program
 from misstep.features.program.submission import Case
 
@@ -96,7 +97,7 @@ def _is_called(name: ast.Name, program: Program) -> bool:
 
 def _is_used_up(node: ast.AST, parent: ast.AST | None) -> bool:
     if isinstance(parent, ast.Call) and parent.args == [node]:
-        return (getattr(parent.func, "id", "") or getattr(parent.func, "attr", "")) in _USING_UP
+        return (called_name(parent) or method(parent)) in _USING_UP
     return isinstance(parent, ast.comprehension) and parent.iter is node
 
 

@@ -77,12 +77,9 @@ class _Editor:
             if self.branches:
                 self._mark_branches(node)
         # Positions within f-strings vary with the version, so nothing in one is edited.
-        formatted = (
-            {part for text in self.program.index.all(ast.JoinedStr) for part in ast.walk(text)}
-            if "{" in self.program.source
-            else set()
-        )
-        for part in self.program.descendants.nodes:
+        nodes = self.program.descendants.nodes
+        formatted = {part for text in nodes if type(text) is ast.JoinedStr for part in ast.walk(text)}
+        for part in nodes:
             if type(part) in _EDITED_EXPRESSIONS and (part not in formatted or type(part) is ast.JoinedStr):
                 self._edit_expression(part)
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from pydantic_monty import MontySession, OSPolicy, ResourceLimits
 
 RECORD, FIELD = "\x1e\x02", "\x1f\x02"
-"""What the driver in shims.py prints around and between the fields of each run's result."""
+"""What the code in driver.py prints around and between the fields of each run's result."""
 OUT_OF_STEPS, OUT_OF_RESOURCES, REFUSED = "out of steps", "out of resources", "refused"
 """How a run can end, besides normally ("") and with the name of an exception."""
 

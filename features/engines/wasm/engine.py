@@ -9,7 +9,7 @@ from dataclasses import replace
 from misstep.features.engines.cpython.engine import CPythonEngine
 from misstep.features.engines.cpython.inside.protocol import OUT_OF_STACK, PROGRAM_UNDER_TEST, TESTS
 from misstep.features.engines.cpython.inside.scratch import PROGRAM
-from misstep.features.engines.cpython.requests import Request
+from misstep.features.engines.cpython.requests import Request, encodable
 from misstep.features.engines.cpython.worker import Reply, Settings
 from misstep.features.engines.engine import End, Job, Run, RunOptions, made_by
 from misstep.features.engines.transcript import Transcript
@@ -71,7 +71,7 @@ def _refused_natively(program: Program) -> Run | None:
         return None
     line = failure.line if failure.line and failure.line <= len(program.lines) else None
     place = f'  File "{PROGRAM}", line {line}\n    {program.lines[line - 1].strip()[:1000]}\n' if line else ""
-    traceback = f"{place}{failure.exception}: {failure.message}\n".encode("utf-8", "backslashreplace").decode()
+    traceback = encodable(f"{place}{failure.exception}: {failure.message}\n")
     return Run(End.RAISED, exception=failure.exception, message=failure.message, traceback=traceback, line=line)
 
 
@@ -92,7 +92,7 @@ def _excused(run: Run) -> Run:
     lack = next((what for what, pattern in _LACKS.items() if pattern.search(run.message) and _is_real(run)), "")
     if run.exception == "ModuleNotFoundError" and (missing := _MISSING_MODULE.fullmatch(run.message)):
         package = missing[1].partition(".")[0]
-        is_here = package in sys.stdlib_module_names or module_exists(package) or importlib.util.find_spec(package)
+        is_here = module_exists(package) or importlib.util.find_spec(package)
         lack = f"the module {missing[1]}" if is_here and package == missing[1] else ""
     return (
         replace(run, end=End.CANNOT_RUN, message=f"it needs {lack}, which WebAssembly lacks; {_STEP}") if lack else run
