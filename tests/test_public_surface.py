@@ -11,7 +11,7 @@ import misstep.pipelines
 from misstep.pipelines.cli.main import app
 
 PARAMETERS = {
-    "Case": "stdin call expected files",
+    "Case": "stdin call expected files args",
     "Diagnosis": "label confidence entropy unsure line reason errors cause case actual ran probabilities fix",
     "ErrorClassifier": "evidence extractors seed taxonomy class_prior quick engine trusted learn_tests max_depth "
     "learning_rate n_estimators min_child_weight reg_lambda subsample colsample_bytree",

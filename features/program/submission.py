@@ -48,11 +48,13 @@ class Case:
         What a correct program prints.
     files : mapping of str to str
         Names and texts of files that are laid in the working folder. They are kept as sorted pairs.
+    args : sequence of str
+        The program's arguments, which it finds in `sys.argv[1:]`.
 
     Examples
     --------
     >>> Case(call="print(double(4))", expected="8")
-    Case(stdin='', call='print(double(4))', expected='8', files=())
+    Case(stdin='', call='print(double(4))', expected='8', files=(), args=())
     >>> Case(expected="3", files={"marks.txt": "1 2"}).files
     (('marks.txt', '1 2'),)
     """
@@ -61,9 +63,14 @@ class Case:
     call: str = ""
     expected: str = ""
     files: Files = ()
+    args: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         _require(self, str, "stdin", "call", "expected")
+        if self.args != ():
+            if isinstance(self.args, str) or not all(isinstance(one, str) for one in self.args):
+                raise TypeError("Case.args must be a list of texts, one for each argument.")
+            object.__setattr__(self, "args", tuple(self.args))
         if self.files != ():
             object.__setattr__(self, "files", checked_files(self.files))
 

@@ -46,8 +46,7 @@ def standard_for(submission: Submission, engine: Engine, shown: Finding | None =
 
 
 def _test_of(case: Case, tests: Iterable[Test]) -> Test | None:
-    wanted = (case.stdin, case.call, case.files)
-    return next((test for test in tests if (test.case.stdin, test.case.call, test.case.files) == wanted), None)
+    return next((test for test in tests if test.input == replace(case, expected="")), None)
 
 
 def _likely_comparison(suite: Suite, differs_strictly: bool) -> Comparison:

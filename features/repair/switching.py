@@ -32,7 +32,7 @@ class _Lines(NamedTuple):
 
 
 def case_for(version: int, case: Case) -> Case:
-    return Case(f"{version}\n{case.stdin}", case.call, files=case.files)
+    return Case(f"{version}\n{case.stdin}", case.call, files=case.files, args=case.args)
 
 
 def without_switch(version: int, transcript: Transcript) -> Transcript:

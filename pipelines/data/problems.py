@@ -125,19 +125,27 @@ def _from_json_lines(file: File, encoding: str) -> Iterator[Problem]:
 
 
 def _json_test(test: dict[str, Any], where: str) -> WrittenTest:
-    other_keys = test.keys() - {"stdin", "call", "expected", "example", "files"}
+    other_keys = test.keys() - {"stdin", "call", "expected", "example", "files", "args"}
     # Beside "expected", a test may carry keys of its own, such as a name.
     if "expected" in test:
         other_keys &= {"input", "output", "stdout", "testcode"}
     if unknown := sorted(other_keys):
-        keys = "stdin, call, expected, example and files"
+        keys = "stdin, call, expected, example, files and args"
         raise InputError(f'{where} has a test with "{unknown[0]}"; the keys are {keys}.')
     example = test.get("example")
     is_example = example is True or (isinstance(example, str) and true_or_false(example) == "true")
     stdin, call, expected = _texts(test, "stdin call expected", where)
     checks_itself = ("assert" in call and "print" not in call) or tests_in_call(call) is not None
     has_expected = test.get("expected") is not None or checks_itself
-    return WrittenTest(Case(stdin, call, expected, _json_files(test, where)), is_example, has_expected)
+    case = Case(stdin, call, expected, _json_files(test, where), _json_args(test, where))
+    return WrittenTest(case, is_example, has_expected)
+
+
+def _json_args(test: dict[str, Any], where: str) -> tuple[str, ...]:
+    args = test.get("args") or []
+    if not isinstance(args, list) or any(isinstance(one, list | dict | bool | None) for one in args):
+        raise InputError(f'{where} has "args" that are not a list of texts; write them as ["marks.csv", "3"].')
+    return tuple(map(str, args))
 
 
 def _json_files(record: dict[str, Any], where: str) -> Files:

@@ -50,6 +50,7 @@ def timed_request(program: Program, case: Case, options: RunOptions, syntax_warn
     texts["marked_call"] = with_marked_prints(call) if options.marks and call else call
     return {name: _bytes(text) for name, text in texts.items()} | {
         "files": _files(case, options),
+        "args": case.args,
         "marks": _marks(options) if options.marks else None,
         "syntax_warnings": syntax_warnings,
     }
@@ -115,6 +116,7 @@ def counted_request(
                 "stdin": _bytes(job.case.stdin.replace("\r\n", "\n")),
                 "call": sent(call) if job.case.call.strip() else None,
                 "files": _files(job.case, options),
+                "args": job.case.args,
                 "steps": job.steps,
                 "supplies": job.supplies,
             }

@@ -13,7 +13,6 @@ from misstep.features.engines.engine import End, Job, Run, RunOptions, UnitResul
 from misstep.features.engines.transcript import Transcript
 from misstep.features.engines.unit_tests import UnitTests, tests_in_call
 from misstep.features.program.program import Program
-from misstep.features.program.submission import Case
 
 _CHECKS = re.compile(r"\b(?:assert|raise\b)")
 
@@ -43,7 +42,7 @@ def unit_requests(
         "needs_runner": _needs_runner(job),
         "seconds": seconds,
     }
-    case = Case(job.case.stdin, files=job.case.files)
+    case = replace(job.case, call="")
     for_program = requests.timed_request(program, case, replace(options, marks=False), syntax_warnings)
     return for_tests, for_program | {"module": tests.module}
 

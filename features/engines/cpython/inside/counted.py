@@ -73,6 +73,7 @@ class CountedHarness:
         restore_stdout(self._stdout)
         open_streams("stdin", "stdout")
         self._input = sys.stdin
+        sys.argv = [PROGRAM, *job["args"]]
         sys.setrecursionlimit(self._recursion_limit)
         for reset in self._request["resets"]:
             _RESETS[reset]()

@@ -93,6 +93,7 @@ class Harness:
         """Everything that comes before the student's code, so that a failure here is not the student's."""
         vars(self._main).update(__file__=PROGRAM, __builtins__=builtins, __annotations__={}, __cached__=None)
         sys.modules["__main__"] = self._main
+        sys.argv = [PROGRAM, *self._request["args"]]
         if self._request["marks"]:
             install_marks(self._request["marks"])
         if self._request["prelude"]:
