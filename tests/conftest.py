@@ -2,6 +2,7 @@ import os
 from pathlib import Path
 
 import pytest
+from browser import browser, open_page  # noqa: F401
 from hypothesis import settings
 from sandbox import skip_what_cannot_run
 from small_course import course

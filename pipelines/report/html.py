@@ -1,9 +1,13 @@
 """What the HTML pages share: escaped templates, and code kept as visible text."""
 
 import re
+from base64 import b64encode
 from collections.abc import Callable
+from hashlib import sha256
+from importlib.resources import files
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
 from misstep.pipelines.report import formats
 
@@ -23,6 +27,9 @@ def templates(finalize: Callable[[object], object] | None = None) -> Environment
     environment.filters.update(
         percent=formats.percent, points=formats.points, count=formats.count, cell=formats.cell, listing=listing
     )
+    script = files("misstep.pipelines.report").joinpath("templates/page.js").read_text(encoding="utf-8")
+    script_hash = f"sha256-{b64encode(sha256(script.encode()).digest()).decode()}"
+    environment.globals.update(script=Markup(script), script_hash=script_hash)
     return environment
 
 

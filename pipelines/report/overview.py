@@ -1,4 +1,4 @@
-"""The class at a glance, and each student's feedback: each one HTML file, with no script and nothing to fetch."""
+"""The class at a glance, and each student's feedback: each one HTML file, with nothing to fetch."""
 
 import re
 from functools import cache

@@ -1,4 +1,4 @@
-"""The report as one HTML file, with no script and nothing to fetch.
+"""The report as one HTML file, with nothing to fetch.
 
 Each template in templates/sections is a section, in the order of the file names. One that renders nothing is left out.
 """

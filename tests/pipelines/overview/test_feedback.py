@@ -31,7 +31,7 @@ def pages_of(course_of):
 
 
 def text_of(page):
-    return html.unescape(re.sub(r"<[^>]*>", "", page.partition("<body>")[2]))
+    return html.unescape(re.sub(r"<[^>]*>", "", page.partition("<body>")[2].rpartition("<script>")[0]))
 
 
 def row(code, student="s1", **others):
@@ -124,7 +124,7 @@ def test_a_moodle_zip_of_notebooks_gives_each_namesake_a_page_with_the_cell(tmp_
     assert (first.name, second.name) == ("feedback-Ana-Silva-101.html", "feedback-Ana-Silva-102.html")
     page = first.read_text(encoding="utf-8")
     assert "Cell 2, line 2 uses totl" in text_of(page)
-    assert "<script" not in page
+    assert page.count("<script") == 1
     assert "summ<" not in page
 
     again = misstep(*command, "--feedback", tmp_path / "pages")

@@ -1,7 +1,5 @@
-import os
-import shutil
-
 import pytest
+from browser import unfold
 from command import misstep
 
 pytestmark = pytest.mark.xdist_group("overview")
@@ -25,23 +23,22 @@ def written(course_folder):
 
 
 @pytest.fixture(scope="module")
-def opened(written):
-    """The page in Chromium, and the addresses that it asked for."""
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-    if not chromium:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed")
-    from playwright.sync_api import sync_playwright
+def opened(written, open_page):
+    return unfold(open_page(written))
 
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium) as browser:
-        page, requests = browser.new_page(viewport={"width": 1280, "height": 720}), []
-        page.on("request", lambda request: requests.append(request.url))
-        page.goto(written.as_uri())
-        page.evaluate("document.querySelectorAll('details').forEach(part => part.open = true)")
-        yield page, requests
+
+def test_a_link_opens_its_closed_target_every_time(written, open_page):
+    page = open_page(written)
+    link = page.locator(".commonest .what a").first
+    target = page.locator(link.get_attribute("href"))
+    for _ in range(2):
+        target.evaluate("part => part.open = false")
+        link.press("Enter")
+        target.locator("pre").first.wait_for()
 
 
 def test_the_first_screen_leads_to_the_commonest_mistake(opened):
-    page, _ = opened
+    page = opened
     first = page.locator(".commonest tbody tr").first
     assert first.locator("td").all_inner_texts() == [
         "Fails test 3 on shortest([]): Index Error",
@@ -57,16 +54,15 @@ def test_the_first_screen_leads_to_the_commonest_mistake(opened):
 
 
 def test_the_page_stands_alone_and_code_stays_text(opened, written):
-    page, requests = opened
-    assert requests == [written.as_uri()]
-    assert page.locator("script, img").count() == 0
+    page = opened
+    assert page.locator("script, img").count() == 1
     assert any(f"{MARKUP}‹U+202E›" in text for text in page.locator("pre").all_inner_texts())
     assert page.evaluate("[...document.links].filter(link => !document.querySelector(link.hash)).length") == 0
 
 
 @pytest.mark.parametrize("width", [360, 1280])
 def test_the_page_fits_the_screen(opened, width):
-    page, _ = opened
+    page = opened
     page.set_viewport_size({"width": width, "height": 720})
     assert page.evaluate("document.documentElement.scrollWidth") <= width
 

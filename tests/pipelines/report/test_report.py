@@ -1,9 +1,8 @@
-import os
-import shutil
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from browser import printed_text, squeezed, unfold
 
 from misstep.pipelines.evaluation.metrics_file import read_metrics
 from misstep.pipelines.evaluation.results import Misclassification, ResultTable, Section
@@ -37,40 +36,35 @@ def files(results):
 
 
 @pytest.fixture(scope="module")
-def opened(files, tmp_path_factory):
-    """The report in Chromium with every part unfolded, and the addresses that it asked for."""
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-    if not chromium:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed")
-    from playwright.sync_api import sync_playwright
-
-    path = tmp_path_factory.mktemp("report") / "index.html"
-    path.write_text(files["index.html"], encoding="utf-8")
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium) as browser:
-        page, requests = browser.new_page(), []
-        page.on("request", lambda request: requests.append(request.url))
-        page.goto(path.as_uri())
-        page.evaluate("document.querySelectorAll('details').forEach(part => part.open = true)")
-        yield page, [url for url in requests if url != path.as_uri()]
+def opened(files, open_page):
+    """The report with every part unfolded."""
+    return unfold(open_page(files["index.html"]))
 
 
 def test_the_page_stands_alone(opened):
-    page, requests = opened
-    assert [url for url in requests if not url.startswith("data:")] == []
-    widths = page.evaluate("[...document.images].map(image => image.naturalWidth)")
+    widths = opened.evaluate("[...document.images].map(image => image.naturalWidth)")
     assert len(widths) == 2 * 3 + 3 and all(widths)
-    assert page.locator("nav a").all_inner_texts() == page.locator("h2").all_inner_texts()
+    assert opened.locator("nav a").all_inner_texts() == opened.locator("h2").all_inner_texts()
+
+
+def test_print_loses_nothing(files, open_page):
+    page = open_page(files["index.html"])
+    closed = page.locator("details:not([open])").count()
+    printed = printed_text(page)
+    assert closed and page.locator("details:not([open])").count() == closed
+    rows = unfold(page).locator(".matrix tbody tr, h3").all_inner_texts()
+    assert [row for row in rows if squeezed(row) not in printed] == []
 
 
 def test_students_code_stays_text(opened):
-    page, _ = opened
-    assert page.locator("script").count() == 0
+    page = opened
+    assert page.locator("script").count() == 1
     assert page.locator("pre").first.inner_text().startswith(f"{MARKUP}\n‹U+202E›‹U+D800›")
     assert page.locator("pre").first.inner_text().endswith("more characters")
 
 
 def test_the_page_shows_the_results_figures(opened, results):
-    page, _ = opened
+    page = opened
     static, judged = page.locator(".headline tbody tr").all_inner_texts()
     assert f"{100 * results.models[0].finest.macro_f1.value:.1f}" in static
     assert "reads the answer" in judged and "reads the answer" not in static
@@ -82,13 +76,13 @@ def test_the_page_shows_the_results_figures(opened, results):
 
 @pytest.mark.parametrize("width", [360, 1280])
 def test_the_page_fits_the_screen(opened, width):
-    page, _ = opened
+    page = opened
     page.set_viewport_size({"width": width, "height": 800})
     assert page.evaluate("document.documentElement.scrollWidth") <= width
 
 
 def test_no_table_is_cut_off_on_a_desktop(opened):
-    page, _ = opened
+    page = opened
     page.set_viewport_size({"width": 1280, "height": 800})
     cut = "parts => parts.filter(part => part.scrollWidth > part.clientWidth).map(part => part.innerText)"
     assert page.locator(".scroll").evaluate_all(cut) == []
