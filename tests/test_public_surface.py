@@ -1,11 +1,13 @@
 """What programs may rely on in every release. Add to these lists; never take from them or reorder them."""
 
 import inspect
+import tomllib
 from functools import reduce
 from pathlib import Path
 
 import pytest
 import typer.main
+import yaml
 
 import misstep.pipelines
 from misstep.pipelines.cli.main import app
@@ -68,3 +70,10 @@ def test_every_public_name_is_documented_and_pinned():
     assert [name for name in misstep.pipelines.__all__ if f"`{name}" not in page] == []
     assert set(misstep.pipelines.__all__) - set(PARAMETERS) == {"InputError"}
     assert issubclass(misstep.pipelines.InputError, ValueError)
+
+
+def test_the_citation_names_this_version():
+    root = Path(__file__).parents[1]
+    citation = yaml.safe_load((root / "CITATION.cff").read_text(encoding="utf-8"))
+    project = tomllib.loads((root / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    assert citation["version"] == project["version"]

@@ -6,12 +6,13 @@ from typing import Annotated
 
 import typer
 
+from misstep.pipelines.cli.help_text import Command, Group
 from misstep.pipelines.support import progress
 
-corpus = typer.Typer(help="Build a corpus, or rebuild a built-in one.", no_args_is_help=True)
+corpus = typer.Typer(cls=Group, help="Build a corpus, or rebuild a built-in one.", no_args_is_help=True)
 
 
-@corpus.command()
+@corpus.command(cls=Command)
 def defects(
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write the corpus into.")],
     repository: Annotated[
@@ -65,7 +66,7 @@ def defects(
     progress.print_result(f"Wrote {sum(rows['final']):,} samples to {out}")
 
 
-@corpus.command()
+@corpus.command(cls=Command)
 def starter(
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write the corpus in.")],
     seed: Annotated[int, typer.Option(help="Seed 0 gives the corpus that ships with misstep.")] = 0,

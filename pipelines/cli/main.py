@@ -15,6 +15,7 @@ from misstep.features.program.errors import InputError
 from misstep.pipelines.cli.baseline import baseline
 from misstep.pipelines.cli.causes import causes
 from misstep.pipelines.cli.corpus import corpus
+from misstep.pipelines.cli.help_text import Command, Group
 from misstep.pipelines.cli.label import label
 from misstep.pipelines.cli.overview import overview
 from misstep.pipelines.cli.predict import predict
@@ -24,9 +25,11 @@ from misstep.pipelines.support import progress
 from misstep.pipelines.support.workers import tune_own_process
 
 app = typer.Typer(
+    cls=Group,
     help="Name the error in a student's Python program, on a laptop CPU.",
     no_args_is_help=True,
     add_completion=False,
+    rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
 
@@ -47,7 +50,7 @@ def _start(
 
 
 for command in (baseline, train, predict, label, overview, score, causes):
-    app.command()(command)
+    app.command(cls=Command)(command)
 app.add_typer(corpus, name="corpus")
 
 
