@@ -8,6 +8,7 @@ from misstep.features.program.caching import cached_property
 from misstep.features.program.compiler import QuietCompiler
 from misstep.features.program.index import TreeIndex
 from misstep.features.program.lexer import KIND_LETTERS, Token, lex, with_line_feeds
+from misstep.features.program.several_files import SourceFile, files_in, module_name
 from misstep.features.program.sure_to_compile import is_sure_to_compile
 from misstep.features.program.walking import Descendants, descendants
 
@@ -44,10 +45,12 @@ class Program:
     """Source text with its syntax tree, or the reason that it has none. Nothing here runs the code.
 
     `tree` is None exactly when `failure` is set. It is shared, so never change it. `descendants` has its nodes.
+    The tree of a text of several files has their statements one after another, but for those that no import runs.
     """
 
     def __init__(self, source: str) -> None:
         self.source = source
+        self.files: list[SourceFile] = files_in(source)
         self.tree: ast.Module | None = None
         self.descendants = Descendants([], [], 0)
         self.failure: CompileFailure | None = None
@@ -62,19 +65,21 @@ class Program:
     def _compile(self) -> None:
         compiler = QuietCompiler()
         try:
-            tree = compiler.parse(self.source)
+            trees = [compiler.parse(file.in_place) for file in reversed(self.files)]
+            tree = _as_one_tree(trees[::-1]) if trees[1:] else trees[0]
             below = descendants(tree)
             if below.depth > MAX_DEPTH:
                 raise RecursionError
             if _has_huge_call(self.source, below):
                 self.failure = CompileFailure("MemoryError", f"a call has more than {MAX_REPEATS:,} keyword arguments")
                 return
-            if not is_sure_to_compile(self.source, tree, below):
-                compiler.compile(tree)  # the parser alone accepts a top-level `return`; judges compile
+            if trees[1:] or not is_sure_to_compile(self.source, tree, below):
+                for one in trees:
+                    compiler.compile(one)  # the parser alone accepts a top-level `return`; judges compile
         except SyntaxError as error:
             self.failure = CompileFailure(type(error).__name__, error.msg, error.lineno, error.offset)
         except UnicodeEncodeError as error:  # lone surrogates, which stand for a file's undecodable bytes
-            line = with_line_feeds(self.source[: error.start]).count("\n") + 1
+            line = with_line_feeds(error.object[: error.start]).count("\n") + 1
             self.failure = CompileFailure("SyntaxError", NOT_UTF8, line)
         except ValueError as error:  # NUL bytes, which a judge reports as a syntax error
             self.failure = CompileFailure("SyntaxError", str(error))
@@ -88,6 +93,11 @@ class Program:
     def beyond_limits(self) -> bool:
         """Whether the program is too large or too deeply nested to be judged at all."""
         return self.failure is not None and self.failure.exception in ("MemoryError", "RecursionError")
+
+    @property
+    def own_modules(self) -> list[str]:
+        """The dotted names of the files that come with the one that is run."""
+        return [module_name(file.name) for file in self.files[:-1]]
 
     @cached_property
     def index(self) -> TreeIndex:
@@ -107,6 +117,18 @@ class Program:
     def lines(self) -> list[str]:
         """The lines as CPython numbers them; `str.splitlines` also breaks at form feeds and the like."""
         return with_line_feeds(self.source).split("\n")
+
+
+def _as_one_tree(trees: list[ast.Module]) -> ast.Module:
+    imported = [node for tree in trees[:-1] for node in tree.body if not _runs_only_as_a_script(node)]
+    return ast.Module([*imported, *trees[-1].body], [])
+
+
+def _runs_only_as_a_script(node: ast.stmt) -> bool:
+    match node:
+        case ast.If(ast.Compare(ast.Name("__name__"), [ast.Eq()], [ast.Constant("__main__")]), _, []):
+            return True
+    return False
 
 
 def is_too_deep(source: str) -> bool:

@@ -46,7 +46,7 @@ def program_of(raw: bytes) -> str:
     futures = _FUTURE_IMPORT.findall("".join(cells))
     code = _joined([_FUTURE_IMPORT.sub(r"pass  # \g<0>", cell) for cell in cells])
     code = without_tools(code)
-    given, code = with_what_ipython_gives(code, line_places(code))
+    given, code = with_what_ipython_gives(code, cells_of_lines(code))
     return "".join(line.strip() + _GIVEN for line in (*futures, *given)) + code
 
 
@@ -74,7 +74,7 @@ def has_teachers_tests(code: str) -> bool:
     return bool(_START.match(code)) and (_TEST_CELL in code or "BEGIN HIDDEN TESTS" in code)
 
 
-def line_places(code: str) -> dict[int, tuple[int, int]]:
+def cells_of_lines(code: str) -> dict[int, tuple[int, int]]:
     """For each line of a notebook's program, its cell and its line in that cell. Empty for any other program."""
     places: dict[int, tuple[int, int]] = {}
     if _START.match(code):
@@ -85,16 +85,6 @@ def line_places(code: str) -> dict[int, tuple[int, int]]:
             elif cell:
                 places[number] = (cell, number - start)
     return places
-
-
-def with_cells(sentence: str, places: dict[int, tuple[int, int]]) -> str:
-    """A sentence about a notebook's program, with "line 12" as "cell 3, line 2", except in what it quotes."""
-
-    def placed(match: re.Match[str]) -> str:
-        place = places.get(int(match[1] or 0))
-        return f"cell {place[0]}, line {place[1]}" if place else match[0]
-
-    return re.sub(r"""`[^`]*`|"[^"]*"|(?<!\w)'[^']*'|\bline (\d{1,6})\b""", placed, sentence) if places else sentence
 
 
 def _parsed(raw: bytes) -> Any:

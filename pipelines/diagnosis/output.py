@@ -10,7 +10,7 @@ from rich.text import Text
 from misstep.features.program.program import parse
 from misstep.features.program.submission import Case
 from misstep.features.repair.edits.differences import changed_rows
-from misstep.pipelines.data.notebooks import line_places, with_cells
+from misstep.pipelines.data.places import line_places, part_name, with_places
 from misstep.pipelines.data.writing import CsvWriter
 from misstep.pipelines.diagnosis.detail import Detail
 from misstep.pipelines.diagnosis.result import Diagnosis
@@ -36,7 +36,7 @@ def _fields(model: Predictor, row_id: str, code: str, diagnosis: Diagnosis, deta
         else {"label": diagnosis.label}
     )
     places = line_places(code)
-    cell, line = places.get(diagnosis.line or 0, (None, diagnosis.line))
+    part, line = places.get(diagnosis.line or 0, (None, diagnosis.line))
     return {
         "id": row_id,
         "evidence": str(model.evidence),
@@ -45,7 +45,7 @@ def _fields(model: Predictor, row_id: str, code: str, diagnosis: Diagnosis, deta
         "entropy": round(diagnosis.entropy, _DECIMALS),
         "unsure": diagnosis.unsure,
         "line": line,
-        "reason": diagnosis.reason and with_cells(diagnosis.reason, places),
+        "reason": diagnosis.reason and with_places(diagnosis.reason, places),
         "errors": None if detail is Detail.LABEL else list(diagnosis.errors),
         "ran": diagnosis.ran,
         "cause": diagnosis.cause or None,
@@ -53,7 +53,8 @@ def _fields(model: Predictor, row_id: str, code: str, diagnosis: Diagnosis, deta
         "actual": diagnosis.actual,
         "probabilities": {name: round(chance, _DECIMALS) for name, chance in diagnosis.probabilities.items()},
         "fix": diagnosis.fix,
-        "cell": cell,
+        "cell": part if isinstance(part, int) else None,
+        "file": part if isinstance(part, str) else None,
     }
 
 
@@ -120,15 +121,15 @@ def _details(code: str, diagnosis: Diagnosis) -> Iterator[tuple[str, str]]:
     """The lines under a result, each with its style."""
     places = line_places(code)
     if diagnosis.reason:
-        yield with_cells(diagnosis.reason, places), ""
+        yield with_places(diagnosis.reason, places), ""
     if diagnosis.line:
         first = max(diagnosis.line - _LINES_AROUND, 1)
-        marked_cell, _ = places.get(diagnosis.line, (None, 0))
+        marked_part, _ = places.get(diagnosis.line, (None, 0))
         for number, line in enumerate(parse(code).lines[first - 1 : diagnosis.line + _LINES_AROUND], first):
-            cell, in_cell = places.get(number, (None, number))
-            if cell == marked_cell:
+            part, in_part = places.get(number, (None, number))
+            if part == marked_part:
                 mark, style = (">", "bold") if number == diagnosis.line else (" ", "dim")
-                yield f"{mark} {in_cell:3} | {line[:_WIDEST_LINE]}", style
+                yield f"{mark} {in_part:3} | {line[:_WIDEST_LINE]}", style
     if len(diagnosis.errors) > 1:
         yield f"once that is mended, expect: {', then '.join(diagnosis.errors[1:])}", ""
     if diagnosis.fix is not None:
@@ -143,5 +144,5 @@ def _diff(code: str, fix: str) -> Iterator[tuple[str, str]]:
             lines, places = parse(source).lines, line_places(source)
             for row in rows:
                 place = places.get(row + 1)
-                where = f"cell {place[0]}, line {place[1]}" if place else f"{row + 1:3}"
+                where = f"{part_name(place[0])}, line {place[1]}" if place else f"{row + 1:3}"
                 yield f"{sign} {where} | {lines[row]}", _DIFF_STYLES[sign]

@@ -12,7 +12,7 @@ from misstep.features.program.lexer import with_line_feeds
 from misstep.features.program.program import parse
 from misstep.features.program.submission import Exercise
 from misstep.pipelines.data.dataset import Dataset, Problem
-from misstep.pipelines.data.notebooks import line_places, with_cells
+from misstep.pipelines.data.places import line_places, with_places
 from misstep.pipelines.data.programs import is_program_name
 from misstep.pipelines.overview.assessments import Fault
 from misstep.pipelines.overview.attempts import StudentAttempt, by_problem, grouped_by, problem_name
@@ -111,11 +111,11 @@ def _program(attempt: StudentAttempt, problem: Problem, quoter: Quoter) -> Progr
     shown = replace(shown, marked=lines.get(finding.line or 0))
     failure = parse(attempt.code).failure
     if failure and failure.exception == finding.exception:
-        return replace(shown, reason=with_cells(finding.message, places))
+        return replace(shown, reason=with_places(finding.message, places))
     if _is_on_an_example(fault, problem):
         return replace(
             shown,
-            reason=quoter.text(with_cells(finding.message, places), 600),
+            reason=quoter.text(with_places(finding.message, places), 600),
             example=quoter.input(None, finding.case),
             difference=quoter.difference(finding),
         )

@@ -7,9 +7,9 @@ from misstep.pipelines.overview.results import FailingInput, OutputDifference
 
 @dataclass(frozen=True)
 class CodeLine:
-    """In a notebook, `number` counts within `cell`."""
+    """`number` counts within `cell`, which is a notebook's cell or, of several files, a file's name."""
 
-    cell: int | None
+    cell: int | str | None
     number: int
     text: str
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from misstep.features.causes.catalogue import CAUSE_BY_ID, Advice
 from misstep.features.causes.findings import Finding
 from misstep.features.program.submission import comparable_output
-from misstep.pipelines.data.notebooks import line_places, with_cells
+from misstep.pipelines.data.places import line_places, with_places
 from misstep.pipelines.overview.assessments import Fault
 from misstep.pipelines.overview.attempts import (
     StudentAttempt,
@@ -158,7 +158,7 @@ def _described(alike: Sequence[StudentAttempt], quoter: Quoter, lines: int) -> S
     fault = attempt.fault
     finding = fault.finding or Finding(None, None, _NO_ADVICE)
     difference = quoter.difference(finding)
-    message = with_cells(finding.message, line_places(attempt.code))
+    message = with_places(finding.message, line_places(attempt.code))
     return Symptom(
         label=fault.label,
         message="" if finding.cause in _VAGUE and difference else quoter.text(message),

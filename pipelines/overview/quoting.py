@@ -7,7 +7,7 @@ from misstep.features.program.lexer import with_line_feeds
 from misstep.features.program.submission import Case, comparable_output
 from misstep.features.repair.edits.differences import changed_rows
 from misstep.pipelines.data.dataset import Dataset
-from misstep.pipelines.data.notebooks import line_places
+from misstep.pipelines.data.places import line_places
 from misstep.pipelines.diagnosis.records import CUT_OFF
 from misstep.pipelines.overview.anonymity import Anonymiser
 from misstep.pipelines.overview.assessments import LONGEST_OUTPUT
@@ -53,6 +53,7 @@ class Quoter:
             length = sum(n in places for n, _ in kept)
             cell, marked = places.get(marked or 0, (None, None))
             kept = [(places[n][1], line) for n, line in kept if n in places and cell in (None, places[n][0])]
+            cell = self.text(cell) if isinstance(cell, str) else cell  # a file may be named after its student
         position = next((position for position, (n, _) in enumerate(kept) if n == marked), 0)
         start = max(0, min(position - 2 * most_lines // 3, len(kept) - most_lines))
         source = "" if self._anonymiser else ", ".join(dict.fromkeys((self._name(attempt), attempt.id)))

@@ -62,8 +62,8 @@ class Example:
     length: int
     marked: int | None
     source: str
-    cell: int | None = None
-    """In a notebook, the cell of the marked line. Each line's number is then the one in its cell."""
+    cell: int | str | None = None
+    """The notebook's cell of the marked line or, of several files, its file. Each line's number is the one in that."""
 
 
 @dataclass(frozen=True)

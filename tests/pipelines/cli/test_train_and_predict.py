@@ -35,7 +35,7 @@ def test_jsonl_follows_the_contract(folder):
     misspelt = rows[4]
     assert 0.5 < misspelt.pop("confidence") <= 1
     assert misspelt.pop("entropy") > 0
-    assert misspelt.pop("cell") is None
+    assert misspelt.pop("cell") is misspelt.pop("file") is None
     assert "answr" in misspelt.pop("reason")
     probabilities = misspelt.pop("probabilities")
     assert (len(probabilities), max(probabilities, key=probabilities.get)) == (14, "Name Error")

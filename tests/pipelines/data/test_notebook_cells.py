@@ -7,7 +7,8 @@ import pytest
 
 from misstep.features.program.program import Program
 from misstep.pipelines.data.ipython_syntax import UnusableNotebookError
-from misstep.pipelines.data.notebooks import line_places, program_of, with_cells
+from misstep.pipelines.data.notebooks import program_of
+from misstep.pipelines.data.places import line_places, with_places
 
 
 def notebook(*cells, **metadata):
@@ -52,7 +53,7 @@ def test_a_line_is_given_with_its_cell():
     code = program_of(notebook({"cell_type": "markdown", "source": "# Lab"}, "x = 1", ["%pwd\n", "if x\n", "  pass"]))
     line, places = Program(code).failure.line, line_places(code)
     assert places[line] == (3, 2)
-    assert with_cells(f"line {line} prints 'line 2'", places) == "cell 3, line 2 prints 'line 2'"
+    assert with_places(f"line {line} prints 'line 2'", places) == "cell 3, line 2 prints 'line 2'"
     assert line_places("x = 1") == {}
 
 
