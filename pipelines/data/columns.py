@@ -40,6 +40,7 @@ HEADERS = {
     "time": ("time", "timestamp", "submittedat", "submitted", "datetime", "date", "timecreated", "createdat"),
     "source": ("source",),
     "passed": ("passed", "correct", "iscorrect"),
+    "lesson": ("lesson", "lessonname", "quizname"),
     "unjudged": ("misstepunjudged",),
 }
 """Our columns, each with the headers that mean it, best first."""
@@ -67,6 +68,9 @@ def positions(header: Sequence[str], chosen: Mapping[str, str], origin: str) -> 
             found[name] = free.index(spelling)
             if free.count(spelling) > 1:
                 raise InputError(f"{origin} has two columns called {header[found[name]].strip()!r}; rename one.")
+    # Anywhere but among PyMETA's own headers, `name` is likelier a student's than a lesson's.
+    if {"name", "userid", "exceptedanswer"} <= set(free) and "lesson" not in {*found, *chosen}:
+        found["lesson"] = free.index("name")
     if "code" not in found:
         if not found and any(map(looks_like_code, header)):
             raise no_header(origin)

@@ -31,6 +31,7 @@ COLUMNS = (
     "time",  # ISO 8601
     "source",  # where a corpus took the row from
     "passed",  # the platform's own verdict: "true" or "false"
+    "lesson",  # the part of the course that set the problem
 )
 
 

@@ -1,4 +1,4 @@
-"""Tells a column that groups a problem's variants from one that groups students, such as a lab group."""
+"""Tells a column that groups problems from one that groups or names students, such as a lab group."""
 
 from collections import Counter
 from collections.abc import Hashable, Iterable
@@ -26,6 +26,14 @@ def without_class_groups(dataset: Dataset, header: str, options: ReadOptions) ->
         return dataset
     note = f"The group column was ignored ({header.strip()!r}), since {why}."
     return replace(dataset.with_column("group", [""] * len(groups)), notes=(*dataset.notes, note))
+
+
+def without_students_as_lessons(dataset: Dataset) -> Dataset:
+    """Empty the `lesson` column if most of its values belong to one student each: they may be students' names."""
+    students_per_lesson = _partners(dataset.column("lesson"), dataset.column("student"))
+    if 2 * students_per_lesson.count(1) <= len(students_per_lesson):
+        return dataset
+    return dataset.with_column("lesson", [""] * dataset.row_count)
 
 
 def _follows_students(groups: list[str], students: list[str], problems: list[str]) -> bool:

@@ -14,7 +14,7 @@ from misstep.pipelines.data.batch import Batch
 from misstep.pipelines.data.cells import text_of
 from misstep.pipelines.data.columns import listed, missing, squashed
 from misstep.pipelines.data.dataset import OTHER_LANGUAGE, Dataset, Problem
-from misstep.pipelines.data.groups import without_class_groups
+from misstep.pipelines.data.groups import without_class_groups, without_students_as_lessons
 from misstep.pipelines.data.limits import TooLargeError
 from misstep.pipelines.data.notebooks import IGNORES_TESTS
 from misstep.pipelines.data.opening import File, existing
@@ -36,6 +36,11 @@ _UNIQUE_IDS = ("attemptstepid", "submissionid")
 def load(data: str | Path, options: ReadOptions = DEFAULTS, *, labelled: bool = True) -> Dataset:
     """All of DATA. If `labelled`, rows without a label are left out and counted, and an unknown label is an error."""
     return _load_all(open_source(data, options), options, labelled, None)
+
+
+def load_for_report(data: str | Path, options: ReadOptions = DEFAULTS, *, labelled: bool = True) -> Dataset:
+    """As `load`, but the data set also knows its students' names, so that a report can hide them in what it quotes."""
+    return _without_addresses(load(data, replace(options, names=True), labelled=labelled))
 
 
 def load_data(
@@ -162,7 +167,7 @@ def _load_all(
         unlabelled = "no label" in dataset.skipped and "label" not in layout
         raise _no_labels(table) if unlabelled else _no_rows(source.origin, dataset)
     group_header = table.header[layout["group"]] if "group" in layout else ""
-    dataset = without_class_groups(dataset, group_header, options)
+    dataset = without_students_as_lessons(without_class_groups(dataset, group_header, options))
     dataset = pymeta.completed(dataset, tally, source.files, source.downloaded)
     return dataset if options.names else _without_addresses(dataset)
 

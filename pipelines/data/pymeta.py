@@ -2,11 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from misstep.features.program.caching import cache_folder
 from misstep.features.program.errors import InputError
+from misstep.pipelines.data.columns import listed
 from misstep.pipelines.data.dataset import Dataset
 from misstep.pipelines.data.labels import error_set
 from misstep.pipelines.data.opening import File
@@ -18,7 +20,13 @@ from misstep.pipelines.support import progress
 REPOSITORY = "CircleCat/pymeta"
 SIDE_FILES = ("question_groups", "multi_error_subset_97_ids", "multi_error_subset_97")
 _TABLES = ("train.csv", "dev.csv", "test.csv")
+_METADATA = ("metadata/question_groups.csv", "metadata/multi_error_subset_97_ids.csv")
 _SECONDS_TO_ANSWER = 5
+NO_ERROR_SETS = "The paper's comparison on 97 programs is missing, as no row has the experts' error sets"
+_HOW_TO_ADD_ERROR_SETS = (
+    f"put {_METADATA[1]} (Hugging Face data set {REPOSITORY}, v2.0) or, for v1.0, "
+    "annotation/multi_error_subset_97.csv (GitHub Circle-Cat/pymeta) in a folder with the tables, and give it as DATA"
+)
 
 
 @dataclass(frozen=True)
@@ -34,7 +42,7 @@ RELEASES = {
     "pymeta": Release(
         "v2.0",
         "db66bd04916cdbefee9ad66774b4598e5f2a3ba0",
-        (*_TABLES, "metadata/question_groups.csv", "metadata/multi_error_subset_97_ids.csv"),
+        (*_TABLES, *_METADATA),
         {"train": 38918, "dev": 4863, "test": 4865},
         PYMETA_CLASS_SIZES,
     ),
@@ -48,6 +56,11 @@ def download(name: str) -> Path:
     for file in release.files:
         if not (folder / file).is_file():
             _fetch(release, file, folder)
+    # Only v2.0 has these files, but they name rows and questions by ids, which both releases share.
+    with suppress(InputError):  # the tables can be used without them, and `completed` says what is then missing
+        for file in _METADATA:
+            if not (folder / file).is_file():
+                _fetch(RELEASES["pymeta"], file, folder)
     return folder
 
 
@@ -110,10 +123,15 @@ def completed(dataset: Dataset, tally: Tally, beside: Sequence[File], downloaded
     if groups:
         records = _records(groups, "questionid", "problemgroup")
         dataset = _filled(dataset, "group", "problem", {row["questionid"]: row["problemgroup"] for row in records})
-    if by_id or by_position:
-        positions = tally.ids.get("test", []) if version != "v2.0" else []
-        dataset = _with_error_sets(dataset, _error_sets(by_id, by_position, positions))
-    return dataset
+    positions = tally.ids.get("test", []) if version != "v2.0" else []
+    sets, notes = _error_sets(by_id, by_position, positions)
+    dataset = _filled(dataset, "errors", "id", sets) if sets else dataset
+    if lost := len(sets.keys() - set(dataset.column("id"))):
+        notes.append(f"{lost:,} of the {len(sets):,} rows with experts' error sets are not among the rows read.")
+    if (version or by_id or by_position) and not any(dataset.column("errors")):
+        again = "run again while online, or " if downloaded and not by_id else ""
+        notes.append(f"{NO_ERROR_SETS}; to add them, {again}{_HOW_TO_ADD_ERROR_SETS}.")
+    return replace(dataset, notes=(*dataset.notes, *notes))
 
 
 def _records(file: File, *headers: str) -> list[dict[str, str]]:
@@ -133,36 +151,36 @@ def _filled(dataset: Dataset, column: str, key: str, values: Mapping[str, str]) 
     return dataset.with_column(column, [values.get(name) or old for name, old in pairs])
 
 
-def _error_sets(by_id: File | None, by_position: File | None, test_ids: list[str]) -> dict[str, str]:
-    """Each annotated submission's errors, by its id."""
-    ids = {str(position): key for position, key in enumerate(test_ids)}
+def _error_sets(by_id: File | None, by_position: File | None, test_ids: list[str]) -> tuple[dict[str, str], list[str]]:
+    """Each annotated submission's errors, by its id, and notes on where they came from."""
+    ids, notes = {str(position): key for position, key in enumerate(test_ids)}, []
     if by_id:
         records = _records(by_id, "attemptstepid")
-        if sets := _column_of_sets(records):
-            return dict(zip((row["attemptstepid"] for row in records), sets, strict=True))
+        candidates = _columns_of_sets(records)
+        if len({tuple(frozenset(one.split("|")) for one in sets) for sets in candidates.values()}) == 1:
+            name, sets = next(iter(candidates.items()))
+            note = f"The experts' error sets were read from the column {name!r} of {by_id.plain_name.name}."
+            return dict(zip((row["attemptstepid"] for row in records), sets, strict=True)), [note]
+        if candidates:
+            notes.append(
+                f"{by_id.plain_name.name} is ambiguous: its columns {listed(list(candidates))} hold different error "
+                "sets, so none of them was used. Rename the experts' column to errors."
+            )
         index = next((name for row in records[:1] for name in row if "sampleindex" in name), None)
         ids = {row[index]: row["attemptstepid"] for row in records} if index else ids
     records = _records(by_position, "sampleindex", "truelabel") if by_position else []
-    return {
-        ids[row["sampleindex"]]: error_set(row["truelabel"], PYMETA) or ""
-        for row in records
-        if row["sampleindex"] in ids
-    }
+    placed = (row for row in records if row["sampleindex"] in ids)
+    return {ids[row["sampleindex"]]: error_set(row["truelabel"], PYMETA) or "" for row in placed}, notes
 
 
-def _column_of_sets(records: list[dict[str, str]]) -> list[str]:
-    """Finds the column of error sets by the form of its cells, as the file's headers are not documented."""
+def _columns_of_sets(records: list[dict[str, str]]) -> dict[str, list[str]]:
+    """The columns that could hold the experts' sets, found by their cells, as the file's headers are not documented.
+
+    The file also has each row's single label. That column never lists several errors, whatever it is called.
+    """
+    columns = {}
     for name in records[0] if records else ():
         sets = [error_set(row[name], PYMETA) for row in records]
-        is_experts = name == "truelabel" or any("|" in (cell or "") for cell in sets)
-        if None not in sets and is_experts and "pred" not in name:
-            return [cell or "" for cell in sets]
-    return []
-
-
-def _with_error_sets(dataset: Dataset, sets: Mapping[str, str]) -> Dataset:
-    filled = _filled(dataset, "errors", "id", sets)
-    if any(filled.column("errors")):
-        return filled
-    note = "The multi-error subset gives no row its errors: v2.0 needs its metadata file, and v1.0 its test file."
-    return replace(dataset, notes=(*dataset.notes, note))
+        if None not in sets and "pred" not in name and (name == "errors" or any("|" in (one or "") for one in sets)):
+            columns[name] = [one or "" for one in sets]
+    return {"errors": columns["errors"]} if "errors" in columns else columns

@@ -20,8 +20,8 @@ from misstep.pipelines.data.sources import SPLITS
 from misstep.pipelines.data.tables import Skip, Table
 
 _EMPTY = dict.fromkeys(HEADERS, "")
-_TIDIED = ("problem", "problem_name", "group", "student", "label", "errors", "split", "time", "source")
-_REPEATING = ("problem", "group", "statement", "reference", "starter", "label", "source")
+_TIDIED = ("problem", "problem_name", "group", "student", "label", "errors", "split", "time", "source", "lesson")
+_REPEATING = ("problem", "group", "statement", "reference", "starter", "label", "source", "lesson")
 _LONGEST_NAME = 80
 _ROWS_AHEAD = 20_000
 

@@ -26,3 +26,7 @@ def test_help_gives_arguments_choices_and_defaults():
     assert "--evidence static|dry-run|judged What a model may see." in help_of("baseline")
     assert "--split problem|student|official|random What to keep on one side. [default: problem]" in help_of("baseline")
     assert "--model FILE.joblib Where to save the model. Required." in help_of("train")
+
+
+def test_no_command_gives_the_help():
+    assert "Commands:" in CliRunner().invoke(app, []).output

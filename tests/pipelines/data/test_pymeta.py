@@ -13,12 +13,13 @@ from misstep.pipelines.data import pymeta
 from misstep.pipelines.data.load import load
 
 HEADER = "Unnamed: 0,attemptstepid,userId,questionId,name,studentAnswer,all_errortype2,error_category\n"
+SETS = "metadata/multi_error_subset_97_ids.csv"
 FILES = {
     "train.csv": HEADER + "0,11,5,1,Loops,a,No error,no_error\n1,12,5,2,Loops,b,TypeError,error\n",
     "dev.csv": HEADER + "0,13,6,3,Loops,c,LogicError,error\n",
     "test.csv": HEADER + "0,14,6,4,Loops,d,No error,no_error\n1,15,6,4,Loops,e,SyntaxWarning,error\n",
     "metadata/question_groups.csv": "questionId,problem_group\n1,7\n2,8\n3,9\n4,7\n",
-    "metadata/multi_error_subset_97_ids.csv": 'attemptstepid,one,all\n12,TypeError,"TypeError (#4), LogicError (#1)"\n',
+    SETS: 'attemptstepid,one,all\n12,TypeError,"TypeError (#4), LogicError (#1)"\n',
 }
 
 
@@ -77,6 +78,61 @@ def test_the_pinned_revision_is_downloaded_once(hub, small_releases):
     hub.paths.clear()
     assert load("pymeta").frame.equals(dataset.frame)
     assert hub.paths == []
+
+
+@pytest.fixture
+def small_v1(monkeypatch, small_releases):
+    small = pymeta.RELEASES["pymeta"]
+    monkeypatch.setitem(pymeta.RELEASES, "pymeta", replace(small, split_rows={"train": 9}))
+    monkeypatch.setitem(
+        pymeta.RELEASES, "pymeta-v1", replace(pymeta.RELEASES["pymeta-v1"], split_rows=small.split_rows)
+    )
+
+
+def test_the_older_release_takes_its_error_sets_from_the_newer(hub, small_v1):
+    dataset = load("pymeta-v1")
+    assert (dataset.release, dataset.column("errors")[1]) == ("v1.0", "Type Error|Logic Error")
+    assert hub.paths[-1].endswith(f"{pymeta.RELEASES['pymeta'].revision}/{SETS}")
+
+
+def test_tables_that_were_fetched_earlier_serve_offline_and_say_what_is_missing(hub, small_v1, tmp_path):
+    load("pymeta-v1")
+    (tmp_path / "cache/pymeta-v1" / SETS).unlink()
+    hub.status = 503
+    (note,) = load("pymeta-v1").notes
+    assert "97 programs is missing" in note and SETS in note
+
+
+@pytest.mark.parametrize(
+    ("columns", "errors", "note"),
+    [
+        ("true_label,sets\n12,TypeError,TypeError|LogicError", "Type Error|Logic Error", "the column 'sets'"),
+        ("a,b\n12,TypeError|LogicError,LogicError|TypeError", "Type Error|Logic Error", "the column 'a'"),
+        ("a,b\n12,TypeError|LogicError,TypeError|NameError", "", "ambiguous: its columns 'a', 'b'"),
+        ("a,errors\n12,TypeError|LogicError,TypeError|NameError", "Type Error|Name Error", "the column 'errors'"),
+        ("true_label\n12,TypeError", "", "97 programs is missing"),
+        ("a\n12,TypeError|LogicError\n99,NameError", "Type Error|Logic Error", "1 of the 2 rows"),
+    ],
+)
+def test_the_column_of_sets_is_named_and_never_guessed_among_several(save, tmp_path, columns, errors, note):
+    for name, text in (FILES | {SETS: f"attemptstepid,{columns}\n"}).items():
+        save(text, name)
+    dataset = load(tmp_path)
+    assert dataset.column("errors")[1] == errors and note in " ".join(dataset.notes)
+
+
+@pytest.mark.parametrize(
+    ("header", "names", "lessons"),
+    [
+        ("userId,name,exceptedAnswer", ["Loops", "Loops"], ["Loops", "Loops"]),
+        ("userId,name,exceptedAnswer", ["Ada", "Bo"], ["", ""]),
+        ("userId,name,reference", ["Ada", "Ada"], ["", ""]),
+        ("userId,lesson,reference", ["Loops", "Loops"], ["Loops", "Loops"]),
+    ],
+)
+def test_a_name_is_a_lessons_only_where_it_cannot_be_a_students(save, header, names, lessons):
+    rows = "".join(f"{student},{name},x,y,No error\n" for student, name in enumerate(names))
+    assert load(save(f"{header},code,label\n{rows}", "course.csv")).column("lesson") == lessons
 
 
 def test_a_download_must_have_the_published_counts(hub):
