@@ -14,7 +14,8 @@ from misstep.pipelines.cli.main import app
 
 PARAMETERS = {
     "Case": "stdin call expected files args",
-    "Diagnosis": "label confidence entropy unsure line reason errors cause case actual ran probabilities fix",
+    "Diagnosis": "label confidence entropy unsure line reason errors cause case actual ran probabilities fix "
+    "exception happened change",
     "ErrorClassifier": "evidence extractors seed taxonomy class_prior quick engine trusted learn_tests max_depth "
     "learning_rate n_estimators min_child_weight reg_lambda subsample colsample_bytree",
     "ErrorClassifier.classes_at": "self level",

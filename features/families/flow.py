@@ -30,7 +30,7 @@ class Flow(Family):
 
     >>> found = Flow().measure(Submission("age = 7\\nprint('age: ' + age)")).findings[0]
     >>> found.exception, found.line, found.message
-    ('TypeError', 2, 'joins text and a number: convert `age` with str()')
+    ('TypeError', 2, 'joins text and a number: should `age` be converted with str()?')
     """
 
     family = "flow"

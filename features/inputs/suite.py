@@ -40,6 +40,7 @@ class Suite:
     comparisons: those that the course may be using, strictest first.
     doubt: why the reference was of little or no use, if so.
     backstop: the CPU time after which a run is stopped, if the reference is so quick that the engine's own is too long.
+    spare: ordinary inputs that were not chosen. No search for a fix sees them, so they can show that one is a trick.
     """
 
     exercise: Exercise
@@ -47,6 +48,7 @@ class Suite:
     comparisons: tuple[Comparison, ...]
     doubt: str = ""
     backstop: float = 0.0
+    spare: tuple[Probe, ...] = ()
 
     @property
     def gap(self) -> str:
@@ -130,7 +132,10 @@ def _checked(reference: Reference, given: list[Probe]) -> Suite:
     if not examples and not candidates:
         return _unchecked(exercise, [], _CANNOT_RUN)
     probes = (*examples, *choose(examples, candidates))
-    return Suite(exercise, probes, comparisons, "reference is slow" if slow else "", _backstop(reference, probes))
+    chosen = {probe.case for probe in probes}
+    spare = tuple(probe for probe in candidates if probe.origin is not Origin.EDGE and probe.case not in chosen)
+    doubt = "reference is slow" if slow else ""
+    return Suite(exercise, probes, comparisons, doubt, _backstop(reference, probes), spare)
 
 
 def _backstop(reference: Reference, probes: Sequence[Probe]) -> float:

@@ -30,11 +30,13 @@ def finding_of(program: Program, case: Case, run: Run, expected: Transcript, com
     if Transcript(case.expected).plain != wanted:
         case = replace(case, expected=wanted)
     if run.end is End.RAISED:
-        advice = explain(program, run.line, run.exception, run.message)
-        return Finding(run.exception, run.line, advice, True, case, actual)
+        advice = explain(program, run.line, run.exception, run.message).without_question()
+        return Finding(run.exception, run.line, advice, True, case, actual, complaint=run.message)
     if run.end is End.UNFINISHED:
         return Finding(None, run.line, advise("does-not-end"), False, case, actual[:_OUTPUT_OF_ENDLESS_RUN])
-    return Finding(None, None, advise(cause_of_difference(run, expected, comparison)), True, case, actual)
+    return Finding(
+        None, None, advise(cause_of_difference(run, expected, comparison)).without_hint(), True, case, actual
+    )
 
 
 def cause_of_difference(run: Run, expected: Transcript, comparison: Comparison) -> str:

@@ -68,7 +68,7 @@ class _Operand(NamedTuple):
             return f"`{self.code}` is a dict"
         if self.is_literal:
             return f"{_short(self.shown)} is {'an' if self.kind == 'int' else 'a'} {self.kind}"
-        return f"`{self.code}` is {_short(self.shown)} ({self.kind})"
+        return f"`{self.code}` is the {self.kind} {_short(self.shown)}"
 
     @property
     def is_literal(self) -> bool:
@@ -99,7 +99,7 @@ def with_values(finding: Finding, submission: Submission, engine: Engine) -> Fin
     operation = numbered[fields[0]]
     left = _Operand(_short(layout.text(operation.left)), *fields[1:4])
     right = _Operand(_short(layout.text(operation.right)), *fields[4:])
-    return replace(finding, advice=finding.advice.with_remark(f"; here {_described(finding.exception, left, right)}"))
+    return replace(finding, advice=finding.advice.with_remark(f" ({_described(finding.exception, left, right)})"))
 
 
 def _operations(program: Program, line: int) -> list[_Operation]:

@@ -7,16 +7,19 @@ from typing import NamedTuple
 
 from misstep.features.causes.catalogue import advise
 from misstep.features.causes.findings import Finding
+from misstep.features.causes.mend import Effect, Mend
 from misstep.features.causes.output_advice import LAYOUT
 from misstep.features.defects import conditions, logic, loop_logic
 from misstep.features.defects.from_flow import flow_findings
 from misstep.features.defects.snippet import snippet_of
+from misstep.features.program.edit import apply
 from misstep.features.program.lookup import looks_answers_up
 from misstep.features.program.nodes import LOOPS, called_name
 from misstep.features.program.program import Program
 from misstep.features.program.submission import Submission
 from misstep.features.repair.edits.draft import Change, Draft
 from misstep.features.repair.edits.logic_repairs import COMMON_RULES, likely_changes
+from misstep.features.repair.instructions import instruction
 from misstep.features.repair.search import search
 from misstep.features.repair.sifting import Budget, sift, spread
 from misstep.features.repair.standard import Standard
@@ -47,7 +50,7 @@ def explained(
     if shown.case is None:
         finding = _at_exit(submission.program, shown)
     elif mended and mended.main_change:
-        finding = _blamed_on(shown, mended.main_change, static)
+        finding = _blamed_on(shown, mended.main_change, static, submission.code, mended.source, Effect.PASSES)
     else:
         finding = _located(submission, standard, shown, static)
     return Explanation(finding, mended.source if mended else None)
@@ -56,19 +59,21 @@ def explained(
 def _located(submission: Submission, standard: Standard | None, shown: Finding, static: Sequence[Finding]) -> Finding:
     draft = Draft(submission.program, submission.exercise.reference)
     if standard and (change := _confirmed_change(standard, draft, shown, static)):
-        return _blamed_on(shown, change, static)
+        return _blamed_on(shown, change, static, submission.code, apply(submission.code, [change.edit]), Effect.PASSES)
     if borne_out := _borne_out(submission, shown, static):
         return replace(shown, line=borne_out.line, advice=borne_out.advice)
     return replace(shown, line=shown.line or _only_writer(draft, shown))
 
 
-def _blamed_on(shown: Finding, change: Change, static: Sequence[Finding]) -> Finding:
+def _blamed_on(
+    shown: Finding, change: Change, static: Sequence[Finding], before: str, after: str, effect: Effect
+) -> Finding:
     """A check that found a mistake on the same line names it better than a change that merely works."""
     advice = change.advice
     if advice.cause.startswith(("wrong-", "needless-")):
         named = (one.advice for one in static if one.line == change.line)
         advice = next(named, advice)
-    return replace(shown, line=change.line, advice=advice)
+    return shown.with_mend(Mend(change.line, advice, instruction(before, after, change.line), effect))
 
 
 def _at_exit(program: Program, finding: Finding) -> Finding:

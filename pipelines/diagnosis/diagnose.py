@@ -16,7 +16,7 @@ from misstep.pipelines.diagnosis.crashes import fuller_finding
 from misstep.pipelines.diagnosis.detail import Detail, detail_named
 from misstep.pipelines.diagnosis.doubts import doubts_about, with_doubt
 from misstep.pipelines.diagnosis.repairing import Repair, repair
-from misstep.pipelines.diagnosis.result import Diagnosis
+from misstep.pipelines.diagnosis.result import Diagnosis, TriedChange
 from misstep.pipelines.model.arrays import DenseMatrix, Floats
 from misstep.pipelines.model.families import require_runnable
 from misstep.pipelines.model.predictor import Predictor
@@ -153,6 +153,8 @@ def _first_error(model: Predictor, classification: Classification, detail: Detai
         actual=finding.actual if finding else None,
         ran=classification.facts.get("ran"),
         probabilities=dict(zip(model.taxonomy.leaves, classification.probabilities.tolist(), strict=True)),
+        exception=finding.exception if finding else None,
+        happened=reasons.what_happened(finding) if finding else None,
     )
 
 
@@ -161,7 +163,12 @@ def _with_repair(diagnosis: Diagnosis, classification: Classification, repaired:
     finding = repaired.finding
     if finding is None or finding == classification.finding:
         return diagnosis
-    return replace(diagnosis, line=finding.line, reason=reasons.from_finding(finding), cause=finding.cause)
+    mend, change = finding.mend, None
+    if mend:
+        mistake = mend.mistake.without_hint().message
+        change = TriedChange(mend.line, mend.mistake.cause, mistake, mend.instruction, mend.effect.value)
+    reason, happened = reasons.from_finding(finding), reasons.what_happened(finding)
+    return replace(diagnosis, line=finding.line, reason=reason, cause=finding.cause, happened=happened, change=change)
 
 
 def _with_failure(diagnosis: Diagnosis, note: str | None) -> Diagnosis:
@@ -172,7 +179,7 @@ def _with_failure(diagnosis: Diagnosis, note: str | None) -> Diagnosis:
 
 
 def _label_only(diagnosis: Diagnosis) -> Diagnosis:
-    return replace(diagnosis, line=None, reason=None, cause=None, case=None, actual=None)
+    return replace(diagnosis, line=None, reason=None, cause=None, case=None, actual=None, happened=None)
 
 
 def _entropy(probabilities: Floats) -> float:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator
+from dataclasses import asdict
 from typing import Any, TextIO
 
 from rich.console import Console
@@ -13,7 +14,7 @@ from misstep.features.repair.edits.differences import changed_rows
 from misstep.pipelines.data.places import line_places, part_name, with_places
 from misstep.pipelines.data.writing import CsvWriter
 from misstep.pipelines.diagnosis.detail import Detail
-from misstep.pipelines.diagnosis.result import Diagnosis
+from misstep.pipelines.diagnosis.result import Diagnosis, TriedChange
 from misstep.pipelines.model.predictor import Predictor
 from misstep.pipelines.model.taxonomy import PYMETA
 from misstep.pipelines.support.progress import printable
@@ -24,7 +25,7 @@ Write = Callable[[str, str, Diagnosis], None]
 _LINES_AROUND = 2
 _WIDEST_LINE = 160
 _DECIMALS = 4
-_NOT_IN_CSV = ("case", "actual", "probabilities", "fix")
+_NOT_IN_CSV = ("case", "actual", "probabilities", "fix", "exception", "happened", "change")
 _DIFF_STYLES = {"-": "red", "+": "green"}
 
 
@@ -53,9 +54,21 @@ def _fields(model: Predictor, row_id: str, code: str, diagnosis: Diagnosis, deta
         "actual": diagnosis.actual,
         "probabilities": {name: round(chance, _DECIMALS) for name, chance in diagnosis.probabilities.items()},
         "fix": diagnosis.fix,
-        "cell": part if isinstance(part, int) else None,
-        "file": part if isinstance(part, str) else None,
+        **_part_fields(part),
+        "exception": diagnosis.exception,
+        "happened": diagnosis.happened and with_places(diagnosis.happened, places),
+        "change": diagnosis.change and _change_fields(diagnosis.change, code),
     }
+
+
+def _change_fields(change: TriedChange, code: str) -> dict[str, Any]:
+    places = line_places(code)
+    part, line = places.get(change.line, (None, change.line))
+    return asdict(change) | {"line": line, "instruction": with_places(change.instruction, places), **_part_fields(part)}
+
+
+def _part_fields(part: int | str | None) -> dict[str, Any]:
+    return {"cell": part if isinstance(part, int) else None, "file": part if isinstance(part, str) else None}
 
 
 def _case_fields(case: Case) -> dict[str, str]:

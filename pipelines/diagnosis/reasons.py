@@ -1,32 +1,63 @@
 """One sentence for a diagnosis: from a finding, or else from the features that drove the guess."""
 
+import shlex
 from collections.abc import Sequence
 
 import numpy as np
+from rapidfuzz.distance import Prefix
 
 from misstep.features.causes.findings import Finding
+from misstep.features.causes.inputs_shown import shown_call
+from misstep.features.program.submission import Case
 from misstep.pipelines.model.arrays import DenseMatrix
 from misstep.pipelines.model.predictor import Predictor
 
-_LONGEST_QUOTE = 60
+_LONGEST_QUOTE, _SHOWN_BEFORE, _LONGEST_INPUT = 60, 20, 120
 _FEATURES_NAMED = 3
 # Their column names would tell a student what the reference contains.
 _UNNAMED_FAMILIES = {"difference": "its difference from the reference"}
 
 
 def from_finding(finding: Finding) -> str:
-    sentence = f"line {finding.line} {finding.message}" if finding.line else f"the program {finding.message}"
-    if finding.case is None:
+    """What happened and, if an edit helped, what to change."""
+    return _sentence(finding, finding.line, finding.message_with_change)
+
+
+def what_happened(finding: Finding) -> str:
+    is_line_of_mend = finding.mend and (finding.raised_in_test or not finding.exception)
+    return _sentence(finding, None if is_line_of_mend else finding.line, finding.happened)
+
+
+def _sentence(finding: Finding, line: int | None, message: str) -> str:
+    sentence = f"line {line} {message}" if line else f"the program {message}"
+    if (case := finding.case) is None:
         return sentence
-    given = finding.case.call.strip() or finding.case.stdin.rstrip("\n")
-    shown = [f"for {'the call' if finding.case.call else 'the input'} {_quoted(given)}"] if given else []
-    if finding.exception is None and finding.case.expected:
-        shown.append(f"expected {_quoted(finding.case.expected.rstrip())}")
-    if finding.exception is None and finding.actual is not None:
-        shown.append(f"got {_quoted(finding.actual.rstrip())}")
+    shown = []
+    if case.call.strip():
+        shown.append(f"for the call {_one_line(shown_call(case.call))}")
+    elif case.stdin.rstrip("\n"):
+        shown.append(f"for the input {_cut(case.stdin.rstrip(), _LONGEST_INPUT)!r}")
+    if case.args:
+        shown.append(f"with the arguments {_cut(shlex.join(case.args), _LONGEST_INPUT)!r}")
+    if finding.exception is None:
+        shown += _outputs(case, finding.actual)
     if shown:
         sentence += f" ({', '.join(shown)})"
     return f"{sentence}; only a strict grader would mark this" if finding.strict else sentence
+
+
+def _outputs(case: Case, actual: str | None) -> list[str]:
+    """Both from a little before the place where they first differ. A returned value is already in Python's notation."""
+    expected, got = case.expected.rstrip(), (actual or "").rstrip()
+    shared = Prefix.similarity(expected, got)
+    start = shared - _SHOWN_BEFORE if shared > _LONGEST_QUOTE - _SHOWN_BEFORE else 0
+    is_notation = "print(repr(" in case.call
+
+    def quoted(text: str) -> str:
+        part = ("..." if start else "") + _cut(text[start:], _LONGEST_QUOTE)
+        return "nothing" if not part else part if is_notation and part.isprintable() else repr(part)
+
+    return [f"expected {quoted(expected)}"] * bool(expected) + [f"got {quoted(got)}"] * (actual is not None)
 
 
 def of_doubtful_pass(gap: str | None, strict: Finding | None) -> str:
@@ -69,5 +100,10 @@ def _for_students(feature_name: str) -> str:
     return _UNNAMED_FAMILIES.get(family, f"[{feature_name}]")
 
 
-def _quoted(text: str) -> str:
-    return repr(text if len(text) <= _LONGEST_QUOTE else f"{text[:_LONGEST_QUOTE]}...")
+def _one_line(code: str) -> str:
+    joined = "; ".join(line.strip() for line in code.split("\n") if line.strip()).replace(":; ", ": ")
+    return "".join(one if one.isprintable() else " " for one in _cut(joined, _LONGEST_INPUT))
+
+
+def _cut(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[:most]}..."

@@ -7,6 +7,25 @@ from misstep.features.program.submission import Case
 
 
 @dataclass(frozen=True)
+class TriedChange:
+    """An edit that was run, and that helped.
+
+    line: where the mistake is, which need not be where the program crashed.
+    cause: a short name for the kind of mistake, for grouping.
+    mistake: names it, and gives no answer away. It follows "line 4 ".
+    instruction: what to do, with the new code in backticks.
+    effect: "passes" every input that was tried, "mends this input" but not every other, "runs" where no output is
+        known, or "removes this error" and leaves another.
+    """
+
+    line: int
+    cause: str
+    mistake: str
+    instruction: str
+    effect: str
+
+
+@dataclass(frozen=True)
 class Diagnosis:
     """What `diagnose` says about one program. It cannot be changed.
 
@@ -25,7 +44,8 @@ class Diagnosis:
     line : int or None
         Where the error is, from 1. None for a correct program, a statistical guess, or a fault on no one line.
     reason : str or None
-        Why, in a sentence for the student. None for a program that is correct beyond such doubts.
+        What happened and, if an edit helped, what to change, in a sentence. None for a program that is correct
+        beyond such doubts.
     errors : tuple of str
         Every error expected, in the order in which a student would meet them.
     cause : str or None
@@ -41,6 +61,12 @@ class Diagnosis:
     fix : str or None
         The whole program after an edit of up to three lines, with which it passes the exercise's examples and made-up
         inputs. Only `detail="fix"` looks for one.
+    exception : str or None
+        The exception's own name, such as "ZeroDivisionError", where the label may say only "Other Errors".
+    happened : str or None
+        The first part of the reason: what happened, with its values, and no advice.
+    change : TriedChange or None
+        The second part, if an edit was run and helped: its `line`, `cause`, `mistake`, `instruction` and `effect`.
 
     Examples
     --------
@@ -65,3 +91,6 @@ class Diagnosis:
     ran: str | None = None
     probabilities: Mapping[str, float] = field(default_factory=dict, hash=False)
     fix: str | None = None
+    exception: str | None = None
+    happened: str | None = None
+    change: TriedChange | None = None

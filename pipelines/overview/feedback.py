@@ -121,8 +121,8 @@ def _program(attempt: StudentAttempt, problem: Problem, quoter: Quoter) -> Progr
         )
     exercise = problem.exercise
     known = (attempt.code, exercise.statement, exercise.starter, *(example.call for example in exercise.examples))
-    advice = finding.advice.without_values("\n".join(known))
-    reason = _WRONG_ON_AN_UNSEEN_INPUT if finding.cause == "wrong-value" else advice.message
+    finding = finding.without_values("\n".join(known))
+    reason = _WRONG_ON_AN_UNSEEN_INPUT if finding.cause == "wrong-value" else finding.message
     return replace(shown, reason=reason, on_unseen_input=bool(fault.test or finding.case))
 
 

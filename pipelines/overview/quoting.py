@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from misstep.features.causes.findings import Finding
+from misstep.features.causes.inputs_shown import shown_call
 from misstep.features.program.lexer import with_line_feeds
 from misstep.features.program.submission import Case, comparable_output
 from misstep.features.repair.edits.differences import changed_rows
@@ -32,7 +33,7 @@ class Quoter:
         if test is None and case in (None, Case()):
             return None
         case = case or Case()
-        given = "\n".join(filter(None, (case.call.strip(), case.stdin.rstrip())))
+        given = "\n".join(filter(None, (shown_call(case.call), case.stdin.rstrip())))
         return FailingInput(test, self.text(given), self.text(case.expected.rstrip()))
 
     def difference(self, finding: Finding) -> OutputDifference | None:

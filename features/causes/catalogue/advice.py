@@ -15,12 +15,13 @@ _NAME = re.compile(r"[^\W\d]\w*")
 
 
 class Advice(NamedTuple):
-    """What is wrong and what to do, for a beginner. `advise` makes one from the catalogue.
+    """What is wrong, for a beginner. `advise` makes one from the catalogue.
 
     cause, variant: its entry in the catalogue, such as "text-plus-number", and which of that entry's wordings it has.
-    wording: a template for `str.format`. It follows "line 4 " and never quotes the reference.
+    wording: a template for `str.format`. It follows "line 4 " and never quotes the reference. It states a fact.
+        After a colon may come a hint, which is a question unless the code alone proves it.
     values: the name of each blank in the wording, and what fills it.
-    remark: ends the sentence with what one particular run showed.
+    remark: follows the fact with what one particular run showed.
     doubt: IN_A_BRANCH or ON_SOME_TEXTS, where flow analysis cannot be sure of a fault that it usually is sure of.
     """
 
@@ -38,7 +39,15 @@ class Advice(NamedTuple):
 
     @property
     def message(self) -> str:
-        return self.wording.format_map(dict(self.values)) + self.remark
+        fact, colon, hint = (part.format_map(dict(self.values)) for part in self.wording.partition(": "))
+        return fact + self.remark + colon + hint
+
+    def without_hint(self) -> "Advice":
+        return self._replace(wording=self.wording.partition(": ")[0])
+
+    def without_question(self) -> "Advice":
+        """For a fault that a run showed. What to change can then be tried, so it is not guessed."""
+        return self.without_hint() if self.wording.endswith("?") else self
 
     def with_remark(self, remark: str) -> "Advice":
         return self._replace(remark=self.remark + remark)

@@ -144,7 +144,7 @@ CAUSES = (
         CauseExample("print(end='', 1)"),
         variants={
             "repeated": "gives the argument `{name}` twice: remove one",
-            "name": ("has no plain name before an `=` in a call: check for a missing comma, or compare with `==`"),
+            "name": "has no plain name before an `=` in a call: check for a missing comma, or compare with `==`",
             "generator": "has a `for` among several arguments: put it in its own brackets",
         },
     ),

@@ -232,7 +232,7 @@ CAUSES = (
         "does not line up with any earlier line: give it the indentation of its block",
         CauseExample("if True:\n    x = 1\n  y = 2"),
         variants={
-            "tabs": ("does not line up, as some lines are indented with tabs and some with spaces: use spaces only"),
+            "tabs": "does not line up, as some lines are indented with tabs and some with spaces: use spaces only",
         },
     ),
     Cause(

@@ -5,9 +5,11 @@ from pathlib import Path
 
 import pytest
 
+from misstep.features.causes.exception_advice import explain
 from misstep.features.families.dry_run import DryRun
 from misstep.features.families.flow import Flow
 from misstep.features.families.parsing import ParseOutcome
+from misstep.features.program.program import Program
 from misstep.features.program.submission import Submission
 
 LINES = (Path(__file__).parents[2] / "cases" / "programs.jsonl").read_text(encoding="utf-8").splitlines()
@@ -37,9 +39,14 @@ ADVICE = {
     "int key missing among ints": "the key 3 in",
     "tuple key missing": "the key (1, 2) in",
     "comma in place of a second index": "each index its own brackets",
-    "suggests the name being assigned": "`Timer`, which is not defined: give it a value",
-    "method called without self.": "write `self.total`",
+    "suggests the name being assigned": "`Timer`, which is not defined",
+    "method called without self.": "`self.total`",
 }
+
+
+def unrun_message(code, found):
+    """What is said where no edit can be tried, as of an exception that a judge recorded."""
+    return explain(Program(code), found.line, found.exception, found.complaint).message if found.case else found.message
 
 
 def first_findings(code):
@@ -53,26 +60,26 @@ def test_a_case_gets_its_line_and_a_reason_that_fits(case):
     assert findings
     for found in findings:
         assert (found.exception, found.line) == (case["label"], case["line"])
-        assert ADVICE[case["what"]] in found.message
+        assert ADVICE[case["what"]] in unrun_message(case["code"], found)
 
 
 @pytest.mark.parametrize(
     ("code", "advice"),
     [
-        ("xs = [2, 1]\ns = xs.sort()\nprint(len(s))", "sort() on line 2 gives nothing back: use sorted()"),
+        ("xs = [2, 1]\ns = xs.sort()\nprint(len(s))", "sort() on line 2 gives nothing back: did you mean sorted()?"),
         ("xs = [2, 1]\ns = xs.sort()\nfor x in s:\n    print(x)", "sort() on line 2 gives nothing back"),
         ("xs = []\nxs = xs.append(1)\nprint(xs[0])", "append() on line 2 gives nothing back"),
-        ("def f():\n    pass\nprint(len(f()))", "a function without `return`"),
+        ("def f():\n    pass\nprint(len(f()))", "the length of None"),
         ("rooms = {1: 'a'}\nprint(rooms[101])", "the key 101 in"),
         ("rooms = {101: 'a'}\nprint(rooms['101'])", "the key '101' in"),
-        ("print(sqrt(4))", "`from math import sqrt`"),
+        ("print(sqrt(4))", "the one in `math`"),
         ("total = 1\ntotal = totl + 1", "did you mean `total`?"),
         ("print([itme for item in [1]])", "did you mean `item`?"),
-        ("class A:\n    def f(self):\n        self.size = 1\n        return size\nA().f()", "write `self.size`"),
+        ("class A:\n    def f(self):\n        self.size = 1\n        return size\nA().f()", "`self.size`"),
     ],
 )
 def test_a_crash_is_traced_to_its_cause(code, advice):
-    assert advice in DryRun().measure(Submission(code)).findings[0].message
+    assert advice in unrun_message(code, DryRun().measure(Submission(code)).findings[0])
 
 
 @pytest.mark.parametrize("use", ["print(len(s))", "for x in s: print(x)", "print(s[0])"])

@@ -156,7 +156,7 @@ def test_correct_program_raises_no_alarm(code):
 @pytest.mark.parametrize(
     ("code", "message"),
     [
-        ("age = 7\nprint('age: ' + age)", "joins text and a number: convert `age` with str()"),
+        ("age = 7\nprint('age: ' + age)", "joins text and a number: should `age` be converted with str()?"),
         ("total = 1\nprint(totla)", "uses `totla`, which is not defined: did you mean `total`?"),
         ("print(true)", "uses `true`, which is not defined: did you mean `True`?"),
         ("print(math.pi)", "uses `math`, which is not defined: add `import math`"),

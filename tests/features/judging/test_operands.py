@@ -22,15 +22,15 @@ def dry_run(request):
         ("len = 1\na = 'é'\nprint(f'{a[3]}')", "the index is 3, and `a` has length 1"),
         ("d = {1: 5, 2: 9}\nprint(d[101])", "the key is 101, and `d` has keys such as 1, 2"),
         ("d = {}\nd['a'] += 1", "the key is 'a', and `d` is empty"),
-        ("age = '7'\nprint(age > 17)", "`age` is '7' (str) and 17 is an int"),
-        ("n = 0\nfor c in '1\\x1b':\n    n += c", "`n` is 0 (int) and `c` is '1' (str)"),
+        ("age = '7'\nprint(age > 17)", "`age` is the str '7' and 17 is an int"),
+        ("n = 0\nfor c in '1\\x1b':\n    n += c", "`n` is the int 0 and `c` is the str '1'"),
         ("def f(xs):\n    return sum(xs) / len(xs)\nf([])", "`len(xs)` is 0"),
     ],
 )
 def test_a_crash_shows_its_values(dry_run, code, values):
     submission = Submission(code)
     found = dry_run.measure(submission).findings[0]
-    assert with_values(found, submission, dry_run.engine.engine()).message == f"{found.message}; here {values}"
+    assert with_values(found, submission, dry_run.engine.engine()).message == f"{found.message} ({values})"
 
 
 def test_a_crash_in_no_operation_shows_no_values(dry_run):

@@ -25,7 +25,7 @@ def test_one_failing_input_is_one_mistake_whatever_it_raises(overview_of):
     rows = [row("s1", INDEXES), row("s2", INDEXES), row("s3", MISSPELLS), row("s4", GIVES_ZERO)]
     (problem,) = overview_of([*rows, *[row("s5", CAPS_AT_NINE)] * 9, row("s1", RIGHT)]).problems
     empty, capped = problem.mistakes
-    assert (empty.input.given, empty.reach) == ("print(shortest([]))", Reach(submissions=4, students=4, stuck=3))
+    assert (empty.input.given, empty.reach) == ("shortest([])", Reach(submissions=4, students=4, stuck=3))
     assert empty.labels == ("Index Error", "Name Error", "Logic Error")
     example = empty.symptoms[0].example
     assert dict(example.lines)[example.marked] == "    first = words[0]"
