@@ -13,7 +13,7 @@ import misstep.pipelines
 from misstep.pipelines.cli.main import app
 
 PARAMETERS = {
-    "Case": "stdin call expected files args",
+    "Case": "stdin call expected files args writes",
     "Diagnosis": "label confidence entropy unsure line reason errors cause case actual ran probabilities fix "
     "exception happened change",
     "ErrorClassifier": "evidence extractors seed taxonomy class_prior quick engine trusted learn_tests max_depth "
@@ -26,7 +26,7 @@ PARAMETERS = {
     "ErrorClassifier.predict_proba": "self X level",
     "ErrorClassifier.save": "self path",
     "ErrorClassifier.score": "self X y sample_weight",
-    "Exercise": "statement reference starter prelude examples files compare",
+    "Exercise": "statement reference starter prelude examples files compare modules",
     "Extractor": "max_columns min_rows",
     "Extractor.measure": "self submission",
     "Submission": "code exercise judge_output student",

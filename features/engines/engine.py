@@ -2,7 +2,7 @@
 
 import ast
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple, Protocol
 
@@ -60,6 +60,7 @@ class RunOptions:
 
     prelude: code that runs before the program.
     files: laid in the working folder, beside each case's own.
+    modules: the files that the student was asked to write, beside the one that is run. Tests may import them.
     marks: keep prompts and returned values apart in the transcript. An engine that counts steps always does.
     typed_lines: keep the lines that `input` reads there too.
     budget: once the jobs have taken this many steps together, the rest are left out.
@@ -73,6 +74,7 @@ class RunOptions:
 
     prelude: str = ""
     files: Files = ()
+    modules: tuple[str, ...] = field(default=(), kw_only=True)
     marks: bool = True
     typed_lines: bool = True
     budget: int = UNLIMITED
@@ -97,6 +99,7 @@ class Run:
     branches: the first line of each block that was entered, if asked for.
     supplied: the lines that `RunOptions.readers` took, in order.
     engine: the name of the engine that made the run.
+    caveat: what may have made it print something else than native Python would, if anything.
     unit: what pytest reported, if it ran the job.
     """
 
@@ -112,6 +115,7 @@ class Run:
     branches: frozenset[int] = frozenset()
     supplied: str = ""
     engine: str = ""
+    caveat: str = ""
     unit: UnitResults | None = None
 
     @property

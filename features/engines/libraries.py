@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from misstep.features.engines.engine import End, Run
 from misstep.features.program.modules import PYTHON2_MODULES, meant_module, module_exists
+from misstep.features.program.several_files import module_name
 from misstep.features.program.submission import Case, Exercise
 
 _QUOTED = re.compile(r"'([^']+)'")
@@ -18,7 +19,19 @@ def excused(run: Run, case: Case, exercise: Exercise) -> Run:
     return replace(run, end=End.CANNOT_RUN, message=lack) if lack else run
 
 
+def lacks_asked_module(run: Run, exercise: Exercise) -> bool:
+    """Whether it failed for want of a module that the student was to write. One that only the tests name may be a
+    library's.
+    """
+    if run.exception != "ModuleNotFoundError" or not (quoted := _QUOTED.search(run.message)):
+        return False
+    asked = (path for path in exercise.modules if f"{module_name(path)}.".startswith(f"{quoted[1]}."))
+    return any(path.rpartition("/")[2] in exercise.statement + exercise.reference for path in asked)
+
+
 def _what_is_lacking(run: Run, case: Case, exercise: Exercise) -> str:
+    if lacks_asked_module(run, exercise):
+        return ""
     if run.exception == "TclError":
         return "it needs a screen"
     if run.exception == "ImportError" and _PART_OF_A_LIBRARY.search(run.message):

@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 from misstep.features.engines.transcript import Transcript
 from misstep.features.program.comparison import Comparison
@@ -20,6 +21,8 @@ _CONTAINERS_OF_ONE_VALUE = re.compile(r"Counter|defaultdict|OrderedDict|frozense
 _LONGEST_LITERAL = 20_000
 _FLOAT = re.compile(r"[-+]?(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d++)?", re.ASCII)
 _SECONDS_FOR_A_PATTERN = 2
+# A file is no pattern, and has no prompts or remarks around its answer.
+_FOR_FILES = {Comparison.REGEX: Comparison.EXACT, Comparison.CONTAINS: Comparison.VALUES}
 
 Word = str | int | float
 
@@ -37,7 +40,35 @@ def shown(transcript: Transcript, comparison: Comparison) -> str:
             return transcript.answer
 
 
+class WrongFile(NamedTuple):
+    """`actual` is None if the file was not written."""
+
+    name: str
+    expected: str
+    actual: str | None
+
+
 def matches(actual: Transcript, expected: Transcript, comparison: Comparison) -> bool:
+    return _same_output(actual, expected, comparison) and not _first_wrong_file(actual, expected, comparison)
+
+
+def wrong_file(actual: Transcript, expected: Transcript, comparison: Comparison) -> WrongFile | None:
+    """The first file that is not as expected, if the output itself is right."""
+    is_right = expected.files and _same_output(actual, expected, comparison)
+    return _first_wrong_file(actual, expected, comparison) if is_right else None
+
+
+def _first_wrong_file(actual: Transcript, expected: Transcript, comparison: Comparison) -> WrongFile | None:
+    """Other files that the program writes do no harm."""
+    for name, wanted in expected.files:
+        got = dict(actual.files).get(name)
+        way = _FOR_FILES.get(comparison.without_flags, comparison)
+        if got is None or not _same_output(Transcript(got), Transcript(wanted), way):
+            return WrongFile(name, wanted, got)
+    return None
+
+
+def _same_output(actual: Transcript, expected: Transcript, comparison: Comparison) -> bool:
     if comparison is Comparison.REGEX:
         return _fits_pattern(actual.stdout, expected.stdout.rstrip())
     if actual.marked == expected.marked:

@@ -11,7 +11,7 @@ from functools import lru_cache
 
 from misstep.features.program.caching import cached_property
 from misstep.features.program.program import Program
-from misstep.features.program.submission import comparable_output
+from misstep.features.program.submission import Files, comparable_output
 
 _MARK = "\x1e\x03"
 PRINTED, PROMPT, TYPED, RETURNED = (f"{_MARK}{kind}" for kind in "optr")
@@ -25,9 +25,13 @@ _ADDRESS = re.compile(r"(?<= at 0x)[0-9a-f]{6,16}\b")
 
 @dataclass(frozen=True)
 class Transcript:
-    """Text with marks in it. Plain text, such as a test's expected output, counts as printed."""
+    """Text with marks in it. Plain text, such as a test's expected output, counts as printed.
+
+    files: the data files that the run made or changed, if it finished.
+    """
 
     marked: str = ""
+    files: Files = ()
 
     @cached_property
     def stdout(self) -> str:

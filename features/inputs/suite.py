@@ -124,7 +124,8 @@ def _checked(reference: Reference, given: list[Probe]) -> Suite:
     for number, run in enumerate(runs):
         if run.end is End.FINISHED:
             # Where the engine prints otherwise than the judge did, it does so for right submissions too.
-            given[number] = replace(given[number], outputs=(*given[number].outputs, run.transcript), reference=run)
+            outputs = (*given[number].with_files_of(run).outputs, run.transcript)
+            given[number] = replace(given[number], outputs=outputs, reference=run)
     examples = given + statement_examples(reference, given)
     slow = any(run.end is End.UNFINISHED for run in runs)
     can_vary = not examples or any(probe.reference for probe in examples)

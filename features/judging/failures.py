@@ -8,7 +8,7 @@ from misstep.features.causes.findings import Finding
 from misstep.features.causes.output_advice import difference
 from misstep.features.engines.assertions import failed_assertion
 from misstep.features.engines.engine import End, Run
-from misstep.features.engines.matching import shown
+from misstep.features.engines.matching import shown, wrong_file
 from misstep.features.engines.transcript import Transcript
 from misstep.features.program.comparison import Comparison
 from misstep.features.program.program import Program
@@ -26,6 +26,9 @@ def finding_of(program: Program, case: Case, run: Run, expected: Transcript, com
         claim, value = failed_assertion(run)
         advice = advise("fails-test-assertion", "quoted" if claim else "", claim=claim)
         return Finding(None, None, advice, True, replace(case, expected=""), value)
+    if run.end is End.FINISHED and (file := wrong_file(run.transcript, expected, comparison)):
+        advice = advise("wrong-file", "missing" if file.actual is None else "", name=file.name)
+        return Finding(None, None, advice, True, replace(case, expected=file.expected), file.actual)
     wanted, actual = shown(expected, comparison), shown(run.transcript, comparison)
     if Transcript(case.expected).plain != wanted:
         case = replace(case, expected=wanted)
@@ -42,6 +45,8 @@ def finding_of(program: Program, case: Case, run: Run, expected: Transcript, com
 def cause_of_difference(run: Run, expected: Transcript, comparison: Comparison) -> str:
     if run.fails_test_assertion:
         return "fails-test-assertion"
+    if wrong_file(run.transcript, expected, comparison):
+        return "wrong-file"
     cause = difference(shown(expected, comparison), shown(run.transcript, comparison))
     # A comparison of returned values does not see what was printed in their place.
     if cause == "returns-nothing" and difference(expected.answer, run.output) == "prints-instead-of-returning":

@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 from misstep.features.engines.engine import End, Engine, Run
+from misstep.features.engines.libraries import lacks_asked_module
 from misstep.features.judging.running import run_in_exercise
 from misstep.features.judging.tests import Origin, Test, Tests
 from misstep.features.judging.trials import Mark, Trial
@@ -11,8 +12,6 @@ from misstep.features.judging.verdict import Verdict
 from misstep.features.program.program import Program
 
 _COMPILE_ERRORS = ("SyntaxError", "IndentationError", "TabError", "SyntaxWarning")
-# With these a program can print what differs between Pythons: an exception's message, or the order of a set.
-_SHOWS_THE_INTERPRETER = re.compile(r"\b(?:except|set|hash|seed|strftime)\b")
 
 
 def judge(program: Program, tests: Tests, engine: Engine) -> Verdict:
@@ -39,9 +38,9 @@ def _doubt(verdict: Verdict, tests: Tests, program: Program) -> str:
         was_skipped = len(verdict.passed_tests) < verdict.test_count
         return "some tests that the reference passes were skipped" if was_skipped else ""
     differs = verdict.failure and verdict.failure.mark is Mark.DIFFERS and not verdict.failure.run.unit
-    may_be_ours = verdict.engine == "wasm" and _SHOWS_THE_INTERPRETER.search(program.source)
-    if differs and may_be_ours and verdict.failed_test not in reference.passed:
-        return reference.missing_file or "it fails a test that the reference fails too, perhaps because of WebAssembly"
+    caveat = verdict.failure and verdict.failure.run.caveat
+    if differs and caveat and verdict.failed_test not in reference.passed:
+        return reference.missing_file or f"it fails a test that the reference fails too, perhaps because of {caveat}"
     never_started = runs[0].exception in _COMPILE_ERRORS and not runs[0].output
     return "" if never_started else reference.missing_file
 
@@ -54,7 +53,12 @@ def _excused(run: Run, test: Test, tests: Tests, program: Program) -> Run:
         reason = "the program lacks a name that the made-up tests take from the reference"
     elif run.unit is None or program.failure:
         return run
+    elif run.exception == "FileNotFoundError" and tests.reference and not tests.reference.missing_file:
+        name = run.message.rpartition(": ")[2].strip("'").rpartition("/")[2]  # the tests found it after the reference
+        return replace(run, exception="AssertionError", message=f"the program does not write {name}")
     elif run.exception == "ModuleNotFoundError":
+        if lacks_asked_module(run, tests.exercise):
+            return run
         reason = f"the tests need a module that is not installed here ({run.message})"
     elif tests.exercise.reference or _is_about_the_program(run, program):
         return run

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from misstep.features.engines.engine import Engine, Job, Run, RunOptions
 from misstep.features.engines.libraries import excused
+from misstep.features.judging.written_files import with_asked_files
 from misstep.features.program.program import Program
 from misstep.features.program.submission import Exercise
 
@@ -33,7 +34,9 @@ def run_in_exercise(
 
     `has_files` says that no file of the exercise's is known to be missing, so any other is the program's mistake.
     """
-    runs = engine.run(program, jobs, replace(options, prelude=exercise.prelude, files=exercise.files))
+    options = replace(options, prelude=exercise.prelude, files=exercise.files, modules=exercise.modules)
+    made = engine.run(program, jobs, options)
+    runs = [with_asked_files(run, job.case, exercise) for run, job in zip(made, jobs, strict=False)]
     return [
         run if has_files and run.exception == "FileNotFoundError" else excused(run, job.case, exercise)
         for run, job in zip(runs, jobs, strict=False)

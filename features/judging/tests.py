@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Self
 
+from misstep.features.engines.cpython.inside.scratch import compared_text
 from misstep.features.engines.engine import Job, Run, RunOptions
 from misstep.features.engines.transcript import Transcript
 from misstep.features.engines.unit_tests import UnitTests
@@ -56,11 +57,18 @@ class Test:
     @classmethod
     def stated(cls, case: Case, origin: Origin, fixed_steps: int = 0) -> Self:
         """The test that expects what its case says."""
-        return cls(case, origin, (Transcript(case.expected),), fixed_steps=fixed_steps)
+        files = tuple((name, compared_text(text.encode("utf-8", "replace"))) for name, text in case.writes)
+        return cls(case, origin, (Transcript(case.expected, files),), fixed_steps=fixed_steps)
+
+    def with_files_of(self, reference: Run) -> Self:
+        """The test that also expects the files which the reference wrote, unless its case says which."""
+        if self.case.writes or not (files := reference.transcript.files):
+            return self
+        return replace(self, outputs=tuple(replace(output, files=files) for output in self.outputs))
 
     @property
     def input(self) -> Case:
-        return replace(self.case, expected="")
+        return replace(self.case, expected="", writes=())
 
     @property
     def steps(self) -> int:

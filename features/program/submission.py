@@ -8,6 +8,7 @@ from misstep.features.program.comparison import comparison_named
 from misstep.features.program.errors import InputError
 from misstep.features.program.lexer import with_line_feeds
 from misstep.features.program.program import Program, parse
+from misstep.features.program.several_files import is_module_path
 
 Files = tuple[tuple[str, str], ...]
 """Each file's name and its text."""
@@ -50,11 +51,13 @@ class Case:
         Names and texts of files that are laid in the working folder. They are kept as sorted pairs.
     args : sequence of str
         The program's arguments, which it finds in `sys.argv[1:]`.
+    writes : mapping of str to str
+        Names and texts of the files that a correct program writes. If empty, they are those that the reference writes.
 
     Examples
     --------
     >>> Case(call="print(double(4))", expected="8")
-    Case(stdin='', call='print(double(4))', expected='8', files=(), args=())
+    Case(stdin='', call='print(double(4))', expected='8', files=(), args=(), writes=())
     >>> Case(expected="3", files={"marks.txt": "1 2"}).files
     (('marks.txt', '1 2'),)
     """
@@ -64,6 +67,7 @@ class Case:
     expected: str = ""
     files: Files = ()
     args: tuple[str, ...] = ()
+    writes: Files = ()
 
     def __post_init__(self) -> None:
         _require(self, str, "stdin", "call", "expected")
@@ -73,6 +77,8 @@ class Case:
             object.__setattr__(self, "args", tuple(self.args))
         if self.files != ():
             object.__setattr__(self, "files", checked_files(self.files))
+        if self.writes != ():
+            object.__setattr__(self, "writes", checked_files(self.writes))
 
 
 @dataclass(frozen=True)
@@ -96,6 +102,8 @@ class Exercise:
     compare : str
         How the course grades output: "exact", "echo", "no-prompts", "tokens", "values", "contains", "near" or "regex".
         If empty, it is inferred from the reference and the examples as far as they show it.
+    modules : iterable of str
+        The files that students are to write beside the one that is run, such as "cart.py". Tests may import them.
 
     Examples
     --------
@@ -111,6 +119,7 @@ class Exercise:
     examples: tuple[Case, ...] = ()
     files: Files = ()
     compare: str = ""
+    modules: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         texts = ("statement", "reference", "starter", "prelude")
@@ -120,6 +129,9 @@ class Exercise:
         for name in texts:  # made-up inputs follow from these, and must not depend on how a file was saved
             object.__setattr__(self, name, with_line_feeds(getattr(self, name)))
         object.__setattr__(self, "examples", tuple(self.examples))
+        object.__setattr__(self, "modules", tuple(self.modules))
+        if odd := [name for name in self.modules if not is_module_path(name) or name in _OUR_FILES]:
+            raise InputError(f"The module {odd[0]!r} cannot be imported; give a name such as cart.py.")
         if not all(isinstance(example, Case) for example in self.examples):
             raise TypeError("Exercise.examples must hold only Case objects.")
 
@@ -131,7 +143,8 @@ class Submission:
     Parameters
     ----------
     code : str
-        The program, as the student wrote it.
+        The program, as the student wrote it. Of several files, each stands under a line such as
+        `# %% submitted file cart.py`, and the last is the one that is run.
     exercise : Exercise
         What it was meant to do.
     judge_output : str

@@ -46,7 +46,7 @@ def standard_for(submission: Submission, engine: Engine, shown: Finding | None =
 
 
 def _test_of(case: Case, tests: Iterable[Test]) -> Test | None:
-    return next((test for test in tests if test.input == replace(case, expected="")), None)
+    return next((test for test in tests if test.input == replace(case, expected="", writes=())), None)
 
 
 def _likely_comparison(suite: Suite, differs_strictly: bool) -> Comparison:

@@ -32,6 +32,8 @@ def course_tests(problem: Problem, engine: Engine) -> CourseTests:
         return CourseTests(tests, None)
     verdict = judge(Program(problem.exercise.reference), tests, engine)
     verdict = verdict.under(comparisons := verdict.comparisons_passed(tests.comparisons))
+    answered = [trial.test.with_files_of(trial.run) for trial in verdict.trials]
+    tests = tests.only([*answered, *tests.each[len(answered) :]])
     shown = ReferenceResult(verdict.passed_tests, _missing_file(verdict))
     return CourseTests(replace(compared_by(tests, comparisons), reference=shown), verdict)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from misstep.features.engines.assertions import failed_assertion
 from misstep.features.engines.cpython.sandbox import package_folders
-from misstep.features.engines.matching import shown
+from misstep.features.engines.matching import shown, wrong_file
 from misstep.features.engines.transcript import without_addresses
 from misstep.features.judging.trials import Mark, Trial
 from misstep.features.judging.verdict import Verdict
@@ -58,6 +58,9 @@ def _failure_text(trial: Trial, test: int | None) -> str:
         got = "" if actual is None else f"Got: {_excerpt(actual)}"
         claim = "" if claim in description else claim
         return _lines(f"{heading} failed", description, claim, got)
+    if file := wrong_file(run.transcript, trial.test.outputs[0], trial.comparisons[0]):
+        got = "It was not written." if file.actual is None else f"Got: {_excerpt(file.actual)}"
+        return _lines(f"{heading} failed", f"Expected in {file.name}: {_excerpt(file.expected)}", got)
     expected, got = _excerpt(trial.case.expected), _excerpt(_portable(_printed(trial)))
     return f"{heading} failed\nExpected: {expected}\nGot: {got}"
 

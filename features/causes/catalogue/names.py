@@ -147,6 +147,19 @@ CAUSES = (
         },
     ),
     Cause(
+        "wrong-file",
+        "files",
+        "writes something else to `{name}` than is expected",
+        CauseExample(
+            "open('n.txt', 'w').write('1')\nprint('saved')",
+            expected="saved",
+            reference="open('n.txt', 'w').write('2')\nprint('saved')",
+        ),
+        variants={
+            "missing": "does not write the file `{name}`",
+        },
+    ),
+    Cause(
         "fails-test-assertion",
         "functions",
         "gives a wrong answer, which an assertion in the test rejects",

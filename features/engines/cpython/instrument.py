@@ -9,7 +9,8 @@ from types import CodeType
 
 from misstep.features.program.caching import cached_property
 from misstep.features.program.compiler import QuietCompiler
-from misstep.features.program.program import Program
+from misstep.features.program.lexer import with_line_feeds
+from misstep.features.program.several_files import SourceFile
 from misstep.features.program.walking import descendants
 
 _BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")
@@ -43,13 +44,13 @@ class CountedCode:
         """For each line of `text`, by its number, the line on which that statement starts in the program."""
         pairs = zip(_statements(QuietCompiler().parse(self.text)), _statements(self.tree), strict=True)
         starts = {new.lineno: old.lineno for new, old in pairs if hasattr(new, "lineno") and hasattr(old, "lineno")}
-        return [starts.get(number, 0) for number in range(max(starts, default=0) + 1)]
+        return [starts.get(number, 0) for number in range(self.text.count("\n") + 2)]
 
 
-@lru_cache(maxsize=4)  # a reference is run many times over while its inputs are chosen
-def counted_program(program: Program, file: str, branches: bool, readers: tuple[ast.Call, ...]) -> CountedCode:
+@lru_cache(maxsize=16)  # a reference is run many times over while its inputs are chosen
+def counted_file(source: SourceFile, file: str, branches: bool, readers: tuple[ast.Call, ...]) -> CountedCode:
     """Raises SyntaxError if it does not parse, and RecursionError if it is nested too deeply."""
-    return _rewritten("\n".join(program.lines), file, branches, readers)
+    return _rewritten(with_line_feeds(source.in_place), file, branches, readers)
 
 
 @lru_cache(maxsize=8192)

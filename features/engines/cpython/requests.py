@@ -8,6 +8,7 @@ import re
 import signal
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from operator import attrgetter
 from typing import Any
 
@@ -15,13 +16,14 @@ from misstep.features.engines import transcript
 from misstep.features.engines.assertions import with_reporting_asserts
 from misstep.features.engines.cpython.inside import protocol
 from misstep.features.engines.cpython.inside.scratch import PROGRAM
-from misstep.features.engines.cpython.instrument import counted_fragment, counted_program
+from misstep.features.engines.cpython.instrument import counted_file, counted_fragment
 from misstep.features.engines.cpython.worker import Reply
 from misstep.features.engines.engine import End, Job, Run, RunOptions
 from misstep.features.engines.transcript import Transcript, with_marked_prints, without_addresses
 from misstep.features.program.modules import COURSE_LIBRARIES
 from misstep.features.program.program import Program
-from misstep.features.program.submission import Case
+from misstep.features.program.several_files import SourceFile, is_module_path
+from misstep.features.program.submission import Case, Files
 
 Request = dict[str, Any]
 
@@ -45,11 +47,14 @@ _ENDS = {
 
 def timed_request(program: Program, case: Case, options: RunOptions, syntax_warnings: bool) -> Request:
     """For one test, run just as it is written."""
-    texts = {"code": program.source, "prelude": options.prelude, "call": case.call, "stdin": case.stdin}
+    main = program.files[-1]
+    texts = {"code": main.text, "prelude": options.prelude, "call": case.call, "stdin": case.stdin}
     call = with_reporting_asserts(case.call)
     texts["marked_call"] = with_marked_prints(call) if options.marks and call else call
     return {name: _bytes(text) for name, text in texts.items()} | {
         "files": _files(case, options),
+        "main": (main.name, main.offset),
+        "modules": [(file.name, _bytes(file.text), file.offset) for file in _importable(program)],
         "args": case.args,
         "marks": _marks(options) if options.marks else None,
         "syntax_warnings": syntax_warnings,
@@ -64,6 +69,8 @@ def timed_run(reply: Reply, program: Program) -> Run:
         match json.loads(reply.report):
             case protocol.OUT_OF_STACK:
                 return Run(End.CANNOT_RUN, message=protocol.OUT_OF_STACK)
+            case {"written": files}:
+                return unreported_run(reply, program, replace(written, files=_written(files)))
             case [str(name), str(message), int() | None as line, str(traceback)]:
                 return raised_run(written, name, message, line, traceback)
     return raised_run(written, "Exception", "", None, "Exception\n")
@@ -97,18 +104,29 @@ def counted_request(
 
     Raises SyntaxError if any of the code does not compile.
     """
-    own = counted_program(program, PROGRAM, options.branches, options.readers)
+    own = counted_file(program.files[-1], PROGRAM, options.branches, options.readers)
+    lines = list(range(len(program.lines) + 1) if compiled else own.original_lines)
+    line_count, modules, imports = len(lines) - 1, [], own.imports
+    for file in _importable(program):  # these are imported from their files, so they are sent as text
+        module = counted_file(file, file.name, options.branches, options.readers)
+        modules.append((file.name, _bytes(module.text), len(lines)))
+        lines += module.original_lines
+        imports |= module.imports
     prelude = counted_fragment(options.prelude)
     calls = [counted_fragment(with_marked_prints(with_reporting_asserts(job.case.call))) for job in jobs]
-    imports = own.imports.union(prelude.imports, *(call.imports for call in calls))
+    imports = imports.union(prelude.imports, *(call.imports for call in calls))
     packages = {name.partition(".")[0] for name in imports}
-    can_share = packages <= _STATELESS_MODULES and not any(one.changes_modules for one in (own, prelude, *calls))
+    changes_modules = modules or any(one.changes_modules for one in (own, prelude, *calls))
+    can_share = packages <= _STATELESS_MODULES and not changes_modules
     libraries = sorted(name for name in imports if name.partition(".")[0] in COURSE_LIBRARIES)
     has_files = options.files or any(job.case.files for job in jobs)
     backstop = options.backstop if can_share and not libraries and not has_files else 0
     sent = attrgetter("code" if compiled else "text")
     request = {
-        "source": _bytes(program.source),
+        "source": _bytes(program.files[-1].text),
+        "line_count": line_count,
+        "main": ("", 0),
+        "modules": modules,
         "code": sent(own),
         "prelude": sent(prelude) if options.prelude else None,
         "jobs": [
@@ -129,7 +147,7 @@ def counted_request(
         "budget": budget,
         "stop_at_crash": options.stop_at_crash,
     }
-    return request, range(len(program.lines) + 1) if compiled else own.original_lines
+    return request, lines
 
 
 def counted_runs(reply: Reply, program: Program, lines: Sequence[int], most: int) -> tuple[list[Run], bool]:
@@ -163,8 +181,9 @@ def _counted_run(record: bytes, stdout: bytes, start: int, lines: Sequence[int])
                 [int(stop), int(steps), int(unread), int(depth)],
                 list(branches),
                 str(supplied),
+                files,
             ] if ending in _ENDS:
-                run = raised_run(_transcript(stdout[start:stop]), exception, message, None)
+                run = raised_run(_transcript(stdout[start:stop], _written(files)), exception, message, None)
                 if ending != protocol.RAISED:
                     run.end, run.exception = _ENDS[ending], exception and run.exception
                 run.line = lines[line] or None if line and 0 < line < len(lines) else None
@@ -174,8 +193,19 @@ def _counted_run(record: bytes, stdout: bytes, start: int, lines: Sequence[int])
     return Run(End.CANNOT_RUN, message="the program wrote over the record of its run"), start
 
 
-def _transcript(stdout: bytes) -> Transcript:
-    return Transcript(without_addresses(stdout.decode("utf-8", "replace")))
+def _transcript(stdout: bytes, files: Files = ()) -> Transcript:
+    return Transcript(without_addresses(stdout.decode("utf-8", "replace")), files)
+
+
+def _written(reported: Any) -> Files:
+    pairs = reported if isinstance(reported, list) else []
+    texts = (pair for pair in pairs if isinstance(pair, list) and list(map(type, pair)) == [str, str])
+    return tuple(sorted((encodable(name), without_addresses(encodable(text))) for name, text in texts))
+
+
+def _importable(program: Program) -> list[SourceFile]:
+    """Of several files, each that has a module's name. The one that is run may be imported by another."""
+    return [file for file in program.files if is_module_path(file.name) and file.name != PROGRAM]
 
 
 def _marks(options: RunOptions) -> dict[str, str]:

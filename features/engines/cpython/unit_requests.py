@@ -34,8 +34,11 @@ def unit_requests(
     if job.unit_tests:
         options = replace(options, prelude="", marks=False)
     with_tests = replace(options, files=(*options.files, *tests.files))
+    importable = {*options.modules, *(name for name, _ in options.files), tests.module} - dict(tests.files).keys()
     for_tests = requests.timed_request(program, job.case, with_tests, syntax_warnings) | {
         "module": tests.module,
+        "asked": list(options.modules),
+        "kept_out": [file.name for file in program.files if file.name not in importable],
         "paths": list(tests.paths),
         "withheld": [name for name, _ in tests.files],
         "names": list(tests_in_call(job.case.call) or ()),

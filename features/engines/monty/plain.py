@@ -48,7 +48,7 @@ _DECIMAL = re.compile(r"\d\.\d")
 @lru_cache(maxsize=16)
 def is_plain(program: Program) -> bool:
     """Whether it keeps to functions, loops, numbers, text, lists, tuples and dictionaries, and their common methods."""
-    if program.tree is None:
+    if program.tree is None or program.own_modules:
         return False
     parts = [text for kind, text in program.tokens if kind != "COMMENT" and (kind != "STRING" or _is_f_string(text))]
     words = _WORD.findall(" ".join(parts))

@@ -12,7 +12,6 @@ from misstep.features.engines.cpython.inside.scratch import PROGRAM
 from misstep.features.engines.cpython.requests import Request, encodable
 from misstep.features.engines.cpython.worker import Reply, Settings
 from misstep.features.engines.engine import End, Job, Run, RunOptions, made_by
-from misstep.features.engines.transcript import Transcript
 from misstep.features.engines.wasm import building
 from misstep.features.engines.wasm.worker import WasmWorker
 from misstep.features.program.errors import InputError
@@ -25,6 +24,8 @@ _MISSING_MODULE = re.compile(r"No module named '([\w.]+)'")
 _WASI_ERROR = re.compile(r"\[Errno \d+\] (No such file|File exists|Is a directory|Not a directory)")
 _POSIX_NUMBERS = {"No such file": 2, "File exists": 17, "Not a directory": 20, "Is a directory": 21}
 _SYSTEM_MODULES = "os|posix|select|signal|_signal|socket|_socket|time"
+# With these a program can print what differs between Pythons: an exception's message, or the order of a set.
+_SHOWS_THE_INTERPRETER = re.compile(r"\b(?:except|set|hash|seed|strftime)\b")
 _LACKS = {
     "threads": re.compile(r"can't start new thread|thread creation"),
     "64-bit sizes": re.compile(r"too large to convert to C|cannot fit 'int' into an index-sized integer"),
@@ -46,7 +47,10 @@ class WasmEngine(CPythonEngine):
             and (refusal := _refused_natively(Program(program.source.removeprefix("\ufeff"))))
         ):
             return made_by(self.name, [refusal])
-        return [_excused(_with_posix_numbers(run)) for run in super().run(program, jobs, options)]
+        caveat = "WebAssembly" if _SHOWS_THE_INTERPRETER.search(program.source) else ""
+        return [
+            _excused(_with_posix_numbers(replace(run, caveat=caveat))) for run in super().run(program, jobs, options)
+        ]
 
     def check(self) -> None:
         folder = building.prepared_folder()
@@ -70,7 +74,11 @@ def _refused_natively(program: Program) -> Run | None:
     if failure is None or program.beyond_limits:
         return None
     line = failure.line if failure.line and failure.line <= len(program.lines) else None
-    place = f'  File "{PROGRAM}", line {line}\n    {program.lines[line - 1].strip()[:1000]}\n' if line else ""
+    place = ""
+    if line:
+        file = next((file for file in reversed(program.files) if file.offset < line), program.files[0])
+        text = program.lines[line - 1].strip()[:1000]
+        place = f'  File "{file.name or PROGRAM}", line {line - file.offset}\n    {text}\n'
     traceback = encodable(f"{place}{failure.exception}: {failure.message}\n")
     return Run(End.RAISED, exception=failure.exception, message=failure.message, traceback=traceback, line=line)
 
@@ -81,7 +89,7 @@ def _with_posix_numbers(run: Run) -> Run:
     marked, message, traceback = (
         _WASI_ERROR.sub(lambda said: f"[Errno {_POSIX_NUMBERS[said[1]]}] {said[1]}", text) for text in texts
     )
-    return replace(run, transcript=Transcript(marked), message=message, traceback=traceback)
+    return replace(run, transcript=replace(run.transcript, marked=marked), message=message, traceback=traceback)
 
 
 def _excused(run: Run) -> Run:

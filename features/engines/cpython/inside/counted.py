@@ -16,11 +16,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NoReturn
 
-from .errors import is_clean_exit, line_at_fault, lines_of, message_of, name_of, ran_out_of_stack
+from .errors import is_clean_exit, line_at_fault, message_of, name_of, ran_out_of_stack
 from .harness import finish_program, flush, make_room, open_streams
 from .marks import install_marks, write_mark
+from .own_files import OwnFiles
 from .protocol import FINISHED, OUT_OF_STACK, OUT_OF_STEPS, PRELUDE_FAILED, RAISED
-from .scratch import PROGRAM, STDIN, remove_files, write_files
+from .scratch import PROGRAM, STDIN, remove_files, write_files, written_files
 from .system import cpu_time, keep_stdout, reopen, restore_stdout, set_timer
 
 _MOST_SUPPLIED_LINES = 40
@@ -34,6 +35,7 @@ class CountedHarness:
     def __init__(self, request: dict[str, Any], time_limit: float) -> None:
         self._request = request
         self._time_limit = request["backstop"] or time_limit
+        self._own = OwnFiles(request, b"\n" * (request["line_count"] - 1))  # the code has these lines
         self._scratch = os.getcwd()  # noqa: PTH109
 
     def write_files(self) -> None:
@@ -67,6 +69,8 @@ class CountedHarness:
     def _start(self, job: dict[str, Any]) -> None:
         os.chdir(self._scratch)
         write_files(job["files"])
+        self._laid = job["files"]
+        self._own.write()
         os.ftruncate(self._stdin, 0)
         os.pwrite(self._stdin, job["stdin"], 0)
         reopen(0, STDIN, os.O_RDONLY)
@@ -106,7 +110,7 @@ class CountedHarness:
                 return OUT_OF_STACK, "", OUT_OF_STACK, None
             if not is_clean_exit(error):
                 make_room()
-                return ending, name_of(error), message_of(error), line_at_fault(error, lines_of(error, PROGRAM))
+                return ending, name_of(error), message_of(error), line_at_fault(error, self._own.lines_of(error))
         if len(self._request["jobs"]) == 1:
             finish_program()
         return FINISHED, "", "", None
@@ -117,13 +121,15 @@ class CountedHarness:
         flush()
         if ending != OUT_OF_STEPS:
             self._globals.clear()  # closes the files that the program left open
+            self._own.close()
             flush()
         unread = 0
         with suppress(OSError, ValueError):
             unread = len(self._input.readlines())
         printed = _seek(self._stdout, 0, os.SEEK_END)
         counts = [printed, steps, unread, depth]
-        record = [ending, exception, message, line, counts, list(self._branches), "\n".join(self._supplied)]
+        written = written_files(self._scratch, self._laid) if ending == FINISHED else []
+        record = [ending, exception, message, line, counts, list(self._branches), "\n".join(self._supplied), written]
         _write(self._report, _dumps(record).encode() + b"\n")
         return steps
 
@@ -133,8 +139,8 @@ class CountedHarness:
         lines = []
         frame: types.FrameType | None = sys._getframe()
         while frame := frame and frame.f_back:
-            if frame.f_code.co_filename == PROGRAM:
-                lines.append(frame.f_lineno)
+            if line := self._own.line(frame.f_code.co_filename, frame.f_lineno):
+                lines.append(line)
         self._end(OUT_OF_STEPS, "", "", next(iter(lines), None), len(lines))
         remove_files(self._scratch)
         _exit(0)

@@ -12,10 +12,10 @@ _USUAL_RECURSION_LIMIT = 1000
 
 
 def is_clean_exit(error: BaseException) -> bool:
-    return isinstance(error, SystemExit) and not _exit_status(error)
+    return isinstance(error, SystemExit) and not exit_status(error)
 
 
-def _exit_status(error: SystemExit) -> int:
+def exit_status(error: SystemExit) -> int:
     return error.code % 256 if isinstance(error.code, int) else int(error.code is not None)
 
 
@@ -29,16 +29,10 @@ def message_of(error: BaseException) -> str:
     try:
         if isinstance(error, SystemExit):
             said = "" if isinstance(error.code, int | None) else f": {error.code}"
-            return f"{EXITS} {_exit_status(error)}{said}"[:LONGEST_MESSAGE]
+            return f"{EXITS} {exit_status(error)}{said}"[:LONGEST_MESSAGE]
         return str(error)[:LONGEST_MESSAGE]
     except Exception:  # the program's own `__str__` is broken
         return ""
-
-
-def lines_of(error: BaseException, file: str) -> list[int]:
-    """The lines of this file that the exception passed through, outermost first."""
-    steps = traceback.walk_tb(error.__traceback__)
-    return [line for frame, line in steps if line and frame.f_code.co_filename == file]
 
 
 def line_at_fault(error: BaseException, lines: list[int]) -> int | None:

@@ -9,7 +9,6 @@ import gc
 import importlib
 import json
 import os
-import re
 import site
 import sys
 import traceback
@@ -18,17 +17,17 @@ import warnings
 from contextlib import suppress
 from typing import Any
 
-from .errors import is_clean_exit, line_at_fault, lines_of, message_of, name_of, ran_out_of_stack
+from .errors import is_clean_exit, line_at_fault, message_of, name_of, ran_out_of_stack
 from .marks import install_marks, write_mark
+from .own_files import OwnFiles
 from .protocol import OUT_OF_STACK
-from .scratch import PROGRAM, STDIN, remove_files, write_files
+from .scratch import PROGRAM, STDIN, remove_files, write_files, written_files
 from .system import lift_memory_limit, reopen, set_timer
 
 _PRELOADED = ("ast", "bisect", "collections", "copy", "functools", "heapq", "itertools", "math", "re", "typing")
 _STREAMS = ("stdin", "stdout", "stderr")
 _OWN_FOLDER = __file__.rpartition("/")[0]
 _BOM = b"\xef\xbb\xbf"
-_CODING_LINE = re.compile(rb"\A((?:.*\n)??[ \t\f]*#.*?coding)[:=]")
 _FRAMES_SHOWN = 12
 # The program shares these modules, and may rebind their names.
 _write, _dumps, _getpid = os.write, json.dumps, os.getpid
@@ -78,15 +77,14 @@ class Harness:
         self._request = request
         self._code: bytes = request["code"].replace(b"\r\n", b"\n").replace(b"\r", b"\n").removeprefix(_BOM)
         self._last_line = self._code.count(b"\n") + 1
+        self._own = OwnFiles(request, self._code)
         self._main = types.ModuleType("__main__")
         self._scratch = os.getcwd()  # noqa: PTH109
 
     def write_files(self) -> None:
         whole = self._code + b"\n" + self._request["call"] if self._request["call"] else self._code
         write_files([*self._request["files"], (PROGRAM, whole), (STDIN, self._request["stdin"])])
-        if module := self._request.get("module"):  # the file that tests import
-            write_files([(module, _CODING_LINE.sub(rb"\1 ", self._code))])  # it is UTF-8 now, whatever it says
-            sys.modules.pop(module.removesuffix(".py"), None)
+        self._own.write()
         reopen(0, STDIN, os.O_RDONLY)
 
     def prepare(self) -> None:
@@ -119,18 +117,29 @@ class Harness:
         finish_program()
         del self._main
         _collect_globals()
+        self._own.close()
+        flush()
+        if _getpid() == process and (written := written_files(self._scratch, self._request["files"])):
+            _write(report, _dumps({"written": written}).encode())
         remove_files(self._scratch)
 
     def _compile(self) -> types.CodeType:
+        """The file that is run. A module that does not compile is a fault too, whether or not this run imports it."""
+        code = self._compiled(PROGRAM, self._code)
+        for name, text, _ in self._request["modules"]:
+            self._compiled(name, text)
+        return code
+
+    def _compiled(self, name: str, text: bytes) -> types.CodeType:
         try:
             # As text, since a coding line describes a file that has been decoded already.
-            source = self._code.decode()
+            source = text.decode()
             if self._request["syntax_warnings"]:
-                _refuse_warnings(source)
-            return compile(source, PROGRAM, "exec")
+                _refuse_warnings(name, source)
+            return compile(source, name, "exec")
         except UnicodeDecodeError as error:  # lone surrogates, which stand for a file's undecodable bytes
-            line = len(self._code[: error.end].splitlines())
-            raise SyntaxError("the text is not UTF-8; save the file as UTF-8", (PROGRAM, line, None, None)) from None
+            line = len(text[: error.end].splitlines())
+            raise SyntaxError("the text is not UTF-8; save the file as UTF-8", (name, line, None, None)) from None
         except ValueError as error:  # NUL bytes
             raise SyntaxError(str(error)) from None
 
@@ -138,16 +147,17 @@ class Harness:
         """The exception's name, its message, the program's line and the traceback."""
         make_room()
         name, message, steps = name_of(error), message_of(error), _steps(error)
-        line = line_at_fault(error, [line for line in lines_of(error, PROGRAM) if line <= self._last_line])
+        line = line_at_fault(error, self._own.lines_of(error))
         if not steps and isinstance(error, SyntaxError):
-            line = error.lineno
+            line = self._own.line(error.filename or PROGRAM, error.lineno)
         try:
             text = _traceback(error, steps[-_FRAMES_SHOWN:][0] if steps else None)
         except Exception:  # the program broke something that formatting needs
             text = f"{name}\n"
         if isinstance(error, _CompilerWarning):
-            name, text = "SyntaxWarning", f'  File "{PROGRAM}", line {error.lineno}\nSyntaxWarning: {error.msg}\n'
-        return name, message, line, text
+            name = "SyntaxWarning"
+            text = f'  File "{error.filename}", line {error.lineno}\nSyntaxWarning: {error.msg}\n'
+        return name, message, line, self._own.as_named(text)
 
 
 def finish_program() -> None:
@@ -170,14 +180,14 @@ class _CompilerWarning(SyntaxError):
     pass
 
 
-def _refuse_warnings(source: str) -> None:
+def _refuse_warnings(name: str, source: str) -> None:
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
-        compile(source, PROGRAM, "exec")
+        compile(source, name, "exec")
     for warning in caught:
         # Bad escapes became SyntaxWarnings in 3.12; leaving them out keeps all versions alike.
         if warning.category is SyntaxWarning and "escape sequence" not in str(warning.message):
-            raise _CompilerWarning(str(warning.message), (PROGRAM, warning.lineno, None, None))
+            raise _CompilerWarning(str(warning.message), (name, warning.lineno, None, None))
 
 
 def _steps(error: BaseException) -> list[types.TracebackType]:

@@ -18,10 +18,12 @@ from typing import Any, NoReturn
 
 import pytest
 
+from .apart.processes import Processes, install_popen
 from .apart.tests_side import TestsLink
 from .errors import is_clean_exit, line_at_fault, message_of, name_of
 from .harness import Harness, flush
 from .marks import write_mark
+from .own_files import OwnFiles
 from .protocol import BROKEN, ENDED, FAILED, PASSED, STARTED
 from .scratch import PROGRAM, remove_files, write_files
 from .system import EMPTY_INI, keep_stdout, open_channel, reopen, restore_stdout, set_timer
@@ -53,7 +55,7 @@ class UnitTestHarness(Harness):
         request, module = self._request, self._request["module"]
         star = f"{Path(module).stem} import *".encode()
         takes_every_name = not module or any(star in text for _, text in request["files"])
-        self._reporter = _Reporter(report, module or PROGRAM, request["seconds"], takes_every_name)
+        self._reporter = _Reporter(report, module or PROGRAM, self._own, request["seconds"], takes_every_name)
         try:
             code = self._compile()
         except SyntaxError as error:
@@ -63,7 +65,10 @@ class UnitTestHarness(Harness):
         files |= {} if module else {PROGRAM: request["call"], "prelude.py": request["prelude"]}
         withheld = {name: text.decode(errors="replace") for name, text in files.items()}
         streams = open_channel()
-        self._reporter.link = link = TestsLink(streams, module or PROGRAM, self._code.decode(), withheld, self._stop)
+        own = {name: text.decode() for name, text in (self._own.texts | {module or PROGRAM: self._code}).items()}
+        install_popen()
+        self._reporter.link = link = TestsLink(streams, module or PROGRAM, own, withheld, self._stop)
+        self._reporter.processes = Processes(link, self._own.texts, request["asked"], request["seconds"], self._stop)
         sys.setrecursionlimit(_DEPTH_OF_CALLS)
         try:
             self._reporter.start("", _TIMES_LONGER_TO_IMPORT if request["needs_runner"] else 1)
@@ -128,9 +133,10 @@ class _Reporter:
     """
 
     link: TestsLink
+    processes: Processes
 
-    def __init__(self, report: int, program: str, seconds: float, takes_every_name: bool) -> None:
-        self._takes_every_name = takes_every_name
+    def __init__(self, report: int, program: str, own: OwnFiles, seconds: float, takes_every_name: bool) -> None:
+        self._own, self._takes_every_name = own, takes_every_name
         self._report, self._seconds = report, seconds
         self.doubt = ""  # why a test that did not fail proves nothing
         self._folder = Path.cwd()
@@ -143,6 +149,7 @@ class _Reporter:
     def start(self, test: str, time_limits: int = 1) -> None:
         """`test` is empty while the program and the tests are loaded."""
         self._has_failed = False
+        self.processes.forget_last_run()
         self.say(STARTED, test[:_LONGEST_TEXT])
         self.link.allow(self._seconds * time_limits)
         set_timer(self._seconds * _TIMES_LONGER_FOR_TESTS)
@@ -164,7 +171,9 @@ class _Reporter:
             statement = error.example.source.strip()
             error = _cause_in_doctest(error)
         frames = [(file, line) for file, line in _frames(error) if "<" not in file and self._is_in_folder(file)]
-        own = [(str(self._program), line) for line in self.link.lines.get(id(error), ())]
+        error = self.processes.behind(error)
+        lines = self.link.lines.get(id(error), ())
+        own = [self._own.readable_place(line) for line in lines]
         if frames:
             statement = statement or linecache.getline(*frames[-1]).strip()
         if lacked := self.link.withheld_from(error):
@@ -185,7 +194,7 @@ class _Reporter:
             name, message = "NameError", f"name {missing!r} is not defined"
         self._has_crashed |= name != "AssertionError" or bool(own)
         text = self._traceback((own or frames[-1:])[-_FRAMES_SHOWN:], name, message)
-        line = line_at_fault(error, [line for _, line in own])
+        line = line_at_fault(error, list(lines) if own else [])
         self.say(FAILED, name, message, line, text, statement[:_LONGEST_TEXT], bool(missing))
 
     def watch_unittest(self) -> None:
@@ -256,7 +265,7 @@ class _Reporter:
 
     def _missing_name(self, error: BaseException) -> str:
         """The name that a test asked of the program's module in vain, if that is what went wrong."""
-        module = self._program.stem
+        module = "(?:{})".format("|".join(re.escape(Path(name).stem) for name in (self._program, *self._own.texts)))
         patterns = (
             rf"cannot import name '(\w+)' from '(?:\w+\.)*{module}'",
             rf"module '(?:\w+\.)*{module}'.* (?:has no|does not have the) attribute '(\w+)'",
@@ -275,7 +284,7 @@ class _Reporter:
         for file, line in frames:
             shown = file.removeprefix(f"{self._folder}/")
             lines += [f'  File "{shown}", line {line}', f"    {linecache.getline(file, line).strip()[:_LONGEST_TEXT]}"]
-        return "\n".join([*lines, f"{name}: {message}", ""])
+        return self._own.as_named("\n".join([*lines, f"{name}: {message}", ""]))
 
 
 def _frames(error: BaseException) -> list[tuple[str, int]]:

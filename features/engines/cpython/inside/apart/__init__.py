@@ -8,6 +8,8 @@ such as "call this function", and answers the other side's requests until its re
     link.py          the messages, and how a list that both sides hold is kept the same
     surroundings.py  variables and files, which are kept the same too
     names.py         which names the tests leave to the program
+    processes.py     the tests' `subprocess`, which starts none
+    scripts.py       runs a script as if in a process of its own
     program_side.py  the program's end, which does whatever it is asked
     tests_side.py    the tests' end, which trusts nothing that it is sent
 

@@ -22,17 +22,17 @@ _MEANS_SOMETHING_TO_PYTEST = re.compile(r"(?i)test|pytest|set_?up|tear_?down|loa
 
 class Names:
     """`tests` is all their text, doctests included, so it is searched and not parsed. `call` is any part of it that
-    shares the program's variables, and `module` the name by which they import the program.
+    shares the program's variables, and `modules` the names by which they import its files.
     """
 
-    def __init__(self, tests: str, call: str, program: str, module: str) -> None:
+    def __init__(self, tests: str, call: str, program: str, modules: set[str]) -> None:
         self.in_tests, self.in_program = Counter(_WORD.findall(tests)), set(_WORD.findall(program))
         self.in_both = tuple(sorted(self.in_program & self.in_tests.keys()))
         self.imported_by_program = [
             name for source, names in _IMPORT.findall(program) for name in re.findall(r"[\w.]+", source or names)
         ]
-        others = ",".join(names for source, names in _IMPORT.findall(tests) if source.rpartition(".")[2] != module)
-        imports = [words for words in map(_WORD.findall, others.split(",")) if words and module not in words]
+        others = ",".join(names for source, names in _IMPORT.findall(tests) if source.rpartition(".")[2] not in modules)
+        imports = [words for words in map(_WORD.findall, others.split(",")) if words and modules.isdisjoint(words)]
         # The tests keep what they check with. A built-in that they check is the program's to write, though.
         self._kept = {words[-1 if "as" in words else 0] for words in imports} | set(_DEFINED.findall(call))
         self._kept |= BUILTINS.keys() - set(_CHECKED.findall(tests))

@@ -12,14 +12,16 @@ import types
 import warnings
 from collections.abc import Sized
 from contextlib import suppress
-from os import _exit, chdir, environ, getcwd
+from os import _exit, chdir, environ, getcwd, makedirs
 from typing import IO, Any, NoReturn
 
-from ..errors import BUILTINS, lines_of
+from ..errors import BUILTINS
 from ..harness import Harness, flush
+from ..own_files import OwnFiles
 from ..scratch import PROGRAM, STDIN, remove_files
 from ..system import cpu_time, open_channel, set_timer
 from .link import RAISE, Link, within
+from .scripts import ScriptResult, run_script
 from .surroundings import Folder, Variables
 
 globals().update(__builtins__=BUILTINS)
@@ -35,7 +37,7 @@ _ABSENT = object()
 class ProgramHarness(Harness):
     def run(self, report: int) -> None:
         flush()
-        _ProgramLink(*open_channel(), self._main).serve()
+        _ProgramLink(*open_channel(), self._main, self._own).serve()
 
 
 def _formula(code: bytes, modules: dict[str, str]) -> Any:
@@ -47,14 +49,16 @@ def _formula(code: bytes, modules: dict[str, str]) -> Any:
 class _ProgramLink(Link):
     """`main` is the module in which the exercise's prelude has run."""
 
-    def __init__(self, incoming: IO[bytes], outgoing: IO[bytes], main: types.ModuleType) -> None:
+    def __init__(self, incoming: IO[bytes], outgoing: IO[bytes], main: types.ModuleType, own: OwnFiles) -> None:
         super().__init__(incoming, outgoing, -1)
         self.operations.update(run=self._run, load=self._load, wait=lambda task: __import__("asyncio").run(task))
+        self.operations["script"] = self._run_script
         self.makers["formula"] = _formula
         self._files = Folder(self.folder, lambda name: name in (PROGRAM, STDIN))
         self._modules: list[types.ModuleType] = []
         self._variables: list[Variables] = []
-        self._main, self._wanted, self._own_files = main, frozenset[str](), set[str]()
+        self._main, self._wanted, self._own = main, frozenset[str](), own
+        self._crash: BaseException | None = None
         self._originals: dict[tuple[str, str], Any] = {}
         self._seconds_left, self._resumed = 0.0, cpu_time()
         self._streams = [io.TextIOWrapper(io.BytesIO(), "utf-8", newline="\n") for _ in range(2)]
@@ -103,9 +107,10 @@ class _ProgramLink(Link):
             if printed[-1]:
                 buffer.truncate(buffer.seek(0))
         notices, self._notices = tuple(self._notices), []
-        lines = [line for file in self._own_files for line in lines_of(body, file)] if kind == RAISE else []
+        error, self._crash = body if kind == RAISE else self._crash, None
+        lines = [] if error is None else self._own.lines_of(error)
         variables = tuple(one.changes() for one in self._variables)
-        return variables, self._files.changes(), tuple(printed), notices, body if lines else None, tuple(lines[-1000:])
+        return variables, self._files.changes(), tuple(printed), notices, error if lines else None, tuple(lines[-1000:])
 
     def take_news(self, *news: Any) -> None:
         variables, files, patches, settings = news
@@ -128,6 +133,7 @@ class _ProgramLink(Link):
             case "argv":
                 sys.argv = list(value)
             case "folder" if getcwd() != (folder := os.path.normpath(f"{self.folder}/{value}")):  # noqa: PTH109
+                makedirs(folder, exist_ok=True)  # noqa: PTH103 (it may hold only what the tests keep to themselves)
                 chdir(folder)
             case "environment":
                 environ.clear()
@@ -155,12 +161,17 @@ class _ProgramLink(Link):
 
         return Variables(vars(module), offers, lambda name: True)
 
-    def _run(self, number: int, marshalled: bytes) -> None:
+    def _run(self, number: int, marshalled: bytes, file: str) -> None:
         code, module = marshal.loads(marshalled), self._modules[number]
-        self._own_files.add(code.co_filename)
+        self._own.count_as(code.co_filename, file)
         sys.modules[module.__name__] = module
         vars(module)["__builtins__"] = builtins
         exec(code, vars(module))
+
+    def _run_script(self, *asked: Any) -> ScriptResult:
+        result = run_script(self.folder, *asked)
+        self._crash = result[-1]
+        return result
 
     def _load(self, number: int, name: str) -> None:
         self._modules[number] = importlib.import_module(name)

@@ -19,6 +19,7 @@ from typing import IO, Any, NoReturn
 from unittest.mock import NonCallableMock
 
 from ..errors import BUILTINS
+from ..own_files import module_name
 from ..scratch import PROGRAM, STDIN
 from .link import RAISE, Link, within
 from .names import Names, globals_in_functions
@@ -39,6 +40,7 @@ class TestsLink(Link):
     """Runs the program on the other side whenever the tests would run it here.
 
     program: its file, which is here only to be read.
+    own: the text of that and of each other file that the student handed in. None of them is ever run here.
     withheld: the text of each file that the program does not have.
     stop: ends the process. It is given the reason, if the fault is not the program's.
     """
@@ -47,14 +49,16 @@ class TestsLink(Link):
         self,
         streams: tuple[IO[bytes], IO[bytes]],
         program: str,
-        source: str,
+        own: dict[str, str],
         withheld: dict[str, str],
         stop: Callable[[str], NoReturn],
     ) -> None:
         super().__init__(*streams, 1)
-        self._program, self._source, self._stop, self.withheld = abspath(program), source, stop, withheld  # noqa: PTH100
+        self._program, self._source, self._stop, self.withheld = program, own[program], stop, withheld
+        self._own, self._imported = own.keys() - withheld.keys() | {program}, {program}
         tests = "\n".join(text for name, text in withheld.items() if not self.is_data(name) and name not in _SOLUTIONS)
-        self._names = Names(tests, withheld.get(PROGRAM, ""), source, program.rpartition("/")[2].removesuffix(".py"))
+        modules = {module_name(name).rpartition(".")[2] for name in self._own}
+        self._names = Names(tests, withheld.get(PROGRAM, ""), "\n".join(own.values()), modules)
         self._files = Folder(self.folder, lambda name: name in (*withheld, STDIN) or bool(_CODE_FILE.search(name)))
         self._variables: list[Variables] = []
         self._told: dict[str, Any] = {}
@@ -117,9 +121,13 @@ class TestsLink(Link):
         file = abspath(code.co_filename) if isinstance(code, types.CodeType) else ""  # noqa: PTH100
         name = file.removeprefix(f"{self.folder}/")
         is_by_tests = abspath(caller.f_code.co_filename).removeprefix(f"{self.folder}/") in self.withheld  # noqa: PTH100
-        if file == self._program or (is_by_tests and not self._is_teachers(code)):
+        if name in self._own - self._imported and names.get("__name__") == module_name(name):
+            self._imported.add(name)  # the program may have imported it already, and both must have the same classes
+            self._load(names)
+            self._limit_star_import(names)
+        elif name in self._own or (is_by_tests and not self._is_teachers(code)):
             is_tests_own = names is caller.f_globals
-            self.run(code, names if is_tests_own or local_names is None else local_names, is_tests_own)
+            self.run(code, names if is_tests_own or local_names is None else local_names, is_tests_own, name)
         elif (
             name != file
             and name.endswith(".py")
@@ -139,13 +147,18 @@ class TestsLink(Link):
         modules = (text for name, text in self.withheld.items() if name.endswith(".py"))
         return code != compile(self._source, "", "exec") and any(code == compile(one, "", "exec") for one in modules)
 
-    def run(self, code: Any, names: dict[str, Any], is_tests_own: bool) -> None:
-        code = code if isinstance(code, types.CodeType) else compile(code, self._program, "exec")
+    def run(self, code: Any, names: dict[str, Any], is_tests_own: bool, file: str = "") -> None:
+        code = code if isinstance(code, types.CodeType) else compile(code, f"{self.folder}/{self._program}", "exec")
         try:
-            self.ask("run", self.share(names, is_tests_own), marshal.dumps(code))
+            self.ask(
+                "run", self.share(names, is_tests_own), marshal.dumps(code), file if file in self._own else PROGRAM
+            )
         finally:
             if not is_tests_own and "__spec__" in names:
-                names["__all__"] = [name for name in names if self._names.may_join_tests(name)]
+                self._limit_star_import(names)
+
+    def _limit_star_import(self, names: dict[str, Any]) -> None:
+        names["__all__"] = [name for name in names if self._names.may_join_tests(name)]
 
     def _load(self, names: dict[str, Any]) -> None:
         self.ask("load", self.share(names, is_tests_own=False), names["__name__"])
@@ -186,7 +199,9 @@ class TestsLink(Link):
         settings = tuple(item for item in self._settings() if self._told.get(item[0]) != item[1])
         self._told.update(settings)
         variables = tuple(one.changes() for one in self._variables)
-        if kind != RAISE:
+        if kind == "script":  # its arguments and its input; the environment names folders
+            self._hand_over((body[1][1:], [part.partition("=")[2] for part in body[1]], body[2].split("\n", 100)[:100]))
+        elif kind != RAISE:
             self._hand_over((body, tuple(sys.argv), variables))
         return variables, self._files.changes(), tuple(patches), settings + tuple(self._seeds())
 
@@ -213,7 +228,7 @@ class TestsLink(Link):
         if type(value) in (tuple, list, dict) and depth and any(map(self.is_data, self.withheld)):
             for item in value.values() if type(value) is dict else value:
                 self._hand_over(item, depth - 1)
-        elif issubclass(type(value), str | os.PathLike) and not isinstance(type(value), StandInClass):
+        elif issubclass(type(value), str | os.PathLike) and not isinstance(type(value), StandInClass) and value:
             path = abspath(text := os.fspath(value).strip()).removeprefix(f"{self.folder}/")  # noqa: PTH100
             for name in list(filter(self.is_data, self.withheld)):
                 if name in text.split() or f"{name}/".startswith(f"{path}/"):
