@@ -43,10 +43,15 @@ def pieces_of(html: str) -> list[Piece]:
     return parser.pieces
 
 
+def known_pieces(html: str) -> list[Piece]:
+    """As `pieces_of`, but whatever only looks like a tag is text."""
+    return pieces_of(_LESS_THAN.sub("&lt;", html))
+
+
 def statement_text(statement: str) -> str:
     """A statement without its HTML. Preformatted text and table cells get Markdown's fences, as they hold examples."""
     parts, space_to_skip = [], ""
-    for tag, text, _ in pieces_of(_LESS_THAN.sub("&lt;", statement.replace("\r\n", "\n"))):
+    for tag, text, _ in known_pieces(statement.replace("\r\n", "\n")):
         parts.append(_IN_STATEMENT.get(tag, "") if tag else re.sub(f"^{space_to_skip}", "", text, count=1))
         if tag in _SPACE_AFTER or not tag.startswith("/"):
             space_to_skip = _SPACE_AFTER.get(tag, "")
@@ -55,7 +60,7 @@ def statement_text(statement: str) -> str:
 
 def remark_text(remark: str) -> str:
     """A grader's remark without its HTML. It may hold a traceback, so indentation and `<module>` stay."""
-    parts = ("\n" if tag in _LINE_BREAKS else text for tag, text, _ in pieces_of(_LESS_THAN.sub("&lt;", remark)))
+    parts = ("\n" if tag in _LINE_BREAKS else text for tag, text, _ in known_pieces(remark))
     return "".join(parts).replace("\xa0", " ").strip("\n")
 
 

@@ -51,6 +51,7 @@ def overview(
     from misstep.pipelines.data.sources import check_output
     from misstep.pipelines.overview.course import assess_course
     from misstep.pipelines.overview.feedback import feedback_of
+    from misstep.pipelines.overview.students import address_of
     from misstep.pipelines.overview.summary import gaps_in, summarise
     from misstep.pipelines.report.overview import render_feedback, render_overview
     from misstep.pipelines.support import workers
@@ -65,11 +66,12 @@ def overview(
     model_name = model.name if model else "the model trained on the synthetic starter corpus"
     with workers.using(scheduler):
         course = assess_course(dataset, lambda: given or stored.default_model(choice), choice, time_limit)
-        lecturers_page = render_overview(summarise(course, model_name, names=names)) if out else ""
+    pages = feedback_of(course) if feedback else []
+    addresses = {page.key: address_of(feedback / page.file_name, out) for page in pages} if feedback and out else {}
+    lecturers_page = render_overview(summarise(course, model_name, names=names, pages=addresses)) if out else ""
     dataset = course.dataset.in_python()
     progress.say_about_data(dataset.skipped, (*map(without_addresses, dataset.notes), *gaps_in(dataset, choice)))
     if feedback:
-        pages = feedback_of(course)
         with replacing_in(feedback) as (scratch,), progress.task("Writing the students' pages", len(pages)) as advance:
             for page in pages:
                 write_text(scratch / page.file_name, render_feedback(page))

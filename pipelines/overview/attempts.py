@@ -2,19 +2,21 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import TypeVar
 
 from misstep.features.program.markup import statement_text
+from misstep.features.program.submission import Exercise
 from misstep.pipelines.data.dataset import Dataset
 from misstep.pipelines.overview.assessments import Assessment, Fault
-from misstep.pipelines.overview.results import Bases, Basis, Reach
+from misstep.pipelines.overview.results import Bases, Basis, Reach, Who
 
 Item = TypeVar("Item")
 Key = TypeVar("Key")
-_FENCE_OR_HEADING_MARK = re.compile(r"```|^#+ ", re.MULTILINE)
+_MARKDOWN_MARK = re.compile(r"`|^#+ ", re.MULTILINE)
+_SENTENCE_END = re.compile(r"\n|(?<=[^\d\s][.?!]) |(?<=[。？！])")
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,7 @@ class StudentAttempt:
     row: int
     id: str
     code: str
+    exercise: Exercise
     student: str | int
     time: str
     order: int
@@ -53,9 +56,9 @@ def by_problem(dataset: Dataset, assessments: Sequence[Assessment]) -> dict[tupl
     ids, codes, students, times, labels = map(dataset.column, ("id", "code", "student", "time", "label"))
     statements: dict[str, str] = {}
     keys = []
-    for problem, submission in zip(dataset.column("problem"), dataset.submissions(), strict=True):
-        statement = submission.exercise.statement
-        keys.append((problem, statements.setdefault(problem, statement) if problem else statement))
+    exercises = [submission.exercise for submission in dataset.submissions()]
+    for problem, exercise in zip(dataset.column("problem"), exercises, strict=True):
+        keys.append((problem, statements.setdefault(problem, exercise.statement) if problem else exercise.statement))
     attempts = {}
     for history in grouped_by(range(len(keys)), lambda row: (keys[row], students[row])).values():
         for order, row in enumerate(_in_order(history, times)):
@@ -63,6 +66,7 @@ def by_problem(dataset: Dataset, assessments: Sequence[Assessment]) -> dict[tupl
                 row=row,
                 id=ids[row],
                 code=codes[row],
+                exercise=exercises[row],
                 student=students[row] or row,
                 time=times[row],
                 order=order,
@@ -76,10 +80,10 @@ def by_problem(dataset: Dataset, assessments: Sequence[Assessment]) -> dict[tupl
 def problem_name(dataset: Dataset, key: str, statement: str) -> str:
     """Its id, with its name or else the function that its tests call, as an id alone may mean nothing to a reader.
 
-    Without an id it is the statement, which may be empty.
+    Without an id it is the statement's first sentence, which may be empty.
     """
     if key not in dataset.problems:
-        return key or plain_statement(statement)
+        return key or _first_sentence(statement)
     problem = dataset.problems[key]
     called = {name for test in problem.tests for name in re.findall(r"\b(\w+)\(", test.call)}
     functions = [name for name in re.findall(r"^def (\w+)", problem.exercise.reference, re.MULTILINE) if name in called]
@@ -87,8 +91,9 @@ def problem_name(dataset: Dataset, key: str, statement: str) -> str:
     return f"{names[-1]} ({key})" if names and names[-1] != key and " " not in key else key
 
 
-def plain_statement(statement: str) -> str:
-    return " ".join(_FENCE_OR_HEADING_MARK.sub(" ", statement_text(statement)).split())
+def _first_sentence(statement: str) -> str:
+    text = _MARKDOWN_MARK.sub("", statement_text(statement)).strip()
+    return _SENTENCE_END.split(text, maxsplit=1)[0].strip()
 
 
 def _in_order(rows: list[int], times: Sequence[str]) -> list[int]:
@@ -108,9 +113,22 @@ def still_stuck(attempts: Iterable[StudentAttempt]) -> list[StudentAttempt]:
     return [attempt for attempt in attempts if attempt.latest and attempt.assessment.fault]
 
 
+def ranked(attempts: Iterable[StudentAttempt], key: Callable[[StudentAttempt], Hashable]) -> list[list[StudentAttempt]]:
+    """In groups, those of the most students first."""
+    groups = grouped_by(attempts, key).values()
+    return sorted(groups, key=lambda group: (-students_of(group), -len(still_stuck(group)), -len(group)))
+
+
 def reach(attempts: Sequence[StudentAttempt]) -> Reach:
     known = any(attempt.latest is not None for attempt in attempts)
     return Reach(len(attempts), students_of(attempts), students_of(still_stuck(attempts)) if known else None)
+
+
+def who(attempts: Sequence[StudentAttempt], roster: Mapping[str | int, int]) -> Who:
+    """`roster` has the position of each student who has a view."""
+    listed = [attempt for attempt in attempts if attempt.student in roster]
+    stuck = {roster[attempt.student] for attempt in listed if attempt.latest is not False}
+    return Who(tuple(sorted(stuck)), tuple(sorted({roster[attempt.student] for attempt in listed} - stuck)))
 
 
 def tally(bases: Iterable[Basis]) -> Bases:

@@ -1,15 +1,15 @@
 """The topics behind the mistakes, counted across all the exercises."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 
 from misstep.features.causes.catalogue import CAUSE_BY_ID
-from misstep.pipelines.overview.attempts import Key, StudentAttempt, grouped_by, reach, still_stuck, students_of
-from misstep.pipelines.overview.results import Concept
+from misstep.pipelines.overview.attempts import StudentAttempt, grouped_by, ranked, reach, who
+from misstep.pipelines.overview.results import Concept, ConceptMistake
+from misstep.pipelines.overview.titles import cause_title
 
 # These say that a program fails, and name nothing to teach again.
 _NO_TOPIC = ("wrong answers", "limits of the analysis")
 _NO_TOPIC_CAUSES = ("uncaught-exception", "failed-assertion", "wrong-order", "wrong-wording", "missing-output")
-_CAUSES_SHOWN = 3
 
 
 def _cause(attempt: StudentAttempt) -> str:
@@ -26,23 +26,21 @@ def concept_of(attempt: StudentAttempt) -> str:
     return cause.concept
 
 
-def concepts_of(problems: Sequence[Sequence[StudentAttempt]]) -> tuple[Concept, ...]:
-    """Those with the most students still stuck come first. A student counts once, however many exercises show it."""
-    position_of_problem = {one.row: position for position, attempts in enumerate(problems) for one in attempts}
-    failures = [one for attempts in problems for one in attempts if concept_of(one)]
-    return tuple(
-        Concept(
-            name=name,
-            reach=reach(alike),
-            causes=tuple(cause.replace("-", " ") for cause in list(_ranked(alike, _cause))[:_CAUSES_SHOWN]),
-            problems=tuple(_ranked(alike, lambda attempt: position_of_problem[attempt.row])),
-        )
-        for name, alike in _ranked(failures, concept_of).items()
-    )
+def concepts_of(
+    failures: Sequence[StudentAttempt], places: Mapping[int, tuple[int, int]], roster: Mapping[str | int, int]
+) -> tuple[Concept, ...]:
+    """Those with the most students still stuck come first. A student counts once, however many exercises show it.
+
+    `places` has the positions of each failing row's problem and mistake.
+    """
+    concepts = [
+        Concept(name, reach(alike), _mistakes(alike, places), who(alike, roster))
+        for name, alike in grouped_by(failures, concept_of).items()
+        if name
+    ]
+    return tuple(sorted(concepts, key=lambda concept: (-(concept.reach.stuck or 0), -concept.reach.students)))
 
 
-def _ranked(
-    attempts: Sequence[StudentAttempt], key: Callable[[StudentAttempt], Key]
-) -> dict[Key, list[StudentAttempt]]:
-    groups = grouped_by(attempts, key).items()
-    return dict(sorted(groups, key=lambda group: (-students_of(still_stuck(group[1])), -students_of(group[1]))))
+def _mistakes(failures: Sequence[StudentAttempt], places: Mapping[int, tuple[int, int]]) -> tuple[ConceptMistake, ...]:
+    groups = ranked(failures, lambda attempt: (places[attempt.row], _cause(attempt)))
+    return tuple(ConceptMistake(cause_title(alike[0].fault), *places[alike[0].row], reach(alike)) for alike in groups)

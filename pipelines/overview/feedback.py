@@ -21,8 +21,11 @@ from misstep.pipelines.overview.feedback_results import CodeLine, ExerciseFeedba
 from misstep.pipelines.overview.name_words import without_accents
 from misstep.pipelines.overview.quoting import Quoter
 from misstep.pipelines.overview.results import Basis
+from misstep.pipelines.overview.statements import statement_html
+from misstep.pipelines.overview.titles import discreet_error_name, error_name
 
 _EARLIER_SHOWN = 3
+_LONGEST_INPUT = 3000
 _LONGEST_FILE_STEM_BYTES = 120
 _WRONG_ON_AN_UNSEEN_INPUT = "gives a wrong answer: check it against the task on inputs of your own, unusual ones too"
 
@@ -40,13 +43,13 @@ def feedback_of(course: AssessedCourse) -> list[StudentFeedback]:
                 exercises[student].append(_exercise(name, history, problem, quoter))
             else:  # nothing says that these programs answer one exercise, so none stands for the others
                 exercises[student] += [_exercise(_program_name(one.id), [one], problem, quoter) for one in history]
-    people = _people(dataset)
+    people = people_of(dataset)
     students = [people.get(student, str(student)) for student in exercises]
     return [
         StudentFeedback(
-            student, file_name, tuple(sorted(own, key=lambda one: (not one.latest.label, not one.latest.gap)))
+            key, student, file_name, tuple(sorted(own, key=lambda one: (not one.latest.error, not one.latest.gap)))
         )
-        for student, file_name, own in zip(students, file_names(students), exercises.values(), strict=True)
+        for student, file_name, (key, own) in zip(students, file_names(students), exercises.items(), strict=True)
     ]
 
 
@@ -66,7 +69,7 @@ def file_names(students: Sequence[str]) -> list[str]:
     return names
 
 
-def _people(dataset: Dataset) -> dict[str | int, str]:
+def people_of(dataset: Dataset) -> dict[str | int, str]:
     """What to call each student, with the id that tells namesakes apart. A row without one goes by its own id."""
     people: dict[str | int, str] = {
         row: name if is_program_name(name) else f"submission {name}" for row, name in enumerate(dataset.column("id"))
@@ -84,7 +87,9 @@ def _program_name(row_id: str) -> str:
 def _exercise(name: str, history: Sequence[StudentAttempt], problem: Problem, quoter: Quoter) -> ExerciseFeedback:
     newest_first = sorted(history, key=lambda attempt: -attempt.order)
     latest, *earlier = (_program(attempt, problem, quoter) for attempt in newest_first[: 1 + _EARLIER_SHOWN])
-    return ExerciseFeedback(quoter.text(name, 80), latest, tuple(earlier), len(history))
+    # Their own statement, since a question may be set with other values for each student.
+    statement = statement_html(newest_first[0].exercise.statement)
+    return ExerciseFeedback(quoter.text(name), statement, latest, tuple(earlier), len(history))
 
 
 def _program(attempt: StudentAttempt, problem: Problem, quoter: Quoter) -> ProgramFeedback:
@@ -105,7 +110,8 @@ def _program(attempt: StudentAttempt, problem: Problem, quoter: Quoter) -> Progr
         return shown
     predicted = fault.basis is Basis.PREDICTED
     guessed = predicted and not attempt.has_recorded_label
-    shown = replace(shown, label=fault.label, strict=fault.strict, guessed=guessed, reason_guessed=predicted)
+    error = error_name(fault) if _is_on_an_example(fault, problem) else discreet_error_name(fault, attempt.code)
+    shown = replace(shown, error=quoter.text(error), strict=fault.strict, guessed=guessed, reason_guessed=predicted)
     if (finding := fault.best_finding) is None:
         return shown
     shown = replace(shown, marked=lines.get(finding.line or 0))
@@ -116,7 +122,7 @@ def _program(attempt: StudentAttempt, problem: Problem, quoter: Quoter) -> Progr
         return replace(
             shown,
             reason=quoter.text(with_places(finding.message, places), 600),
-            example=quoter.input(None, finding.case),
+            example=quoter.input(None, finding.case, attempt, _LONGEST_INPUT),
             difference=quoter.difference(finding),
         )
     exercise = problem.exercise

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from markupsafe import Markup
+
 from misstep.pipelines.overview.results import FailingInput, OutputDifference
 
 
@@ -16,8 +18,8 @@ class CodeLine:
 
 @dataclass(frozen=True)
 class ProgramFeedback:
-    """label: the class of its error; empty if it passed, or if `gap` says why it was not judged.
-    guessed, reason_guessed: whether a model gave the label, and the reason.
+    """error: its exception's name, or a few plain words; empty if it passed, or if `gap` says why it was not judged.
+    guessed, reason_guessed: whether a model gave the error, and the reason.
     reason: follows "line 4 ", or "the program " if no line is marked. Empty if none was found.
     example, difference: the example test that it fails, and its output there.
     on_unseen_input: it fails on an input that the page does not show.
@@ -28,7 +30,7 @@ class ProgramFeedback:
     guessed: bool
     reason_guessed: bool
     gap: str
-    label: str = ""
+    error: str = ""
     strict: bool = False
     marked: CodeLine | None = None
     reason: str = ""
@@ -42,6 +44,7 @@ class ExerciseFeedback:
     """`earlier` has the last few attempts before the latest, newest first. `attempts` counts them all."""
 
     name: str
+    statement: Markup
     latest: ProgramFeedback
     earlier: tuple[ProgramFeedback, ...]
     attempts: int
@@ -49,8 +52,9 @@ class ExerciseFeedback:
 
 @dataclass(frozen=True)
 class StudentFeedback:
-    """`exercises` has those that fail first, and those that pass last."""
+    """`exercises` has those that fail first, and those that pass last. `key` is `StudentAttempt.student`."""
 
+    key: str | int
     student: str
     file_name: str
     exercises: tuple[ExerciseFeedback, ...]

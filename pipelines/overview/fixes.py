@@ -1,31 +1,27 @@
-"""The checked fixes within one group of mistakes, with those that make the same change counted together."""
+"""A checked fix as the page shows it, and what makes two fixes the same change."""
 
 import re
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator
 from difflib import SequenceMatcher
 
 from misstep.features.program.program import parse
 from misstep.features.repair.edits.differences import changed_rows
-from misstep.pipelines.overview.attempts import StudentAttempt, grouped_by, students_of
+from misstep.pipelines.overview.attempts import StudentAttempt
 from misstep.pipelines.overview.quoting import Quoter
 from misstep.pipelines.overview.results import SharedFix
 
-_FIXES_SHOWN = 3
 _PIECE = re.compile(r"\w+|[-+*/<>=!]+|\S")
 _ANY_VARIABLE = "<variable>"
 
 
-def shared_fixes(group: Sequence[StudentAttempt], quoter: Quoter) -> tuple[SharedFix, ...]:
-    """Those that mend the most students' programs come first."""
-    fixes = {attempt.row: fix for attempt in group if (fix := attempt.fault.fix)}
-    mended = [attempt for attempt in group if attempt.row in fixes]
-    by_change = grouped_by(mended, lambda attempt: tuple(_changes(attempt.code, fixes[attempt.row].source)))
-    shared = []
-    for alike in sorted(by_change.values(), key=students_of, reverse=True)[:_FIXES_SHOWN]:
-        fix = fixes[alike[0].row]
-        mistake = fix.finding.cause.replace("-", " ") if fix.finding.line else ""
-        shared.append(SharedFix(students_of(alike), mistake, quoter.changed_lines(alike[0], fix.source)))
-    return tuple(shared)
+def change_of(attempt: StudentAttempt) -> Hashable:
+    """Equal for programs whose fixes make the same change. None without a fix."""
+    return tuple(_changes(attempt.code, fix.source)) if (fix := attempt.fault.fix) else None
+
+
+def shown_fix(attempt: StudentAttempt, students: int, quoter: Quoter) -> SharedFix | None:
+    """`students` is how many the same change helps."""
+    return SharedFix(students, quoter.changed_lines(attempt, fix.source)) if (fix := attempt.fault.fix) else None
 
 
 def _changes(code: str, fix: str) -> Iterator[Hashable]:

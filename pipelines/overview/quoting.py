@@ -1,11 +1,13 @@
 """Students' code, output and names as the page may show them."""
 
+import re
+import shlex
 from collections.abc import Iterable
 
 from misstep.features.causes.findings import Finding
 from misstep.features.causes.inputs_shown import shown_call
 from misstep.features.program.lexer import with_line_feeds
-from misstep.features.program.submission import Case, comparable_output
+from misstep.features.program.submission import Case, Files, comparable_output
 from misstep.features.repair.edits.differences import changed_rows
 from misstep.pipelines.data.dataset import Dataset
 from misstep.pipelines.data.places import line_places
@@ -29,12 +31,17 @@ class Quoter:
         # Hidden before it is cut, or half a name might be left.
         return _cut(self._anonymiser.text(text[: 10 * most]) if self._anonymiser else text, most)
 
-    def input(self, test: int | None, case: Case | None) -> FailingInput | None:
+    def input(
+        self, test: int | None, case: Case | None, attempt: StudentAttempt, most: int = _LONGEST_TEXT
+    ) -> FailingInput | None:
         if test is None and case in (None, Case()):
             return None
+        files = tuple((self.text(name), self.text(text.rstrip(), most)) for name, text in _files_read(case, attempt))
         case = case or Case()
         given = "\n".join(filter(None, (shown_call(case.call), case.stdin.rstrip())))
-        return FailingInput(test, self.text(given), self.text(case.expected.rstrip()))
+        texts = (given, case.expected.rstrip(), shlex.join(case.args))
+        given, expected, arguments = (self.text(text, most) for text in texts)
+        return FailingInput(test, given, expected, arguments, files)
 
     def difference(self, finding: Finding) -> OutputDifference | None:
         """None unless the finding is a wrong output."""
@@ -86,6 +93,24 @@ class Quoter:
 
 def wrong_output_of(finding: Finding | None) -> str | None:
     return finding.actual if finding and not finding.exception and finding.cause != "does-not-end" else None
+
+
+def _files_read(case: Case | None, attempt: StudentAttempt) -> Files:
+    """The test's own files, and those of the exercise's data files that it is meant to read.
+
+    The exercise may hold hidden tests' data too, so it is not enough that the student's program names a file.
+    """
+    if case is None:
+        return ()
+    exercise = attempt.exercise
+    public = "\n".join((exercise.statement, exercise.starter, case.call, case.stdin, *case.args))
+
+    def is_read(name: str) -> bool:
+        named = re.compile(rf"(?<![\w.-]){re.escape(name)}(?![\w-]|\.\w)").search
+        return bool(named(public) or (named(exercise.reference) and named(attempt.code)))
+
+    meant = {name: text for name, text in exercise.files if is_read(name)} | dict(case.files)
+    return tuple((name, text) for name, text in meant.items() if not name.endswith((".py", ".ipynb")))
 
 
 def _cut(text: str, most: int) -> str:

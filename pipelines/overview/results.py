@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from markupsafe import Markup
+
 
 class Basis(StrEnum):
     """What a statement about a submission rests on, firmest first."""
@@ -29,11 +31,16 @@ class Reach:
 
 @dataclass(frozen=True)
 class FailingInput:
-    """`test` counts from 1, and is None for an input that is no test. Either text may be unknown."""
+    """`test` counts from 1, and is None for an input that is no test. Either text may be unknown.
+
+    arguments: those of the command line. files: the name and text of each file that the program is to read.
+    """
 
     test: int | None
     given: str
     expected: str
+    arguments: str = ""
+    files: tuple[tuple[str, str], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -67,59 +74,67 @@ class Example:
 
 
 @dataclass(frozen=True)
-class Symptom:
-    """One way in which a mistake shows. `message` follows "line 4 ", or "the program " if no line is marked.
-
-    It is empty if it would add nothing to the outputs.
-    """
-
-    label: str
-    message: str
-    input: FailingInput | None
-    difference: OutputDifference | None
-    students: int
-    example: Example
-
-
-@dataclass(frozen=True)
 class SharedFix:
-    """One change that makes some students' programs pass, as the lines that it takes from one and adds to it."""
+    """The change that makes one program pass, and how many students' programs the same change mends."""
 
     students: int
-    mistake: str
-    """The cause that it undoes, in words; empty if none is known."""
     lines: tuple[tuple[str, str], ...]
     """Each is "-" or "+", and the line. A line that is only there to show the place has " "."""
 
 
 @dataclass(frozen=True)
-class MistakeGroup:
-    """Submissions that share a named mistake, or fail on one input whatever they raise, or else for one cause.
+class Symptom:
+    """One way in which a mistake shows. Its message, input, outputs and fix are all those of its example.
 
+    error: the exception's name, or a few plain words where none was raised.
+    message: follows "line 4 " if `located`, and else "the program ". Empty if it would add nothing to the outputs.
+    located: the example's marked line is the one that the message speaks of, and not just the one that the fix changes.
+    """
+
+    title: str
+    error: str
+    message: str
+    located: bool
+    input: FailingInput | None
+    difference: OutputDifference | None
+    students: int
+    example: Example
+    fix: SharedFix | None
+
+
+@dataclass(frozen=True)
+class Who:
+    """Positions in `Overview.students`: those whose latest submission has the mistake, and those who had it before."""
+
+    stuck: tuple[int, ...]
+    earlier: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class MistakeGroup:
+    """Submissions that fail for one cause, or give one wrong answer, or fail only on one special input.
+
+    title: differs from every other of its problem. Code in it stands in backticks.
     input: set if all of them share it.
-    leading: the title names no cause, and most of the students show the first symptom.
-    named: they are wrong answers with one mistake behind them, which the only symptom describes.
     assorted: these are what was left over, and may have little in common.
     strict: only a strict grader would mark them.
+    exceptions: the names of those that were raised, commonest first.
     outcomes, causes: the bases for saying that they failed, and for putting them in this group.
-    symptoms, fixes: the commonest, most students first.
+    symptoms: most students first. Only a very large course has `other_symptoms`, which get no example.
     """
 
     title: str
     input: FailingInput | None
-    leading: bool
-    named: bool
     assorted: bool
     strict: bool
     reach: Reach
-    labels: tuple[str, ...]
+    exceptions: tuple[str, ...]
     outcomes: Bases
     causes: Bases
     unsure: int
     symptoms: tuple[Symptom, ...]
     other_symptoms: int
-    fixes: tuple[SharedFix, ...]
-    stuck_names: tuple[str, ...]
+    who: Who
 
 
 @dataclass(frozen=True)
@@ -150,6 +165,7 @@ class Lookups:
 class ProblemSummary:
     """tried: everyone who submitted; its `stuck` are those whose latest submission fails.
 
+    statement: as HTML that is safe to show.
     passed: students who ever did. relapsed: those of them who are stuck all the same.
     not_judged: how many submissions neither passed nor failed, for each reason, commonest first.
     strict: the failing submissions that only a strict grader would mark.
@@ -158,7 +174,8 @@ class ProblemSummary:
     """
 
     name: str
-    statement: str
+    is_named: bool
+    statement: Markup
     tried: Reach
     passed: int
     relapsed: int
@@ -167,7 +184,6 @@ class ProblemSummary:
     comparisons: tuple[str, ...]
     outcomes: Bases
     mistakes: tuple[MistakeGroup, ...]
-    other_mistakes: int
     nobody_passes: bool
     only_reference_passes: bool
     mismatch: Mismatch | None
@@ -175,16 +191,65 @@ class ProblemSummary:
 
 
 @dataclass(frozen=True)
-class Concept:
-    """A topic of the catalogue of causes, across all the problems.
+class ConceptMistake:
+    """One cause in one problem, with the positions of the problem and of the group that holds it."""
 
-    causes: the commonest, in words. problems: the positions of those that show it. Both have the most stuck first.
-    """
+    title: str
+    problem: int
+    mistake: int
+    reach: Reach
+
+
+@dataclass(frozen=True)
+class Concept:
+    """A topic of the catalogue of causes, across all the problems. Its mistakes have the most students first."""
 
     name: str
     reach: Reach
-    causes: tuple[str, ...]
-    problems: tuple[int, ...]
+    mistakes: tuple[ConceptMistake, ...]
+    who: Who
+
+
+@dataclass(frozen=True)
+class Streak:
+    """Attempts in a row that ended alike. If they fail, `mistake` is the position of their group in the problem."""
+
+    title: str
+    mistake: int | None
+    attempts: int
+
+
+@dataclass(frozen=True)
+class StudentExercise:
+    """One student's work on the problem at position `problem`. All but `history` is of the latest attempt.
+
+    history: oldest first. mistake: set if it fails. gap: why it was not judged, if so.
+    guessed: a model said whether it passes.
+    """
+
+    problem: int
+    attempts: int
+    history: tuple[Streak, ...]
+    mistake: Symptom | None
+    gap: str
+    guessed: bool
+
+    @property
+    def stuck(self) -> bool:
+        return self.mistake is not None
+
+
+@dataclass(frozen=True)
+class StudentSummary:
+    """page: the address of their own page, if it was written and names were asked for.
+    exercises: those that they tried, by the problem's position. `stuck` and `passed` count them by the latest attempt.
+    """
+
+    name: str
+    page: str
+    stuck: int
+    passed: int
+    exercises: dict[int, StudentExercise]
 
 
 @dataclass(frozen=True)
@@ -193,6 +258,7 @@ class Overview:
 
     everyone: its `stuck` are the students whose latest submission to some problem fails.
     concepts, problems: those with the most students stuck come first.
+    students: those who are stuck on the most problems come first.
     without_concept: how many failing submissions count under no concept.
     commonest: positions of a problem and of one of its mistakes, most students first.
     flagged: positions of the problems with a flag, those that concern the most students first.
@@ -210,6 +276,7 @@ class Overview:
     concepts: tuple[Concept, ...]
     without_concept: int
     problems: tuple[ProblemSummary, ...]
+    students: tuple[StudentSummary, ...]
     commonest: tuple[tuple[int, int], ...]
     flagged: tuple[int, ...]
     model: str | None

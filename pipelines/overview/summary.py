@@ -1,5 +1,6 @@
 """From a data set to its overview."""
 
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -10,7 +11,6 @@ from misstep.pipelines.overview.attempts import (
     StudentAttempt,
     by_problem,
     outcomes,
-    plain_statement,
     problem_name,
     reach,
     still_stuck,
@@ -18,26 +18,45 @@ from misstep.pipelines.overview.attempts import (
 )
 from misstep.pipelines.overview.concepts import concept_of, concepts_of
 from misstep.pipelines.overview.course import AssessedCourse
+from misstep.pipelines.overview.feedback import people_of
 from misstep.pipelines.overview.quoting import Quoter
-from misstep.pipelines.overview.results import Lookups, Overview, ProblemSummary
+from misstep.pipelines.overview.results import Lookups, MistakeGroup, Overview, ProblemSummary
+from misstep.pipelines.overview.statements import statement_html
+from misstep.pipelines.overview.students import roster_of, student_summaries
+from misstep.pipelines.overview.symptoms import UNMARKED_LINES
 from misstep.pipelines.overview.witnesses import Witnesses
 from misstep.pipelines.support.engines import EngineChoice
 from misstep.pipelines.support.progress import left_out
 
-_COMMONEST = 6
-# The page's size follows the number of mistakes shown, so each problem shows fewer when there are many.
-_MISTAKES_IN_ALL = 1200
-_FEWEST_MISTAKES, _MOST_MISTAKES = 2, 12
+_COMMONEST = 8
+# The page's size follows the number of examples. Every mistake has one, and the further ones share what is left.
+_EXAMPLES_IN_ALL = 2500
+_LONGEST_STATEMENT = 20_000
 
 
-def summarise(course: AssessedCourse, model_name: str, *, names: bool = False) -> Overview:
+def summarise(
+    course: AssessedCourse, model_name: str, *, names: bool = False, pages: Mapping[str | int, str] | None = None
+) -> Overview:
+    """`pages` has the address of each student's own page. Those hold names, so they are used only with `names`."""
     dataset, assessments = course.in_python()
     attempts = by_problem(dataset, assessments)
     everything = [attempt for some in attempts.values() for attempt in some]
     quoter = Quoter(dataset, names)
-    shown = min(max(_MISTAKES_IN_ALL // len(attempts), _FEWEST_MISTAKES), _MOST_MISTAKES)
     attempts = dict(sorted(attempts.items(), key=lambda item: _most_stuck_first(item[1])))
-    problems = [_problem(dataset, *key, some, quoter, shown, course.witnesses) for key, some in attempts.items()]
+    people = people_of(dataset) if names else None
+    roster = roster_of(everything, people)
+    groups = [grouping.grouped(some) for some in attempts.values()]
+    examples = _examples_for_each([len(group.symptoms) for some in groups for group in some])
+    problems = [
+        _problem(dataset, *key, some, grouping.mistakes(own, quoter, roster, examples), quoter, course.witnesses)
+        for (key, some), own in zip(attempts.items(), groups, strict=True)
+    ]
+    places = {
+        attempt.row: (problem, mistake)
+        for problem, some in enumerate(groups)
+        for mistake, group in enumerate(some)
+        for attempt in group.attempts
+    }
     failing = [attempt for attempt in everything if attempt.assessment.fault]
     is_one_file = len(everything) == 1 and is_program_name(everything[0].id)
     return Overview(
@@ -49,9 +68,10 @@ def summarise(course: AssessedCourse, model_name: str, *, names: bool = False) -
         not_judged=sum(bool(attempt.assessment.gap) for attempt in everything),
         engines=tuple(sorted({attempt.assessment.engine for attempt in everything} - {""})),
         outcomes=outcomes(everything),
-        concepts=concepts_of(list(attempts.values())),
+        concepts=concepts_of(failing, places, roster),
         without_concept=sum(not concept_of(attempt) for attempt in failing),
         problems=tuple(problems),
+        students=student_summaries(list(attempts.values()), places, roster, quoter, people, pages or {}),
         commonest=_commonest(problems),
         flagged=_flagged_positions(problems),
         model=f"{quoter.text(model_name)}, with {course.model_evidence} evidence" if course.model_evidence else None,
@@ -59,6 +79,12 @@ def summarise(course: AssessedCourse, model_name: str, *, names: bool = False) -
         notes=tuple(quoter.text(note, 1000) for note in _notes(dataset, names)),
         shows_names=names,
     )
+
+
+def _examples_for_each(symptoms: Sequence[int]) -> int:
+    """The most examples that a mistake may have, given how many symptoms each mistake has."""
+    limits = range(1, max(symptoms, default=1) + 1)
+    return max(1, bisect_right(limits, _EXAMPLES_IN_ALL, key=lambda most: sum(min(count, most) for count in symptoms)))
 
 
 def _most_stuck_first(attempts: Sequence[StudentAttempt]) -> tuple[int, int]:
@@ -71,31 +97,28 @@ def _problem(
     key: str,
     statement: str,
     attempts: Sequence[StudentAttempt],
+    mistakes: tuple[MistakeGroup, ...],
     quoter: Quoter,
-    shown: int,
     all_witnesses: Mapping[str, Witnesses],
 ) -> ProblemSummary:
-    groups = grouping.grouped(attempts)
     passes = [attempt for attempt in attempts if attempt.assessment.passed]
-    strict = [group for group in groups if group[0].fault.strict]
-    real = groups[: len(groups) - len(strict)]
     gaps = Counter(quoter.text(attempt.assessment.gap) for attempt in attempts if attempt.assessment.gap)
     name = problem_name(dataset, key, statement)
     is_one_problem = bool(name)
     witnesses = all_witnesses.get(key, Witnesses())
     no_student_passes = is_one_problem and not passes and not gaps
     return ProblemSummary(
-        name=quoter.text(name or "No problem named", 60),
-        statement=quoter.text(plain_statement(statement)),
+        name=quoter.text(name or "No exercise named"),
+        is_named=is_one_problem,
+        statement=statement_html(quoter.text(statement, _LONGEST_STATEMENT)),
         tried=reach(attempts),
         passed=students_of(passes),
         relapsed=len({a.student for a in passes} & {a.student for a in still_stuck(attempts)}),
         not_judged=tuple(gaps.most_common()),
-        strict=sum(map(len, strict)),
+        strict=sum(mistake.reach.submissions for mistake in mistakes if mistake.strict),
         comparisons=max((attempt.assessment.comparisons for attempt in attempts), key=len),
         outcomes=outcomes(attempts),
-        mistakes=tuple(grouping.mistake(group, quoter) for group in (*real[:shown], *strict)),
-        other_mistakes=len(real[shown:]),
+        mistakes=mistakes,
         nobody_passes=no_student_passes and not witnesses.reference.passed,
         only_reference_passes=no_student_passes and witnesses.reference.passed,
         mismatch=grouping.shared_mismatch(attempts, quoter, witnesses) if is_one_problem else None,
@@ -106,20 +129,19 @@ def _problem(
 def _lookups(attempts: Sequence[StudentAttempt], quoter: Quoter) -> Lookups | None:
     if not attempts:
         return None
-    example = quoter.example(min(attempts, key=lambda attempt: len(attempt.code)), None, grouping.EXAMPLE_LINES)
+    example = quoter.example(min(attempts, key=lambda attempt: len(attempt.code)), None, UNMARKED_LINES)
     return Lookups(reach(attempts), outcomes(attempts), example, quoter.names(attempts))
 
 
 def _commonest(problems: Sequence[ProblemSummary]) -> tuple[tuple[int, int], ...]:
+    """What was left over in a problem is no one mistake, so it has no rank."""
     ranks = {
-        (p, m): (-mistake.reach.students, -(mistake.reach.stuck or 0), mistake.assorted)
+        (p, m): (-mistake.reach.students, -(mistake.reach.stuck or 0))
         for p, problem in enumerate(problems)
         for m, mistake in enumerate(problem.mistakes)
-        if not mistake.strict
+        if not (mistake.strict or mistake.assorted)
     }
-    # What was left over is no one mistake, so it only fills the list up.
-    chosen = sorted(ranks, key=lambda at: (ranks[at][-1], ranks[at]))[:_COMMONEST]
-    return tuple(sorted(chosen, key=ranks.__getitem__))
+    return tuple(sorted(ranks, key=ranks.__getitem__)[:_COMMONEST])
 
 
 def _flagged_positions(problems: Sequence[ProblemSummary]) -> tuple[int, ...]:

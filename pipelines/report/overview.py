@@ -1,16 +1,15 @@
 """The class at a glance, and each student's feedback: each one HTML file, with nothing to fetch."""
 
-import re
 from functools import cache
 
 from jinja2 import Environment
+from markupsafe import Markup, escape
 
 from misstep.pipelines.overview.feedback_results import StudentFeedback
-from misstep.pipelines.overview.results import Excerpt, Overview
+from misstep.pipelines.overview.results import Overview
 from misstep.pipelines.report.html import listing, templates
 
-_BRIEF_CONTEXT = 16
-_PRINTED_CALL = re.compile(r"print\(repr\(([\w.]+\(.*\))\)\)|print\(([\w.]+\(.*\))\)")
+_TAB = Markup('<span class="tab">→</span>\t')
 
 
 def render_overview(overview: Overview) -> str:
@@ -25,21 +24,23 @@ def render_feedback(feedback: StudentFeedback) -> str:
 @cache
 def _environment() -> Environment:
     environment = templates(finalize=_visible)
-    environment.filters.update(
-        counted=_counted, brief=_brief, bare=_bare, around=_around, with_line_ends=_with_line_ends
-    )
+    environment.filters.update(counted=_counted, prose=_prose, with_line_ends=_with_line_ends, with_tabs=_with_tabs)
     return environment
 
 
-def _around(excerpt: Excerpt) -> str:
-    """The part of an output that differs, short enough for a heading."""
-    before = excerpt.before if len(excerpt.before) <= _BRIEF_CONTEXT else f"…{excerpt.before[-_BRIEF_CONTEXT:]}"
-    return before + excerpt.differing + excerpt.after
+def _prose(sentence: str) -> Markup:
+    """With what stands in backticks as code."""
+    parts = listing(sentence).split("`")
+    return Markup().join(Markup("<code>{}</code>").format(part) if n % 2 else part for n, part in enumerate(parts))
 
 
 def _with_line_ends(text: str) -> str:
     """A difference with a sign for each line break, which could not be seen otherwise."""
     return text.replace("\n", "↵\n")
+
+
+def _with_tabs(line: str) -> Markup:
+    return escape(listing(line)).replace("\t", _TAB)
 
 
 def _visible(value: object) -> object:
@@ -51,13 +52,3 @@ def _visible(value: object) -> object:
 
 def _counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def _bare(given: str) -> str:
-    """A test's call without the print() around it."""
-    return match[1] or match[2] if (match := _PRINTED_CALL.fullmatch(given)) else given
-
-
-def _brief(text: str, most: int = 48) -> str:
-    line = text.replace("\r", "").replace("\n", " ↵ ")
-    return line if len(line) <= most else f"{line[:most]}…"

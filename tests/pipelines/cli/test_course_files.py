@@ -40,16 +40,16 @@ def test_surnames_blank_nothing(static_model):
 
 def test_an_answer_in_c_is_no_mistake_in_python(static_model):
     overview = overview_of(FILES / "coderunner/attempts-outcomes.csv", static_model)
-    labels = {one.name: [label for mistake in one.mistakes for label in mistake.labels] for one in overview.problems}
-    assert "in C" not in labels and "Syntax Error" not in labels["broken template"]
-    assert labels["html Got cell"] == labels["other Got header"] == labels["mark 0, rows all ticked"] == ["Name Error"]
-    assert (labels["error in prologue"], labels["scratchpad"], labels["control"]) == (["Syntax Error"], [], [])
+    labels = {one.name: [name for mistake in one.mistakes for name in mistake.exceptions] for one in overview.problems}
+    assert "in C" not in labels and "SyntaxError" not in labels["broken template"]
+    assert labels["html Got cell"] == labels["other Got header"] == labels["mark 0, rows all ticked"] == ["NameError"]
+    assert (labels["error in prologue"], labels["scratchpad"], labels["control"]) == (["SyntaxError"], [], [])
 
 
 def test_progsnaps_results_reach_the_overview(static_model):
     (problem,) = overview_of(FILES / "progsnap/results", static_model).problems
-    labels = [label for mistake in problem.mistakes for label in mistake.labels * mistake.reach.students]
-    assert (problem.passed, sorted(labels)) == (1, ["Logic Error", "Logic Error", "Name Error"])
+    errors = [one.error for mistake in problem.mistakes for one in mistake.symptoms for _ in range(one.students)]
+    assert (problem.passed, sorted(errors)) == (1, ["NameError", "Wrong answer", "Wrong answer"])
 
 
 def test_a_notebooks_line_comes_with_its_cell(static_model, tmp_path):

@@ -49,6 +49,6 @@ def test_notebooks_in_a_moodle_zip_reach_labels_an_overview_and_feedback(tmp_pat
     page = html.unescape((tmp_path / "class.html").read_text())
     assert "test_bmi.py::test_is_rounded" in page and "assert bmi(73.25, 1.75) == 23.9" in page
     ada, ben, cleo, dev = (html.unescape(path.read_text()) for path in sorted((tmp_path / "pages").iterdir()))
-    assert "Error" not in ada and "Logic Error" in ben and "Name Error" in cleo and "Syntax Error" in dev
+    assert "Error" not in ada and "Wrong answer" in ben and "NameError" in cleo and "SyntaxError" in dev
     assert "cell 2, line 2" in cleo.lower()
     assert not any(hidden in own for own in (ada, ben, cleo, dev) for hidden in ("73.25", "23.9", "test_is_rounded"))

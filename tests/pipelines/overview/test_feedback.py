@@ -44,7 +44,7 @@ def row(code, student="s1", **others):
         ("return {}[item]", "Line 4"),
         ("return int(item)", "Line 4"),
         ("raise ValueError(item)", "Line 4"),
-        ("raise type(item, (Exception,), {})()", "Other Errors"),
+        ("raise type(item, (Exception,), {})()", "Crashes"),
         ("return eval(item)", "Line 4"),
         ("return getattr([], item)", "Line 4"),
         ("return totl", "Line 4 uses totl"),
@@ -78,6 +78,26 @@ def test_a_recorded_outcome_gives_no_value_away(pages_of, recorded):
 def test_an_example_is_shown_with_both_outputs(pages_of):
     page = pages_of([row("def price(item):\n    return 777")])["s1"]
     assert re.search(r"Example inputprice\('tea'\)\s*Expected2\s*Your output777", page)
+
+
+def test_a_page_has_its_students_own_statement(pages_of):
+    pages = pages_of([row("x = (", "s1", statement="Tea costs `2`."), row("x = (", "s2", statement="Tea costs `3`.")])
+    assert "Tea costs 2." in pages["s1"] and "Tea costs 3." in pages["s2"] and "costs 2" not in pages["s2"]
+
+
+def test_only_an_examples_own_input_files_are_shown(pages_of):
+    problem = {
+        "id": "prices",
+        "statement": "Add up the numbers in sale.txt and rate.txt.",
+        "files": {"rate.txt": "7", "kept.txt": "97531"},
+        "tests": [
+            {"files": {"sale.txt": "135"}, "args": ["-q", "a b"], "expected": "142", "example": True},
+            {"files": {"sale.txt": "86420"}, "expected": "86427"},
+        ],
+    }
+    pages = pages_of([row("open('kept.txt').close()\nprint(55)"), row("print(142)", "s2")], [problem])
+    assert re.search(r"-q 'a b'.*rate.txt\s*7.*sale.txt\s*135.*Expected142", pages["s1"], re.DOTALL)
+    assert not re.search("97531|8642", pages["s1"] + pages["s2"])
 
 
 def test_a_page_has_its_students_latest_program_first_and_no_classmate(pages_of):

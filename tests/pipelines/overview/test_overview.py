@@ -3,6 +3,7 @@ import pytest
 from misstep.features.program.program import Program
 from misstep.features.program.submission import Case
 from misstep.pipelines.diagnosis.records import RecordedOutcome, read_record
+from misstep.pipelines.overview import summary
 from misstep.pipelines.overview.results import Basis, Reach
 from misstep.pipelines.report.overview import render_overview
 
@@ -26,7 +27,7 @@ def test_one_failing_input_is_one_mistake_whatever_it_raises(overview_of):
     (problem,) = overview_of([*rows, *[row("s5", CAPS_AT_NINE)] * 9, row("s1", RIGHT)]).problems
     empty, capped = problem.mistakes
     assert (empty.input.given, empty.reach) == ("shortest([])", Reach(submissions=4, students=4, stuck=3))
-    assert empty.labels == ("Index Error", "Name Error", "Logic Error")
+    assert [symptom.error for symptom in empty.symptoms] == ["IndexError", "NameError", "Wrong answer"]
     example = empty.symptoms[0].example
     assert dict(example.lines)[example.marked] == "    first = words[0]"
     assert (capped.input.test, capped.symptoms[0].difference.actual.differing, capped.reach) == (2, "9", Reach(9, 1, 1))
@@ -48,18 +49,18 @@ def test_programs_that_fail_everywhere_are_grouped_by_cause_or_shared_answer(ove
     (problem,) = overview_of([row(f"s{n}", f"{HEAD}    {body}") for n, body in enumerate(bodies)]).problems
     assert [(mistake.title, mistake.reach.students) for mistake in problem.mistakes] == [
         ("Misspelt name", 2),
-        ("Wrong answer", 2),
-        ("Assorted wrong answers", 2),
+        ("Gives `70` instead of `1`, on test 1 (`shortest(['ab', 'c'])`)", 2),
         ("Unclosed bracket", 1),
+        ("Wrong answers that no two students share", 2),
     ]
-    assert problem.mistakes[-1].outcomes == ((Basis.COMPILED, 1),)
+    assert problem.mistakes[-2].outcomes == ((Basis.COMPILED, 1),)
 
 
 def test_a_special_input_is_one_mistake_even_as_the_first_test(overview_of):
     tests = [{"call": "print(shortest([]))", "expected": "None"}, {"call": "print(shortest(['a']))", "expected": "1"}]
     overview = overview_of([row("s1", INDEXES), row("s2", GIVES_ZERO)], problems=[{"id": "q1", "tests": tests}])
     assert [(mistake.title, mistake.reach.students) for mistake in overview.problems[0].mistakes] == [
-        ("Fails test 1", 2)
+        ("Fails test 1 (`shortest([])`)", 2)
     ]
 
 
@@ -72,11 +73,41 @@ def test_the_record_outranks_the_dry_run_and_the_model(overview_of, dry_run_mode
     ]
     (problem,) = overview_of(rows, dry_run_model).problems
     assert (problem.passed, problem.outcomes) == (1, ((Basis.RECORDED, 4),))
-    assert [(mistake.title, mistake.labels, mistake.causes) for mistake in problem.mistakes] == [
-        ("Fails test 2", ("Logic Error",), ((Basis.RECORDED, 1),)),
-        ("Key Error, cause not found", ("Key Error",), ((Basis.RECORDED, 1),)),
-        ("Fails test 3", ("Index Error",), ((Basis.TESTED, 1),)),
+    assert [
+        (mistake.input and mistake.input.test, mistake.exceptions, mistake.causes) for mistake in problem.mistakes
+    ] == [
+        (2, (), ((Basis.RECORDED, 1),)),
+        (3, ("IndexError",), ((Basis.TESTED, 1),)),
+        (None, ("KeyError",), ((Basis.RECORDED, 1),)),
     ]
+    assert problem.mistakes[-1].title == "KeyError, cause not found"
+
+
+def test_one_cause_is_never_split_over_two_groups(overview_of):
+    always = f"{HEAD}    return len(words[5])\n"
+    (problem,) = overview_of([row("s1", INDEXES), row("s2", INDEXES), row("s3", always)]).problems
+    (mistake,) = problem.mistakes
+    assert (mistake.title, mistake.reach.students) == ("Index out of range", 3)
+    assert [(symptom.input.test, symptom.students) for symptom in mistake.symptoms] == [(3, 2), (1, 1)]
+
+
+def test_a_student_has_each_exercise_with_its_attempts_and_present_mistake(overview_of):
+    rows = [row("s1", code) for code in (INDEXES, INDEXES, RIGHT)] + [row("s2", RIGHT), row("s2", "print(1 / 0)", "q2")]
+    overview = overview_of(rows, names=True)
+    stuck, done = overview.students
+    assert [(one.name, one.stuck, one.passed) for one in overview.students] == [("s2", 1, 1), ("s1", 0, 1)]
+    assert stuck.exercises[0].mistake.error == "ZeroDivisionError"
+    assert [(streak.title, streak.attempts) for streak in done.exercises[1].history] == [
+        ("Index out of range", 2),
+        ("Passed", 1),
+    ]
+    assert "Other Errors" not in render_overview(overview)
+
+
+def test_without_names_a_students_number_does_not_follow_the_class_list(overview_of):
+    rows = [row(f"s{n}", f"{HEAD}    return ({n}") for n in range(5)]
+    forwards, backwards = (overview_of(some).students for some in (rows, rows[::-1]))
+    assert forwards == backwards and forwards[0].name == "Student 1"
 
 
 def test_a_dry_run_finds_the_stdin_behind_a_traceback(overview_of):
@@ -103,7 +134,7 @@ def test_bare_programs_are_predicted_and_the_page_says_what_is_missing(overview_
     assert overview.problems[0].mistakes[0].symptoms[0].example.marked == 3
     assert not overview.flagged
     page = render_overview(overview)
-    assert all(words in page for words in ("no students", "no problems", "no tests", "A guess by a model"))
+    assert all(words in page for words in ("no students", "no problems", "no tests", "a guess by a model"))
 
 
 @pytest.mark.parametrize(
@@ -160,7 +191,7 @@ def test_concepts_count_each_student_once_across_exercises(overview_of):
         row("s8", "print(input() * 0 + 'what?')", "q2"),
     ]
     overview = overview_of(rows)
-    assert [(concept.name, concept.reach, len(concept.problems)) for concept in overview.concepts] == [
+    assert [(concept.name, concept.reach, len(concept.mistakes)) for concept in overview.concepts] == [
         ("names and scope", Reach(submissions=4, students=3, stuck=3), 2),
         ("lists and indexes", Reach(submissions=4, students=4, stuck=0), 1),
     ]
@@ -251,7 +282,7 @@ def test_nobody_is_named_unless_asked(overview_of):
     assert [word for word in PRIVATE if word in hidden] == []
     assert "<i>5</i>print(" in hidden and "#1&#39;, max(1, 2))" in hidden
     assert [word for word in PRIVATE if word not in shown] == []
-    assert "still stuck: ottoline.vask@uni.example" in shown
+    assert 'still stuck:</b> <a href="#s0">ottoline.vask@uni.example' in shown
 
 
 def test_paths_name_nobody(overview_of, tmp_path):
@@ -264,12 +295,14 @@ def test_paths_name_nobody(overview_of, tmp_path):
     assert "vask" not in render_overview(overview_of((tmp_path / "Ottoline_Vask/q1.py").rename(tmp_path / "vask.py")))
 
 
-def test_many_problems_keep_the_page_small(overview_of):
+def test_a_very_large_course_has_fewer_examples_but_every_mistake(overview_of, monkeypatch):
+    monkeypatch.setattr(summary, "_EXAMPLES_IN_ALL", 200)
     rows = [
-        row(f"s{n}", "x = 1\n" * 20, f"p{problem}", testOutcome=f"Test {n + 2} failed\nExpected: 1\nGot: 5")
-        for problem in range(600)
+        row(f"s{n}", "x = 1", f"p{problem}", testOutcome=f"Test {max(n, 2)} failed\nExpected: 1\nGot: {n + 5}0")
+        for problem in range(70)
         for n in range(4)
     ]
     overview = overview_of(rows, problems=None)
-    assert {(len(problem.mistakes), problem.other_mistakes) for problem in overview.problems} == {(2, 2)}
-    assert len(render_overview(overview).encode()) < 3_000_000
+    shapes = {tuple((len(one.symptoms), one.other_symptoms) for one in some.mistakes) for some in overview.problems}
+    assert shapes == {((1, 2), (1, 0))}
+    assert render_overview(overview).count('class="row mistake"') == 140

@@ -46,7 +46,7 @@ def test_strict_failures_stand_apart_and_real_ones_come_first(overview_of):
     assert (real.strict, real.input.test, real.symptoms[0].difference.actual.differing) == (False, 3, "40")
     assert (strict.strict, strict.reach.students, overview.strict, overview.commonest) == (True, 2, 2, ((0, 0),))
     page = render_overview(overview)
-    assert "2 of them only for a strict grader" in page and "compared as <code>exact</code>" in page
+    assert "2 of them only for a strict grader" in page and "compared exactly, prompts included" in page
     assert "run in cpython" in page.lower() and overview.engines in (("cpython",), ("wasm",))
 
 

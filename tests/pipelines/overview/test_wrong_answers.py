@@ -33,8 +33,10 @@ def test_wrong_answers_to_one_test_are_grouped_by_mistake_and_fix(overview_of):
         ("Total overwritten", 2, 2),
     ]
     assert (early.symptoms[0].example.marked, overwritten.symptoms[0].example.marked) == (5, 4)
-    assert [fix.students for fix in (*early.fixes, *overwritten.fixes)] == [3, 2]
-    assert overwritten.fixes[0].lines == ((" ", "for x in xs:"), ("-", "    sum3 = x"), ("+", "    sum3 += x"))
+    assert [symptom.fix.students for symptom in (*early.symptoms, *overwritten.symptoms)] == [3, 2]
+    (symptom,) = overwritten.symptoms
+    line = dict(symptom.example.lines)[4].removeprefix("    ")
+    assert symptom.fix.lines == ((" ", "for x in xs:"), ("-", line), ("+", line.replace("=", "+=")))
     assert [(concept.name, concept.reach.stuck) for concept in overview.concepts] == [("loops", 5)]
 
 
@@ -70,5 +72,5 @@ def test_the_student_gets_the_line_and_the_mistake_but_not_the_fix(course_of):
 def test_a_fix_stays_text_and_hides_comments_unless_names_are_asked_for(overview_of, names):
     signed = OVERWRITES.replace("= x", "= x  # Hesper <img src=x>")
     page = render_overview(overview_of(rows_of(signed), problems=[TOTAL], names=names))
-    assert "Checked fix (total overwritten)" in page and "<img" not in page
+    assert "With this change" in page and "<img" not in page
     assert ("Hesper" in page) == names
