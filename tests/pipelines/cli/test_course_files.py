@@ -49,7 +49,7 @@ def test_an_answer_in_c_is_no_mistake_in_python(static_model):
 def test_progsnaps_results_reach_the_overview(static_model):
     (problem,) = overview_of(FILES / "progsnap/results", static_model).problems
     errors = [one.error for mistake in problem.mistakes for one in mistake.symptoms for _ in range(one.students)]
-    assert (problem.passed, sorted(errors)) == (1, ["NameError", "Wrong answer", "Wrong answer"])
+    assert (problem.passed, sorted(errors)) == (1, ["Does not end", "NameError", "Wrong answer"])
 
 
 def test_a_notebooks_line_comes_with_its_cell(static_model, tmp_path):
