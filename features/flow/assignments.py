@@ -137,7 +137,7 @@ def _delete_item(m: Machine, target: ast.Subscript) -> None:
 
 def _check_spelling(m: Machine, module: str, node: ast.stmt) -> None:
     package = module.partition(".")[0]
-    if known := meant_module(package):
+    if package not in m.program.own_modules and (known := meant_module(package)):
         m.risk("ModuleNotFoundError", node, advise("no-such-module", "misspelt-module", name=package, meant=known))
 
 
@@ -152,7 +152,7 @@ def _check_dotted(m: Machine, dotted: str, node: ast.stmt) -> None:
 @handles(STATEMENTS, ast.Import)
 def _import(m: Machine, node: ast.Import) -> bool:
     for alias in node.names:
-        followed = is_followed(alias.name)
+        followed = is_followed(alias.name) and alias.name not in m.program.own_modules
         if not followed:
             _check_spelling(m, alias.name, node)
             _check_dotted(m, alias.name, node)
@@ -163,6 +163,10 @@ def _import(m: Machine, node: ast.Import) -> bool:
 @handles(STATEMENTS, ast.ImportFrom)
 def _import_from(m: Machine, node: ast.ImportFrom) -> bool:
     module = "" if node.level else node.module or ""
+    if module in m.program.own_modules:  # its statements stand above, and have been walked
+        for alias in (alias for alias in node.names if alias.name != "*"):
+            store(m, alias.asname or alias.name, m.module.variables.get(alias.name, ANY))
+        return True
     names = module_names(module)
     if names is None:
         _check_spelling(m, module, node)

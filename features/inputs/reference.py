@@ -1,5 +1,6 @@
 """An exercise's reference, ready to be asked what an input should give."""
 
+import ast
 from collections.abc import Sequence
 
 from misstep.features.engines.engine import Engine, Job, Run, RunOptions
@@ -24,7 +25,9 @@ class Reference:
 
     @cached_property
     def targets(self) -> list[Target]:
-        return targets_of(self.tree, self.survey, self.exercise)
+        """A test's code sees only the names of the file that is run."""
+        run = [top for top in self.tree.body if top.lineno > self.program.files[-1].offset]
+        return targets_of(ast.Module(run, []), self.survey, self.exercise)
 
     def run(self, cases: Sequence[Case], steps: int, budget: int = BUDGET, backstop: float = 0.0) -> list[Run]:
         """A run for each case, until the budget is spent."""

@@ -1,5 +1,6 @@
-"""Reads the files in an exercise's folder: programs, texts, and tests as `NAME.in` with `NAME.ans` or `NAME.out`."""
+"""Reads the files in an exercise's folder: programs, texts, and tests as `NAME.in`, `NAME.args` and `NAME.ans`."""
 
+import shlex
 from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 
@@ -38,9 +39,22 @@ def is_example(name: str) -> bool:
 def input_tests(paths: Mapping[str, Path]) -> tuple[list[WrittenTest], set[str]]:
     """The tests, examples first, and the names of the files that hold them."""
     tests, names = [], set()
-    for name in sorted((name for name in paths if name.endswith(".in")), key=lambda name: (not is_example(name), name)):
-        answers = [answer for ending in _ANSWER_ENDINGS if (answer := name.removesuffix(".in") + ending) in paths]
-        expected = text(paths[answers[0]]) if answers else ""
-        tests.append(WrittenTest(Case(text(paths[name]), expected=expected), is_example(name), bool(answers)))
-        names |= {name, *answers}
+    stems = {name.rpartition(".")[0] for name in paths if name.endswith((".in", ".args"))}
+    for stem in sorted(stems, key=lambda stem: (not is_example(stem), f"{stem}.in")):
+        stdin, args, *answers = (stem + ending for ending in (".in", ".args", *_ANSWER_ENDINGS))
+        answers = [answer for answer in answers if answer in paths]
+        case = Case(
+            text(paths[stdin]) if stdin in paths else "",
+            expected=text(paths[answers[0]]) if answers else "",
+            args=_arguments(paths[args]) if args in paths else (),
+        )
+        tests.append(WrittenTest(case, is_example(stem), bool(answers)))
+        names |= {stdin, args, *answers} - {*case.args}  # a file that an argument names is laid beside the program
     return tests, names
+
+
+def _arguments(path: Path) -> tuple[str, ...]:
+    try:
+        return tuple(shlex.split(text(path)))
+    except ValueError:
+        raise CannotFollowError(f"{path.name} has a quotation that does not end") from None

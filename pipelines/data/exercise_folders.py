@@ -8,22 +8,26 @@ from pathlib import Path, PurePosixPath
 from misstep.features.engines.unit_tests import UnitTests
 from misstep.features.program.comparison import Comparison
 from misstep.features.program.errors import InputError
+from misstep.features.program.several_files import module_name
 from misstep.features.program.submission import Exercise, checked_files
 from misstep.pipelines.data import kattis
 from misstep.pipelines.data.archives import files_in_folder
+from misstep.pipelines.data.asked_files import SOLUTION_FOLDERS, asked_files, examples_in
 from misstep.pipelines.data.dataset import Problem
 from misstep.pipelines.data.exercise_files import input_tests, is_example, program_text, text
-from misstep.pipelines.data.imported_module import REFERENCE_NAMES, modules_named, students_module, subject_of
+from misstep.pipelines.data.imported_module import modules_named, runs_scripts, subject_of
 from misstep.pipelines.data.notebooks import IGNORES_TESTS, has_teachers_tests
+from misstep.pipelines.data.own_modules import REFERENCE_NAMES, imported_paths
 from misstep.pipelines.data.programs import is_program_name, is_test_name
 from misstep.pipelines.data.tryouts import without_tryouts
-from misstep.pipelines.data.written_tests import CannotFollowError, plain_examples, problem_with, with_doctests
+from misstep.pipelines.data.written_tests import CannotFollowError, problem_with, with_doctests
 
 Paths = Mapping[str, Path]
 """An exercise's files, by their names within its folder."""
 
 _CONFTEST = "conftest.py"
 _TEST_FOLDERS = ("test", "tests", "sample", "samples", "secret", "hidden")
+_OWN_FOLDERS = (*_TEST_FOLDERS, *SOLUTION_FOLDERS, "data", "starter")
 _REFERENCES = [f"{name}{ending}" for name in REFERENCE_NAMES for ending in (".py", ".ipynb")]
 _STATEMENT = re.compile(
     r"(statement|problem|instructions|description|task|exercise|readme)(\.\w\w)?\.(md|txt|rst)", re.I
@@ -37,7 +41,7 @@ _AS_IMPORTED = "__name__ = 'submission'\n"
 def read_folder(folder: Path) -> Iterator[Problem]:
     """One problem if the folder is an exercise's own, and else one for each subfolder."""
     inner = sorted(path for path in folder.iterdir() if path.is_dir() and not path.name.startswith((".", "_")))
-    exercises = [path for path in inner if path.name.lower() not in (*_TEST_FOLDERS, "data") and _is_exercise(path)]
+    exercises = [path for path in inner if path.name.lower() not in _OWN_FOLDERS and _is_exercise(path)]
     if kattis.is_package(folder) or (_is_exercise(folder) and not exercises):
         yield from _own_problems(folder)
         return
@@ -65,6 +69,7 @@ def read_test_file(path: Path) -> Problem:
     try:
         told = "\n".join(map(program_text, chosen.values()))
         modules = {f"{module}.py" for module in modules_named(path.name, program_text(path))}
+        modules.update(imported_paths(told))
         for name in {*re.findall(r"[\w-]+(?:/[\w-]+)*\.\w+", told), *modules}:
             if len(name) < 200 and (path.parent / name).is_file() and not is_test_name(name):
                 chosen[name] = path.parent / name
@@ -76,7 +81,9 @@ def read_test_file(path: Path) -> Problem:
 def _is_exercise(folder: Path) -> bool:
     places = [folder, *(folder / name for name in (*_TEST_FOLDERS, "data", "data/sample", "data/secret"))]
     names = [path.name for place in places if place.is_dir() for path in place.iterdir()]
-    return kattis.is_package(folder) or any(n in _REFERENCES or is_test_name(n) or n.endswith(".in") for n in names)
+    if kattis.is_package(folder) or any(folder.glob("solution/*.py")):
+        return True
+    return any(n in _REFERENCES or is_test_name(n) or n.endswith((".in", ".args")) for n in names)
 
 
 def _paths(folder: Path) -> Paths:
@@ -114,26 +121,28 @@ def _problem(key: str, paths: Paths, test_names: list[str]) -> Problem:
     sources = {name: program_text(paths[name]) for name in (*test_names, *conftests)}
     taken = {*_REFERENCES, "starter.py", _statement_name(paths), *test_data, *sources}
     others = {name: path for name, path in paths.items() if name not in taken}
-    module = students_module(key, sources, others) if test_names else ""
-    module_file = f"{module.replace('.', '/')}.py"
-    others = {name: path for name, path in others.items() if Path(name).name != Path(module_file).name}
     statement = _statement(paths)
-    public = "\n".join([statement, reference, starter, *(test.case.stdin for test in tests)])
+    asked = asked_files(key, statement, reference, starter, sources, others)
+    module_file, modules, reference, starter, versions = asked
+    module, others = module_name(module_file), {name: path for name, path in others.items() if name not in versions}
+    inputs = (text for test in tests for text in (test.case.stdin, *test.case.args))
+    public = "\n".join([statement, reference, starter, *versions.values(), *inputs])
     shown, hidden = _data_files(others, public, sources)
-    exercise = Exercise(statement, reference, starter, files=checked_files(shown))
-    problem = problem_with(Problem(key, exercise, reference_must_pass=True, makes_up_tests=True), tests)
+    exercise = Exercise(statement, reference, starter, files=checked_files(shown), modules=modules)
+    name = module.rpartition(".")[2]
+    aliases = () if name in (key, "") else (name,)
+    problem = problem_with(
+        Problem(key, exercise, aliases=aliases, reference_must_pass=True, makes_up_tests=True), tests
+    )
     if not test_names:
         return problem
     named = set().union(*(modules_named(name, source) for name, source in sources.items()))
     hidden |= {f"{name}.py": reference for name in REFERENCE_NAMES if reference and name in named - {module}}
     unit_tests = UnitTests(module_file, tuple(test_names), checked_files(hidden | sources))
-    name = module.rpartition(".")[2]
-    problem = replace(problem, unit_tests=unit_tests, aliases=() if name == key else (name,))
-    if tests or any("run_name" in source for source in sources.values()):  # then it is run as a script
+    problem = replace(problem, unit_tests=unit_tests)
+    if tests or any(map(runs_scripts, sources.values())):
         return problem
-    examples = [
-        case for name in test_names for case in plain_examples(sources[name], module, all_are_examples=is_example(name))
-    ]
+    examples = [case for name in test_names for case in examples_in(sources[name], asked, is_example(name))]
     exercise = replace(exercise, prelude=_AS_IMPORTED, examples=tuple(examples), compare=Comparison.VALUES)
     return replace(problem, exercise=exercise)
 

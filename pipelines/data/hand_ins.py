@@ -1,29 +1,28 @@
 """The programs in a folder or a zip, as a table that says whose each is, and why any is left out."""
 
+import os
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path, PurePath
 
-from misstep.features.program.modules import module_exists
 from misstep.pipelines.data import downloads, limits
+from misstep.pipelines.data.answers import SETS_UP, AnswerChooser
 from misstep.pipelines.data.archives import READING_ERRORS, FileReader
 from misstep.pipelines.data.dataset import Problem
 from misstep.pipelines.data.downloads import Owned, Parts
-from misstep.pipelines.data.matching import ProblemFinder, stem_of, without_copy_number
 from misstep.pipelines.data.opening import File
 from misstep.pipelines.data.options import ReadOptions
-from misstep.pipelines.data.own_modules import imported_names, modules_of, why_not_run_alone
 from misstep.pipelines.data.programs import is_program_name, is_test_name, read_program
 from misstep.pipelines.data.tables import Row, Skip, Table
 
 _TEST_CODE = re.compile(r"^(?:(?:import|from) (?:pytest|unittest|doctest)\b|def test_|class Test|assert )", re.M)
 _TEST_FOLDERS = ("test", "tests")
-_SCAFFOLDING = ("conftest.py", "setup.py", "__init__.py")
+_SCAFFOLDING = ("conftest.py", "setup.py")
 PATH_HEADER, UNJUDGED_HEADER = "path", "misstep_unjudged"
 _HEADER = ["id", "code", "questionId", PATH_HEADER, UNJUDGED_HEADER]
-_NOT_THE_ANSWER = "another of the student's files is the answer"
 _STUDENT_HEADER = ["student", "fullname", "time"]
 
 
@@ -105,32 +104,48 @@ def table_of(origin: str, programs: Programs, problems: Mapping[str, Problem], o
 
 
 def _rows(programs: Programs, problems: Mapping[str, Problem], options: ReadOptions) -> Iterator[Row]:
-    chooser = _AnswerChooser(programs, problems)
+    chooser = AnswerChooser(programs.files, programs.owners, problems)
     by_hand_in: dict[Parts, list[File]] = {owned.hand_in.place: [] for owned in programs.owners.values()}
     for file, reason in programs.unopened.items():
         yield Skip(reason, str(file), always_named=True)
     by_folder: dict[Parts, list[File]] = defaultdict(list)
+    loose = [file for file in programs.files if file not in programs.owners]
+    outermost = _outermost_folders(loose)
     for file in programs.files:
         owned = programs.owners.get(file)
-        (by_hand_in[owned.hand_in.place] if owned else by_folder[chooser.folder(file)]).append(file)
+        (by_hand_in[owned.hand_in.place] if owned else by_folder[outermost[file]]).append(file)
     with FileReader() as reader:
-        waiting: dict[File, Row] = {}  # a folder is read at once, but its rows keep their places
-        for file in (file for file in programs.files if file not in programs.owners):
+        on_disk = partial(_code_on_disk, reader, options) if programs.named else None
+        waiting: dict[File, Row | None] = {}  # a folder is read at once, but its rows keep their places
+        for file in loose:
             if file not in waiting:
-                beside = by_folder.pop(chooser.folder(file), [file])
+                beside = by_folder.pop(outermost[file], [file])
                 codes = {one: _code(one, one.parts[-1], reader, options, programs.named) for one in beside}
-                waiting |= {one: code for one, code in codes.items() if isinstance(code, Skip)}
-                waiting |= chooser.loose_rows({one: code for one, code in codes.items() if isinstance(code, str)})
-            yield waiting.pop(file)
+                waiting |= chooser.loose_rows(codes, on_disk)
+            if row := waiting.pop(file):
+                yield row
         already_named = {programs.owners[file].hand_in.place for file in programs.unopened if file in programs.owners}
         for place, files in by_hand_in.items():
             codes = {file: _code(file, programs.owners[file].path[-1], reader, options) for file in files}
-            refusals = [code for code in codes.values() if isinstance(code, Skip)]
-            readable = {file: code for file, code in codes.items() if isinstance(code, str)}
-            yield from refusals
-            yield from chooser.rows(readable)
-            if not (readable or place in already_named or any(refusal.always_named for refusal in refusals)):
+            rows = [row for row in chooser.rows(codes).values() if row]
+            yield from sorted(rows, key=lambda row: not isinstance(row, Skip))
+            if not (place in already_named or any(not isinstance(row, Skip) or row.always_named for row in rows)):
                 yield Skip("the student handed in no program", str(PurePath(*place)), always_named=True)
+
+
+def _outermost_folders(files: Sequence[File]) -> dict[File, Parts]:
+    """For each file, the outermost folder around it that holds a program, which may import it."""
+    folders = {file.parts[:-1] for file in files}
+    around = {one: next(one[:end] for end in range(len(one) + 1) if one[:end] in folders) for one in folders}
+    return {file: around[file.parts[:-1]] for file in files}
+
+
+def _code_on_disk(reader: FileReader, options: ReadOptions, path: str) -> str | Skip | None:
+    """A module of a program that the user has named."""
+    file = Path(path)
+    if not os.path.isfile(file) or (options.reference and file.resolve() == options.reference.resolve()):  # noqa: PTH113
+        return None
+    return read_program(File(file), reader, options.encoding)
 
 
 def _code(file: File, name: str, reader: FileReader, options: ReadOptions, named: bool = False) -> str | Skip:
@@ -142,91 +157,10 @@ def _code(file: File, name: str, reader: FileReader, options: ReadOptions, named
     if options.reference and file.path.resolve() == options.reference.resolve():
         return Skip("it is the reference", str(file))
     if name in _SCAFFOLDING:
-        return Skip("it sets up tests or a package, and is no submission", str(file))
+        return Skip(SETS_UP, str(file))
     code = read_program(file, reader, options.encoding)
     # By name alone, an answer to "Test 1" would be lost.
     may_be_tests = is_test_name(name) or file.parts[-2:-1] in [(folder,) for folder in _TEST_FOLDERS]
     if isinstance(code, str) and may_be_tests and _TEST_CODE.search(code):
         return Skip("it holds tests, and is no submission", str(file))
     return code
-
-
-class _AnswerChooser:
-    """Decides which of a student's programs answer a problem. Without problems, every program is read."""
-
-    def __init__(self, programs: Programs, problems: Mapping[str, Problem]) -> None:
-        self._owners = programs.owners
-        self._problems = problems
-        self._named = programs.named
-        self._finder = ProblemFinder(problems)
-        self._modules = {key: modules_of(problem) for key, problem in problems.items()}
-        paths = (PurePath(path) for modules in self._modules.values() for path in modules)
-        self._packages = {folder for path in paths for folder in path.parts[:-1]}
-        self._name_uses = Counter(self._stem(file) for file in programs.files if file in programs.owners)
-
-    def rows(self, codes: Mapping[File, str]) -> Iterator[Row]:
-        """For the programs of one hand-in."""
-        modules = {without_copy_number(self._stem(file)): code for file, code in codes.items()}
-        answers = self._answers(list(codes), self._used_as_modules(codes))
-        for file, code in codes.items():
-            hand_in = self._owners[file].hand_in
-            row = [*self._row(file, code, hand_in.assignment, modules), hand_in.student, hand_in.name, hand_in.time]
-            yield row if file in answers else Skip(_NOT_THE_ANSWER, str(file))
-
-    def loose_rows(self, codes: Mapping[File, str]) -> dict[File, Row]:
-        """For the programs in a folder that is no hand-in. It may hold one student's work, or a whole class's."""
-        if self._owners:
-            return {file: Skip("it is among no student's files", str(file), always_named=True) for file in codes}
-        # One program that happens to be called math.py must not spoil the others.
-        modules = {self._stem(file): code for file, code in codes.items() if not module_exists(self._stem(file))}
-        may_leave_out = self._problems and len(codes) > 1 and not self._named
-        helpers = self._used_as_modules(codes) & modules.keys() if may_leave_out else set()
-        return {
-            file: Skip(_NOT_THE_ANSWER, str(file))
-            if self._stem(file) in helpers and not self._is_named_for_problem(file)
-            else self._row(file, code, "", modules)
-            for file, code in codes.items()
-        }
-
-    def folder(self, file: File) -> Parts:
-        """Where a program lies. A package that an exercise has counts as part of the folder around it."""
-        parts = file.parts[:-1]
-        while parts and parts[-1] in self._packages:
-            parts = parts[:-1]
-        return parts
-
-    def _used_as_modules(self, codes: Mapping[File, str]) -> set[str]:
-        imported = {name for file, code in codes.items() for name in imported_names(code) - {self._stem(file)}}
-        return imported.union(*map(self._supplied, codes))
-
-    def _answers(self, files: list[File], imported: set[str]) -> list[File]:
-        if len(self._problems) == 1 and (named := [file for file in files if self._is_named_for_problem(file)]):
-            return named
-        if not self._problems or len(files) < 2:
-            return files
-        mains = [
-            file for file in files if self._is_named_for_problem(file) or self._stem(file) not in imported
-        ] or files
-        if len(self._problems) > 1:
-            return mains
-        most_uses = max(self._name_uses[self._stem(file)] for file in mains)
-        return [file for file in mains if self._name_uses[self._stem(file)] == most_uses]
-
-    def _row(self, file: File, code: str, assignment: str, modules: Mapping[str, str]) -> list[str]:
-        reason = why_not_run_alone(without_copy_number(self._stem(file)), code, modules, self._supplied(file))
-        return [str(file), code, assignment, self._path(file), reason]
-
-    def _path(self, file: File) -> str:
-        return str(PurePath(*self._owners[file].path)) if file in self._owners else str(file)
-
-    def _stem(self, file: File) -> str:
-        return stem_of(self._owners[file].path[-1] if file in self._owners else file.parts[-1])
-
-    def _is_named_for_problem(self, file: File) -> bool:
-        return bool(self._finder.find(self._finder.names_in(self._path(file))[:1]))
-
-    def _supplied(self, file: File) -> dict[str, str]:
-        """The modules of the file's problem, or of any if its path names none."""
-        key = self._finder.find(self._finder.names_in(self._path(file))) if any(self._modules.values()) else ""
-        chosen = [self._modules[key]] if key else self._modules.values()
-        return {PurePath(path).stem: code for modules in chosen for path, code in modules.items()}

@@ -7,8 +7,12 @@ from typing import Any
 
 from misstep.features.engines.unit_tests import tests_in_call
 from misstep.features.program.errors import InputError
+from misstep.features.program.modules import module_exists
 from misstep.features.program.program import parse
+from misstep.features.program.spelling import similar_names
 from misstep.features.program.submission import Case, Exercise, Files, checked_files
+from misstep.pipelines.data.archives import FileReader
+from misstep.pipelines.data.asked_files import with_modules
 from misstep.pipelines.data.cells import text_of, true_or_false
 from misstep.pipelines.data.columns import listed, squashed
 from misstep.pipelines.data.dataset import Dataset, Problem
@@ -17,10 +21,15 @@ from misstep.pipelines.data.matching import ProblemFinder, stem_of
 from misstep.pipelines.data.notebooks import IGNORES_TESTS, has_teachers_tests
 from misstep.pipelines.data.opening import File, existing, unreadable
 from misstep.pipelines.data.options import ReadOptions
-from misstep.pipelines.data.programs import is_program_name
-from misstep.pipelines.data.tables import json_objects
+from misstep.pipelines.data.own_modules import CourseModules, gathered
+from misstep.pipelines.data.programs import is_program_name, read_program
+from misstep.pipelines.data.tables import Skip, json_objects
 from misstep.pipelines.data.tryouts import without_tryouts
 from misstep.pipelines.data.written_tests import CannotFollowError, WrittenTest, problem_with, with_doctests
+
+_PROBLEM_KEYS = "id name group statement reference starter prelude compare files modules tests".split()  # noqa: SIM905
+_TEST_KEYS = ("stdin", "call", "args", "files", "expected", "writes", "example")
+_MISTAKEN_KEYS = "input output stdout testcode argv arguments cmd command expectedfiles outputfiles".split()  # noqa: SIM905
 
 
 def read_problems(path: str | Path | File, notes: list[str] | None = None) -> dict[str, Problem]:
@@ -55,7 +64,7 @@ def _problems_in(file: File, notes: list[str]) -> Iterable[Problem]:
         return read_bank(file)
     if not (encoding := file.encoding(None)).startswith("utf"):
         notes.append(f"{file.plain_name} is not UTF-8 and was read as {encoding}; if that is wrong, save it as UTF-8.")
-    return _from_json_lines(file, encoding)
+    return _from_json_lines(file, encoding, notes)
 
 
 def read_reference(reference: Path, encoding: str | None) -> str:
@@ -86,24 +95,40 @@ def with_reference(problems: Mapping[str, Problem], reference: Path, options: Re
         return dict(problems)
     if has_teachers_tests(code):
         return {**problems, problem.id: problem.left_unjudged(IGNORES_TESTS)}
-    code = code if problem.has_tests else without_tryouts(code)
+    code = _with_modules_beside(code if problem.has_tests else without_tryouts(code), reference, problem)
     problem = replace(problem, exercise=replace(problem.exercise, reference=code), makes_up_tests=True)
     return {**problems, problem.id: with_doctests(problem)}
 
 
-def with_reference_in_every_row(dataset: Dataset, code: str) -> Dataset:
+def _with_modules_beside(code: str, reference: Path, problem: Problem | None = None) -> str:
+    """The reference as one text with the modules beside it that it imports, unless the problem supplies them."""
+
+    def read(name: str) -> str | Skip | None:
+        if module_exists(name.partition("/")[0].removesuffix(".py")) or not (path := reference.parent / name).is_file():
+            return None
+        with FileReader() as reader:
+            return read_program(File(path), reader, None)
+
+    return gathered(reference.name, code, read, CourseModules.of(problem) if problem else CourseModules()).code
+
+
+def with_reference_in_every_row(dataset: Dataset, code: str, reference: Path | None = None) -> Dataset:
     """For `predict`, where one reference serves all the rows, whatever their problems."""
     if has_teachers_tests(code):
         return replace(dataset, unjudged=dict.fromkeys(dataset.column("id"), IGNORES_TESTS))
     has_tests = any(problem.has_tests for problem in dataset.problems.values())
-    return dataset.with_column("reference", [code if has_tests else without_tryouts(code)] * dataset.row_count)
+    code = code if has_tests else without_tryouts(code)
+    code = _with_modules_beside(code, reference) if reference else code
+    return dataset.with_column("reference", [code] * dataset.row_count)
 
 
-def _from_json_lines(file: File, encoding: str) -> Iterator[Problem]:
+def _from_json_lines(file: File, encoding: str, notes: list[str]) -> Iterator[Problem]:
+    unknown: dict[str, None] = {}
     for number, record in json_objects(file, encoding):
         where = f"{file} line {number}"
         if record is None:
             raise InputError(f"{where} is not a JSON object; give one problem on each line, or Moodle question XML.")
+        unknown |= dict.fromkeys(key for key in record if squashed(key) not in _PROBLEM_KEYS)
         record = _by_squashed_key(record)
         key, name, group = _texts(record, "id name group", where)
         if not (key := key.strip() or name.strip()):
@@ -114,30 +139,35 @@ def _from_json_lines(file: File, encoding: str) -> Iterator[Problem]:
         statement, reference, starter, prelude, compare = _texts(
             record, "statement reference starter prelude compare", where
         )
-        files = _json_files(record, where)
+        unknown |= dict.fromkeys(key for test in tests for key in test if squashed(key) not in _TEST_KEYS)
+        files, modules = _json_files(record, "files", where), dict(_json_files(record, "modules", where))
+        reference = with_modules(reference, "", modules, modules)
         try:
-            exercise = Exercise(statement, reference, starter, prelude, files=files, compare=compare.strip())
+            exercise = Exercise(statement, reference, starter, prelude, (), files, compare.strip(), tuple(modules))
         except InputError as error:
             raise InputError(f"{where}: {error}") from None
         problem = Problem(key, exercise, group=group, aliases=(name,) if name else ())
-        problem = problem_with(problem, [_json_test(_by_squashed_key(test), where) for test in tests])
+        problem = problem_with(problem, [_json_test(_by_squashed_key(test), where, bool(reference)) for test in tests])
         yield problem if tests else with_doctests(problem)
+    if unknown:
+        notes.append(f"{file.plain_name} has keys that misstep does not know, and ignored: {listed(list(unknown))}.")
 
 
-def _json_test(test: dict[str, Any], where: str) -> WrittenTest:
-    other_keys = test.keys() - {"stdin", "call", "expected", "example", "files", "args"}
-    # Beside "expected", a test may carry keys of its own, such as a name.
+def _json_test(test: dict[str, Any], where: str, has_reference: bool) -> WrittenTest:
+    other_keys = test.keys() - _TEST_KEYS
+    # Beside "expected", a test may carry keys of its own, such as a name, unless they seem to say how it is run.
     if "expected" in test:
-        other_keys &= {"input", "output", "stdout", "testcode"}
+        other_keys = {key for key in other_keys if key in _MISTAKEN_KEYS or similar_names(key, _TEST_KEYS)}
     if unknown := sorted(other_keys):
-        keys = "stdin, call, expected, example, files and args"
-        raise InputError(f'{where} has a test with "{unknown[0]}"; the keys are {keys}.')
+        raise InputError(f'{where} has a test with "{unknown[0]}"; the keys are {", ".join(_TEST_KEYS)}.')
     example = test.get("example")
     is_example = example is True or (isinstance(example, str) and true_or_false(example) == "true")
     stdin, call, expected = _texts(test, "stdin call expected", where)
     checks_itself = ("assert" in call and "print" not in call) or tests_in_call(call) is not None
     has_expected = test.get("expected") is not None or checks_itself
-    case = Case(stdin, call, expected, _json_files(test, where), _json_args(test, where))
+    files, writes = (_json_files(test, key, where) for key in ("files", "writes"))
+    has_expected = has_expected or bool(writes and not has_reference)
+    case = Case(stdin, call, expected, files, _json_args(test, where), writes)
     return WrittenTest(case, is_example, has_expected)
 
 
@@ -148,10 +178,10 @@ def _json_args(test: dict[str, Any], where: str) -> tuple[str, ...]:
     return tuple(map(str, args))
 
 
-def _json_files(record: dict[str, Any], where: str) -> Files:
-    files = record.get("files") or {}
+def _json_files(record: dict[str, Any], key: str, where: str) -> Files:
+    files = record.get(key) or {}
     if not isinstance(files, dict) or not all(isinstance(text, str) for text in files.values()):
-        raise InputError(f'{where} has "files" that are not an object of names and texts; see docs/data-formats.md.')
+        raise InputError(f'{where} has "{key}" that are not an object of names and texts; see docs/data-formats.md.')
     try:
         return checked_files(files)
     except InputError as error:

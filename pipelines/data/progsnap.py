@@ -4,7 +4,7 @@ A pass is No Error, a failed test or a timeout is a Logic Error, and a program t
 class. A crash gets its class from its traceback. A low score alone might be either, so it gives no label.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import PurePosixPath
 
@@ -12,9 +12,12 @@ from misstep.features.program.errors import InputError
 from misstep.features.program.program import Program
 from misstep.pipelines.data.archives import FileReader
 from misstep.pipelines.data.cells import standard_spelling, true_or_false
+from misstep.pipelines.data.dataset import Problem
+from misstep.pipelines.data.matching import ProblemFinder
 from misstep.pipelines.data.opening import File
 from misstep.pipelines.data.options import ReadOptions
 from misstep.pipelines.data.outcomes import exception_reported
+from misstep.pipelines.data.own_modules import CourseModules, Gathered, answers_among, gathered
 from misstep.pipelines.data.programs import is_program_name, is_test_name, read_program
 from misstep.pipelines.data.spool import Spool, spool
 from misstep.pipelines.data.tables import SUFFIXES, Row, Skip, Table, read_table
@@ -37,7 +40,9 @@ def is_main_table(table: Table) -> bool:
     return table.has("eventtype", "codestateid")
 
 
-def submissions(file: File, table: Table, beside: Iterable[File], options: ReadOptions) -> Table:
+def submissions(
+    file: File, table: Table, beside: Iterable[File], problems: Mapping[str, Problem], options: ReadOptions
+) -> Table:
     others = list(dict.fromkeys(beside))
     tables = [other for other in others if other.plain_name.stem in CODE_FILES and other.plain_name.suffix in SUFFIXES]
     folder = file.parts[:-1]
@@ -56,7 +61,7 @@ def submissions(file: File, table: Table, beside: Iterable[File], options: ReadO
             f"{file} is a ProgSnap2 main table without its code; put CodeStates.csv, with the columns CodeStateID "
             "and Code, beside it, or a folder for each state in CodeStates/. The Git form is not read."
         )
-    rows = _rows(file, table, code, options)
+    rows = _rows(file, table, code, problems, options)
     return replace(table, header=_HEADER, rows=rows, columns={}, notes=(*table.notes, _NOTE))
 
 
@@ -84,7 +89,14 @@ def _code_in_folders(files: list[File], depth: int, options: ReadOptions) -> Ite
                 yield {"state": "/".join(parts[:end]), "section": "/".join(parts[end:]), "code": code}
 
 
-def _rows(file: File, table: Table, code: Iterable[Record | Skip] | None, options: ReadOptions) -> Iterator[Row]:
+def _rows(
+    file: File,
+    table: Table,
+    code: Iterable[Record | Skip] | None,
+    problems: Mapping[str, Problem],
+    options: ReadOptions,
+) -> Iterator[Row]:
+    finder, courses = ProblemFinder(problems), {key: CourseModules.of(one) for key, one in problems.items()}
     with spool(str(file)) as states, spool(str(file)) as runs:
         for section in code or ():
             if isinstance(section, Skip):
@@ -100,22 +112,27 @@ def _rows(file: File, table: Table, code: Iterable[Record | Skip] | None, option
             if _kind(event) != kind:
                 yield Skip("an event that is not a submission")
                 continue
-            program = event["code"] if code is None else _program(event, states.get(event["codestateid"].strip()))
-            if isinstance(program, Skip):
-                yield program
+            problem = event.get("problemid") or event.get("assignmentid", "")
+            course = courses.get(finder.find([problem.strip()] if problem else problems), CourseModules())
+            whole = Gathered(event["code"]) if code is None else _program(event, states, course)
+            if isinstance(whole, Skip):
+                yield whole
                 continue
+            program, _, unjudged = whole
             passed, label, output = _verdict(event, _runs_of(event, runs), program)
             if passed == "true" and len(compiles) < _PASSES_CHECKED:
                 compiles.append(Program(program).failure is None)
                 _check_language(file, compiles)
             time = event.get("servertimestamp") or event.get("clienttimestamp", "")
-            problem = event.get("problemid") or event.get("assignmentid", "")
-            yield [event.get("eventid", ""), event.get("subjectid", ""), problem, time, program, passed, label, output]
+            row = [event.get("eventid", ""), event.get("subjectid", ""), problem, time, program, passed, label, output]
+            yield Skip(unjudged, row[0]) if unjudged else row
 
 
-def _program(event: Record, sections: list[Record]) -> str | Skip:
-    """The state's one Python section; or the one named by the event, after the problem, or main.py."""
-    event_id = event.get("eventid", "")
+def _program(event: Record, states: Spool, course: CourseModules) -> Gathered | Skip:
+    """With its modules, the Python file that no other imports; or of those, the one named by the event, after the
+    problem, or main.py.
+    """
+    event_id, sections = event.get("eventid", ""), states.get(event["codestateid"].strip())
     if not sections:
         return Skip("its code state is missing", event_id)
     codes = {one["section"]: one["code"] for one in reversed(sections)}
@@ -123,11 +140,13 @@ def _program(event: Record, sections: list[Record]) -> str | Skip:
     if not python:
         return Skip("its code state has no Python file", event_id)
     candidates = [name for name in python if not is_test_name(PurePosixPath(name).name)] or python
-    if len(candidates) == 1:
-        return codes[candidates[0]]
-    for wanted in (event.get("codestatesection", "").strip(), f"{event.get('problemid')}.py", "main.py"):
-        if named := [name for name in candidates if wanted in (name, PurePosixPath(name).name)]:
-            return codes[named[0]]
+    wholes = {name: gathered(name, codes[name], codes.get, course) for name in candidates}
+    mains = [name for name in answers_among(wholes) if not name.endswith("__init__.py")] or candidates
+    if len(mains) == 1:
+        return wholes[mains[0]]
+    for wanted in (event.get("codestatesection", "").strip(), f"{event.get('problemid')}.py", course.main, "main.py"):
+        if named := [name for name in mains if wanted in (name, PurePosixPath(name).name)]:
+            return wholes[named[0]]
     return Skip("its code state has several Python files, and none is main.py", event_id)
 
 

@@ -49,7 +49,7 @@ class DataSource:
             if moodle.is_attempts_export(table):
                 table = moodle.submissions(table, options)
             elif progsnap.is_main_table(table):
-                table = progsnap.submissions(file, table, self.files or _neighbours(file.path), options)
+                table = progsnap.submissions(file, table, self.files or _neighbours(file.path), problems, options)
             if table.columns is not None and options.columns:
                 table = replace(
                     table, notes=(*table.notes, "--column was not used, as this export has a fixed layout.")

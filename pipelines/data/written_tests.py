@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from misstep.features.engines.unit_tests import UnitTests, tests_in_call
 from misstep.features.program.program import UNWRITABLE, Program
+from misstep.features.program.several_files import files_in
 from misstep.features.program.submission import Case
 from misstep.pipelines.data.dataset import Problem
 
@@ -98,7 +99,7 @@ def with_doctests(problem: Problem) -> Problem:
     """
     exercise, given = problem.exercise, _without_doctests(problem.unit_tests)
     problem = replace(problem, unit_tests=given)
-    if ">>>" not in exercise.reference or (tree := Program(exercise.reference).tree) is None:
+    if ">>>" not in exercise.reference or (tree := Program(files_in(exercise.reference)[-1].text).tree) is None:
         return problem
     tests = given or UnitTests(_DOCTEST_MODULE, (), ())
     told = [

@@ -79,7 +79,10 @@ def _is_all_test_code(frames: Sequence[Frame], program: Program) -> bool:
 
 def _line(frames: Sequence[Frame], program: Program) -> int | None:
     """The innermost frame in the student's code. It is found by its text, as a judge may put code above the program."""
+    own = {file.name: file for file in program.files if file.name}
     for file, number, text in reversed(frames):
+        if (named := own.get(file)) and number <= named.text.count("\n"):
+            return named.offset + number
         if file != frames[0].file:
             continue
         if not text and 0 < number <= len(program.lines):

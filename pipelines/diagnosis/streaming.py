@@ -29,7 +29,7 @@ def with_reference(batches: Iterable[Dataset], reference: Path, encoding: str | 
 
     code = read_reference(reference, encoding)
     for batch in batches:
-        yield with_reference_in_every_row(batch, code)
+        yield with_reference_in_every_row(batch, code, reference)
 
 
 def write_predictions(

@@ -137,7 +137,7 @@ def test_fixtures_and_files_work_as_at_home(judged):
         ({"test_twice.py": "import twice\ndef test(): assert twice.double(2) == fuor"}, "themselves raise NameError"),
         ({"test_twice.py": "import twice, our_tools\ndef test(): 1"}, "our_tools"),
         ({"test_twice.py": "import twice\ndef test(): 1"}, "even an empty program passes"),
-        ({"test_twice.py": "import subprocess\ndef test(): subprocess.run(['python', 'twice.py'])"}, "another process"),
+        ({"test_twice.py": "import pexpect\ndef test(): pexpect.spawn('python twice.py')"}, "another process"),
         ({"test_twice.py": "def test(:"}, "does not compile"),
         ({"test_all.py": "import one, two"}, "several modules"),
         ({"test_twice.py": PYTEST, "solution.py": "def double(n): return 4"}, "reference fails its own tests"),

@@ -55,7 +55,8 @@ class TestsLink(Link):
     ) -> None:
         super().__init__(*streams, 1)
         self._program, self._source, self._stop, self.withheld = program, own[program], stop, withheld
-        self._own, self._imported = own.keys() - withheld.keys() | {program}, {program}
+        self._own = own.keys() - withheld.keys() | {program}
+        self._imported = set() if len(own) > 1 else {program}  # alone, it cannot have been imported by another
         tests = "\n".join(text for name, text in withheld.items() if not self.is_data(name) and name not in _SOLUTIONS)
         modules = {module_name(name).rpartition(".")[2] for name in self._own}
         self._names = Names(tests, withheld.get(PROGRAM, ""), "\n".join(own.values()), modules)
