@@ -9,12 +9,15 @@ from misstep.pipelines.overview.feedback_results import StudentFeedback
 from misstep.pipelines.overview.results import Overview
 from misstep.pipelines.report.html import listing, templates
 
+# From this many submissions, a browser would be slow to build all that the page holds before showing any of it.
+_LARGE_COURSE = 3000
 _TAB = Markup('<span class="tab">→</span>\t')
 
 
 def render_overview(overview: Overview) -> str:
     unit = "submission" if overview.everyone.stuck is None else "student"
-    return _environment().get_template("overview/page.html").render(vars(overview), unit=unit)
+    is_large = overview.everyone.submissions >= _LARGE_COURSE
+    return _environment().get_template("overview/page.html").render(vars(overview), unit=unit, is_large=is_large)
 
 
 def render_feedback(feedback: StudentFeedback) -> str:

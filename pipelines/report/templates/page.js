@@ -1,14 +1,28 @@
 "use strict";
 
+// A large page keeps its hidden parts in <noscript>, which a browser that runs scripts reads as mere text, and so quickly.
+function unpack(part) {
+  for (const packed of part?.querySelectorAll(":scope > noscript") ?? []) packed.outerHTML = packed.textContent;
+}
+
+addEventListener("toggle", (event) => unpack(event.target), true);
+
 // A link opens the closed section that it leads to, and those around it, and takes the keyboard there.
 function reveal(hash) {
-  const target = document.getElementById(hash.slice(1));
+  const id = hash.slice(1);
+  if (!document.getElementById(id)) unpack(document.getElementById(id.split("-")[0])); // s3 holds s3-1
+  const target = document.getElementById(id);
   if (!target) return;
+  unpack(target);
+  for (const shown of document.querySelectorAll(".linked")) shown.classList.remove("linked");
   for (let part = target; part; part = part.parentElement) {
+    part.classList.add("linked");
     if (part.matches("details")) part.open = true;
   }
   target.scrollIntoView();
-  if (target.matches("details")) target.querySelector("summary").focus({ preventScroll: true });
+  const start = target.matches("details") ? target.querySelector("summary") : target;
+  if (start.tabIndex < 0) start.tabIndex = -1;
+  start.focus({ preventScroll: true });
 }
 
 addEventListener("DOMContentLoaded", () => reveal(location.hash));
@@ -21,6 +35,7 @@ addEventListener("click", (event) => {
 // The stylesheet prints closed sections too, but only in recent browsers.
 let openedToPrint = [];
 addEventListener("beforeprint", () => {
+  for (const packed of document.querySelectorAll("noscript")) unpack(packed.parentElement);
   for (const part of document.querySelectorAll("details:not([open])")) {
     part.open = true;
     openedToPrint.push(part);
@@ -35,6 +50,7 @@ addEventListener("afterprint", () => {
 const search = document.getElementById("search");
 const MOST_LISTED = 30;
 const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+const textOf = (part) => (part.querySelector("noscript") ? part.textContent.replace(/<[^<>]*>/g, "") : part.textContent);
 let findable;
 
 function matches(query) {
@@ -42,7 +58,7 @@ function matches(query) {
     part,
     name: folded(part.dataset.find),
     // A part that holds others is found by its name alone, or it would repeat every match within it.
-    text: part.querySelector("[data-find]") ? "" : folded(part.textContent),
+    text: part.querySelector("[data-find]") ? "" : folded(textOf(part)),
   }));
   const words = query.split(/\s+/);
   const bestFirst = [

@@ -5,6 +5,11 @@ from browser import DESK, PHONE, printed_text, squeezed, unfold
 from command import misstep
 from playwright.sync_api import expect
 
+from misstep.pipelines.overview.feedback import feedback_of
+from misstep.pipelines.overview.students import address_of
+from misstep.pipelines.overview.summary import summarise
+from misstep.pipelines.report import overview as pages
+
 pytestmark = pytest.mark.xdist_group("overview")
 
 MARKUP = '</code></pre><script>document.title = "ran"</script><img src=x> {{ 7 * 7 }}'
@@ -31,6 +36,11 @@ def written(course_folder, tmp_path_factory):
     done = misstep("overview", folder, *outputs, env={"PYTHONHASHSEED": "1"})
     assert done.returncode == 0 and str(out / "class.html") in done.stdout, done.stderr
     return folder, out / "class.html", out / "pages #1" / "feedback-Zoë-Sá.html"
+
+
+@pytest.fixture(scope="module")
+def assessed(written, course_of):
+    return course_of(written[0])
 
 
 @pytest.fixture
@@ -110,27 +120,35 @@ def test_print_loses_nothing(written, open_page, which, scripts):
     assert len(plain) > 5 and [part for part in plain if squeezed(part) not in printed] == []
 
 
+@pytest.mark.parametrize("scripts", [True, False])
+def test_a_large_page_builds_its_parts_when_they_are_wanted(assessed, open_page, monkeypatch, scripts):
+    monkeypatch.setattr(pages, "_LARGE_COURSE", 0)
+    page = open_page(pages.render_overview(summarise(assessed, "a model", names=True)), scripts=scripts)
+    assert page.locator("article").count() == (0 if scripts else 6)
+    page.locator(".grid tr", has_text="Zoë").get_by_text("✗2").click()
+    expect(page.locator("#s1-1 mark")).to_be_in_viewport()
+    page.locator("#p1 > summary").click()
+    page.locator("#p1-1 > summary").click()
+    expect(page.locator("#p1-1 mark")).to_be_visible()
+    assert squeezed("2 attempts: Index out of range") in printed_text(page)
+    assert page.locator("img").count() == 0
+
+
 def test_a_student_sees_the_tabs_in_a_tab_error(written, open_page):
     page = unfold(open_page(written[2], PHONE))
     expect(page.locator("mark", has_text="y = 2").get_by_text("→")).to_be_visible()
 
 
-def test_without_names_the_page_neither_names_nor_links_a_student(written, course_of):
-    from misstep.pipelines.overview.summary import summarise
-    from misstep.pipelines.report.overview import render_overview
-
-    course = course_of(written[0])
-    pages = dict.fromkeys(course.dataset.column("student"), "feedback-Ada-Arbor.html")
-    page = render_overview(summarise(course, "a model", pages=pages))
+def test_without_names_the_page_neither_names_nor_links_a_student(assessed):
+    addresses = dict.fromkeys(assessed.dataset.column("student"), "feedback-Ada-Arbor.html")
+    page = pages.render_overview(summarise(assessed, "a model", pages=addresses))
     assert "Student 3" in page and not any(word in page for word in ("Arbor", "Zoë", "Cedar", "feedback-"))
 
 
-def test_every_run_writes_the_same_page(written, overview_of):
-    from misstep.pipelines.report.overview import render_overview
-
-    kept = [line for line in written[1].read_text(encoding="utf-8").splitlines() if "Stuck on " not in line]
-    again = render_overview(overview_of(written[0], names=True))
-    assert [line for line in again.splitlines() if "Stuck on " not in line] == kept  # the others link to pages
+def test_every_run_writes_the_same_page(written, assessed):
+    addresses = {own.key: address_of(written[2].with_name(own.file_name), written[1]) for own in feedback_of(assessed)}
+    again = pages.render_overview(summarise(assessed, "a model", names=True, pages=addresses))
+    assert again == written[1].read_text(encoding="utf-8")
 
 
 def test_the_page_never_replaces_its_data(written):
