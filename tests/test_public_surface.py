@@ -38,13 +38,14 @@ PARAMETERS = {
     "read_metrics": "path",
 }
 READING = "--problems --column --since --until --question --encoding --prechecks --compare"
+MARKS = "--marks --gradebook"
 RUNNING = "--scheduler --engine --trusted"
 FLAGS = {
     "baseline": f"--split --evidence --seed --out --tune --seeds --extractor {RUNNING} {READING}",
     "train": f"--model --evidence --seed --learn-tests {RUNNING} {READING}",
     "predict": f"--model --reference --format --out --detail {RUNNING} {READING}",
-    "label": f"--out --reference --time-limit --syntax-warnings --engine --trusted --workers {READING}",
-    "overview": f"--out --reference --feedback --model --names --time-limit {RUNNING} {READING}",
+    "label": f"{MARKS} --out --reference --time-limit --syntax-warnings --engine --trusted --workers {READING}",
+    "overview": f"{MARKS} --out --reference --feedback --model --names --time-limit {RUNNING} {READING}",
     "score": "--data --subset --unreadable-as-wrong --seed --out --problems --column --encoding --compare",
     "corpus starter": "--out --seed",
     "corpus defects": "--out --repository --snippets --fetch --api --templates --starter --corrections --limit --seed",

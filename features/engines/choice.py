@@ -56,6 +56,26 @@ class EngineChoice:
         native = self.why_no_cpython() if self.name == AUTO else "Use --engine cpython."
         return f"No program can be run, so use static evidence: {why_no_wasm()}. {native}"
 
+    def for_judging(self, settings: Settings) -> CPythonEngine:
+        """A new engine with these settings, for the caller to close. Raises an InputError if there can be none.
+
+        The native one has passed its check, which also settles whether the sandbox works. That in WebAssembly is slow
+        to prepare, so it is left to be checked when a program needs it.
+        """
+        if self.name in (AUTO, CPythonEngine.name) and not _cpython_obstacles.get(self.trusted):
+            native = CPythonEngine(settings)
+            try:
+                native.check()
+                _cpython_obstacles[self.trusted] = ""
+                return native
+            except InputError:
+                native.close()
+                if not self.why_no_cpython():  # the sandbox works, so the settings are at fault
+                    raise
+        if obstacle := self.obstacle():
+            raise InputError(obstacle)
+        return WasmEngine(settings)
+
     def why_no_cpython(self) -> str:
         """What keeps CPython from running programs here, and how to mend it; empty if nothing does."""
         if self.trusted not in _cpython_obstacles:

@@ -1,8 +1,8 @@
 """What every engine offers: it runs one program on some cases, and says how each run ended."""
 
 import ast
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from typing import NamedTuple, Protocol
 
@@ -40,18 +40,38 @@ class Job(NamedTuple):
     unit_tests: UnitTests | None = None
 
 
+class UnitOutcome(NamedTuple):
+    """One of the tests in a job. One that has neither passed nor failed was skipped.
+
+    name: empty for what came before any test.
+    weight, score: the points that the course gives for it, and those that it awarded itself, where it says so.
+    """
+
+    name: str
+    passed: bool = False
+    failure: "Run | None" = None
+    weight: float | None = None
+    score: float | None = None
+
+
 class UnitResults(NamedTuple):
     """The tests that pytest ran in one job, numbered from 1.
 
     failed: the one that the run's ending is about, or 0 if that came before any test.
     description: its name, and the statement in it that failed.
     lacks_name: it failed for want of a name that it takes from the program.
+    each: every test that was run, in order.
+    failed_cells: how each of a notebook's cells ended that did not run to its end.
+    doubt: why `each` may be unfair to the program, even where the run's own ending is sure.
     """
 
     passed: frozenset[int] = frozenset()
     failed: int = 0
     description: str = ""
     lacks_name: bool = False
+    each: tuple[UnitOutcome, ...] = ()
+    failed_cells: tuple["Run", ...] = ()
+    doubt: str = ""
 
 
 @dataclass(frozen=True)
@@ -65,6 +85,7 @@ class RunOptions:
     typed_lines: keep the lines that `input` reads there too.
     budget: once the jobs have taken this many steps together, the rest are left out.
     stop_at_crash: leave out the jobs after one that does not finish, as a judge does. A failed test is no crash.
+        The same goes for the tests in a teacher's files.
     lines: find the line of each kind of failure, which costs some engines a second run.
     branches: record which branches each run takes.
     readers: calls in the program that take their lines from a job's supplies, not from stdin.
@@ -129,6 +150,14 @@ class Run:
         if self.end is not End.RAISED or self.exception != "AssertionError":
             return False
         return REPORTED_VALUE in self.message or self.line is None
+
+    def changed_throughout(self, change: "Callable[[Run], Run]") -> "Run":
+        """With this change made to the run, and to the failure of each test and cell in it."""
+        if self.unit is None:
+            return change(self)
+        each = tuple(one._replace(failure=one.failure and change(one.failure)) for one in self.unit.each)
+        unit = self.unit._replace(each=each, failed_cells=tuple(map(change, self.unit.failed_cells)))
+        return change(replace(self, unit=unit))
 
 
 def made_by(engine: str, runs: list[Run]) -> list[Run]:

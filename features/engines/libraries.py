@@ -4,13 +4,21 @@ import re
 from dataclasses import replace
 
 from misstep.features.engines.engine import End, Run
+from misstep.features.program.cells import is_notebook
 from misstep.features.program.modules import PYTHON2_MODULES, meant_module, module_exists
+from misstep.features.program.program import Program
 from misstep.features.program.several_files import module_name
 from misstep.features.program.submission import Case, Exercise
 
 _QUOTED = re.compile(r"'([^']+)'")
 _IMPORTED = re.compile(r"\b(?:import|from) +(\w+)")
 _PART_OF_A_LIBRARY = re.compile(r"cannot open shared object|DLL load failed|Missing optional dependency|please install")
+# A notebook's program keeps each shell command and magic as a comment.
+_MAKES_FILES = re.compile(
+    r"# +(?:[\w, ]+= *)?([!%] *(?:wget|curl|gdown|git|kaggle|gsutil|aws|unzip|unrar|7z|tar|gunzip|gzip|cp|mv|ln|mkdir"
+    r"|touch|cd)\b|!(?=.*>)\w+|%%(?:bash|sh|script)\b|get_ipython\(\)\.system)"
+)
+_COPES_WITHOUT_A_FILE = re.compile(r"\b(?:except|exists|isfile|is_file|i?glob|listdir|iterdir|walk)\b")
 
 
 def excused(run: Run, case: Case, exercise: Exercise) -> Run:
@@ -27,6 +35,15 @@ def lacks_asked_module(run: Run, exercise: Exercise) -> bool:
         return False
     asked = (path for path in exercise.modules if f"{module_name(path)}.".startswith(f"{quoted[1]}."))
     return any(path.rpartition("/")[2] in exercise.statement + exercise.reference for path in asked)
+
+
+def command_that_makes_files(run: Run, program: Program, exercise: Exercise) -> str:
+    """A notebook's command, such as `!wget`, for want of whose file the run may have failed; "" if there is none."""
+    source = program.files[-1].text
+    if run.end is not End.RAISED or not is_notebook(source) or not (command := _MAKES_FILES.search(source)):
+        return ""
+    may_have_coped = run.fails_test_assertion and not exercise.files and _COPES_WITHOUT_A_FILE.search(source)
+    return command[1] if run.exception == "FileNotFoundError" or may_have_coped else ""
 
 
 def _what_is_lacking(run: Run, case: Case, exercise: Exercise) -> str:

@@ -8,8 +8,30 @@ from functools import lru_cache
 from misstep.features.program.program import Program
 from misstep.features.program.submission import Files
 
+HIDDEN_PART = " (hidden)"
+"""Follows the name of a notebook's test, where the part that failed is one that students cannot see."""
 _RUNNER = re.compile(r"\b(?:unittest|pytest)\b")
 _DEFINES_TEST = re.compile(r"^(?:def test|class Test)", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class TeachersCell:
+    """A test of a notebook, or one of the other cells that the teacher's notebook has.
+
+    name: nbgrader's id of the cell, or a name for otter's test. No two are alike.
+    kind: one of the kinds of step in `protocol`.
+    shown_lines: how many of its first lines students can see.
+    question, function, all_or_nothing: otter's question, the test's function in `code`, and the question's setting.
+    """
+
+    name: str
+    kind: str
+    code: str = ""
+    points: float = 0.0
+    shown_lines: int = 0
+    question: str = ""
+    function: str = ""
+    all_or_nothing: bool = False
 
 
 @dataclass(frozen=True)
@@ -17,11 +39,13 @@ class UnitTests:
     """module: the file that the submission stands in for, such as `bmi.py`.
     paths: the files that hold tests. One that ends in `.txt` holds doctests.
     files: those, and whatever else only the tests may read.
+    cells: in place of a module and paths, what is run among the cells of a notebook.
     """
 
     module: str
     paths: tuple[str, ...]
     files: Files
+    cells: tuple[TeachersCell, ...] = ()
 
 
 @lru_cache(maxsize=4096)

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import partial
 
 from misstep.features.engines.engine import End, Engine, Run
 from misstep.features.engines.libraries import lacks_asked_module
@@ -20,7 +21,9 @@ def judge(program: Program, tests: Tests, engine: Engine) -> Verdict:
     jobs = [test.job for test in tests.each]
     runs = run_in_exercise(engine, program, tests.exercise, jobs, tests.options, has_files=tests.reference is not None)
     trials = tuple(
-        Trial(test, _excused(run, test, tests, program), tests.comparisons)
+        Trial(
+            test, run.changed_throughout(partial(_excused, test=test, tests=tests, program=program)), tests.comparisons
+        )
         for test, run in zip(tests.each, runs, strict=False)
     )
     count = max(len(tests.each), len(tests.reference.passed) if tests.reference else 0)
@@ -32,6 +35,9 @@ def _doubt(verdict: Verdict, tests: Tests, program: Program) -> str:
     runs, reference = [trial.run for trial in verdict.trials], tests.reference
     if len(runs) < len(tests.each) and all(run.end is End.FINISHED or run.fails_test_assertion for run in runs):
         return "it was not run on every test"
+    cells = [cell for run in runs if run.unit for cell in run.unit.failed_cells if cell.end is End.CANNOT_RUN]
+    if cells and not verdict.passed:  # any failure may follow from that cell's
+        return cells[0].message
     if reference is None or not runs:
         return ""
     if verdict.passed:
@@ -49,9 +55,10 @@ def _excused(run: Run, test: Test, tests: Tests, program: Program) -> Run:
     """An exception that no line of the program raised may be the fault of the tests."""
     if run.end is not End.RAISED or run.line is not None or run.fails_test_assertion:
         return run
+    is_notebook = bool(test.unit_tests and test.unit_tests.cells)  # whose tests take any variable as they find it
     if test.origin is Origin.STAND_IN and run.exception == "NameError":
         reason = "the program lacks a name that the made-up tests take from the reference"
-    elif run.unit is None or program.failure:
+    elif run.unit is None or (program.failure and not is_notebook):
         return run
     elif run.exception == "FileNotFoundError" and tests.reference and not tests.reference.missing_file:
         name = run.message.rpartition(": ")[2].strip("'").rpartition("/")[2]  # the tests found it after the reference
@@ -60,7 +67,7 @@ def _excused(run: Run, test: Test, tests: Tests, program: Program) -> Run:
         if lacks_asked_module(run, tests.exercise):
             return run
         reason = f"the tests need a module that is not installed here ({run.message})"
-    elif tests.exercise.reference or _is_about_the_program(run, program):
+    elif tests.exercise.reference or is_notebook or _is_about_the_program(run, program):
         return run
     else:
         reason = f"the tests themselves raise {run.exception}, and there is no reference to show that they are sound"

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
-from misstep.features.engines.engine import Engine, Job, Run, RunOptions
-from misstep.features.engines.libraries import excused
+from misstep.features.engines.engine import End, Engine, Job, Run, RunOptions
+from misstep.features.engines.libraries import command_that_makes_files, excused
 from misstep.features.judging.written_files import with_asked_files
 from misstep.features.program.program import Program
 from misstep.features.program.submission import Exercise
@@ -37,7 +38,10 @@ def run_in_exercise(
     options = replace(options, prelude=exercise.prelude, files=exercise.files, modules=exercise.modules)
     made = engine.run(program, jobs, options)
     runs = [with_asked_files(run, job.case, exercise) for run, job in zip(made, jobs, strict=False)]
-    return [
-        run if has_files and run.exception == "FileNotFoundError" else excused(run, job.case, exercise)
-        for run, job in zip(runs, jobs, strict=False)
-    ]
+
+    def if_ours(job: Job, run: Run) -> Run:
+        if command := command_that_makes_files(run, program, exercise):
+            return replace(run, end=End.CANNOT_RUN, message=f"it gets a file by `{command}`, which is not run")
+        return run if has_files and run.exception == "FileNotFoundError" else excused(run, job.case, exercise)
+
+    return [run.changed_throughout(partial(if_ours, job)) for run, job in zip(runs, jobs, strict=False)]

@@ -33,6 +33,14 @@ TimeLimitOption = Annotated[
 TrustedOption = Annotated[
     bool, typer.Option("--trusted", help="Use no sandbox: programs can reach your files and the network.")
 ]
+MarksOption = Annotated[
+    Path | None,
+    typer.Option("--marks", metavar="FILE.csv", help="Where to write each student's mark for each exercise."),
+]
+GradebookOption = Annotated[
+    Path | None,
+    typer.Option("--gradebook", metavar="FILE.csv", help="Where to write the marks as Moodle or Canvas imports them."),
+]
 ReferenceOption = Annotated[
     Path | None,
     typer.Option("--reference", metavar="FILE.py", help="A correct solution. With no tests, some are made up from it."),
@@ -65,7 +73,7 @@ def _flag(name: str, metavar: str | None, help: str) -> Any:
 def read_options(
     problems: Annotated[
         Path | None,
-        _flag("--problems", "PATH", "The exercises: a folder, a test file, Moodle XML or problems.jsonl."),
+        _flag("--problems", "PATH", "The exercises: a folder, a test file, a notebook, Moodle XML or problems.jsonl."),
     ] = None,
     column: Annotated[
         list[str] | None,

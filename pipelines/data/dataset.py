@@ -57,6 +57,14 @@ class Problem:
     """If it has no tests, some are to be made up from the reference."""
     reference_template: str = ""
     """The reference before its parameters were filled in. A row that holds just this stands for the reference."""
+    points: tuple[float, ...] = ()
+    """What each of `tests` is worth, if the course says so."""
+    all_or_nothing: bool = False
+    """A program that fails any test earns no points."""
+    stops_at_crash: bool = False
+    """The course gives no points for the tests after one that raises or does not end."""
+    points_by_hand: float = 0.0
+    """What the course gives beside the tests' points, for work that a person marks."""
     unjudged: str = ""
     """Why its programs cannot be judged as the course judges them, if so. Then it has no tests and no reference."""
 

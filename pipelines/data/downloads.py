@@ -17,6 +17,8 @@ from misstep.pipelines.data.opening import File
 
 Parts = tuple[str, ...]
 
+MOODLE, CANVAS, GRADESCOPE = "Moodle", "Canvas", "Gradescope"
+TEAM_SEPARATOR = " & "
 _MOODLE = re.compile(r"(?P<name>.+?)_(?P<number>\d+)_assignsubmission_[a-z]+_?(?P<file>.*)")
 _CANVAS = re.compile(
     r"(?:(?:LATE_)?(?P<anonymous>anon_[A-Za-z\d]+)|(?P<name>[^_]\S*?)(?:_LATE)?_(?P<number>[1-9]\d*))"
@@ -62,6 +64,18 @@ def name_in_path(parts: Sequence[str]) -> str | None:
         if match := _MOODLE.fullmatch(part) or _CANVAS.fullmatch(part):
             return match["name"] or ""
     return None
+
+
+def id_in_path(parts: Sequence[str]) -> tuple[str, str]:
+    """The platform that one file's path shows, and the number by which its gradebook knows the student, if any."""
+    for part in parts:
+        if match := _MOODLE.fullmatch(part):
+            return MOODLE, match["number"]
+        if (match := _CANVAS.fullmatch(part)) and match["number"] and not _BLACKBOARD.fullmatch(part):
+            return CANVAS, match["number"]
+        if _GRADESCOPE.fullmatch(part):
+            return GRADESCOPE, ""
+    return "", ""
 
 
 def owners(files: Sequence[File], depth: int, repositories: Collection[Parts], reader: FileReader) -> dict[File, Owned]:
@@ -164,9 +178,11 @@ def _metadata(file: File, reader: FileReader) -> dict[str, HandIn]:
 
     def hand_in(folder: str, entry: Any) -> HandIn:
         people = entry.get(":submitters") or []
-        ids = sorted(one.get(":email") or one.get(":sid") or one.get(":name", "") for one in people)
-        names = " & ".join(one.get(":name", "") for one in people)
-        return HandIn((), " & ".join(ids) or folder, names, _iso_time(entry.get(":created_at", "")))
+        team = sorted(
+            (one.get(":email") or one.get(":sid") or one.get(":name", ""), one.get(":name", "")) for one in people
+        )
+        ids, names = (TEAM_SEPARATOR.join(member[part] for member in team) for part in (0, 1))
+        return HandIn((), ids or folder, names, _iso_time(entry.get(":created_at", "")))
 
     try:
         raw = reader.read(file, limits.OWN_FILE_BYTES)

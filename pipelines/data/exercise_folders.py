@@ -10,13 +10,13 @@ from misstep.features.program.comparison import Comparison
 from misstep.features.program.errors import InputError
 from misstep.features.program.several_files import module_name
 from misstep.features.program.submission import Exercise, checked_files
-from misstep.pipelines.data import kattis
+from misstep.pipelines.data import kattis, nbgrader, otter
 from misstep.pipelines.data.archives import files_in_folder
 from misstep.pipelines.data.asked_files import SOLUTION_FOLDERS, asked_files, examples_in
 from misstep.pipelines.data.dataset import Problem
 from misstep.pipelines.data.exercise_files import input_tests, is_example, program_text, text
 from misstep.pipelines.data.imported_module import modules_named, runs_scripts, subject_of
-from misstep.pipelines.data.notebooks import IGNORES_TESTS, has_teachers_tests
+from misstep.pipelines.data.notebook_exercise import read_notebook, statement_in
 from misstep.pipelines.data.own_modules import REFERENCE_NAMES, imported_paths
 from misstep.pipelines.data.programs import is_program_name, is_test_name
 from misstep.pipelines.data.tryouts import without_tryouts
@@ -36,24 +36,39 @@ _DATA_ENDINGS = (".py", ".txt", ".csv", ".tsv", ".json", ".dat")
 _MOST_DATA_BYTES = 16_000_000
 # The tests import the program, so the dry run must not start what it keeps under `if __name__ == "__main__"`.
 _AS_IMPORTED = "__name__ = 'submission'\n"
+_CHECK50_SETTINGS = (".cs50.yml", ".cs50.yaml", ".check50.yaml")
+_OWN_CHECKER = re.compile(r"(output_?)?(checker|validator|interactor)s?(\.\w+$|/)|check\.(cpp|py)$", re.IGNORECASE)
+_GRADESCOPE_FOLDER = re.compile(r"/autograder/(?:submission|source)\b")
 
 
-def read_folder(folder: Path) -> Iterator[Problem]:
-    """One problem if the folder is an exercise's own, and else one for each subfolder."""
+def read_path(path: Path) -> list[Problem]:
+    """The problems in a folder, a test file or a notebook."""
+    if path.is_dir():
+        return list(_read_folder(path))
+    problem = read_notebook_file(path) if path.suffix.lower() == ".ipynb" else read_test_file(path)
+    return [problem] if problem else []
+
+
+def _read_folder(folder: Path) -> Iterator[Problem]:
+    """The folder's own problems if it is an exercise's, and else those of each subfolder."""
+    if any(map(nbgrader.is_source, folder.glob("source/*/*"))):  # the whole of an nbgrader course
+        folder = folder / "source"
+    elif folder.resolve().name == "tests" and otter.test_files(folder.resolve().parent):
+        folder = folder.resolve().parent
     inner = sorted(path for path in folder.iterdir() if path.is_dir() and not path.name.startswith((".", "_")))
     exercises = [path for path in inner if path.name.lower() not in _OWN_FOLDERS and _is_exercise(path)]
-    if kattis.is_package(folder) or (_is_exercise(folder) and not exercises):
-        yield from _own_problems(folder)
+    if kattis.is_package(folder) or _otter_output(folder) or (_is_exercise(folder) and not exercises):
+        yield from _notebook_problems(folder) or _own_problems(folder)
         return
     for path in inner:
         if path in exercises or _statement_name(_paths(path)):
-            yield _read(path.name, path)
-    yield from (read_test_file(path) for path in sorted(folder.glob("*.py")) if is_test_name(path.name))
+            yield from _notebook_problems(path) or [_read(path.name, path)]
+    yield from (read_test_file(path) for path in sorted(folder.glob("*.py")) if _holds_tests(path))
 
 
 def _own_problems(folder: Path) -> list[Problem]:
     """Test files side by side that import different modules are an exercise each."""
-    files = [path for path in sorted(folder.glob("*.py")) if is_test_name(path.name)]
+    files = [path for path in sorted(folder.glob("*.py")) if _holds_tests(path)]
     if len(files) > 1 and not any((folder / name).exists() for name in _REFERENCES):
         apart = [read_test_file(path) for path in files]
         if len({problem.unit_tests.module for problem in apart if problem.unit_tests}) == len(files):
@@ -78,7 +93,14 @@ def read_test_file(path: Path) -> Problem:
         return Problem(key, Exercise(), unjudged=str(error))
 
 
+def _holds_tests(path: Path) -> bool:
+    """Gradescope's run_tests.py only starts the others."""
+    return is_test_name(path.name) and not (path.name.startswith("run") and b"JSONTestRunner" in path.read_bytes())
+
+
 def _is_exercise(folder: Path) -> bool:
+    if _is_for_check50(folder) or otter.test_files(folder) or _graded_notebooks(folder) or _otter_output(folder):
+        return True
     places = [folder, *(folder / name for name in (*_TEST_FOLDERS, "data", "data/sample", "data/secret"))]
     names = [path.name for place in places if place.is_dir() for path in place.iterdir()]
     if kattis.is_package(folder) or any(folder.glob("solution/*.py")):
@@ -95,9 +117,90 @@ def _read(key: str, folder: Path) -> Problem:
     try:
         if kattis.is_package(folder):
             return kattis.read_package(key, paths)
-        return with_doctests(_problem(key, paths, [name for name in paths if is_test_name(PurePosixPath(name).name)]))
+        if _is_for_check50(folder):
+            raise CannotFollowError("its checks are written for check50, which misstep does not run")
+        return with_doctests(_problem(key, paths, [name for name, path in paths.items() if _holds_tests(path)]))
     except CannotFollowError as error:
         return Problem(key, Exercise(_statement(paths)), unjudged=str(error))
+
+
+def _is_for_check50(folder: Path) -> bool:
+    checks = (path.read_bytes() for path in folder.glob("*.py") if path.is_file())
+    imports_it = any(re.search(rb"^(?:import|from) check50\b", code, re.MULTILINE) for code in checks)
+    return imports_it or any((folder / name).is_file() for name in _CHECK50_SETTINGS)
+
+
+def _graded_notebooks(folder: Path) -> list[Path]:
+    """Those with nbgrader's or otter's tests in them. A mere solution gives way to test files beside it."""
+    paths = [path for path in sorted(folder.glob("*.ipynb")) if nbgrader.is_source(path) or otter.has_tests(path)]
+    has_test_files = any(_holds_tests(path) for path in folder.glob("*.py"))
+    return [path for path in paths if not (path.name in _REFERENCES and has_test_files)]
+
+
+def _otter_output(folder: Path) -> Path | None:
+    """Where `otter assign` has put the solutions and all the tests, beside the students' version."""
+    places = (folder / "autograder", folder / "dist" / "autograder")
+    return next((place for place in places if otter.test_files(place) or _graded_notebooks(place)), None)
+
+
+def _notebook_problems(folder: Path) -> list[Problem]:
+    """One for each of nbgrader's or otter's notebooks. The only one also goes by the folder's name."""
+    name, folder = folder.resolve().name, _otter_output(folder) or folder
+    notebooks = _graded_notebooks(folder)
+    if otter.test_files(folder):
+        notebooks = [path for path in sorted(folder.glob("*.ipynb")) if not otter.is_master(path)]
+        notebooks = [path for path in notebooks if path.name not in _REFERENCES] or notebooks
+        if len(notebooks) != 1:
+            return [_notebook_problem(name, (), folder, None)]
+    if len(notebooks) > 1:
+        return [_notebook_problem(_key_of(path), (path.stem,), folder, path) for path in notebooks]
+    problems = []
+    for path in notebooks:
+        is_named_by_folder = not nbgrader.is_source(path) and name not in ("autograder", "student", "dist")
+        key = name if is_named_by_folder or path.name in _REFERENCES else _key_of(path)
+        aliases = tuple(alias for alias in (name, path.stem) if alias not in (key, *REFERENCE_NAMES))
+        problems.append(_notebook_problem(key, aliases, folder, path))
+    return problems
+
+
+def read_notebook_file(path: Path) -> Problem | None:
+    """None unless it is nbgrader's or otter's."""
+    if not (nbgrader.is_source(path) or otter.has_tests(path)):
+        return None
+    return _notebook_problem(path.stem, (), path.parent, path)
+
+
+def _key_of(notebook: Path) -> str:
+    """nbgrader knows a notebook by its assignment and its name."""
+    return f"{notebook.resolve().parent.name}/{notebook.stem}" if nbgrader.is_source(notebook) else notebook.stem
+
+
+def _notebook_problem(key: str, aliases: tuple[str, ...], folder: Path, notebook: Path | None) -> Problem:
+    paths, test_files = _paths(folder), otter.test_files(folder)
+    statement = starter = ""
+    try:
+        statement = _statement(paths) or (statement_in(read_notebook(notebook)) if notebook else "")
+        reference = program_text(notebook) if notebook else ""
+        if notebook and nbgrader.is_source(notebook) and not test_files:
+            tests = nbgrader.tests_in(read_notebook(notebook), reference)
+        else:
+            tests = otter.tests_of(test_files, notebook)
+            starter, reference = (reference, "") if otter.is_unsolved(reference) else ("", reference)
+            reference = next((program_text(paths[name]) for name in _REFERENCES if name in paths), reference)
+        others = {name: path for name, path in paths.items() if path not in test_files and path.suffix != ".ipynb"}
+        others = {name: path for name, path in others.items() if name not in (*_REFERENCES, _statement_name(paths))}
+        public = "\n".join((statement, reference, starter))
+        shown, hidden = _data_files(others, public, {cell.name: cell.code for cell in tests.cells})
+    except CannotFollowError as error:
+        return Problem(key, Exercise(statement), aliases=aliases, unjudged=str(error))
+    return Problem(
+        key,
+        Exercise(statement, reference, starter, "", tests.examples, checked_files(shown), Comparison.VALUES),
+        aliases=aliases,
+        unit_tests=UnitTests("", (), checked_files(hidden), tests.cells),
+        reference_must_pass=True,
+        points_by_hand=tests.points_by_hand,
+    )
 
 
 def _statement_name(paths: Paths) -> str:
@@ -113,12 +216,13 @@ def _statement(paths: Paths) -> str:
 def _problem(key: str, paths: Paths, test_names: list[str]) -> Problem:
     reference_name = next((name for name in _REFERENCES if name in paths), "")
     reference, starter = (program_text(paths[name]) if name in paths else "" for name in (reference_name, "starter.py"))
-    if has_teachers_tests(reference):
-        raise CannotFollowError(IGNORES_TESTS)
     tests, test_data = input_tests(paths)
+    for name in () if test_names else filter(_OWN_CHECKER.match, paths):
+        if Path(name).stem != key and name not in imported_paths(reference):  # or it is the task's own module
+            raise CannotFollowError(f"it has an output validator of its own ({name})")
     reference = reference if tests or test_names else without_tryouts(reference)
     conftests = [name for name in paths if PurePosixPath(name).name == _CONFTEST] if test_names else []
-    sources = {name: program_text(paths[name]) for name in (*test_names, *conftests)}
+    sources = {name: _GRADESCOPE_FOLDER.sub(".", program_text(paths[name])) for name in (*test_names, *conftests)}
     taken = {*_REFERENCES, "starter.py", _statement_name(paths), *test_data, *sources}
     others = {name: path for name, path in paths.items() if name not in taken}
     statement = _statement(paths)

@@ -16,7 +16,6 @@ from misstep.pipelines.data.columns import listed, missing, squashed
 from misstep.pipelines.data.dataset import OTHER_LANGUAGE, Dataset, Problem
 from misstep.pipelines.data.groups import without_class_groups, without_students_as_lessons
 from misstep.pipelines.data.limits import TooLargeError
-from misstep.pipelines.data.notebooks import IGNORES_TESTS
 from misstep.pipelines.data.opening import File, existing
 from misstep.pipelines.data.options import DEFAULTS, ReadOptions
 from misstep.pipelines.data.outcomes import without_sandbox_details
@@ -226,8 +225,8 @@ def _without_addresses(dataset: Dataset) -> Dataset:
 def _dataset_of(batch: Batch, reader: RowReader, source: DataSource, options: ReadOptions) -> Dataset:
     batch.notes += reader.take_notes()
     dataset = batch.dataset(source.name)
-    reasons = (OTHER_LANGUAGE, IGNORES_TESTS)  # for others, a model may still predict without the problem's tests
-    barred = {key: problem.unjudged for key, problem in reader.problems.items() if problem.unjudged in reasons}
+    # For any other reason, a model may still predict without the problem's tests.
+    barred = {key: problem.unjudged for key, problem in reader.problems.items() if problem.unjudged == OTHER_LANGUAGE}
     rows = zip(dataset.column("id"), dataset.column("problem"), strict=True)
     return replace(
         dataset,

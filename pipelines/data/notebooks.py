@@ -4,33 +4,34 @@ The comments stay with the program wherever it goes, as into a labelled table, s
 """
 
 import re
+import textwrap
+from itertools import islice
 from typing import Any
 
+from misstep.features.program.cells import GIVEN, SET_ASIDE, cells_of, heading
 from misstep.features.program.lexer import with_line_feeds
 from misstep.features.program.program import Program
 from misstep.pipelines.data import limits
 from misstep.pipelines.data.ipython_names import with_what_ipython_gives, without_tools
 from misstep.pipelines.data.ipython_syntax import UnusableNotebookError, as_python
 
-IGNORES_TESTS = "the reference is nbgrader's source notebook, whose test cells misstep does not run"
-_HEADING = "# %% notebook cell "
-_CELL_HEADING = re.compile(rf"(?:pass  )?{_HEADING}(\d{{1,6}})")
-_GIVEN = "  # as a notebook has it\n"
-_START = re.compile(rf"(?:.*{_GIVEN})*+{_HEADING}")
+HIDDEN_TESTS = "BEGIN HIDDEN TESTS"
 _TEST_CELL = "# one of nbgrader's tests, left out"
+_GRADE_ID = re.compile(r"[\w.-]{1,200}")
 _FUTURE_IMPORT = re.compile(r"^from __future__ import [\w, ]+(?=(?:#.*)?$)", re.MULTILINE)
 _TAGS_OF_SKIPPED_CELLS = frozenset({"otter_ignore", "skip-execution"})
 
 
 def program_of(raw: bytes) -> str:
-    notebook = _parsed(raw)
+    notebook = parsed(raw)
     try:
         _check_language(notebook["metadata"])
+        names = grade_ids(notebook["cells"])
         sources = {
-            number: _TEST_CELL if _is_teachers_test(cell) else with_line_feeds(cell["source"])
+            number: _TEST_CELL if _is_left_to_teacher(cell, number in names) else with_line_feeds(cell["source"])
             for number, cell in enumerate(notebook["cells"], 1)
             if cell["cell_type"] == "code"
-            and cell["source"].strip()
+            and (cell["source"].strip() or number in names)
             and _TAGS_OF_SKIPPED_CELLS.isdisjoint(cell.get("metadata", {}).get("tags", ()))
         }
     except (KeyError, TypeError, AttributeError):
@@ -40,14 +41,26 @@ def program_of(raw: bytes) -> str:
     cells: list[str] = []
     words: set[str] = set()
     for number, source in sources.items():
-        cells.append(f"{_HEADING}{number}\n{as_python(source, words)}\n")
+        cells.append(f"{heading(number, names.get(number, ''))}{as_python(source, words)}\n")
         words.update(text for _, text in Program(cells[-1]).tokens)
     # Any cell may start with a future import, but a program may have one only at its top.
     futures = _FUTURE_IMPORT.findall("".join(cells))
-    code = _joined([_FUTURE_IMPORT.sub(r"pass  # \g<0>", cell) for cell in cells])
-    code = without_tools(code)
+    given, cells = _without_ipython([_FUTURE_IMPORT.sub(r"pass  # \g<0>", cell) for cell in cells])
+    return "".join(line.strip() + GIVEN for line in (*futures, *given)) + _joined(cells)
+
+
+def _without_ipython(cells: list[str]) -> tuple[list[str], list[str]]:
+    """The lines that define what the cells take from IPython, and the cells without their uses of tools.
+
+    A cell that does not compile is kept out of this, since a grader still runs the others.
+    """
+    broken = {position: cell for position, cell in enumerate(cells) if Program(cell).failure}
+    sound = (re.sub(r"(?<=\n).+", "", cell) if position in broken else cell for position, cell in enumerate(cells))
+    code = without_tools("".join(sound))
     given, code = with_what_ipython_gives(code, cells_of_lines(code))
-    return "".join(line.strip() + _GIVEN for line in (*futures, *given)) + code
+    lines = iter(code.split("\n"))
+    changed = ["".join(f"{line}\n" for line in islice(lines, cell.count("\n"))) for cell in cells]
+    return given, [broken.get(position, cell) for position, cell in enumerate(changed)]
 
 
 def _joined(cells: list[str]) -> str:
@@ -60,34 +73,25 @@ def _joined(cells: list[str]) -> str:
             raise UnusableNotebookError("the notebook uses await as only Jupyter allows")
         above, below = "".join(cells[:position]), "".join(cells[position + 1 :])
         line = above.count("\n") + (failure.line or 0)
-        # Its neighbours may hide or move the error. `pass` ends the statement above, and no run gets to those below.
-        apart = f"{above}pass  {cell}" if above else cell
-        fitting = (one for one in (whole, Program(apart + below)) if one.failure and one.failure.line == line)
-        return next((one.source for one in fitting), apart)
+        # Its neighbours may hide or move the error. `pass` ends the statement above, and those below can be set aside.
+        apart = f"pass  {cell}" if above else cell
+        fitting = (one for one in (whole, Program(above + apart + below)) if one.failure and one.failure.line == line)
+        return next((one.source for one in fitting), above + textwrap.indent(below, SET_ASIDE) + apart)
     if whole.failure and not whole.beyond_limits:
         raise UnusableNotebookError(f"the notebook's cells compile only one by one ({whole.failure.message})")
     return whole.source
 
 
-def has_teachers_tests(code: str) -> bool:
-    """Whether a program was made of a notebook with nbgrader's tests in it."""
-    return bool(_START.match(code)) and (_TEST_CELL in code or "BEGIN HIDDEN TESTS" in code)
-
-
 def cells_of_lines(code: str) -> dict[int, tuple[int, int]]:
     """For each line of a notebook's program, its cell and its line in that cell. Empty for any other program."""
-    places: dict[int, tuple[int, int]] = {}
-    if _START.match(code):
-        cell = start = 0
-        for number, line in enumerate(with_line_feeds(code).removesuffix("\n").split("\n"), 1):
-            if heading := _CELL_HEADING.fullmatch(line):
-                cell, start = int(heading[1]), number
-            elif cell:
-                places[number] = (cell, number - start)
-    return places
+    return {
+        cell.lines_above + line: (cell.number, line)
+        for cell in cells_of(code)[1:]
+        for line in range(1, cell.code.count("\n") + 1)
+    }
 
 
-def _parsed(raw: bytes) -> Any:
+def parsed(raw: bytes) -> Any:
     # Not `nbformat.reads`, which also validates, and warns of things that no program depends on.
     from nbformat import convert, reader
 
@@ -103,6 +107,22 @@ def _check_language(metadata: Any) -> None:
         raise UnusableNotebookError("the notebook is not in Python")
 
 
-def _is_teachers_test(cell: Any) -> bool:
-    marks = cell.get("metadata", {}).get("nbgrader", {})
-    return bool(marks.get("grade") and not marks.get("solution"))
+def nbgrader_marks(cell: Any) -> Any:
+    return cell.get("metadata", {}).get("nbgrader", {})
+
+
+def grade_ids(cells: Any) -> dict[int, str]:
+    """nbgrader's ids, by the cells' numbers. Of a cell that was copied, the last keeps its id, as in nbgrader."""
+    numbers = {str(nbgrader_marks(cell).get("grade_id", "")): number for number, cell in enumerate(cells, 1)}
+    return {number: name for name, number in numbers.items() if _GRADE_ID.fullmatch(name)}
+
+
+def is_test_cell(cell: Any) -> bool:
+    marks = nbgrader_marks(cell)
+    return not marks.get("solution") and bool(marks.get("grade") or HIDDEN_TESTS in cell["source"])
+
+
+def _is_left_to_teacher(cell: Any, keeps_its_id: bool) -> bool:
+    """A copy of a test cell is the student's own, unless it would show hidden tests."""
+    is_copy = "grade_id" in nbgrader_marks(cell) and not keeps_its_id
+    return is_test_cell(cell) and (HIDDEN_TESTS in cell["source"] or not is_copy)

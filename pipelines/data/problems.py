@@ -18,7 +18,6 @@ from misstep.pipelines.data.columns import listed, squashed
 from misstep.pipelines.data.dataset import Dataset, Problem
 from misstep.pipelines.data.exercise_files import program_text
 from misstep.pipelines.data.matching import ProblemFinder, stem_of
-from misstep.pipelines.data.notebooks import IGNORES_TESTS, has_teachers_tests
 from misstep.pipelines.data.opening import File, existing, unreadable
 from misstep.pipelines.data.options import ReadOptions
 from misstep.pipelines.data.own_modules import CourseModules, gathered
@@ -41,8 +40,8 @@ def read_problems(path: str | Path | File, notes: list[str] | None = None) -> di
             raise InputError(f"{file} has two different problems called {problem.id!r}; rename or remove one.")
     if not problems:
         raise InputError(
-            f"{file} holds no problems; give a folder with a solution.py or tests, a test file, a problems.jsonl, or "
-            "Moodle XML with CodeRunner questions."
+            f"{file} holds no problems; give a folder with a solution.py or tests, a test file, nbgrader's source "
+            "folder, a problems.jsonl, or Moodle XML with CodeRunner questions."
         )
     return problems
 
@@ -51,11 +50,11 @@ def _problems_in(file: File, notes: list[str]) -> Iterable[Problem]:
     # The other readers are imported when needed, since XML, YAML and Jinja are slow to load.
     if not file.members and (file.path / "problems.jsonl").is_file():
         file = File(file.path / "problems.jsonl")
-    if not file.members and (file.path.is_dir() or file.path.suffix.lower() == ".py"):
-        from misstep.pipelines.data.exercise_folders import read_folder, read_test_file
+    if not file.members and (file.path.is_dir() or file.path.suffix.lower() in (".py", ".ipynb")):
+        from misstep.pipelines.data.exercise_folders import read_path
 
         try:
-            return list(read_folder(file.path)) if file.path.is_dir() else [read_test_file(file.path)]
+            return read_path(file.path)
         except OSError as error:
             raise unreadable(error.filename or file, error) from error
     if file.start(200).lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"<"):
@@ -93,8 +92,11 @@ def with_reference(problems: Mapping[str, Problem], reference: Path, options: Re
     problem = problems[chosen.pop()]
     if problem.unjudged:
         return dict(problems)
-    if has_teachers_tests(code):
-        return {**problems, problem.id: problem.left_unjudged(IGNORES_TESTS)}
+    if not problem.has_tests and reference.suffix == ".ipynb":
+        from misstep.pipelines.data.exercise_folders import read_notebook_file
+
+        if graded := read_notebook_file(reference):
+            return {**problems, problem.id: replace(graded, id=problem.id, aliases=problem.aliases)}
     code = _with_modules_beside(code if problem.has_tests else without_tryouts(code), reference, problem)
     problem = replace(problem, exercise=replace(problem.exercise, reference=code), makes_up_tests=True)
     return {**problems, problem.id: with_doctests(problem)}
@@ -114,8 +116,6 @@ def _with_modules_beside(code: str, reference: Path, problem: Problem | None = N
 
 def with_reference_in_every_row(dataset: Dataset, code: str, reference: Path | None = None) -> Dataset:
     """For `predict`, where one reference serves all the rows, whatever their problems."""
-    if has_teachers_tests(code):
-        return replace(dataset, unjudged=dict.fromkeys(dataset.column("id"), IGNORES_TESTS))
     has_tests = any(problem.has_tests for problem in dataset.problems.values())
     code = code if has_tests else without_tryouts(code)
     code = _with_modules_beside(code, reference) if reference else code

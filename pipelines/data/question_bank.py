@@ -85,7 +85,7 @@ def _problem(key: str, aliases: tuple[str, ...], question: _Question) -> Problem
 
     own_template = question.setting("template") or question.setting("per_test_template")
     template = own_template or _PLAIN_TEMPLATE
-    tests, preludes = [], set()
+    tests, points, preludes = [], [], set()
     for test in question.element.iterfind("testcases/testcase"):
         if question.own("precheck") == _PRECHECK_BY_SELECTION and test.get("testtype") == _ONLY_IN_PRECHECK:
             continue
@@ -95,6 +95,7 @@ def _problem(key: str, aliases: tuple[str, ...], question: _Question) -> Problem
         is_example = true_or_false(test.get("useasexample", "")) == "true"
         stdin = fields["stdin"] and fields["stdin"].removesuffix("\n") + "\n"  # as CodeRunner ends the last line
         tests.append(WrittenTest(Case(stdin, after, fields["expected"]), is_example))
+        points.append(_mark(test))
     if len(preludes) > 1:
         raise CannotFollowError("its template puts other code before the answer for each test")
     prelude, comparison = "".join(preludes), _comparison(question, tests)
@@ -106,9 +107,18 @@ def _problem(key: str, aliases: tuple[str, ...], question: _Question) -> Problem
     )
     limit = seconds(question.setting("cputimelimitsecs")) or _DEFAULT_SECONDS
     problem = Problem(key, exercise, aliases=aliases, time_limit=limit, reference_must_pass=True)
+    all_or_nothing = true_or_false(question.own("allornothing").strip()) == "true"
+    problem = replace(problem, points=tuple(points), all_or_nothing=all_or_nothing, stops_at_crash=True)
     if answer != question.own("answer"):
         problem = replace(problem, reference_template=question.own("answer").strip())
     return problem_with(problem, tests)
+
+
+def _mark(test: Element) -> float:
+    with suppress(ValueError):
+        if 0 <= (mark := float(test.get("mark", "").strip() or 1)) < float("inf"):
+            return mark
+    raise CannotFollowError("the mark of one of its tests is not a number")
 
 
 def _check_kind(question: _Question) -> None:

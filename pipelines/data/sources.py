@@ -88,6 +88,13 @@ def check_output(out: Path, data: Sequence[str | Path], *other_inputs: Path | No
     check_writable(out, chain(other_inputs, *(_files_read(Path(one)) for one in data)))
 
 
+def check_outputs(outputs: Sequence[Path], data: Sequence[str | Path], *other_inputs: Path | None) -> None:
+    for position, out in enumerate(outputs):
+        if out.resolve() in [other.resolve() for other in outputs[:position]]:
+            raise InputError(f"{out} is given for two outputs; choose a name for each.")
+        check_output(out, data, *other_inputs)
+
+
 def _files_read(path: Path) -> Iterator[Path]:
     if path.is_dir():
         files = list(files_in_folder(path))

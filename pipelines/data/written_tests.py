@@ -63,15 +63,18 @@ def plain_examples(source: str, module: str, *, all_are_examples: bool) -> Itera
         for test in parent.body:
             is_test = isinstance(test, ast.FunctionDef) and test.name.startswith("test") and not test.decorator_list
             if isinstance(test, ast.FunctionDef) and is_test and (in_example or "example" in test.name.lower()):
-                yield from _leading_checks(test, module)
+                has_fixture = [argument.arg for argument in test.args.args] not in ([], ["self"])
+                yield from () if has_fixture else leading_checks(test.body, module)
 
 
-def _leading_checks(test: ast.FunctionDef, module: str) -> Iterator[Case]:
-    """Any other statement may set up what later checks need. So may a fixture."""
-    if [argument.arg for argument in test.args.args] not in ([], ["self"]):
-        return
-    for statement in test.body[ast.get_docstring(test) is not None :]:
+def leading_checks(test: Sequence[ast.stmt], module: str) -> Iterator[Case]:
+    """Any other statement may set up what later checks need."""
+    for statement in test:
         match statement:
+            case ast.Expr(ast.Constant()) | ast.ImportFrom("nose.tools"):
+                continue
+            case ast.Expr(ast.Call(ast.Name("assert_equal"), [ast.Call() as call, wanted, *_])):
+                pass
             case ast.Assert(ast.Compare(ast.Call() as call, [ast.Eq() | ast.Is()], [wanted])):
                 pass
             case ast.Expr(ast.Call(ast.Attribute(_, "assertEqual" | "assertIs"), [ast.Call() as call, wanted, *_])):
@@ -97,6 +100,8 @@ def with_doctests(problem: Problem) -> Problem:
 
     Where it has other tests, a function that nothing else names is the reference's own helper, which no student needs.
     """
+    if problem.unit_tests and problem.unit_tests.cells:
+        return problem
     exercise, given = problem.exercise, _without_doctests(problem.unit_tests)
     problem = replace(problem, unit_tests=given)
     if ">>>" not in exercise.reference or (tree := Program(files_in(exercise.reference)[-1].text).tree) is None:

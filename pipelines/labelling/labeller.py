@@ -1,13 +1,16 @@
 """Runs many programs against their tests, on every core."""
 
+import sys
 from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, as_completed, wait
+from dataclasses import astuple, replace
 from typing import Self
 
 import joblib
 
 from misstep.features.engines.choice import AUTO, EngineChoice
 from misstep.features.engines.cpython.worker import Settings
+from misstep.features.engines.wasm.engine import WasmEngine
 from misstep.features.judging.judge import judge
 from misstep.features.judging.tests import Tests
 from misstep.features.judging.verdict import Verdict
@@ -17,6 +20,7 @@ from misstep.pipelines.data.dataset import Dataset, Problem
 from misstep.pipelines.labelling import preparation
 from misstep.pipelines.labelling.course_tests import OUTPUT_LIMIT, CourseTests, compared_by, course_tests
 from misstep.pipelines.labelling.outcome import Outcome, outcome_of
+from misstep.pipelines.support.memory import digest, version
 from misstep.pipelines.support.own_faults import failure_note
 
 _LONGEST_LIMIT = 3600
@@ -28,7 +32,8 @@ class Labeller:
 
     Limits are for one test. `time_limit` is seconds of CPU, so a busy machine changes no verdict; `wall_limit` stands
     behind it for programs that sleep. `syntax_warnings` makes a SyntaxWarning an error. `trusted` runs programs with
-    no sandbox, and with the user's own access to files and the network.
+    no sandbox, and with the user's own access to files and the network. `every_test` goes on after a test that
+    raises or does not end, as marks need, unless the course itself stops there. That changes no label.
     """
 
     def __init__(
@@ -41,6 +46,7 @@ class Labeller:
         workers: int | None = None,
         wall_limit: float | None = None,
         memory_megabytes: int = 1024,
+        every_test: bool = False,
     ) -> None:
         if not 0.01 <= time_limit <= _LONGEST_LIMIT:
             raise InputError(f"The time limit is {time_limit:g}; give between 0.01 and {_LONGEST_LIMIT} seconds.")
@@ -54,15 +60,14 @@ class Labeller:
             syntax_warnings=syntax_warnings,
             confined=not trusted,
         )
+        self.every_test = every_test
         self._size = workers or joblib.cpu_count()
         self._choice = EngineChoice(engine, trusted)
 
     def __enter__(self) -> Self:
-        if obstacle := self._choice.obstacle():
-            raise InputError(obstacle)
-        self.engine = self._choice.real_python()(self.settings)
+        self.engine = self._choice.for_judging(self.settings)
         self._threads = ThreadPoolExecutor(self._size, thread_name_prefix="judge")
-        self._is_checked = False
+        self._is_checked = not isinstance(self.engine, WasmEngine)
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -78,7 +83,16 @@ class Labeller:
 
     def tests_of(self, problem: Problem) -> CourseTests:
         self._check()
-        return course_tests(problem, self.engine)
+        tests, reference = course_tests(problem, self.engine)
+        if self.every_test and not problem.stops_at_crash:
+            tests = replace(tests, options=replace(tests.options, stop_at_crash=False))
+        return CourseTests(tests, reference)
+
+    def digest_of(self, problem: Problem) -> str:
+        """Changes with anything but the program itself on which a verdict depends."""
+        return digest(
+            version(), sys.version, self.engine.name, astuple(self.settings), self.every_test, astuple(problem)
+        )
 
     def run_all(self, pairs: Iterable[tuple[str, Problem]]) -> list[Outcome]:
         """The outcome of each (code, problem), in order."""

@@ -2,7 +2,7 @@
 
 import sys
 import sysconfig
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from misstep.features.engines.assertions import failed_assertion
 from misstep.features.engines.cpython.sandbox import package_folders
@@ -11,6 +11,7 @@ from misstep.features.engines.transcript import without_addresses
 from misstep.features.judging.trials import Mark, Trial
 from misstep.features.judging.verdict import Verdict
 from misstep.features.program.submission import comparable_output
+from misstep.pipelines.labelling.points import Result, results_of, why_no_points
 from misstep.pipelines.model.taxonomy import LOGIC_ERROR, NO_ERROR, class_of_exception
 
 JUDGE_FAILED = "the judge failed"
@@ -22,6 +23,7 @@ class Outcome:
     """label: a PyMETA class, or None if the program could not be judged, and then `output` says why.
     line: where in the student's own code the exception was raised.
     outputs: what each test that ran printed, as the problem's comparison sees it.
+    results, why_no_points: what a mark is made of; see `points`.
     """
 
     label: str | None
@@ -29,6 +31,8 @@ class Outcome:
     line: int | None = None
     output: str = ""
     outputs: tuple[str, ...] = ()
+    results: tuple[Result, ...] = field(default=(), compare=False)
+    why_no_points: str = ""
 
 
 def outcome_of(verdict: Verdict) -> Outcome:
@@ -36,13 +40,13 @@ def outcome_of(verdict: Verdict) -> Outcome:
         run = verdict.not_run and verdict.not_run.run
         is_our_failure = run and not (run.exception or run.unit)
         return Outcome(None, output=_lines(f"{JUDGE_FAILED} ({verdict.gap})" if is_our_failure else verdict.gap))
-    outputs = tuple(map(_printed, verdict.trials))
+    details = tuple(map(_printed, verdict.trials)), results_of(verdict), why_no_points(verdict)
     if (trial := verdict.failure) is None:
-        return Outcome(NO_ERROR, output="Passed all tests", outputs=outputs)
+        return Outcome(NO_ERROR, None, None, "Passed all tests", *details)
     run, text = trial.run, _failure_text(trial, verdict.failed_test)
     if trial.mark is Mark.RAISES:
-        return Outcome(class_of_exception(run.exception), run.exception, run.line, text, outputs)
-    return Outcome(LOGIC_ERROR, output=text, outputs=outputs)
+        return Outcome(class_of_exception(run.exception), run.exception, run.line, text, *details)
+    return Outcome(LOGIC_ERROR, None, None, text, *details)
 
 
 def _failure_text(trial: Trial, test: int | None) -> str:

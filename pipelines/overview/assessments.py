@@ -19,6 +19,7 @@ from misstep.pipelines.data.dataset import Dataset, Problem
 from misstep.pipelines.diagnosis.classification import Classification, classify
 from misstep.pipelines.diagnosis.records import RecordedOutcome, read_record
 from misstep.pipelines.labelling.labeller import Labeller
+from misstep.pipelines.labelling.outcome import Outcome, outcome_of
 from misstep.pipelines.model.predictor import Predictor
 from misstep.pipelines.model.taxonomy import class_of_exception
 from misstep.pipelines.overview.results import Basis
@@ -69,6 +70,7 @@ class Assessment:
 
     gap: why it was not judged, if so. Then it has no fault, and has not passed either.
     engine, comparisons: what ran it, if anything did, and the comparisons under which its tests were graded.
+    outcome: what `label` makes of its run, if marks are wanted.
     """
 
     basis: Basis
@@ -77,6 +79,7 @@ class Assessment:
     gap: str = ""
     engine: str = ""
     comparisons: tuple[Comparison, ...] = ()
+    outcome: Outcome | None = None
 
     @property
     def passed(self) -> bool:
@@ -108,7 +111,10 @@ def assess(dataset: Dataset, get_model: Callable[[], Predictor], labeller: Label
     rows = _rows(dataset)
     found: dict[_Row, Assessment] = {}
     gaps: dict[_Row, str] = {}
+    outcomes: dict[_Row, Outcome] = {}
     for row, verdict in _verdicts(list(dict.fromkeys(rows)), labeller):
+        if labeller and labeller.every_test and verdict.trials:
+            outcomes[row] = replace(outcome_of(verdict), outputs=())
         try:
             seen = _observed(row, verdict)
         except Exception as error:
@@ -127,7 +133,7 @@ def assess(dataset: Dataset, get_model: Callable[[], Predictor], labeller: Label
             classified = map_rows(partial(classify, model), submissions, advance)
         for (row, gap), one in zip(gaps.items(), classified, strict=True):
             found[row] = replace(_predicted(row, gap, one, model), engine=one.facts.get("ran") or "")
-    return [found[row] for row in rows]
+    return [replace(found[row], outcome=outcomes.get(row)) for row in rows]
 
 
 def shown_failure(verdict: Verdict, program: Program) -> Finding | None:
@@ -158,7 +164,7 @@ def _verdicts(rows: Sequence[_Row], labeller: Labeller | None) -> Iterator[tuple
     with progress.task("Running the tests", len(runnable)) as advance:
         for position, verdict in labeller.verdicts(pairs):
             raises_at_once = verdict.failed_test == 1 and verdict.trials[0].mark is Mark.RAISES
-            if raises_at_once and not runnable[position].compile_failure:
+            if raises_at_once and not labeller.every_test and not runnable[position].compile_failure:
                 crashed_at_once.append((position, verdict))
             else:
                 yield runnable[position], verdict

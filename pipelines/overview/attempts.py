@@ -4,12 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from typing import TypeVar
 
 from misstep.features.program.markup import statement_text
 from misstep.features.program.submission import Exercise
 from misstep.pipelines.data.dataset import Dataset
+from misstep.pipelines.data.students import in_time_order
 from misstep.pipelines.overview.assessments import Assessment, Fault
 from misstep.pipelines.overview.results import Bases, Basis, Reach, Who
 
@@ -61,7 +61,7 @@ def by_problem(dataset: Dataset, assessments: Sequence[Assessment]) -> dict[tupl
         keys.append((problem, statements.setdefault(problem, exercise.statement) if problem else exercise.statement))
     attempts = {}
     for history in grouped_by(range(len(keys)), lambda row: (keys[row], students[row])).values():
-        for order, row in enumerate(_in_order(history, times)):
+        for order, row in enumerate(in_time_order(history, times)):
             attempts[row] = StudentAttempt(
                 row=row,
                 id=ids[row],
@@ -94,15 +94,6 @@ def problem_name(dataset: Dataset, key: str, statement: str) -> str:
 def _first_sentence(statement: str) -> str:
     text = _MARKDOWN_MARK.sub("", statement_text(statement)).strip()
     return _SENTENCE_END.split(text, maxsplit=1)[0].strip()
-
-
-def _in_order(rows: list[int], times: Sequence[str]) -> list[int]:
-    return sorted(rows, key=lambda row: _moment(times[row])) if all(times[row] for row in rows) else rows
-
-
-def _moment(time: str) -> datetime:
-    moment = datetime.fromisoformat(time)
-    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
 def students_of(attempts: Iterable[StudentAttempt]) -> int:

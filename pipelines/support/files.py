@@ -77,7 +77,7 @@ class _Draft:
         self.new = self._hidden / "new"
 
     def start(self) -> Path:
-        _clear_killed_drafts(self.folder)
+        clear_killed_drafts(self.folder)
         for part in ("new", "undo/replaced", "undo/added"):
             (self._hidden / part).mkdir(parents=True)
         if self._beside and self.folder.exists():
@@ -120,7 +120,7 @@ def _draft_prefix(folder: Path) -> str:
     return f".unfinished-{zlib.crc32(os.fsencode(folder.name)):08x}-"
 
 
-def _clear_killed_drafts(folder: Path) -> None:
+def clear_killed_drafts(folder: Path) -> None:
     for hidden in folder.parent.glob(f"{_draft_prefix(folder)}*"):
         shutil.rmtree(hidden, ignore_errors=True)
     for hidden in folder.glob(f"{_draft_prefix(folder)}*"):
@@ -156,14 +156,6 @@ def check_folders(*folders: Path) -> None:
                 pass
         except OSError as error:
             raise InputError(f"Cannot write to {folder} ({error.strerror}); choose another path.") from error
-
-
-def check_empty_folder(folder: Path) -> None:
-    """`check_folders`, for a folder whose files must neither replace others nor be mixed with them."""
-    check_folders(folder)
-    _clear_killed_drafts(folder.resolve())
-    if folder.is_dir() and any(folder.iterdir()):
-        raise InputError(f"{folder} already holds files; choose a new or empty folder.")
 
 
 def _require_file_name(path: Path) -> None:

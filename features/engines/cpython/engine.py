@@ -102,6 +102,7 @@ class CPythonEngine:
             program.source,
             job.case.call,
             *(text for _, text in (job.unit_tests.files if job.unit_tests else ())),
+            *(cell.code for cell in (job.unit_tests.cells if job.unit_tests else ())),
         ]
         packages = sorted({name for source in sources for name in _IMPORTED.findall(source)})
         in_all = settings.time_limit * _TIME_LIMITS_FOR_ALL_TESTS
@@ -112,8 +113,9 @@ class CPythonEngine:
             preloaded=tuple(module for package in packages for module in _WORTH_PRELOADING.get(package, ())),
             output_limit=max(settings.output_limit, _LARGEST_DATA_FILE),  # which also limits a file that is handed over
         )
-        reply, programs_reply = self._ask_linked(settings, for_tests, for_program)
-        return unit_requests.unit_run(reply, programs_reply, job, program)
+        return unit_requests.whole_run(
+            lambda changes: self._ask_linked(settings, for_tests | changes, for_program), job, program, options
+        )
 
     def _ask_linked(self, settings: Settings, for_tests: Request, for_program: Request) -> list[Reply]:
         with (

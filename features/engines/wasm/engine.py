@@ -44,13 +44,13 @@ class WasmEngine(CPythonEngine):
         if (
             jobs
             and not self.settings.counts_steps
+            and not (jobs[-1].unit_tests and jobs[-1].unit_tests.cells)  # each cell compiles by itself
             and (refusal := _refused_natively(Program(program.source.removeprefix("\ufeff"))))
         ):
             return made_by(self.name, [refusal])
         caveat = "WebAssembly" if _SHOWS_THE_INTERPRETER.search(program.source) else ""
-        return [
-            _excused(_with_posix_numbers(replace(run, caveat=caveat))) for run in super().run(program, jobs, options)
-        ]
+        runs = [replace(run, caveat=caveat) for run in super().run(program, jobs, options)]
+        return [run.changed_throughout(_with_posix_numbers).changed_throughout(_excused) for run in runs]
 
     def check(self) -> None:
         folder = building.prepared_folder()

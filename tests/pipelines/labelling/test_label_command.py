@@ -169,8 +169,7 @@ def test_an_interruption_loses_nothing_and_leaves_nothing(course, judged, number
     scratch = course.folder / "scratch"
     scratch.mkdir()
     command = [Path(sysconfig.get_path("scripts"), "misstep"), *course.arguments, *flags]
-    # Natively there is also the server by which the sandbox was found to work.
-    processes = 3 if flags else 1 if EngineChoice().why_no_cpython() else 5
+    processes = 2 if flags else 1 if EngineChoice().why_no_cpython() else 3
     with psutil.Popen(
         [*command, "--workers", "1", "--time-limit", "60"],
         env={**os.environ, "TMPDIR": str(scratch)},

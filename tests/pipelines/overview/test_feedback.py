@@ -148,7 +148,7 @@ def test_a_moodle_zip_of_notebooks_gives_each_namesake_a_page_with_the_cell(tmp_
     assert "summ<" not in page
 
     again = misstep(*command, "--feedback", tmp_path / "pages")
-    assert again.returncode and "already holds files" in again.stderr
+    assert again.returncode == 0 and "No page changed" in again.stderr
     among = misstep(*command, "--feedback", tmp_path / "new", "--out", tmp_path / "new" / "class.html")
     assert among.returncode and "among the students' pages" in among.stderr
     assert not (tmp_path / "new").exists()

@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 from misstep.features.program.errors import InputError
-from misstep.pipelines.support.files import check_empty_folder, replacing_in, write_text
+from misstep.pipelines.support.files import replacing_in, write_text
+from misstep.pipelines.support.own_outputs import check_folder_of_pages
 
 NEW = {"a": "new", "b": "new", "c": "new"}
 EARLIER = {"a": "old", "c": "old", "notes": "the user's own"}
@@ -80,7 +81,7 @@ def test_a_kill_leaves_a_new_folder_empty_or_whole(tmp_path, before):
         assert killed_at_rename(number, folder)
         if visible(folder):
             break
-        check_empty_folder(folder)
+        check_folder_of_pages(folder)
         write_set(folder)
         assert [path.name for path in folder.parent.iterdir()] == ["pages"]
     assert visible(folder) == NEW
@@ -96,7 +97,7 @@ def test_the_next_run_takes_back_what_a_killed_one_moved_into_a_folder_in_use(tm
         if not killed_at_rename(number, folder):
             break
         if not before:
-            check_empty_folder(folder)
+            check_folder_of_pages(folder)
         with replacing_in(folder):
             assert visible(folder) == before
         assert not list(folder.glob(".*"))

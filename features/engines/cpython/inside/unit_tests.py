@@ -14,19 +14,23 @@ import traceback
 import unittest
 from collections.abc import Callable, Generator
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypeVar
 
 import pytest
 
 from .apart.processes import Processes, install_popen
 from .apart.tests_side import TestsLink
 from .errors import is_clean_exit, line_at_fault, message_of, name_of
+from .graders import SCORE, WEIGHT, stand_in_for_graders
 from .harness import Harness, flush
 from .marks import write_mark
+from .notebook import NotebookLink, NotebookRunner
 from .own_files import OwnFiles
-from .protocol import BROKEN, ENDED, FAILED, PASSED, STARTED
+from .protocol import BROKEN, ENDED, FAILED, PASSED, STARTED, WORTH
 from .scratch import PROGRAM, remove_files, write_files
 from .system import EMPTY_INI, keep_stdout, open_channel, reopen, restore_stdout, set_timer
+
+AnyLink = TypeVar("AnyLink", bound=TestsLink)
 
 _OPTIONS = (
     "-s -q --tb=native --disable-plugin-autoload -p no:cacheprovider -p no:faulthandler --rootdir=. --confcutdir=."
@@ -55,21 +59,16 @@ class UnitTestHarness(Harness):
         request, module = self._request, self._request["module"]
         star = f"{Path(module).stem} import *".encode()
         takes_every_name = not module or any(star in text for _, text in request["files"])
-        self._reporter = _Reporter(report, module or PROGRAM, self._own, request["seconds"], takes_every_name)
+        self._reporter = Reporter(report, module or PROGRAM, self._own, request["seconds"], takes_every_name)
+        self._reporter.stops_at_crash, self._reporter.done = request["stop_at_crash"], request["done"]
+        if request["steps"] is not None:
+            self._run_notebook()
         try:
             code = self._compile()
         except SyntaxError as error:
             self._reporter.say(FAILED, *self._describe(error), "", False)
             self._stop("", ENDED)
-        files = {name: text for name, text in request["files"] if name in request["withheld"]}
-        files |= {} if module else {PROGRAM: request["call"], "prelude.py": request["prelude"]}
-        withheld = {name: text.decode(errors="replace") for name, text in files.items()}
-        streams = open_channel()
-        own = {name: text.decode() for name, text in (self._own.texts | {module or PROGRAM: self._code}).items()}
-        install_popen()
-        self._reporter.link = link = TestsLink(streams, module or PROGRAM, own, withheld, self._stop)
-        self._reporter.processes = Processes(link, self._own.texts, request["asked"], request["seconds"], self._stop)
-        sys.setrecursionlimit(_DEPTH_OF_CALLS)
+        link = self._linked(TestsLink)
         try:
             self._reporter.start("", _TIMES_LONGER_TO_IMPORT if request["needs_runner"] else 1)
             link.share_figures()
@@ -80,6 +79,30 @@ class UnitTestHarness(Harness):
                 self._run_call()
         except BaseException as error:
             self._reporter.fail(error)
+        self._stop(self._reporter.doubt, ENDED)
+
+    def _linked(self, kind: type[AnyLink]) -> AnyLink:
+        request, module = self._request, self._request["module"]
+        files = {name: text for name, text in request["files"] if name in request["withheld"]}
+        files |= {} if module else {PROGRAM: request["call"], "prelude.py": request["prelude"]}
+        withheld = {name: text.decode(errors="replace") for name, text in files.items()}
+        texts = self._own.texts | {module or PROGRAM: self._code}
+        own = {name: text.decode(errors="replace") for name, text in texts.items()}
+        install_popen()
+        stand_in_for_graders()
+        self._reporter.link = link = kind(open_channel(), module or PROGRAM, own, withheld, self._stop)
+        self._reporter.processes = Processes(link, self._own.texts, request["asked"], request["seconds"], self._stop)
+        sys.setrecursionlimit(_DEPTH_OF_CALLS)
+        return link
+
+    def _run_notebook(self) -> NoReturn:
+        link = self._linked(NotebookLink)
+        reopen(1, os.devnull, os.O_WRONLY)
+        self._reporter.start("", _TIMES_LONGER_TO_IMPORT)
+        link.share_figures()
+        runner = NotebookRunner(self._reporter, link, self._describe)
+        for step in self._request["steps"]:
+            runner.run(step)
         self._stop(self._reporter.doubt, ENDED)
 
     def _stop(self, obstacle: str, *last_record: str) -> NoReturn:
@@ -117,6 +140,7 @@ class UnitTestHarness(Harness):
         reopen(1, os.devnull, os.O_WRONLY)
         try:
             options = [*_OPTIONS.split(), "-c", EMPTY_INI, f"--basetemp={self._scratch}/.pytest"]
+            options += [] if self._reporter.stops_at_crash else ["--continue-on-collection-errors"]
             status = _run_pytest([*options, *arguments], [self._reporter])
             if status in (pytest.ExitCode.INTERNAL_ERROR, pytest.ExitCode.USAGE_ERROR):
                 self._reporter.say(BROKEN, "pytest could not start the tests")
@@ -126,7 +150,7 @@ class UnitTestHarness(Harness):
             restore_stdout(stdout)
 
 
-class _Reporter:
+class Reporter:
     """A pytest plugin. `program` is the student's file.
 
     `takes_every_name`: the tests share the program's names, as after `import *`, so an unknown one is the program's.
@@ -134,6 +158,9 @@ class _Reporter:
 
     link: TestsLink
     processes: Processes
+    stops_at_crash: bool
+    done: list[str]
+    """The tests that an earlier process ran, before a limit ended it."""
 
     def __init__(self, report: int, program: str, own: OwnFiles, seconds: float, takes_every_name: bool) -> None:
         self._own, self._takes_every_name = own, takes_every_name
@@ -216,8 +243,10 @@ class _Reporter:
         watch("addSubTest", lambda test, part, raised: self.fail(raised[1]) if raised else None)
 
     def pytest_runtest_logstart(self, nodeid: str) -> None:
-        name = nodeid.removeprefix(f"{_TESTS_OF_CALL}::")
-        self.start(name.partition(".txt::")[0])
+        self.start(_name_of_test(nodeid))
+
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
+        items[:] = [item for item in items if _name_of_test(item.nodeid) not in self.done]
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtest_makereport(
@@ -225,6 +254,11 @@ class _Reporter:
     ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
         self.link.allow(self._seconds)  # explaining a failure is not part of the test
         report = yield
+        weight, score = (getattr(getattr(item, "obj", None), name, None) for name in (WEIGHT, SCORE))
+        if weight is not None:
+            self.say(WORTH, float(weight), None if score is None else float(score))
+        if call.when == "call" and report.passed and score is not None and score < (weight or 0):
+            self.fail(AssertionError(f"the test gives {score:g} of its {weight:g} points"))
         if report.failed and call.excinfo:
             if isinstance(error := call.excinfo.value, pytest.FixtureLookupError):
                 self.say(BROKEN, f"a test needs the fixture {error.argname}, which is not installed here")
@@ -233,7 +267,7 @@ class _Reporter:
             self.succeed()
         if call.when != "teardown":
             self._call_passed = call.when == "call" and report.passed
-        if self._has_crashed:
+        if self._has_crashed and self.stops_at_crash:
             item.session.shouldstop = "an exception ends the testing"
         return report
 
@@ -285,6 +319,10 @@ class _Reporter:
             shown = file.removeprefix(f"{self._folder}/")
             lines += [f'  File "{shown}", line {line}', f"    {linecache.getline(file, line).strip()[:_LONGEST_TEXT]}"]
         return self._own.as_named("\n".join([*lines, f"{name}: {message}", ""]))
+
+
+def _name_of_test(nodeid: str) -> str:
+    return nodeid.removeprefix(f"{_TESTS_OF_CALL}::").partition(".txt::")[0][:_LONGEST_TEXT]
 
 
 def _frames(error: BaseException) -> list[tuple[str, int]]:

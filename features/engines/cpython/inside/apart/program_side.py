@@ -16,6 +16,7 @@ from os import _exit, chdir, environ, getcwd, makedirs
 from typing import IO, Any, NoReturn
 
 from ..errors import BUILTINS
+from ..graders import stand_in_for_graders
 from ..harness import Harness, flush
 from ..own_files import OwnFiles
 from ..scratch import PROGRAM, STDIN, remove_files
@@ -37,6 +38,7 @@ _ABSENT = object()
 class ProgramHarness(Harness):
     def run(self, report: int) -> None:
         flush()
+        stand_in_for_graders()
         _ProgramLink(*open_channel(), self._main, self._own).serve()
 
 
