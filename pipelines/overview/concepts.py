@@ -9,7 +9,14 @@ from misstep.pipelines.overview.titles import cause_title
 
 # These say that a program fails, and name nothing to teach again.
 _NO_TOPIC = ("wrong answers", "limits of the analysis")
-_NO_TOPIC_CAUSES = ("uncaught-exception", "failed-assertion", "wrong-order", "wrong-wording", "missing-output")
+_NO_TOPIC_CAUSES = (
+    "uncaught-exception",
+    "failed-assertion",
+    "fails-test-assertion",
+    "wrong-order",
+    "wrong-wording",
+    "missing-output",
+)
 
 
 def _cause(attempt: StudentAttempt) -> str:

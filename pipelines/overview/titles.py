@@ -11,6 +11,7 @@ _SOME_EXCEPTION = "Crashes"
 # These causes say only that the answer is wrong.
 _UNEXPLAINED = ("wrong-value", "off-by-one", "fails-test-assertion")
 _LONGEST_IN_A_TITLE = 60
+_NAMED_TEST = re.compile(r"\S+\.py(?:::\w+)*::(.+)|(doctests of .+)")
 
 
 def raises(fault: Fault) -> bool:
@@ -68,9 +69,10 @@ def wrong_answer_title(difference: OutputDifference | None) -> str:
 
 
 def test_name(shown: FailingInput | None) -> str:
-    """Its number, and its input if that is short."""
+    """Its number, and its name or else its input, if that is short."""
     name = f"test {shown.test}" if shown and shown.test else "a test"
     given = (shown.given or shown.arguments) if shown else ""
+    given = named[1] or named[2] if (named := _NAMED_TEST.match(given)) else given.replace("\n", " ↵ ")
     return f"{name} (`{given}`)" if given and _fits(given) else name
 
 
