@@ -1,7 +1,6 @@
 """Runs a program in this Python, confined."""
 
 import os
-import re
 import sys
 import threading
 import weakref
@@ -12,6 +11,7 @@ from typing import Protocol
 
 from misstep.features.engines.cpython import mends, requests, sandbox, unit_requests
 from misstep.features.engines.cpython.inside.protocol import PROGRAM_UNDER_TEST, TESTS
+from misstep.features.engines.cpython.preloading import slow_imports
 from misstep.features.engines.cpython.requests import Request
 from misstep.features.engines.cpython.worker import Reply, ServerFailure, Settings, Worker, ask_linked
 from misstep.features.engines.engine import End, Job, Run, RunOptions, made_by
@@ -20,15 +20,7 @@ from misstep.features.program.program import UNWRITABLE, Program
 from misstep.features.program.submission import Case
 
 _SOUND_PROGRAM = "import threading, zlib\nthreading.Thread(target=print, args=['ready']).start()"
-# Each takes far longer to import than a program takes to run. They get servers of their own, as they slow every fork.
-_WORTH_PRELOADING = {
-    "numpy": ("numpy", "numpy.random"),
-    "pandas": ("pandas",),
-    "matplotlib": ("matplotlib.pyplot",),
-    "scipy": ("scipy",),
-    "sympy": ("sympy",),
-}
-_IMPORTED = re.compile(r"^\s*(?:import|from) +(\w+)", re.MULTILINE)
+_MOST_SETS_OF_LIBRARIES = 6  # a server that holds some takes up to 200 MB
 _TIME_LIMITS_FOR_ALL_TESTS = 100
 _LARGEST_DATA_FILE = 16 << 20
 
@@ -82,13 +74,11 @@ class CPythonEngine:
             request, lines = requests.counted_request(program, jobs, options, budget, self.takes_compiled_code)
         except (SyntaxError, *UNWRITABLE):
             return [Run(End.CANNOT_RUN, message="the program or its test cannot be compiled")], False
-        packages = dict.fromkeys(name.partition(".")[0] for name in request["libraries"])
-        preloaded = tuple(module for package in packages for module in _WORTH_PRELOADING.get(package, ()))
-        with self._worker(replace(self.settings, preloaded=preloaded) if preloaded else self.settings) as worker:
+        with self._worker(self._settings_for(program, jobs[0], options)) as worker:
             return requests.counted_runs(worker.ask(request), program, lines, len(request["jobs"]))
 
     def _run_timed(self, program: Program, job: Job, options: RunOptions) -> Run:
-        settings = self.settings
+        settings = self._settings_for(program, job, options)
         if (factor := options.seconds / settings.time_limit) > 1:
             settings = replace(settings, time_limit=options.seconds, wall_limit=settings.wall_limit * factor)
         if not unit_requests.checks_for_itself(job):
@@ -98,24 +88,24 @@ class CPythonEngine:
         for_tests, for_program = unit_requests.unit_requests(
             program, job, options, settings.syntax_warnings, settings.time_limit
         )
-        sources = [
-            program.source,
-            job.case.call,
-            *(text for _, text in (job.unit_tests.files if job.unit_tests else ())),
-            *(cell.code for cell in (job.unit_tests.cells if job.unit_tests else ())),
-        ]
-        packages = sorted({name for source in sources for name in _IMPORTED.findall(source)})
         in_all = settings.time_limit * _TIME_LIMITS_FOR_ALL_TESTS
         settings = replace(
             settings,
             time_limit=in_all,
             wall_limit=settings.wall_limit + in_all,
-            preloaded=tuple(module for package in packages for module in _WORTH_PRELOADING.get(package, ())),
             output_limit=max(settings.output_limit, _LARGEST_DATA_FILE),  # which also limits a file that is handed over
         )
         return unit_requests.whole_run(
             lambda changes: self._ask_linked(settings, for_tests | changes, for_program), job, program, options
         )
+
+    def _settings_for(self, program: Program, job: Job, options: RunOptions) -> Settings:
+        """Those of a server that has imported the slow libraries which this run will."""
+        tests = job.unit_tests
+        modules = [text for name, text in (*options.files, *(tests.files if tests else ())) if name.endswith(".py")]
+        cells = [cell.code for cell in (tests.cells if tests else ())]
+        preloaded = slow_imports([program.source, options.prelude, job.case.call, *modules, *cells])
+        return replace(self.settings, preloaded=preloaded) if preloaded else self.settings
 
     def _ask_linked(self, settings: Settings, for_tests: Request, for_program: Request) -> list[Reply]:
         with (
@@ -166,8 +156,9 @@ class CPythonEngine:
     @contextmanager
     def _worker(self, settings: Settings) -> Iterator[AnyWorker]:
         with self._lock:
-            idle = self._idle.setdefault(settings, [])
+            self._idle[settings] = idle = self._idle.pop(settings, [])  # so the latest to be used come last
             if not idle:
+                self._stop_unused_servers()
                 idle.append(self._new_worker(settings))
                 self._workers += idle
             worker = idle.pop()
@@ -179,7 +170,15 @@ class CPythonEngine:
             worker.close()
             raise
         finally:
-            idle.append(worker)
+            with self._lock:
+                self._idle.setdefault(settings, []).append(worker)
+
+    def _stop_unused_servers(self) -> None:
+        sets = list(dict.fromkeys(settings.preloaded for settings in reversed(self._idle) if settings.preloaded))
+        for settings in [settings for settings in self._idle if settings.preloaded in sets[_MOST_SETS_OF_LIBRARIES:]]:
+            for worker in self._idle.pop(settings):
+                worker.close()
+                self._workers.remove(worker)
 
 
 _ENGINES: weakref.WeakSet[CPythonEngine] = weakref.WeakSet()

@@ -58,6 +58,9 @@ class WasmEngine(CPythonEngine):
         if run.output != "ready":
             raise InputError(f"The wasm engine does not work here ({run.message}); delete {folder}, and try again.")
 
+    def _settings_for(self, program: Program, job: Job, options: RunOptions) -> Settings:
+        return self.settings  # it can load no library
+
     def _new_worker(self, settings: Settings) -> WasmWorker:
         return WasmWorker(settings)
 

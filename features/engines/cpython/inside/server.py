@@ -84,8 +84,10 @@ class _Server:
         if settings["user"] is not None:
             _become(settings["user"])
         for library in settings["preloaded"]:
-            with suppress(ImportError):  # then a program that imports it is told so
+            with suppress(Exception):  # a program that imports it will meet the same error, on its own line
                 importlib.import_module(library)
+        if "numpy" in sys.modules:
+            importlib.import_module("numpy.random").seed(0)
         remove_files(scratch, keep=())  # a library may have left a cache there
         self._confine: Callable[[], None] | None = confine_server() if settings["confined"] else None
         self._limits = _limits(settings)
