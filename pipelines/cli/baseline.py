@@ -40,7 +40,7 @@ def baseline(
 ) -> None:
     """Split labelled submissions, train and score a model for each evidence, and write the report."""
     require_xgboost()
-    from misstep.pipelines.data.load import load
+    from misstep.pipelines.data.load import load, load_for_report
     from misstep.pipelines.evaluation.baseline import run_baseline
     from misstep.pipelines.evaluation.outputs import Destination, write_together
     from misstep.pipelines.evaluation.row_matching import sample_indices
@@ -51,7 +51,7 @@ def baseline(
 
     own = import_extractors(extractor or ())
     check_folders(out / "models", out / "reports")
-    dataset = load(data, reading)
+    dataset = load_for_report(data, reading)
     progress.say_about_data(dataset.skipped, dataset.notes)
     to = Destination(out, dataset.name)
     check_folders(to.models, to.reports)

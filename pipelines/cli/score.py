@@ -35,14 +35,14 @@ def score(
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where reports/ goes.")] = Path(),
 ) -> None:
     """Score any model's predictions with the baseline's metrics and report, or compare several."""
-    from misstep.pipelines.data.load import load
+    from misstep.pipelines.data.load import load_for_report
     from misstep.pipelines.evaluation.outputs import Destination, write_together
     from misstep.pipelines.evaluation.scoring import score_files
     from misstep.pipelines.report import headline_lines, report_files
 
     to = Destination(out, "-".join(["score", *(path.stem[:40] for path in predictions[:4])]))
     check_folders(to.reports)
-    dataset = None if data is None else load(data, reading, labelled=False)
+    dataset = None if data is None else load_for_report(data, reading, labelled=False)
     command = shlex.join(["misstep", *sys.argv[1:]])
     results = score_files(predictions, dataset, subset, seed, reading.encoding, command, unreadable_as_wrong)
     progress.say_about_data(results.data.skipped, results.data.notes)

@@ -36,14 +36,14 @@ def train(
     from misstep.pipelines.data.sources import check_output
     from misstep.pipelines.support import workers
     from misstep.pipelines.support.engines import EngineChoice
-    from misstep.pipelines.training import classifier
+    from misstep.pipelines.training import whole_dataset
 
     check_output(model, [data], reading.problems)
     dataset = load(data, reading)
     progress.say_about_data(dataset.skipped, dataset.notes)
     with workers.using(scheduler):
         try:
-            trained = classifier.train(dataset, evidence, seed, EngineChoice(engine, trusted), learn_tests)
+            trained = whole_dataset.train(dataset, evidence, seed, EngineChoice(engine, trusted), learn_tests)
         except InputError as error:
             raise InputError(f"{data}: {error}") from error
     trained.save(model)

@@ -20,7 +20,7 @@ from misstep.pipelines.support import progress
 from misstep.pipelines.support.engines import DEFAULT_ENGINE
 from misstep.pipelines.support.files import write_text
 from misstep.pipelines.support.workers import tune_own_process
-from misstep.pipelines.training.classifier import train
+from misstep.pipelines.training.whole_dataset import train
 
 MODELS = {"starter": (Evidence.STATIC, Evidence.DRY_RUN), "defects": (Evidence.STATIC, Evidence.DRY_RUN)}
 """For each corpus, the kinds of evidence that have a model."""

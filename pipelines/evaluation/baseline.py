@@ -7,24 +7,21 @@ import numpy as np
 
 from misstep.features.program.errors import InputError
 from misstep.pipelines.data.dataset import Dataset
+from misstep.pipelines.evaluation.background import Background
 from misstep.pipelines.evaluation.cautions import with_cautions
-from misstep.pipelines.evaluation.comparators import with_pylint, without_trees
+from misstep.pipelines.evaluation.comparators import Linting, without_trees
 from misstep.pipelines.evaluation.coverage import coverage_sections
 from misstep.pipelines.evaluation.defects import defect_sections
 from misstep.pipelines.evaluation.diagnoses import ErrorSetTest
 from misstep.pipelines.evaluation.experiments import Experiments
-from misstep.pipelines.evaluation.fitting import (
-    fit_sides,
-    held_out_predictions,
-    settings_of,
-    training_sides,
-    with_another_seed,
-)
+from misstep.pipelines.evaluation.fitting import Fits, held_out_predictions
+from misstep.pipelines.evaluation.latency import prediction_milliseconds
 from misstep.pipelines.evaluation.leakage import overlaps
 from misstep.pipelines.evaluation.metrics import paired_differences, score_model, score_trial, spread
+from misstep.pipelines.evaluation.mistakes import Quoter, examples_of_confusions, misclassifications
 from misstep.pipelines.evaluation.predictions import Predictions
-from misstep.pipelines.evaluation.published import PYMETA_SCORES
-from misstep.pipelines.evaluation.results import Leakage, ModelResults, Results
+from misstep.pipelines.evaluation.published import PYMETA_CHECKS, PYMETA_SCORES
+from misstep.pipelines.evaluation.results import Leakage, Misclassification, ModelResults, Results
 from misstep.pipelines.evaluation.study import Study
 from misstep.pipelines.evaluation.summaries import Stopwatch, summarise_data, summarise_split, unit_of
 from misstep.pipelines.evaluation.tuning import require_optuna
@@ -32,7 +29,7 @@ from misstep.pipelines.model.families import default_evidences, possible_evidenc
 from misstep.pipelines.model.taxonomy import DEFECTS, Evidence
 from misstep.pipelines.splits import plan_split, problem_groups
 from misstep.pipelines.support import progress
-from misstep.pipelines.support.engines import DEFAULT_ENGINE, EngineChoice
+from misstep.pipelines.support.engines import DEFAULT_ENGINE, EngineChoice, engine_and_python
 from misstep.pipelines.training.classifier import ErrorClassifier
 from misstep.pipelines.training.extractors import Extractor
 from misstep.pipelines.training.measured import measure_dataset
@@ -79,29 +76,42 @@ def run_baseline(
         measured = measure_dataset(dataset, chosen, engine, extractors)
         study = Study(dataset, problems, plan, measured, seed, engine, extractors)
 
-    error_sets = ErrorSetTest(study)
-    evaluated = (_evaluate(study, one, error_sets, stopwatch, tune, seeds) for one in chosen)
-    scores, predictions, models = zip(*evaluated, strict=True)
-    fair = [one for one in predictions if one.evidence != Evidence.JUDGED]
-    with stopwatch.timing("compile + pylint"), progress.task("Asking pylint"):
-        linted, notes = with_pylint(study, fair)
+    error_sets, quoter = ErrorSetTest(study), Quoter(dataset)
+    # The stopwatch follows this thread. Whatever it is doing, the background keeps the other cores busy.
+    with Background() as background:
+        linting = Linting(study, chosen, background)
+        with stopwatch.timing("tune and learn tests" if tune else "learn tests"):
+            fits = Fits(study, chosen, background, tune)
+        experiments = Experiments(study, chosen, sample_rows or _affordable_sample(study, chosen), background)
+        evaluated = (_evaluate(study, one, fits, error_sets, quoter, stopwatch, seeds) for one in chosen)
+        scores, predictions, models = zip(*evaluated, strict=True)
+        fair = [one for one in predictions if one.evidence != Evidence.JUDGED]
+        with stopwatch.timing("side experiments"):
+            linted, notes = linting.beside(fair)
+            experiments.wait()
+            ablation = experiments.ablation()
+            leakage = Leakage(tuple(overlaps(dataset.frame, problems, unit, plan)), *experiments.split_gaps())
     for note in notes:
         progress.say(note)
-    with stopwatch.timing("side experiments"):
-        experiments = Experiments(study, chosen, sample_rows or _affordable_sample(study, chosen))
-        ablation = experiments.ablation()
-        leakage = Leakage(tuple(overlaps(dataset.frame, problems, unit, plan)), *experiments.split_gaps())
 
     names = [evidence.value for evidence in chosen]
     kept = dict(zip(names, models, strict=True))
+    with stopwatch.timing("time predictions"):  # now that nothing else is running
+        milliseconds = {one.value: prediction_milliseconds(study, fits.first_model(one)) for one in chosen}
+    engine_name, python = engine_and_python(engine if Evidence.DRY_RUN in chosen else None)
     if dataset.taxonomy == DEFECTS:
         sections, cautions = defect_sections(study, experiments)
     else:
         sections, cautions = list(coverage_sections(study, predictions, kept)), ()
     results = Results(
-        data=summarise_data(replace(dataset, notes=(*dataset.notes, *notes)), problems),
+        data=summarise_data(replace(dataset, notes=(*dataset.notes, *notes)), problems, measured.data_hash),
         split=summarise_split(plan, problems, unit, error_sets.description),
-        run=stopwatch.summary(command, seed),
+        run=replace(
+            stopwatch.summary(command, seed),
+            engine=engine_name,
+            judging_python=python,
+            prediction_milliseconds=milliseconds,
+        ),
         models=scores,
         cautions=cautions,
         differences=tuple(gap for one in fair[1:] for gap in paired_differences(one, fair[0], seed)),
@@ -109,6 +119,7 @@ def run_baseline(
         ablation=ablation,
         leakage=leakage,
         published=PYMETA_SCORES if dataset.release else (),
+        published_checks=PYMETA_CHECKS if dataset.release else None,
         sections=tuple(sections),
     )
     return Baseline(with_cautions(results), dict(zip(names, predictions, strict=True)), kept)
@@ -143,34 +154,56 @@ def _choose_evidences(dataset: Dataset, asked: Sequence[str], engine: EngineChoi
 
 
 def _evaluate(
-    study: Study, evidence: Evidence, error_sets: ErrorSetTest, stopwatch: Stopwatch, tune: int, seeds: int
+    study: Study,
+    evidence: Evidence,
+    fits: Fits,
+    error_sets: ErrorSetTest,
+    quoter: Quoter,
+    stopwatch: Stopwatch,
+    seeds: int,
 ) -> tuple[ModelResults, Predictions, ErrorClassifier]:
     plan = study.plan
     with stopwatch.timing(f"fit {evidence}"):
-        sides = training_sides(study, evidence, tune)
-        models = fit_sides(study, evidence, sides, study.seed)
+        models = fits.models(evidence)
     fold_models, kept = models[: len(plan.folds)], models[-1]
 
     with stopwatch.timing("predict and score"):
         predictions = held_out_predictions(study, evidence, fold_models)
-        scores = replace(score_model(predictions, study.seed), settings=tuple(map(settings_of, sides, models)))
+        scores = replace(score_model(predictions, study.seed), settings=fits.settings(evidence))
         if plan.cross_validated:
-            parts = zip(sides, plan.folds, strict=False)
+            parts = zip(scores.settings, plan.folds, strict=False)
             folds = (study.predictions(side.name, predictions.rows.loc[fold.test]) for side, fold in parts)
             scores = replace(scores, folds=tuple(score_trial(fold, study.seed) for fold in folds))
     if seeds > 1:
         with stopwatch.timing("further seeds"):
             runs = {study.seed: predictions}
             for seed in range(study.seed + 1, study.seed + seeds):
-                runs[seed] = with_another_seed(study, evidence, sides, seed)
+                runs[seed] = fits.with_another_seed(evidence, seed)
             named = [replace(run, name=f"seed {seed}") for seed, run in runs.items()]
             scores = replace(scores, spread=spread(named, study.seed))
     with stopwatch.timing("error sets"):
-        set_scores = error_sets.score(evidence, fold_models)
+        scores = error_sets.with_scores(evidence, fold_models, scores)
+    with stopwatch.timing("explain mistakes"), progress.task(f"Explaining the mistakes of {evidence}"):
+        mistakes = _explained_mistakes(study, predictions, fold_models, quoter)
     ranked = sorted(kept.feature_importances().items(), key=lambda item: (-item[1], item[0]))
     importances = {name: float(share) for name, share in ranked[:_FEATURES_SHOWN]}
-    scores = replace(scores, error_sets=set_scores, importances=importances, rebalancing=kept.rebalancing_)
+    scores = replace(scores, mistakes=mistakes, importances=importances, rebalancing=kept.rebalancing_)
     return scores, predictions, kept
+
+
+def _explained_mistakes(
+    study: Study, predictions: Predictions, fold_models: Sequence[ErrorClassifier], quoter: Quoter
+) -> tuple[Misclassification, ...]:
+    """Each is explained by the model that made it, which had not seen it."""
+    examples = examples_of_confusions(predictions)
+    by_row: dict[int, Misclassification] = {}
+    for model, fold in zip(fold_models, study.plan.folds, strict=True):
+        if len(own := examples[examples.index.isin(fold.test)]):
+            submissions = [study.measured.submissions[row] for row in own.index]
+            by_row |= dict(
+                zip(own.index, quoter.quote(misclassifications(own), submissions, model.predictor_), strict=True)
+            )
+    return tuple(by_row[row] for row in examples.index)
 
 
 def _affordable_sample(study: Study, evidences: Sequence[Evidence]) -> int:

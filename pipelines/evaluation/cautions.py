@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from misstep.pipelines.data.pymeta import NO_ERROR_SETS
 from misstep.pipelines.evaluation.leakage import KEPT_WHOLE
 from misstep.pipelines.evaluation.results import ENOUGH_ROWS, Results
 
@@ -28,6 +29,7 @@ def _of_split(results: Results) -> Iterator[str]:
         yield f"The scored {split.resampled} number only {split.units}, so even the intervals are rough."
     if split.resampled == "rows":
         yield "The rows' problems are not known, so the intervals treat rows as independent and are too narrow."
+    yield from (note for note in results.data.notes if note.startswith(NO_ERROR_SETS))
     if skipped := sum(results.data.skipped.values()):
         yield f"{skipped:,} of the rows could not be used; the last section gives the reasons."
 

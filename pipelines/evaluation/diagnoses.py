@@ -1,12 +1,13 @@
 """Scores a baseline's error sets on the rows whose errors are all known."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from misstep.pipelines.diagnosis.diagnose import diagnose
 from misstep.pipelines.evaluation.error_sets import KnownErrors
-from misstep.pipelines.evaluation.results import SetScores
+from misstep.pipelines.evaluation.results import ModelResults
 from misstep.pipelines.evaluation.study import Study
 from misstep.pipelines.model.taxonomy import Evidence
 from misstep.pipelines.support import progress
@@ -46,17 +47,19 @@ class ErrorSetTest:
             )
         return text
 
-    def score(self, evidence: Evidence, fold_models: Sequence[ErrorClassifier]) -> tuple[SetScores, ...]:
-        """Scores for naming all of a program's errors. There are none for `judged`, as a judge stops at the first."""
+    def with_scores(
+        self, evidence: Evidence, fold_models: Sequence[ErrorClassifier], scores: ModelResults
+    ) -> ModelResults:
+        """Adds the scores for naming every error. There are none for `judged`, as a judge stops at the first."""
         if evidence == Evidence.JUDGED or not len(self._rows):
-            return ()
+            return scores
         study = self._study
         if self._needs_own_model:
             parts = [(self._own_model(evidence), self._rows)]
         else:
             folds = zip(fold_models, study.plan.folds, strict=True)
             parts = [(model, np.intersect1d(self._rows, fold.test)) for model, fold in folds]
-        submissions = study.dataset.submissions()
+        submissions = study.measured.submissions
         diagnoses = []
         with progress.task(f"Finding every error with {evidence}", len(self._rows)) as advance:
             for model, part in parts:
@@ -67,11 +70,17 @@ class ErrorSetTest:
         frame = study.dataset.frame.iloc[rows]
         errors = [tuple(text.split("|")) for text in frame["errors"]]
         known = KnownErrors(study.dataset.taxonomy, errors, frame["label"].tolist(), study.problems[rows])
-        return known.score([one.errors for one in diagnoses], [one.label for one in diagnoses], study.seed)
+        first = [one.label for one in diagnoses]
+        return replace(
+            scores,
+            error_sets=known.score([one.errors for one in diagnoses], first, study.seed),
+            within_set=known.within_set(first, [one.entropy for one in diagnoses], study.seed),
+        )
 
     def _own_model(self, evidence: Evidence) -> ErrorClassifier:
         study = self._study
         code, train = study.rows["code"], study.plan.folds[0].train
         unseen = ~code.iloc[train].isin(code.iloc[self._rows]).to_numpy()
+        learnt = study.learn_tests(train[unseen]) if study.can_learn_tests(evidence) else None
         with progress.task(f"Fitting {evidence} without the rows whose errors are all known"):
-            return study.fit(evidence, train[unseen], study.plan.groups, learn_tests=True)
+            return study.fit(evidence, train[unseen], study.plan.groups, learnt=learnt)

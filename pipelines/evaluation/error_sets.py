@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from sklearn.metrics import f1_score
 
 from misstep.pipelines.evaluation.bootstrap import Floats, estimate, resampled_counts
-from misstep.pipelines.evaluation.results import SetScores
+from misstep.pipelines.evaluation.results import SetScores, WithinSet
 from misstep.pipelines.model.taxonomy import LOGIC_ERROR, Taxonomy
 
 Errors = tuple[str, ...]
@@ -36,6 +36,19 @@ class KnownErrors:
             for method, sets in methods.items()
         )
 
+    def within_set(self, first: Sequence[str], entropies: Sequence[float] | None, seed: int = 0) -> WithinSet:
+        """Whether each single prediction is among the row's errors, even if it is not the one that the judge met."""
+        inside = np.array([label in errors for label, errors in zip(first, self.errors, strict=True)])
+        disagrees = np.not_equal(first, self.labels)
+        return WithinSet(
+            rows=len(inside),
+            share=estimate(_shares(inside, self.groups, seed)),
+            disagreeing=int(disagrees.sum()),
+            disagreeing_share=_mean(inside, disagrees),
+            entropy_inside=None if entropies is None else _mean(entropies, inside),
+            entropy_outside=None if entropies is None else _mean(entropies, ~inside),
+        )
+
     def exact_matches(self, predicted: Sequence[Errors], seed: int = 0) -> Floats:
         """The share of exact matches as observed, then in each resample."""
         return _shares((self._marks(self.errors) == self._marks(predicted)).all(axis=1), self.groups, seed)
@@ -50,7 +63,6 @@ class KnownErrors:
     ) -> SetScores:
         true, predicted = self._marks(self.errors)[rows], marks[rows]
         label = self._marks([(label,) for label in self.labels])[rows]
-        occurring = np.flatnonzero((true | predicted).any(axis=0))
         return SetScores(
             method=method,
             programs=programs,
@@ -58,17 +70,27 @@ class KnownErrors:
             exact_match=estimate(_shares((true == predicted).all(axis=1), self.groups[rows], seed)),
             sample_f1=float(f1_score(true, predicted, average="samples")),
             micro_f1=float(f1_score(true, predicted, average="micro")),
-            macro_f1=float(f1_score(true, predicted, average="macro", labels=occurring)),
-            contains=float((label & predicted).any(axis=1).mean()),
+            macro_f1=_macro_f1(true, predicted),
+            contains=_macro_f1(label, label & predicted),  # a miss predicts no class
             false_logic_error=self._false_logic_error(true, predicted),
+            contains_share=float((label & predicted).any(axis=1).mean()),
+            authors_rules=True,
         )
 
     def _false_logic_error(self, true: NDArray[np.bool_], predicted: NDArray[np.bool_]) -> float | None:
         if LOGIC_ERROR not in self.taxonomy.leaves:
             return None
         logic = self.taxonomy.leaves.index(LOGIC_ERROR)
-        without = ~true[:, logic]
-        return float(predicted[without, logic].mean()) if without.any() else None
+        return _mean(predicted[:, logic], ~true[:, logic])
+
+
+def _macro_f1(true: NDArray[np.bool_], predicted: NDArray[np.bool_]) -> float:
+    """Over the classes that some row truly has, as PyMETA's authors compute it."""
+    return float(f1_score(true, predicted, average="macro", labels=np.flatnonzero(true.any(axis=0))))
+
+
+def _mean(values: ArrayLike, rows: NDArray[np.bool_]) -> float | None:
+    return float(np.asarray(values)[rows].mean()) if rows.any() else None
 
 
 def _shares(hits: NDArray[np.bool_], groups: NDArray[np.intp], seed: int) -> Floats:

@@ -1,11 +1,11 @@
 """Single-label scores. Each works on a stack of confusion matrices: the observed one, then its resamples."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from misstep.pipelines.data.privacy import without_addresses
 from misstep.pipelines.evaluation.bootstrap import Floats, estimate, resampled_counts
 from misstep.pipelines.evaluation.confidence import confidence_scores
 from misstep.pipelines.evaluation.predictions import NO_ANSWER, Predictions
@@ -19,28 +19,27 @@ from misstep.pipelines.evaluation.results import (
     Difference,
     Estimate,
     LevelScores,
-    Misclassification,
     ModelResults,
     Overprediction,
+    PartScores,
     QuickFit,
     Spread,
 )
 from misstep.pipelines.model.taxonomy import LOGIC_ERROR, PYMETA, Taxonomy
 
-_MISTAKES_SHOWN = 8
 _MOST_SOURCES = 12
 
 
 def score_model(predictions: Predictions, seed: int = 0) -> ModelResults:
     """Every figure that one model's held-out predictions give."""
-    has_confidence = "confidence" in predictions.rows
     return ModelResults(
         name=predictions.name,
         evidence=predictions.evidence,
         levels=tuple(_level_scores(predictions, level, seed) for level in predictions.taxonomy.levels),
         overprediction=_overprediction(predictions, seed),
-        confidence=confidence_scores(predictions) if has_confidence else None,
-        mistakes=_mistakes(predictions) if has_confidence else (),
+        confidence=confidence_scores(predictions) if "confidence" in predictions.rows else None,
+        by_problem=_by_part(predictions, "problem"),
+        by_lesson=_by_part(predictions, "lesson"),
         by_source=_by_source(predictions, seed),
         unreadable=int((predictions.rows["predicted"] == NO_ANSWER).sum()),
     )
@@ -129,15 +128,20 @@ def _level_scores(predictions: Predictions, level: str, seed: int) -> LevelScore
     observed, scores = stack[0], _estimates(stack)
     support, f1 = observed.sum(axis=1), _f1(observed)
     precision, recall = _ratio(_hits(observed), _times_predicted(observed)), _ratio(_hits(observed), support)
+    taxonomy = predictions.taxonomy
+    holds = {
+        name: tuple(leaf for leaf in taxonomy.leaves if taxonomy.ancestor(leaf, level) == name)
+        for name in taxonomy.classes(level)
+    }
     return LevelScores(
         level=level,
-        title=_title(predictions.taxonomy, level),
+        title=_title(taxonomy, level),
         accuracy=scores[ACCURACY],
         macro_f1=scores[MACRO_F1],
         weighted_f1=float(np.nansum(f1 * support) / support.sum()),
         classes=tuple(
-            ClassScores(name, _known(precision[i]), _known(recall[i]), _known(f1[i]), int(support[i]))
-            for i, name in enumerate(predictions.taxonomy.classes(level))
+            ClassScores(name, _known(precision[i]), _known(recall[i]), _known(f1[i]), int(support[i]), leaves)
+            for i, (name, leaves) in enumerate(holds.items())
         ),
         confusion=tuple(map(tuple, observed[:, :-1].astype(int).tolist())),
         common_macro_f1=scores.get(COMMON_MACRO_F1),
@@ -149,7 +153,8 @@ def _known(figure: float) -> float | None:
 
 
 def _title(taxonomy: Taxonomy, level: str) -> str:
-    return f"{'Task' if taxonomy.name == PYMETA.name else 'Level'} {level.upper()}"
+    """Only PyMETA's levels are known by their letters."""
+    return f"Task {level.upper()}" if taxonomy.name == PYMETA.name else f"{len(taxonomy.classes(level))}-class task"
 
 
 def _overprediction(predictions: Predictions, seed: int) -> Overprediction | None:
@@ -163,11 +168,15 @@ def _overprediction(predictions: Predictions, seed: int) -> Overprediction | Non
     return Overprediction(estimate(_mean_of_known(shares)), by_class)
 
 
-def _mistakes(predictions: Predictions) -> tuple[Misclassification, ...]:
-    # One problem's resubmissions would otherwise fill the list.
-    rows = predictions.confident_mistakes().drop_duplicates(["group", "label", "predicted"]).head(_MISTAKES_SHOWN)
-    shown = rows[["id", "problem", "label", "predicted", "confidence"]].assign(code=rows["code"].map(without_addresses))
-    return tuple(Misclassification(*row) for row in shown.itertuples(index=False))
+def _by_part(predictions: Predictions, column: str) -> tuple[PartScores, ...]:
+    """Worst first. There are none unless the rows have two or more values in this column."""
+    rows = predictions.rows
+    parts = []
+    for name, own in rows[rows[column] != ""].groupby(column) if column in rows else ():
+        wrong = Counter(pair for pair in zip(own["label"], own["predicted"], strict=True) if pair[0] != pair[1])
+        commonest, count = wrong.most_common(1)[0] if wrong else (None, 0)
+        parts.append(PartScores(str(name), len(own), wrong.total(), 1 - wrong.total() / len(own), commonest, count))
+    return tuple(sorted(parts, key=lambda part: (part.accuracy, -part.rows))) if len(parts) > 1 else ()
 
 
 def _by_source(predictions: Predictions, seed: int) -> tuple[QuickFit, ...]:

@@ -13,7 +13,7 @@ FORMAT = 1
 
 
 def metrics_json(results: Results) -> str:
-    plain = asdict(results, dict_factory=lambda fields: {name: value for name, value in fields if name != "code"})
+    plain = asdict(results, dict_factory=lambda fields: {name: value for name, value in fields if name != "quoted"})
     return json.dumps({"format": FORMAT, **plain}, indent=1, allow_nan=False) + "\n"
 
 

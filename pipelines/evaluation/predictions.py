@@ -16,7 +16,7 @@ NO_ANSWER = "no answer"
 @dataclass(frozen=True)
 class Predictions:
     """`rows` has the text columns id, problem, code, source, label and predicted, and an integer `group`: the unit
-    that intervals resample. Where they are known it also has `confidence`, `entropy` and `unsure_below`.
+    that intervals resample. Where they are known it also has `lesson`, `confidence`, `entropy` and `unsure_below`.
     """
 
     name: str
@@ -42,5 +42,6 @@ class Predictions:
         return np.array([ids[leaf] for leaf in self.rows[column].tolist()], dtype=np.intp)
 
     def confident_mistakes(self) -> pd.DataFrame:
-        """The rows that disagree with their label, most confident first."""
-        return self.rows[~self.correct].sort_values("confidence", ascending=False, kind="stable")
+        """The rows that disagree with their label, most confident first where that is known."""
+        wrong = self.rows[~self.correct]
+        return wrong.sort_values("confidence", ascending=False, kind="stable") if "confidence" in wrong else wrong

@@ -7,9 +7,12 @@ one a default.
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from misstep.pipelines.evaluation.published import PublishedChecks, PublishedScore
+
 ENOUGH_ROWS = 15
 """A class is common if so many of the scored rows are labelled with it. `common_macro_f1` is over those classes."""
 MACRO_F1, COMMON_MACRO_F1, ACCURACY = "Macro F1", "Macro F1 of common classes", "Accuracy"
+WEIGHED_FINDINGS = "weighed findings, no trees"
 
 
 @dataclass(frozen=True)
@@ -23,13 +26,17 @@ class Estimate:
 
 @dataclass(frozen=True)
 class ClassScores:
-    """Precision is None for a class never predicted, recall for one that never occurs, and F1 when both are."""
+    """Precision is None for a class never predicted, recall for one that never occurs, and F1 when both are.
+
+    `holds` names the classes of the finest level that are part of this one.
+    """
 
     name: str
     precision: float | None
     recall: float | None
     f1: float | None
     support: int
+    holds: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -91,7 +98,12 @@ class ConfidenceScores:
 
 @dataclass(frozen=True)
 class SetScores:
-    """One way of naming all of a program's errors, on some of the rows whose errors are all known."""
+    """One way of naming all of a program's errors, on some of the rows whose errors are all known.
+
+    By the rules of PyMETA's authors, `macro_f1` is over the classes in the true sets, and `contains` is a macro F1 in
+    which a row is right if its single label is in the predicted set. Where `authors_rules` is False, as in the files of
+    earlier releases, `macro_f1` is over the predicted classes too, and `contains` is what `contains_share` now is.
+    """
 
     method: str
     programs: str
@@ -102,6 +114,42 @@ class SetScores:
     macro_f1: float
     contains: float
     false_logic_error: float | None
+    contains_share: float | None = None
+    authors_rules: bool = False
+
+
+@dataclass(frozen=True)
+class WithinSet:
+    """How often the single prediction is one of a program's known errors, and its mean entropy where it is and is not.
+
+    `disagreeing` counts the predictions that differ from the single label, and `disagreeing_share` is among those.
+    """
+
+    rows: int
+    share: Estimate
+    disagreeing: int
+    disagreeing_share: float | None
+    entropy_inside: float | None
+    entropy_outside: float | None
+
+
+@dataclass(frozen=True)
+class Quoted:
+    """What a reviewer needs to tell whether the model or the label is wrong. What is not known is empty.
+
+    `line`, `given`, `expected` and `got` belong to `reason`. That is the model's own, unless it is `overruled`: a
+    finding that the model did not follow.
+    """
+
+    code: str
+    statement: str = ""
+    judge_output: str = ""
+    reason: str = ""
+    overruled: bool = False
+    line: int | None = None
+    given: str = ""
+    expected: str | None = None
+    got: str | None = None
 
 
 @dataclass(frozen=True)
@@ -110,14 +158,29 @@ class Misclassification:
     problem: str
     label: str
     predicted: str
-    confidence: float
-    code: str = ""
+    confidence: float | None
+    quoted: Quoted | None = None
     """Shown on the page, and left out of metrics.json."""
 
 
 @dataclass(frozen=True)
+class PartScores:
+    """The rows of one problem or lesson. `commonest` is the label and the prediction of its commonest confusion."""
+
+    name: str
+    rows: int
+    wrong: int
+    accuracy: float
+    commonest: tuple[str, str] | None
+    commonest_rows: int
+
+
+@dataclass(frozen=True)
 class QuickFit:
-    """A side experiment's scores at the finest level. `gain` is in macro F1, over the step that it builds on."""
+    """A side experiment's scores at the finest level. `gain` is in macro F1, over the step that it builds on.
+
+    `family` is the one that a step of the ablation adds.
+    """
 
     name: str
     rows: int
@@ -125,6 +188,7 @@ class QuickFit:
     macro_f1: Estimate
     gain: float | None = None
     common_macro_f1: Estimate | None = None
+    family: str = ""
 
 
 @dataclass(frozen=True)
@@ -166,6 +230,10 @@ class ModelResults:
     folds: tuple[QuickFit, ...] = ()
     spread: Spread | None = None
     settings: tuple[FitSettings, ...] = ()
+    within_set: WithinSet | None = None
+    by_problem: tuple[PartScores, ...] = ()
+    by_lesson: tuple[PartScores, ...] = ()
+    """These two are sorted by accuracy, worst first."""
 
     @property
     def finest(self) -> LevelScores:
@@ -237,16 +305,6 @@ class Leakage:
 
 
 @dataclass(frozen=True)
-class PublishedScore:
-    model: str
-    split: str
-    accuracy: float
-    macro_f1: float
-    overprediction: float | None = None
-    exact_match: float | None = None
-
-
-@dataclass(frozen=True)
 class DataSummary:
     """`problems` counts ids, and `problem_groups` what is left once variants are joined. Zero means not known."""
 
@@ -261,6 +319,7 @@ class DataSummary:
     skipped: Mapping[str, int] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     release: str | None = None
+    data_hash: str = ""
 
 
 @dataclass(frozen=True)
@@ -279,11 +338,19 @@ class SplitSummary:
 
 @dataclass(frozen=True)
 class RunSummary:
+    """`engine` is what ran programs, or "none". `judging_python` ran them or, with no engine, compiled them.
+
+    `prediction_milliseconds` has each model's median time for one program, once the model knows its exercise.
+    """
+
     command: str
     seed: int
     hardware: str
     versions: Mapping[str, str]
     seconds: Mapping[str, float]
+    engine: str = ""
+    judging_python: str = ""
+    prediction_milliseconds: Mapping[str, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -319,3 +386,4 @@ class Results:
     published: tuple[PublishedScore, ...] = ()
     sections: tuple[Section, ...] = ()
     comparators: tuple[Comparator, ...] = ()
+    published_checks: PublishedChecks | None = None

@@ -126,4 +126,4 @@ def _from_data(file: PredictionFile, dataset: Dataset, subset: bool) -> pd.DataF
                 f"{missing.iloc[0]}; add them, or pass --subset to score only the rows that it has."
             )
     rows = frame[predicted].set_axis(pd.Index(frame.loc[predicted, "id"].tolist(), dtype=object)).loc[keys]
-    return rows[["id", "problem", "code", "source", "group", "label", "errors"]].copy()
+    return rows[["id", "problem", "code", "source", "lesson", "group", "label", "errors"]].copy()

@@ -10,6 +10,7 @@ from misstep.pipelines.data.dataset import Dataset
 from misstep.pipelines.evaluation.cautions import with_cautions
 from misstep.pipelines.evaluation.error_sets import KnownErrors
 from misstep.pipelines.evaluation.metrics import difference, paired_differences, score_model
+from misstep.pipelines.evaluation.mistakes import Quoter, examples_of_confusions, misclassifications
 from misstep.pipelines.evaluation.prediction_files import (
     LONGEST_QUOTE,
     PredictionFile,
@@ -18,12 +19,13 @@ from misstep.pipelines.evaluation.prediction_files import (
     taxonomy_in,
 )
 from misstep.pipelines.evaluation.predictions import NO_ANSWER, Predictions
-from misstep.pipelines.evaluation.published import PYMETA_SCORES
-from misstep.pipelines.evaluation.results import Difference, ModelResults, Results, SplitSummary
+from misstep.pipelines.evaluation.published import PYMETA_CHECKS, PYMETA_SCORES
+from misstep.pipelines.evaluation.results import Difference, Misclassification, ModelResults, Results, SplitSummary
 from misstep.pipelines.evaluation.row_matching import true_labels, with_matching_rows
 from misstep.pipelines.evaluation.summaries import Stopwatch, summarise_rows, unit_of
 from misstep.pipelines.evaluation.tasks import Task
 from misstep.pipelines.model.taxonomy import Evidence
+from misstep.pipelines.training.provenance import hash_of_dataset
 
 _HIGHEST = {"confidence": 1.0, "entropy": 100.0}
 
@@ -52,6 +54,7 @@ def score_files(
 
     predictions = [_predictions(name, file, rows, task) for name, file in zip(names, files, strict=True)]
     models = [score_model(one, seed) for one in predictions]
+    models = [replace(model, mistakes=own) for model, own in zip(models, _mistakes(predictions, dataset), strict=True)]
     differences = [gap for other in predictions[1:] for gap in paired_differences(predictions[0], other, seed)]
     with_sets = int((rows["errors"] != "").sum())
     if with_sets:
@@ -64,8 +67,10 @@ def score_files(
     data = replace(data, skipped={"no true label": unlabelled} if unlabelled else {})
     if dataset is not None:
         data = replace(data, name=dataset.name, synthetic=dataset.synthetic, release=dataset.release)
+        data = replace(data, data_hash=hash_of_dataset(dataset))
+    is_published_task = bool(data.release) and task.is_finest
     results = Results(
-        data=replace(data, notes=tuple(_unused_columns(files, predictions))),
+        data=replace(data, notes=(*(dataset.notes if dataset else ()), *_unused_columns(files, predictions))),
         split=SplitSummary(
             kind="given rows",
             description=f"Predictions for {len(rows):,} rows, whose training data is not known here.",
@@ -78,7 +83,8 @@ def score_files(
         models=tuple(models),
         cautions=tuple(_unreadable_answers(files, predictions)),
         differences=tuple(differences),
-        published=PYMETA_SCORES if data.release and task.is_finest else (),
+        published=PYMETA_SCORES if is_published_task else (),
+        published_checks=PYMETA_CHECKS if is_published_task else None,
     )
     return with_cautions(results)
 
@@ -100,6 +106,14 @@ def _predictions(name: str, file: PredictionFile, rows: pd.DataFrame, task: Task
     named = set(file.cells.get("evidence", ()))
     evidence = next((one.value for one in reversed(Evidence) if one in named), None)
     return Predictions(name, task.taxonomy, answers, evidence)
+
+
+def _mistakes(predictions: Sequence[Predictions], dataset: Dataset | None) -> list[tuple[Misclassification, ...]]:
+    examples = list(map(examples_of_confusions, predictions))
+    if dataset is None:
+        return list(map(misclassifications, examples))
+    quoter, by_id = Quoter(dataset), dict(zip(dataset.column("id"), dataset.submissions(), strict=True))
+    return [tuple(quoter.quote(misclassifications(rows), [by_id[key] for key in rows["id"]])) for rows in examples]
 
 
 def _unreadable_answers(files: Sequence[PredictionFile], predictions: Sequence[Predictions]) -> Iterator[str]:
@@ -136,7 +150,10 @@ def _with_error_sets(
     scored, matches = [], []
     for model, one, file in zip(models, predictions, files, strict=True):
         sets = replace(file, cells=file.cells[has_set]).predicted_sets(task)
-        scored.append(replace(model, error_sets=known.score(sets, one.rows.loc[has_set, "predicted"].tolist(), seed)))
+        answers = one.rows[has_set]
+        single, entropies = answers["predicted"].tolist(), answers["entropy"].tolist() if "entropy" in answers else None
+        within_set = known.within_set(single, entropies, seed)
+        scored.append(replace(model, error_sets=known.score(sets, single, seed), within_set=within_set))
         matches.append(known.exact_matches(sets, seed))
     others = zip(models[1:], matches[1:], strict=True)
     return scored, [

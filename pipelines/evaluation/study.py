@@ -12,12 +12,16 @@ from misstep.features.program.caching import cached_property
 from misstep.pipelines.data.dataset import Dataset
 from misstep.pipelines.evaluation.findings_alone import first_finding, weighed_findings
 from misstep.pipelines.evaluation.predictions import Predictions
-from misstep.pipelines.model.taxonomy import Evidence
+from misstep.pipelines.model.taxonomy import PYMETA, Evidence
 from misstep.pipelines.splits.plans import Indices, Plan
 from misstep.pipelines.support.engines import DEFAULT_ENGINE, EngineChoice
 from misstep.pipelines.training.classifier import ErrorClassifier
+from misstep.pipelines.training.examples import SharedColumns
 from misstep.pipelines.training.extractors import Extractor, default_extractors
+from misstep.pipelines.training.inputs import leaf_ids
+from misstep.pipelines.training.known_problems import LearntProblems, learn_every_problem
 from misstep.pipelines.training.measured import Measured, measured_shares
+from misstep.pipelines.training.recipe import PartlyFitted
 
 
 @dataclass(frozen=True)
@@ -38,7 +42,7 @@ class Study:
     @cached_property
     def rows(self) -> pd.DataFrame:
         """What is known of each row before any prediction, indexed by position."""
-        known = self.dataset.frame[["id", "problem", "code", "source", "label"]]
+        known = self.dataset.frame[["id", "problem", "code", "source", "lesson", "label"]]
         return known.reset_index(drop=True).assign(group=self.problems)
 
     def recipe(self, evidence: Evidence) -> list[Extractor]:
@@ -51,10 +55,14 @@ class Study:
         groups: Indices,
         extractors: Sequence[Extractor] | None = None,
         quick: bool = False,
-        learn_tests: bool = False,
+        columns: SharedColumns | None = None,
+        learnt: LearntProblems | None = None,
         **parameters: Any,
     ) -> ErrorClassifier:
-        """A model that has seen only these rows. `groups` covers the whole data; `parameters` are the classifier's."""
+        """A model that has seen only these rows. `groups` covers the whole data; `parameters` are the classifier's.
+
+        `columns` and `learnt` belong to these same rows. Without `learnt`, the model has no learnt tests.
+        """
         data = self.dataset
         model = ErrorClassifier(
             evidence,
@@ -63,12 +71,21 @@ class Study:
             taxonomy=data.taxonomy,
             class_prior=data.real_class_sizes,
             quick=quick,
-            learn_tests=learn_tests,
+            learn_tests=learnt is not None,
             engine=self.engine.name,
             trusted=self.engine.trusted,
         )
         model.set_params(**parameters)
-        return model.fit(self.measured.take(rows), self.rows["label"].iloc[rows].tolist(), groups=groups[rows])
+        programs = PartlyFitted(self.measured.take(rows), columns, learnt)
+        return model.fit(programs, self.rows["label"].iloc[rows].tolist(), groups=groups[rows])
+
+    def can_learn_tests(self, evidence: Evidence) -> bool:
+        return evidence == Evidence.DRY_RUN and self.dataset.taxonomy == PYMETA
+
+    def learn_tests(self, rows: Indices) -> LearntProblems:
+        """It runs programs, and may start workers."""
+        leaves = leaf_ids(self.rows["label"].iloc[rows].tolist(), self.dataset.taxonomy)
+        return learn_every_problem(self.measured.take(rows), leaves, self.engine)
 
     def shares_a_problem(self, train: Indices, test: Indices) -> bool:
         return bool(np.isin(self.problems[test], self.problems[train]).any())

@@ -52,7 +52,7 @@ def summarise_rows(name: str, taxonomy: Taxonomy, rows: pd.DataFrame, problem_gr
     return DataSummary(name, taxonomy.name, False, len(rows), classes, len(set(rows["problem"]) - {""}), problem_groups)
 
 
-def summarise_data(dataset: Dataset, problems: Indices) -> DataSummary:
+def summarise_data(dataset: Dataset, problems: Indices, data_hash: str) -> DataSummary:
     return replace(
         summarise_rows(dataset.name, dataset.taxonomy, dataset.frame, len(np.unique(problems))),
         synthetic=dataset.synthetic,
@@ -60,6 +60,7 @@ def summarise_data(dataset: Dataset, problems: Indices) -> DataSummary:
         skipped={reason: int(count) for reason, count in dataset.skipped.items()},
         notes=dataset.notes,
         release=dataset.release,
+        data_hash=data_hash,
     )
 
 

@@ -10,8 +10,8 @@ import pandas as pd
 from sklearn.model_selection import GroupKFold
 
 from misstep.features.program.errors import InputError
+from misstep.pipelines.evaluation.background import Background, results_of
 from misstep.pipelines.evaluation.metrics import score_trial
-from misstep.pipelines.evaluation.side_by_side import side_by_side
 from misstep.pipelines.evaluation.study import Study
 from misstep.pipelines.model.taxonomy import Evidence
 from misstep.pipelines.splits.plans import Indices
@@ -54,7 +54,10 @@ def tuned_settings(study: Study, evidence: Evidence, rows: Indices, trials: int)
                 trial.suggest_int(name, low, int(high))
             else:
                 trial.suggest_float(name, low, high, log=True)
-        parts = side_by_side("Validating", [partial(answers, *fold, trial.params) for fold in folds])
+        with Background() as background:
+            parts = results_of(
+                "Validating", [background.start(partial(answers, *fold, trial.params)) for fold in folds]
+            )
         scores = score_trial(study.predictions(evidence, pd.concat(parts)), study.seed)
         return (scores.common_macro_f1 or scores.macro_f1).value
 

@@ -5,8 +5,17 @@ from dataclasses import astuple
 
 import pandas as pd
 
-from misstep.pipelines.evaluation.results import ENOUGH_ROWS, MACRO_F1, Difference, Estimate, ModelResults, Results
-from misstep.pipelines.report.formats import marked_name, percent, points, with_interval
+from misstep.pipelines.evaluation.results import (
+    COMMON_MACRO_F1,
+    ENOUGH_ROWS,
+    MACRO_F1,
+    Difference,
+    Estimate,
+    ModelResults,
+    Results,
+)
+from misstep.pipelines.report.formats import marked_name, measures_shown, percent, points, with_interval
+from misstep.pipelines.report.sentences import made_with
 
 _OVERPREDICTION = "Logic Error over-prediction"
 _COMMON = f"F1, classes of {ENOUGH_ROWS}+"
@@ -21,7 +30,7 @@ _LATEX = str.maketrans(
 def headline_lines(results: Results) -> list[str]:
     """The headline as text. Apart from the names it is ASCII, so that any console can show it."""
     finest = results.models[0].finest.title
-    columns = [_measures(model) for model in results.models]
+    columns = _columns(results)
     shown = [
         name
         for name in (f"{finest} macro F1", _COMMON, f"{finest} accuracy", _OVERPREDICTION, _EXACT_SET)
@@ -31,7 +40,7 @@ def headline_lines(results: Results) -> list[str]:
     for model, measures in zip(results.models, columns, strict=True):
         table.append([marked_name(model), *(with_interval(measures.get(name), _digits(name)) for name in shown)])
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    lines = [*textwrap.wrap(_caption(results), 100), ""]
+    lines = [*textwrap.wrap(f"{_caption(results)} {made_with(results)}", 100), ""]
     lines += ["   ".join(map(str.ljust, row, widths)).rstrip() for row in table]
     if results.differences:
         lines.append("")
@@ -50,17 +59,18 @@ def headline_lines(results: Results) -> list[str]:
 def headline_table(results: Results) -> pd.DataFrame:
     run, rows = results.run, []
     origin = [_data_name(results), results.split.kind, results.split.scored_rows, run.seed, run.command, run.hardware]
+    origin += [run.engine, run.judging_python, run.versions.get("misstep", ""), results.data.data_hash]
     for model in results.models:
         for measure, figure in _measures(model).items():
             figures = ["" if share is None else percent(share, _digits(measure)) for share in astuple(figure)]
             rows.append([marked_name(model), measure, *figures, *origin])
     header = ["model", "measure", "percent", "low", "high", "data", "split", "rows", "seed", "command", "hardware"]
-    return pd.DataFrame(rows, columns=header)
+    return pd.DataFrame(rows, columns=[*header, "engine", "judging_python", "version", "data_hash"])
 
 
 def headline_latex(results: Results) -> str:
     """A row for each measure and a column for each model, which fits the width of a page."""
-    columns = [_measures(model) for model in results.models]
+    columns = _columns(results)
     header = ["", *map(marked_name, results.models)]
     rows = [
         [measure, *(with_interval(column.get(measure), _digits(measure)) for column in columns)]
@@ -68,6 +78,7 @@ def headline_latex(results: Results) -> str:
     ]
     command = _latex(results.run.command).replace("--", "-{}-")
     made_by = rf" Made by \texttt{{{command}}}." if command else ""
+    made_by += f" {_latex(made_with(results))}"
     lines = [
         r"% Needs \usepackage{booktabs}.",
         r"\begin{table}",
@@ -89,6 +100,15 @@ def _difference_line(one: Difference) -> str:
     gap = one.difference
     interval = "" if gap.low is None else f" [{points(gap.low)}, {points(gap.high)}]"
     return f"{one.measure}, {one.model} minus {one.other}: {points(gap.value)}{interval}".replace("−", "-")
+
+
+def _columns(results: Results) -> list[dict[str, Estimate]]:
+    """Each model's measures, for people to read."""
+    repeats = COMMON_MACRO_F1 not in measures_shown(model.finest for model in results.models)
+    return [
+        {name: figure for name, figure in _measures(model).items() if not (repeats and name == _COMMON)}
+        for model in results.models
+    ]
 
 
 def _measures(model: ModelResults) -> dict[str, Estimate]:

@@ -10,11 +10,10 @@ from typing import cast
 
 import matplotlib.style
 from matplotlib.axes import Axes
-from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from misstep.pipelines.evaluation.results import ConfidenceScores, LevelScores, ModelResults
+from misstep.pipelines.evaluation.results import ConfidenceScores, ModelResults
 from misstep.pipelines.report.formats import marked_name
 
 _Curve = list[tuple[float, float]]
@@ -22,7 +21,6 @@ _Curve = list[tuple[float, float]]
 _INK, _FAINT = "#1c2430", "#c9cfd8"
 _COLOURS = ("#c2570c", "#1f5fa8", "#2e7d5b", "#8a4fa8", "#a83250")
 _MARKERS = "osD^v"
-_SHADES = LinearSegmentedColormap.from_list("shades", ["#ffffff", "#1f5fa8"])
 _STYLE = {
     "svg.fonttype": "none",
     "svg.hashsalt": "misstep",
@@ -36,29 +34,6 @@ _STYLE = {
     "ytick.major.size": 0,
     "figure.constrained_layout.use": True,
 }
-
-
-def confusion_plot(level: LevelScores) -> str:
-    """Counts, shaded by their share of the true class. Classes that neither occur nor are predicted are left out."""
-    shown = [i for i, scores in enumerate(level.classes) if scores.f1 is not None]
-    names, places = [level.classes[i].name for i in shown], range(len(shown))
-    counts = [[level.confusion[true][predicted] for predicted in shown] for true in shown]
-    shades = [[level.confusion[true][i] / (level.classes[true].support or 1) for i in shown] for true in shown]
-    side = 1.7 + 0.32 * len(names)
-    with _axes(side + 0.2, side - 0.2) as axes:
-        axes.pcolormesh(places, places, shades, cmap=_SHADES, vmin=0, vmax=1, edgecolor="#eef1f5", linewidth=0.5)
-        for true, row in enumerate(counts):
-            for predicted, rows in enumerate(row):
-                if rows:
-                    size = min(8, 30 / len(str(rows)))
-                    colour = "white" if shades[true][predicted] > 0.7 else _INK
-                    axes.text(predicted, true, str(rows), ha="center", va="center", color=colour, fontsize=size)
-        axes.set_xticks(places, names, rotation=40, ha="right", rotation_mode="anchor")
-        axes.set_yticks(places, names)
-        axes.set(xlabel="Predicted", ylabel="True")
-        axes.invert_yaxis()
-        axes.spines[:].set_visible(False)
-        return _address(axes)
 
 
 def calibration_plot(models: Sequence[ModelResults]) -> str:

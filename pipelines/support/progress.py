@@ -6,6 +6,7 @@ Any line may quote a student's message, output or file name, so each goes throug
 import logging
 import re
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -58,10 +59,10 @@ def left_out(skipped: Mapping[str, int]) -> list[str]:
 def task(description: str, total: int | None = None, bar: bool = True) -> Iterator[Callable[[int], None]]:
     """Yield a function that counts finished work: a bar on a terminal, and a line now and then in a log.
 
-    A task inside another stays silent.
+    A task inside another stays silent, as does one in a background thread.
     """
     global _busy
-    if not _shown or _busy:
+    if not _shown or _busy or threading.current_thread() is not threading.main_thread():
         yield lambda _: None
         return
     _busy = True

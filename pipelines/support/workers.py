@@ -72,8 +72,19 @@ def map_chunks(
     advance: Callable[[int], None],
 ) -> Iterator[Result]:
     """`work` on each chunk, in order. `joblib.parallel_config` chooses the workers; the default is every core."""
-    chunks = [submissions[start : start + CHUNK_ROWS] for start in range(0, len(submissions), CHUNK_ROWS)]
-    return map_each(work, chunks, advance)
+    return map_each(work, list(_chunks(submissions)), advance)
+
+
+def _chunks(submissions: Sequence[AnySubmission]) -> Iterator[Sequence[AnySubmission]]:
+    """A chunk ends with an exercise if it can, since each worker that meets an exercise has to make its inputs."""
+    start = 0
+    while start < len(submissions):
+        stop = start + CHUNK_ROWS
+        if stop < len(submissions):
+            ends = (end for end in range(stop, start, -1) if submissions[end].exercise != submissions[end - 1].exercise)
+            stop = next(ends, stop)
+        yield submissions[start:stop]
+        start = stop
 
 
 def map_each(

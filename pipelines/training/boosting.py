@@ -1,7 +1,7 @@
 """One XGBoost model for each level of the hierarchy."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -20,6 +20,7 @@ _PARAMETERS: dict[str, Any] = {
     "max_delta_step": 2,
 }
 _MIN_DELTA = 2e-4  # by which a round must lower the log loss to count as better
+_DOUBT_THAT_KEEPS_A_ROW, _LEAST_CHANCE = 0.3, 0.1
 _PATIENCE = 1.5  # boosting stops after this many rounds without gain, divided by the learning rate
 
 
@@ -42,6 +43,21 @@ class _ProgressCallback(xgboost.callback.TrainingCallback):
     def after_iteration(self, model: object, epoch: int, evals_log: object) -> bool:
         self._advance(1)
         return False
+
+
+def thinned(examples: Examples, prior: Prior, seed: int) -> Examples:
+    """A sample with fewer of the rows that the votes already get right, since those teach the trees next to nothing.
+
+    A row's pull on the trees is the probability that the votes withhold from its class, so its chance to stay follows
+    that. Its weight is divided by the chance, which keeps every sum over rows as it was, on average.
+    """
+    rows = np.arange(len(examples.classes))
+    withheld = 1 - np.exp(prior.log_probabilities(examples.matrix)[rows, examples.classes])
+    chances = np.clip(withheld / _DOUBT_THAT_KEEPS_A_ROW, _LEAST_CHANCE, 1)
+    kept = rows[np.random.default_rng(seed).random(len(rows)) < chances]
+    # A class with no row left would drop out of the trees.
+    kept = np.union1d(kept, np.unique(examples.classes, return_index=True)[1])
+    return replace(examples, weights=examples.weights / chances).take(kept)
 
 
 def fit_levels(

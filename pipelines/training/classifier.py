@@ -19,26 +19,30 @@ from misstep.features.program.errors import InputError
 from misstep.features.program.submission import Submission
 from misstep.pipelines.data.dataset import Dataset
 from misstep.pipelines.model import model_file
-from misstep.pipelines.model.arrays import Floats, Ids
-from misstep.pipelines.model.families import usual_evidence
+from misstep.pipelines.model.arrays import Floats
 from misstep.pipelines.model.measuring import measure
 from misstep.pipelines.model.model_file import State
 from misstep.pipelines.model.predictor import Predictor
 from misstep.pipelines.model.taxonomy import PYMETA, Evidence, Taxonomy
-from misstep.pipelines.support import progress
-from misstep.pipelines.support.engines import DEFAULT_ENGINE, EngineChoice
+from misstep.pipelines.support.engines import EngineChoice
 from misstep.pipelines.support.files import replacing
 from misstep.pipelines.training import saving
-from misstep.pipelines.training.boosting import Examples, gain_by_column
+from misstep.pipelines.training.boosting import gain_by_column
 from misstep.pipelines.training.examples import LabelledRows, training_examples
 from misstep.pipelines.training.extractors import EXTRACTORS, Extractor, new_extractors
-from misstep.pipelines.training.inputs import as_submissions, default_groups, leaf_ids, leaf_sizes, row_weights
-from misstep.pipelines.training.known_problems import known_problem_rows
-from misstep.pipelines.training.measured import Measured, measure_for_training, measured_shares
-from misstep.pipelines.training.prior import for_real_courses
-from misstep.pipelines.training.provenance import provenance
-from misstep.pipelines.training.settings import default_settings, given_settings, runs_unseen_problems
-from misstep.pipelines.training.training import fit_hierarchy
+from misstep.pipelines.training.inputs import (
+    as_submissions,
+    class_numbers,
+    leaf_ids,
+    leaf_sizes,
+    measured_with_groups,
+    row_weights,
+)
+from misstep.pipelines.training.known_problems import learn_every_problem
+from misstep.pipelines.training.measured import Measured, measured_shares
+from misstep.pipelines.training.numbered import NumberedClasses, are_numbers
+from misstep.pipelines.training.recipe import PartlyFitted, Recipe
+from misstep.pipelines.training.settings import given_settings
 
 Programs = Iterable[str | Submission] | pd.DataFrame | Dataset | Measured
 
@@ -79,7 +83,7 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
     unsure_below_ : float
         The confidence under which a diagnosis is marked unsure.
     provenance_ : dict
-        The evidence, seed, XGBoost's settings, number of rows, hash of the data and versions of the libraries.
+        The evidence, seed, XGBoost's settings, rows, `data_hash`, `engine`, `judging_python` and `versions`.
 
     Examples
     --------
@@ -94,6 +98,7 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
     """
 
     _trained: Predictor | None = None
+    _numbered: NumberedClasses | None = None
 
     def __init__(
         self,
@@ -133,7 +138,11 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
         self.colsample_bytree = colsample_bytree
 
     def fit(
-        self, X: Programs, y: ArrayLike, groups: ArrayLike | None = None, sample_weight: ArrayLike | None = None
+        self,
+        X: Programs | PartlyFitted,
+        y: ArrayLike,
+        groups: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
     ) -> Self:
         """Train the model.
 
@@ -141,8 +150,9 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
         ----------
         X : list of str or Submission, DataFrame, or Dataset
             The programs. A DataFrame has the columns of a table that the commands read.
-        y : array-like of str
-            The class of each program, in any spelling: "NameError" or "Name Error".
+        y : array-like of str or int
+            The class of each program, in any spelling: "NameError" or "Name Error". Given numbers, as by
+            scikit-learn's ensembles, the model answers in those numbers, and at the finest level only.
         groups : array-like, optional
             Validation sets whole groups aside. By default, a problem and its variants are one group.
         sample_weight : array-like of float, optional
@@ -156,63 +166,32 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
         """
         new = new_extractors(self.extractors, self.evidence, self.taxonomy)
         extractors = [one.with_run_time_settings(engine=self._engine_choice) for one in new]
-        leaves = leaf_ids(y, self.taxonomy)
-        weights = row_weights(sample_weight, leaves)
-        leaf_sizes(self.class_prior, self.taxonomy)  # these two refuse a bad value before any long work
-        given_settings(vars(self))
-        if not isinstance(X, Measured | Dataset | pd.DataFrame):
-            X = as_submissions(X)
-        group_ids = pd.factorize(np.asarray(default_groups(X) if groups is None else groups), use_na_sentinel=False)[0]
-        measured = X if isinstance(X, Measured) else measure_for_training(self.submissions(X), extractors)
-        if not len(measured) == len(leaves) == len(group_ids):
-            raise InputError(
-                f"{len(measured)} programs, {len(leaves)} labels and {len(group_ids)} groups do not line up."
-            )
+        # These refuse a bad value before any long work.
+        classes = class_numbers(y) if are_numbers(y) else leaf_ids(y, self.taxonomy)
+        weights = row_weights(sample_weight, classes)
+        sizes, settings = leaf_sizes(self.class_prior, self.taxonomy), given_settings(vars(self))
+        measured, group_ids = measured_with_groups(
+            X.measured if isinstance(X, PartlyFitted) else X, groups, extractors, self.evidence, len(classes)
+        )
+        columns, learnt = (X.columns, X.learnt) if isinstance(X, PartlyFitted) else (None, None)
 
-        synthetic = isinstance(X, Dataset | Measured) and X.synthetic
-        rows = LabelledRows(measured, leaves, group_ids, weights)
+        numbered = NumberedClasses.matched(y, measured.families, self.taxonomy) if are_numbers(y) else None
+        rows = LabelledRows(measured, numbered.leaf_ids(y) if numbered else classes, group_ids, weights)
         del measured
         if not weights.all():
             rows = rows.take(np.flatnonzero(weights))
-        second = self._fit_for_known_problems(rows, extractors, synthetic)
-        prepared, groups = training_examples(rows, extractors, self.taxonomy), rows.groups
-        del rows  # twice the size of the examples, and boosting needs the room
-        self._trained = replace(self._boost(*prepared, groups, extractors, synthetic), for_known_problems=second)
-        return self
-
-    def _boost(
-        self,
-        examples: Examples,
-        origins: Ids,
-        kinds: list[str],
-        groups: Ids,
-        extractors: list[Extractor],
-        synthetic: bool,
-    ) -> Predictor:
-        sizes = leaf_sizes(self.class_prior, self.taxonomy)
-        families = [extractor.family for extractor in extractors]
-        settings = replace(default_settings(families, self.quick), **given_settings(vars(self)))
-        light = runs_unseen_problems(families) and sizes is None
-        with progress.task(f"Boosting the {self.evidence} model") as advance:
-            hierarchy = fit_hierarchy(
-                examples, groups[origins], kinds, self.taxonomy, self.seed, self.quick, sizes, settings, light, advance
-            )
-        if synthetic and sizes:
-            hierarchy = replace(hierarchy, prior=for_real_courses(hierarchy.prior))
-        made_from = provenance(examples, len(groups), str(self.evidence), self.seed, synthetic, settings)
-        return Predictor(self.evidence, self.taxonomy, extractors, hierarchy, made_from)
-
-    def _fit_for_known_problems(
-        self, rows: LabelledRows, extractors: list[Extractor], synthetic: bool
-    ) -> Predictor | None:
-        """A model of its own, so that the first stays just as it would be without learnt tests."""
+        recipe = Recipe(
+            self.evidence, self.taxonomy, self.seed, self.quick, sizes, settings, rows.record(self.taxonomy)
+        )
+        second = None
         runs_programs = any(isinstance(extractor, DryRun) for extractor in extractors)
-        if self.quick or not (self.learn_tests and runs_programs and self.taxonomy == PYMETA):
-            return None
-        if (known := known_problem_rows(rows, extractors, self._engine_choice)) is None:
-            return None
-        prepared = training_examples(known.rows, known.extractors, self.taxonomy)
-        return self._boost(*prepared, known.rows.groups, known.extractors, synthetic)
+        if self.learn_tests and runs_programs and self.taxonomy == PYMETA and not self.quick:
+            learnt = learnt or learn_every_problem(rows.measured, rows.leaves, self._engine_choice)
+            second = recipe.for_known_problems(rows, extractors, learnt)
+        prepared = training_examples(rows, extractors, self.taxonomy, columns)
+        del rows  # twice the size of the examples, and boosting needs the room
+        self._trained, self._numbered = replace(recipe.boost(prepared), for_known_problems=second), numbered
+        return self
 
     @property
     def classes_(self) -> NDArray[np.object_]:
@@ -233,6 +212,8 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
         ndarray of str
             The level's classes, sorted, as scikit-learn's scorers assume.
         """
+        if numbered := self._numbered_at(level):
+            return np.array(numbered.numbers)
         return np.array(sorted(self.taxonomy.classes(level)), dtype=object)
 
     @property
@@ -269,6 +250,8 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
         ndarray of str
             The likeliest class at the finest level or, at a coarser one, the class that holds it.
         """
+        if self._numbered_at(level):
+            return np.asarray(self.classes_[self.predict_proba(X).argmax(axis=1)])
         ancestors = self._ancestors(level)
         likeliest_leaves = self._leaf_probabilities(X).argmax(axis=1)
         return np.array(ancestors[likeliest_leaves], dtype=object)
@@ -288,6 +271,8 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
         ndarray of float
             A row for each program, and a column for each of `classes_at(level)`.
         """
+        if numbered := self._numbered_at(level):
+            return numbered.probabilities(self._leaf_probabilities(X))
         membership = self._ancestors(level)[:, None] == self.classes_at(level)
         result: Floats = (self._leaf_probabilities(X)[:, :, None] * membership).sum(axis=1)
         return result
@@ -309,8 +294,9 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
         float
             The share of programs that get their class.
         """
-        leaves = [self.taxonomy.leaves[i] for i in leaf_ids(y, self.taxonomy, at_least=1)]
-        return float(super().score(X, leaves, sample_weight))
+        if not self._numbered:
+            y = [self.taxonomy.leaves[i] for i in leaf_ids(y, self.taxonomy, at_least=1)]
+        return float(super().score(X, y, sample_weight))
 
     def get_feature_names_out(self) -> NDArray[np.object_]:
         return self.predictor_.feature_names()
@@ -368,6 +354,8 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
         trained = model_file.restore_predictor(state, EXTRACTORS)  # first, since it also migrates the state
         model = cls(**saving.parameters_in(state))
         model._trained = trained
+        if numbered := state.get("numbered classes"):
+            model._numbered = NumberedClasses(**numbered)
         return model
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -381,6 +369,11 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
     def _engine_choice(self) -> EngineChoice:
         return EngineChoice(self.engine, self.trusted)
 
+    def _numbered_at(self, level: str | None) -> NumberedClasses | None:
+        if self._numbered and level not in (None, self.taxonomy.levels[-1]):
+            raise InputError(f"This model was fitted on numbers, so it has no level {level!r}; fit it on class names.")
+        return self._numbered
+
     def _ancestors(self, level: str | None) -> NDArray[np.object_]:
         return np.array([self.taxonomy.ancestor(leaf, level) for leaf in self.taxonomy.leaves], dtype=object)
 
@@ -391,18 +384,3 @@ class ErrorClassifier(ClassifierMixin, BaseEstimator):
         for model, rows, measured in measured_shares(self.predictor_, programs):
             probabilities[rows] = model.probabilities(measured)
         return probabilities
-
-
-def train(
-    dataset: Dataset,
-    evidence: Evidence | None = None,
-    seed: int = 0,
-    engine: EngineChoice = DEFAULT_ENGINE,
-    learn_tests: bool = True,
-) -> ErrorClassifier:
-    """A model trained on the whole of a data set."""
-    evidence = evidence or usual_evidence(dataset.taxonomy, engine)
-    model = ErrorClassifier(evidence, seed=seed, taxonomy=dataset.taxonomy, class_prior=dataset.real_class_sizes)
-    # No real submission answers a made-up corpus's problems, so their tests are not worth learning.
-    model.set_params(engine=engine.name, trusted=engine.trusted, learn_tests=learn_tests and not dataset.synthetic)
-    return model.fit(dataset, dataset.frame["label"])

@@ -1,12 +1,12 @@
 """The forms in which the Python API takes programs and labels."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from numbers import Integral
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from misstep.features.families.base import Family
 from misstep.features.program.errors import InputError
 from misstep.features.program.submission import Submission
 from misstep.pipelines.data.dataset import COLUMNS, Dataset
@@ -14,7 +14,7 @@ from misstep.pipelines.data.labels import say_only_error
 from misstep.pipelines.model.arrays import Floats, Ids
 from misstep.pipelines.model.predictor import checked_submissions
 from misstep.pipelines.model.taxonomy import Taxonomy
-from misstep.pipelines.training.measured import Measured
+from misstep.pipelines.training.measured import Measured, measure_for_training
 
 
 def as_submissions(
@@ -23,6 +23,25 @@ def as_submissions(
     if isinstance(programs, pd.DataFrame | Dataset):
         programs = _as_dataset(programs).submissions()
     return checked_submissions(programs, evidence)
+
+
+def measured_with_groups(
+    programs: Iterable[str | Submission] | pd.DataFrame | Dataset | Measured,
+    groups: ArrayLike | None,
+    families: Sequence[Family],
+    evidence: str,
+    label_count: int,
+) -> tuple[Measured, Ids]:
+    """The programs measured for training, and the number of each one's group."""
+    if not isinstance(programs, Measured | Dataset | pd.DataFrame):
+        programs = as_submissions(programs)
+    given = np.asarray(default_groups(programs) if groups is None else groups)
+    rows = programs if isinstance(programs, Measured) else as_submissions(programs, evidence)
+    if not len(rows) == label_count == len(given):
+        raise InputError(f"{len(rows)} programs, {label_count} labels and {len(given)} groups do not line up.")
+    if not isinstance(rows, Measured):
+        rows = measure_for_training(rows, families, isinstance(programs, Dataset) and programs.synthetic)
+    return rows, pd.factorize(given, use_na_sentinel=False)[0]
 
 
 def default_groups(programs: Sequence[Submission] | pd.DataFrame | Dataset | Measured) -> Ids:
@@ -39,11 +58,6 @@ def default_groups(programs: Sequence[Submission] | pd.DataFrame | Dataset | Mea
 
 def leaf_ids(labels: ArrayLike, taxonomy: Taxonomy, at_least: int = 2) -> Ids:
     positions, spellings = pd.factorize(np.asarray(labels, dtype=object), use_na_sentinel=False)
-    if len(spellings) and all(isinstance(spelling, Integral) for spelling in spellings):
-        raise InputError(
-            "The labels are numbers, not class names. Tools such as cross_val_predict(method='predict_proba') number "
-            "them before fitting; instead, call fit and predict_proba in a loop over cv.split(X, y, groups)."
-        )
     if say_only_error(map(str, spellings)):
         raise InputError("The labels say only whether there is an error, not which; make labels with `misstep label`.")
     ids = []
@@ -55,6 +69,13 @@ def leaf_ids(labels: ArrayLike, taxonomy: Taxonomy, at_least: int = 2) -> Ids:
     if len(set(ids)) < at_least:
         raise InputError(f"The labels hold {len(set(ids))} class; give rows of at least {at_least}.")
     return np.array(ids, dtype=np.intp)[positions]
+
+
+def class_numbers(labels: ArrayLike) -> Ids:
+    numbers = np.asarray(labels, dtype=np.intp)
+    if len(np.unique(numbers)) < 2:
+        raise InputError("The labels hold 1 class; give rows of at least 2.")
+    return numbers
 
 
 def row_weights(sample_weight: ArrayLike | None, leaves: Ids) -> Floats:

@@ -1,20 +1,23 @@
 """Learns tests for every problem that has enough labelled rows."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 
 import numpy as np
 from sklearn.base import clone
 
+from misstep.features.causes.measurement import LeadingFinding
 from misstep.features.families.counts import Counts
+from misstep.features.families.dry_run import DryRun
 from misstep.features.families.learnt_tests import LearntTests, ProblemKeys, keys_of
 from misstep.features.families.neighbours import Neighbours
 from misstep.features.inputs.learnt.learning import FEWEST_PROGRAMS, learn_problem
 from misstep.features.inputs.learnt.problem_tests import ProblemTests
-from misstep.features.program.submission import Submission
-from misstep.pipelines.model.arrays import Ids
+from misstep.features.program.program import parse
+from misstep.features.program.submission import Exercise, Submission
+from misstep.pipelines.model.arrays import Floats, Ids
 from misstep.pipelines.model.taxonomy import PYMETA, class_of_exception
 from misstep.pipelines.support import progress
 from misstep.pipelines.support.engines import EngineChoice
@@ -23,59 +26,78 @@ from misstep.pipelines.training.examples import LabelledRows
 from misstep.pipelines.training.extractors import EXTRACTORS, Extractor
 from misstep.pipelines.training.measured import Measured
 
+_TOKENS_OF_A_TELLING_REFERENCE = 12  # a shorter one may be a placeholder that unrelated problems share
+
 
 @dataclass(frozen=True)
-class KnownProblemRows:
-    """What the second model learns from: the rows of the problems that have tests, measured out of fold."""
+class LearntProblems:
+    """The tests, the rows of the problems that have some, and those rows' numbers, measured out of fold.
 
-    rows: LabelledRows
-    extractors: list[Extractor]
+    `weights` says how many rows each stands for. It is 0 for a row outside its problem's sample, which was not run.
+    """
+
+    tests: dict[ProblemKeys, ProblemTests]
+    rows: Ids
+    out_of_fold: Counts
+    weights: Floats
 
 
 def known_problem_rows(
-    labelled: LabelledRows, extractors: Sequence[Extractor], engine: EngineChoice
-) -> KnownProblemRows | None:
-    """None unless tests were learnt for enough problems, and classes, to train and validate on."""
-    tests, rows, out_of_fold = _learn_every_problem(labelled.measured.submissions, labelled.leaves, engine)
-    known = labelled.take(rows)
-    if len(set(known.leaves.tolist())) < 2 or len(set(known.groups.tolist())) < 2:
+    labelled: LabelledRows, extractors: Sequence[Extractor], learnt: LearntProblems
+) -> tuple[LabelledRows, list[Extractor]] | None:
+    """The rows and extractors of the second model. None unless there are enough problems, and classes, to train on."""
+    known = labelled.take(learnt.rows)
+    if len(set(known.leaves.tolist())) < 2 or len(set(known.groups[learnt.weights > 0].tolist())) < 2:
         return None
     own = [clone(extractor) for extractor in extractors]
     for neighbours in (extractor for extractor in own if isinstance(extractor, Neighbours)):
         neighbours.blank_share = 0  # every problem that this model meets is known
-    learnt = EXTRACTORS[LearntTests.family]()
-    assert isinstance(learnt, LearntTests)
-    learnt.remember(tests)
-    without_copies = Measured(known.measured.submissions, {**known.measured.families, learnt.family: out_of_fold})
-    return KnownProblemRows(replace(known, measured=without_copies), [*own, learnt])
+    tests = EXTRACTORS[LearntTests.family]()
+    assert isinstance(tests, LearntTests)
+    tests.remember(learnt.tests)
+    without_copies = Measured(known.measured.submissions, {**known.measured.families, tests.family: learnt.out_of_fold})
+    return replace(known, measured=without_copies, weights=known.weights * learnt.weights), [*own, tests]
 
 
-def _learn_every_problem(
-    submissions: Sequence[Submission], leaves: Ids, engine: EngineChoice
-) -> tuple[dict[ProblemKeys, ProblemTests], Ids, Counts]:
-    """The tests, the rows of the problems that have some, and those rows' numbers."""
-    by_problem: defaultdict[ProblemKeys, list[int]] = defaultdict(list)
+def learn_every_problem(measured: Measured, leaves: Ids, engine: EngineChoice) -> LearntProblems:
+    submissions, findings = measured.submissions, measured.families[DryRun.family].leading
+    by_task: defaultdict[Hashable, list[int]] = defaultdict(list)
     for row, submission in enumerate(submissions):
-        by_problem[keys_of(submission.exercise)].append(row)
-    problems = {keys: rows for keys, rows in by_problem.items() if keys and len(rows) >= FEWEST_PROGRAMS}
+        if keys_of(submission.exercise):
+            by_task[_task(submission.exercise)].append(row)
+    # The largest go first, so that no core is left with a long one at the end.
+    problems = sorted((rows for rows in by_task.values() if len(rows) >= FEWEST_PROGRAMS), key=len, reverse=True)
     # The judge's output is left behind, so that nothing below can read it.
     work = [
-        [(replace(submissions[row], judge_output=""), int(leaves[row])) for row in rows] for rows in problems.values()
+        [(replace(submissions[row], judge_output=""), int(leaves[row]), findings[row]) for row in rows]
+        for rows in problems
     ]
-    tests, known_rows, parts = {}, [], []
+    tests: dict[ProblemKeys, ProblemTests] = {}
+    known_rows, parts, weights = [], [], []
     with progress.task("Learning each problem's tests", sum(map(len, work))) as advance:
-        for keys, learnt in zip(problems, map_each(partial(_learn, engine), work, advance), strict=True):
+        for rows, learnt in zip(problems, map_each(partial(_learn, engine), work, advance), strict=True):
             if learnt:
-                tests[keys] = learnt[0]
-                known_rows += problems[keys]
+                tests |= dict.fromkeys((keys_of(submissions[row].exercise) for row in rows), learnt[0])
+                known_rows += rows
                 parts.append(learnt[1])
-    return tests, np.array(known_rows, dtype=np.intp), Counts.stack(parts)
+                weights += learnt[2]
+    return LearntProblems(tests, np.array(known_rows, dtype=np.intp), Counts.stack(parts), np.array(weights, float))
 
 
-def _learn(engine: EngineChoice, rows: Sequence[tuple[Submission, int]]) -> tuple[ProblemTests, Counts] | None:
-    submissions, leaves = zip(*rows, strict=True)
-    learnt = learn_problem(engine.engine(), submissions, leaves, _leaf_of_failure)
-    return learnt and (learnt.tests, Counts.pack(learnt.out_of_fold))
+@lru_cache(maxsize=1024)
+def _task(exercise: Exercise) -> Hashable:
+    """A problem that was set again in other words, with the same reference and examples, shares its tests."""
+    if len(parse(exercise.reference).tokens) < _TOKENS_OF_A_TELLING_REFERENCE:
+        return keys_of(exercise)
+    return replace(exercise, statement="", starter="")
+
+
+def _learn(
+    engine: EngineChoice, rows: Sequence[tuple[Submission, int, LeadingFinding | None]]
+) -> tuple[ProblemTests, Counts, list[int]] | None:
+    submissions, leaves, findings = zip(*rows, strict=True)
+    learnt = learn_problem(engine.engine(), submissions, leaves, _leaf_of_failure, findings)
+    return learnt and (learnt.tests, Counts.pack(learnt.out_of_fold), learnt.weights)
 
 
 @cache

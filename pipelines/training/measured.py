@@ -1,6 +1,7 @@
 """Submissions measured once, so that many models can be fitted and scored on them."""
 
 import zlib
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -35,11 +36,12 @@ from misstep.pipelines.model.taxonomy import Evidence
 from misstep.pipelines.support import progress
 from misstep.pipelines.support.engines import DEFAULT_ENGINE, EngineChoice
 from misstep.pipelines.training.cache import FeatureCache
+from misstep.pipelines.training.provenance import hash_of_dataset
 
 _CACHED = frozenset({Flow.family, DryRun.family})  # these cost more to measure than to look up
-_COPIES_OF_EACH_KIND = 2_500
+_COPIES_OF_EACH_KIND = 700
+_SYNTHETIC_COPIES_OF_EACH_KIND = 2_500  # the built-in models meet programs with no exercise all the time
 _LARGEST_SHARE_COPIED = 0.2
-_KINDS_OF_COPY = 3
 _CRC32_VALUES = 2**32
 
 
@@ -58,6 +60,8 @@ class Measured:
     without_exercise: NDArray[np.bool_] = field(default_factory=lambda: np.empty(0, dtype=bool))
     """Which copies have no exercise at all."""
     synthetic: bool = False
+    data_hash: str = ""
+    """That of the whole data set, of which these rows may be a part."""
 
     def __len__(self) -> int:
         return len(next(iter(self.families.values())))
@@ -74,6 +78,7 @@ class Measured:
             new_number[self.originals[copied]],
             self.without_exercise[copied],
             self.synthetic,
+            self.data_hash,
         )
 
     def with_copies(self, family: str) -> Counts:
@@ -86,15 +91,18 @@ def measure_dataset(
     """Every family that these kinds of evidence use, and the user's `own`, ready for training."""
     names = dict.fromkeys(name for evidence in evidences for name in family_names(evidence, dataset.taxonomy))
     families = [BUILT_IN[name]().with_run_time_settings(engine=engine) for name in names]
-    return replace(measure_for_training(dataset.submissions(), [*families, *own]), synthetic=dataset.synthetic)
+    measured = measure_for_training(dataset.submissions(), [*families, *own], dataset.synthetic)
+    return replace(measured, data_hash=hash_of_dataset(dataset))
 
 
-def measure_for_training(submissions: Sequence[Submission], families: Sequence[Family]) -> Measured:
+def measure_for_training(
+    submissions: Sequence[Submission], families: Sequence[Family], synthetic: bool = False
+) -> Measured:
     """The submissions and their copies, measured on every core and through the feature cache."""
     require_engines(families)
     for cache in _caches(families).values():
         cache.drop_other_versions()
-    copies = _with_less_context(submissions)
+    copies = _with_less_context(submissions, synthetic)
     measure_chunk = partial(_measure_through_cache, families=families)
     with progress.task("Measuring programs", len(submissions) + len(copies)) as advance:
         measured = measure_in_chunks(measure_chunk, submissions, families, advance)
@@ -107,6 +115,7 @@ def measure_for_training(submissions: Sequence[Submission], families: Sequence[F
         copied,
         np.array(list(copies), dtype=np.intp),
         np.array([copy.exercise == Exercise() for copy in copies.values()], dtype=bool),
+        synthetic,
     )
 
 
@@ -137,17 +146,41 @@ def _measure_through_cache(submissions: Sequence[Submission], families: Sequence
     return rows
 
 
-def _with_less_context(submissions: Sequence[Submission]) -> dict[int, Submission]:
-    """Copies of some rows, by row number: with no exercise, with no examples, or with no reference."""
-    share = min(_LARGEST_SHARE_COPIED, _COPIES_OF_EACH_KIND / max(len(submissions), 1))
+def _with_less_context(submissions: Sequence[Submission], synthetic: bool) -> dict[int, Submission]:
+    """Copies of some rows, by row number: with no exercise, with no examples, or with no reference.
+
+    They are drawn from the content, so that the feature cache serves the same copies again. An exercise that keeps its
+    reference needs a new search for inputs, so the copies with no examples come from as few exercises as will do.
+    """
+    wanted = _SYNTHETIC_COPIES_OF_EACH_KIND if synthetic else _COPIES_OF_EACH_KIND
+    share = min(_LARGEST_SHARE_COPIED, wanted / max(len(submissions), 1))
+    share_with_no_examples = share if synthetic else _LARGEST_SHARE_COPIED
+    searched = _some_exercises(submissions, wanted / share_with_no_examples)
     copies = {}
     for number, submission in enumerate(submissions):
-        full = submission.exercise
-        # Drawn from the content, so that the feature cache serves the same copies again.
-        draw = zlib.crc32(submission.code.encode(errors="replace")) / _CRC32_VALUES
-        kind = int(draw / share)
-        if kind < _KINDS_OF_COPY:
-            lesser = (Exercise(), replace(full, examples=(), prelude="", compare=""), replace(full, reference=""))[kind]
-            if lesser != full:
-                copies[number] = replace(submission, exercise=lesser)
+        full, draw = submission.exercise, _draw(submission.code)
+        if draw < share:
+            lesser = Exercise()
+        elif draw < share + share_with_no_examples:
+            lesser = replace(full, examples=(), prelude="", compare="") if full in searched else full
+        elif draw < 2 * share + share_with_no_examples:
+            lesser = replace(full, reference="")
+        else:
+            continue
+        if lesser != full:
+            copies[number] = replace(submission, exercise=lesser)
     return copies
+
+
+def _some_exercises(submissions: Sequence[Submission], row_count: float) -> set[Exercise]:
+    """Exercises at random, until they have this many rows."""
+    sizes, chosen = Counter(submission.exercise for submission in submissions), set()
+    for exercise in sorted(sizes, key=lambda one: _draw(one.reference + one.statement)):
+        if row_count > 0:
+            chosen.add(exercise)
+            row_count -= sizes[exercise]
+    return chosen
+
+
+def _draw(text: str) -> float:
+    return zlib.crc32(text.encode(errors="replace")) / _CRC32_VALUES

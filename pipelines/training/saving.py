@@ -28,7 +28,8 @@ def plain_state(model: "ErrorClassifier", trained: Predictor | None) -> State:
         "settings": given_settings(vars(model)),
     }
     if trained:
-        return state | {"fitted": model_file.plain_fitted(trained)}
+        numbered = {"numbered classes": asdict(model._numbered)} if model._numbered else {}
+        return state | numbered | {"fitted": model_file.plain_fitted(trained)}
     # It is on its way to a worker that will fit it, as in cross-validation.
     return state | {"run time": {"engine": model.engine, "trusted": model.trusted}}
 

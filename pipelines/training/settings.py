@@ -8,6 +8,7 @@ from typing import Any
 
 from misstep.features.families.dry_run import DryRun
 from misstep.features.families.learnt_tests import LearntTests
+from misstep.features.families.tfidf import JudgeTfidf
 from misstep.features.program.errors import InputError
 
 
@@ -37,6 +38,8 @@ def runs_unseen_problems(families: Sequence[str]) -> bool:
 def default_settings(families: Sequence[str], quick: bool = False) -> Settings:
     """A dry run's findings hold on any problem, and deep trees overrule them by what they recall of training ones."""
     settings = Settings(learning_rate=0.3, n_estimators=40) if quick else Settings()
+    if JudgeTfidf.family in families:  # it only has to find the exception's name, which a few long steps do
+        return replace(settings, max_depth=3, learning_rate=0.4)
     if runs_unseen_problems(families):
         return replace(settings, max_depth=3, min_child_weight=10, reg_lambda=20)
     return settings

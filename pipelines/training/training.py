@@ -12,7 +12,7 @@ from misstep.pipelines.model.hierarchy import Hierarchy, score_levels
 from misstep.pipelines.model.prior import Prior
 from misstep.pipelines.model.taxonomy import Taxonomy
 from misstep.pipelines.training import rebalancing
-from misstep.pipelines.training.boosting import Examples, fit_levels
+from misstep.pipelines.training.boosting import Examples, fit_levels, thinned
 from misstep.pipelines.training.decoding import fit_decoder, macro_f1, unsure_threshold
 from misstep.pipelines.training.prior import fit_prior
 from misstep.pipelines.training.settings import Settings
@@ -33,6 +33,7 @@ def fit_hierarchy(
     class_prior: Sequence[float] | None,
     settings: Settings,
     rebalances_lightly: bool,
+    may_thin: bool,
     advance: Callable[[int], None],
 ) -> Hierarchy:
     small = len(groups) < _FEW_ROWS and not quick
@@ -48,6 +49,8 @@ def fit_hierarchy(
     if not (quick or rebalances_lightly):
         method = _best_rebalancing(training, validation, prior, settings, seed)
     balanced, watched = rebalancing.METHODS[method](training, seed), weigh(validation, seed)
+    if may_thin and len(groups) >= _FEW_ROWS:
+        balanced = thinned(balanced, prior, seed)
     models = dict(zip(names, fit_levels(balanced, watched, levels, prior, seed, advance), strict=True))
 
     level_scores = score_levels(prior, models, validation.matrix, taxonomy)

@@ -17,6 +17,8 @@ from misstep.features.program.caching import cache_folder
 from misstep.features.program.errors import InputError
 from misstep.features.program.forking import NO_FORK
 
+PYTHON_VERSION = "3.14"
+"""That of the CPython which comes with the pinned componentize-py."""
 _SERVER = Path(__file__).with_name("server.py")
 _PYTEST = ("pytest", "_pytest", "py", "pluggy", "iniconfig", "packaging", "pygments")
 _WORLD = """

@@ -6,7 +6,7 @@ something like it. So we look for a few inputs whose verdicts reproduce the labe
 
 1. `pool.py` makes candidate inputs. The output to expect is the one that most passing programs give, and an input on
    which they disagree is dropped, since the task evidently rules it out.
-2. `table.py` runs every program on every candidate, once.
+2. `sample.py` takes a capped, varied sample of the programs, and `table.py` runs each on every candidate, once.
 3. `selection.py` then works on that table alone. It picks the comparison that explains the labels best, and adds tests
    greedily, each at the place in the order where it puts most labels right.
 4. `problem_tests.py` is what a model keeps, and measures a new program with it.

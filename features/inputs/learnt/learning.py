@@ -2,7 +2,7 @@
 
 import zlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +11,7 @@ from misstep.features.causes.measurement import Measurement
 from misstep.features.engines.engine import Engine, Job
 from misstep.features.inputs.learnt import pool
 from misstep.features.inputs.learnt.problem_tests import ProblemTests
+from misstep.features.inputs.learnt.sample import varied_sample
 from misstep.features.inputs.learnt.selection import ClassOf, Ids, LabelledTable, Selection, select
 from misstep.features.inputs.learnt.table import RunTable
 from misstep.features.inputs.probe import interleaved
@@ -27,10 +28,14 @@ _NO_STUDENT = -1
 
 
 class LearntProblem(NamedTuple):
-    """`out_of_fold` has the measurement of each submission. It is empty where the other students gave no tests."""
+    """`out_of_fold` has the measurement of each submission. It is empty where the other students gave no tests.
+
+    `weights` says how many submissions each stands for. It is 0 outside the sample, where nothing was measured.
+    """
 
     tests: ProblemTests
     out_of_fold: list[Measurement]
+    weights: list[int]
 
 
 class _Example(NamedTuple):
@@ -39,38 +44,55 @@ class _Example(NamedTuple):
 
 
 def learn_problem(
-    engine: Engine, submissions: Sequence[Submission], classes: Sequence[int], class_of: ClassOf
+    engine: Engine,
+    submissions: Sequence[Submission],
+    classes: Sequence[int],
+    class_of: ClassOf,
+    behaviours: Sequence[Hashable] = (),
 ) -> LearntProblem | None:
-    """The submissions share one exercise. None if they are too few, or if no input suits the passing ones."""
-    learner = _Learner(engine, submissions, classes, class_of)
+    """The submissions share one task. None if they are too few, or if no input suits the passing ones.
+
+    `behaviours` may say how each has been seen to behave, so that the sample holds some of every sort.
+    """
+    learner = _Learner(engine, submissions, classes, class_of, behaviours or [None] * len(submissions))
     if not learner.has_enough:
         return None
     selection = learner.learn()
-    return selection and LearntProblem(selection.tests, learner.out_of_fold(submissions))
+    return selection and LearntProblem(selection.tests, learner.out_of_fold(submissions), learner.weights(submissions))
 
 
 class _Learner:
-    """A row of its table is one student's distinct program; the last is the reference, if there is a sound one."""
+    """A row of its table is one student's program in the sample; the last is the reference, if there is a sound one."""
 
     def __init__(
-        self, engine: Engine, submissions: Sequence[Submission], classes: Sequence[int], class_of: ClassOf
+        self,
+        engine: Engine,
+        submissions: Sequence[Submission],
+        classes: Sequence[int],
+        class_of: ClassOf,
+        behaviours: Sequence[Hashable],
     ) -> None:
         self._engine, self._exercise = engine, submissions[0].exercise
-        labels = {_example(one): class_id for one, class_id in zip(submissions, classes, strict=True)}
-        programs = {code: Program(code) for code in dict.fromkeys(example.code for example in labels)}
-        labels = {example: class_id for example, class_id in labels.items() if programs[example.code].tree}
-        self._row_of = {example: row for row, example in enumerate(labels)}
-        self._programs = [programs[example.code] for example in labels]
-        students = sorted({example.student for example in labels}, key=lambda name: (_scrambled(name), name))
-        self.has_enough = len(labels) >= FEWEST_PROGRAMS and len(students) >= FEWEST_STUDENTS
+        kinds = dict(zip(map(_example, submissions), zip(classes, behaviours, strict=True), strict=True))
+        programs = {code: Program(code) for code in dict.fromkeys(example.code for example in kinds)}
+        examples = [example for example in kinds if programs[example.code].tree]
+        students = sorted({example.student for example in examples}, key=lambda name: (_scrambled(name), name))
+        self.has_enough = len(examples) >= FEWEST_PROGRAMS and len(students) >= FEWEST_STUDENTS
+        sample = varied_sample([kinds[one] for one in examples], [one.student for one in examples])
+        self._weight_of = {example: sample.get(position, 0) for position, example in enumerate(examples)}
+        examples = [examples[position] for position in sample]
+        self._row_of = {example: row for row, example in enumerate(examples)}
+        self._programs = [programs[example.code] for example in examples]
         number_of = {name: number for number, name in enumerate(students)}
-        class_ids, student_ids = list(labels.values()), [number_of[example.student] for example in labels]
+        class_ids, student_ids = [kinds[one][0] for one in examples], [number_of[one.student] for one in examples]
+        self._repeats = list(sample.values())
 
         self._reference = _sound_reference(self._exercise)
         if self._reference:
             self._programs.append(self._reference)
             class_ids.append(0)
             student_ids.append(_NO_STUDENT)
+            self._repeats.append(1)
         table = RunTable(engine, self._exercise, self._programs)
         self._data = LabelledTable(table, np.array(class_ids), np.array(student_ids), class_of)
         self._ways = _comparisons(self._exercise)
@@ -106,6 +128,10 @@ class _Learner:
                     measured[row] = alike[cells.tobytes()]
         nothing = Measurement({})
         return [measured.get(self._row_of.get(_example(one), -1), nothing) for one in submissions]
+
+    def weights(self, submissions: Sequence[Submission]) -> list[int]:
+        """A program that does not compile needs no run, so it stands for itself."""
+        return [self._weight_of.get(_example(one), 1) for one in submissions]
 
     def _panel(self) -> list[Program]:
         """A few passing programs by different students, with the reference."""
@@ -145,6 +171,7 @@ class _Learner:
         """Without the rows of the fold that is held out, and without the inputs that were found for them alone."""
         rows = np.flatnonzero(~self._in_fold(self._data.students, held_out))
         columns = np.flatnonzero(~self._in_fold(np.array(self._found_for, dtype=np.intp), held_out))
+        rows = rows.repeat(np.array(self._repeats)[rows])  # once for each program that it stands for
         return select(self._data, rows, columns.tolist(), self._ways)
 
     @staticmethod

@@ -79,6 +79,7 @@ class ProblemTests:
                 [test.case.stdin, test.case.call, test.case.files, test.steps, [one.marked for one in test.outputs]]
                 for test in self.tests
             ],
+            "arguments": [test.case.args for test in self.tests],
             "decisive": self.decisive,
             "comparisons": [way.value for way in self.comparisons],
             "stops at wrong output": self.stops_at_wrong_output,
@@ -89,9 +90,10 @@ class ProblemTests:
 
     @classmethod
     def from_plain_state(cls, state: Mapping[str, Any]) -> "ProblemTests":
+        arguments = state.get("arguments", [()] * len(state["tests"]))  # earlier releases knew none
         tests = tuple(
-            Test(Case(stdin, call, files=files), Origin.LEARNT, tuple(map(Transcript, outputs)), fixed_steps=steps)
-            for stdin, call, files, steps, outputs in state["tests"]
+            Test(Case(stdin, call, "", files, args), Origin.LEARNT, tuple(map(Transcript, outputs)), fixed_steps=steps)
+            for (stdin, call, files, steps, outputs), args in zip(state["tests"], arguments, strict=True)
         )
         return cls(
             tests,

@@ -1,4 +1,5 @@
 import pickle
+import platform
 import statistics
 from dataclasses import replace
 
@@ -9,7 +10,7 @@ from command import misstep
 from sklearn.metrics import f1_score
 
 from misstep.features.program.errors import InputError
-from misstep.pipelines.data.load import load
+from misstep.pipelines.data.load import from_frame, load
 from misstep.pipelines.evaluation.baseline import run_baseline
 from misstep.pipelines.evaluation.metrics_file import read_metrics
 from misstep.pipelines.evaluation.outputs import write_together
@@ -21,6 +22,7 @@ from misstep.pipelines.report import render_page
 from misstep.pipelines.splits import plan_split, problem_groups
 from misstep.pipelines.training.measured import measure_dataset
 from misstep.pipelines.training.own_extractors import import_extractors
+from misstep.pipelines.training.provenance import hash_of_dataset
 
 pytestmark = pytest.mark.xdist_group("baseline")
 
@@ -191,6 +193,23 @@ def test_an_address_in_a_program_reaches_no_model_or_report(out):
     assert not any(b"ada@" in pickle.dumps(joblib.load(path)) for path in (out / "models/course").iterdir())
 
 
+def test_the_report_and_the_models_record_what_they_were_made_with(out, results):
+    made_from = joblib.load(out / "models/course/static.joblib").provenance_
+    recorded = (results.run.engine, results.run.judging_python, results.data.data_hash)
+    assert recorded == ("none", platform.python_version(), hash_of_dataset(load(out / "course.csv")))
+    assert (made_from["engine"], made_from["judging_python"], made_from["data_hash"]) == recorded
+    assert results.data.data_hash in (out / "reports/course/index.html").read_text(encoding="utf-8")
+    assert set(results.run.prediction_milliseconds) == {"static", "judged"}
+
+
+def test_the_hash_follows_the_rows_and_not_their_file(tmp_path):
+    table = course(3)
+    digest = hash_of_dataset(loaded(table, tmp_path))
+    assert hash_of_dataset(from_frame(table.assign(code=table["code"].str.replace("\n", "\r\n")))) == digest
+    for column in ("code", "label", "reference"):
+        assert hash_of_dataset(from_frame(table.assign(**{column: "NameError"}))) != digest
+
+
 def test_the_same_seed_gives_the_same_figures(out, results):
     again = run_baseline(load(out / "course.csv"), evidences=["static"], seed=3).results.models[0]
     assert (again.levels, again.confidence) == (results.models[0].levels, results.models[0].confidence)
@@ -241,6 +260,7 @@ def test_scarce_error_sets_get_a_model_that_never_saw_them(tmp_path, monkeypatch
     assert [(scores.rows, scores.contains) for scores in results.models[0].error_sets] == [(3, 1), (3, 1)]
     page = render_page(results)
     assert "an extra model" in page and "DeepSeek-V4-Pro" in page and "v2.0, official" in page
+    assert results.models[0].within_set.share.value == 1 and "78.7" in page and "0.84" in page
 
 
 def test_seven_classes_by_cross_validation(tmp_path):
@@ -250,10 +270,11 @@ def test_seven_classes_by_cross_validation(tmp_path):
     assert (run.results.split.folds, run.results.split.scored_rows) == (3, 45)
     assert [len(level.classes) for level in model.levels] == [2, 7]
     assert model.finest.accuracy.value > 0.9
-    assert (model.error_sets[0].rows, model.error_sets[0].contains) == (45, model.finest.accuracy.value)
+    assert (model.error_sets[0].rows, model.error_sets[0].contains_share) == (45, model.finest.accuracy.value)
     assert "trained on all 45 rows" in run.results.split.saved_models
     page = render_page(run.results)
     assert "Logic Error" not in page and "problem" not in page
+    assert "7-class task macro F1" in page and "Level B" not in page
 
 
 def test_sample_index_counts_the_test_files_unlabelled_rows(tmp_path):
@@ -263,4 +284,6 @@ def test_sample_index_counts_the_test_files_unlabelled_rows(tmp_path):
     assert misstep("baseline", "course.csv", "--split", "official", cwd=tmp_path).returncode == 0
     assert "judged evidence is left out" in (tmp_path / "reports/course/index.html").read_text(encoding="utf-8")
     assert {path.name for path in (tmp_path / "models/course").iterdir()} == {"static.joblib", "dry-run.joblib"}
+    run = read_metrics(tmp_path / "reports/course/metrics.json").run
+    assert run.engine == joblib.load(tmp_path / "models/course/dry-run.joblib").provenance_["engine"] != "none"
     assert pd.read_csv(tmp_path / "reports/course/predictions-dry-run.csv")["Sample_Index"].tolist() == [0, 2, 3, 4, 5]

@@ -8,6 +8,7 @@ from sklearn import metrics
 from misstep.pipelines.evaluation.confidence import review_queue
 from misstep.pipelines.evaluation.error_sets import KnownErrors
 from misstep.pipelines.evaluation.metrics import paired_differences, score_model
+from misstep.pipelines.evaluation.mistakes import examples_of_confusions
 from misstep.pipelines.evaluation.predictions import Predictions
 from misstep.pipelines.model.taxonomy import DEFECTS, PYMETA
 
@@ -83,7 +84,26 @@ def test_the_review_queue_has_confident_disagreements_then_high_entropy():
     queue = review_queue(rows)
     assert queue["id"].tolist() == ["3", "1", "2", "0"]
     assert queue["why"].tolist() == ["confident disagreement"] * 2 + ["high entropy"] * 2
-    assert [mistake.id for mistake in score_model(rows).mistakes] == ["3", "1", "2"]
+    assert examples_of_confusions(rows)["id"].tolist() == ["3", "1", "2"]
+
+
+def test_every_confusion_has_examples_and_the_largest_has_most():
+    predicted = [LOGIC] * 100 + [NAME] * 3 + [TYPE]
+    rows = predictions([OK] * 104, predicted, confidence=np.linspace(0.5, 1, 104), group=[0, 1, *[2] * 102])
+    examples = examples_of_confusions(rows)
+    assert examples["predicted"].value_counts().to_dict() == {LOGIC: 6, NAME: 2, TYPE: 1}
+    assert set(examples["group"]) == {0, 1, 2}
+
+
+def test_problems_and_lessons_come_worst_first():
+    rows = predictions([OK] * 6, [OK, NAME, NAME, TYPE, OK, OK], problem=list("abbbcc"), lesson=[*"xxxxy", ""])
+    scores = score_model(rows)
+    assert [(one.name, one.accuracy, one.commonest) for one in scores.by_problem] == [
+        ("b", 0, (OK, NAME)),
+        ("c", 1, None),
+        ("a", 1, None),
+    ]
+    assert [(one.name, one.rows, one.wrong) for one in scores.by_lesson] == [("x", 4, 3), ("y", 1, 0)]
 
 
 def test_each_source_is_scored():
@@ -95,9 +115,18 @@ def test_error_sets_beside_the_first_error_alone():
     true = [(SYNTAX, LOGIC), (NAME,), (TYPE,), (SYNTAX, NAME)]
     known = KnownErrors(PYMETA, true, [errors[0] for errors in true], np.arange(4))
     whole, first, several, _ = known.score([(LOGIC, SYNTAX), (NAME, LOGIC), (), (SYNTAX,)], [SYNTAX, NAME, OK, SYNTAX])
-    assert (whole.exact_match.value, whole.contains, whole.false_logic_error) == (0.25, 0.75, 1 / 3)
+    assert (whole.exact_match.value, whole.contains_share, whole.false_logic_error) == (0.25, 0.75, 1 / 3)
     assert whole.sample_f1 == pytest.approx((1 + 2 / 3 + 0 + 2 / 3) / 4)
     assert whole.micro_f1 == pytest.approx(2 * 4 / (6 + 6))
-    assert whole.macro_f1 == pytest.approx((0 + 2 / 3 + 1 + 2 / 3 + 0) / 5)
+    assert whole.macro_f1 == pytest.approx((2 / 3 + 1 + 2 / 3 + 0) / 4)  # no row is truly No Error
+    assert whole.contains == pytest.approx((1 + 1 + 0) / 3)
     assert (first.method, first.exact_match.value, first.false_logic_error) == ("first error alone", 0.25, 0)
     assert (several.rows, several.exact_match.value) == (2, 0.5)
+
+
+def test_a_prediction_can_miss_the_label_and_still_be_one_of_the_errors():
+    known = KnownErrors(PYMETA, [(SYNTAX, LOGIC)] * 4, [SYNTAX] * 4, np.arange(4))
+    within = known.within_set([SYNTAX, LOGIC, NAME, OK], [0.1, 0.3, 1.0, 2.0])
+    assert (within.share.value, within.disagreeing, within.disagreeing_share) == (0.5, 3, 1 / 3)
+    assert (within.entropy_inside, within.entropy_outside) == pytest.approx((0.2, 1.5))
+    assert known.within_set([SYNTAX] * 4, None).entropy_inside is None

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.base import clone
 from sklearn.metrics import log_loss
-from sklearn.model_selection import GridSearchCV, GroupKFold, cross_val_predict
+from sklearn.model_selection import GridSearchCV, GroupKFold
 from small_course import course
 
 from misstep.pipelines import Case, ErrorClassifier, Exercise, InputError, Submission, diagnose
@@ -217,7 +217,7 @@ def test_taking_rows_leaves_the_copies_of_other_rows_behind():
         (lambda: ErrorClassifier("static", learning_rate=0).fit(TABLE, LABELS), "learning_rate is 0"),
         (lambda: ErrorClassifier("static").fit(TABLE, LABELS, sample_weight=[1]), "sample_weight needs"),
         (lambda: ErrorClassifier("static").fit(TABLE, LABELS, sample_weight=LABELS == "No error"), "fewer than 2"),
-        (lambda: cross_val_predict(ErrorClassifier("static"), TABLE, LABELS, method="predict_proba"), "cv.split"),
+        (lambda: ErrorClassifier("static").fit(TABLE, [3] * len(TABLE)), "1 class"),
         (lambda: ErrorClassifier("psychic").fit(TABLE, LABELS), "choose static or dry-run or judged"),
         (lambda: ErrorClassifier("static", extractors=[EXTRACTORS["judge"]()]).fit(TABLE, LABELS), "judged"),
         (lambda: ErrorClassifier("static", extractors=[EXTRACTORS["parse"]()] * 2).fit(TABLE, LABELS), "of its own"),

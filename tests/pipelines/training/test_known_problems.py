@@ -9,12 +9,16 @@ import pytest
 from command import misstep
 from small_course import PROBLEMS, READ
 
+from misstep.features.families.dry_run import DryRun
 from misstep.pipelines import ErrorClassifier, Exercise, Submission, diagnose, load, load_data
 from misstep.pipelines.evaluation.coverage import coverage_sections
 from misstep.pipelines.evaluation.study import Study
 from misstep.pipelines.splits import plan_split, problem_groups
 from misstep.pipelines.stored import load_predictor
-from misstep.pipelines.training.measured import measure_dataset
+from misstep.pipelines.support.engines import DEFAULT_ENGINE
+from misstep.pipelines.training.inputs import leaf_ids
+from misstep.pipelines.training.known_problems import learn_every_problem
+from misstep.pipelines.training.measured import measure_dataset, measure_for_training
 
 SOME = PROBLEMS[:6]
 
@@ -87,6 +91,14 @@ def test_a_problem_is_still_known_after_an_edit_that_keeps_its_task(model, cours
     ]
     shares = model.predictor_.share_out([replace(known, exercise=exercise) for exercise in exercises])
     assert [(own.has_learnt_tests, rows) for own, rows in shares] == [(False, [2]), (True, [0, 1])]
+
+
+def test_a_problem_that_was_set_again_in_other_words_shares_its_tests(course):
+    submissions = [one for one in course.submissions() if one.exercise == course.problems["q1"].exercise]
+    reworded = [replace(one, exercise=replace(one.exercise, statement=one.student)) for one in submissions]
+    leaves = leaf_ids(course.frame["label"][course.frame["problem"] == "q1"], course.taxonomy)
+    learnt = learn_every_problem(measure_for_training(reworded, [DryRun()]), leaves, DEFAULT_ENGINE)
+    assert (len(learnt.tests), len(set(learnt.tests.values()))) == (10, 1)
 
 
 def test_hidden_tests_and_judge_output_change_nothing(model, tmp_path):

@@ -7,6 +7,7 @@ import pytest
 from misstep.features.engines.choice import DEFAULT_ENGINE
 from misstep.features.inputs.learnt.learning import learn_problem
 from misstep.features.inputs.learnt.problem_tests import ProblemTests
+from misstep.features.inputs.learnt.sample import MOST_PROGRAMS
 from misstep.features.judging.judge import judge
 from misstep.features.program.comparison import Comparison
 from misstep.features.program.program import Program
@@ -97,3 +98,10 @@ def test_no_program_is_kept():
 
 def test_too_few_programs_give_no_tests():
     assert learn(LARGEST, (GUARDED, PASS)) is None
+
+
+def test_a_rare_fault_among_many_programs_is_learnt_from_a_sample():
+    kinds = [(f"{GUARDED}\nversion = {number}", PASS) for number in range(40)]
+    learnt = learn(LARGEST, *kinds, (UNGUARDED, INDEX))
+    assert sum(map(bool, learnt.weights)) == MOST_PROGRAMS and sum(learnt.weights) == 41 * 6
+    assert [found.exception for found in findings(learnt, LARGEST, OTHER_UNGUARDED)] == ["IndexError"]
