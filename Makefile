@@ -1,8 +1,9 @@
 PYTHON ?= python3
 VENV ?= .venv
+CHROMIUM ?= chromium
 BIN := $(VENV)/bin
 
-.PHONY: baseline models test lint types
+.PHONY: baseline models sample test lint types
 
 baseline: $(VENV)/.installed
 	$(BIN)/misstep baseline $(if $(DATA),"$(DATA)") $(if $(SPLIT),--split "$(SPLIT)") $(if $(PROBLEMS),--problems "$(PROBLEMS)")
@@ -10,6 +11,12 @@ baseline: $(VENV)/.installed
 # The models that ship in the package. A test says when they are stale.
 models: $(VENV)/.installed
 	$(BIN)/python -m misstep.pipelines.corpus.built_in_models
+
+# The sample report, and the README's picture of it.
+sample: $(VENV)/.installed-dev
+	$(BIN)/misstep baseline
+	cp $(addprefix reports/starter/,index.html metrics.json headline.csv headline.tex) reports/sample/
+	$(CHROMIUM) --headless --hide-scrollbars --window-size=1100,800 --screenshot=docs/report.png "file://$(CURDIR)/reports/sample/index.html"
 
 test: $(VENV)/.installed-dev
 	$(BIN)/pytest -n 2 --dist loadgroup
