@@ -5,12 +5,12 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Self
 
-from misstep.features.engines.cpython.inside.scratch import compared_text
 from misstep.features.engines.engine import Job, Run, RunOptions
 from misstep.features.engines.transcript import Transcript
 from misstep.features.engines.unit_tests import UnitTests
 from misstep.features.judging.running import steps_allowed
 from misstep.features.program.comparison import Comparison
+from misstep.features.program.lexer import with_line_feeds
 from misstep.features.program.submission import Case, Exercise
 
 
@@ -57,7 +57,7 @@ class Test:
     @classmethod
     def stated(cls, case: Case, origin: Origin, fixed_steps: int = 0) -> Self:
         """The test that expects what its case says."""
-        files = tuple((name, compared_text(text.encode("utf-8", "replace"))) for name, text in case.writes)
+        files = tuple((name, with_line_feeds(text)) for name, text in case.writes)
         return cls(case, origin, (Transcript(case.expected, files),), fixed_steps=fixed_steps)
 
     def with_files_of(self, reference: Run) -> Self:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from posixpath import basename, dirname
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from misstep.features.program.several_files import files_in, is_module_path, module_name
 from misstep.features.program.submission import Case
@@ -16,35 +16,42 @@ from misstep.pipelines.data.programs import is_test_name
 from misstep.pipelines.data.written_tests import CannotFollowError, plain_examples
 
 SOLUTION_FOLDERS = ("solution", "solutions", "reference")
-_STARTER_FOLDERS = ("starter",)
-_FOLDERS = (*SOLUTION_FOLDERS, *_STARTER_FOLDERS)
+_STARTER_FOLDER = "starter"
+_Content = TypeVar("_Content")
 _REFERENCES = [f"{name}.py" for name in REFERENCE_NAMES]
 _FILE = r"[\w/-]+\.py\b"
 _VERB = r"(?:write|create|implement|complete|finish|define|submit|upload|(?:hand|turn|fill) in)\b"
-_FILLER = r"(?:an?|the|your|own|new|python|both|and|also|all|two|three|four|following|these|called|named|modules?|files?|programs?|scripts?)"  # noqa: E501
-_IS_GIVEN = r" (?:is|are|has|have|will)\b|[ ,(]+(?:which is |already )?(?:given|provided|supplied|unchanged)"
-# "Write a class Cart in cart.py", "Write two modules, cart.py and shop.py", and "In cart.py, write a class".
-_ASKS = re.compile(
-    rf"\b{_VERB}(?:(?!\b(?:that|which|what|with|from|by|to|\w+ing|\w+ed|given|found)\b)[^.;\n]){{0,80}}?"
-    rf"\bin(?: {_FILLER})* {_FILE}"
-    rf"|\b{_VERB}(?:[\s:,*-]++(?:{_FILE}(?!{_IS_GIVEN})(?: \([^()]*\))?|{_FILLER}\b|\d\.))++"
-    rf"|\bin(?: {_FILLER})* {_FILE},? (?:you (?:will|must|should) )?{_VERB}",
-    re.IGNORECASE,
+_FILLER = (
+    r"(?:an?|the|your|own|new|python|both|and|also|all|two|three|four|following|these|called|named"
+    r"|modules?|files?|programs?|scripts?)"
 )
+_IS_GIVEN = r" (?:is|are|has|have|will)\b|[ ,(]+(?:which is |already )?(?:given|provided|supplied|unchanged)"
+_OBJECT = r"(?:(?!\b(?:that|which|what|with|from|by|to|\w+ing|\w+ed|given|found)\b)[^.;\n]){0,80}?"
+_FILES = rf"(?:[\s:,*-]++(?:{_FILE}(?!{_IS_GIVEN})(?: \([^()]*\))?|{_FILLER}\b|\d\.))++"
+_WAYS_TO_ASK = (
+    rf"(?:{_VERB}|put|split|divide){_OBJECT}\bin(?:to)?{_FILES}",  # Write a class Cart in cart.py
+    rf"{_VERB}{_FILES}",  # Hand in two modules, cart.py and shop.py
+    rf"in(?: {_FILLER})* {_FILE},? (?:you (?:will|must|should) )?{_VERB}",  # In cart.py, write a class
+    rf"your(?: {_FILLER})* {_FILE}",
+    rf"{_FILE} (?:must|should) (?:define|contain|have|hold|provide|implement)",
+)
+_ASKS = re.compile("|".join(rf"\b{way}" for way in _WAYS_TO_ASK), re.IGNORECASE)
 
 
 class AskedFiles(NamedTuple):
     """main: the file that is run, or that the tests take the answer for. Empty if its name does not matter.
     others: the other files to write.
     reference, starter: the teacher's versions of them all, each as one text.
-    taken: the exercise's files that hold these, or any other version of them.
+    versions: the text of every version of them that the exercise has.
+    rest: its other files, by their names in the working folder.
     """
 
     main: str
     others: tuple[str, ...]
     reference: str
     starter: str
-    taken: dict[str, str]
+    versions: str
+    rest: dict[str, Path]
 
 
 def asked_files(
@@ -56,13 +63,18 @@ def asked_files(
     it, or if the tests import it and the exercise lacks it.
     """
     texts = {name: program_text(path) for name, path in paths.items() if is_module_path(name)}
-    solved, begun = (_within(folders, texts) for folders in (SOLUTION_FOLDERS, _STARTER_FOLDERS))
-    given = {name: text for name, text in texts.items() if name.partition("/")[0] not in _FOLDERS}
-    solved = {name: text for name, text in solved.items() if given.get(name) != text or not text.strip()}
+    solved, begun = _within(SOLUTION_FOLDERS, texts), _within([_STARTER_FOLDER], texts)
+    # What students start with is supplied, unless the solution changes it.
+    handed_out = {name: path for name, path in _within([_STARTER_FOLDER], paths).items() if name not in begun}
+    handed_out |= {name: paths[f"{_STARTER_FOLDER}/{name}"] for name in begun if begun[name] == solved.get(name)}
+    rest = handed_out | {name: path for name, path in paths.items() if not _is_version(name)}
+    given = {name: texts.get(name, begun.get(name, "")) for name in rest if is_module_path(name)}
+    solved = {name: text for name, text in solved.items() if given.get(name) != text}
     told = {f"{subject_of(name)}.py" for name in tests} | named_as_asked(statement)
     helpers = {path for path in imported_paths(reference) if path in given or path in solved}
     if tests:
-        sure = {*solved, *re.findall(_FILE, statement)}
+        wanted = re.findall(r"check_submitted_files\([^()]*\)", "\n".join(tests.values()))  # as Gradescope's tests say
+        sure = {*solved, *re.findall(_FILE, "\n".join((statement, *wanted)))}
         main, *imported = students_modules(exercise, tests, {*given, *solved}, sure, helpers)
     else:
         main, imported = "" if reference or not solved else main_module(exercise, solved), []
@@ -77,8 +89,9 @@ def asked_files(
         raise CannotFollowError("its tests run the solution, which has several modules")
     starter = with_modules(starter or begun.get(main, ""), main, begun, others)
     same_names = {basename(name) for name in (main, *others)} - {"__init__.py"}
-    taken = {name: text for name, text in texts.items() if name not in given or basename(name) in same_names}
-    return AskedFiles(main, tuple(others), reference, starter, taken)
+    rest = {name: path for name, path in rest.items() if basename(name) not in same_names}
+    versions = "\n".join(text for name, text in texts.items() if name not in rest)
+    return AskedFiles(main, tuple(others), reference, starter, versions, rest)
 
 
 def with_modules(code: str, name: str, modules: Mapping[str, str], asked: Collection[str]) -> str:
@@ -112,6 +125,11 @@ def named_as_asked(statement: str) -> set[str]:
     return {basename(name) for asking in _ASKS.findall(plain) for name in re.findall(_FILE, asking)}
 
 
-def _within(folders: Collection[str], texts: Mapping[str, str]) -> dict[str, str]:
-    parted = ((*name.partition("/")[::2], text) for name, text in texts.items())
-    return {inner: text for folder, inner, text in parted if folder in folders and not is_test_name(basename(inner))}
+def _within(folders: Collection[str], files: Mapping[str, _Content]) -> dict[str, _Content]:
+    parted = ((*name.partition("/")[::2], content) for name, content in files.items())
+    return {inner: one for folder, inner, one in parted if folder in folders and not is_test_name(basename(inner))}
+
+
+def _is_version(name: str) -> bool:
+    folder = name.partition("/")[0]
+    return folder == _STARTER_FOLDER or (folder in SOLUTION_FOLDERS and name.endswith(".py"))

@@ -227,10 +227,10 @@ def _problem(key: str, paths: Paths, test_names: list[str]) -> Problem:
     others = {name: path for name, path in paths.items() if name not in taken}
     statement = _statement(paths)
     asked = asked_files(key, statement, reference, starter, sources, others)
-    module_file, modules, reference, starter, versions = asked
-    module, others = module_name(module_file), {name: path for name, path in others.items() if name not in versions}
+    module_file, modules, reference, starter, versions, others = asked
+    module = module_name(module_file)
     inputs = (text for test in tests for text in (test.case.stdin, *test.case.args))
-    public = "\n".join([statement, reference, starter, *versions.values(), *inputs])
+    public = "\n".join([statement, reference, starter, versions, *inputs])
     shown, hidden = _data_files(others, public, sources)
     exercise = Exercise(statement, reference, starter, files=checked_files(shown), modules=modules)
     name = module.rpartition(".")[2]

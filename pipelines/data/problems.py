@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from misstep.features.engines.cpython.inside.scratch import compared_text
 from misstep.features.engines.unit_tests import tests_in_call
 from misstep.features.program.errors import InputError
 from misstep.features.program.modules import module_exists
@@ -166,6 +167,7 @@ def _json_test(test: dict[str, Any], where: str, has_reference: bool) -> Written
     checks_itself = ("assert" in call and "print" not in call) or tests_in_call(call) is not None
     has_expected = test.get("expected") is not None or checks_itself
     files, writes = (_json_files(test, key, where) for key in ("files", "writes"))
+    writes = tuple((name, compared_text(text.encode("utf-8", "replace"))) for name, text in writes)
     has_expected = has_expected or bool(writes and not has_reference)
     case = Case(stdin, call, expected, files, _json_args(test, where), writes)
     return WrittenTest(case, is_example, has_expected)

@@ -128,11 +128,20 @@ def test_an_asked_module_is_part_of_the_reference_and_is_not_supplied(saved, fil
     assert not problem.unit_tests or CART not in dict(problem.unit_tests.files).values()
 
 
+def test_what_students_start_with_is_supplied_unless_the_solution_changes_it(saved):
+    files = {"solution/run.py": SHOP, "solution/cart.py": CART, "starter/run.py": "pass", "starter/cart.py": CART}
+    exercise = read_problems(saved("shop/", files | {"starter/stock.csv": "1"}))["shop"].exercise
+    assert (exercise.reference, exercise.starter, exercise.modules) == (SHOP, "pass", ())
+    assert dict(exercise.files) == {"cart.py": CART, "stock.csv": "1"}
+
+
 @pytest.mark.parametrize(
     ("statement", "asked"),
     [
         ("Hand in these two files:\n\n- `a.py` (the class)\n- **b.py**\n\nWe give you c.py.", "ab"),
         ("Implement the class Cart in the module a.py. Then, in b.py, write a menu.", "ab"),
+        ("Split the work into two files: a.py and b.py. Put g.py in the same folder. Test your c.py.", "abc"),
+        ("a.py must define Cart. b.py has all that you need.", "a"),
         ("Write a.py, and b.py is given. Submit a.py and c.py (unchanged).", "a"),
         ("Write a program that uses b.py. Complete it by calling the functions in c.py. Do not change d.py.", ""),
     ],
