@@ -224,7 +224,7 @@ class StudentExercise:
     """One student's work on the problem at position `problem`. All but `history` is of the latest attempt.
 
     history: oldest first. mistake: set if it fails. gap: why it was not judged, if so.
-    guessed: a model said whether it passes.
+    guessed: a model said whether it passes. mark: its tests and points in words, if marks were asked for.
     """
 
     problem: int
@@ -233,6 +233,7 @@ class StudentExercise:
     mistake: Symptom | None
     gap: str
     guessed: bool
+    mark: str
 
     @property
     def stuck(self) -> bool:

@@ -7,7 +7,10 @@ from itertools import groupby
 from pathlib import Path
 from urllib.parse import quote
 
+from misstep.pipelines.data.students import students_of_rows
+from misstep.pipelines.labelling.marks import latest_rows
 from misstep.pipelines.overview.attempts import StudentAttempt, grouped_by
+from misstep.pipelines.overview.course import AssessedCourse
 from misstep.pipelines.overview.name_words import plain
 from misstep.pipelines.overview.quoting import Quoter
 from misstep.pipelines.overview.results import Basis, Streak, StudentExercise, StudentSummary
@@ -39,6 +42,7 @@ def roster_of(attempts: Sequence[StudentAttempt], people: Mapping[str | int, str
 
 
 def student_summaries(
+    course: AssessedCourse,
     problems: Sequence[Sequence[StudentAttempt]],
     places: Mapping[int, tuple[int, int]],
     roster: Mapping[str | int, int],
@@ -47,17 +51,23 @@ def student_summaries(
     pages: Mapping[str | int, str],
 ) -> tuple[StudentSummary, ...]:
     """In the roster's order. `places` has the positions of each failing row's problem and mistake."""
+    # Pages and marks count the rows in other languages too, which the attempts leave out.
+    rows = [row for row, name in enumerate(course.dataset.column("id")) if name not in course.dataset.other_languages]
+    marks = _marks_by_row(course)
     exercises: dict[str | int, dict[int, StudentExercise]] = {student: {} for student in roster}
     for problem, attempts in enumerate(problems):
-        for student, history in grouped_by(attempts, lambda attempt: attempt.student).items():
+        for student, own_attempts in grouped_by(attempts, lambda attempt: attempt.student).items():
             if student in roster:
-                exercises[student][problem] = _exercise(problem, history, places, quoter)
+                history = sorted(own_attempts, key=lambda attempt: attempt.order)
+                mark = marks.get(rows[history[-1].row], "")
+                exercises[student][problem] = _exercise(problem, history, places, mark, quoter)
     summaries = []
     for number, (student, own) in enumerate(exercises.items(), 1):
         if people is None:
             name, page = f"{'Student' if isinstance(student, str) else 'Submission'} {number}", ""
         else:
-            name, page = quoter.text(people.get(student, str(student))), pages.get(student, "")
+            name = quoter.text(people.get(student, str(student)))
+            page = pages.get(student if isinstance(student, str) else rows[student], "")
         stuck = sum(one.stuck for one in own.values())
         passed = sum(not (one.mistake or one.gap) for one in own.values())
         summaries.append(StudentSummary(name, page, stuck, passed, own))
@@ -73,8 +83,20 @@ def address_of(page: Path, linked_from: Path) -> str:
     return quote(os.fsencode(Path(relative).as_posix()))
 
 
+def _marks_by_row(course: AssessedCourse) -> dict[int, str]:
+    if course.marks is None:
+        return {}
+    earned = {(mark.student, mark.problem): mark.points for mark in course.marks.rows}
+    students, keys = students_of_rows(course.dataset), course.dataset.column("problem")
+    return {
+        row: f"{one.passed} of {one.tests} tests passed, {one.points:g} of {one.max_points:g} points"
+        for row in latest_rows(course.dataset)
+        if keys[row] and (one := earned.get((students[row].members()[0], keys[row])))
+    }
+
+
 def _exercise(
-    problem: int, attempts: Sequence[StudentAttempt], places: Mapping[int, tuple[int, int]], quoter: Quoter
+    problem: int, history: Sequence[StudentAttempt], places: Mapping[int, tuple[int, int]], mark: str, quoter: Quoter
 ) -> StudentExercise:
     def ending(attempt: StudentAttempt) -> tuple[str, int | None]:
         if attempt.assessment.fault:
@@ -83,7 +105,6 @@ def _exercise(
             return "Not judged", None
         return "Probably right" if attempt.assessment.basis is Basis.PREDICTED else "Passed", None
 
-    history = sorted(attempts, key=lambda attempt: attempt.order)
     streaks = (
         Streak(quoter.text(title), mistake, len(list(run))) for (title, mistake), run in groupby(history, ending)
     )
@@ -95,4 +116,5 @@ def _exercise(
         mistake=symptom_of([latest], quoter, _LINES_SHOWN) if latest.assessment.fault else None,
         gap=quoter.text(latest.assessment.gap),
         guessed=latest.assessment.basis is Basis.PREDICTED,
+        mark=mark,
     )

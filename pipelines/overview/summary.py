@@ -71,7 +71,7 @@ def summarise(
         concepts=concepts_of(failing, places, roster),
         without_concept=sum(not concept_of(attempt) for attempt in failing),
         problems=tuple(problems),
-        students=student_summaries(list(attempts.values()), places, roster, quoter, people, pages or {}),
+        students=student_summaries(course, list(attempts.values()), places, roster, quoter, people, pages or {}),
         commonest=_commonest(problems),
         flagged=_flagged_positions(problems),
         model=f"{quoter.text(model_name)}, with {course.model_evidence} evidence" if course.model_evidence else None,
@@ -169,7 +169,8 @@ def gaps_in(dataset: Dataset, engine: EngineChoice) -> Iterator[str]:
         yield f"{lacking(nameless, 'student')}, so each of those submissions counts by itself, and none as still stuck."
     if missing := int((frame["problem"] == "").sum()):
         yield f"{lacking(missing, 'problem')}, so those submissions are taken as one problem unless statements differ."
-    if nameless < len(frame) and (missing := int((frame["time"] == "").sum())):
+    has_repeats = frame[frame["student"] != ""].duplicated(["student", "problem"]).any()
+    if has_repeats and (missing := int((frame["time"] == "").sum())):
         yield f"{lacking(missing, 'time')}, so the order of the rows says which submission is the latest."
     tested = [key for key, problem in dataset.problems.items() if problem.has_tests]
     unjudged = [key for key, problem in dataset.problems.items() if problem.unjudged]  # a note says why

@@ -23,7 +23,7 @@ def symptom_of(alike: Sequence[StudentAttempt], quoter: Quoter, around_mark: int
     finding = fault.best_finding
     line = finding.line if finding else None
     marked = line or _first_line_changed(attempt)
-    failing_input = quoter.input(fault.test, fault.finding and fault.finding.case, attempt)
+    failing_input = quoter.input(fault.test, fault.finding.case if fault.finding else None, attempt)
     difference = quoter.difference(fault.finding) if fault.finding else None
     # A fix is shown as lines, so the sentence need not advise another change beside it.
     sentence = _NO_REASON if finding is None else finding.message if fault.fix else finding.message_with_change

@@ -38,11 +38,11 @@ def course_folder(tmp_path_factory):
 def course_of(course_folder):
     """Takes rows or a path. Without a `model`, asking for one fails the test."""
 
-    def course(data, model=None, **written):
+    def course(data, model=None, with_marks=False, **written):
         path = course_folder(data, **written) if isinstance(data, list) else data
         dataset = load(path, ReadOptions(names=True), labelled=False)
         predictor = model and model.predictor_
-        return assess_course(dataset, lambda: predictor or pytest.fail("no model is needed"))
+        return assess_course(dataset, lambda: predictor or pytest.fail("no model is needed"), with_marks=with_marks)
 
     return course
 

@@ -32,7 +32,7 @@ CUT_OFF = """() => [...document.querySelectorAll('pre, mark, summary, dd')]
 @pytest.fixture(scope="module")
 def written(course_folder, tmp_path_factory):
     folder, out = course_folder(ROWS), tmp_path_factory.mktemp("out")
-    outputs = ("--out", out / "class.html", "--feedback", out / "pages #1", "--names")
+    outputs = ("--out", out / "class.html", "--feedback", out / "pages #1", "--names", "--marks", out / "marks.csv")
     done = misstep("overview", folder, *outputs, env={"PYTHONHASHSEED": "1"})
     assert done.returncode == 0 and str(out / "class.html") in done.stdout, done.stderr
     return folder, out / "class.html", out / "pages #1" / "feedback-Zoë-Sá.html"
@@ -40,7 +40,7 @@ def written(course_folder, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def assessed(written, course_of):
-    return course_of(written[0])
+    return course_of(written[0], with_marks=True)
 
 
 @pytest.fixture
@@ -83,6 +83,7 @@ def test_the_grid_leads_to_a_students_present_mistake_and_own_page(lecturers):
     lecturers.locator(".grid tr", has_text="Zoë").get_by_text("✗2").click()
     expect(lecturers.locator(":target")).to_be_in_viewport()
     expect(lecturers.locator(":target")).to_contain_text("ZeroDivisionError")
+    expect(lecturers.locator(":target")).to_contain_text("0 of 3 tests passed, 0 of 3 points")
     lecturers.locator(".student:visible").get_by_text("Their own page").click()
     expect(lecturers.locator("h1")).to_have_text("Feedback for Zoë Sá")
 
@@ -148,7 +149,7 @@ def test_without_names_the_page_neither_names_nor_links_a_student(assessed):
 def test_every_run_writes_the_same_page(written, assessed):
     addresses = {own.key: address_of(written[2].with_name(own.file_name), written[1]) for own in feedback_of(assessed)}
     again = pages.render_overview(summarise(assessed, "a model", names=True, pages=addresses))
-    assert again == written[1].read_text(encoding="utf-8")
+    assert written[1].read_text(encoding="utf-8").startswith(again)  # a comment follows, by which misstep knows it
 
 
 def test_the_page_never_replaces_its_data(written):
