@@ -158,7 +158,7 @@ def test_the_web_service_answers_under_gunicorn(post):
         (DOUBLE, 0, "No Error"),
         ("print(x)", 1, "Name Error: line 1"),
         (None, 2, ""),
-        ("import turtle\nturtle.forward(int(input()))", 3, ""),
+        ("import tkinter\ntkinter.Tk()", 3, ""),
     ],
 )
 def test_the_autograder_gives_feedback_and_a_status(tmp_path, code, status, feedback):

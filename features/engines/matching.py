@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from misstep.features.engines.transcript import Transcript
+from misstep.features.engines.transcript import ANY_WORD, WORD, Transcript
 from misstep.features.program.comparison import Comparison
 from misstep.features.program.program import UNWRITABLE, Program
 
@@ -16,6 +16,7 @@ _NUMBER = r"(?<![\w.])-?\d{1,300}(?:\.\d{1,300})?(?:[eE][-+]?\d{1,3})?(?!\d)"
 _NUMBERS = re.compile(f"({_NUMBER})")
 # A Chinese or Japanese character is a word by itself, since those scripts have no spaces.
 _WORDS = re.compile(rf"({_NUMBER})|([\u3040-\u9fff]|[^\W\d\u3040-\u9fff]+|\d+)")
+_ANY_OR_WORD = re.compile(rf"{ANY_WORD}|{WORD}")
 _FACTORY = re.compile(r"(?<=defaultdict\()<[^,]*>, ")
 _CONTAINERS_OF_ONE_VALUE = re.compile(r"Counter|defaultdict|OrderedDict|frozenset|np\.(?:u?int|float|str_)\d*")
 _LONGEST_LITERAL = 20_000
@@ -76,6 +77,10 @@ def _same_output(actual: Transcript, expected: Transcript, comparison: Compariso
     got, wanted = shown(actual, comparison), shown(expected, comparison)
     if got == wanted:
         return True
+    if ANY_WORD in wanted:
+        wanted = _with_drawn_words(wanted, got)
+        if got == wanted:
+            return True
     match comparison.without_flags:
         case Comparison.TOKENS:
             return _same_tokens(got, wanted, comparison.flags)
@@ -87,6 +92,18 @@ def _same_output(actual: Transcript, expected: Transcript, comparison: Compariso
             # [1, 2] stands within [1, 2, 3], but no test takes one returned value for the other.
             return _same_values(got, wanted) or (not actual.has_returned_values and _holds_answer(got, wanted))
     return False
+
+
+def _with_drawn_words(wanted: str, got: str) -> str:
+    """What is expected, with the program's own word for each that may be any."""
+    count = len(_ANY_OR_WORD.findall(wanted))
+    own = iter(_ANY_OR_WORD.findall(got)[-count:])  # the answer comes last, after any words of the program's own
+
+    def filled(word: re.Match[str]) -> str:
+        drawn = next(own, "")
+        return drawn if word[0] == ANY_WORD else word[0]
+
+    return _ANY_OR_WORD.sub(filled, wanted)
 
 
 def _fits_pattern(output: str, pattern: str) -> bool:

@@ -19,6 +19,9 @@ TEST_BEGINS = f"{_MARK}c"
 """Comes after the program has loaded, where a test has code of its own. Printed text follows it."""
 TEST_PRINT = "_m_pr"
 """Stands for `print` in a test's code, to mark what it shows as returned. Being as long, it moves no column."""
+WORD = r"-?\d+\.\d+|-?\w+"
+ANY_WORD = "\u22ef"
+"""Three raised dots. In an expected output they stand for a word or number that is drawn at random."""
 
 _ADDRESS = re.compile(r"(?<= at 0x)[0-9a-f]{6,16}\b")
 

@@ -11,6 +11,7 @@ from misstep.features.causes.output_advice import LAYOUT
 from misstep.features.engines.choice import DEFAULT_ENGINE, EngineChoice
 from misstep.features.engines.engine import End
 from misstep.features.families.base import Family
+from misstep.features.inputs.probe import Probe
 from misstep.features.inputs.suite import Suite, suite_for
 from misstep.features.inputs.trying import dry_run
 from misstep.features.inputs.vary_stdin import holds_data
@@ -55,10 +56,11 @@ class DryRun(RunsPrograms):
         values["answers looked up"] = answers_looked_up(program)
         values["canned branches"] = canned_branches(program)
         values["canned branches in the reference"] = canned_branches(parse(exercise.reference))
-        values |= _effort(program, trials, suite) | _first_failure(trials)
+        values |= _effort(program, trials, suite) | _first_failure(trials) | _thoroughness(trials, suite)
         if suite.doubt:
             values[suite.doubt] = 1
         facts = {"ran": verdict.engine or None, "gap": _gap(verdict, len(exercise.examples)) or suite.gap or None}
+        facts["weak inputs"] = suite.weakness or None
         if verdict.failure and _is_only_slow(program, verdict.failure):
             facts["may only be slow"] = "yes"
         return Measurement(values, _findings(program, verdict), facts)
@@ -162,6 +164,21 @@ def _first_failure(trials: Sequence[Trial]) -> dict[str, float]:
     }
 
 
+def _thoroughness(trials: Sequence[Trial], suite: Suite) -> dict[str, float]:
+    """What a pass is worth, and whether a crash is on the input that programs most often forget."""
+    killed, mutants = suite.deciding.killed, suite.deciding.mutants
+    values = {"share of mutants killed": killed / mutants} if mutants else {}
+    if crash := next(filter(_raises_on_too_few, trials), None):
+        values["raises on the smallest collection"] = 1
+        values[f"raises {_named(crash.run.exception)} on the smallest collection"] = 1
+    return values
+
+
+def _raises_on_too_few(trial: Trial) -> bool:
+    """Whether it raised on an empty or single collection which the reference copes with, and is usual otherwise."""
+    return trial.mark is Mark.RAISES and isinstance(trial.test, Probe) and trial.test.is_smallest
+
+
 def _gap(verdict: Verdict, examples: int) -> str:
     """Why the runs say less than they should, if so. To run out of steps on made-up inputs alone is no gap."""
     if verdict.not_run:
@@ -194,7 +211,7 @@ def _is_only_slow(program: Program, trial: Trial) -> bool:
 
 def _is_edge_case(program: Program, trial: Trial) -> bool:
     """A made-up input may be larger than any test."""
-    is_made_up = trial.origin in (Origin.VARIATION, Origin.MADE_UP, Origin.SPECIAL)
+    is_made_up = not trial.origin.is_example and trial.origin is not Origin.OWN
     return trial.origin is Origin.EDGE or (is_made_up and _is_only_slow(program, trial))
 
 

@@ -141,6 +141,7 @@ class Follower:
                 self._method(parent, use)
             case ast.Call() if parent.func is node:
                 use.hints.add(Hint.OPAQUE)
+                use.called_with = len(parent.args)
             case ast.Call():
                 self._argument(node, parent, use)
             case ast.BinOp(left, operator, right):

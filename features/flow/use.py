@@ -61,6 +61,7 @@ class Use:
     items, parsed, pieces: the uses of its elements, of what `eval` makes of it, and of what `split` makes of it.
     entries, attributes: the uses of what it holds under constant keys, and under names.
     width: how many elements it is unpacked into; `least`: how many its constant indexes need.
+    called_with: how many arguments it is given, if it is called.
     """
 
     hints: set[Hint] = field(default_factory=set)
@@ -75,6 +76,7 @@ class Use:
     separator: str = " "
     width: int = 0
     least: int = 0
+    called_with: int | None = None
 
     @property
     def kind(self) -> str:

@@ -4,9 +4,8 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from misstep.features.inputs.boundaries import ON
 from misstep.features.inputs.probe import Probe, spread_over
-from misstep.features.inputs.properties import MALFORMED
+from misstep.features.inputs.properties import MALFORMED, TOO_FEW
 from misstep.features.judging.tests import Origin
 
 
@@ -16,7 +15,7 @@ class _Quota(NamedTuple):
     edge: int
 
 
-_CALLS, _TEXTS = _Quota(15, 3, 6), _Quota(10, 2, 4)
+_CALLS, _TEXTS = _Quota(13, 3, 6), _Quota(9, 2, 4)
 _STEPS_OF_ORDINARY, _STEPS_OF_OTHERS = 1500, 400
 _RUNS_OF_A_SLOW_REFERENCE = 3
 _MOST_VERDICTS = 4
@@ -32,24 +31,18 @@ def choose(examples: Sequence[Probe], candidates: Sequence[Probe]) -> list[Probe
     def path(probe: Probe) -> set[Hashable]:
         return {*_branches(probe), *({_answer(probe)} & verdicts)}
 
-    def coverage(probe: Probe) -> set[Hashable]:
-        return path(probe) | probe.sides
-
-    def boundaries(probe: Probe) -> set[Hashable]:
-        return path(probe) | {side for side in probe.sides if side[1] == ON}
-
-    on_boundaries = _covering(ordinary, boundaries, examples)
-    beside_boundaries = _covering(ordinary, coverage, [*examples, *on_boundaries])
     spread = spread_over([p for p in ordinary if not p.is_spare], lambda probe: (probe.target, frozenset(path(probe))))
-    ranked = _distinct(on_boundaries, beside_boundaries, spread, ordinary)
+    ranked = _distinct(covering(ordinary, path, examples), spread, ordinary)
     usual_steps = min((_steps(probe) for probe in (*examples, *ordinary) if probe.reference), default=0)
     steps = _STEPS_OF_ORDINARY + _RUNS_OF_A_SLOW_REFERENCE * usual_steps
     chosen = _within(ranked, quota.ordinary, steps)
     well_formed = [probe for probe in edges if not probe.doubts & MALFORMED]
-    special = _within(_covering(well_formed, path, [*examples, *ordinary]), quota.special, _STEPS_OF_OTHERS)
+    special = _within(covering(well_formed, path, [*examples, *ordinary]), quota.special, _STEPS_OF_OTHERS)
     others = [probe for probe in edges if probe not in special]
     spread = spread_over(others, lambda probe: (probe.target, probe.doubts, frozenset(path(probe))))
-    ranked = _distinct(_covering(others, boundaries, [*examples, *ordinary, *special])[: quota.special], spread)
+    # Many programs take a first item for granted, so each function meets the smallest collections that it can.
+    smallest = covering(others, lambda probe: {(probe.target, doubt) for doubt in probe.doubts & TOO_FEW}, ())
+    ranked = _distinct(smallest, covering(others, path, [*examples, *ordinary, *special])[: quota.special], spread)
     return [
         *chosen,
         *(replace(probe, origin=Origin.SPECIAL) for probe in special),
@@ -57,7 +50,7 @@ def choose(examples: Sequence[Probe], candidates: Sequence[Probe]) -> list[Probe
     ]
 
 
-def _covering(probes: Sequence[Probe], coverage: Callable[[Probe], set[Hashable]], had: Iterable[Probe]) -> list[Probe]:
+def covering(probes: Sequence[Probe], coverage: Callable[[Probe], set[Hashable]], had: Iterable[Probe]) -> list[Probe]:
     """Probes that together cover all that any does, beyond what is `had`: each time the one that adds most."""
     covered = set[Hashable]().union(*map(coverage, had))
     remaining = [(probe, coverage(probe)) for probe in probes]

@@ -1,11 +1,12 @@
-"""The examples in a statement that the reference confirms."""
+"""The examples in a statement or a docstring that the reference confirms."""
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from misstep.features.engines.engine import End
 from misstep.features.inputs import statement
-from misstep.features.inputs.probe import Probe
+from misstep.features.inputs.probe import Probe, spread_over
 from misstep.features.inputs.reference import Reference
 from misstep.features.inputs.targets import Target
 from misstep.features.inputs.vary_stdin import layout
@@ -13,14 +14,17 @@ from misstep.features.judging.tests import Origin
 from misstep.features.program.submission import Case
 
 _STEPS, _BUDGET = 100_000, 200_000
-_MOST_LITERALS = 12
+_MOST_LITERALS = _MOST_DOCTESTS = 12
 _UNCONFIRMED = frozenset({"the statement's answer"})  # it was misread, or the reference is wrong there
 
 
 def statement_examples(reference: Reference, given: Sequence[Probe]) -> list[Probe]:
     """Those that are not among the given ones."""
     if reference.targets:
-        found = [probe for target in reference.targets if not target.is_class for probe in _calls(reference, target)]
+        found = _doctests(reference)
+        shown = {probe.target for probe in found}
+        others = (target for target in reference.targets if not target.is_class and target.name not in shown)
+        found += [probe for target in others for probe in _calls(reference, target)]
     elif any(probe.case.call for probe in given):
         found = []
     else:
@@ -32,6 +36,26 @@ def statement_examples(reference: Reference, given: Sequence[Probe]) -> list[Pro
 def _key(case: Case) -> tuple[str, str]:
     """A statement's copy of a given example may have gained or lost spaces at the ends of its lines."""
     return "\n".join(line.strip() for line in case.stdin.rstrip().split("\n")), case.call.strip()
+
+
+def _doctests(reference: Reference) -> list[Probe]:
+    """One of each function's in turn. A doctest shows the value of a call, or else what the call prints."""
+    exercise, asked = reference.exercise, {target.name for target in reference.targets if not target.optional}
+    texts = [exercise.statement, *statement.docstrings(exercise.starter), *statement.docstrings(exercise.reference)]
+    shown = []
+    for setup, code, output in (example for text in texts for example in statement.doctests(text)):
+        called = set(re.findall(r"\w+", setup + code)).intersection(
+            getattr(top, "name", "") for top in reference.tree.body
+        )
+        if called and called <= asked:
+            shown += [(min(called), Case(call=setup + test), output) for test in (f"print(repr({code}))", code)]
+    runs = reference.run([case for _, case, _ in shown], _STEPS, _BUDGET)
+    confirmed = [
+        replace(Probe.answered(case, Origin.STATEMENT, run), target=name)
+        for (name, case, output), run in zip(shown, runs, strict=False)
+        if run.end is End.FINISHED and run.transcript.answer.split() == output.split()
+    ]
+    return spread_over(confirmed, lambda probe: probe.target)[:_MOST_DOCTESTS]
 
 
 def _calls(reference: Reference, target: Target) -> list[Probe]:

@@ -25,7 +25,7 @@ def try_own_inputs(engine: Engine, program: Program, exercise: Exercise) -> list
         inventor = Inventor(own, target)
         tried = inventor.try_inputs(_INPUTS, 0, lines=True)
         always = not inventor.opaque and all(one.run.end is not End.FINISHED for one in tried)
-        guessed = bool(survey.readers or "input" in program.source or "stdin" in program.source)
+        guessed = bool(survey.readers or re.search("input|stdin|argv", program.source))
         kept += [
             one
             for one in tried

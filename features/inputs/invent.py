@@ -1,5 +1,6 @@
 """Makes up inputs for a program that came with no examples, and finds by trial the form that it accepts."""
 
+import ast
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -8,7 +9,7 @@ from random import Random
 
 from misstep.features.engines.engine import End, Job, Run, RunOptions
 from misstep.features.flow.following import Follower
-from misstep.features.flow.use import Hint
+from misstep.features.flow.use import Hint, Use
 from misstep.features.inputs.reference import Reference
 from misstep.features.inputs.shapes import Maker, Shape, line_shapes, value_shapes
 from misstep.features.inputs.targets import Target
@@ -50,9 +51,13 @@ class Inventor:
         uses = [follower.of_expression(call) for call in readers]
         self._shapes = [line_shapes(use, counts=place < len(uses) - 1) for place, use in enumerate(uses)]
         self._readers, self._until_told = len(readers), survey.reads_until_told
-        calls = target.calls if target else ()
-        self._counts = [len(call.parameters) for call in calls]
-        uses = [follower.of_parameter(parameter) for call in calls for parameter in call.parameters]
+        self._arguments = [_argument_shapes(node, follower) for node in survey.arguments]
+        if self._arguments and survey.calls("open"):  # the first names a file to read
+            self._arguments[0][:0] = [Shape("fixed", constants=(name,)) for name, _ in reference.exercise.files[:3]]
+        self._shapes += self._arguments
+        calls = target.parameters if target else []
+        self._counts = list(map(len, calls))
+        uses = [follower.of_parameter(parameter) for parameters in calls for parameter in parameters]
         for place, use in enumerate(uses):
             use.note_statement(reference.exercise.statement)
             if len(shown) == len(uses):
@@ -107,7 +112,9 @@ class Inventor:
         reference = self._reference
         runs = run_in_exercise(reference.engine, reference.program, reference.exercise, jobs, options)
         return [
-            TriedInput(Case(done.supplied + "\n" if done.supplied else "", job.case.call, done.output), done, edge)
+            TriedInput(
+                replace(job.case, stdin=done.supplied and done.supplied + "\n", expected=done.output), done, edge
+            )
             for job, done, (_, edge) in zip(jobs, runs, plans * len(forms), strict=False)
         ]
 
@@ -120,13 +127,21 @@ class Inventor:
             else [maker.line(shape) for _ in range(depth)]
             for shape in form[: self._readers]
         ]
+        given = self._readers + len(self._arguments)
+        arguments = tuple(word for shape in form[self._readers : given] for word in maker.line(shape).split())
         if self._target is None:
-            return Job(Case(), steps, supplies)
-        values = iter([repr(maker.value(shape)) for shape in form[self._readers :]])
+            return Job(Case(args=arguments), steps, supplies)
+        values = iter([repr(maker.value(shape)) for shape in form[given:]])
         test = self._target.test([list(islice(values, count)) for count in self._counts])
         classes = "".join(_class_with(name, attributes) for name, attributes in maker.objects.items())
         imports = "import numpy as np\n" if "np.array(" in test else ""
-        return Job(Case(call=imports + classes + test), steps, supplies)
+        return Job(Case(call=imports + classes + test, args=arguments), steps, supplies)
+
+
+def _argument_shapes(node: ast.Subscript, follower: Follower) -> list[Shape]:
+    """`sys.argv[1:]` is used as the pieces of a line are."""
+    use = follower.of_expression(node)
+    return line_shapes(Use(pieces=use) if isinstance(node.slice, ast.Slice) else use, counts=False)
 
 
 def _class_with(name: str, attributes: Sequence[str]) -> str:

@@ -13,6 +13,12 @@ Table = Sequence[list[float]]
 
 MALFORMED = frozenset({"type", "digits", "equal lengths", "keys", "intervals", "permutation", "bits", "time", "date"})
 """Doubts that no branch of the reference can lift, since such an input takes odd branches by accident."""
+MADE_AS_EDGE, HAS_AN_ANSWER, KNOWN_WORD = "extreme", "has an answer", "a word that the reference knows"
+TOO_FEW = frozenset({"not empty", "several items"})
+OF_CHARACTERS = frozenset({"small letters", "capitals", "digits in text", "spaces", "punctuation"})
+"""Each is broken by text that holds such a character, where no example's does."""
+OF_ONE_INPUT = OF_CHARACTERS | TOO_FEW | MALFORMED | {"positive", "not negative", "single spaces", "one character"}
+"""What even one made-up input can show."""
 
 _LEAST_TO_SHOW_ORDER, _LEAST_TO_SHOW_DISTINCT = 3, 4
 _LEAST_TO_SHOW_TWO_VALUES = 6
@@ -53,14 +59,29 @@ def broken_by(value: Any, shown: Sequence[Any]) -> Iterator[str]:
         texts = [other for other in shown if isinstance(other, str) and other]
         if texts and all(map(str.isdigit, texts)) and not value.isdigit():
             yield "digits"
+        if len(value) > 1 and texts and all(len(text) == 1 for text in texts):
+            yield "one character"
+        yield from kinds_of_character(value) - kinds_of_character("".join(texts)) if texts else ()
         if value != value.strip() or "  " in value:
             yield from ["single spaces"] if all(text == text.strip() and "  " not in text for text in texts) else []
     elif isinstance(value, list | dict):
         yield from _broken_by_items(_items(value), [_items(other) for other in shown if type(other) is type(value)])
 
 
+def kinds_of_character(text: str) -> Doubts:
+    return frozenset(map(_kind_of_character, set(text)))
+
+
+def _kind_of_character(character: str) -> str:
+    if character.isalpha():
+        return "capitals" if character.isupper() else "small letters"
+    return "digits in text" if character.isdigit() else "spaces" if character.isspace() else "punctuation"
+
+
 def _broken_by_items(items: list[Any], shown: list[list[Any]]) -> Iterator[str]:
     longest = max(map(len, shown), default=0)
+    if len(items) == 1 and shown and all(len(one) > 1 for one in shown):
+        yield "several items"
     if longest >= _LEAST_TO_SHOW_ORDER:
         if any(all(_is_sorted(one, way) for one in shown) and not _is_sorted(items, way) for way in (False, True)):
             yield from ["sorted"] if not all(len(set(map(repr, one))) == 1 for one in shown) else []

@@ -3,7 +3,8 @@
 import ast
 from collections.abc import Sequence
 
-from misstep.features.engines.engine import Engine, Job, Run, RunOptions
+from misstep.features.engines.auto import engine_for_edits
+from misstep.features.engines.engine import End, Engine, Job, Run, RunOptions
 from misstep.features.inputs.survey import Survey
 from misstep.features.inputs.targets import Target, targets_of
 from misstep.features.judging.running import run_in_exercise
@@ -22,6 +23,8 @@ class Reference:
         assert program.tree is not None
         self.engine, self.exercise, self.program, self.tree = engine, exercise, program, program.tree
         self.survey = Survey(program)
+        self.steps_taken = 0
+        """By the changed copies of it, so far."""
 
     @cached_property
     def targets(self) -> list[Target]:
@@ -34,3 +37,15 @@ class Reference:
         jobs = [Job(case, steps) for case in cases]
         options = RunOptions(budget=budget, branches=True, backstop=backstop)
         return run_in_exercise(self.engine, self.program, self.exercise, jobs, options)
+
+    def run_changed(self, changed: Program, jobs: Sequence[Job]) -> list[Run]:
+        """Runs of a copy that we have changed, until the budget is spent. They guide a search, and judge nobody."""
+        options = RunOptions(budget=2 * BUDGET)
+        quickest = engine_for_edits(self.engine, self.program, self.exercise.prelude, [job.case for job in jobs[:1]])
+        runs: list[Run] = []
+        for engine in dict.fromkeys((quickest, self.engine)) if changed.tree else ():
+            runs = run_in_exercise(engine, changed, self.exercise, jobs, options)
+            if any(run.end is not End.CANNOT_RUN for run in runs):
+                break
+        self.steps_taken += sum(run.steps for run in runs)
+        return runs

@@ -19,10 +19,11 @@ _MOST_NESTED_KEYS = 3
 @dataclass(frozen=True)
 class Shape:
     """kind: int, count, float, bool, word, letter, sentence, digits, bits, list, tuple, dict, record, object,
-    array, literal, or row.
+    array, function, fixed, literal, or row.
 
     A row is text: items with a separator between them. A literal is a value written as in Python. A record is a
-    dictionary with fixed keys; its keys, and an object's attributes, are in `constants`.
+    dictionary with fixed keys; its keys, and an object's attributes, are in `constants`. A function takes `least`
+    arguments.
     """
 
     kind: str
@@ -108,6 +109,8 @@ def _text(use: Use) -> Shape:
 
 
 def _value_shape(use: Use, depth: int = 0) -> Shape:
+    if use.called_with is not None:
+        return Shape("function", least=use.called_with)
     if depth >= _MAX_NESTING:
         return _scalar(use)
     kind, item = use.likeliest_kind, use.items or Use()
@@ -176,6 +179,8 @@ class Maker:
     def value(self, shape: Shape) -> Any:
         random = self._random
         match shape.kind:
+            case "fixed":
+                return shape.constants[0]
             case "count":
                 return self._size
             case "int":
@@ -205,6 +210,10 @@ class Maker:
                 self.objects[name] = shape.constants
                 pairs = zip(shape.constants, self._items(shape), strict=True)
                 return Code(f"{name}({', '.join(f'{key}={value!r}' for key, value in pairs)})")
+            case "function":
+                names = "xyzw"[: shape.least]
+                body = random.choice((" + ", " * ")).join(names) or "1"
+                return Code(f"lambda {', '.join(names)}: {body}{random.choice((' + 1', ' * 2', ' % 2', ' - 3'))}")
             case "array":
                 return Code(f"np.array({self.value(shape.item or _INTS)!r})")
         return self._word(shape)

@@ -2,12 +2,13 @@
 
 import ast
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice, takewhile
 from typing import NamedTuple
 
 from misstep.features.program.markup import statement_text
+from misstep.features.program.nodes import unparsed
 from misstep.features.program.program import Program
 
 _MAX_LENGTH = 20_000
@@ -63,6 +64,32 @@ def calls(statement: str, function: str) -> list[str]:
                 found.append(rest[: end.end()])
                 break
     return list(dict.fromkeys(found))
+
+
+def docstrings(code: str) -> list[str]:
+    index = Program(code if ">>>" in code else "").index
+    holders: list[ast.Module | ast.ClassDef | ast.FunctionDef] = [index.tree]
+    holders += [*index.all(ast.ClassDef), *index.all(ast.FunctionDef)]
+    return [text for holder in holders if (text := ast.get_docstring(holder))]
+
+
+def doctests(text: str) -> Iterator[tuple[str, str, str]]:
+    """For each `>>>` expression with an output: the code that must run before it, the expression, and that output."""
+    if ">>>" not in text:
+        return
+    import doctest  # slow to import
+
+    setup = ""
+    with suppress(ValueError):  # its lines are not indented alike
+        for example in doctest.DocTestParser().get_examples(_FENCE.sub("", text[:_MAX_LENGTH])):
+            program = Program(example.source)
+            match program.tree:
+                case ast.Module([ast.Expr(value)]) if example.want:
+                    yield setup, unparsed(value), example.want
+                    if not set(re.findall(r"(\w+) *=", setup)).isdisjoint(program.index.reads):
+                        setup += example.source  # it may have changed what the next one uses
+                case ast.Module():
+                    setup += example.source
 
 
 def literals(statement: str) -> list[str]:

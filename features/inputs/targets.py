@@ -42,6 +42,7 @@ class Target:
 
     optional: whether nothing shows that the exercise asks for it, other than that the reference has it.
     shown_by: how a test shows a returned value.
+    returned: the parameters of the function that it returns, if it returns one. A test then calls that too.
     """
 
     name: str
@@ -50,20 +51,26 @@ class Target:
     is_class: bool = False
     optional: bool = False
     shown_by: str = "print(repr({}))"
+    returned: tuple[ast.arg, ...] | None = None
 
     @property
     def calls(self) -> tuple[Call, ...]:
         return (self.first, *self.methods) if self.first else self.methods
 
+    @property
+    def parameters(self) -> list[tuple[ast.arg, ...]]:
+        """Those of each call that a test makes."""
+        return [*(call.parameters for call in self.calls), *([] if self.returned is None else [self.returned])]
+
     def test(self, arguments: Sequence[Sequence[str]]) -> str:
-        """The code of a test, given the code of the arguments for each of `calls`."""
+        """The code of a test, given the code of the arguments for each of `parameters`."""
         if self.is_class:
             return self._test_of_class([", ".join(some) for some in arguments])
-        [call], [values] = self.calls, arguments
+        [call], values = self.calls, arguments[0]
         if not (call.returns or call.yields or call.prints) and values and values[0].startswith(("[", "{")):
             # It can only be meant to change its argument.
             return f"value = {values[0]}\n{self.name}({', '.join(['value', *values[1:]])})\nprint(value)"
-        return self.showing(call, f"{self.name}({', '.join(values)})")
+        return self.showing(call, self.name + "".join(f"({', '.join(some)})" for some in arguments))
 
     def showing(self, call: Call, code: str) -> str:
         """The code of a call, made to show its result if it has one."""
@@ -102,6 +109,7 @@ def targets_of(tree: ast.Module, survey: Survey, exercise: Exercise) -> list[Tar
         for node in tops
         if _is_defined_in(exercise.starter, node.name)
         or (node in entries and _is_named_in(exercise.statement, node.name))
+        or (not exercise.examples and not node.name.startswith("_") and ">>>" in (ast.get_docstring(node) or ""))
     ]
     sure = [node for node in tops if node in described or _is_named_in(tests, node.name)] or entries[-1:]
     others = [] if described else [node for node in entries if node not in sure and not node.name.startswith("_")]
@@ -121,7 +129,8 @@ def _is_named_in(text: str, name: str) -> bool:
 def _target(node: Definition, survey: Survey, exercise: Exercise, optional: bool, shown_by: str) -> Target:
     told = "\n".join([exercise.starter, exercise.statement, *(example.call for example in exercise.examples)])
     if isinstance(node, ast.FunctionDef):
-        return Target(node.name, _call(node, node.args.args, survey, told), optional=optional, shown_by=shown_by)
+        call, returned = _call(node, node.args.args, survey, told), _returned_parameters(node, survey)
+        return Target(node.name, call, optional=optional, shown_by=shown_by, returned=returned)
     functions: dict[str, ast.FunctionDef] = {}
     bases = [survey.classes[last_name(base)] for base in node.bases if last_name(base) in survey.classes]
     for member in (member for owner in (node, *bases) for member in owner.body):
@@ -135,6 +144,17 @@ def _target(node: Definition, survey: Survey, exercise: Exercise, optional: bool
     reports = [name for name in asked if calls[name].returns and not calls[name].parameters and len(asked) > 1]
     methods = tuple(calls[name] for name in (*asked, *reports, "__str__") if name in calls)
     return Target(node.name, calls.get("__init__"), methods, True, optional, shown_by)
+
+
+def _returned_parameters(function: ast.FunctionDef, survey: Survey) -> tuple[ast.arg, ...] | None:
+    inner = {node.name: node for node in survey.index.all(ast.FunctionDef) if survey.index.scope(node) is function}
+    for statement in survey.index.all(ast.Return):
+        if statement.value and survey.index.scope(statement) is function:
+            value = survey.index.value_of(statement.value)
+            returned = inner.get(value.id) if isinstance(value, ast.Name) else value
+            if isinstance(returned, ast.Lambda | ast.FunctionDef):
+                return tuple(returned.args.args)
+    return None
 
 
 def _own_parameters(method: ast.FunctionDef) -> list[ast.arg]:

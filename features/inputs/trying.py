@@ -21,13 +21,17 @@ def dry_run(submission: Submission, engine: Engine) -> Verdict:
     """The program must compile. Trials that it was spared are left out."""
     program, suite = submission.program, suite_for(submission.exercise, engine)
     if suite.probes:
-        tests = suite.tests_for(program).recording(lines=True)
+        tests = suite.shared_tests(program).recording(lines=True)
         verdict = judge(program, tests, engine)
         if more_steps := _steps_to_count_up(verdict.failure, program.source):
             verdict = judge(program, _with_more_steps(tests, more_steps), engine)
             # It is known to be slow, so to be stopped on an input that we made larger still shows nothing.
             verdict = verdict.among(t for t in verdict.trials if t.origin.is_example or t.mark is not Mark.DOES_NOT_END)
-        return verdict.among(trial for trial in verdict.trials if trial.mark is not Mark.SPARED)
+        trials = verdict.trials
+        if not verdict.gap and all(one.origin is Origin.EDGE or one.differs_strictly for one in verdict.failures):
+            suggested = suite.suggested_tests(program).recording(lines=True)
+            trials += judge(program, suggested, engine).trials if suggested.each else ()
+        return verdict.among(trial for trial in trials if trial.mark is not Mark.SPARED)
     # Such an input is made up line by line as the program asks, so it has been run by the time that it is known.
     try:
         tried = [(one.case, one.run) for one in try_own_inputs(engine, program, submission.exercise)]

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from random import Random
 from typing import Any
 
-from misstep.features.inputs.properties import in_the_order_of, is_number, is_permutation
+from misstep.features.inputs.properties import in_the_order_of, is_permutation
 from misstep.features.inputs.shapes import WORDS
 from misstep.features.inputs.survey import Survey
 from misstep.features.program.layout import Layout
@@ -21,7 +21,7 @@ class CallVariations:
     """The literals that a test hands to the reference's functions, directly or through variables, made to vary."""
 
     def __init__(self, call: str, survey: Survey, random: Random) -> None:
-        self._random, self._usage = random, survey
+        self._random, self._constants = random, survey.constants
         self._texts: list[str] = []
         self.values: list[Any] = []
         self.functions: tuple[str, ...] = ()
@@ -45,7 +45,7 @@ class CallVariations:
     def ordinary(self, count: int) -> Iterator[str]:
         """Like the example: order, signs and equal lengths are kept."""
         for _ in range(count if self.values else 0):
-            yield self._call(self._varied())
+            yield self.with_values(self._varied())
 
     def edges(self) -> Iterator[str]:
         """Empty, single, zero, negative and equal values, in all the arguments at once and in one at a time."""
@@ -53,27 +53,17 @@ class CallVariations:
             options = [_edges(value) for value in base]
             for rank in range(max(map(len, options))):
                 together = [edges[rank] if rank < len(edges) else v for edges, v in zip(options, base, strict=True)]
-                yield self._call(together)
+                yield self.with_values(together)
                 for place, value in enumerate(together):
                     if not self._is_paired(place):
-                        yield self._call([*base[:place], value, *base[place + 1 :]])
-
-    @property
-    def numbers(self) -> list[float]:
-        return [number for value in self.values for number in _numbers_in(value)]
-
-    def with_number(self, place: int, number: float) -> str:
-        """The test with one of its `numbers` changed."""
-        numbers = self.numbers
-        numbers[place] = number
-        return self._call(_with_numbers(self.values, iter(numbers)))
+                        yield self.with_values([*base[:place], value, *base[place + 1 :]])
 
     def _is_paired(self, place: int) -> bool:
         """Whether this list runs beside another of its length."""
         lengths = [len(value) if isinstance(value, list) else None for value in self.values]
         return lengths[place] is not None and lengths.count(lengths[place]) > 1
 
-    def _call(self, values: Sequence[Any]) -> str:
+    def with_values(self, values: Sequence[Any]) -> str:
         literals = [_literal(value) for value in values]
         return "".join(text + literal for text, literal in zip(self._texts, [*literals, ""], strict=True))
 
@@ -110,7 +100,7 @@ class CallVariations:
         if isinstance(value, bool):
             return random.random() < 0.5
         if isinstance(value, int | float):
-            return type(value)(round(nearby(value, self._usage.numbers, random), 2)) if abs(value) < 1e15 else value
+            return type(value)(round(nearby(value, self._constants.numbers, random), 2)) if abs(value) < 1e15 else value
         if isinstance(value, str):
             return self._like_text(value)
         if isinstance(value, tuple):
@@ -143,7 +133,7 @@ class CallVariations:
         return {key: self._like(value[key], sizes, depth) if key in changed else value[key] for key in keys}
 
     def _like_text(self, text: str) -> str:
-        random, known = self._random, self._usage.strings
+        random, known = self._random, self._constants.texts
         if text in known and random.random() < 0.9:
             return random.choice(known)
         if " " in text.strip() and random.random() < 0.3:
@@ -201,22 +191,6 @@ def _edges(value: Any) -> list[Any]:
             edges.append(in_the_order_of(value, [0, *value[1:]]))
         return [*edges, value[:1] * 2]
     return [{}] if isinstance(value, dict) else []
-
-
-def _numbers_in(value: Any) -> Iterator[float]:
-    if is_number(value):
-        yield value
-    elif isinstance(value, list | tuple | dict):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _numbers_in(item)
-
-
-def _with_numbers(value: Any, numbers: Iterator[float]) -> Any:
-    if isinstance(value, dict):
-        return {key: _with_numbers(item, numbers) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return type(value)(_with_numbers(item, numbers) for item in value)
-    return next(numbers) if is_number(value) else value
 
 
 def _literal(value: Any) -> str:

@@ -1,16 +1,18 @@
 """Variations and edge cases of an example's stdin that keep its layout, its counts and its order."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import groupby, pairwise
 from random import Random
+from typing import Any
 
 from misstep.features.inputs.properties import Doubts, broken_by, in_the_order_of, is_permutation
 from misstep.features.inputs.shapes import WORDS
 from misstep.features.inputs.survey import Survey
 from misstep.features.inputs.vary_calls import nearby, respelt
+from misstep.features.program.caching import cached_property
 
 _TOKEN = re.compile(r"((?<![\w.])-?\d{1,18}\.\d{1,9}(?![\w.])|(?<![\w.])-?(?:0|[1-9]\d{0,17})(?![\w.])|\w+)")
 _INTEGER = re.compile(r"-?(?:0|[1-9]\d{0,17})")
@@ -64,6 +66,8 @@ class _Line:
         return len(self.rows or self.tokens)
 
     def holding(self, tokens: list[Token]) -> "_Line":
+        if not tokens:
+            return _Line((), (self.gaps[0] + self.gaps[-1],))
         if len(tokens) == len(self.tokens):
             return replace(self, tokens=tuple(tokens))
         return _Line(tuple(tokens), (self.gaps[0], *[self.gaps[1]] * (len(tokens) - 1), self.gaps[-1]))
@@ -75,9 +79,11 @@ class _Line:
 class StdinVariations:
     def __init__(self, stdin: str, survey: Survey | None, random: Random) -> None:
         self._random = random
-        self._constants = survey.numbers if survey else []
-        self._words = survey.strings if survey else []
+        self._constants = survey.constants.numbers if survey else ()
+        self._words = survey.constants.texts if survey else ()
         self._reads_fractions = survey is not None and survey.calls("float")
+        self._splits = survey is None or survey.calls("split") or survey.calls("eval")
+        self._has_line_count = survey is None or not survey.reads_fixed_lines
         self._too_long = len(stdin) > _MAX_LENGTH
         self._lines = _read("" if self._too_long else stdin)
         self._lengths = {row: count for row in range(len(self._lines)) if (count := self._length_field(row))}
@@ -118,7 +124,7 @@ class StdinVariations:
 
     def _line_counts(self) -> Iterator[tuple[int, int]]:
         """Numbers on the first line that may say how many lines, or groups of lines, follow."""
-        rest = len(self._lines) - 1
+        rest = len(self._lines) - 1 if self._has_line_count else 0
         for column, token in enumerate(self._lines[0].tokens[:3] if len(self._lines[0].tokens) <= 4 else ()):
             if isinstance(token, int) and 0 < token <= rest + 1 and rest and (rest > 1 or token == 1):
                 yield 0, column
@@ -182,22 +188,45 @@ class StdinVariations:
         return [table for width, run in runs if len(table := list(run)) > 1 and 1 < width <= _MOST_FIELDS]
 
     @property
-    def _number_places(self) -> list[tuple[int, int]]:
-        return [(row, column) for row, column in self._free if not isinstance(self._lines[row].tokens[column], str)]
+    def values(self) -> list[Any]:
+        """For each line that can change: its text, its list, or those of its fields that give no length."""
+        values: list[Any] = []
+        for row, columns in self._free_columns.items():
+            tokens = [self._lines[row].tokens[column] for column in columns]
+            if self._is_text(row):
+                values.append(str(self._lines[row]))
+            else:
+                values.append(tokens if self._is_list(row) else tuple(tokens) if len(tokens) > 1 else tokens[0])
+        return values
 
-    @property
-    def numbers(self) -> list[float]:
-        """Those that can change without changing the layout."""
-        tokens = [self._lines[row].tokens[column] for row, column in self._number_places]
-        return [token for token in tokens if not isinstance(token, str)]
-
-    def with_number(self, place: int, number: float) -> str:
-        """The input with one of its `numbers` changed."""
-        row, column = self._number_places[place]
-        lines, tokens = list(self._lines), list(self._lines[row].tokens)
-        tokens[column] = number
-        lines[row] = lines[row].holding(tokens)
+    def with_values(self, values: Sequence[Any]) -> str:
+        lines = list(self._lines)
+        for (row, columns), value in zip(self._free_columns.items(), values, strict=True):
+            if self._is_text(row):
+                lines[row] = _Line((value,), ("", ""))
+            elif self._is_list(row):
+                lines[row] = lines[row].holding(value)
+            else:
+                new = dict(zip(columns, value if isinstance(value, tuple) else [value], strict=True))
+                lines[row] = lines[row].holding([new.get(*field) for field in enumerate(lines[row].tokens)])
+        for row in self._lengths.keys() & self._free_columns.keys():
+            if lines[row].length != self._lines[row].length and (self._is_list(row) or len(lines[row].tokens) == 1):
+                self._count(lines, row, len(lines[row].tokens) if self._is_list(row) else lines[row].length)
         return _text(lines)
+
+    @cached_property
+    def _free_columns(self) -> dict[int, list[int]]:
+        return {row: [column for _, column in places] for row, places in groupby(self._free, lambda place: place[0])}
+
+    def _is_list(self, row: int) -> bool:
+        return len(self._free_columns[row]) == len(self._lines[row].tokens) and self._can_resize(row)
+
+    def _is_text(self, row: int) -> bool:
+        """Whether the reference takes the line whole, and so its spaces and signs may change too."""
+        line = self._lines[row]
+        has_fields = self._splits and bool(re.search(r"[\s,]", str(line)))
+        is_free = len(self._free_columns[row]) == len(line.tokens) and row not in self._lengths
+        return is_free and not has_fields and any(isinstance(token, str) for token in line.tokens)
 
     def _regrouped(self) -> Iterator[str]:
         """When the first line counts the groups of lines below it: one group fewer, and one more."""
@@ -224,14 +253,17 @@ class StdinVariations:
                 self._resize(lines, row, 1)
                 yield _text(lines)
                 if lines[row].gaps == ("[", "]") and row not in self._lengths:
-                    yield _text([*lines[:row], _Line((), ("[]",)), *lines[row + 1 :]])
+                    yield _text([*lines[:row], lines[row].holding([]), *lines[row + 1 :]])
             column = self._random.choice([column for free_row, column in self._free if free_row == row])
             token = tokens[column]
             others: list[Token] = [token[0], token[0] * len(token)] if isinstance(token, str) else [1, 0, -token]
             if self._reads_fractions and isinstance(token, int):
                 others.insert(0, token + 0.5)
             rewritten = [[*tokens[:column], other, *tokens[column + 1 :]] for other in others]
-            for new in [*rewritten, *([[token] * len(tokens)] if self._lines[row].is_list else [])]:
+            if self._lines[row].is_list:
+                rewritten.append([token] * len(tokens))
+                rewritten.insert(0, [one if isinstance(one, str) else -abs(one) for one in tokens])
+            for new in rewritten:
                 lines = list(self._lines)
                 self._put(lines, row, new)
                 yield _text(lines)
@@ -260,9 +292,13 @@ class StdinVariations:
             tokens = list(self._random.sample(range(first, first + size), size))
         self._put(lines, row, tokens)
         if row in self._lengths:
-            above, column = self._lengths[row]
-            header = lines[above].tokens
-            lines[above] = lines[above].holding([*header[:column], size, *header[column + 1 :]])
+            self._count(lines, row, size)
+
+    def _count(self, lines: list[_Line], row: int, size: int) -> None:
+        """Sets the number that gives a line's length."""
+        above, column = self._lengths[row]
+        header = lines[above].tokens
+        lines[above] = lines[above].holding([*header[:column], size, *header[column + 1 :]])
 
     def _put(self, lines: list[_Line], row: int, tokens: list[Token]) -> None:
         example = self._lines[row]

@@ -9,6 +9,7 @@ from misstep.features.causes.output_advice import difference
 from misstep.features.engines.assertions import failed_assertion
 from misstep.features.engines.engine import End, Run
 from misstep.features.engines.matching import shown, wrong_file
+from misstep.features.engines.stand_ins import DRAWING
 from misstep.features.engines.transcript import Transcript
 from misstep.features.program.comparison import Comparison
 from misstep.features.program.program import Program
@@ -27,7 +28,8 @@ def finding_of(program: Program, case: Case, run: Run, expected: Transcript, com
         advice = advise("fails-test-assertion", "quoted" if claim else "", claim=claim)
         return Finding(None, None, advice, True, replace(case, expected=""), value)
     if run.end is End.FINISHED and (file := wrong_file(run.transcript, expected, comparison)):
-        advice = advise("wrong-file", "missing" if file.actual is None else "", name=file.name)
+        variant = "drawing" if file.name == DRAWING else "missing" if file.actual is None else ""
+        advice = advise("wrong-file", variant, name=file.name)
         return Finding(None, None, advice, True, replace(case, expected=file.expected), file.actual)
     wanted, actual = shown(expected, comparison), shown(run.transcript, comparison)
     if Transcript(case.expected).plain != wanted:

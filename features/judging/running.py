@@ -6,6 +6,7 @@ from functools import partial
 
 from misstep.features.engines.engine import End, Engine, Job, Run, RunOptions
 from misstep.features.engines.libraries import command_that_makes_files, excused
+from misstep.features.engines.stand_ins import with_stand_ins
 from misstep.features.judging.written_files import with_asked_files
 from misstep.features.program.program import Program
 from misstep.features.program.submission import Exercise
@@ -35,7 +36,10 @@ def run_in_exercise(
 
     `has_files` says that no file of the exercise's is known to be missing, so any other is the program's mistake.
     """
-    options = replace(options, prelude=exercise.prelude, files=exercise.files, modules=exercise.modules)
+    code = "\n".join((program.source, exercise.prelude, *(job.case.call for job in jobs[:1])))
+    options = replace(
+        options, prelude=exercise.prelude, files=with_stand_ins(exercise.files, code), modules=exercise.modules
+    )
     made = engine.run(program, jobs, options)
     runs = [with_asked_files(run, job.case, exercise) for run, job in zip(made, jobs, strict=False)]
 

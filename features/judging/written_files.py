@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 from misstep.features.engines.engine import Run
+from misstep.features.engines.stand_ins import DRAWING
 from misstep.features.program.submission import Case, Exercise
 
 _READS_FILES = re.compile(r"\b(?:open|read_\w+|load\w*)\(")
@@ -25,7 +26,7 @@ def with_asked_files(run: Run, case: Case, exercise: Exercise) -> Run:
 def _is_asked(name: str, case: Case, exercise: Exercise) -> bool:
     if _READS_FILES.search(case.call):  # the test looks for itself, and may not mind all that a comparison would
         return False
-    if case.args or not exercise.statement.strip():  # the name may be made from an argument
+    if name == DRAWING or case.args or not exercise.statement.strip():  # the name may be made from an argument
         return True
     told = "\n".join((exercise.statement, exercise.starter, case.stdin, case.call))
     return name.rpartition("/")[2] in told

@@ -1,7 +1,11 @@
 """Keeping what has been worked out: for an object, or on disk."""
 
+import hashlib
+import importlib
 import os
+import sys
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -35,3 +39,15 @@ def cache_folder() -> Path:
     import platformdirs  # slow to import
 
     return Path(os.environ.get("MISSTEP_CACHE") or platformdirs.user_cache_path("misstep", appauthor=False))
+
+
+@cache
+def source_digest(*patterns: str) -> str:
+    """A hash of the installed files that match, such as "features/**/*", and of the Python version that reads them."""
+    digest = hashlib.blake2b(repr(sys.version_info[:2]).encode(), digest_size=8)
+    for pattern in patterns:
+        package, _, rest = pattern.partition("/")
+        for path in sorted(Path(importlib.import_module(f"misstep.{package}").__path__[0]).glob(rest)):
+            if path.is_file() and path.suffix != ".pyc":
+                digest.update(path.read_bytes())
+    return digest.hexdigest()

@@ -128,6 +128,14 @@ class TreeIndex:
         """The other top-level statements that use a top-level function or class."""
         return {[*self.ancestors(read)][-2] for read in self.reads_of((self.tree, definition.name))} - {definition}
 
+    def value_of(self, node: ast.expr) -> ast.expr:
+        """What is assigned to a variable that is set only once, here or in the module; else the node itself."""
+        if isinstance(node, ast.Name):
+            bindings = self.bindings.get((self.scope(node), node.id)) or self.bindings.get((self.tree, node.id)) or []
+            if len(bindings) == 1 and isinstance(assignment := self.parent[bindings[0]], ast.Assign):
+                return assignment.value
+        return node
+
     def constants_behind(self, node: ast.expr) -> list[Any]:
         """The constants in an expression or, for a variable, those that its scope sets it to outside any block."""
         if not isinstance(node, ast.Name):

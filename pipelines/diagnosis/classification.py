@@ -45,8 +45,10 @@ class Classification:
         return next((finding for _, finding in self.findings if finding.strict), None)
 
     @property
-    def failure_on_varied_data(self) -> Finding | None:
-        return next((found for _, found in self.findings if found.on_varied_data and not found.on_edge_case), None)
+    def failure_seen(self) -> Finding | None:
+        """A run that failed, whatever the label. A crash comes before a difference."""
+        seen = [finding for _, finding in self.findings if finding.case and not finding.strict]
+        return min(seen, key=lambda finding: not finding.exception, default=None)
 
 
 def dry_run_engine(model: Predictor) -> Engine | None:

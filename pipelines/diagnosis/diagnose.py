@@ -132,14 +132,18 @@ def _first_error(model: Predictor, classification: Classification, detail: Detai
     # Whether a lenient course passes it, or a strict one fails it, only a model trained on that course can know.
     strict = classification.strict_difference if correct or (finding and finding.strict) else None
     gap = classification.facts.get("gap") if correct else None
+    seen = classification.failure_seen if correct else None
+    # Tests that were learnt from a problem's labels say more than the reference does.
+    weakness = classification.facts.get("weak inputs") if correct and not model.has_learnt_tests else None
     if correct and (gap or strict):
         reason = reasons.of_doubtful_pass(gap, strict)
-    elif correct and model.synthetic and (varied := classification.failure_on_varied_data):
-        reason = reasons.of_excused_failure(varied)
+    elif seen or weakness:
+        reason = reasons.of_excused_failure(seen) if seen else reasons.of_doubtful_pass(weakness, None)
     may_be_slow = finding and finding.cause == "does-not-end" and classification.facts.get("may only be slow")
     # Nor can any other know whether the course tests an edge case, or data like ours.
-    depends_on_the_course = (correct and reason) or strict or (finding and finding.on_edge_case)
-    in_doubt = bool(refusal or gap or may_be_slow or (depends_on_the_course and model.synthetic))
+    is_excused = seen and (seen.exception or not seen.on_edge_case)
+    depends_on_the_course = is_excused or strict or (finding and (finding.on_edge_case or finding.on_varied_data))
+    in_doubt = bool(refusal or gap or weakness or may_be_slow or (depends_on_the_course and model.synthetic))
     return Diagnosis(
         label=classification.label,
         confidence=confidence,

@@ -66,7 +66,9 @@ def of_doubtful_pass(gap: str | None, strict: Finding | None) -> str:
 
 
 def of_excused_failure(finding: Finding) -> str:
-    return f"{from_finding(finding)}; that input is made up, and the task may rule it out"
+    """For a program that is called correct all the same."""
+    excuse = "the course's tests may allow that" if finding.certain else "the task may rule out that made-up input"
+    return f"{from_finding(finding)}; {excuse}"
 
 
 def statistical(model: Predictor, matrix: DenseMatrix, labels: Sequence[str]) -> list[str]:

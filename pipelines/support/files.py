@@ -1,7 +1,5 @@
 """Where misstep keeps files, and how it writes them without ever leaving half of one, or half of a set."""
 
-import hashlib
-import importlib
 import os
 import shutil
 import sys
@@ -10,7 +8,6 @@ import uuid
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from functools import cache
 from pathlib import Path
 
 from misstep.features.program.errors import InputError
@@ -174,15 +171,3 @@ def write_text(path: Path, text: str) -> None:
 def write_bytes(path: Path, content: bytes) -> None:
     with replacing(path) as scratch:
         scratch.write_bytes(content)
-
-
-@cache
-def source_digest(*patterns: str) -> str:
-    """A hash of the installed files that match, such as "features/**/*", and of the Python version that reads them."""
-    digest = hashlib.blake2b(repr(sys.version_info[:2]).encode(), digest_size=8)
-    for pattern in patterns:
-        package, _, rest = pattern.partition("/")
-        for path in sorted(Path(importlib.import_module(f"misstep.{package}").__path__[0]).glob(rest)):
-            if path.is_file() and path.suffix != ".pyc":
-                digest.update(path.read_bytes())
-    return digest.hexdigest()

@@ -9,10 +9,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from misstep.features.program.caching import cache_folder
+from misstep.features.program.caching import cache_folder, source_digest
 from misstep.features.program.errors import InputError
 from misstep.pipelines.support import progress
-from misstep.pipelines.support.files import source_digest, write_bytes
+from misstep.pipelines.support.files import write_bytes
 
 _KEPT_SECONDS = 180 * 24 * 3600
 

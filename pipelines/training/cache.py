@@ -11,11 +11,10 @@ from functools import cache, lru_cache
 
 from misstep.features.causes.measurement import LeadingFinding, Measurement
 from misstep.features.families.base import Family
-from misstep.features.program.caching import cache_folder
+from misstep.features.program.caching import cache_folder, source_digest
 from misstep.features.program.modules import COURSE_LIBRARIES
 from misstep.features.program.submission import Exercise, Submission
 from misstep.pipelines.model.measuring import Values
-from misstep.pipelines.support.files import source_digest
 
 MEASURING_CODE = ("features/**/*", "pipelines/model/*", "pipelines/training/cache.py")
 """The files whose change may change a measurement, or how it is kept."""

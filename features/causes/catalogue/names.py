@@ -156,6 +156,7 @@ CAUSES = (
             reference="open('n.txt', 'w').write('2')\nprint('saved')",
         ),
         variants={
+            "drawing": "draws another figure than is expected",
             "missing": "does not write the file `{name}`",
         },
     ),

@@ -3,11 +3,13 @@
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from misstep.features.engines.engine import Engine, Job
-from misstep.features.inputs.candidates import make_candidates
+from misstep.features.inputs.candidates import Pool
+from misstep.features.inputs.deciding import deciding_inputs
 from misstep.features.inputs.learnt.table import RunTable
 from misstep.features.inputs.probe import Probe, interleaved, spread_over
 from misstep.features.inputs.reference import Reference
@@ -18,6 +20,7 @@ from misstep.features.program.submission import Exercise
 
 _EFFORT = 2
 _SHARE_OF_PANEL = 0.6
+_brief_search = partial(deciding_inputs, rounds=2)
 
 
 def from_reference(engine: Engine, exercise: Exercise, reference: Program | None) -> tuple[list[Job], list[Job]]:
@@ -27,14 +30,14 @@ def from_reference(engine: Engine, exercise: Exercise, reference: Program | None
     if reference:
         with suppress(*UNWRITABLE):
             examples = [probe for probe in probes if probe.origin.is_example]
-            more = make_candidates(Reference(engine, exercise, reference), examples, effort=_EFFORT)
+            more = Pool(Reference(engine, exercise, reference), examples, _EFFORT).probes
     more = spread_over(more, lambda probe: (probe.origin, probe.doubts, probe.reference and probe.reference.branches))
     return _jobs(probes), _jobs(more)
 
 
 def from_programs(engine: Engine, exercise: Exercise, programs: Iterable[Program]) -> list[Job]:
     """What the dry run would try if each of these were the reference: inputs of its form, and at its boundaries."""
-    suites = (make_suite(replace(exercise, reference=program.source), engine) for program in programs)
+    suites = (make_suite(replace(exercise, reference=program.source), engine, _brief_search) for program in programs)
     return interleaved(_jobs(suite.probes) for suite in suites)
 
 

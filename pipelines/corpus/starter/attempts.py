@@ -42,7 +42,7 @@ class GeneratedAttempt:
 
 
 class Verdicts:
-    """The judge's verdicts, with each program run once."""
+    """The judge's verdicts, with each program run once. One has no label if it names an unknown module."""
 
     def __init__(self, labeller: Labeller) -> None:
         self._judge = labeller
@@ -53,8 +53,6 @@ class Verdicts:
         keys = [key for key in problems if key not in self._known]
         with progress.task(description, len(keys)) as advance:
             for position, verdict in self._judge.run_each((key[0], problems[key]) for key in keys):
-                if verdict.label is None:
-                    raise RuntimeError(f"A program for {keys[position][1]} could not be judged: {verdict.output}")
                 self._known[keys[position]] = verdict
                 advance(1)
 

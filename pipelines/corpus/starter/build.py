@@ -65,7 +65,7 @@ def make_rows(tasks: Sequence[Task], labeller: Labeller, seed: int, scale: float
     plain = [attempt for family in families for attempt in family]
     verdicts.run(plain, "Judging mistakes")
 
-    failing = [[attempt for attempt in family if verdicts[attempt].label != NO_ERROR] for family in families]
+    failing = [[one for one in family if verdicts[one].label not in (NO_ERROR, None)] for family in families]
     combined = [attempt for singles in failing if (attempt := combine(singles, seed))]
     traced = zip(combined, trace_errors(combined, verdicts), strict=True)
     several = [_row(attempt, verdicts, errors) for attempt, errors in traced if errors]
@@ -87,7 +87,7 @@ def _draw(rows: Sequence[Row], wanted: Mapping[str, float], chosen: dict[str, Ro
     counts = Counter(row["label"] for row in chosen.values())
     for row in rng.sample(rows, len(rows)):
         program = row["code"].replace("\r\n", "\n").strip("\n")
-        if program.strip() and program not in chosen and counts[row["label"]] < wanted[row["label"]]:
+        if program.strip() and program not in chosen and "label" in row and counts[row["label"]] < wanted[row["label"]]:
             chosen[program] = row
             counts[row["label"]] += 1
 

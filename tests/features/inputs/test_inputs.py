@@ -65,7 +65,7 @@ def test_examples_are_found_in_statements(statement):
 @pytest.mark.parametrize("examples", [(), (Case(call="print(repr(largest([4, 9, 2])))", expected="9\n"),)])
 def test_a_function_meets_the_edge_cases(examples):
     unguarded = measure("def largest(a):\n    return sorted(a)[-1]\n", reference=LARGEST, examples=examples)
-    assert unguarded["raises on special cases"] == 1
+    assert unguarded["raises on special cases"] > 0
     assert unguarded.findings[0].case.call == "print(repr(largest([])))"
     from_zero = measure(
         "def largest(a):\n    return max([0, *a]) if a else None\n", reference=LARGEST, examples=examples

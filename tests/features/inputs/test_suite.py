@@ -13,7 +13,7 @@ from sandbox import needs_sandbox
 
 from misstep.features.engines.choice import EngineChoice
 from misstep.features.families.dry_run import DryRun
-from misstep.features.inputs.candidates import make_candidates
+from misstep.features.inputs.candidates import Pool
 from misstep.features.inputs.reference import Reference
 from misstep.features.inputs.suite import suite_for
 from misstep.features.inputs.vary_stdin import StdinVariations
@@ -244,15 +244,10 @@ def test_values_in_a_statement_are_an_example_if_the_reference_agrees():
     assert [probe.case.call for probe in found] == ["print(repr(f([3, 1, 2])))"]
 
 
-def test_candidates_are_also_made_from_other_programs():
-    engine, exercise = EngineChoice().engine(), Exercise(reference="print(input()[::-1])")
-    reference = Reference(engine, exercise, Program(exercise.reference))
-    other = Reference(engine, exercise, Program("print(str(int(input()))[::-1])"))
-    assert not any(probe.case.stdin.strip().isdigit() for probe in make_candidates(reference, []))
-    numbers = [p.case for p in make_candidates(reference, [], readers=[other]) if p.case.stdin.strip().isdigit()]
-    assert numbers
-    assert all(case.expected == case.stdin.strip()[::-1] for case in numbers)
-    assert len(make_candidates(reference, [], effort=4)) > len(make_candidates(reference, []))
+def test_more_effort_gives_more_candidates():
+    exercise = Exercise(reference="print(input()[::-1])")
+    reference = Reference(EngineChoice().engine(), exercise, Program(exercise.reference))
+    assert len(Pool(reference, [], effort=4).probes) > len(Pool(reference, []).probes)
 
 
 def test_inputs_do_not_depend_on_the_hash_seed():

@@ -9,7 +9,7 @@ def test_readers_prompts_and_compared_constants():
     )
     survey = Survey(Program(code))
     assert [call.lineno for call in survey.readers] == [1, 2]
-    assert (survey.prompts, survey.numbers, survey.strings) == (["Count:"], [-3], ["end"])
+    assert (survey.prompts, survey.constants.numbers, survey.constants.texts) == (["Count:"], (-3,), ("end",))
     assert survey.reads_until_told
 
 

@@ -11,8 +11,8 @@ from misstep.features.causes.measurement import LeadingFinding
 from misstep.features.engines.choice import EngineChoice
 from misstep.features.families.dry_run import DryRun
 from misstep.features.families.flow import Flow
+from misstep.features.program.caching import source_digest
 from misstep.features.program.submission import Case, Exercise, Submission
-from misstep.pipelines.support.files import source_digest
 from misstep.pipelines.training.cache import MEASURING_CODE, FeatureCache
 from misstep.pipelines.training.measured import measure_for_training
 

@@ -53,6 +53,40 @@ def empty_or_zero_forgotten(source: ParsedSource, _: Context) -> Iterator[Splice
             yield from _without_test(source, node)
 
 
+@mistake(150)
+def first_item_taken_for_granted(source: ParsedSource, _: Context) -> Iterator[Splices]:
+    """It is read before a loop that would have coped with none."""
+    for loop in source.find(cst.For):
+        items = source.code(loop.iter).removeprefix("range(len(").removesuffix("))")
+        if items.isidentifier() and loop in source.statements:
+            yield source.insert_before(loop, f"first = {items}[0]")
+
+
+@mistake(70)
+def result_set_only_in_the_loop(source: ParsedSource, _: Context) -> Iterator[Splices]:
+    for last in source.find(cst.Return):
+        for loop in source.find(cst.For):
+            follows = source.rows(loop).stop == source.rows(last).start and source.margin(loop) == source.margin(last)
+            if follows and last.value and isinstance(loop.body, cst.IndentedBlock):
+                inner, outer = source.margin(loop.body.body[0]), source.margin(loop)
+                lines = [f"{inner}answer = {source.code(last.value)}", f"{outer}return answer"]
+                yield source.replace_rows(source.rows(last), lines)
+
+
+@mistake(90)
+def member_left_out(source: ParsedSource, _: Context) -> Iterator[Splices]:
+    for test in source.find(cst.ComparisonTarget):
+        if isinstance(test.operator, cst.In | cst.NotIn):
+            if isinstance(members := test.comparator, cst.Tuple | cst.List | cst.Set):
+                texts = [source.code(element.value) for element in members.elements]
+                yield from (
+                    source.replace(members, f"[{', '.join(texts[:n] + texts[n + 1 :])}]") for n in range(len(texts))
+                )
+            elif isinstance(members, cst.SimpleString):
+                text = str(members.evaluated_value)
+                yield from (source.replace(members, repr(text.replace(letter, ""))) for letter in dict.fromkeys(text))
+
+
 @mistake(130)
 def membership_not_checked(source: ParsedSource, _: Context) -> Iterator[Splices]:
     for node in _ifs(source):
