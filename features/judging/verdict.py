@@ -95,6 +95,23 @@ class Verdict:
     def finding(self, program: Program) -> Finding | None:
         return replace(self.failure.finding(program), strict=self.fails_only_strictly) if self.failure else None
 
+    def of_other_questions(self) -> "list[Verdict]":
+        """For a notebook, the verdict that each other question would give by itself, where it fails in its own way."""
+        trial = self.failure
+        if not (trial and trial.test.unit_tests and trial.test.unit_tests.cells and (unit := trial.run.unit)):
+            return []
+        questions = {cell.name: cell.question or cell.name for cell in trial.test.unit_tests.cells}
+        seen: set[object] = set()
+        verdicts = []
+        for number, test in sorted(enumerate(unit.each, 1), key=lambda pair: pair[0] != unit.failed):
+            if (run := test.failure) and run.unit:
+                if seen and seen.isdisjoint([questions[test.name], *filter(None, [run.line])]):
+                    verdicts.append(
+                        self.among([replace(trial, run=replace(run, unit=run.unit._replace(failed=number)))])
+                    )
+                seen |= {questions[test.name], run.line}
+        return verdicts
+
     def among(self, trials: Iterable[Trial]) -> "Verdict":
         """The verdict that these trials alone would give."""
         return replace(self, trials=tuple(trials))

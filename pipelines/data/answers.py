@@ -15,7 +15,7 @@ from misstep.pipelines.data.programs import STDIN
 from misstep.pipelines.data.tables import Row, Skip
 
 SETS_UP = "it sets up tests or a package, and is no submission"
-_NOT_THE_ANSWER = "another of the student's files is the answer"
+NOT_THE_ANSWER = "another of the student's files is the answer"
 Codes = Mapping[File, str | Skip]
 Rows = dict[File, Row | None]
 """None stands for a file that is part of another's row."""
@@ -40,7 +40,7 @@ class AnswerChooser:
         for file, whole in wholes.items():
             hand_in = self._owners[file].hand_in
             row = [*self._row(file, whole, hand_in.assignment), hand_in.student, hand_in.name, hand_in.time]
-            rows[file] = row if file in answers else Skip(_NOT_THE_ANSWER, str(file))
+            rows[file] = row if file in answers else Skip(NOT_THE_ANSWER, str(file), always_named=True)
         return rows
 
     def loose_rows(self, codes: Codes, on_disk: Read | None) -> Rows:
@@ -56,7 +56,7 @@ class AnswerChooser:
             is_students = len(self._students_folders) > 1 and file.parts[:-1] in self._students_folders
             is_spare = is_students or (basename(self._place(file)) in self._course_modules and len(wholes) > 1)
             is_answer = on_disk or not is_spare or self._is_named_for_problem(file)
-            rows[file] = self._row(file, whole, "") if is_answer else Skip(_NOT_THE_ANSWER, str(file))
+            rows[file] = self._row(file, whole, "") if is_answer else Skip(NOT_THE_ANSWER, str(file), always_named=True)
         return rows
 
     def _gathered(self, codes: Codes, on_disk: Read | None = None) -> tuple[Rows, dict[File, Gathered]]:

@@ -13,6 +13,7 @@ from misstep.pipelines.data.answers import SETS_UP, AnswerChooser
 from misstep.pipelines.data.archives import READING_ERRORS, FileReader
 from misstep.pipelines.data.dataset import Problem
 from misstep.pipelines.data.downloads import Owned, Parts
+from misstep.pipelines.data.matching import ProblemFinder
 from misstep.pipelines.data.opening import File
 from misstep.pipelines.data.options import ReadOptions
 from misstep.pipelines.data.programs import is_program_name, is_test_name, read_program
@@ -21,6 +22,9 @@ from misstep.pipelines.data.tables import Row, Skip, Table
 _TEST_CODE = re.compile(r"^(?:(?:import|from) (?:pytest|unittest|doctest)\b|def test_|class Test|assert )", re.M)
 _TEST_FOLDERS = ("test", "tests")
 _SCAFFOLDING = ("conftest.py", "setup.py")
+_KATTIS_SETTINGS = "problem.yaml"
+_OF_A_PACKAGE = "it is part of a Kattis problem, and is no submission"
+_OTHER_LANGUAGES = (".c", ".cc", ".cpp", ".cs", ".go", ".hs", ".java", ".kt", ".m", ".r", ".rb", ".rs")
 PATH_HEADER, UNJUDGED_HEADER = "path", "misstep_unjudged"
 _HEADER = ["id", "code", "questionId", PATH_HEADER, UNJUDGED_HEADER]
 _STUDENT_HEADER = ["student", "fullname", "time"]
@@ -105,9 +109,15 @@ def table_of(origin: str, programs: Programs, problems: Mapping[str, Problem], o
 
 def _rows(programs: Programs, problems: Mapping[str, Problem], options: ReadOptions) -> Iterator[Row]:
     chooser = AnswerChooser(programs.files, programs.owners, problems)
-    by_hand_in: dict[Parts, list[File]] = {owned.hand_in.place: [] for owned in programs.owners.values()}
+    owner = {owned.hand_in.place: owned for owned in programs.owners.values()}
+    by_hand_in: dict[Parts, list[File]] = {place: [] for place in owner}
     for file, reason in programs.unopened.items():
         yield Skip(reason, str(file), always_named=True)
+    packages = {file.parts[:-1] for file in programs.others if file.parts[-1] == _KATTIS_SETTINGS}
+    yield from _other_answers(programs, ProblemFinder(problems), packages)
+    of_packages = {file for file in programs.files if _is_of_package(file, packages) and file not in programs.owners}
+    yield from (Skip(_OF_A_PACKAGE, str(file)) for file in programs.files if file in of_packages)
+    programs = replace(programs, files=[file for file in programs.files if file not in of_packages])
     by_folder: dict[Parts, list[File]] = defaultdict(list)
     loose = [file for file in programs.files if file not in programs.owners]
     outermost = _outermost_folders(loose)
@@ -127,10 +137,38 @@ def _rows(programs: Programs, problems: Mapping[str, Problem], options: ReadOpti
         already_named = {programs.owners[file].hand_in.place for file in programs.unopened if file in programs.owners}
         for place, files in by_hand_in.items():
             codes = {file: _code(file, programs.owners[file].path[-1], reader, options) for file in files}
-            rows = [row for row in chooser.rows(codes).values() if row]
+            rows = [_with_student(row, programs.owners[file]) for file, row in chooser.rows(codes).items() if row]
             yield from sorted(rows, key=lambda row: not isinstance(row, Skip))
             if not (place in already_named or any(not isinstance(row, Skip) or row.always_named for row in rows)):
-                yield Skip("the student handed in no program", str(PurePath(*place)), always_named=True)
+                yield Skip("the student handed in no program", _with_name(str(PurePath(*place)), owner[place]), True)
+
+
+def _is_of_package(file: File, packages: Collection[Parts]) -> bool:
+    """Whether it is one of a Kattis problem's own files, such as a validator, and none of its submissions."""
+    return any(file.parts[:end] in packages and part != "submissions" for end, part in enumerate(file.parts))
+
+
+def _other_answers(programs: Programs, finder: ProblemFinder, packages: Collection[Parts]) -> Iterator[Skip]:
+    """The files that are no programs, but seem to be someone's answer: in another language, or as `deposit.pdf`."""
+    owned_programs = (owned for file in programs.files if (owned := programs.owners.get(file)))
+    answered = {(owned.hand_in.place, finder.find(finder.names_in(owned.path[-1]))) for owned in owned_programs}
+    for file in programs.others:
+        owned = programs.owners.get(file)
+        name = PurePath(owned.path[-1] if owned else file.parts[-1])
+        key = finder.find([name.stem])
+        is_other_form = owned and key and (owned.hand_in.place, key) not in answered
+        if is_other_form or (name.suffix.lower() in _OTHER_LANGUAGES and not _is_of_package(file, packages)):
+            yield Skip("it is no Python program or notebook", _with_name(str(file), owned), always_named=True)
+
+
+def _with_student(row: Row, owned: Owned) -> Row:
+    return replace(row, name=_with_name(row.name, owned)) if isinstance(row, Skip) and row.name else row
+
+
+def _with_name(path: str, owned: Owned | None) -> str:
+    """Gradescope's paths do not say whose a file is."""
+    is_unnamed = owned and owned.hand_in.name and owned.hand_in.student not in path and owned.hand_in.name not in path
+    return f"{path} ({owned.hand_in.name})" if owned and is_unnamed else path
 
 
 def _outermost_folders(files: Sequence[File]) -> dict[File, Parts]:

@@ -31,6 +31,8 @@ class ProblemFinder:
         names = [(name, key) for key, one in problems.items() for name in {*map(folded, (key, *one.aliases))}]
         uses = Counter(name for name, _ in names)
         self._by_name = {name: key for name, key in names if name and uses[name] == 1}
+        of_nbgrader = problems and all("/" in key for key in problems)
+        self.assignments = {folded(key.partition("/")[0]) for key in problems} if of_nbgrader else set()
 
     def find(self, names: Iterable[str]) -> str:
         """The id of the problem that the first fitting name means; "" if none fits."""

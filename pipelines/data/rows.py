@@ -11,6 +11,7 @@ from misstep.pipelines.data import limits
 from misstep.pipelines.data.cells import is_day_first, iso_time, tidied, true_or_false
 from misstep.pipelines.data.columns import HEADERS, listed, positions, squashed
 from misstep.pipelines.data.dataset import Problem
+from misstep.pipelines.data.file_problems import FileProblems, names_of_file
 from misstep.pipelines.data.matching import ProblemFinder, folded
 from misstep.pipelines.data.moodle import unwrapped_answer
 from misstep.pipelines.data.options import ReadOptions
@@ -73,7 +74,8 @@ class RowReader:
             times = (row[layout["time"]] for row in islice(ahead, _ROWS_AHEAD) if not isinstance(row, Skip))
             self._day_first = is_day_first(times)
             del ahead, times  # or every row would be kept for them
-        for row in rows:
+        pairs = FileProblems(self.problems, layout).settled(rows) if table.of_files else ((row, "") for row in rows)
+        for row, guess in pairs:
             self.count += 1
             if isinstance(row, Skip):
                 yield row
@@ -83,6 +85,9 @@ class RowReader:
                 values[name] = tidied(values[name])
             values["id"] = values["id"].strip() or str(self.count)
             values["code"] = unwrapped_answer(values["code"])
+            if guess:
+                values["problem_name"], values["problem"] = guess, ""
+                self._notes[values["id"]] = f"Taken as an answer to {guess}, by its name or its code: {values['id']}."
             yield self._refusal(values) or self._record(values, row, table, headers)
 
     def take_notes(self) -> list[str]:
@@ -149,8 +154,10 @@ class RowReader:
     def _names_of_problem(self, values: dict[str, str], table: Table) -> list[str]:
         """What the row's problem may be called, best first."""
         if table.of_files:
-            names = self._finder.names_in(values["problem_name"])
-            if self._finder.find(names) or not (only := self._default_problem()):
+            if values["problem_name"] in self.problems:
+                return [values["problem_name"]]
+            names = names_of_file(self._finder, values["problem_name"], values["problem"])
+            if not names or self._finder.find(names) or not (only := self._default_problem()):
                 return names
             self._notes["problem"] = f"Programs whose path names no problem were taken as answers to {only[0]}."
             return only

@@ -1,11 +1,13 @@
 """Each student's mark for each exercise, from their latest submission."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from misstep.pipelines.data.columns import listed
 from misstep.pipelines.data.dataset import Dataset
+from misstep.pipelines.data.downloads import CANVAS
+from misstep.pipelines.data.programs import is_program_name
 from misstep.pipelines.data.students import Student, in_time_order, named_by_reason, students_of_rows
 from misstep.pipelines.labelling.labeller import Labeller
 from misstep.pipelines.labelling.outcome import Outcome
@@ -35,6 +37,15 @@ def latest_rows(dataset: Dataset) -> list[int]:
     return [in_time_order(rows, times)[-1] for rows in histories.values()]
 
 
+def _doubtful_choices(dataset: Dataset, latest: list[int], students: list[Student]) -> list[str]:
+    """Files that were handed in together do not show which is the latest. Canvas's do, by their numbers."""
+    hand_ins = list(zip(*map(dataset.column, ("student", "problem", "time")), strict=True))
+    files, ids = Counter(hand_ins), dataset.column("id")
+    rows = [row for row in latest if all(hand_ins[row][:2]) and files[hand_ins[row]] > 1 and is_program_name(ids[row])]
+    reasons = {row: "nothing shows which is the latest" for row in rows if students[row].platform != CANVAS}
+    return named_by_reason("Marked as the last by name of several answers", dataset, reasons, real_names=True)
+
+
 def marks_of(dataset: Dataset, outcomes: Mapping[int, Outcome], labeller: Labeller) -> Marks:
     """`outcomes` are by row, for the latest rows at least, and come from a labeller that runs every test."""
     rows, keys, students = latest_rows(dataset), dataset.column("problem"), students_of_rows(dataset)
@@ -55,6 +66,7 @@ def marks_of(dataset: Dataset, outcomes: Mapping[int, Outcome], labeller: Labell
             weights[key] = weights_of(problem, (result for outcome in of_class for result in outcome.results))
         if problem.points_by_hand:
             notes.append(f"{key} has {problem.points_by_hand:g} more points to be marked by hand.")
+    notes += _doubtful_choices(dataset, rows, students)
     marks, unmarked = [], {}
     for row in rows:
         outcome, key, points = outcomes[row], keys[row], None

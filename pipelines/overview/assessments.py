@@ -71,6 +71,7 @@ class Assessment:
     gap: why it was not judged, if so. Then it has no fault, and has not passed either.
     engine, comparisons: what ran it, if anything did, and the comparisons under which its tests were graded.
     outcome: what `label` makes of its run, if marks are wanted.
+    other_questions: the faults in a notebook's other questions.
     """
 
     basis: Basis
@@ -80,6 +81,7 @@ class Assessment:
     engine: str = ""
     comparisons: tuple[Comparison, ...] = ()
     outcome: Outcome | None = None
+    other_questions: tuple[Fault, ...] = ()
 
     @property
     def passed(self) -> bool:
@@ -202,7 +204,8 @@ def _observed(row: _Row, verdict: Verdict) -> Assessment | None:
     if row.passed is None and row.submission.program.beyond_limits and not verdict.trials:
         return Assessment(Basis.NOT_JUDGED, gap="it is too large, or nested too deeply, to be analysed")
     if fault := _compiled(row, verdict) or _recorded(row, verdict) or _tested(row, verdict):
-        return row.failing(fault)
+        others = filter(None, (_tested(row, other) for other in verdict.of_other_questions()))
+        return replace(row.failing(fault), other_questions=tuple(others))
     if row.passed is None and verdict.passed:
         return row.passing(Basis.TESTED)
     return None

@@ -128,7 +128,7 @@ def _assessed(
     known = [one for one, gap in zip(recalled, gaps, strict=True) if not gap]
     new = _without_gaps(dataset, gaps).with_rows([one is None for one in known])
     if new.row_count < len(known):
-        progress.say(f"Unchanged since the last run: {len(known) - new.row_count:,} of {len(gaps):,} submissions.")
+        progress.say(f"Judged before, and not run again: {len(known) - new.row_count:,} of {len(gaps):,} programs.")
     assessed = iter(explain_wrong_answers(new, assess(new, model, judge), engine, judge))
     return _with_gaps(gaps, (one or next(assessed) for one in known))
 

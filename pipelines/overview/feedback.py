@@ -4,7 +4,7 @@ import os
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import PurePath
 
@@ -108,6 +108,28 @@ def _program(attempt: StudentAttempt, problem: Problem, quoter: Quoter) -> Progr
     )
     if (fault := assessment.fault) is None:
         return shown
+    # A notebook's other questions are explained in the same way, beside the one listing.
+    others = tuple(
+        (_test_name(other), _explained(replace(shown, lines=()), other, attempt, lines, problem, quoter))
+        for other in assessment.other_questions
+    )
+    return replace(_explained(shown, fault, attempt, lines, problem, quoter), other_questions=others)
+
+
+def _test_name(fault: Fault) -> str:
+    """Of a failure in a teacher's files, whose case has the test's name, and below it the statement that failed."""
+    return fault.finding.case.call.partition("\n")[0] if fault.finding and fault.finding.case else ""
+
+
+def _explained(
+    shown: ProgramFeedback,
+    fault: Fault,
+    attempt: StudentAttempt,
+    lines: Mapping[int, CodeLine],
+    problem: Problem,
+    quoter: Quoter,
+) -> ProgramFeedback:
+    places = line_places(attempt.code)
     predicted = fault.basis is Basis.PREDICTED
     guessed = predicted and not attempt.has_recorded_label
     error = error_name(fault) if _is_on_an_example(fault, problem) else discreet_error_name(fault, attempt.code)
@@ -134,6 +156,8 @@ def _program(attempt: StudentAttempt, problem: Problem, quoter: Quoter) -> Progr
 
 def _is_on_an_example(fault: Fault, problem: Problem) -> bool:
     """A test is hidden unless it is known to be an example. So is a made-up input, which may reveal the reference."""
+    if problem.unit_tests and problem.unit_tests.cells:  # the name of a hidden part has a remark after it
+        return any(cell.shown_lines and cell.name == _test_name(fault) for cell in problem.unit_tests.cells)
     examples = problem.exercise.examples
     if fault.test:  # two tests may differ only in what they expect
         examples = tuple(test for test in problem.tests[fault.test - 1 : fault.test] if test in examples)

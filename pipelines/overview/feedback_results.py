@@ -23,6 +23,7 @@ class ProgramFeedback:
     reason: follows "line 4 ", or "the program " if no line is marked. Empty if none was found.
     example, difference: the example test that it fails, and its output there.
     on_unseen_input: it fails on an input that the page does not show.
+    other_questions: for each other question that a notebook fails, the test's name and the error.
     """
 
     time: str
@@ -37,6 +38,7 @@ class ProgramFeedback:
     example: FailingInput | None = None
     difference: OutputDifference | None = None
     on_unseen_input: bool = False
+    other_questions: "tuple[tuple[str, ProgramFeedback], ...]" = ()
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,2 @@
+numbers = input().split()
+print(f"{sum(numbers) / len(numbers):.1f}")

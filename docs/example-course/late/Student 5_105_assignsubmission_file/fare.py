@@ -1,0 +1,2 @@
+def fare(km):
+    return min(3 + 2 * km, 25)
