@@ -38,6 +38,7 @@ _MOST_DATA_BYTES = 16_000_000
 _AS_IMPORTED = "__name__ = 'submission'\n"
 _CHECK50_SETTINGS = (".cs50.yml", ".cs50.yaml", ".check50.yaml")
 _OWN_CHECKER = re.compile(r"(output_?)?(checker|validator|interactor)s?(\.\w+$|/)|check\.(cpp|py)$", re.IGNORECASE)
+_PICTURE = re.compile(r"!\[[^]]*\]\([^)]*\)|<img[^>]*>")
 _GRADESCOPE_FOLDER = re.compile(r"/autograder/(?:submission|source)\b")
 
 
@@ -189,7 +190,7 @@ def _notebook_problem(key: str, aliases: tuple[str, ...], folder: Path, notebook
             reference = next((program_text(paths[name]) for name in _REFERENCES if name in paths), reference)
         others = {name: path for name, path in paths.items() if path not in test_files and path.suffix != ".ipynb"}
         others = {name: path for name, path in others.items() if name not in (*_REFERENCES, _statement_name(paths))}
-        public = "\n".join((statement, reference, starter))
+        public = "\n".join((_PICTURE.sub("", statement), reference, starter))
         shown, hidden = _data_files(others, public, {cell.name: cell.code for cell in tests.cells})
     except CannotFollowError as error:
         return Problem(key, Exercise(statement), aliases=aliases, unjudged=str(error))

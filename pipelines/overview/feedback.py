@@ -20,7 +20,7 @@ from misstep.pipelines.overview.course import AssessedCourse
 from misstep.pipelines.overview.feedback_results import CodeLine, ExerciseFeedback, ProgramFeedback, StudentFeedback
 from misstep.pipelines.overview.name_words import without_accents
 from misstep.pipelines.overview.quoting import Quoter
-from misstep.pipelines.overview.results import Basis
+from misstep.pipelines.overview.results import Basis, FailingInput
 from misstep.pipelines.overview.statements import statement_html
 from misstep.pipelines.overview.titles import discreet_error_name, error_name
 
@@ -109,10 +109,7 @@ def _program(attempt: StudentAttempt, problem: Problem, quoter: Quoter) -> Progr
     if (fault := assessment.fault) is None:
         return shown
     # A notebook's other questions are explained in the same way, beside the one listing.
-    others = tuple(
-        (_test_name(other), _explained(replace(shown, lines=()), other, attempt, lines, problem, quoter))
-        for other in assessment.other_questions
-    )
+    others = tuple(_explained(shown, other, attempt, lines, problem, quoter) for other in assessment.other_questions)
     return replace(_explained(shown, fault, attempt, lines, problem, quoter), other_questions=others)
 
 
@@ -136,10 +133,16 @@ def _explained(
     shown = replace(shown, error=quoter.text(error), strict=fault.strict, guessed=guessed, reason_guessed=predicted)
     if (finding := fault.best_finding) is None:
         return shown
-    shown = replace(shown, marked=lines.get(finding.line or 0))
+    is_notebook = bool(problem.unit_tests and problem.unit_tests.cells)
+    shown = replace(shown, marked=lines.get(finding.line or 0), test=_test_name(fault) if is_notebook else "")
     failure = parse(attempt.code).failure
     if failure and failure.exception == finding.exception:
         return replace(shown, reason=with_places(finding.message, places))
+    if is_notebook and finding.case and _is_on_an_example(fault, problem):
+        # The test's own statement says what is expected, and the value that it checked is no output.
+        statement = finding.case.call.partition("\n")[2] + (f"\n# It got {finding.actual}" if finding.actual else "")
+        example = FailingInput(None, quoter.text(statement, _LONGEST_INPUT), "", "", ())
+        return replace(shown, reason=quoter.text(with_places(finding.message, places), 600), example=example)
     if _is_on_an_example(fault, problem):
         return replace(
             shown,

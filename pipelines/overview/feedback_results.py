@@ -23,7 +23,7 @@ class ProgramFeedback:
     reason: follows "line 4 ", or "the program " if no line is marked. Empty if none was found.
     example, difference: the example test that it fails, and its output there.
     on_unseen_input: it fails on an input that the page does not show.
-    other_questions: for each other question that a notebook fails, the test's name and the error.
+    test, other_questions: for a notebook, the name of the test that it fails, and how it fails other questions.
     """
 
     time: str
@@ -38,7 +38,8 @@ class ProgramFeedback:
     example: FailingInput | None = None
     difference: OutputDifference | None = None
     on_unseen_input: bool = False
-    other_questions: "tuple[tuple[str, ProgramFeedback], ...]" = ()
+    test: str = ""
+    other_questions: "tuple[ProgramFeedback, ...]" = ()
 
 
 @dataclass(frozen=True)
