@@ -25,7 +25,12 @@ def templates(finalize: Callable[[object], object] | None = None) -> Environment
         finalize=finalize,
     )
     environment.filters.update(
-        percent=formats.percent, points=formats.points, count=formats.count, cell=formats.cell, listing=listing
+        percent=formats.percent,
+        points=formats.points,
+        count=formats.count,
+        cell=formats.cell,
+        figure_of=formats.figure_of,
+        listing=listing,
     )
     script = files("misstep.pipelines.report").joinpath("templates/page.js").read_text(encoding="utf-8")
     script_hash = f"sha256-{b64encode(sha256(script.encode()).digest()).decode()}"

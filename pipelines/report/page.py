@@ -17,7 +17,7 @@ _MOST_LINES = 60
 
 def render_page(results: Results) -> str:
     environment = templates()
-    environment.filters.update(figure_of=formats.figure_of, measures_shown=formats.measures_shown, described=described)
+    environment.filters.update(measures_shown=formats.measures_shown, described=described)
     environment.filters["numbered_lines"] = _numbered_lines
     fair = [model for model in results.models if not model.reads_the_answer] or results.models
     # The lead model's parts start unfolded: a baseline's best fair evidence, or the first file that was scored.

@@ -1,4 +1,4 @@
-"""The path that docs/courses.md starts with, through the installed command."""
+"""Notebooks in a download, through the installed command."""
 
 import csv
 import html

@@ -1,13 +1,19 @@
 """nbgrader's and otter's assignments. The points are those that the two graders themselves give."""
 
+import html
 import json
 
 import pytest
 
+from misstep.pipelines.data.load import load
 from misstep.pipelines.data.notebooks import program_of
+from misstep.pipelines.data.options import ReadOptions
 from misstep.pipelines.data.places import line_places
 from misstep.pipelines.data.problems import read_problems
 from misstep.pipelines.labelling.points import points_of, weights_of
+from misstep.pipelines.overview.course import assess_course
+from misstep.pipelines.overview.feedback import feedback_of
+from misstep.pipelines.report.overview import render_feedback
 
 STUB = "# YOUR CODE HERE\nraise NotImplementedError()"
 TOTAL, AREA, WORDS = "answer = sum(prices)", "def area(r):\n    return math.pi * r * r", "answer = ['one', 'two']"
@@ -159,3 +165,15 @@ def test_a_file_that_a_command_would_fetch_is_not_held_against_the_student(judge
 def test_what_is_not_supported_is_refused_by_name(tmp_path, files, word):
     problem = problem_in(tmp_path, files)
     assert word in problem.unjudged and not problem.has_tests and not problem.exercise.reference
+
+
+def test_a_page_explains_each_question_and_shows_only_visible_tests(tmp_path):
+    problem_in(tmp_path, {"source/week1/lab.ipynb": notebook(*lab())})
+    answer = tmp_path / "submitted/s1/week1/lab.ipynb"
+    answer.parent.mkdir(parents=True)
+    answer.write_text(notebook(*lab("answer = 11", "def area(r):\n    return 1", STUB)))
+    dataset = load(tmp_path / "submitted", ReadOptions(problems=tmp_path / "source", names=True), labelled=False)
+    [feedback] = feedback_of(assess_course(dataset, lambda: pytest.fail("no model is needed")))
+    page = html.unescape(render_feedback(feedback))
+    assert all(text in page for text in ("Test t1 (hidden)", "assert area(0) == 0", "Test t3", "NotImplementedError"))
+    assert not any(hidden in page for hidden in ("!= 12", "answer, 12", "isclose"))
