@@ -149,7 +149,7 @@ def shown_failure(verdict: Verdict, program: Program) -> Finding | None:
 
 def _verdicts(rows: Sequence[_Row], labeller: Labeller | None) -> Iterator[tuple[_Row, Verdict]]:
     """Each row with its verdict, in no order. That of a row which need not be run is empty."""
-    runnable = []
+    alike: dict[tuple[str, str], list[_Row]] = {}  # a program is run once, however many students handed it in
     for row in rows:
         # With no record to go by, the judge of `misstep label` has the last word even on whether a program compiles.
         compiler_decides = row.compile_failure and not (labeller and row.passed is None)
@@ -158,24 +158,25 @@ def _verdicts(rows: Sequence[_Row], labeller: Labeller | None) -> Iterator[tuple
         elif labeller is None:
             yield row, Verdict(doubt="no engine here can run it")
         else:
-            runnable.append(row)
-    if not (labeller and runnable):
+            alike.setdefault((row.submission.code, row.problem.id), []).append(row)
+    if not (labeller and alike):
         return
-    pairs = [(row.submission.code, labeller.tests_of(row.problem).tests) for row in runnable]
+    runnable = list(alike.values())
+    pairs = [(row.submission.code, labeller.tests_of(row.problem).tests) for row, *_ in runnable]
     crashed_at_once = []
     with progress.task("Running the tests", len(runnable)) as advance:
         for position, verdict in labeller.verdicts(pairs):
             raises_at_once = verdict.failed_test == 1 and verdict.trials[0].mark is Mark.RAISES
-            if raises_at_once and not labeller.every_test and not runnable[position].compile_failure:
+            if raises_at_once and not labeller.every_test and not runnable[position][0].compile_failure:
                 crashed_at_once.append((position, verdict))
             else:
-                yield runnable[position], verdict
+                yield from ((row, verdict) for row in runnable[position])
                 advance(1)
         # The other tests change no verdict, but show whether there is something special about the first one's input.
         others = [(pairs[at][0], pairs[at][1].only(pairs[at][1].each[1:])) for at, _ in crashed_at_once]
         for place, further in labeller.verdicts(others):
             position, verdict = crashed_at_once[place]
-            yield runnable[position], verdict.among(verdict.trials + further.trials)
+            yield from ((row, verdict.among(verdict.trials + further.trials)) for row in runnable[position])
             advance(1)
 
 

@@ -26,7 +26,7 @@ def week(tmp_path, monkeypatch):
     judged, verdict = [], Labeller._verdict
 
     def recording(self, program, tests):
-        if tests.each and program.source in programs("download"):
+        if program.source in programs("download"):
             judged.append(program.source)
         return verdict(self, program, tests)
 
@@ -35,6 +35,8 @@ def week(tmp_path, monkeypatch):
         command = next(line for line in SHOWN if line.startswith("misstep"))
         return CliRunner().invoke(app, shlex.split(command)[1:], catch_exceptions=False).stderr, sorted(judged)
 
+    # A fix may turn one student's program into another's, and is judged to check it.
+    monkeypatch.setattr("misstep.pipelines.overview.wrong_answers._MOST_SEARCHES", 0)
     monkeypatch.setattr(Labeller, "_verdict", recording)
     yield run
     progress.show(False)
