@@ -9,11 +9,12 @@ from typing import NamedTuple, TypeVar
 
 from misstep.features.program.several_files import files_in, is_module_path, module_name
 from misstep.features.program.submission import Case
+from misstep.pipelines.data.example_checks import plain_examples
 from misstep.pipelines.data.exercise_files import program_text
 from misstep.pipelines.data.imported_module import main_module, modules_named, students_modules, subject_of
 from misstep.pipelines.data.own_modules import REFERENCE_NAMES, CourseModules, gathered, imported_paths
 from misstep.pipelines.data.programs import is_test_name
-from misstep.pipelines.data.written_tests import CannotFollowError, plain_examples
+from misstep.pipelines.data.written_tests import CannotFollowError
 
 SOLUTION_FOLDERS = ("solution", "solutions", "reference")
 _STARTER_FOLDER = "starter"

@@ -10,6 +10,7 @@ from misstep.features.program.cells import cells_of
 from misstep.features.program.lexer import with_line_feeds
 from misstep.features.program.program import Program
 from misstep.features.program.submission import Case
+from misstep.pipelines.data.example_checks import leading_checks
 from misstep.pipelines.data.ipython_syntax import UnusableNotebookError, as_python
 from misstep.pipelines.data.notebook_exercise import (
     NotebookTests,
@@ -19,7 +20,7 @@ from misstep.pipelines.data.notebook_exercise import (
     statements_of,
 )
 from misstep.pipelines.data.notebooks import HIDDEN_TESTS, grade_ids, is_test_cell, nbgrader_marks
-from misstep.pipelines.data.written_tests import CannotFollowError, leading_checks
+from misstep.pipelines.data.written_tests import CannotFollowError
 
 _AUTOTEST = re.compile(r"^\s*#+ *(?:HASHED +)?AUTOTEST\b", re.MULTILINE)
 

@@ -13,6 +13,7 @@ from misstep.features.engines.cpython.inside.protocol import DOCTEST, TEST_FUNCT
 from misstep.features.engines.unit_tests import TeachersCell
 from misstep.features.program.program import Program
 from misstep.features.program.submission import Case
+from misstep.pipelines.data.example_checks import leading_checks
 from misstep.pipelines.data.exercise_files import program_text
 from misstep.pipelines.data.notebook_exercise import (
     NotebookTests,
@@ -22,7 +23,7 @@ from misstep.pipelines.data.notebook_exercise import (
     read_notebook,
     statements_of,
 )
-from misstep.pipelines.data.written_tests import CannotFollowError, leading_checks
+from misstep.pipelines.data.written_tests import CannotFollowError
 
 _TEST_FILE = re.compile(rb"^(?:OK_FORMAT *=|test *= *\{|@test_case\b)", re.MULTILINE)
 _GAP_TO_FILL = re.compile(r"^[ \t]*(?:[\w, ]+= *|return +)?\.\.\.[ \t]*$", re.MULTILINE)

@@ -3,16 +3,17 @@
 import ast
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
 from misstep.features.engines.unit_tests import UnitTests, tests_in_call
-from misstep.features.program.program import UNWRITABLE, Program
+from misstep.features.program.program import Program
 from misstep.features.program.several_files import files_in
 from misstep.features.program.submission import Case
 from misstep.pipelines.data.dataset import Problem
+from misstep.pipelines.data.example_checks import plain_examples
 
 _DOCTEST_MODULE = "submission.py"
 _DOCTESTS = "doctests of "
@@ -50,49 +51,6 @@ def seconds(text: object) -> float:
         if math.isfinite(limit := float(str(text))) and limit > 0:
             return min(limit, _LONGEST_TIME_LIMIT)
     return 0.0
-
-
-def plain_examples(source: str, module: str, *, all_are_examples: bool) -> Iterator[Case]:
-    """The example tests' checks of the form `f(1) == 2`, as cases, since the dry run does not start pytest."""
-    tree = Program(source).tree
-    if tree is None:
-        return
-    parents: list[ast.Module | ast.ClassDef] = [tree, *(node for node in tree.body if isinstance(node, ast.ClassDef))]
-    for parent in parents:
-        in_example = all_are_examples or "example" in getattr(parent, "name", "").lower()
-        for test in parent.body:
-            is_test = isinstance(test, ast.FunctionDef) and test.name.startswith("test") and not test.decorator_list
-            if isinstance(test, ast.FunctionDef) and is_test and (in_example or "example" in test.name.lower()):
-                has_fixture = [argument.arg for argument in test.args.args] not in ([], ["self"])
-                yield from () if has_fixture else leading_checks(test.body, module)
-
-
-def leading_checks(test: Sequence[ast.stmt], module: str) -> Iterator[Case]:
-    """Any other statement may set up what later checks need."""
-    for statement in test:
-        match statement:
-            case ast.Expr(ast.Constant()) | ast.ImportFrom("nose.tools"):
-                continue
-            case ast.Expr(ast.Call(ast.Name("assert_equal"), [ast.Call() as call, wanted, *_])):
-                pass
-            case ast.Assert(ast.Compare(ast.Call() as call, [ast.Eq() | ast.Is()], [wanted])):
-                pass
-            case ast.Expr(ast.Call(ast.Attribute(_, "assertEqual" | "assertIs"), [ast.Call() as call, wanted, *_])):
-                pass
-            case _:
-                return
-        try:
-            value = ast.literal_eval(wanted)
-            for argument in (*call.args, *(keyword.value for keyword in call.keywords)):
-                ast.literal_eval(argument)
-            text = ast.unparse(call).removeprefix(f"{module}.")
-            if not re.match(r"\w+\(", text):
-                return
-            yield Case(
-                call=f"print(repr({text}))" if isinstance(value, str) else f"print({text})", expected=repr(value)
-            )
-        except (*UNWRITABLE, TypeError, ValueError):
-            return
 
 
 def with_doctests(problem: Problem) -> Problem:
