@@ -55,7 +55,7 @@ def files_in(source: str) -> list[SourceFile]:
     names, texts = parts[::2], parts[1::2]
     if len(names) < 2 or len(set(names)) < len(names) or not all(map(is_module_path, names[:-1])):
         return [SourceFile("", source, 0)]
-    offset, files = 0, []
+    offset, files = 0, list[SourceFile]()
     for name, text in zip(names, texts, strict=True):
         if above and not files:  # an edit has put a line at the very top
             text = f"{above}\n{text}"

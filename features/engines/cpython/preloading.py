@@ -22,7 +22,7 @@ def slow_imports(sources: Iterable[str]) -> tuple[str, ...]:
     >>> slow_imports(["import math, numpy as np", "from scipy import stats\nfrom pandas import read_csv"])
     ('numpy', 'pandas', 'scipy', 'scipy.stats')
     """
-    modules = set()
+    modules: set[str] = set()
     for origin, listed in (found for code in sources if _NAMES_ONE.search(code) for found in _IMPORT.findall(code)):
         names = [name.split()[0] for name in listed.split(",") if name.strip()]
         inner = [f"{origin}.{name}" for name in names] if origin in _PACKAGES_OF_MODULES else []

@@ -26,7 +26,7 @@ def write_files(files: Iterable[tuple[str, bytes]]) -> None:
 
 def written_files(folder: str, laid: Iterable[tuple[str, bytes]]) -> list[tuple[str, str]]:
     """The names and texts of the data files that a run has made or changed. Libraries keep theirs under a dot."""
-    written, pending, before = [], [""], dict(laid)
+    written, pending, before = list[tuple[str, str]](), [""], dict(laid)
     with suppress(OSError, MemoryError):
         for inner in pending:  # it grows as it is read
             for name in sorted(os.listdir(f"{folder}/{inner}")):

@@ -176,7 +176,7 @@ class Reporter:
     def start(self, test: str, time_limits: int = 1) -> None:
         """`test` is empty while the program and the tests are loaded."""
         self._has_failed = False
-        self.processes.forget_last_run()
+        self.processes.begin(test)
         self.say(STARTED, test[:_LONGEST_TEXT])
         self.link.allow(self._seconds * time_limits)
         set_timer(self._seconds * _TIMES_LONGER_FOR_TESTS)
@@ -299,7 +299,9 @@ class Reporter:
 
     def _missing_name(self, error: BaseException) -> str:
         """The name that a test asked of the program's module in vain, if that is what went wrong."""
-        module = "(?:{})".format("|".join(re.escape(Path(name).stem) for name in (self._program, *self._own.texts)))
+        module = "(?:{})".format(
+            "|".join(re.escape(Path(name).stem) for name in (self._program.name, *self._own.texts))
+        )
         patterns = (
             rf"cannot import name '(\w+)' from '(?:\w+\.)*{module}'",
             rf"module '(?:\w+\.)*{module}'.* (?:has no|does not have the) attribute '(\w+)'",

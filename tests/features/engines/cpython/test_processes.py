@@ -29,6 +29,9 @@ elif given.job == "upper":
     out.write(open(given.paths[0]).read().upper())
 elif given.job == "echo":
     sys.stdout.buffer.write(open(0, "rb").read())
+elif given.job == "head":
+    import fileinput
+    print(next(fileinput.input(given.paths)))
 elif given.job == "log":
     logging.basicConfig(format="%(message)s!")
     logging.warning("careful")
@@ -50,6 +53,7 @@ def test_each_run_starts_afresh():
     for name in ("Zoë", "Al"):
         assert run("greet", input=name + "\n").stdout == f"Name? Hello, {name} 1 False None\n"
     assert run("greet", input="A", env={**os.environ, "MOOD": "glad"}).stdout.endswith("glad\n")
+    assert run("head", input="a").stdout == run("head", input="a").stdout == "a\n"
 def test_files(tmp_path):
     (tmp_path / "in.txt").write_text("abc")
     shutil.copy(TOOL, tmp_path)
@@ -129,6 +133,10 @@ def test_a_failure_is_named_for_what_the_script_did(under, test, exception, mess
     run = under(f"def test(): {test}")
     assert run.exception == exception and message in run.message
     assert run.line == (len(PROGRAM.lines) - 1 if exception == "KeyError" else None)
+
+
+def test_a_script_may_be_run_as_the_tests_load(under):
+    assert under("result = run('other')\ndef test(): assert result.stdout").exception == "KeyError"
 
 
 @pytest.mark.parametrize(

@@ -50,10 +50,12 @@ class Processes:
     ) -> None:
         self._link, self._own, self._asked, self._seconds, self.refuse = link, own, asked, seconds, refuse
         self.folder, Popen.processes = link.folder, self
+        self._test = ""
         self._last: tuple[tuple[str, ...], ScriptResult] | None = None
 
-    def forget_last_run(self) -> None:
-        self._last = None
+    def begin(self, test: str) -> None:
+        """A script that was run as the test file loaded may explain the first test's failure."""
+        self._last, self._test = None if self._test else self._last, test
 
     def behind(self, error: BaseException) -> BaseException:
         """What to report for a test that has failed with this exception, given the script that it ran last."""
@@ -124,7 +126,7 @@ class Popen:
 
     processes: ClassVar[Processes]
     pid = 2
-    __class_getitem__: Any = classmethod(types.GenericAlias)  # type: ignore[arg-type]
+    __class_getitem__: Any = classmethod(types.GenericAlias)
 
     def __init__(
         self,
@@ -205,7 +207,7 @@ class Popen:
             for target, pipe, content, own in zip(
                 self._targets, self._pipes, printed, ("stdout", "stderr"), strict=True
             ):
-                pipe.content = io.BytesIO(content)  # type: ignore[arg-type]
+                pipe.content = io.BytesIO(content)
                 _pass_on(pipe.content.getvalue(), target, own)
         return self.returncode  # type: ignore[return-value]
 

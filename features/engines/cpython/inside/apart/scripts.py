@@ -1,7 +1,8 @@
 """Runs a script as `python x.py` would, but in this process, since neither sandbox can start another.
 
 What a script can change is put back afterwards: its modules, the built-ins, the streams, the environment and logging.
-Libraries stay loaded, so a change that one run makes within a library is seen by the next.
+So are the plain standard modules that it has imported, as `fileinput` keeps state. Other libraries stay loaded, so a
+change that one run makes within them is seen by the next.
 """
 
 import atexit
@@ -89,9 +90,10 @@ def _as_a_new_process(folder: str, environment: dict[str, str]) -> Iterator[None
     with ExitStack() as undoing:
         for names in (vars(builtins), environ):
             undoing.callback(_refill, names, dict(names))
-        for owner, names in ((sys, _OF_SYS), (os, ("_exit",)), (logging.root, ("handlers", "level"))):
-            undoing.callback(vars(owner).update, {name: getattr(owner, name) for name in names})
+        for owner, attributes in ((sys, _OF_SYS), (os, ("_exit",)), (logging.root, ("handlers", "level"))):
+            undoing.callback(vars(owner).update, {name: getattr(owner, name) for name in attributes})
         undoing.callback(sys.modules.update, _without_own_modules(folder))
+        undoing.callback(_forget_standard_modules, set(sys.modules))
         undoing.callback(os.chdir, getcwd())  # noqa: PTH109
         undoing.callback(sys.setrecursionlimit, sys.getrecursionlimit())
         for descriptor in (2, 1):
@@ -103,6 +105,8 @@ def _as_a_new_process(folder: str, environment: dict[str, str]) -> Iterator[None
         sys.setrecursionlimit(1000 + _OWN_FRAMES)
         if decimal := sys.modules.get("decimal"):
             decimal.setcontext(decimal.DefaultContext.copy())
+        if pyplot := sys.modules.get("matplotlib.pyplot"):
+            pyplot.close("all")
         yield
 
 
@@ -136,6 +140,13 @@ def _without_own_modules(folder: str) -> dict[str, types.ModuleType]:
     files = {name: getattr(module, "__dict__", {}).get("__file__") for name, module in list(sys.modules.items())}
     own = [name for name, file in files.items() if name == "__main__" or str(file).startswith(f"{folder}/")]
     return {name: sys.modules.pop(name) for name in own}
+
+
+def _forget_standard_modules(kept: set[str]) -> None:
+    """Packages, and modules in C, cannot safely be imported twice."""
+    for name in sys.stdlib_module_names.intersection(sys.modules) - kept:
+        if str(getattr(sys.modules[name], "__file__", "")).endswith(f"/{name}.py"):
+            del sys.modules[name]
 
 
 def _refill(names: Any, content: dict[str, Any]) -> None:
