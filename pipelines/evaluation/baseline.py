@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from misstep.features.families.dry_run import DryRun
 from misstep.features.program.errors import InputError
 from misstep.pipelines.data.dataset import Dataset
 from misstep.pipelines.evaluation.background import Background
@@ -76,7 +77,9 @@ def run_baseline(
         measured = measure_dataset(dataset, chosen, engine, extractors)
         study = Study(dataset, problems, plan, measured, seed, engine, extractors)
 
-    error_sets, quoter = ErrorSetTest(study), Quoter(dataset)
+    runs_programs = Evidence.DRY_RUN in chosen
+    dry_run = DryRun().with_run_time_settings(engine=engine) if runs_programs and dataset.taxonomy != DEFECTS else None
+    error_sets, quoter = ErrorSetTest(study), Quoter(dataset, dry_run)
     # The stopwatch follows this thread. Whatever it is doing, the background keeps the other cores busy.
     with Background() as background:
         linting = Linting(study, chosen, background)
@@ -96,9 +99,9 @@ def run_baseline(
 
     names = [evidence.value for evidence in chosen]
     kept = dict(zip(names, models, strict=True))
-    with stopwatch.timing("time predictions"):  # now that nothing else is running
+    with stopwatch.timing("time predictions"), progress.task("Timing predictions"):  # now that nothing else runs
         milliseconds = {one.value: prediction_milliseconds(study, fits.first_model(one)) for one in chosen}
-    engine_name, python = engine_and_python(engine if Evidence.DRY_RUN in chosen else None)
+    engine_name, python = engine_and_python(engine if runs_programs else None)
     if dataset.taxonomy == DEFECTS:
         sections, cautions = defect_sections(study, experiments)
     else:

@@ -1,11 +1,14 @@
 """Chooses examples of each confusion, and gathers what a reviewer needs to tell a wrong model from a wrong label."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import pandas as pd
 
 from misstep.features.causes.findings import Finding
+from misstep.features.causes.inputs_shown import shown_call
+from misstep.features.causes.measurement import Measurement
+from misstep.features.families.base import Family
 from misstep.features.program.lexer import with_line_feeds
 from misstep.features.program.submission import Case, Submission
 from misstep.pipelines.data.dataset import Dataset
@@ -14,12 +17,16 @@ from misstep.pipelines.diagnosis.diagnose import diagnose
 from misstep.pipelines.diagnosis.reasons import from_finding
 from misstep.pipelines.evaluation.predictions import NO_ANSWER, Predictions
 from misstep.pipelines.evaluation.results import Misclassification, Quoted
+from misstep.pipelines.model.measuring import Values, measure_rows
 from misstep.pipelines.model.predictor import Predictor
+from misstep.pipelines.model.taxonomy import Evidence
 from misstep.pipelines.overview.anonymity import Anonymiser
+from misstep.pipelines.overview.statements import statement_html
 
 _EXAMPLES_SHARED_OUT = 30
 _FEWEST_EXAMPLES, _MOST_EXAMPLES = 2, 6
-_LONGEST_TEXT = 1_500
+_LONGEST_TEXT = 2_000
+_HIDDEN_COMMENT = "# …"
 
 
 def examples_of_confusions(predictions: Predictions) -> pd.DataFrame:
@@ -43,48 +50,55 @@ def misclassifications(examples: pd.DataFrame) -> tuple[Misclassification, ...]:
 
 
 class Quoter:
-    """Quotes programs as the lecturer's page without names does: with no comment, address or known name."""
+    """Quotes programs as the lecturer's page without names does: with no comment, address or known name.
 
-    def __init__(self, dataset: Dataset) -> None:
-        self._anonymiser = Anonymiser(dataset)
+    Given `dry_run`, it also finds a failing input for the mistakes of a model that runs nothing.
+    """
+
+    def __init__(self, dataset: Dataset, dry_run: Family | None = None) -> None:
+        self._anonymiser, self._dry_run = Anonymiser(dataset), dry_run
 
     def quote(
         self, mistakes: Sequence[Misclassification], submissions: Sequence[Submission], model: Predictor | None = None
     ) -> list[Misclassification]:
         """The mistakes with their programs and, given the model that made them, with its reasons."""
         parts = [Quoted(one.code) for one in submissions] if model is None else _reasons(model, mistakes, submissions)
+        if self._dry_run and model and model.evidence != Evidence.DRY_RUN:
+            runs = (row[self._dry_run.family] for row in measure_rows(submissions, [self._dry_run]))
+            parts = list(map(_with_dry_run, parts, runs))
         return [self._without_people(*three) for three in zip(mistakes, parts, submissions, strict=True)]
 
     def _without_people(self, mistake: Misclassification, quoted: Quoted, submission: Submission) -> Misclassification:
         code = with_line_feeds(quoted.code)
         shown = self._anonymiser.code(code)
-        hide = self._hider(code, shown)
         quoted = replace(
             quoted,
             code=shown,
-            statement=hide(submission.exercise.statement),
-            judge_output=hide(submission.judge_output),
-            reason=hide(quoted.reason),
-            given=hide(quoted.given),
-            expected=quoted.expected and hide(quoted.expected),
-            got=quoted.got and hide(quoted.got),
+            statement=statement_html(self._text(submission.exercise.statement)),
+            judge_output=self._text(_without_hidden_parts(submission.judge_output, code, shown)),
+            reason=self._text(_without_hidden_parts(quoted.reason, code, shown)),
+            dry_run=self._text(_without_hidden_parts(quoted.dry_run, code, shown)),
+            given=self._text(quoted.given),
+            expected=quoted.expected and self._text(quoted.expected),
+            got=quoted.got and self._text(quoted.got),
         )
         # An id may be a file's path, with its student's name.
-        return replace(mistake, id=mistake.id if mistake.id.isdigit() else hide(mistake.id), quoted=quoted)
+        return replace(mistake, id=mistake.id if mistake.id.isdigit() else self._text(mistake.id), quoted=quoted)
 
-    def _hider(self, code: str, shown: str) -> Callable[[str], str]:
-        """A traceback quotes lines of the program, so what is hidden in a line is hidden wherever that line stands."""
-        lines = zip(map(str.strip, code.split("\n")), map(str.strip, shown.split("\n")), strict=False)
-        hidden = {line: instead for line, instead in lines if line != instead and len(line) > len("# …")}
+    def _text(self, text: str) -> str:
+        """Names go before it is cut, or half of one might be left. Its end stays, as a traceback's point is there."""
+        text, half = self._anonymiser.text(text).strip("\r\n"), _LONGEST_TEXT // 2
+        return text if len(text) <= _LONGEST_TEXT else f"{text[:half]}\n…\n{text[-half:]}"
 
-        def hide(text: str) -> str:
-            for line, instead in hidden.items():
-                text = text.replace(line, instead)
-            # Hidden before it is cut, or half a name might be left. A traceback's point is at its end.
-            text, half = self._anonymiser.text(text).strip("\r\n"), _LONGEST_TEXT // 2
-            return text if len(text) <= _LONGEST_TEXT else f"{text[:half]}\n…\n{text[-half:]}"
 
-        return hide
+def _without_hidden_parts(text: str, code: str, shown: str) -> str:
+    """A traceback or a reason may quote a line of the program, or its comment, so what is hidden there is here too."""
+    for line, instead in zip(code.split("\n"), shown.split("\n"), strict=False):
+        start = instead.rindex(_HIDDEN_COMMENT) if instead.endswith(_HIDDEN_COMMENT) else 0
+        start = start if line[:start] == instead[:start] else 0
+        if line != instead and len(hidden := line[start:].strip()) > len(_HIDDEN_COMMENT):
+            text = text.replace(hidden, instead[start:].strip() or "…")
+    return text
 
 
 def _reasons(
@@ -108,10 +122,18 @@ def _overruled(classification: Classification, label: str) -> Finding | None:
     return next(classification.findings_for(label), any_finding)
 
 
+def _with_dry_run(quoted: Quoted, measured: Values) -> Quoted:
+    if not (isinstance(measured, Measurement) and measured.findings):
+        return quoted
+    finding = measured.findings[0]
+    quoted = replace(quoted, dry_run=from_finding(finding), line=quoted.line or finding.line)
+    return _with_run(quoted, finding.case, finding.actual)
+
+
 def _with_run(quoted: Quoted, case: Case | None, got: str | None) -> Quoted:
     if case is None:
         return quoted
     arguments = f"arguments: {list(case.args)}" if case.args else ""
     files = (f"file {name}:\n{text.rstrip()}" for name, text in case.files)
-    given = "\n".join(filter(None, (case.call.strip(), arguments, case.stdin.rstrip(), *files)))
+    given = "\n".join(filter(None, (shown_call(case.call), arguments, case.stdin.rstrip(), *files)))
     return replace(quoted, given=given, expected=case.expected or None, got=got)

@@ -138,7 +138,8 @@ class Quoted:
     """What a reviewer needs to tell whether the model or the label is wrong. What is not known is empty.
 
     `line`, `given`, `expected` and `got` belong to `reason`. That is the model's own, unless it is `overruled`: a
-    finding that the model did not follow.
+    finding that the model did not follow. For a model that runs nothing, they may belong to `dry_run`, which says what
+    a run found. `statement` is HTML that is safe to show.
     """
 
     code: str
@@ -150,6 +151,7 @@ class Quoted:
     given: str = ""
     expected: str | None = None
     got: str | None = None
+    dry_run: str = ""
 
 
 @dataclass(frozen=True)

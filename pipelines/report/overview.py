@@ -3,7 +3,6 @@
 from functools import cache
 
 from jinja2 import Environment
-from markupsafe import Markup, escape
 
 from misstep.pipelines.overview.feedback_results import StudentFeedback
 from misstep.pipelines.overview.results import Overview
@@ -11,7 +10,6 @@ from misstep.pipelines.report.html import listing, templates
 
 # From this many submissions, a browser would be slow to build all that the page holds before showing any of it.
 _LARGE_COURSE = 3000
-_TAB = Markup('<span class="tab">→</span>\t')
 
 
 def render_overview(overview: Overview) -> str:
@@ -27,23 +25,8 @@ def render_feedback(feedback: StudentFeedback) -> str:
 @cache
 def _environment() -> Environment:
     environment = templates(finalize=_visible)
-    environment.filters.update(counted=_counted, prose=_prose, with_line_ends=_with_line_ends, with_tabs=_with_tabs)
+    environment.filters.update(counted=_counted)
     return environment
-
-
-def _prose(sentence: str) -> Markup:
-    """With what stands in backticks as code."""
-    parts = listing(sentence).split("`")
-    return Markup().join(Markup("<code>{}</code>").format(part) if n % 2 else part for n, part in enumerate(parts))
-
-
-def _with_line_ends(text: str) -> str:
-    """A difference with a sign for each line break, which could not be seen otherwise."""
-    return text.replace("\n", "↵\n")
-
-
-def _with_tabs(line: str) -> Markup:
-    return escape(listing(line)).replace("\t", _TAB)
 
 
 def _visible(value: object) -> object:

@@ -37,4 +37,4 @@ def _numbered_lines(code: str, marked: int | None) -> list[tuple[int | str, str]
     shown: list[tuple[int | str, str]] = [(n, listing(line)) for n, line in lines[start : start + _MOST_LINES]]
     if len(shown) < len(lines):
         shown.append(("", f"… and {len(lines) - len(shown):,} more lines"))
-    return shown or [("", "(an empty program)")]
+    return shown

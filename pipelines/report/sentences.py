@@ -38,7 +38,7 @@ def what_the_trees_add(results: Results) -> Iterator[str]:
             yield (
                 f"With {simpler.model} evidence, macro F1 is {percent(simpler.scores.macro_f1.value)} without the "
                 f"trees and {percent(models[simpler.model].finest.macro_f1.value)} with them: "
-                f"{_change(_gap(simpler, MACRO_F1))}. In accuracy they make {_change(_gap(simpler, ACCURACY))}."
+                f"{_change(_gap(simpler, MACRO_F1))}. For accuracy it is {_change(_gap(simpler, ACCURACY))}."
             )
 
 
@@ -52,27 +52,28 @@ def which_families_matter(ablation: Ablation) -> Iterator[str]:
     if needed := [f"`{family}` ({percent(gap)} points)" for family, gap in clear.items() if gap > 0]:
         yield f"The {evidence} model loses macro F1, beyond chance, without {_joined(needed, 'or')}."
     else:
-        yield f"No single family is shown to be needed by the {evidence} model: each loss could be chance."
+        yield f"No single family is shown to be needed by the {evidence} model."
     if harmful := [f"`{family}` ({percent(-gap)} points)" for family, gap in clear.items() if gap < 0]:
         yield f"It does better without {_joined(harmful, 'or')}."
-    if needed and (others := [f"`{family}`" for family in ranked if family not in clear]):
-        yield f"Leaving out just {_joined(others, 'or')} makes no difference that is beyond chance."
+    if others := [family for family in ranked if family not in clear]:
+        largest = gaps[others[0]].difference.value
+        size = f"costs at most {percent(largest)} points, which could be chance" if largest > 0 else "costs nothing"
+        yield f"Leaving out just {_joined([f'`{family}`' for family in others], 'or')} {size}."
 
 
 def why_the_tables_differ(results: Results) -> Iterator[str]:
     ablation = results.ablation
     if ablation is None or not ablation.left_out:
         return
-    families = [one.scores.name for one in ablation.left_out]
-    gains = {step.family: step.gain for step in ablation.steps if step.gain is not None}
-    for place, one in enumerate(ablation.left_out):
-        family, loss = one.scores.name, _gap(one, MACRO_F1).difference.value
-        if family in gains and gains[family] - loss >= _NOTABLE_GAP and (later := families[place + 1 :]):
-            yield (
-                f"`{family}` adds {points(gains[family])} in the first table but {points(loss)} in the second. "
-                f"The first adds it before the model has {_joined([f'`{name}`' for name in later], 'or')}; the second "
-                "takes it away from a model that has them all, and the others make up for it."
-            )
+    gains = {step.family: step.gain or 0 for step in ablation.steps}
+    losses = {one.scores.name: _gap(one, MACRO_F1).difference.value for one in ablation.left_out}
+    shrinkage = {family: gains[family] - loss for family, loss in losses.items() if family in gains}
+    if shrunk := sorted((one for one in shrinkage if shrinkage[one] >= _NOTABLE_GAP), key=lambda one: -shrinkage[one]):
+        figures = [f"`{family}` ({points(gains[family])} against {points(losses[family])})" for family in shrunk]
+        yield (
+            f"The first table credits more than the second to {_joined(figures, 'and')}. The first adds a family to "
+            "those above it alone. The second takes it from a model that has all the others, and they make up for it."
+        )
     first = ablation.left_out[0]
     quick = first.scores.macro_f1.value + _gap(first, MACRO_F1).difference.value
     headline = next(model.finest.macro_f1.value for model in results.models if model.name == first.model)
@@ -81,7 +82,7 @@ def why_the_tables_differ(results: Results) -> Iterator[str]:
         fewer = f", and is scored on {scored:,} of the headline's {rows:,} rows" if scored != rows else ""
         yield (
             f"With every family, {first.model} scores {percent(quick)} here and {percent(headline)} in the headline. "
-            f"A quick fit learns from a capped sample, boosts one level for a few rounds{fewer}. "
+            f"A quick fit learns from a capped sample, with fewer trees{fewer}. "
             "So compare these figures only with each other."
         )
 

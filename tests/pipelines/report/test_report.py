@@ -66,15 +66,19 @@ def test_print_loses_nothing(files, open_page):
     closed = page.locator("details:not([open])").count()
     printed = printed_text(page)
     assert closed and page.locator("details:not([open])").count() == closed
-    rows = unfold(page).locator("tbody tr, h3, summary, .example dd, .statement, .program mark").all_inner_texts()
+    rows = (
+        unfold(page)
+        .locator("tbody tr, h3, summary, .example dd, .example p, .statement, .listing mark")
+        .all_inner_texts()
+    )
     assert [row for row in rows if squeezed(row) not in printed] == []
 
 
 def test_students_code_stays_text(opened):
     page = opened
     assert page.locator("script").count() == 1
-    first, second = page.locator(".program").first.locator("code > *").all_inner_texts()
-    assert first == f"1{MARKUP}" and second.startswith("2‹U+202E›‹U+D800›") and second.endswith("more characters")
+    first, second = page.locator(".listing").first.locator("code > *").all_text_contents()
+    assert first == f"1{MARKUP}\n" and second.startswith("2‹U+202E›‹U+D800›") and second.endswith("more characters\n")
 
 
 @pytest.mark.parametrize("width", [PHONE, 1280])

@@ -55,12 +55,12 @@ def test_what_the_trees_add_is_said_with_its_doubt(gap, said):
 
 def test_only_a_clear_loss_makes_a_family_matter():
     needed, others = sentences.which_families_matter(ABLATION)
-    assert needed.endswith("without `dry run` (16.3 points).") and "`flow` makes no difference" in others
+    assert needed.endswith("without `dry run` (16.3 points).") and others.endswith("`flow` costs nothing.")
 
 
 def test_figures_that_seem_to_conflict_are_explained():
     family, headline = sentences.why_the_tables_differ(replace(RESULTS, ablation=ABLATION))
-    assert family.startswith("`flow` adds +47.2 in the first table but 0.0 in the second") and "`dry run`" in family
+    assert "than the second to `flow` (+47.2 against 0.0). " in family
     assert "static scores 76.3 here" in headline
 
 
