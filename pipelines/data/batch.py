@@ -7,7 +7,7 @@ from misstep.features.program.errors import InputError
 from misstep.features.program.program import parse
 from misstep.pipelines.data import labels
 from misstep.pipelines.data.columns import listed, squashed
-from misstep.pipelines.data.dataset import COLUMNS, OTHER_LANGUAGE, Dataset
+from misstep.pipelines.data.dataset import COLUMNS, OTHER_LANGUAGE, Dataset, UnreadWork
 from misstep.pipelines.data.outcomes import Outcome
 from misstep.pipelines.data.rows import SubmissionRow
 from misstep.pipelines.data.tables import Skip
@@ -26,6 +26,7 @@ class Batch:
     rows: list[list[str]] = field(default_factory=list)
     skipped: Counter[str] = field(default_factory=Counter)
     notes: list[str] = field(default_factory=list)
+    unread: list[UnreadWork] = field(default_factory=list)
     _judged: list[tuple[str, Outcome]] = field(default_factory=list)
     _refused: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     _damaged: int = 0
@@ -34,6 +35,7 @@ class Batch:
     def add(self, record: SubmissionRow | Skip) -> None:
         if isinstance(record, Skip):
             self.skipped[record.reason] += 1
+            self.unread += [record.work] if record.work else []
             if record.name and (record.always_named or len(self._refused[record.reason]) < _REFUSALS_NAMED):
                 self._refused[record.reason].append(record.name)
             return

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import compress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from misstep.features.engines.unit_tests import UnitTests, tests_in_call
 from misstep.features.program.caching import cached_property
@@ -80,6 +80,15 @@ class Problem:
         return Problem(self.id, Exercise(self.exercise.statement), (), self.group, self.aliases, unjudged=reason)
 
 
+class UnreadWork(NamedTuple):
+    """What a student handed in that made no row. `problem` is empty if nothing shows which it was for."""
+
+    path: str
+    student: str
+    name: str
+    problem: str
+
+
 @dataclass(frozen=True)
 class Dataset:
     """Rows that can be used. `frame` has every one of COLUMNS, as text, with "" for what is not known."""
@@ -104,6 +113,8 @@ class Dataset:
     """The addresses, user names and ids by which the data knows its students. Filled when `names` is."""
     unjudged: Mapping[str, str] = field(default_factory=dict)
     """Why a row must get no verdict, whatever its problem's tests would say, by the row's id."""
+    unread: tuple[UnreadWork, ...] = ()
+    """Filled when `names` is, so that marks can tell such work from none at all."""
     compare: str = ""
     """How output is graded for rows that match no problem."""
     platform_failures: frozenset[int] = frozenset()

@@ -180,8 +180,8 @@ def _notebook_problem(key: str, aliases: tuple[str, ...], folder: Path, notebook
     paths, test_files = _paths(folder), otter.test_files(folder)
     statement = starter = ""
     try:
+        reference = program_text(notebook) if notebook else ""  # which refuses a damaged one
         statement = _statement(paths) or (statement_in(read_notebook(notebook)) if notebook else "")
-        reference = program_text(notebook) if notebook else ""
         if notebook and nbgrader.is_source(notebook) and not test_files:
             tests = nbgrader.tests_in(read_notebook(notebook), reference)
         else:

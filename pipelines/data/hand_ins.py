@@ -9,10 +9,11 @@ from functools import partial
 from pathlib import Path, PurePath
 
 from misstep.pipelines.data import downloads, limits
-from misstep.pipelines.data.answers import SETS_UP, AnswerChooser
+from misstep.pipelines.data.answers import NOT_THE_ANSWER, SETS_UP, AnswerChooser
 from misstep.pipelines.data.archives import READING_ERRORS, FileReader
-from misstep.pipelines.data.dataset import Problem
+from misstep.pipelines.data.dataset import Problem, UnreadWork
 from misstep.pipelines.data.downloads import Owned, Parts
+from misstep.pipelines.data.file_problems import names_of_file
 from misstep.pipelines.data.matching import ProblemFinder
 from misstep.pipelines.data.opening import File
 from misstep.pipelines.data.options import ReadOptions
@@ -109,12 +110,13 @@ def table_of(origin: str, programs: Programs, problems: Mapping[str, Problem], o
 
 def _rows(programs: Programs, problems: Mapping[str, Problem], options: ReadOptions) -> Iterator[Row]:
     chooser = AnswerChooser(programs.files, programs.owners, problems)
-    owner = {owned.hand_in.place: owned for owned in programs.owners.values()}
+    owner = {owned.hand_in.place: (file, owned) for file, owned in programs.owners.items()}
     by_hand_in: dict[Parts, list[File]] = {place: [] for place in owner}
+    finder = ProblemFinder(problems)
     for file, reason in programs.unopened.items():
-        yield Skip(reason, str(file), always_named=True)
+        yield _with_student(Skip(reason, str(file), always_named=True), file, programs.owners.get(file), finder)
     packages = {file.parts[:-1] for file in programs.others if file.parts[-1] == _KATTIS_SETTINGS}
-    yield from _other_answers(programs, ProblemFinder(problems), packages)
+    yield from _other_answers(programs, finder, packages)
     of_packages = {file for file in programs.files if _is_of_package(file, packages) and file not in programs.owners}
     yield from (Skip(_OF_A_PACKAGE, str(file)) for file in programs.files if file in of_packages)
     programs = replace(programs, files=[file for file in programs.files if file not in of_packages])
@@ -137,10 +139,15 @@ def _rows(programs: Programs, problems: Mapping[str, Problem], options: ReadOpti
         already_named = {programs.owners[file].hand_in.place for file in programs.unopened if file in programs.owners}
         for place, files in by_hand_in.items():
             codes = {file: _code(file, programs.owners[file].path[-1], reader, options) for file in files}
-            rows = [_with_student(row, programs.owners[file]) for file, row in chooser.rows(codes).items() if row]
+            rows = [
+                _with_student(row, file, programs.owners[file], finder) if isinstance(row, Skip) else row
+                for file, row in chooser.rows(codes).items()
+                if row
+            ]
             yield from sorted(rows, key=lambda row: not isinstance(row, Skip))
             if not (place in already_named or any(not isinstance(row, Skip) or row.always_named for row in rows)):
-                yield Skip("the student handed in no program", _with_name(str(PurePath(*place)), owner[place]), True)
+                skip = Skip("the student handed in no program", str(PurePath(*place)), always_named=True)
+                yield _with_student(skip, *owner[place], finder)
 
 
 def _is_of_package(file: File, packages: Collection[Parts]) -> bool:
@@ -158,17 +165,20 @@ def _other_answers(programs: Programs, finder: ProblemFinder, packages: Collecti
         key = finder.find([name.stem])
         is_other_form = owned and key and (owned.hand_in.place, key) not in answered
         if is_other_form or (name.suffix.lower() in _OTHER_LANGUAGES and not _is_of_package(file, packages)):
-            yield Skip("it is no Python program or notebook", _with_name(str(file), owned), always_named=True)
+            skip = _with_student(Skip("it is no Python program or notebook", str(file), True), file, owned, finder)
+            yield skip if key else replace(skip, work=None)
 
 
-def _with_student(row: Row, owned: Owned) -> Row:
-    return replace(row, name=_with_name(row.name, owned)) if isinstance(row, Skip) and row.name else row
-
-
-def _with_name(path: str, owned: Owned | None) -> str:
-    """Gradescope's paths do not say whose a file is."""
-    is_unnamed = owned and owned.hand_in.name and owned.hand_in.student not in path and owned.hand_in.name not in path
-    return f"{path} ({owned.hand_in.name})" if owned and is_unnamed else path
+def _with_student(skip: Skip, file: File, owned: Owned | None, finder: ProblemFinder) -> Skip:
+    """Says whose the file is, which Gradescope's paths do not, and keeps its exercise open in the student's marks."""
+    if not (owned and skip.name):
+        return skip
+    hand_in = owned.hand_in
+    if skip.always_named and skip.reason != NOT_THE_ANSWER:
+        key = finder.find(names_of_file(finder, str(PurePath(*owned.path)), hand_in.assignment))
+        skip = replace(skip, work=UnreadWork(str(file), hand_in.student, hand_in.name or hand_in.student, key))
+    is_named = not hand_in.name or hand_in.student in skip.name or hand_in.name in skip.name
+    return skip if is_named else replace(skip, name=f"{skip.name} ({hand_in.name})")
 
 
 def _outermost_folders(files: Sequence[File]) -> dict[File, Parts]:

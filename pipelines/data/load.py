@@ -235,6 +235,7 @@ def _dataset_of(batch: Batch, reader: RowReader, source: DataSource, options: Re
         synthetic=source.synthetic,
         folder=source.folder,
         compare=options.compare,
+        unread=tuple(batch.unread) if options.names else (),
         identities=tuple(reader.pseudonyms.by_identity) if options.names else (),
         names=dict(reader.pseudonyms.names) if options.names else {},
     )

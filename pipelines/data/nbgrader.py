@@ -14,13 +14,12 @@ from misstep.pipelines.data.example_checks import leading_checks
 from misstep.pipelines.data.ipython_syntax import UnusableNotebookError, as_python
 from misstep.pipelines.data.notebook_exercise import (
     NotebookTests,
-    checked_points,
     imports_for_tests,
     mentions,
     statements_of,
 )
 from misstep.pipelines.data.notebooks import HIDDEN_TESTS, grade_ids, is_test_cell, nbgrader_marks
-from misstep.pipelines.data.written_tests import CannotFollowError
+from misstep.pipelines.data.written_tests import CannotFollowError, checked_points
 
 _AUTOTEST = re.compile(r"^\s*#+ *(?:HASHED +)?AUTOTEST\b", re.MULTILINE)
 

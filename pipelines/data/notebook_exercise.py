@@ -43,14 +43,8 @@ def statement_in(notebook: Any) -> str:
     cells = [cell for cell in notebook["cells"] if cell["cell_type"] == "markdown"]
     marks = (cell.get("metadata", {}).get("nbgrader", {}) for cell in cells)
     private = [one.get("solution") or one.get("task") for one in marks]
-    texts = (cell["source"] for cell, is_private in zip(cells, private, strict=True) if not is_private)
+    texts = (str(cell.get("source", "")) for cell, is_private in zip(cells, private, strict=True) if not is_private)
     return "\n\n".join(text for text in texts if "SOLUTION" not in text)
-
-
-def checked_points(points: object, test: str) -> float:
-    if isinstance(points, bool) or not isinstance(points, int | float) or not 0 <= points < float("inf"):
-        raise CannotFollowError(f"the points of {test} are not a number")
-    return float(points)
 
 
 def statements_of(code: str, test: str) -> list[ast.stmt]:

@@ -17,15 +17,14 @@ from misstep.pipelines.data.example_checks import leading_checks
 from misstep.pipelines.data.exercise_files import program_text
 from misstep.pipelines.data.notebook_exercise import (
     NotebookTests,
-    checked_points,
     imports_for_tests,
     mentions,
     read_notebook,
     statements_of,
 )
-from misstep.pipelines.data.written_tests import CannotFollowError
+from misstep.pipelines.data.written_tests import CannotFollowError, checked_points
 
-_TEST_FILE = re.compile(rb"^(?:OK_FORMAT *=|test *= *\{|@test_case\b)", re.MULTILINE)
+_TEST_FILE = re.compile(rb"^(?:\xef\xbb\xbf)?(?:OK_FORMAT *=|test *= *\{|@test_case\b)", re.MULTILINE)
 _GAP_TO_FILL = re.compile(r"^[ \t]*(?:[\w, ]+= *|return +)?\.\.\.[ \t]*$", re.MULTILINE)
 _TEST_CASE_PARAMETERS = ("name", "points", "hidden")
 

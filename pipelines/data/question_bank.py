@@ -23,7 +23,7 @@ from misstep.pipelines.data.cells import true_or_false
 from misstep.pipelines.data.dataset import OTHER_LANGUAGE, Problem
 from misstep.pipelines.data.moodle import unwrapped_answer
 from misstep.pipelines.data.opening import File
-from misstep.pipelines.data.written_tests import CannotFollowError, WrittenTest, problem_with, seconds
+from misstep.pipelines.data.written_tests import CannotFollowError, WrittenTest, checked_points, problem_with, seconds
 
 _PLAIN, _ECHOING = "python3", "python3_w_input"
 _OTHER_LANGUAGES = re.compile(r"(c|cpp|java|nodejs|octave|matlab|pascal|php|python2|sql)(_|$)", re.IGNORECASE)
@@ -95,7 +95,7 @@ def _problem(key: str, aliases: tuple[str, ...], question: _Question) -> Problem
         is_example = true_or_false(test.get("useasexample", "")) == "true"
         stdin = fields["stdin"] and fields["stdin"].removesuffix("\n") + "\n"  # as CodeRunner ends the last line
         tests.append(WrittenTest(Case(stdin, after, fields["expected"]), is_example))
-        points.append(_mark(test))
+        points.append(checked_points(test.get("mark", "").strip() or 1, f"test {len(tests)}"))
     if len(preludes) > 1:
         raise CannotFollowError("its template puts other code before the answer for each test")
     prelude, comparison = "".join(preludes), _comparison(question, tests)
@@ -112,13 +112,6 @@ def _problem(key: str, aliases: tuple[str, ...], question: _Question) -> Problem
     if answer != question.own("answer"):
         problem = replace(problem, reference_template=question.own("answer").strip())
     return problem_with(problem, tests)
-
-
-def _mark(test: Element) -> float:
-    with suppress(ValueError):
-        if 0 <= (mark := float(test.get("mark", "").strip() or 1)) < float("inf"):
-            return mark
-    raise CannotFollowError("the mark of one of its tests is not a number")
 
 
 def _check_kind(question: _Question) -> None:

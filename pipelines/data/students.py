@@ -7,7 +7,8 @@ from itertools import takewhile
 from pathlib import PurePath
 from typing import NamedTuple
 
-from misstep.pipelines.data.dataset import Dataset
+from misstep.pipelines.data.cells import standard_spelling
+from misstep.pipelines.data.dataset import Dataset, UnreadWork
 from misstep.pipelines.data.downloads import GRADESCOPE, TEAM_SEPARATOR, id_in_path, name_in_path
 from misstep.pipelines.data.matching import ProblemFinder, stem_of
 from misstep.pipelines.data.programs import is_program_name
@@ -48,6 +49,11 @@ def students_of_rows(dataset: Dataset) -> list[Student]:
             own = "/".join(stem for stem in map(stem_of, parts[depth:]) if not finder.find([stem]))
             students.append(Student(own or row_id, own))
     return students
+
+
+def student_of_unread(work: UnreadWork) -> Student:
+    platform, number = id_in_path(PurePath(work.path).parts)
+    return Student(number or standard_spelling(work.student), work.name, platform)
 
 
 def named_by_reason(heading: str, dataset: Dataset, reasons: Mapping[int, str], *, real_names: bool) -> list[str]:

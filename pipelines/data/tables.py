@@ -14,6 +14,7 @@ from misstep.features.program.errors import InputError
 from misstep.pipelines.data import limits
 from misstep.pipelines.data.cells import text_of
 from misstep.pipelines.data.columns import HEADERS, looks_like_code, no_header, squashed
+from misstep.pipelines.data.dataset import UnreadWork
 from misstep.pipelines.data.opening import File, unreadable
 from misstep.pipelines.data.options import ReadOptions
 from misstep.pipelines.data.writing import MARK, unescaped
@@ -40,6 +41,7 @@ class Skip:
     name: str = ""
     always_named: bool = False
     """It may be all of a student's work, so it is named however many there are."""
+    work: UnreadWork | None = None
 
 
 Row = list[str] | Skip

@@ -45,6 +45,13 @@ def problem_with(problem: Problem, tests: Sequence[WrittenTest]) -> Problem:
     )
 
 
+def checked_points(points: object, test: str) -> float:
+    with suppress(ValueError):
+        if 0 <= (number := float(str(points))) < float("inf"):
+            return number
+    raise CannotFollowError(f"the points of {test} are not a number")
+
+
 def seconds(text: object) -> float:
     """A stated time limit, within reason; 0 if there is none."""
     with suppress(ValueError):

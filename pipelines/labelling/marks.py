@@ -8,7 +8,7 @@ from misstep.pipelines.data.columns import listed
 from misstep.pipelines.data.dataset import Dataset
 from misstep.pipelines.data.downloads import CANVAS
 from misstep.pipelines.data.programs import is_program_name
-from misstep.pipelines.data.students import Student, in_time_order, named_by_reason, students_of_rows
+from misstep.pipelines.data.students import Student, in_time_order, named_by_reason, student_of_unread, students_of_rows
 from misstep.pipelines.labelling.labeller import Labeller
 from misstep.pipelines.labelling.outcome import Outcome
 from misstep.pipelines.labelling.points import Points, points_of, results_of, weights_of
@@ -35,6 +35,14 @@ def latest_rows(dataset: Dataset) -> list[int]:
         histories[(student, problem) if student and problem else row].append(row)
     times = dataset.column("time")
     return [in_time_order(rows, times)[-1] for rows in histories.values()]
+
+
+def _for_unread_work(dataset: Dataset, marks: list[StudentMark]) -> list[StudentMark]:
+    """A row with no mark, or such work would look like none at all, and count as zero in a total."""
+    only = next(iter(dataset.problems)) if len(dataset.problems) == 1 else ""
+    known = {(mark.student.id, mark.problem) for mark in marks}
+    pairs = ((one, work.problem or only) for work in dataset.unread for one in student_of_unread(work).members())
+    return [StudentMark(one, key, None, "") for one, key in dict.fromkeys(pairs) if (one.id, key) not in known]
 
 
 def _doubtful_choices(dataset: Dataset, latest: list[int], students: list[Student]) -> list[str]:
@@ -75,6 +83,7 @@ def marks_of(dataset: Dataset, outcomes: Mapping[int, Outcome], labeller: Labell
         elif outcome.label:
             points = points_of(outcome.results, weights[key], dataset.problems[key].all_or_nothing)
         marks += [StudentMark(member, key, points, outcome.label or "") for member in students[row].members()]
+    marks += _for_unread_work(dataset, marks)
     marks.sort(key=lambda mark: (mark.student.name.casefold(), mark.student.id, mark.problem))
     notes += named_by_reason("Labelled but not marked", dataset, unmarked, real_names=True)
     return Marks(tuple(marks), tuple(notes))

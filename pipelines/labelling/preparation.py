@@ -67,7 +67,7 @@ def _notes(problems: dict[str, Problem]) -> Iterator[str]:
         by_reason.setdefault(problem.unjudged, []).append(key)
         if problem.makes_up_tests:
             yield (
-                f"The {len(problem.tests)} tests of {key} were made up from its reference, and compared as "
+                f"The tests of {key}, {len(problem.tests)} in all, were made up from its reference, and compared as "
                 f"`{problem.exercise.compare}`. They may miss a fault, or use an input that the task rules out."
             )
     yield from (

@@ -15,6 +15,7 @@ from misstep.pipelines.data.dataset import Dataset
 from misstep.pipelines.data.load import load_with_rows
 from misstep.pipelines.data.options import ReadOptions
 from misstep.pipelines.data.privacy import without_addresses
+from misstep.pipelines.data.programs import is_program_name
 from misstep.pipelines.data.sources import check_outputs
 from misstep.pipelines.data.students import named_by_reason
 from misstep.pipelines.data.writing import write_csv
@@ -28,7 +29,6 @@ from misstep.pipelines.support import progress
 from misstep.pipelines.support.journal import Journal
 from misstep.pipelines.support.memory import digest
 
-NO_PROBLEM = "no problem matches the row"
 _NO_MARKS = MarksFiles()
 
 
@@ -85,6 +85,11 @@ def pymeta_spelling(outcome: Outcome) -> str:
     return {NO_ERROR: "No error", LOGIC_ERROR: "LogicError", None: ""}[outcome.label]
 
 
+def why_unmatched(row_id: str) -> str:
+    is_file = is_program_name(row_id)
+    return "neither its name nor its code shows which exercise it answers" if is_file else "no problem matches the row"
+
+
 def check_tests(data: str | Path, dataset: Dataset) -> None:
     if not dataset.problems:
         raise InputError(f"{data} comes with no tests; give them with --problems, or a solution with --reference.")
@@ -114,10 +119,11 @@ def _outcomes(dataset: Dataset, rows: Iterable[int], labeller: Labeller, journal
     """By row. Each distinct program is judged once, and never again once it is in the journal."""
     digests = {name: labeller.digest_of(problem) for name, problem in dataset.problems.items()}
     codes, names, gaps = dataset.column("code"), dataset.column("problem"), dataset.why_unjudged()
+    ids = dataset.column("id")
     keys, distinct, known = {}, {}, {key: _from_journal(*cells) for key, cells in journal.read().items()}
     for row in rows:
         if gaps[row] or names[row] not in digests:
-            keys[row] = gaps[row] or NO_PROBLEM
+            keys[row] = gaps[row] or why_unmatched(ids[row])
             known[keys[row]] = Outcome(None, output=keys[row])
         else:
             keys[row] = digest(digests[names[row]], codes[row])

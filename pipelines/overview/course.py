@@ -11,7 +11,7 @@ from misstep.pipelines.data.students import named_by_reason
 from misstep.pipelines.labelling.labeller import Labeller
 from misstep.pipelines.labelling.marks import Marks, latest_rows, marks_of
 from misstep.pipelines.labelling.outcome import Outcome
-from misstep.pipelines.labelling.table import NO_PROBLEM, check_tests, notes_on_references
+from misstep.pipelines.labelling.table import check_tests, notes_on_references, why_unmatched
 from misstep.pipelines.model.predictor import Predictor
 from misstep.pipelines.overview.assessments import Assessment, assess
 from misstep.pipelines.overview.results import Basis
@@ -101,10 +101,10 @@ def _gaps(dataset: Dataset) -> list[str]:
     gaps = dataset.why_unjudged()
     for row, (name, key) in enumerate(zip(dataset.column("id"), dataset.column("problem"), strict=True)):
         # A table may well hold more exercises than were given, but such a file is most likely misnamed.
-        is_stray_file = dataset.problems and key not in dataset.problems and is_program_name(name)
-        gaps[row] = gaps[row] or (
-            _PLATFORM_FAILED if row in dataset.platform_failures else NO_PROBLEM if is_stray_file else ""
-        )
+        if dataset.problems and key not in dataset.problems and is_program_name(name):
+            gaps[row] = gaps[row] or why_unmatched(name)
+        elif row in dataset.platform_failures:
+            gaps[row] = gaps[row] or _PLATFORM_FAILED
     return gaps
 
 
@@ -154,9 +154,9 @@ def _is_settled(assessment: Assessment) -> bool:
 
 def _with_outcomes(dataset: Dataset, assessments: Sequence[Assessment], judge: Labeller) -> list[Assessment]:
     """With one for each latest submission. Some have not been run yet, since their outcome was on record."""
-    codes, keys, gaps = dataset.column("code"), dataset.column("problem"), dataset.why_unjudged()
+    (ids, codes, keys), gaps = map(dataset.column, ("id", "code", "problem")), dataset.why_unjudged()
     rows = [row for row in latest_rows(dataset) if assessments[row].outcome is None]
-    outcomes = {row: Outcome(None, output=gaps[row] or NO_PROBLEM) for row in rows}
+    outcomes = {row: Outcome(None, output=gaps[row] or why_unmatched(ids[row])) for row in rows}
     rows = [row for row in rows if keys[row] in dataset.problems and not gaps[row]]
     with progress.task("Marking", len(rows), bar=bool(rows)) as advance:
         for position, outcome in judge.run_each((codes[row], dataset.problems[keys[row]]) for row in rows):

@@ -66,7 +66,7 @@ def test_one_command_does_the_week_and_then_only_the_late_work(week):
     assert first.stat().st_mtime_ns == written and fourth.read_bytes() != before
     assert (second.read_text("utf-8"), Path("pages/notes.txt").read_text()) == (edited, "mine")
 
-    Path("exercises/average/half.out").write_text("1.5")
+    Path("exercises/average/zero.in").write_text("0")
     assert len(week()[1]) == 5
 
 

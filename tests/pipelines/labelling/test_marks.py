@@ -99,6 +99,14 @@ def test_canvas_gets_its_own_ids_and_the_latest_file_counts(week):
     assert "Marks changed for: lundbo." in week.said
 
 
+def test_work_that_cannot_be_read_has_a_row_and_no_mark(week):
+    files = {"A_1_assignsubmission_file/inverse.py": INVERSE, "B_2_assignsubmission_file/inverse.ipynb": "{"}
+    assert week.mark(files | {"C_3_assignsubmission_file/photo.jpg": ""})[1:] == [
+        "2,B,inverse,,,,,",
+        "3,C,inverse,,,,,",
+    ]
+
+
 def test_a_tables_latest_row_counts_under_the_students_own_id(week):
     rows = ["email,fullname,time,code", f"bo@x.org,Bo Lund,2025-03-02,{INVERSE}", "bo@x.org,Bo Lund,2025-03-01,x"]
     week.save({"rows.csv": "\n".join(rows)})
@@ -113,12 +121,14 @@ def test_gradescopes_weights_count_past_a_crash_and_an_endless_loop(week):
         "b.py": "def fare(km):\n    while km == 1: pass\n    return 3 + 2 * km + 0 // km",
         "c.py": "def fare(km):\n    return min(3 + 2 * km, 7)",
         "d.py": "def fare(km)",
+        "e.py": "raise SystemExit(1)",
     }
     assert week.mark(programs, "fare") == [
         "a,a,fare,4,4,7.5,7.5,No Error",
         "b,b,fare,2,4,4,7.5,Other Errors",
         "c,c,fare,3,4,5.5,7.5,Logic Error",
         "d,d,fare,0,4,0,7.5,Syntax Error",
+        "e,e,fare,0,4,0,7.5,Logic Error",
     ]
 
 

@@ -142,7 +142,9 @@ class UnitTestHarness(Harness):
             options = [*_OPTIONS.split(), "-c", EMPTY_INI, f"--basetemp={self._scratch}/.pytest"]
             options += [] if self._reporter.stops_at_crash else ["--continue-on-collection-errors"]
             status = _run_pytest([*options, *arguments], [self._reporter])
-            if status in (pytest.ExitCode.INTERNAL_ERROR, pytest.ExitCode.USAGE_ERROR):
+            # pytest also gives up if the program exits as it is imported, but that has been reported as its failure.
+            has_given_up = status in (pytest.ExitCode.INTERNAL_ERROR, pytest.ExitCode.USAGE_ERROR)
+            if has_given_up and not self._reporter.has_failed:
                 self._reporter.say(BROKEN, "pytest could not start the tests")
             return status
         finally:
@@ -168,14 +170,14 @@ class Reporter:
         self.doubt = ""  # why a test that did not fail proves nothing
         self._folder = Path.cwd()
         self._program = self._folder / program
-        self._has_failed = self._has_crashed = self._call_passed = self.has_results = False
+        self.has_failed = self._has_crashed = self._call_passed = self.has_results = False
 
     def say(self, *record: object) -> None:
         _write(self._report, _dumps(record).encode() + b"\n")
 
     def start(self, test: str, time_limits: int = 1) -> None:
         """`test` is empty while the program and the tests are loaded."""
-        self._has_failed = False
+        self.has_failed = False
         self.processes.begin(test)
         self.say(STARTED, test[:_LONGEST_TEXT])
         self.link.allow(self._seconds * time_limits)
@@ -185,14 +187,14 @@ class Reporter:
         self.has_results = True
         doubt, self.link.doubt = self.link.doubt, ""
         self.doubt = self.doubt or doubt
-        if not (self._has_failed or doubt):
+        if not (self.has_failed or doubt):
             self.say(PASSED)
 
     def fail(self, error: BaseException) -> None:
         """Reports the exception, its message, the student's line, the traceback, the test's own statement, and
         whether the program lacks a name.
         """
-        self._has_failed = self.has_results = True
+        self.has_failed = self.has_results = True
         statement = ""
         if isinstance(error, doctest.DocTestFailure | doctest.UnexpectedException):
             statement = error.example.source.strip()
