@@ -37,8 +37,21 @@ def dry_run(submission: Submission, engine: Engine) -> Verdict:
         tried = [(one.case, one.run) for one in try_own_inputs(engine, program, submission.exercise)]
     except UNWRITABLE:
         tried = [(Case(), Run(End.CANNOT_RUN, message="it is nested too deeply"))]
-    own = (Trial(Test(replace(case, expected=""), Origin.OWN), run, suite.comparisons) for case, run in tried)
+    own = (
+        Trial(Test(replace(case, expected=""), Origin.OWN), _unless_refused(case, run), suite.comparisons)
+        for case, run in tried
+    )
     return Verdict(tuple(own))
+
+
+def _unless_refused(case: Case, run: Run) -> Run:
+    """A right program also refuses arguments that were guessed: it finds no such file, or exits with its usage."""
+    lacks_file = run.exception == "FileNotFoundError" and any(repr(one) in run.message for one in case.args)
+    if lacks_file or (case.args and run.exception == "SystemExit"):
+        return replace(
+            run, end=End.CANNOT_RUN, message="its arguments could not be guessed; give an example with `args`"
+        )
+    return run
 
 
 def _steps_to_count_up(failure: Trial | None, code: str) -> int:

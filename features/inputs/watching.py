@@ -19,6 +19,7 @@ from misstep.features.program.edit import spliced
 from misstep.features.program.layout import Layout
 from misstep.features.program.nodes import MUTATORS, called_name, method
 from misstep.features.program.program import Program
+from misstep.features.program.several_files import unparsed, with_opening
 from misstep.features.program.submission import Case
 
 _REPORTER = """\
@@ -94,7 +95,8 @@ class Watcher:
         self._conditions = self._sides = 0
         self._pairs: list[tuple[int, int]] = []
         self.equalities: set[int] = set()
-        self._program = Program(_REPORTER + ast.unparse(self._with_reports(program.tree, None)))
+        self._with_reports(program.tree, None)
+        self._program = Program(with_opening(unparsed(program.tree, program.files), _REPORTER))
 
     def watch(self, cases: Sequence[Case], steps: int) -> list[Sighting | None]:
         """None for an input that the reference does not answer. The list ends where the steps for a batch run out."""

@@ -5,12 +5,16 @@ engines take it apart, to run each file as a module of its own. The file that is
 it imports, so that an analysis which reads from the top meets each definition before its use.
 """
 
+import ast
+import math
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from misstep.features.program.lexer import with_line_feeds
 
+SHARING = "\nvars(__import__('builtins')).update({k: v for k, v in globals().items() if not k.startswith('__')})\n"
+"""Code that lets every file use the names which have been defined so far in the one that is run."""
 _HEADING = "# %% submitted file "
 _HEADING_LINE = re.compile(rf"^{_HEADING}(.+)\n?", re.MULTILINE)
 _MODULE_PATH = re.compile(r"(?:\w{1,60}/){0,8}\w[\w-]{0,60}\.py")
@@ -64,6 +68,25 @@ def files_in(source: str) -> list[SourceFile]:
         files.append(SourceFile(name, text, offset))
         offset += text.count("\n")
     return files
+
+
+def with_opening(source: str, opening: str) -> str:
+    """The program with code of ours that runs first, and whose names every file can use."""
+    *modules, main = files_in(source)
+    if not modules:
+        return f"{opening}\n{source}"
+    return joined_files({file.name: file.text for file in modules} | {main.name: f"{opening}{SHARING}{main.text}"})
+
+
+def unparsed(tree: ast.Module, files: Sequence[SourceFile]) -> str:
+    """The text of a changed tree of these files, whose statements still have their line numbers."""
+    ends = [*(file.offset for file in files[1:]), math.inf]
+    bodies = (
+        [top for top in tree.body if file.offset < top.lineno <= end] for file, end in zip(files, ends, strict=True)
+    )
+    return joined_files(
+        {file.name: ast.unparse(ast.Module(body, [])) for file, body in zip(files, bodies, strict=True)}
+    )
 
 
 def is_module_path(name: str) -> bool:

@@ -15,6 +15,7 @@ from misstep.features.program.edit import Splices, spliced
 from misstep.features.program.lexer import with_line_feeds
 from misstep.features.program.nodes import last_line
 from misstep.features.program.program import UNWRITABLE, Program
+from misstep.features.program.several_files import with_opening
 from misstep.features.program.submission import Case
 from misstep.features.repair.edits.draft import Draft
 
@@ -105,7 +106,8 @@ class _Joiner:
             if isinstance(node, ast.stmt) and (margin := draft.margin(node)) is not None and not draft.is_elif(node):
                 first = min([node.lineno, *(one.lineno for one in getattr(node, "decorator_list", ()))])
                 yield _Lines(first, last_line(node), len(margin.expandtabs(_TAB)))
-        yield _Lines(1, len(draft.program.lines), 0)
+        ends = [*(file.offset - 1 for file in draft.program.files[1:]), len(draft.program.lines)]
+        yield from (_Lines(file.offset + 1, end, 0) for file, end in zip(draft.program.files, ends, strict=True))
 
     def program(self) -> Program:
         draft = self._draft
@@ -117,10 +119,10 @@ class _Joiner:
             above[part.first - 1] += _switch(self._statements[part], part.margin, depths[part.first - 1])
             for row in range(part.first - 1, part.last):
                 depths[row] += 1
-        text = [_OPENING]
+        text = []
         for switches, depth, line in zip(above, depths, lines, strict=True):
             text += [*switches, " " * depth + line]
-        return Program("\n".join(text))
+        return Program(with_opening("\n".join(text), _OPENING))
 
 
 def _choice(texts: dict[int, str], original: str) -> str:

@@ -5,6 +5,9 @@ import json
 
 import pytest
 
+from misstep.features.families.dry_run import DryRun
+from misstep.features.program.several_files import joined_files
+from misstep.features.program.submission import Case, Exercise, Submission
 from misstep.pipelines import diagnose
 from misstep.pipelines.data.load import load
 from misstep.pipelines.data.options import ReadOptions
@@ -95,3 +98,17 @@ def test_a_file_that_the_task_does_not_name_is_the_references_own(tmp_path):
     problems = lay(tmp_path / "p", {"solution.py": reference, "README.md": "Save it in sum.txt.", "1.in": "7"})
     data = lay(tmp_path / "class", {"a.py": reference.partition("\n")[2], "b.py": reference.partition("\n")[0]})
     assert [label for label, _ in labelled(data, problems, tmp_path / "out.csv")] == ["No error", "LogicError"]
+
+
+def test_a_dry_run_reaches_a_boundary_in_a_module():
+    def program(comparison):
+        rule = f"def passes(mark):\n    return mark {comparison} 47\n"
+        return joined_files({"rule.py": rule, "main.py": "import rule\nprint(rule.passes(3 + int(input())))\n"})
+
+    exercise = Exercise(reference=program(">="), examples=[Case("80", expected="True")])
+    assert DryRun().measure(Submission(program(">"), exercise)).findings[0].case.stdin.strip() == "44"
+
+
+def test_a_script_is_not_blamed_for_arguments_that_were_guessed():
+    measured = DryRun().measure(Submission(UPPER))
+    assert not measured.findings and "arguments" in measured.facts["gap"]
