@@ -108,7 +108,7 @@ def rank_of(failure: Run) -> int:
     """As in any program, a compile error outranks an exception, which outranks the rest. But a question that was never
     begun comes last, so that it hides no mistake in the others.
     """
-    if failure.exception == "NotImplementedError":
+    if failure.exception == "NotImplementedError" or "'ellipsis'" in failure.message:  # otter leaves `...` to fill in
         return 3
     if failure.end is not End.RAISED or failure.fails_test_assertion:
         return 2

@@ -134,6 +134,7 @@ def test_otters_doctests_run_where_they_are_checked(judge, tmp_path, in_files):
     assert [case.call for case in problem.exercise.examples] == ["print(square(3))"]
     assert graded(judge, problem, homework()) == ("No Error", None, 6)
     assert graded(judge, problem, homework("10", "x * abs(x)", "1")) == ("Logic Error", None, 1.5)
+    assert graded(judge, problem, homework("...", "x / 0")) == ("Other Errors", 4, 1)
 
 
 def test_otters_functions_test_a_script_that_imports_otter(judge, tmp_path):
