@@ -105,7 +105,9 @@ class _Learner:
             return None
         own, more = pool.from_reference(self._engine, self._exercise, self._reference)
         readers = [program for program in panel if program is not self._reference][:_PASSING_READ]
-        candidates = [*own, *interleaved([pool.from_programs(self._engine, self._exercise, readers), more])]
+        # The boundaries of a passing program are mostly the reference's, which were searched for already.
+        theirs = pool.from_programs(self._engine, self._exercise, readers, searches=self._reference is None)
+        candidates = [*own, *interleaved([theirs, more])]
         agreed = pool.agreed_by(self._engine, self._exercise, panel, candidates)
         self._add(dict.fromkeys(agreed[:_POOL], _NO_STUDENT))
         selection = self._select(held_out=None)

@@ -9,7 +9,7 @@ import numpy as np
 
 from misstep.features.engines.engine import Engine, Job
 from misstep.features.inputs.candidates import Pool
-from misstep.features.inputs.deciding import deciding_inputs
+from misstep.features.inputs.deciding import Deciding, deciding_inputs
 from misstep.features.inputs.learnt.table import RunTable
 from misstep.features.inputs.probe import Probe, interleaved, spread_over
 from misstep.features.inputs.reference import Reference
@@ -35,10 +35,15 @@ def from_reference(engine: Engine, exercise: Exercise, reference: Program | None
     return _jobs(probes), _jobs(more)
 
 
-def from_programs(engine: Engine, exercise: Exercise, programs: Iterable[Program]) -> list[Job]:
+def from_programs(engine: Engine, exercise: Exercise, programs: Iterable[Program], searches: bool = True) -> list[Job]:
     """What the dry run would try if each of these were the reference: inputs of its form, and at its boundaries."""
-    suites = (make_suite(replace(exercise, reference=program.source), engine, _brief_search) for program in programs)
+    search = _brief_search if searches else _no_search
+    suites = (make_suite(replace(exercise, reference=program.source), engine, search) for program in programs)
     return interleaved(_jobs(suite.probes) for suite in suites)
+
+
+def _no_search(pool: Pool, probes: Sequence[Probe]) -> Deciding:
+    return Deciding()
 
 
 def agreed_by(engine: Engine, exercise: Exercise, panel: Sequence[Program], jobs: Iterable[Job]) -> list[Job]:

@@ -4,7 +4,7 @@ import zlib
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 
-MOST_PROGRAMS = 80
+MOST_PROGRAMS = 64
 
 
 def varied_sample(kinds: Sequence[Hashable], students: Sequence[str]) -> dict[int, int]:
