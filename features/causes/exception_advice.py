@@ -156,7 +156,11 @@ def _not_callable(raised: _RaisingLine) -> Advice:
     for name in (node.id for node in called):
         if hasattr(builtins, name) and re.search(rf"\b{name}\s*=[^=]", source):
             return advise("shadowed-builtin", name=name)
-    return advise("not-callable", what=raised.only(list(called), "something"), kind=_kind(raised.found[1]))
+    own = [node for node in called if not hasattr(builtins, node.id)]
+    is_only_call = len(own) == sum(isinstance(node, ast.Call) for node in raised.nodes) - (len(called) - len(own))
+    return advise(
+        "not-callable", what=raised.only(list(own) if is_only_call else [], "something"), kind=_kind(raised.found[1])
+    )
 
 
 def _not_subscriptable(raised: _RaisingLine) -> Advice:
@@ -194,6 +198,13 @@ def _key(raised: _RaisingLine) -> Advice:
     key = raised.found.string[:_LONGEST_QUOTE]
     variant = "" if key else "unquoted"
     return advise("missing-key", variant, key=key, what=raised.indexed("a dictionary or set"))
+
+
+def _unhashable(raised: _RaisingLine) -> Advice:
+    kind = raised.found["kind"]
+    classes = (node for node in raised.program.index.all(ast.ClassDef) if node.name == kind)
+    compares = any((node, "__eq__") in raised.program.index.bindings for node in classes)
+    return advise("unhashable", "own-class" if compares else "", kind=_kind(kind))
 
 
 def _missing_module(raised: _RaisingLine) -> Advice:
@@ -242,7 +253,7 @@ _RULES: dict[str, list[tuple[str, Callable[[_RaisingLine], Advice]]]] = {
         (r"'(?P<kind>\w+)' object does(?: not|n't) support item", _from_groups("changes-immutable")),
         (r"argument must be a string.* not '(?P<kind>\w+)'", _from_groups("bad-conversion", "converts-a-collection")),
         (r"expected str instance, (?P<kind>\w+)", _from_groups("joins-non-text")),
-        (r"unhashable type: '(?P<kind>\w+)'", _from_groups("unhashable")),
+        (r"unhashable type: '(?P<kind>\w+)'", _unhashable),
         (r"(?P<name>\w+)(?:\(\) (?:missing|takes|got)| expected \w)", _from_groups("wrong-arguments")),
         (r"(?:must be real number, not |for abs\(\): ')(?P<kind>\w+)", _from_groups("number-needed", "unnamed")),
         (r"must be str(?: or None)?, not (?P<kind>\w+)", _from_groups("text-needed", "unnamed")),
@@ -269,6 +280,7 @@ _RULES: dict[str, list[tuple[str, Callable[[_RaisingLine], Advice]]]] = {
         (r"'(?P<name>[\w.]+)'", _missing_module),
     ],
     "ImportError": [(r"import name '(?P<name>\w+)' from '(?P<module>[\w.]+)'", _from_groups("no-such-import"))],
+    "NotImplementedError": [(r"", _from_groups("not-written"))],
     "AssertionError": [(r"", _from_groups("failed-assertion"))],
 }
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
-from misstep.features.causes.catalogue import Advice
+from misstep.features.causes.catalogue import Advice, advise
 from misstep.features.causes.mend import Mend
 from misstep.features.program.submission import Case
 
@@ -65,7 +65,7 @@ class Finding:
         if not self.exception:
             return mistake
         if self.raised_in_test:
-            return f"{mistake}, so the test fails with {self.exception}"
+            return f"{mistake} (the test fails with {self.exception})"
         return f"{self.happened}; {'it' if self.mend.line == self.line else f'line {self.mend.line}'} {mistake}"
 
     @property
@@ -80,4 +80,6 @@ class Finding:
 
     def without_values(self, known_text: str) -> "Finding":
         """For a run that students may not see. See `Advice.without_values`."""
+        if self.advice.cause == "fails-test-assertion" and self.advice.variant != "described":
+            return replace(self, advice=advise("fails-test-assertion"), complaint="")
         return replace(self, advice=self.advice.without_values(known_text), complaint="")

@@ -9,7 +9,15 @@ _ROUNDING = 0.006  # a little more than rounding to two decimals can change
 _WORD = re.compile(r"-?\d+(?:\.\d+)?|\w+")
 
 LAYOUT = frozenset(
-    {"wrong-spacing", "wrong-case", "wrong-punctuation", "number-format", "extra-output", "wrong-wording"}
+    {
+        "wrong-spacing",
+        "wrong-case",
+        "wrong-punctuation",
+        "number-format",
+        "extra-output",
+        "wrong-wording",
+        "wrong-prompt",
+    }
 )
 """The differences that leave the answer itself right."""
 

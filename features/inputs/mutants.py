@@ -17,6 +17,7 @@ from misstep.features.repair.edits.omissions import omissions
 _SLIPS = (
     operator_changes.comparisons,
     value_changes.numbers,
+    value_changes.nudged_numbers,
     operator_changes.ranges,
     operator_changes.conditions,
     operator_changes.arithmetic,

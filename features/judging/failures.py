@@ -1,8 +1,10 @@
 """Turns a failed run into a finding."""
 
+import re
 from dataclasses import replace
 
-from misstep.features.causes.catalogue import advise
+from misstep.features.causes.catalogue import Advice, advise
+from misstep.features.causes.catalogue.advice import OUR_CLAIMS
 from misstep.features.causes.exception_advice import explain
 from misstep.features.causes.findings import Finding
 from misstep.features.causes.output_advice import difference
@@ -15,7 +17,8 @@ from misstep.features.program.comparison import Comparison
 from misstep.features.program.program import Program
 from misstep.features.program.submission import Case
 
-_OUTPUT_OF_ENDLESS_RUN = 1000
+_OUTPUT_OF_ENDLESS_RUN, _LONGEST_DETAIL = 1000, 100
+_OF_A_VALUE = ("TypeError", "AttributeError", "IndexError", "KeyError", "ValueError")
 
 
 def finding_of(program: Program, case: Case, run: Run, expected: Transcript, comparison: Comparison) -> Finding:
@@ -25,7 +28,7 @@ def finding_of(program: Program, case: Case, run: Run, expected: Transcript, com
     """
     if run.fails_test_assertion:
         claim, value = failed_assertion(run)
-        advice = advise("fails-test-assertion", "quoted" if claim else "", claim=claim)
+        advice = advise("fails-test-assertion", _kind_of_claim(claim), claim=claim)
         return Finding(None, None, advice, True, replace(case, expected=""), value)
     if run.end is End.FINISHED and (file := wrong_file(run.transcript, expected, comparison)):
         variant = "drawing" if file.name == DRAWING else "missing" if file.actual is None else ""
@@ -35,13 +38,30 @@ def finding_of(program: Program, case: Case, run: Run, expected: Transcript, com
     if Transcript(case.expected).plain != wanted:
         case = replace(case, expected=wanted)
     if run.end is End.RAISED:
-        advice = explain(program, run.line, run.exception, run.message).without_question()
+        advice = explain(program, run.line, run.exception, run.message).without_hint()
+        if case.call and run.line is None and run.exception in _OF_A_VALUE:
+            advice = _in_test(advice, run)
         return Finding(run.exception, run.line, advice, True, case, actual, complaint=run.message)
     if run.end is End.UNFINISHED:
         return Finding(None, run.line, advise("does-not-end"), False, case, actual[:_OUTPUT_OF_ENDLESS_RUN])
     return Finding(
         None, None, advise(cause_of_difference(run, expected, comparison)).without_hint(), True, case, actual
     )
+
+
+def _kind_of_claim(claim: str) -> str:
+    if claim in OUR_CLAIMS:
+        return "described"
+    if re.match(r"""['"].*['"] in place of ['"]""", claim):
+        return "doctest"
+    return "quoted" if claim.startswith("assert") else "message" if claim else ""
+
+
+def _in_test(advice: Advice, run: Run) -> Advice:
+    """A line of the test's raised, so to say what "the program" did there would be false."""
+    if advice.cause == "wrong-arguments":
+        return advise("wrong-arguments", "from-test", **dict(advice.values))
+    return advise("uncaught-exception", "in-test", exception=run.exception, detail=run.message[:_LONGEST_DETAIL])
 
 
 def cause_of_difference(run: Run, expected: Transcript, comparison: Comparison) -> str:

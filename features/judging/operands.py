@@ -145,10 +145,11 @@ def _described(exception: str, left: _Operand, right: _Operand) -> str:
     if exception == "IndexError":
         return f"the index is {asked}, and `{left.code}` has length {left.length}"
     if exception == "KeyError":
+        key = "" if right.is_literal else f"the key is {asked}, and "
         if left.length == "0":
-            return f"the key is {asked}, and `{left.code}` is empty"
+            return f"{key}`{left.code}` is empty"
         keys = _short(left.shown.removeprefix("[").removesuffix("]"))
-        return f"the key is {asked}, and `{left.code}` has keys such as {keys}"
+        return f"{key}`{left.code}` has keys such as {keys}"
     if exception == "ZeroDivisionError":
         return f"`{right.code}` is {_short(right.shown)}"
     return f"{left} and {right}"

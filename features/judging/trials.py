@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
+from misstep.features.causes.catalogue import advise
 from misstep.features.causes.findings import Finding
 from misstep.features.engines.engine import End, Run
 from misstep.features.engines.matching import matches
@@ -77,7 +78,18 @@ class Trial:
 
     def finding(self, program: Program) -> Finding:
         finding = finding_of(program, self.case, self.run, self._expected, self._telling_comparison)
+        if self._differs_only_in_prompts:
+            finding = replace(finding, advice=advise("wrong-prompt"))
         return replace(finding, strict=self.differs_strictly)
+
+    @property
+    def _differs_only_in_prompts(self) -> bool:
+        """Only the reference's run shows which part of an expected output is a prompt."""
+        printed, reference = self.run.transcript.without_prompts, self.test.reference
+        is_wrong_output = self.mark is Mark.DIFFERS and not self.run.fails_test_assertion
+        if not is_wrong_output or reference is None or reference.output == self.run.output:  # then a file differs
+            return False
+        return reference.transcript.without_prompts == printed
 
     def _mark_under(self, comparison: Comparison) -> Mark:
         run, outputs = self.run, self.test.outputs

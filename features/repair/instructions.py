@@ -8,11 +8,12 @@ from typing import NamedTuple
 from rapidfuzz.distance import Postfix, Prefix
 
 from misstep.features.program.lexer import with_line_feeds
+from misstep.features.program.program import Program
 from misstep.features.repair.edits.differences import changed_rows
 from misstep.features.repair.edits.statement import STRING_OR_COMMENT, margin_of
 
-_LONGEST_WHOLE_LINE = 44  # characters; of a longer one, only the part that changes is quoted
-_PIECES_AROUND = 2
+_LONGEST_WHOLE_LINE = 64  # characters; of a longer one, only the part that changes is quoted
+_MOST_PIECES_AROUND = 6
 _MOST_STEPS = 4
 _PIECE = re.compile(r"""\s*(?:"[^"]{0,40}"|'[^']{0,40}'|[\w.]+|[-+*/<>=!]+|\S)""")
 
@@ -46,6 +47,8 @@ def instruction(before: str, after: str, subject: int) -> str:
 def _said(group: Sequence[_Step], subject: int) -> str:
     first, lines = group[0], [line for step in group for line in step.lines]
     if not first.wording.startswith("write"):
+        if first.wording.startswith("indent") and len(lines) > 2:  # a block may have blank lines in it
+            lines = list(range(min(lines), max(lines) + 1))
         return first.wording.replace("\0", "it" if lines == [subject] else _lines(lines))
     said = first.wording if lines[0] == subject else f"{first.wording} on line {lines[0]}"
     return f"{said}, and likewise on {_lines(lines[1:])}" if lines[1:] else said
@@ -83,16 +86,20 @@ def _steps(old: list[str], new: list[str], removed: range, added: range) -> list
     if not come:
         return [_Step(tuple(row + 1 for row in gone), "remove \0", "remove")]
     quoted = _block(come)
+    if len(gone) == 1 and _code(old[gone[0]]) == _code(come[-1]) and _code(come[-2]).endswith(":"):
+        return [_Step((gone[0] + 1,), f"put \0 under {_block(come[:-1])}")]
     if gone:
         return [_Step(tuple(row + 1 for row in gone), f"replace \0 with {quoted}")]
     above = next((row for row in reversed(range(removed.start)) if _code(old[row])), None)
     if above is None:
-        return [_Step((), f"add {quoted} at the top")]
+        return [_Step((1,), f"add {quoted} at the top")]
     return [_Step((above + 1,), f"add {quoted} below \0{_depth(come[0], old[above])}")]
 
 
 def _depth(line: str, above: str) -> str:
-    return ", indented less" if margin_of(line) < margin_of(above) else ""
+    if margin_of(line) >= margin_of(above):
+        return ""
+    return ", indented less" if margin_of(line) else ", not indented"
 
 
 def _block(lines: Sequence[str]) -> str:
@@ -119,11 +126,18 @@ def _rewritten(number: int, old_line: str, new_line: str) -> _Step:
         return "".join(pieces[max(start - around, 0) : len(pieces) - max(end - around, 0)]).strip()
 
     wording = f"write `{new}`"
-    if len(new) > _LONGEST_WHOLE_LINE and len(part(now, _PIECES_AROUND)) < len(new):
-        is_plain = part(was, 0) and part(now, 0) and old.count(part(was, 0)) == 1
-        around = 0 if is_plain else _PIECES_AROUND
-        wording = f"write `{part(now, around)}` for `{part(was, around)}`"
+    for around in range(_MOST_PIECES_AROUND if len(new) > _LONGEST_WHOLE_LINE else 0):
+        gone, come = part(was, around), part(now, around)
+        is_unique = len(re.findall(rf"(?<![\w.]){re.escape(gone)}(?!\w)", old)) == 1
+        if is_unique and _stands_alone(gone) and _stands_alone(come):
+            wording = f"write `{come}` for `{gone}`"
+            break
     return _Step((number,), f"{wording}, indented {direction}" if shift else wording, (part(was, 0), part(now, 0)))
+
+
+def _stands_alone(code: str) -> bool:
+    """Whether a part of a line can be read by itself: it is an expression, or one operator."""
+    return bool(re.fullmatch(r"[-+*/%<>=!]+|and|or|in", code) or (code and Program(code).tree))
 
 
 def _code(line: str) -> str:

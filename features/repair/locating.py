@@ -1,79 +1,110 @@
-"""Gives a wrong answer a line and a named mistake: from a fix, or else in two calls of the engine at most."""
+"""Explains a failure: with a change that was tried and helped or, failing that, with the line where it shows."""
 
 import ast
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from misstep.features.causes.catalogue import advise
+from misstep.features.causes.catalogue import Advice, advise
 from misstep.features.causes.findings import Finding
 from misstep.features.causes.mend import Effect, Mend
 from misstep.features.causes.output_advice import LAYOUT
 from misstep.features.defects import conditions, logic, loop_logic
 from misstep.features.defects.from_flow import flow_findings
 from misstep.features.defects.snippet import snippet_of
-from misstep.features.program.edit import apply
 from misstep.features.program.lookup import looks_answers_up
-from misstep.features.program.nodes import LOOPS, called_name
+from misstep.features.program.nodes import LOOPS, last_line
 from misstep.features.program.program import Program
 from misstep.features.program.submission import Submission
+from misstep.features.repair.edits.differences import lines_touched
 from misstep.features.repair.edits.draft import Change, Draft
-from misstep.features.repair.edits.logic_repairs import COMMON_RULES, likely_changes
 from misstep.features.repair.instructions import instruction
-from misstep.features.repair.search import search
-from misstep.features.repair.sifting import Budget, sift, spread
+from misstep.features.repair.search import Mended, search
 from misstep.features.repair.standard import Standard
-from misstep.features.repair.suspicion import by_findings
+from misstep.features.repair.trying import Tried, best_change
+from misstep.features.repair.writers import at_first_wrong_writer
 
-_CHANGES_TRIED, _CHANGES_CONFIRMED = 16, 4
-_CONFIRMING_TESTS = 7
-_LIKELY_SHARE = 0.7  # of those tests; a change that passes so many is on a faulty line, if not the only one
-_FAULTS_OF_WRITING = (LAYOUT - {"extra-output"}) | {"prints-instead-of-returning", "returns-nothing"}
-_BUDGET = 60_000  # steps
+# These say little more than that the line was changed.
+_VAGUE = ("wrong-expression", "wrong-constant", "wrong-operator", "wrong-comparison", "needless-statement")
+_SEEN_BETTER_IN_A_RUN = (*LAYOUT, "output-form", "edge-result")
 
 
 class Explanation(NamedTuple):
-    """A wrong answer's finding, and the program after a small change with which it passes, if one was found."""
+    """fix: the program after a small change with which it meets the standard, if one was searched for and found.
+    tried: the best of the changes that were tried first, whether or not it is advised.
+    """
 
     finding: Finding
     fix: str | None = None
+    tried: Tried | None = None
 
 
 def explained(
     submission: Submission, standard: Standard | None, shown: Finding, static: Sequence[Finding], search_for_fix: bool
 ) -> Explanation:
-    """The failure that was `shown`, with the line and the mistake behind it if one is likely.
+    """The failure that was `shown` by a program which compiles. `static` has what was found without running it."""
+    program = submission.program
+    if standard is None or shown.case is None:
+        mended = search(standard, program, static) if standard and search_for_fix else None
+        finding = _with_fix(program, shown, mended, None, static) if mended else _at_exit(program, shown)
+        return Explanation(finding, mended and mended.source)
+    draft = Draft(program, submission.exercise.reference, shown)
+    if stub := stub_in(draft, shown):
+        return Explanation(stub)
+    has_stalled = shown.cause == "does-not-end" and not shown.line  # and so would each change
+    is_hopeless = has_stalled or (not shown.exception and looks_answers_up(program))
+    tried = None if is_hopeless else best_change(standard, draft, static)
+    mend = None
+    if tried and tried.effect:
+        mend = _mend(program, tried.change, tried.program.source, tried.effect, static)
+        if search_for_fix and tried.passes and standard.is_met_by(tried.program):
+            return Explanation(shown.with_mend(mend), tried.program.source, tried)
+    if search_for_fix and (mended := search(standard, program, static)):
+        return Explanation(_with_fix(program, shown, mended, mend, static), mended.source, tried)
+    if mend or shown.exception:
+        return Explanation(shown.with_mend(mend) if mend else shown, None, tried)
+    if borne_out := _borne_out(standard, draft, shown, static):
+        return Explanation(replace(shown, line=borne_out.line, advice=borne_out.advice))
+    is_located = shown.line or shown.cause in ("does-not-end", "wrong-prompt")
+    return Explanation(shown if is_located else at_first_wrong_writer(standard, draft, shown))
 
-    `static` has what was found without running the program.
-    """
-    mended = search(standard, submission.program, submission.code, static) if standard and search_for_fix else None
-    if shown.case is None:
-        finding = _at_exit(submission.program, shown)
-    elif mended and mended.main_change:
-        finding = _blamed_on(shown, mended.main_change, static, submission.code, mended.source, Effect.PASSES)
-    else:
-        finding = _located(submission, standard, shown, static)
-    return Explanation(finding, mended.source if mended else None)
+
+def _mend(program: Program, change: Change, after: str, effect: Effect, static: Sequence[Finding]) -> Mend:
+    return Mend(change.line, _mistake(program, change, static), instruction(program.source, after, change.line), effect)
 
 
-def _located(submission: Submission, standard: Standard | None, shown: Finding, static: Sequence[Finding]) -> Finding:
-    draft = Draft(submission.program, submission.exercise.reference)
-    if standard and (change := _confirmed_change(standard, draft, shown, static)):
-        return _blamed_on(shown, change, static, submission.code, apply(submission.code, [change.edit]), Effect.PASSES)
-    if borne_out := _borne_out(submission, shown, static):
-        return replace(shown, line=borne_out.line, advice=borne_out.advice)
-    return replace(shown, line=shown.line or _only_writer(draft, shown))
-
-
-def _blamed_on(
-    shown: Finding, change: Change, static: Sequence[Finding], before: str, after: str, effect: Effect
-) -> Finding:
+def _mistake(program: Program, change: Change, static: Sequence[Finding]) -> Advice:
     """A check that found a mistake on the same line names it better than a change that merely works."""
-    advice = change.advice
-    if advice.cause.startswith(("wrong-", "needless-")):
-        named = (one.advice for one in static if one.line == change.line)
-        advice = next(named, advice)
-    return shown.with_mend(Mend(change.line, advice, instruction(before, after, change.line), effect))
+    if change.cause in _VAGUE:
+        for found in (*static, *_sure_logic_findings(program)):
+            if found.line == change.line and found.cause not in ("does-not-end", *_SEEN_BETTER_IN_A_RUN):
+                return found.advice
+    return change.advice
+
+
+def _with_fix(
+    program: Program, shown: Finding, mended: Mended, quick: Mend | None, static: Sequence[Finding]
+) -> Finding:
+    """The reason advises just what the fix does. It keeps the name that it had without one, if that still fits."""
+    mend = _mend(program, mended.main_change, mended.source, Effect.PASSES, static)
+    is_same_place = quick and quick.line in {mend.line, *lines_touched(program.source, mended.source)}
+    if quick and is_same_place and (quick.mistake.cause not in _VAGUE or mend.mistake.cause in _VAGUE):
+        mend = replace(quick, instruction=instruction(program.source, mended.source, quick.line), effect=Effect.PASSES)
+    return shown.with_mend(mend)
+
+
+def stub_in(draft: Draft, shown: Finding) -> Finding | None:
+    """A function that the failing test calls, and that has no code yet. To write it would be no repair."""
+    if shown.cause == "not-written":
+        return shown
+    for function in draft.all(ast.FunctionDef) if not (shown.exception and shown.line) else ():
+        is_empty = all(
+            isinstance(getattr(node, "value", ast.Constant(0)), ast.Constant) and isinstance(node, ast.Pass | ast.Expr)
+            for node in function.body
+        )
+        if is_empty and f"{function.name}(" in draft.case.call:
+            return replace(shown, line=function.lineno, advice=advise("not-written", "empty", name=function.name))
+    return None
 
 
 def _at_exit(program: Program, finding: Finding) -> Finding:
@@ -90,43 +121,33 @@ def _at_exit(program: Program, finding: Finding) -> Finding:
     return replace(finding, line=last.lineno, advice=advice)
 
 
-def _confirmed_change(standard: Standard, draft: Draft, shown: Finding, static: Sequence[Finding]) -> Change | None:
-    """The likeliest of the common changes that mends the failing input, and passes some others too."""
-    test = standard.test_of(shown.case) if shown.case else None
-    has_stalled = shown.cause == "does-not-end" and not shown.line  # and so would each change
-    if test is None or has_stalled or looks_answers_up(draft.program):
-        return None
-    budget = Budget(_BUDGET)
-    changes = likely_changes(draft, COMMON_RULES, _CHANGES_TRIED, by_findings(static), shown.cause)
-    sifted = sift(standard, draft, changes, [test], budget)
-    hopeful = [change for change, [trial] in sifted.items() if trial.passes][:_CHANGES_CONFIRMED]
-    others = spread([other for other in standard.ordinary_tests if other is not test], _CONFIRMING_TESTS)
-    if not others:
-        return next(iter(hopeful), None)
-    passed = {
-        change: sum(trial.passes for trial in trials)
-        for change, trials in sift(standard, draft, hopeful, others, budget).items()
-    }
-    best = max(passed, key=passed.__getitem__, default=None)
-    return best if best and passed[best] >= len(others) * _LIKELY_SHARE else None
-
-
-def _borne_out(submission: Submission, shown: Finding, static: Sequence[Finding]) -> Finding | None:
-    """A static finding that can explain this failure."""
-    findings = [found for found in static if found.line]
-    findings += _sure_logic_findings(submission.program)
-    for found in findings:
-        if found.cause == "returns-nothing":  # it is on the `def`, which is seldom the line to change
+def _borne_out(standard: Standard, draft: Draft, shown: Finding, static: Sequence[Finding]) -> Finding | None:
+    """A fact that the code alone proves, and that can explain this failure. Nothing tried it, so it has no hint."""
+    program = draft.program
+    for found in (*(one for one in static if one.line and one.certain), *_sure_logic_findings(program)):
+        if found.cause in ("returns-nothing", "no-effect", *_SEEN_BETTER_IN_A_RUN):
             continue
-        if found.cause in LAYOUT:
-            explains = shown.strict and shown.cause in LAYOUT
-        elif found.cause == "does-not-end":
-            explains = shown.cause == found.cause
-        else:
-            explains = not shown.strict
-        if explains:
-            return _at_exit(submission.program, found)
+        if shown.cause == found.cause if found.cause == "does-not-end" else not shown.strict:
+            found = _at_exit(program, found)
+            if _is_reached(standard, draft, found.line or 0) or found.cause == "unreachable":
+                return replace(found, advice=found.advice.without_hint())
     return None
+
+
+def _is_reached(standard: Standard, draft: Draft, line: int) -> bool:
+    """Whether the failing run enters the block that holds the line."""
+    headers = (node for node in draft.statements if isinstance(node, ast.If | ast.For | ast.While))
+    blocks = (block for node in headers for block in (node.body, node.orelse) if block)
+    starts = [
+        block[0].lineno
+        for block in blocks
+        if block[0].lineno <= line <= last_line(block[-1]) and not draft.is_elif(block[0])
+    ]
+    test = standard.test_of(draft.case)
+    if not starts or test is None or draft.symptom == "does-not-end":
+        return True
+    trials = standard.verdict_on(draft.program, [test], branches=True).trials
+    return any(max(starts) in trial.run.branches for trial in trials)
 
 
 def _sure_logic_findings(program: Program) -> list[Finding]:
@@ -137,11 +158,3 @@ def _sure_logic_findings(program: Program) -> list[Finding]:
     except RecursionError:  # nested too deeply to check
         return []
     return sorted((one for one in found if one.certain and not one.exception), key=lambda one: one.line or 0)
-
-
-def _only_writer(draft: Draft, shown: Finding) -> int | None:
-    """Where the answer is badly laid out, or is not returned, the one statement that gives it."""
-    prints = [call.lineno for call in draft.all(ast.Call) if called_name(call) == "print"]
-    returns = [node.lineno for node in draft.all(ast.Return)]
-    writers = returns if returns and shown.case and shown.case.call else prints
-    return writers[0] if len(writers) == 1 and shown.cause in _FAULTS_OF_WRITING else None

@@ -1,8 +1,8 @@
 """Searches for the smallest change with which a program meets its exercise's standard."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from rapidfuzz import fuzz
@@ -17,10 +17,11 @@ from misstep.features.program.edit import apply
 from misstep.features.program.program import Program
 from misstep.features.repair.edits.differences import count_changed, each_undone, lines_touched
 from misstep.features.repair.edits.draft import Change, Draft
-from misstep.features.repair.edits.logic_repairs import ALL_RULES, likely_changes
+from misstep.features.repair.edits.ranking import ALL_RULES, likely_changes, rules_for
 from misstep.features.repair.sifting import Budget, is_long, sift, spread
-from misstep.features.repair.standard import Standard
-from misstep.features.repair.suspicion import by_coverage, by_findings
+from misstep.features.repair.standard import Standard, is_right
+from misstep.features.repair.suspicion import suspicion_of
+from misstep.features.repair.tricks import is_trick
 
 MOST_CHANGED_LINES = 3
 _BUDGET = 700_000  # steps
@@ -34,14 +35,14 @@ _CHARACTERS_COMPARED = 300
 _NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 _GAIN_OF_A_SIGN, _IF_IT_BREAKS, _IF_IT_ONLY_MENDS = 0.2, 0.3, 1.5
 _TRIVIAL_OUTPUT, _TRIVIAL_STEPS = 2, 3
-_COMMON_MISTAKE = 7  # the weight from which a change is worth building on, if it only alters the output
+_COMMON_MISTAKE = 7  # the rank from which a change is worth building on, if it only alters the output
 
 
 class Mended(NamedTuple):
-    """A program that meets the standard. `main_change` undoes the commonest of the mistakes that the search found."""
+    """A program that meets the standard. `main_change` undoes the first of the mistakes that the search found."""
 
     source: str
-    main_change: Change | None
+    main_change: Change
 
 
 @dataclass(frozen=True)
@@ -59,47 +60,60 @@ class _Lead:
         return _Lead(apply(self.source, [change.edit]), (*self.changes, change), promise)
 
 
-def search(standard: Standard, program: Program, original: str, static: Sequence[Finding] = ()) -> Mended | None:
+def fix_of(standard: Standard, program: Program) -> str | None:
+    """For a program whose syntax has just been mended, which may be all that it needed."""
+    if standard.is_met_by(program):
+        return program.source
+    mended = search(standard, program)
+    return mended.source if mended else None
+
+
+def search(standard: Standard, program: Program, static: Sequence[Finding] = ()) -> Mended | None:
     """Tries single changes, then further ones on top of those that helped most.
 
-    `original` is the student's text, which `program` may be a repair of. The result differs from it in at most
-    MOST_CHANGED_LINES lines. `static` has what was found without running the program.
+    The result differs in at most MOST_CHANGED_LINES lines, where one mistake that is repeated counts once. `static`
+    has what was found without running the program.
+
+    On an edge case the reference's output may be an accident. So if nothing passes those too, a change that mends the
+    ordinary inputs will do.
     """
 
-    def is_small(source: str) -> bool:
-        return count_changed(original, source) <= MOST_CHANGED_LINES
+    def is_small(lead: _Lead) -> bool:
+        repeats = sum(change.repeats for change in lead.changes)
+        return count_changed(program.source, lead.source) <= MOST_CHANGED_LINES + repeats
 
-    if program.tree is None or not is_small(program.source):
+    if program.tree is None or not standard.has_answers:
         return None
-    was_repaired = program.source != original
-    if was_repaired and standard.is_met_by(program):
-        return Mended(program.source, None)
     budget, leads, seen = Budget(_BUDGET), [_Lead(program.source)], {program.source}
+    nearly: list[_Lead] = []
     for _ in range(_MOST_PROGRAMS):
         if not leads or budget.is_spent:
             break
         lead = leads.pop()
         step = _Step(standard, lead, budget)
-        if found := step.passing({} if lead.changes else by_findings(static), is_small):
-            return _without_needless_changes(standard, original, found, was_repaired)
+        if found := step.passing(() if lead.changes else static, is_small):
+            return _without_needless_changes(standard, program.source, found)
+        nearly += step.but_for_edge_cases
         if len(lead.changes) + 1 < _MOST_CHANGES:
-            fresh = [one for one in step.leads() if one.source not in seen and is_small(one.source)]
+            fresh = [one for one in step.leads() if one.source not in seen and is_small(one)]
             seen.update(one.source for one in fresh)
             leads = sorted(leads + fresh, key=lambda one: one.promise)
-    return None
+    return _without_needless_changes(standard.without_edge_cases(), program.source, nearly[0]) if nearly else None
 
 
-def _without_needless_changes(standard: Standard, original: str, found: _Lead, was_repaired: bool) -> Mended:
-    """A change that only seemed to help is taken back, as is an earlier repair that is no longer needed."""
-    source = found.source
-    if len(found.changes) == 1 and not was_repaired:
-        return Mended(source, found.changes[0])
-    for _ in range(len(found.changes) - 1 + was_repaired):
+def _without_needless_changes(standard: Standard, original: str, found: _Lead) -> Mended:
+    """A change that only seemed to help is taken back."""
+    source, first = found.source, found.changes[0]
+    if len(found.changes) == 1:
+        return Mended(source, first)
+    for _ in found.changes[1:]:
         smaller = (one for one in each_undone(original, source) if standard.is_met_by(Program(one)))
         source = next(smaller, source)
     touched = lines_touched(original, source)
-    needed = [change for change in found.changes if change.line in touched]
-    return Mended(source, max(needed, key=lambda change: change.weight, default=None))
+    if first.evident or first.line in touched:  # only its line is surely numbered as the student's are
+        return Mended(source, first)
+    needed = (change for change in found.changes if change.line in touched)
+    return Mended(source, next(needed, Change((), min(touched), 0, "wrong-expression", "statement")))
 
 
 class _Step:
@@ -109,44 +123,55 @@ class _Step:
         self._standard, self._lead, self._budget = standard, lead, budget
         self._promise: dict[Change, float] = {}
         self._effect: dict[Change, tuple[str | None, ...]] = {}
+        self.but_for_edge_cases: list[_Lead] = []
 
-    def passing(self, suspicion: Mapping[int, float], is_small: Callable[[str], bool]) -> _Lead | None:
+    def passing(self, static: Sequence[Finding], is_small: Callable[[_Lead], bool]) -> _Lead | None:
         standard, lead, program = self._standard, self._lead, Program(self._lead.source)
         if program.tree is None:
             return None
-        verdict = judge(program, standard.tests.recording(branches=True), standard.engine)
+        verdict = judge(program, standard.tests.recording(lines=True, branches=True), standard.engine)
         trials = verdict.trials
         self._budget.steps -= sum(trial.run.steps for trial in trials)
         if not verdict.failures or verdict.not_run:
             return None
-        failing = [trial for trial in trials if not trial.passes]
-        failing.sort(key=lambda trial: (trial.origin is Origin.EDGE, is_long(trial.test), _is_trivial(trial.test)))
-        passing = [trial.test for trial in trials if trial.mark is Mark.AGREES]
-        others = spread([trial.test for trial in failing[1:]], _FAILING_TESTS) + spread(passing, _PASSING_TESTS)
-        draft = Draft(program, standard.tests.exercise.reference)
-        weights = by_coverage(draft, trials)
-        weights |= {line: weights.get(line, 1) * factor for line, factor in suspicion.items()}
-        changes = likely_changes(draft, ALL_RULES, _LATER_CHANGES if lead.changes else _FIRST_CHANGES, weights)
+        failing = [trial for trial in trials if not is_right(trial)]
+        if not any(trial.mark is Mark.RAISES and trial.origin is not Origin.EDGE for trial in failing[:1]):
+            failing.sort(key=lambda trial: (trial.origin is Origin.EDGE, is_long(trial.test), _is_trivial(trial.test)))
+        passing = [trial.test for trial in trials if trial.mark is Mark.AGREES and trial.origin is not Origin.EDGE]
+        further = [
+            trial.test for trial in failing[1:] if trial.origin is not Origin.EDGE or failing[0].origin is Origin.EDGE
+        ]
+        others = spread(further, _FAILING_TESTS) + spread(passing, _PASSING_TESTS)
+        shown = replace(failing[0].finding(program), strict=standard.tests.comparisons[0].sees_plain_stdout)
+        draft = Draft(program, standard.tests.exercise.reference, shown)
+        most = _LATER_CHANGES if lead.changes else _FIRST_CHANGES
+        changes = likely_changes(draft, rules_for(draft, ALL_RULES), most, suspicion_of(draft, static, trials))
         if any(change.borrows for change in lead.changes):  # or the reference would come in line by line
             changes = [change for change in changes if not change.borrows]
         for batch in _batches(changes):
             hopeful = self._passing_first(draft, batch, failing[0])
             for change in self._passing_others(draft, hopeful, others, passing)[:_MOST_PROOFS]:
-                found = lead.after(change)
-                if is_small(found.source) and standard.is_met_by(Program(found.source)):
+                if not is_small(found := lead.after(change)):
+                    continue
+                if _is_fix(standard, draft, change, mended := Program(found.source)):
                     return found
+                is_first = failing[0].origin is not Origin.EDGE and not self.but_for_edge_cases
+                if is_first and _is_fix(standard.without_edge_cases(), draft, change, mended):
+                    self.but_for_edge_cases.append(found)
         return None
 
     def _passing_first(self, draft: Draft, changes: Sequence[Change], before: Trial) -> list[Change]:
         """The changes that mend one failing input. Those that only come nearer to its output are noted."""
         passed, nearness = [], _nearness(before)
         for change, [trial] in sift(self._standard, draft, changes, [before.test], self._budget).items():
-            if trial.passes:
+            if is_right(trial):
                 passed.append(change)
+            elif change.evident and (trial.run.exception, trial.run.message) != (draft.exception, draft.complaint):
+                self._promise[change], self._effect[change] = _IF_IT_ONLY_MENDS * change.rank, (trial.run.message,)
             elif _answer(trial) not in (None, _answer(before)):
-                signs = (change.weight >= _COMMON_MISTAKE) + change.nears_reference
+                signs = (change.rank >= _COMMON_MISTAKE) + change.nears_reference
                 gain = max(_nearness(trial) - nearness, 0) + _GAIN_OF_A_SIGN * signs
-                self._promise[change], self._effect[change] = gain * change.weight, (_answer(trial),)
+                self._promise[change], self._effect[change] = gain * change.rank, (_answer(trial),)
         return passed
 
     def _passing_others(
@@ -157,12 +182,12 @@ class _Step:
             return changes
         passed = []
         for change, trials in sift(self._standard, draft, changes, tests, self._budget).items():
-            failed = [trial.test for trial in trials if not trial.passes]
+            failed = [trial.test for trial in trials if not is_right(trial)]
             if not failed:
                 passed.append(change)
             gain = 1 - len(failed) / (len(tests) + 1)
             gain *= _IF_IT_BREAKS if any(test in passing for test in failed) else _IF_IT_ONLY_MENDS
-            self._promise[change], self._effect[change] = gain * change.weight, tuple(map(_answer, trials))
+            self._promise[change], self._effect[change] = gain * change.rank, tuple(map(_answer, trials))
         return passed
 
     def leads(self) -> Iterator[_Lead]:
@@ -173,6 +198,12 @@ class _Step:
                 by_effect.setdefault(self._effect[change], change)
         for change in list(by_effect.values())[:_MOST_PROGRAMS]:
             yield self._lead.after(change, self._promise[change] / (len(self._lead.changes) + 1))
+
+
+def _is_fix(standard: Standard, draft: Draft, change: Change, program: Program) -> bool:
+    if not standard.is_met_by(program):
+        return False
+    return not is_trick(draft, change, program, standard.verdict_on(program, standard.tests.each, branches=True))
 
 
 def _answer(trial: Trial) -> str | None:

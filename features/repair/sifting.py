@@ -37,7 +37,8 @@ def sift(
     """For each change that compiles and that the budget reaches, a trial on each test. They prove no change."""
     if not changes or not tests or budget.is_spent:
         return {}
-    program, versions = switching.joined(draft, [change.splices for change in changes])
+    rebinding = {place for place, change in enumerate(changes) if change.rebinds}
+    program, versions = switching.joined(draft, [change.splices for change in changes], rebinding)
     jobs = [Job(switching.case_for(version, test.case), _steps(test)) for version in versions for test in tests]
     engine, runs = (
         engine_for_edits(

@@ -1,6 +1,6 @@
 """What a program must do to count as mended: the tests that it must pass, and the engine that runs them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from misstep.features.causes.findings import Finding
@@ -9,51 +9,118 @@ from misstep.features.engines.transcript import PROMPT
 from misstep.features.inputs.suite import Suite, suite_for
 from misstep.features.judging.judge import judge
 from misstep.features.judging.tests import Origin, Test, Tests
+from misstep.features.judging.trials import Mark, Trial
+from misstep.features.judging.verdict import Verdict
 from misstep.features.program.caching import cached_property
 from misstep.features.program.comparison import Comparison
 from misstep.features.program.program import Program
 from misstep.features.program.submission import Case, Submission
 
+_FRESH_TESTS = 24
+
+
+def is_right(trial: Trial) -> bool:
+    """Where no output is known, to run to the end is all that can be asked."""
+    return trial.passes or trial.mark is Mark.UNCHECKED
+
 
 @dataclass(frozen=True)
 class Standard:
-    """`tests` are those of the dry run whose outputs are known, under one comparison."""
+    """`tests` are those whose outputs are known, under one comparison, and the one that the program failed."""
 
     tests: Tests
     engine: Engine
+    suite: Suite
 
     @cached_property
     def ordinary_tests(self) -> tuple[Test, ...]:
         """Without the edge cases, on which the reference's output may be an accident."""
         return tuple(test for test in self.tests.each if test.origin is not Origin.EDGE)
 
+    @property
+    def has_answers(self) -> bool:
+        return any(test.outputs for test in self.tests.each)
+
+    def verdict_on(
+        self, program: Program, tests: Iterable[Test], goes_on: bool = False, branches: bool = False
+    ) -> Verdict:
+        """Unless it `goes_on`, it ends at the first crash, and has its line."""
+        options = replace(self.tests.options, lines=not goes_on, branches=branches, stop_at_crash=not goes_on)
+        return (
+            judge(program, replace(self.tests.only(tests), options=options), self.engine) if program.tree else Verdict()
+        )
+
+    def without_edge_cases(self) -> "Standard":
+        return replace(self, tests=self.tests.only(self.ordinary_tests))
+
     def is_met_by(self, program: Program) -> bool:
-        return program.tree is not None and judge(program, self.tests, self.engine).passed
+        """Only this makes a program a fix."""
+        if program.tree is None or not self.has_answers:
+            return False
+        return self._passes(program, self.tests.each) and self._passes(program, self._fresh_tests(program))
+
+    def _fresh_tests(self, program: Program) -> list[Test]:
+        """Inputs that no search has seen: some that were not chosen, and those that the fix's own constants suggest.
+
+        A change that was only fitted to the other tests seldom passes these.
+        """
+        targets = {getattr(test, "target", "") for test in self.tests.each}
+        spare = [probe for probe in self.suite.spare if probe.target in targets]
+        fresh = (
+            *spare[:: max(len(spare) // _FRESH_TESTS, 1)][:_FRESH_TESTS],
+            *self.suite.suggested_tests(program).each,
+        )
+        return [test for test in fresh if test.outputs and test.origin is not Origin.EDGE]
+
+    def _passes(self, program: Program, tests: Sequence[Test]) -> bool:
+        budget = self.tests.options.budget + 2 * sum(test.reference.steps for test in tests if test.reference)
+        verdict = judge(
+            program, replace(self.tests.only(tests), options=replace(self.tests.options, budget=budget)), self.engine
+        )
+        return not verdict.doubt and len(verdict.trials) == len(tests) and all(map(is_right, verdict.trials))
 
     def test_of(self, case: Case) -> Test | None:
         return _test_of(case, self.tests.each)
 
 
-def standard_for(submission: Submission, engine: Engine, shown: Finding | None = None) -> Standard | None:
-    """None if no input's output is known. `shown` is a failure of the program's, which a repair must remove."""
-    suite = suite_for(submission.exercise, engine)
-    tests = suite.tests_for(submission.program)
-    known = [test for test in tests.each if test.outputs]
-    if shown and shown.case and shown.case.expected and not _test_of(shown.case, known):
-        known.insert(0, Test.stated(shown.case, Origin.GIVEN))
-    comparison = _likely_comparison(suite, bool(shown and shown.strict))
-    return Standard(replace(tests.only(known), comparisons=(comparison,)), engine) if known else None
+def standard_for(
+    submission: Submission, engine: Engine, shown: Finding | None = None, course_tests: Sequence[Test] = ()
+) -> Standard | None:
+    """None if there is neither a known output nor a failure that was `shown`, which a repair must remove.
+
+    A course's own tests, where they may be seen, come first. They then stand for the edge cases too.
+    """
+    suite, program = suite_for(submission.exercise, engine), submission.program
+    tests = suite.shared_tests(program)
+    made_up = (test for test in tests.each if test.outputs and not (course_tests and test.origin is Origin.EDGE))
+    known = [*course_tests, *(test for test in made_up if not _test_of(test.case, course_tests))]
+    if shown and (case := shown.case) and not _test_of(case, known):
+        if suggested := _test_of(case, suite.suggested_tests(program).each):
+            known.insert(0, suggested)
+        elif case.expected or shown.cause == "fails-test-assertion":
+            known.insert(0, Test.stated(case, Origin.GIVEN))
+        elif shown.exception:
+            known.insert(0, Test(case, Origin.OWN))
+    budget = tests.options.budget + sum(test.steps for test in course_tests[:1])
+    budget += 2 * sum(test.reference.steps for test in course_tests if test.reference)
+    options = replace(tests.options, budget=budget, backstop=0 if course_tests else tests.options.backstop)
+    comparisons = (_likely_comparison(suite, program, bool(shown and shown.strict)),)
+    return (
+        Standard(replace(tests.only(known), comparisons=comparisons, options=options), engine, suite) if known else None
+    )
 
 
 def _test_of(case: Case, tests: Iterable[Test]) -> Test | None:
     return next((test for test in tests if test.input == replace(case, expected="", writes=())), None)
 
 
-def _likely_comparison(suite: Suite, differs_strictly: bool) -> Comparison:
+def _likely_comparison(suite: Suite, program: Program, differs_strictly: bool) -> Comparison:
     """One of the comparisons that the course may be using.
 
-    Few courses expect the reference's own prompts, or every digit of a returned number. Other output is taken as it is.
+    Few courses expect the reference's own prompts, or every digit of a returned number. A student who words a
+    prompt seems free to word the output too. Other output is taken as it is.
     """
     transcripts = [probe.reference.transcript for probe in suite.probes[:1] if probe.reference]
     is_lenient = any(one.has_returned_values or PROMPT in one.marked for one in transcripts)
+    is_lenient |= any(call.args for call in program.index.calls.get("input", ()))
     return suite.comparisons[-1 if is_lenient and not differs_strictly else 0]

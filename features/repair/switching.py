@@ -1,11 +1,11 @@
 """Many changed versions of a program as one, so that one call of an engine can try them all.
 
 The joined program reads a number from its first line of input, and takes that version's statement wherever one differs.
-It serves to sift changes. It is never the proof of one, since its versions share their scopes.
+It serves to sift changes. It is never the proof of one, since its versions share the module's names.
 """
 
 import ast
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -40,18 +40,18 @@ def without_switch(version: int, transcript: Transcript) -> Transcript:
     return replace(transcript, marked=transcript.marked.replace(f"{TYPED}{version}\n{PRINTED}", "", 1))
 
 
-def joined(draft: Draft, versions: Sequence[Splices]) -> tuple[Program, list[int]]:
+def joined(draft: Draft, versions: Sequence[Splices], rebinding: Container[int] = ()) -> tuple[Program, list[int]]:
     """The joined program, and the versions in it by their place. Those that do not compile are left out.
 
-    Any other number runs the program unchanged.
+    Any other number runs the program unchanged. `rebinding` has the versions that alter which names a scope has.
     """
     joiner = _Joiner(draft, parses_every_version=False)
-    kept = [number for number, splices in enumerate(versions) if joiner.add(number, splices)]
+    kept = [number for number, splices in enumerate(versions) if joiner.add(number, splices, number in rebinding)]
     program = joiner.program()
     if program.tree is None:  # rare, and compiling each version costs more than running it
         joiner = _Joiner(draft, parses_every_version=True)
         sound = (number for number in kept if Program(spliced(draft.program.source, versions[number])).tree)
-        kept = [number for number in sound if joiner.add(number, versions[number])]
+        kept = [number for number in sound if joiner.add(number, versions[number], number in rebinding)]
         program = joiner.program()
     return program, kept if program.tree else []
 
@@ -66,11 +66,13 @@ class _Joiner:
         for statement in draft.statements:  # the outer ones come first
             self._innermost.update(dict.fromkeys(range(statement.lineno, last_line(statement) + 1), statement))
 
-    def add(self, version: int, splices: Splices) -> bool:
+    def add(self, version: int, splices: Splices, rebinds: bool) -> bool:
         """Notes the smallest part of the program that holds the change. False if the result does not parse."""
         layout = self._draft.layout
         start, end = min(splice.start for splice in splices), max(splice.end for splice in splices)
         statement = self._innermost.get(layout.line_at(start))
+        if statement and rebinds:  # then its whole function or class is replaced
+            statement = next(top for top in self._draft.tree.body if last_line(top) >= statement.lineno)
         is_trusted = not self._parses_every_version and self._is_within_statement(statement, start, end, splices)
         header = getattr(statement, "test", None) or getattr(statement, "iter", None)
         if isinstance(statement, ast.If | ast.While | ast.For) and header and header.lineno == header.end_lineno:

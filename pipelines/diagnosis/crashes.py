@@ -1,5 +1,7 @@
 """What more can be told of a crash once a reason is wanted: the values involved, or what a judge recorded of it."""
 
+from dataclasses import replace
+
 from misstep.features.causes.exception_advice import explain
 from misstep.features.causes.findings import Finding
 from misstep.features.judging.operands import with_values
@@ -9,14 +11,19 @@ from misstep.pipelines.model.predictor import Predictor
 from misstep.pipelines.model.taxonomy import NO_ERROR, Evidence, class_of_exception
 
 
+def with_crash_values(model: Predictor, classification: Classification) -> Classification:
+    """Nothing here reaches the model, so no probability depends on it."""
+    finding, engine = classification.finding, dry_run_engine(model)
+    if finding is None or engine is None:
+        return classification
+    fuller = with_values(finding, classification.submission, engine)
+    findings = tuple((label, fuller if one is finding else one) for label, one in classification.findings)
+    return replace(classification, findings=findings)
+
+
 def fuller_finding(model: Predictor, classification: Classification) -> Finding | None:
-    """The finding that explains the label. Nothing here reaches the model, so no probability depends on it."""
-    finding = classification.finding
-    if model.evidence == Evidence.JUDGED:
-        return _recorded(classification) or finding
-    if finding and (engine := dry_run_engine(model)):
-        return with_values(finding, classification.submission, engine)
-    return finding
+    """The finding that explains the label."""
+    return (_recorded(classification) if model.evidence == Evidence.JUDGED else None) or classification.finding
 
 
 def _recorded(classification: Classification) -> Finding | None:

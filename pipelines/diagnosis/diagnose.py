@@ -12,7 +12,7 @@ from misstep.features.program.submission import Submission
 from misstep.pipelines.data.dataset import Dataset
 from misstep.pipelines.diagnosis import reasons
 from misstep.pipelines.diagnosis.classification import Classification, classify_with_features
-from misstep.pipelines.diagnosis.crashes import fuller_finding
+from misstep.pipelines.diagnosis.crashes import fuller_finding, with_crash_values
 from misstep.pipelines.diagnosis.detail import Detail, detail_named
 from misstep.pipelines.diagnosis.doubts import doubts_about, with_doubt
 from misstep.pipelines.diagnosis.repairing import Repair, repair
@@ -84,6 +84,8 @@ class Diagnoser:
     def _diagnose_with(self, model: Predictor, submissions: Sequence[Submission]) -> list[Diagnosis]:
         distinct = list(dict.fromkeys(submissions))
         classifications, matrix = classify_with_features(model, distinct)
+        if self._detail is not Detail.LABEL:
+            classifications = [with_crash_values(model, classification) for classification in classifications]
         diagnoses = [_first_error(model, classification, self._detail) for classification in classifications]
         if self._detail is Detail.LABEL:
             diagnoses = list(map(_label_only, diagnoses))

@@ -6,23 +6,25 @@ That gives the errors behind the first. If a fix is wanted, its last step is the
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
 from misstep.features.causes.findings import Finding
-from misstep.features.judging.judge import judge
 from misstep.features.judging.trials import Mark
+from misstep.features.judging.verdict import Verdict
 from misstep.features.program.edit import Edit, apply
 from misstep.features.program.lexer import with_line_feeds
 from misstep.features.program.program import Program, parse
 from misstep.features.program.submission import Submission
-from misstep.features.repair.edits import runtime_repairs, stepping, syntax_repairs
-from misstep.features.repair.edits.site import FailureSite
+from misstep.features.repair.edits import stepping, syntax_repairs
+from misstep.features.repair.edits.draft import Draft
+from misstep.features.repair.edits.ranking import likely_changes
+from misstep.features.repair.edits.runtime_repairs import RULES_BY_EXCEPTION
 from misstep.features.repair.locating import explained
-from misstep.features.repair.search import search
+from misstep.features.repair.search import fix_of
 from misstep.features.repair.standard import Standard, standard_for
+from misstep.features.repair.trying import past_crash
 from misstep.pipelines.diagnosis.classification import Classification, classify, dry_run_engine
 from misstep.pipelines.diagnosis.detail import Detail
 from misstep.pipelines.model.predictor import Predictor
@@ -39,13 +41,13 @@ class Repair:
     """What the loop has learnt of one program.
 
     errors: in PyMETA's classes, in the order in which they would be met.
-    finding: that of the first error. A Logic Error's gains a line and a named mistake, where one is likely.
-    furthest: the program after the repairs so far, short of any statement that was stepped past.
+    finding: that of the first error, with the mistake behind it if a change helped.
+    compiling: the program once its syntax is mended.
     """
 
     errors: list[str]
     finding: Finding | None
-    furthest: Submission
+    compiling: Program
     fix: str | None = None
 
 
@@ -58,54 +60,68 @@ class _Outcome(NamedTuple):
 
 _Appraise = Callable[[list[Submission]], list[Classification]]
 """Says how edited programs fare. It may stop at the first that is right."""
+_Repairs = Callable[[Classification, Draft], list[_Outcome]]
+"""Gives the edits that were seen to remove a program's exception."""
 
 
 def repair(model: Predictor, first: Classification, detail: Detail) -> Repair:
-    found = Repair([] if first.label == NO_ERROR else [first.label], first.finding, first.submission)
-    if first.finding is None or first.label == NO_ERROR or len(first.submission.code) > LONGEST_REPAIRED:
+    submission, shown = first.submission, first.finding
+    found = Repair([] if first.label == NO_ERROR else [first.label], shown, submission.program)
+    if shown is None or first.label == NO_ERROR or len(submission.code) > LONGEST_REPAIRED:
         return found
-    engine, search_for_fix = dry_run_engine(model), detail is Detail.FIX
-    shown = first.finding if first.label == LOGIC_ERROR else None
-    standard = standard_for(first.submission, engine, shown) if engine else None
+    engine, search_for_fix, tried = dry_run_engine(model), detail is Detail.FIX, None
+    standard = standard_for(submission, engine, shown) if engine else None
     static = [finding for finding in first.findings_for(LOGIC_ERROR) if finding.case is None]
+    if submission.program.tree:
+        found.finding, found.fix, tried = explained(submission, standard, shown, static, search_for_fix)
     if first.label == LOGIC_ERROR:
-        found.finding, found.fix = explained(first.submission, standard, first.finding, static, search_for_fix)
         return found
+    standard = standard if standard and standard.has_answers else None
     appraise = partial(_run_until_one_passes, standard) if standard else partial(classify, model)
-    _repair_loop(first, found, appraise, _CHOICES_WHEN_RUN if model.evidence == Evidence.DRY_RUN else 1)
-    if standard and search_for_fix:
-        mended = search(standard, found.furthest.program, first.submission.code, static)
-        found.fix = mended.source if mended else None
+    most_choices = _CHOICES_WHEN_RUN if model.evidence == Evidence.DRY_RUN else 1
+
+    def repairs(current: Classification, draft: Draft) -> list[_Outcome]:
+        if standard is None or current.finding is None or current.finding.case is None:
+            return _likely_repairs(current, draft, appraise, most_choices)
+        best = tried if current is first else past_crash(standard, draft)
+        if best is None:
+            return []
+        after = _classified(replace(submission, code=best.program.source), best.verdict)
+        return [_Outcome(replace(best.change.edit, guesses=best.effect is None), after)]
+
+    _repair_loop(first, found, appraise, repairs, most_choices)
+    if standard and search_for_fix and submission.program.failure:
+        found.fix = fix_of(standard, found.compiling)
     return found
 
 
 def _run_until_one_passes(standard: Standard, edited: list[Submission]) -> list[Classification]:
     classifications = []
     for submission in edited:
-        classifications.append(_classified_by_running(submission, standard))
+        verdict = standard.verdict_on(submission.program, standard.ordinary_tests or standard.tests.each)
+        classifications.append(_classified(submission, verdict))
         if classifications[-1].label == NO_ERROR:
             break
     return classifications
 
 
-def _classified_by_running(submission: Submission, standard: Standard) -> Classification:
+def _classified(submission: Submission, verdict: Verdict) -> Classification:
     """Where the model would give the chances of No Error and Logic Error, it has the shares of tests that end so."""
-    tests = standard.tests.only(standard.ordinary_tests or standard.tests.each)
-    tests = replace(tests, options=replace(tests.options, lines=True, stop_at_crash=True))
-    verdict = judge(submission.program, tests, standard.engine)
     marks = [trial.mark for trial in verdict.trials]
-    shares = np.array([marks.count(Mark.AGREES), marks.count(Mark.DIFFERS)]) / len(tests.each)
+    shares = np.array([marks.count(Mark.AGREES), marks.count(Mark.DIFFERS)]) / max(verdict.test_count, 1)
     finding = verdict.finding(submission.program)
     if finding is None:
-        return Classification(submission, shares, LOGIC_ERROR if verdict.not_run else NO_ERROR, (), {})
+        return Classification(submission, shares, LOGIC_ERROR if verdict.not_run or not marks else NO_ERROR, (), {})
     label = class_of_exception(finding.exception)
     return Classification(submission, shares, label, ((label, finding),), {})
 
 
-def _repair_loop(current: Classification, found: Repair, appraise: _Appraise, most_choices: int) -> None:
+def _repair_loop(
+    current: Classification, found: Repair, appraise: _Appraise, repairs: _Repairs, most_choices: int
+) -> None:
     """Adds to `found`. After an edit that guesses, wrong output proves nothing about the student's logic."""
     errors = found.errors
-    guessed = stepped = wrong_output = False
+    guessed = wrong_output = False
     affected_names: set[str] = set()
     for _ in range(_MOST_REPAIRS):
         wrong_output |= not guessed and any(one.actual is not None for one in current.findings_for(LOGIC_ERROR))
@@ -119,12 +135,10 @@ def _repair_loop(current: Classification, found: Repair, appraise: _Appraise, mo
                 affected_names = _names_on_changed_lines(program, mended.edits[0])
             outcomes = _try_edits(appraise, current.submission, mended.edits)
             edit, after = max(outcomes, key=_rank)
+            found.compiling = after.submission.program
         else:
-            (edit, after), names = _past_exception(current, appraise, most_choices)
-            affected_names |= names or set()
-            stepped |= names is not None
-        if not stepped:
-            found.furthest = after.submission
+            (edit, after), names = _past_exception(current, appraise, repairs)
+            affected_names |= names
         guessed |= edit.guesses
         if after.label == NO_ERROR:
             return
@@ -141,20 +155,26 @@ def _repair_loop(current: Classification, found: Repair, appraise: _Appraise, mo
         errors.append(LOGIC_ERROR)
 
 
-def _past_exception(
-    current: Classification, appraise: _Appraise, most_choices: int
-) -> tuple[_Outcome, set[str] | None]:
+def _past_exception(current: Classification, appraise: _Appraise, repairs: _Repairs) -> tuple[_Outcome, set[str]]:
     """The best repair that removes the exception, or else a step past it with the names that this affects."""
-    finding = current.finding
-    assert finding is not None
-    site = FailureSite(current.submission, finding.line or 0)
-    edits = list(islice(runtime_repairs.repairs(site, finding.exception), most_choices))
-    outcomes = _try_edits(appraise, current.submission, edits)
-    repaired = [outcome for outcome in outcomes if not _still_fails_there(outcome.after, current)]
-    if repaired:
-        return max(repaired, key=_rank), None
-    [stepped] = _try_edits(appraise, current.submission, [stepping.step_past(site)])
-    return stepped, stepping.names_affected(site)
+    draft = _draft(current)
+    if repaired := repairs(current, draft):
+        return max(repaired, key=_rank), set()
+    [stepped] = _try_edits(appraise, current.submission, [stepping.step_past(draft)])
+    return stepped, stepping.names_affected(draft)
+
+
+def _draft(classified: Classification) -> Draft:
+    return Draft(classified.submission.program, classified.submission.exercise.reference, classified.finding)
+
+
+def _likely_repairs(current: Classification, draft: Draft, appraise: _Appraise, most: int) -> list[_Outcome]:
+    """Where no output is known, the model says how each edited program fares."""
+    changes = likely_changes(draft, RULES_BY_EXCEPTION.get(draft.exception, ()), most, {})
+    edits = [change.edit for change in changes if parse(apply(draft.program.source, [change.edit])).tree]
+    return [
+        one for one in _try_edits(appraise, current.submission, edits) if not _still_fails_there(one.after, current)
+    ]
 
 
 def _try_edits(appraise: _Appraise, submission: Submission, edits: list[Edit]) -> list[_Outcome]:
@@ -196,7 +216,7 @@ def _may_be_caused_by_edits(after: Classification, affected_names: set[str]) -> 
     line = after.finding.line if after.finding else None
     if not line or line > len(program.lines) or program.failure:
         return True
-    return any(name.id in affected_names for name in FailureSite(after.submission, line).names_read)
+    return any(name.id in affected_names for name in _draft(after).names_read)
 
 
 def _names_on_changed_lines(program: Program, edit: Edit) -> set[str]:

@@ -33,10 +33,10 @@ _NO_PROBLEM = Problem("", Exercise())
 
 @dataclass(frozen=True)
 class CheckedFix:
-    """A program after a small change with which it passes, and the mistake that the change undoes."""
+    """A program after a change with which it passes. If that was `borrowed` from a classmate, no student may see it."""
 
     source: str
-    finding: Finding
+    borrowed: bool = False
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class Fault:
     special: the program gets through other tests, so the failing input says something about the mistake.
     strict: only a strict grader would mark it, and no record says that the course did.
     named: the finding names the mistake behind a wrong answer, not just how the output differs.
-    fix: if one was searched for and found. Only some programs are searched, so no grouping rests on it.
+    fix: if one was found.
     """
 
     label: str
@@ -58,10 +58,6 @@ class Fault:
     strict: bool = False
     named: bool = False
     fix: CheckedFix | None = None
-
-    @property
-    def best_finding(self) -> Finding | None:
-        return self.fix.finding if self.fix else self.finding
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ _NO_TOPIC_CAUSES = (
 def _cause(attempt: StudentAttempt) -> str:
     """Empty if it passes, fails only for a strict grader, or fails for no known cause."""
     fault = attempt.assessment.fault
-    return fault.best_finding.cause if fault and fault.best_finding and not fault.strict else ""
+    return fault.finding.cause if fault and fault.finding and not fault.strict else ""
 
 
 def concept_of(attempt: StudentAttempt) -> str:

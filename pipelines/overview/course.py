@@ -14,9 +14,9 @@ from misstep.pipelines.labelling.outcome import Outcome
 from misstep.pipelines.labelling.table import check_tests, notes_on_references, why_unmatched
 from misstep.pipelines.model.predictor import Predictor
 from misstep.pipelines.overview.assessments import Assessment, assess
+from misstep.pipelines.overview.explaining import explain_failures
 from misstep.pipelines.overview.results import Basis
 from misstep.pipelines.overview.witnesses import Witnesses, witnesses_of
-from misstep.pipelines.overview.wrong_answers import explain_wrong_answers
 from misstep.pipelines.support import progress
 from misstep.pipelines.support.engines import AUTO, DEFAULT_ENGINE, EngineChoice
 from misstep.pipelines.support.memory import Memory, digest
@@ -129,7 +129,9 @@ def _assessed(
     new = _without_gaps(dataset, gaps).with_rows([one is None for one in known])
     if new.row_count < len(known):
         progress.say(f"Judged before, and not run again: {len(known) - new.row_count:,} of {len(gaps):,} programs.")
-    assessed = iter(explain_wrong_answers(new, assess(new, model, judge), engine, judge))
+    rows = zip(dataset.column("problem"), dataset.column("code"), recalled, strict=True)
+    passed = [(key, code) for key, code, one in rows if one and one.passed and not one.looks_up]
+    assessed = iter(explain_failures(new, assess(new, model, judge), engine, judge, passed))
     return _with_gaps(gaps, (one or next(assessed) for one in known))
 
 

@@ -21,6 +21,7 @@ from misstep.pipelines.overview.feedback_results import CodeLine, ExerciseFeedba
 from misstep.pipelines.overview.name_words import without_accents
 from misstep.pipelines.overview.quoting import Quoter
 from misstep.pipelines.overview.results import Basis, FailingInput
+from misstep.pipelines.overview.shown_tests import source_of_example
 from misstep.pipelines.overview.statements import statement_html
 from misstep.pipelines.overview.titles import discreet_error_name, error_name
 
@@ -131,7 +132,7 @@ def _explained(
     guessed = predicted and not attempt.has_recorded_label
     error = error_name(fault) if _is_on_an_example(fault, problem) else discreet_error_name(fault, attempt.code)
     shown = replace(shown, error=quoter.text(error), strict=fault.strict, guessed=guessed, reason_guessed=predicted)
-    if (finding := fault.best_finding) is None:
+    if (finding := fault.finding) is None:
         return shown
     is_notebook = bool(problem.unit_tests and problem.unit_tests.cells)
     shown = replace(shown, marked=lines.get(finding.line or 0), test=_test_name(fault) if is_notebook else "")
@@ -142,6 +143,9 @@ def _explained(
         # The test's own statement says what is expected, and the value that it checked is no output.
         statement = finding.case.call.partition("\n")[2] + (f"\n# It got {finding.actual}" if finding.actual else "")
         example = FailingInput(None, quoter.text(statement, _LONGEST_INPUT), "", "", ())
+        return replace(shown, reason=quoter.text(with_places(finding.message, places), 600), example=example)
+    if finding.case and (source := source_of_example(finding.case, problem, attempt.code)):
+        example = FailingInput(None, quoter.text(source, _LONGEST_INPUT), "", "", ())
         return replace(shown, reason=quoter.text(with_places(finding.message, places), 600), example=example)
     if _is_on_an_example(fault, problem):
         return replace(

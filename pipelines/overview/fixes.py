@@ -21,7 +21,8 @@ def change_of(attempt: StudentAttempt) -> Hashable:
 
 def shown_fix(attempt: StudentAttempt, students: int, quoter: Quoter) -> SharedFix | None:
     """`students` is how many the same change helps."""
-    return SharedFix(students, quoter.changed_lines(attempt, fix.source)) if (fix := attempt.fault.fix) else None
+    fix = attempt.fault.fix
+    return SharedFix(students, quoter.changed_lines(attempt, fix.source), fix.borrowed) if fix else None
 
 
 def _changes(code: str, fix: str) -> Iterator[Hashable]:

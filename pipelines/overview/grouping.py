@@ -53,7 +53,7 @@ class Group:
 
     @property
     def assorted(self) -> bool:
-        return self.shared is _Shared.NOTHING or self.attempts[0].fault.best_finding is None
+        return self.shared is _Shared.NOTHING or self.attempts[0].fault.finding is None
 
     @property
     def strict(self) -> bool:
@@ -112,7 +112,7 @@ def _kind(fault: Fault) -> Hashable:
 
 def _goes_by_its_answer(fault: Fault) -> bool:
     """A cause as broad as a wrong constant covers unrelated mistakes, which their wrong answers tell apart."""
-    cause = CAUSE_BY_ID.get(fault.best_finding.cause) if fault.best_finding else None
+    cause = CAUSE_BY_ID.get(fault.finding.cause) if fault.finding else None
     is_broad = cause is not None and cause.concept == "wrong answers" and wrong_output_of(fault.finding) is not None
     return is_broad or titles.is_unexplained(fault)
 
@@ -132,7 +132,7 @@ def _home(alike: Sequence[StudentAttempt]) -> tuple[_Shared, Hashable]:
             return _Shared.TEST, first.test
         return (_Shared.KIND, _kind(first)) if is_shared else (_Shared.NOTHING, None)
     # A wrong answer's own mistake says more than the input that shows it.
-    explains_wrong_answer = any(fault.label == LOGIC_ERROR and (fault.named or fault.fix) for fault in faults)
+    explains_wrong_answer = any(fault.label == LOGIC_ERROR and fault.named for fault in faults)
     if all(fault.special and fault.test == first.test for fault in faults) and not (
         is_shared and explains_wrong_answer
     ):

@@ -80,6 +80,8 @@ class SharedFix:
     students: int
     lines: tuple[tuple[str, str], ...]
     """Each is "-" or "+", and the line. A line that is only there to show the place has " "."""
+    borrowed: bool = False
+    """Whether the new lines come from a classmate's program."""
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ def symptom_of(alike: Sequence[StudentAttempt], quoter: Quoter, around_mark: int
     candidates = _most_telling(alike)
     attempt = sorted(candidates, key=lambda one: len(one.code))[(len(candidates) - 1) // 2]  # the shortest are stubs
     fault = attempt.fault
-    finding = fault.best_finding
+    finding = fault.finding
     line = finding.line if finding else None
     marked = line or _first_line_changed(attempt)
     failing_input = quoter.input(fault.test, fault.finding.case if fault.finding else None, attempt)
@@ -48,8 +48,9 @@ def symptom_of(alike: Sequence[StudentAttempt], quoter: Quoter, around_mark: int
 
 def _most_telling(alike: Sequence[StudentAttempt]) -> list[StudentAttempt]:
     """Those with the commonest fix if any has one, and else those with a line and the commonest message."""
-    if mended := [attempt for attempt in alike if attempt.fault.fix]:
-        return ranked(mended, change_of)[0]
+    for borrowed in (False, True):  # a fix of the program's own is the smaller
+        if mended := [one for one in alike if one.fault.fix and one.fault.fix.borrowed is borrowed]:
+            return ranked(mended, change_of)[0]
     located = [attempt for attempt in alike if (finding := attempt.fault.finding) and finding.line]
     return ranked(located or alike, lambda attempt: attempt.fault.finding and attempt.fault.finding.message)[0]
 

@@ -20,11 +20,11 @@ def raises(fault: Fault) -> bool:
 
 def is_unexplained(fault: Fault) -> bool:
     """A wrong answer with no mistake found behind it."""
-    return fault.best_finding is not None and fault.best_finding.cause in _UNEXPLAINED
+    return fault.finding is not None and fault.finding.cause in _UNEXPLAINED
 
 
 def fails_an_assertion(fault: Fault) -> bool:
-    return fault.best_finding is not None and fault.best_finding.cause == "fails-test-assertion"
+    return fault.finding is not None and fault.finding.cause == "fails-test-assertion"
 
 
 def error_name(fault: Fault) -> str:
@@ -47,7 +47,7 @@ def discreet_error_name(fault: Fault, code: str) -> str:
 
 
 def cause_title(fault: Fault) -> str:
-    finding = fault.best_finding
+    finding = fault.finding
     if finding is None:
         return f"{error_name(fault)}, cause not found"
     if finding.cause == "uncaught-exception":

@@ -11,6 +11,12 @@ _WITHHELD = "…"
 # These blanks hold our own words for a type or an operator, or else quote the program.
 _DESCRIBING_BLANKS = frozenset({"kind", "other", "what", "operator", "amount", "number", "text"})
 _OUR_WORDS = re.compile(r"(?:[a-z-]+|None|True|False)(?: (?:[a-z-]+|None|True|False))*|[-+*/%<>=&|^@]{1,3}")
+OUR_CLAIMS = (
+    "the program exits before the test ends",
+    "the program ends the process",
+    "the test expects `input` to be called in another way",
+)
+"""What the harness says in place of an assertion."""
 _NAME = re.compile(r"[^\W\d]\w*")
 
 
@@ -45,10 +51,6 @@ class Advice(NamedTuple):
     def without_hint(self) -> "Advice":
         return self._replace(wording=self.wording.partition(": ")[0])
 
-    def without_question(self) -> "Advice":
-        """For a fault that a run showed. What to change can then be tried, so it is not guessed."""
-        return self.without_hint() if self.wording.endswith("?") else self
-
     def with_remark(self, remark: str) -> "Advice":
         return self._replace(remark=self.remark + remark)
 
@@ -66,6 +68,8 @@ def blanks_in(wording: str) -> tuple[str, ...]:
 def _is_known(blank: str, value: str, known_text: str) -> bool:
     if blank in _DESCRIBING_BLANKS and _OUR_WORDS.fullmatch(value):
         return True
+    if blank == "claim":  # the sentences that the harness has for a test that ends early
+        return value in OUR_CLAIMS
     if blank == "meant":  # a name of the program's, or of Python's
         return bool(_NAME.fullmatch(value))
     code = value.strip("`")

@@ -6,7 +6,7 @@ CAUSES = (
     Cause(
         "index-out-of-range",
         "lists and indexes",
-        "asks for {what}, which is not there: indexes run from 0 to the length minus 1",
+        "asks for {what}, which is not there",
         CauseExample("a = [1, 2]\nprint(a[2])"),
         variants={
             "store-past-end": "stores past the end of {what}: did you mean append(), which makes a list longer?",
@@ -30,6 +30,8 @@ CAUSES = (
             ),
             "shrinks-while-indexed": "shortens a list while counting up to its old length",
             "read": "reads past the end of `{name}`: the last index is its length less one",
+            "tried": "stores into a place that the list does not have yet",
+            "unchecked": "does not check first that `{name}` is long enough",
         },
     ),
     Cause(
@@ -95,6 +97,7 @@ CAUSES = (
             "key-known-missing": "reads a key just found missing from {what}: should it be stored first?",
             "key-of-wrong-kind": "looks up {kind} in {what}, where each key is {other}: should the key be converted?",
             "unquoted": "looks for a key that {what} lacks",
+            "tried": "does not allow for a key that is not there yet",
         },
     ),
     Cause(
@@ -104,6 +107,7 @@ CAUSES = (
         CauseExample("seen = {}\nseen[[1]] = 2"),
         variants={
             "unhashable-key": "uses a list or a dictionary as a key",
+            "own-class": "uses {kind} as a key or set member, but its class defines `__eq__` and no `__hash__`",
         },
     ),
 )

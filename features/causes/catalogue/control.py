@@ -8,6 +8,10 @@ CAUSES = (
         "conditions",
         "compares {kind} with {other}, which are never equal: should one of them be converted?",
         CauseExample("if input() == 1:\n    print('one')"),
+        variants={
+            "quoted": "compares a number with text, which are never equal",
+            "unquoted": "compares text with a number, which are never equal",
+        },
     ),
     Cause(
         "constant-in-or",
@@ -33,6 +37,7 @@ CAUSES = (
         CauseExample("n = 1\nn == 2\nprint(n)"),
         variants={
             "result-dropped": "works out a value and drops it: did you mean to assign it, or to return it?",
+            "compares": "compares with `==`, where it should store a value",
         },
     ),
     Cause(
@@ -77,7 +82,7 @@ CAUSES = (
             "named": "goes through {what}, which is {kind}: a list, text or range is needed",
             "membership": "looks inside {what}, which is {kind}: `in` needs a list or text",
             "unpacked": "unpacks {kind} into several variables",
-            "none": "goes through None",
+            "none": "goes through None: did it come from a method such as sort(), which gives None?",
         },
     ),
     Cause(
@@ -101,6 +106,7 @@ CAUSES = (
             "detailed": "raises {exception} ({detail})",
             "exits": "exits with a status other than 0, which a grader takes for a crash",
             "raises": "raises {exception}, and nothing catches it",
+            "in-test": "gives the test something that makes it raise {exception} ({detail})",
         },
     ),
 )

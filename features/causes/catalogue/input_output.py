@@ -30,6 +30,7 @@ CAUSES = (
         CauseExample("print(int(input()))", stdin="2.5\n", expected="2.5"),
         variants={
             "converts-decimal": "gives text with a decimal point to int(): did you mean float()?",
+            "tried": "reads a whole number, where the input may have decimals",
         },
     ),
     Cause(
@@ -40,6 +41,8 @@ CAUSES = (
         variants={
             "converts-several": "gives several values at once to {name}(): should the line be split first?",
             "converts-brackets": "gives text with brackets or quotes to {name}()",
+            "separator": "splits the text in the wrong places",
+            "layout": "reads the line in another form than it is given in",
         },
     ),
     Cause(
@@ -60,6 +63,9 @@ CAUSES = (
         CauseExample("answer = 42", expected="42"),
         variants={
             "never-prints": "never prints its answer: is a print() missing?",
+            "exit-message": "gives its text to exit(), which writes it to stderr and not to the output",
+            "returned": "returns the answer, where the task wants it printed",
+            "dropped": "works out the answer, but does not print it",
         },
     ),
     Cause(
@@ -108,6 +114,7 @@ CAUSES = (
         CauseExample("print('The answer is', 42)", expected="42"),
         variants={
             "unexpected-prompt": "prints a prompt, which a judge may count as output: does the task ask for one?",
+            "tried": "prints something that the task does not ask for",
         },
     ),
     Cause(
@@ -150,5 +157,8 @@ CAUSES = (
         "wrong answers",
         "gives the wrong answer",
         CauseExample("print(2 + 5)", expected="10"),
+        variants={
+            "first-difference": "prints the first thing that differs from what is expected",
+        },
     ),
 )

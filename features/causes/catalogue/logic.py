@@ -104,6 +104,7 @@ CAUSES = (
         CauseExample("total = 0\nfor x in a:\n    total = x\nprint(total)"),
         variants={
             "product": "replaces its product on every pass, so only the last item counts",
+            "entry": "replaces the value that was there, where it should add to it",
         },
     ),
     Cause(
@@ -341,6 +342,10 @@ CAUSES = (
         "files",
         "uses a file that is closed, or open in another mode",
         CauseExample("with open(path) as file:\n    file.write('text')"),
+        variants={
+            "mode": "does not open the file in the mode for writing",
+            "closed": "comes after the `with` block, which has closed the file",
+        },
     ),
     Cause(
         "unfit-argument",

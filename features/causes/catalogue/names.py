@@ -53,12 +53,19 @@ CAUSES = (
         "names and scope",
         "uses `{name}`, which belongs to the class and is no variable here: did you mean `self.{name}`?",
         CauseExample("class A:\n    def f(self):\n        return 1\n    def g(self):\n        return f()\nA().g()"),
+        variants={
+            "tried": "leaves out the object that `{name}` belongs to",
+        },
     ),
     Cause(
         "shadowed-builtin",
         "names and scope",
         "calls `{name}`, but a variable has taken that name: can the variable have another name?",
         CauseExample("sum = 0\nprint(sum([1, 2]))"),
+        variants={
+            "tried": "gives a variable the name `{name}`, which hides Python's own function",
+            "function": "gives a function the name `{name}`, which hides Python's own",
+        },
     ),
     Cause(
         "missing-import",
@@ -70,6 +77,9 @@ CAUSES = (
                 "uses `{name}`, which is not defined: did you mean the one in `{module}`, which must be imported?"
             ),
             "prefix": "uses a name that is not defined: did you mean `{name}`?",
+            "tried": "lacks an import",
+            "no-prefix": "leaves out the module's name",
+            "namesake": "imports only `{name}` from the module of that name, not the module itself",
         },
     ),
     Cause(
@@ -80,6 +90,7 @@ CAUSES = (
         variants={
             "misspelt-module": "imports `{name}`: did you mean `{meant}`?",
             "member": "imports `{module}.{name}` as if it were a module: write `from {module} import {name}`",
+            "tried": "imports a part of a module as if it were one",
         },
     ),
     Cause(
@@ -112,6 +123,8 @@ CAUSES = (
             "unknown-keyword": "gives {name}() `{keyword}=`, which it does not take",
             "no-keywords": "names an argument of {name}(), which takes none by name",
             "method-without-self": "defines a method with no `self`: add it as the first parameter",
+            "parameters": "has other parameters than its callers give it",
+            "from-test": "defines `{name}` so that it cannot take the test's arguments",
         },
     ),
     Cause(
@@ -132,6 +145,7 @@ CAUSES = (
         variants={
             "operand": "calculates with the function `{name}` itself: did you mean to call it, with ()?",
             "method-not-called": "compares the method `{name}` itself: did you mean to call it, with ()?",
+            "tried": "names `{name}` without calling it, so nothing happens",
         },
     ),
     Cause(
@@ -144,6 +158,7 @@ CAUSES = (
             "path-without-return": "defines `{name}`, which can end without returning a value",
             "result-not-returned": "works out `{name}` and never returns it: is a `return` missing?",
             "recursive-result-dropped": "drops the result of its own recursive call: should it be returned?",
+            "at-end": "is the end of `{name}`, which gets there without returning a value",
         },
     ),
     Cause(
@@ -167,6 +182,9 @@ CAUSES = (
         CauseExample("def twice(n):\n    return n * n", call="assert twice(3) == 6\nprint('ok')", expected="ok"),
         variants={
             "quoted": "gives a wrong answer, and fails the test's `{claim}`",
+            "message": "gives a wrong answer, of which the test says `{claim}`",
+            "doctest": "gives {claim}",
+            "described": "fails a test, since {claim}",
         },
     ),
     Cause(

@@ -52,6 +52,7 @@ CAUSES = (
             "extreme": "gives {name}() a number and something else",
             "in-text": "looks for {kind} in text, where only text can be found",
             "mixed-operands": "combines values of kinds that do not go together",
+            "item-added": "adds one item to a list as if it were another list",
         },
     ),
     Cause(
@@ -127,7 +128,7 @@ CAUSES = (
         variants={
             "number": "takes len() of {what}, which is {kind}",
             "named": "takes len() of {what}, which is {kind}: it has no length",
-            "none": "asks for the length of None",
+            "none": "asks for the length of None: did it come from a method such as sort(), which gives None?",
         },
     ),
     Cause(

@@ -23,6 +23,8 @@ CAUSES = (
         CauseExample("print(int(input()) < 3)", stdin="7\n", expected="True", reference="print(3 < int(input()))"),
         variants={
             "reversed": "has its condition the wrong way round",
+            "bare": "tests a value by itself, where it should compare it",
+            "last-branch": "tests again, so some inputs take no branch",
         },
     ),
     Cause(
@@ -49,6 +51,7 @@ CAUSES = (
             "in-loop": "is inside the loop, so it runs on every pass",
             "in-branch": "is inside a branch, so it is sometimes skipped",
             "outside": "comes after the block that it belongs in",
+            "method": "is indented inside `{name}`, so it is no method of the class",
         },
     ),
     Cause(
@@ -58,6 +61,8 @@ CAUSES = (
         CauseExample("n = 'a'\nfor _ in 'xy':\n    n += 'b'\n    print(n)", expected="a\nab"),
         variants={
             "before-loop": "runs only once, before the loop",
+            "before-definition": "runs before `{name}` has been defined",
+            "outside-function": "makes `{name}` outside the function, so all calls share it",
         },
     ),
     Cause(
@@ -71,16 +76,18 @@ CAUSES = (
             "step": "ends a pass of the loop without moving `{name}` on",
             "break": "lets the loop go on after the answer is found",
             "repeats": "adds an item that may be there already",
-            "special-case": "starts work without checking for a special case",
+            "special-case": "is reached with no check for a special case",
+            "otherwise": "leaves some inputs with no result",
         },
     ),
     Cause(
         "needless-statement",
         "wrong answers",
-        "spoils the answer, which is right without it",
+        "spoils the answer",
         CauseExample("def triple(n):\n    n = 2\n    return n * 3", call="print(triple(50))", expected="150"),
         variants={
             "parameter": "overwrites the parameter `{name}`, so the value given is lost",
+            "read": "reads a line of input that is never used",
         },
     ),
     Cause(
@@ -99,12 +106,13 @@ CAUSES = (
         "wrong-constant",
         "wrong answers",
         "has `{name}` where another value is needed",
-        CauseExample("print(int(input()) ** 2)", stdin="5\n", expected="125"),
+        CauseExample("print(5 ** 2)", expected="125"),
         variants={
             "start": "starts `{name}` at the wrong value",
             "list": "starts the list with items that do not belong in it",
             "result": "returns another value than the task asks for in this case",
             "variable": "has a fixed number where a variable is needed, so every pass does the same",
+            "kind": "starts `{name}` as the wrong kind of value",
         },
     ),
     Cause(
@@ -114,6 +122,7 @@ CAUSES = (
         CauseExample("print('Helo')", expected="Hello", reference="print('Hello')"),
         variants={
             "quoted": "has `{name}` inside quotes, where it is plain text and not the variable",
+            "case": "has other capital letters than the task asks for",
         },
     ),
     Cause(
@@ -134,12 +143,15 @@ CAUSES = (
     Cause(
         "missing-call",
         "types",
-        "uses a value that must be converted first",
+        "uses a value without a call that it needs first",
         CauseExample("print(reversed([1, 2]))", expected="[2, 1]"),
         variants={
             "lazy": "uses the result of {name}(), which is not a list",
             "generator": "makes a generator, which is not a list and is used up once read",
             "range": "goes through these values only, not those between them",
+            "text": "keeps text, where a number is needed",
+            "number": "uses a number, where text is needed",
+            "step": "leaves out a step that this value needs",
         },
     ),
     Cause(
@@ -160,8 +172,9 @@ CAUSES = (
             "condition": "has the wrong condition",
             "order": "has two values the wrong way round",
             "slice": "takes the wrong part",
-            "item": "mixes up an item with its position or its container",
+            "item": "picks out an item, where that is not needed",
             "in-list": "puts a value in a list of its own",
+            "statement": "does something other than the task needs",
         },
     ),
 )

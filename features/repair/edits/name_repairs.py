@@ -6,152 +6,285 @@ import re
 import sys
 from collections.abc import Iterator, Sequence
 
+from rapidfuzz import fuzz
 from rapidfuzz.distance import OSA
 
-from misstep.features.program.edit import Edit
-from misstep.features.program.nodes import called_name, name_bound_by, names_bound_in, names_in
+from misstep.features.causes.name_advice import MODULE_OF
+from misstep.features.program.edit import Splices
+from misstep.features.program.nodes import LOOPS, called_name, last_line, line_of, names_in
 from misstep.features.program.spelling import similar_names
-from misstep.features.repair.edits.site import FailureSite
+from misstep.features.repair.edits.draft import Change, Draft
 
 BUILTINS = frozenset(dir(builtins))
-_MODULES = ("ast", "collections", "itertools", "json", "math", "random", "re", "string", "sys")
-_IMPORTS = {
-    **{module: f"import {module}" for module in _MODULES},
-    **{name: f"from math import {name}" for name in ("sqrt", "pi", "floor", "ceil", "gcd")},
-    "literal_eval": "from ast import literal_eval",
-}
-_FOREIGN_NAMES = {"true": "True", "false": "False", "null": "None", "raw_input": "input", "xrange": "range"}
-_FIRST_VALUES = ("0", "[]", "1", "''")
+_FOREIGN_NAMES = {
+    "true": "True", "false": "False", "null": "None", "none": "None", "raw_input": "input", "xrange": "range",
+}  # fmt: skip
+_LOOK_ALIKE_DIGITS = {"o": "0", "O": "0", "l": "1", "i": "1", "I": "1"}
+_FIRST_VALUES = ("0", "[]", "1", "''", "{}", "None", "True", "False")
 _MOST_SPELLINGS = 3
-_MOST_UNUSED_NAMES = 2
 _LONGEST_FACTOR = 29  # characters
+_QUOTED_NAME = re.compile(r"'(\w+)'")
 
 
 def likely_spellings(name: str, known: Sequence[str]) -> list[str]:
-    """The names worth trying in place of this one.
-
-    Short names that differ by a letter, such as `i` and `j`, are too doubtful to suggest to a student. They are worth
-    trying here, because a repair is kept only if the error goes.
-    """
+    """The names worth trying in place of this one, with short ones such as `i` for `j` that only a run can confirm."""
     one_letter_off = [other for other in known if OSA.distance(name, other, processor=str.lower) == 1]
     return list(dict.fromkeys([*similar_names(name, known), *one_letter_off]))[:_MOST_SPELLINGS]
 
 
-def undefined_name(site: FailureSite) -> Iterator[Edit]:
-    if not site.nodes_on_line:
-        yield from _misnamed_function(site)
-    for name in dict.fromkeys(node.id for node in site.names_read):
-        if name in site.bound_names or name in BUILTINS:
-            continue
-        if name in _FOREIGN_NAMES:
-            yield _rename(site, name, _FOREIGN_NAMES[name])
-        elif name in _IMPORTS:
-            yield Edit(site.layout.insert_line(1, _IMPORTS[name]), f"import `{name}`")
-        else:
-            yield from _unknown_name(site, name)
-    yield from unassigned_variable(site)
-
-
-def _unknown_name(site: FailureSite, name: str) -> Iterator[Edit]:
-    for spelling in likely_spellings(name, [*site.bound_names, *sorted(BUILTINS)]):
-        yield _rename(site, name, spelling)
-    for cut in range(1, min(len(name), _LONGEST_FACTOR + 1)):  # `ab` for `a*b`, as in algebra
-        left, right = name[:cut], name[cut:]
-        if left in site.bound_names and right in site.bound_names:
-            yield _rename(site, name, f"{left}*{right}")
-    for unused in site.unused_names[:_MOST_UNUSED_NAMES]:
-        yield _rename(site, name, unused, guesses=True)
-    yield from _given_first_value(site, name)
-    yield _rename(site, name, repr(name), guesses=True)
-
-
-def _rename(site: FailureSite, old: str, new: str, guesses: bool = False) -> Edit:
-    uses = [node for node in site.index.all(ast.Name) if node.id == old]
-    return Edit(site.layout.replace(uses, new), f"write `{new}` for `{old}`", guesses)
-
-
-def _misnamed_function(site: FailureSite) -> Iterator[Edit]:
-    own = [function.name for function in site.index.all(ast.FunctionDef)]
-    missing = [name for name in re.findall(r"^def (\w+)", site.reference, re.MULTILINE) if name not in own]
-    if own and missing:
-        wanted = missing[-1]
-        candidates = likely_spellings(wanted, own) or own
-        yield site.substitute_everywhere(rf"\b{candidates[-1]}\b", wanted, f"name the function `{wanted}`")
-
-
-def unassigned_variable(site: FailureSite) -> Iterator[Edit]:
-    yield from builtin_shadowed(site)
-    yield site.substitute_on_line(r"^(\s*\w+\s*)==", r"\1=", "assign with `=`")
-    names = [node.id for node in site.nodes_on_line if isinstance(node, ast.Name) and node.id in site.bound_names]
-    above = (node for node in ast.walk(_scope(site)) if getattr(node, "lineno", site.line) < site.line)
-    bound_above = set(map(name_bound_by, above))
-    candidates = [name for name in names if name not in bound_above] or names
-    if candidates:
-        yield from _given_first_value(site, candidates[0])
-
-
-def _scope(site: FailureSite) -> ast.FunctionDef | ast.Module:
-    functions = site.enclosing(ast.FunctionDef)
-    return functions[0] if functions else site.tree
-
-
-def _given_first_value(site: FailureSite, name: str) -> Iterator[Edit]:
-    """Declares the variable global, or gives it a first value, at the top of its scope."""
-    scope = _scope(site)
-    first = scope.body[0]
-    margin = site.layout.before(first)
-    outside_functions = (node for node in site.tree.body if not isinstance(node, ast.FunctionDef))
-    if scope is not site.tree and any(name in names_bound_in(node) for node in outside_functions):
-        yield Edit(site.layout.insert_line(first.lineno, f"{margin}global {name}"), f"declare `{name}` global")
-    for value in _FIRST_VALUES:
-        splices = site.layout.insert_line(first.lineno, f"{margin}{name} = {value}")
-        yield Edit(splices, f"give `{name}` a first value", guesses=True)
-
-
-def builtin_shadowed(site: FailureSite) -> Iterator[Edit]:
-    read = {node.id for node in site.names_read}
-    for name in sorted(read & BUILTINS & set(site.bound_names)):
-        not_called = rf"(?<![\w.]){name}\b(?!\s*\()"
-        yield site.substitute_everywhere(not_called, f"{name}_", f"rename the variable that hides `{name}`")
-
-
-def builtin_redefined(site: FailureSite) -> Iterator[Edit]:
-    """For a function that is named after the builtin that it means to call."""
-    for function in site.enclosing(ast.FunctionDef):
-        name = function.name
-        if name in BUILTINS:
-            calls = [node for node in ast.walk(function) if isinstance(node, ast.Call)]
-            own_calls = [call.func for call in calls if called_name(call) == name]
-            splices = site.layout.insert_line(1, f"{name}_ = {name}") + site.layout.replace(own_calls, f"{name}_")
-            yield Edit(splices, f"call the builtin `{name}`")
-
-
-def misspelt_module(site: FailureSite) -> Iterator[Edit]:
-    line = "".join(site.program.lines[site.line - 1 : site.line])
-    for name in re.findall(r"\w+", line)[1:2]:  # the word after `import` or `from`
-        for module in likely_spellings(name, sorted(sys.stdlib_module_names)):
-            yield site.substitute_everywhere(rf"\b{name}\b", module, f"write `{module}` for `{name}`")
-
-
-def wrong_parameters(site: FailureSite) -> Iterator[Edit]:
-    """When it is a test's call that fails, the function may take too many arguments or too few."""
-    if site.nodes_on_line:
+def undefined_name(draft: Draft) -> Iterator[Change]:
+    if not draft.line:
+        yield from _misnamed_function(draft)
         return
-    for function in site.index.all(ast.FunctionDef):
+    yield from builtin_shadowed(draft)
+    if (use := _failing_use(draft)) is None:
+        return
+    if draft.index.bindings_of(use):
+        yield from _defined_sooner(draft, use)
+    else:
+        yield from _imported(draft, use)
+        yield from _as_attribute(draft, use)
+        yield from _as_literal(draft, use)
+    yield from _renamed(draft, use)
+    yield from _given_first_value(draft, use)
+
+
+def _failing_use(draft: Draft) -> ast.Name | None:
+    """The name that the exception's message gives or, if nothing was run, the likeliest on the line."""
+    names = [node for node in draft.nodes_on_line if isinstance(node, ast.Name)]
+    if quoted := _QUOTED_NAME.search(draft.complaint):
+        return next((node for node in names if node.id == quoted[1]), None)
+    known = BUILTINS.union(draft.index.imports)
+    unset = (node for node in names if not any(line_of(one) < draft.line for one in draft.index.bindings_of(node)))
+    is_read = (node for node in unset if node in draft.names_read or isinstance(draft.parent[node], ast.AugAssign))
+    return next((node for node in is_read if node.id not in known or draft.index.bindings_of(node)), None)
+
+
+def _uses_like(draft: Draft, use: ast.Name) -> list[ast.expr]:
+    """Every mention of the same variable."""
+    variable = draft.index.variable(use)
+    return [node for node in draft.all(ast.Name) if node.id == use.id and draft.index.variable(node) == variable]
+
+
+def _renamed(draft: Draft, use: ast.Name) -> Iterator[Change]:
+    name, line, uses = use.id, use.lineno, _uses_like(draft, use)
+    is_called = called_name(draft.parent[use]) == name
+    scopes = dict.fromkeys(draft.index.scope(node) for node in (use, *draft.ancestors(use)))
+    visible = {own: scope for around in reversed(scopes) for scope, own in draft.index.bindings if scope is around}
+    visible.pop(name, None)
+    near = similar_names(name, [*visible, *draft.index.imports, *(sorted(BUILTINS) if is_called else ())])
+    for new in [_FOREIGN_NAMES[name]] if name in _FOREIGN_NAMES else near[:1]:
+        is_plain = new not in visible or len(near) == 1
+        if new not in visible or draft.is_set_by(new, use) or visible[new] is not draft.index.scope(use):
+            splices = draft.layout.replace(uses, new)
+            rebinds = bool(draft.index.bindings_of(use))
+            yield Change(
+                splices, line, 10, "wrong-name", "misspelt", evident=is_plain, rebinds=rebinds, repeats=len(uses) - 1
+            )
+    for other, scope in visible.items():
+        bindings, reads = draft.index.bindings[scope, other], draft.index.reads_of((scope, other))
+        if isinstance(bindings[0], ast.FunctionDef | ast.ClassDef) and not is_called:
+            continue
+        weight = 4.5 + 2 * (not reads) + fuzz.ratio(name, other) / 50 - 2 * (is_called and not reads)
+        is_only_unread = not reads and isinstance(bindings[0], ast.arg) and fuzz.partial_ratio(name, other) == 100
+        splices = draft.layout.replace(uses, other)
+        rebinds = bool(draft.index.bindings_of(use))
+        yield Change(
+            splices, line, weight, "wrong-name", evident=is_only_unread, rebinds=rebinds, repeats=len(uses) - 1
+        )
+        if len(uses) > 1:
+            yield Change(draft.put(use, other), line, weight - 2, "wrong-name")
+        if not reads and isinstance(first := bindings[0], ast.Name | ast.arg) and len(bindings) == 1 and not rebinds:
+            weight += 1.5 if len(uses) > 1 else -1  # the smaller of the two edits is the likelier
+            start = draft.layout.span(first)[0]
+            splices = draft.put_at(start, start + len(other), name)
+            yield Change(splices, first.lineno, weight, "wrong-name", "binding", other, rebinds=True)
+    for loop in draft.enclosing(ast.For):
+        target = loop.target
+        if isinstance(target, ast.Name) and target.id == draft.text(loop.iter):  # `for words in words`
+            yield Change(draft.put(target, name), loop.lineno, 12, "wrong-name", "binding", target.id, rebinds=True)
+    for cut in range(1, min(len(name), _LONGEST_FACTOR + 1)):  # `ab` for `a*b`, as in algebra
+        if name[:cut] in visible and name[cut:] in visible:
+            splices = draft.layout.replace(uses, f"{name[:cut]} * {name[cut:]}")
+            yield Change(splices, line, 8, "wrong-brackets", "product", evident=True)
+    for loop in draft.enclosing(ast.For):
+        item, items = draft.text(loop.target), draft.text(loop.iter)
+        wholes = [draft.parent[one] for one in uses if isinstance(draft.parent[one], ast.Subscript | ast.List)]
+        if wholes and isinstance(loop.iter, ast.Name):
+            splices = tuple(splice for whole in wholes for splice in draft.put(whole, item))  # type: ignore[arg-type]
+            yield Change(splices, line, 6, "item-or-position", "item", item)
+        for owner in re.findall(r"len\((\w+)\)", items):
+            yield Change(draft.layout.replace(uses, f"{owner}[{item}]"), line, 5, "wrong-name")
+
+
+def _imported(draft: Draft, use: ast.Name) -> Iterator[Change]:
+    name, line, parent = use.id, use.lineno, draft.parent[use]
+    if name in sys.stdlib_module_names and isinstance(parent, ast.Attribute):
+        yield Change(draft.layout.insert_line(1, f"import {name}"), line, 12, "missing-import", "tried", evident=True)
+    modules = [MODULE_OF.get(name), *(full for full in draft.index.imports.values() if full in ("turtle", "json"))]
+    if module := next(filter(None, modules), None):
+        evident = name in MODULE_OF and (called_name(parent) == name or name == "pi")
+        spelling, imported = draft.spelt(f"{module}.{name}")
+        splices, variant = draft.layout.replace(_uses_like(draft, use), spelling), "no-prefix"
+        if imported:
+            splices, variant = draft.layout.insert_line(1, f"from {module} import {name}"), "tried"
+        yield Change(splices, line, 11 if evident else 3, "missing-import", variant, evident=evident)
+
+
+def _as_attribute(draft: Draft, use: ast.Name) -> Iterator[Change]:
+    for owner in draft.enclosing(ast.ClassDef)[:1]:
+        if use.id in draft.index.stored_attributes or (owner, use.id) in draft.index.bindings:
+            method = draft.index.scope(use)
+            own = [node for node in _uses_like(draft, use) if draft.index.scope(node) is method]
+            splices = draft.layout.wrap(own, "self.", "")
+            yield Change(splices, use.lineno, 11, "missing-self", "tried", use.id, evident=True)
+
+
+def _as_literal(draft: Draft, use: ast.Name) -> Iterator[Change]:
+    parent, uses = draft.parent[use], _uses_like(draft, use)
+    if isinstance(parent, ast.Attribute) or called_name(parent) == use.id:
+        return
+    if isinstance(parent, ast.List | ast.Tuple | ast.Set):
+        uses = [one for one in parent.elts if isinstance(one, ast.Name) and not draft.is_set_by(one.id, one)]
+    yield Change(draft.layout.wrap(uses, '"', '"'), use.lineno, 4, "wrong-name", "unquoted")
+    if use.id in _LOOK_ALIKE_DIGITS:
+        yield Change(draft.layout.replace(uses, _LOOK_ALIKE_DIGITS[use.id]), use.lineno, 4, "wrong-name", "digit")
+
+
+def _given_first_value(draft: Draft, use: ast.Name) -> Iterator[Change]:
+    """Declares the variable global, or gives it a first value before the statement of its scope that needs it."""
+    name, line, scope = use.id, use.lineno, draft.index.scope(use)
+    if not isinstance(scope, ast.FunctionDef | ast.Module) or called_name(draft.parent[use]) == name:
+        return
+    is_bound = (scope, name) in draft.index.bindings
+    outer = draft.index.scope(scope)
+    if is_bound and isinstance(scope, ast.FunctionDef) and (outer, name) in draft.index.bindings:
+        word = "global" if outer is draft.tree else "nonlocal"
+        splices = draft.above(draft.body_of(scope)[0], f"{word} {name}")
+        yield Change(splices, line, 6, "global-not-declared", name=name, evident=True, rebinds=True)
+    mentions = [node.lineno for node in _uses_like(draft, use) if draft.index.scope(node) is scope]
+    first = next(statement for statement in scope.body if last_line(statement) >= min(mentions))
+    loops = [loop for loop in draft.enclosing(*LOOPS) if draft.index.scope(loop) is scope]
+    is_updated = is_bound or isinstance(draft.parent[use], ast.Attribute | ast.Subscript)
+    values: Sequence[str] = _FIRST_VALUES
+    if isinstance(draft.parent[use], ast.Attribute | ast.Subscript):
+        values = ("[]", "{}")
+    elif isinstance(draft.parent[use], ast.AugAssign | ast.BinOp):
+        values = _FIRST_VALUES[:4]
+    for place in dict.fromkeys([first, *loops[:-1][:1]]):
+        for rank, value in enumerate(values):
+            weight = (7.5 if is_updated else 3.5) - rank / 4 - (place is not first)
+            splices = draft.above(place, f"{name} = {value}")
+            yield Change(splices, line, weight, "no-first-value", name=name, rebinds=not is_bound)
+
+
+def _defined_sooner(draft: Draft, use: ast.Name) -> Iterator[Change]:
+    """For a call at the top level that comes before the definition of a function which it needs."""
+    definition = draft.index.bindings_of(use)[0]
+    if isinstance(definition, ast.FunctionDef | ast.ClassDef):
+        for statement in draft.tree.body:
+            is_call = isinstance(statement, ast.Expr | ast.Assign) and statement.lineno == last_line(statement)
+            calls_own = any((draft.tree, name) in draft.index.bindings for name in names_in(statement))
+            if is_call and calls_own and statement.lineno < definition.lineno:
+                splices = draft.layout.remove_lines(statement.lineno, statement.lineno)
+                splices += draft.below(draft.tree.body[-1], draft.text(statement))
+                yield Change(splices, statement.lineno, 11, "wrong-place", "before-definition", use.id, evident=True)
+
+
+def _misnamed_function(draft: Draft) -> Iterator[Change]:
+    own = [node for node in draft.tree.body if isinstance(node, ast.FunctionDef | ast.ClassDef)]
+    asked = _QUOTED_NAME.findall(draft.complaint) or re.findall(r"^def (\w+)", draft.reference.program.source, re.M)
+    for wanted in [name for name in asked if name not in draft.index.bound_names][-1:]:
+        for definition in own:
+            is_alike = fuzz.ratio(wanted.lower(), definition.name.lower()) > 70
+            splices = renamed_definition(draft, definition, wanted)
+            splices += draft.layout.replace(draft.index.reads_of((draft.tree, definition.name)), wanted)
+            weight, evident = 8 + 3 * is_alike, is_alike or len(own) == 1
+            yield Change(splices, definition.lineno, weight, "wrong-name", "function", evident=evident)
+
+
+def renamed_definition(draft: Draft, definition: ast.FunctionDef | ast.ClassDef, name: str) -> Splices:
+    return draft.layout.substitute(rf"\b(def|class)(\s+){definition.name}\b", rf"\1\g<2>{name}", definition.lineno)
+
+
+def builtin_for_variable(draft: Draft) -> Iterator[Change]:
+    """A misspelt name raises no NameError if it happens to be a builtin's, as `list` for `liste` does."""
+    for use in draft.names_read:
+        if use.id in BUILTINS and not draft.index.bindings_of(use) and called_name(draft.parent[use]) != use.id:
+            uses = [node for node in _uses_like(draft, use) if called_name(draft.parent[node]) != use.id]
+            for name in draft.variables(use):
+                weight = 5 + 5 * bool(similar_names(use.id, [name]))
+                yield Change(draft.layout.replace(uses, name), use.lineno, weight, "wrong-name")
+
+
+def builtin_shadowed(draft: Draft) -> Iterator[Change]:
+    for call in draft.nodes_on_line:
+        if not (isinstance(call, ast.Call) and isinstance(call.func, ast.Name) and call.func.id in BUILTINS):
+            continue
+        name, bindings = call.func.id, draft.index.bindings_of(call.func)
+        if bindings and not isinstance(bindings[0], ast.FunctionDef):
+            uses = [one for one in _uses_like(draft, call.func) if getattr(draft.parent[one], "func", None) is not one]
+            places: list[ast.expr | ast.arg] = [*uses, *(node for node in bindings if isinstance(node, ast.arg))]
+            starts = [draft.layout.span(node)[0] for node in places]
+            splices = tuple(splice for start in starts for splice in draft.put_at(start, start, "my_"))
+            line = line_of(bindings[0])
+            yield Change(splices, line, 12, "shadowed-builtin", "tried", name, evident=True, rebinds=True)
+
+
+def builtin_redefined(draft: Draft) -> Iterator[Change]:
+    """For a function that is named after the builtin that it means to call."""
+    for function in draft.enclosing(ast.FunctionDef):
+        name = function.name
+        if name in BUILTINS and draft.all(ast.Call):
+            own_calls = [
+                call.func for call in ast.walk(function) if isinstance(call, ast.Call) and called_name(call) == name
+            ]
+            splices = draft.layout.insert_line(1, "import builtins") + draft.layout.wrap(own_calls, "builtins.", "")
+            yield Change(splices, function.lineno, 10, "shadowed-builtin", "function", name, evident=True)
+
+
+def wrong_import(draft: Draft) -> Iterator[Change]:
+    imports: list[ast.Import | ast.ImportFrom] = [*draft.enclosing(ast.Import), *draft.enclosing(ast.ImportFrom)]
+    for node in imports:
+        written = node.names[0].name if isinstance(node, ast.Import) else node.module or ""
+        module, _, member = written.partition(".")
+        if member and isinstance(node, ast.Import):
+            text = f"import {module}" if module in draft.index.reads else f"from {module} import {member}"
+            yield Change(draft.put(node, text), node.lineno, 10, "no-such-module", "tried", evident=True)
+        used = [name for name in draft.index.reads if name in sys.stdlib_module_names]
+        for meant in likely_spellings(module, [*used, *sorted(sys.stdlib_module_names)]):
+            splices = draft.layout.substitute(rf"\b{module}\b", meant)
+            evident = meant in used or module in draft.index.reads
+            yield Change(splices, node.lineno, 8 + evident, "wrong-name", "misspelt", evident=evident)
+        for alias in node.names if module in MODULE_OF.values() else ():
+            for meant in likely_spellings(alias.name, [name for name in MODULE_OF if MODULE_OF[name] == module]):
+                splices = draft.layout.substitute(rf"\b{alias.name}\b", meant) if alias.name not in MODULE_OF else ()
+                yield Change(splices, node.lineno, 8, "wrong-name", "misspelt", evident=True)
+
+
+def wrong_parameters(draft: Draft) -> Iterator[Change]:
+    """For a function that takes too many arguments or too few, whether a test calls it or the program does."""
+    named = re.match(r"(?:[\w<>]+\.)*(\w+)\(\) (?:missing|takes)", draft.complaint)
+    if not named and (draft.complaint or draft.line):
+        return
+    for function in draft.all(ast.FunctionDef):
+        if named and function.name != named[1]:
+            continue
         given = [parameter.arg for parameter in function.args.args]
-        used = [name for name in given if name not in site.unused_names]
-        lacking = [name for name in names_in(function) if name not in site.bound_names and name not in BUILTINS]
-        for parameters in (used + lacking, lacking + given):
-            splices = site.layout.substitute(r"\(.*\)", f"({', '.join(parameters)})", function.lineno)
-            yield Edit(splices, f"change the parameters of `{function.name}`")
-
-
-def other_variable(site: FailureSite) -> Iterator[Edit]:
-    """For one variable written in place of another, where it is indexed or its method is called."""
-    bases = (node.value for node in site.nodes if isinstance(node, ast.Attribute | ast.Subscript))
-    variables = [base for base in bases if isinstance(base, ast.Name) and base.id in site.bound_names]
-    names = dict.fromkeys(variable.id for variable in variables)
-    for variable in variables:
-        if variable.lineno == site.line:
-            for name in names:
-                yield Edit(site.layout.replace([variable], name), f"write `{name}` for `{variable.id}`", guesses=True)
+        is_method = isinstance(draft.parent[function], ast.ClassDef)
+        unread = [name for name in given[is_method:] if not draft.index.reads_of((function, name))]
+        known = BUILTINS.union(draft.index.imports, given, draft.variables(function.body[0]))
+        lacking = [name for name in names_in(function) if name not in known and name not in draft.index.calls]
+        choices = [([name for name in given if name not in unread] + lacking, 9), (lacking + given, 7)]
+        choices += [([other for other in given if other != name], 6) for name in given[is_method:]]
+        choices += [(["self", *given], 11)] if is_method and given[:1] != ["self"] else []
+        for parameters, weight in choices:
+            splices = draft.layout.substitute(r"\(.*\)", f"({', '.join(parameters)})", function.lineno)
+            variant = "method-without-self" if weight == 11 else "parameters"
+            yield Change(
+                splices, function.lineno, weight, "wrong-arguments", variant, evident=weight == 11, rebinds=True
+            )
+    for call in draft.nodes_on_line:
+        if isinstance(call, ast.Call) and named and called_name(call) == named[1] and not call.args:
+            splices = draft.put(call, named[1])
+            yield Change(splices, call.lineno, 9, "wrong-brackets", "called", named[1])

@@ -70,6 +70,11 @@ class Reference:
                         names.append(f"{self.index.imports[module]}.{name}")
         return _first_distinct(names)
 
+    @property
+    def number_types(self) -> tuple[str, str]:
+        """The one that it converts with comes first."""
+        return ("float", "int") if "float" in self.index.calls else ("int", "float")
+
     @cached_property
     def methods(self) -> list[str]:
         """The methods that it calls with no argument."""

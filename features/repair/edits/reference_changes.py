@@ -8,13 +8,13 @@ from itertools import islice, permutations
 
 from rapidfuzz import fuzz
 
-from misstep.features.program.edit import Splices, spliced
+from misstep.features.program.edit import spliced
 from misstep.features.program.layout import Layout
 from misstep.features.program.nodes import SYMBOLS, called_name, names_in
 from misstep.features.repair.edits.draft import Change, Draft
 from misstep.features.repair.edits.reference import shape
 
-_ALIKE = 55  # of 100. An expression less like the student's would be the reference's answer, not a repair of theirs.
+_ALIKE = 45  # of 100. An expression less like the student's would be the reference's answer, not a repair of theirs.
 _NEAREST_EXPRESSIONS, _RENAMINGS_MADE, _RENAMINGS_KEPT = 3, 60, 4
 _MOST_GUARDS = 3
 _NAMED_NUMBERS, _ROUNDED = {"math.pi": math.pi, "math.e": math.e}, 0.01
@@ -26,11 +26,11 @@ def missing_calls(draft: Draft) -> Iterator[Change]:
     source = draft.program.source
     values = [node for node in draft.all(ast.Name, ast.Call, ast.BinOp, ast.Subscript) if _is_value(draft, node)]
     for function in draft.reference.functions:
-        spelling, imported = _spelt(draft, function)
+        spelling, imported = draft.spelt(function)
         is_missing = f"{function.rpartition('.')[2]}(" not in source
         for node in values if is_missing or "." in function else ():
             is_whole = isinstance(draft.parent[node], ast.stmt) or called_name(draft.parent[node]) == "print"
-            weight = (2.5 if is_missing else 0.8) + is_whole * 0.6 + ("." in function)
+            weight = (2.5 if is_missing else 0.8) + is_whole * 0.6 + ("." in function and not imported)
             yield Change(imported + draft.layout.wrap([node], f"{spelling}(", ")"), node.lineno, weight, "missing-call")
         for call in draft.all(ast.Call):
             if is_missing and len(call.args) == 1 and called_name(call) not in ("print", "input"):
@@ -61,11 +61,16 @@ def missing_steps(draft: Draft) -> Iterator[Change]:
         if role == "value" and names_in(own) and "input" not in names_in(own):
             for ending in dict.fromkeys(text for step in steps for text in _step_texts(draft, step, layout, own)):
                 weight = 2.2 if isinstance(draft.parent[own], ast.Return | ast.Call) else 1.4
-                yield Change(draft.put(own, draft.operand(own) + ending), own.lineno, weight, "wrong-expression")
+                yield Change(draft.put(own, draft.operand(own) + ending), own.lineno, weight, "missing-call", "step")
+    powers = {layout.text(step.right) for step in steps if isinstance(step, ast.BinOp) and isinstance(step.op, ast.Pow)}
+    for factor in draft.all(ast.Name):
+        if isinstance(draft.parent[factor], ast.BinOp) and factor.id in draft.variables(factor):
+            for power in sorted(powers & {"2", "3"}):
+                yield Change(draft.put(factor, f"{factor.id} ** {power}"), factor.lineno, 2.3, "missing-call", "step")
     for node in draft.all(ast.Constant):
         for name, value in _NAMED_NUMBERS.items():
             if isinstance(node.value, float) and math.isclose(node.value, value, rel_tol=_ROUNDED):
-                spelling, imported = _spelt(draft, name)
+                spelling, imported = draft.spelt(name)
                 yield Change(
                     imported + draft.put(node, spelling), node.lineno, 7, "wrong-constant", name=draft.text(node)
                 )
@@ -92,17 +97,6 @@ def _is_value(draft: Draft, node: ast.expr) -> bool:
     if isinstance(draft.parent[node], ast.Expr) or isinstance(getattr(node, "ctx", None), ast.Store | ast.Del):
         return False
     return not isinstance(node, ast.Name) or node.id in draft.variables(node)
-
-
-def _spelt(draft: Draft, function: str) -> tuple[str, Splices]:
-    """How the program can name a function, and the import that this needs."""
-    module, _, name = function.rpartition(".")
-    for own, full in draft.index.imports.items():
-        if full in (function, f"{module}.*"):
-            return name if own == "*" else own, ()
-        if full == module:
-            return f"{own}.{name}", ()
-    return function, draft.layout.insert_line(1, f"import {module}") if module else ()
 
 
 def number_formats(draft: Draft) -> Iterator[Change]:
@@ -172,7 +166,7 @@ def _renamed(draft: Draft, node: ast.expr, layout: Layout, place: ast.expr | ast
     offered = [name for name in dict.fromkeys(mentioned + earlier) if name not in fixed.values()]
     start = layout.span(node)[0]
     uses = [(layout.span(one), one.id) for one in ast.walk(node) if isinstance(one, ast.Name) and one.id in wanted]
-    imported = [(layout.span(one), _spelt(draft, name)[0]) for one, name in _imported_names(draft, node)]
+    imported = [(layout.span(one), draft.spelt(name)[0]) for one, name in _imported_names(draft, node)]
     for chosen in islice(permutations(offered, len(free)), _RENAMINGS_MADE):
         names = fixed | dict(zip(free, chosen, strict=True))
         respelt = imported + [(span, names[old]) for span, old in uses]
@@ -204,7 +198,7 @@ def special_cases(draft: Draft) -> Iterator[Change]:
     layout = Layout(draft.reference.program)
     theirs = {node.name: node for node in draft.reference.index.all(ast.FunctionDef)}
     for function in draft.all(ast.FunctionDef):
-        first = function.body[ast.get_docstring(function) is not None and len(function.body) > 1]
+        first = draft.body_of(function)[0]
         margin = draft.margin(first)
         checks = (
             [node for node in theirs[function.name].body if isinstance(node, ast.If)] if function.name in theirs else []

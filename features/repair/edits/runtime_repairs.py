@@ -1,36 +1,48 @@
-"""Small edits that may remove an exception."""
+"""Which rules may remove which exception."""
 
-from collections.abc import Callable, Iterator
-from itertools import islice
-
-from misstep.features.program.edit import Edit, apply
-from misstep.features.program.program import parse
 from misstep.features.repair.edits import input_repairs, name_repairs, value_repairs
-from misstep.features.repair.edits.site import FailureSite
+from misstep.features.repair.edits.draft import Rule
 
-_MOST_EDITS_TRIED = 40
-_BY_EXCEPTION: dict[str, Callable[[FailureSite], Iterator[Edit]]] = {
-    "NameError": name_repairs.undefined_name,
-    "UnboundLocalError": name_repairs.unassigned_variable,
-    "RecursionError": name_repairs.builtin_redefined,
-    "ModuleNotFoundError": name_repairs.misspelt_module,
-    "TypeError": value_repairs.wrong_type,
-    "AttributeError": value_repairs.wrong_attribute,
-    "IndexError": value_repairs.index_too_far,
-    "KeyError": value_repairs.missing_key,
-    "ValueError": input_repairs.unreadable_value,
-    "EOFError": input_repairs.extra_read,
-    "SyntaxError": input_repairs.needless_eval,
+_OF_NAMES = (name_repairs.undefined_name,)
+_OF_FILES = (input_repairs.files,)
+RULES_BY_EXCEPTION: dict[str, tuple[Rule, ...]] = {
+    "NameError": _OF_NAMES,
+    "UnboundLocalError": _OF_NAMES,
+    "RecursionError": (name_repairs.builtin_redefined,),
+    "ModuleNotFoundError": (name_repairs.wrong_import,),
+    "ImportError": (name_repairs.wrong_import,),
+    "TypeError": (
+        name_repairs.builtin_shadowed,
+        name_repairs.builtin_for_variable,
+        name_repairs.wrong_parameters,
+        value_repairs.conversions,
+        value_repairs.counting,
+        value_repairs.brackets,
+        value_repairs.containers,
+        input_repairs.read_like_reference,
+    ),
+    "AttributeError": (
+        value_repairs.wrong_attribute,
+        name_repairs.builtin_for_variable,
+        value_repairs.containers,
+        value_repairs.brackets,
+        input_repairs.read_like_reference,
+    ),
+    "IndexError": (
+        value_repairs.index_too_far,
+        value_repairs.containers,
+        input_repairs.separators,
+        input_repairs.read_like_reference,
+    ),
+    "KeyError": (value_repairs.missing_key, value_repairs.containers),
+    "ValueError": (
+        value_repairs.counting,
+        input_repairs.unreadable_value,
+        input_repairs.read_like_reference,
+        *_OF_FILES,
+    ),
+    "EOFError": (input_repairs.extra_read, input_repairs.read_like_reference),
+    "SyntaxError": (input_repairs.needless_eval, input_repairs.read_like_reference),
+    "FileNotFoundError": _OF_FILES,
+    "UnsupportedOperation": _OF_FILES,
 }
-
-
-def repairs(site: FailureSite, exception: str | None) -> Iterator[Edit]:
-    """Edits that may remove the exception, likeliest first. Each gives a different program, which compiles."""
-    if exception not in _BY_EXCEPTION:
-        return
-    tried = {site.program.source}
-    for edit in islice(_BY_EXCEPTION[exception](site), _MOST_EDITS_TRIED):
-        source = apply(site.program.source, [edit])
-        if source not in tried and parse(source).tree:
-            yield edit
-        tried.add(source)

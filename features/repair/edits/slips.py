@@ -60,7 +60,9 @@ _FUNCTION = r"(?:\b(?:range|len|int|float|str|input|sum|abs|round|sorted|sqrt|si
 
 _NOT_PYTHON = (
     _evident(r"^(?P<at>%%?time(?:it)? +)", "", "not-python notebook"),
-    _evident(r"^(?P<at>[!%]%?(?:pip|conda|python|ls|cd|matplotlib|run|load\w*)\b.*)", "pass", "not-python notebook"),
+    _evident(
+        r"^(?P<at>[!%]%?(?:pip|conda|python|ls|cd|matplotlib|[Rr]un|Debug|load\w*)\b.*)", "pass", "not-python notebook"
+    ),
     _evident(r"^(?P<at>(?:pip3?|conda) +install\b.*|(?:python3?|py) +(?:-m .*|\S+\.py\b.*))", "pass", "not-python"),
     _evident(r"^(?P<at>>>> *)", "", "not-python prompt"),
     _evident(r"^(?P<at>```\w*)$", "", "not-python fence"),

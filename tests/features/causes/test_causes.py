@@ -13,6 +13,7 @@ import misstep.features
 import misstep.pipelines
 from misstep.features.causes.catalogue import CAUSES, advise
 from misstep.features.causes.catalogue.advice import blanks_in
+from misstep.features.causes.findings import Finding
 from misstep.features.engines.choice import DEFAULT_ENGINE
 from misstep.features.families.defects import Compatibility, Logic, Performance, Runtime, Security
 from misstep.features.families.dry_run import DryRun
@@ -34,9 +35,12 @@ def findings_in(submission):
     for analyser in ANALYSERS:
         yield from analyser.measure(submission).findings
     for shown in DryRun().measure(submission).findings[:1]:
-        yield explained(
+        finding = explained(
             submission, standard_for(submission, DEFAULT_ENGINE.engine(), shown), shown, [], search_for_fix=False
         ).finding
+        yield finding
+        if finding.mend:
+            yield Finding(None, None, finding.mend.mistake)
 
 
 @pytest.mark.parametrize("cause", CAUSES, ids=lambda cause: cause.id)
@@ -53,6 +57,14 @@ def test_flow_and_the_dry_run_name_one_exception_alike(cause):
     for found in Flow().measure(submission).findings:
         if found.exception:
             assert raised.pop((found.exception, found.line), found.cause) == found.cause  # a line raises only once
+
+
+def test_a_hint_about_a_run_is_a_question_unless_the_code_proves_it():
+    catalogue = misstep.features.causes.catalogue
+    topics = (catalogue.containers, catalogue.control, catalogue.input_output, catalogue.logic, catalogue.values)
+    wordings = [text for topic in topics for one in topic.CAUSES for text in (one.message, *one.variants.values())]
+    orders = re.compile(r": (?:check|use|convert|make|give|test|handle|remove|add|start|move|put) (?!.*\?$)")
+    assert list(filter(orders.search, wordings)) == []
 
 
 def test_each_id_is_used_once():

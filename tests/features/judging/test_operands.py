@@ -20,8 +20,8 @@ def dry_run(request):
         ("a = [5, 6]\nfor i in range(3):\n    print(a[i])", "the index is `i` = 2, and `a` has length 2"),
         ("g = [[1], [2]]\nprint(g[1][g[0][0]])", "the index is `g[0][0]` = 1, and `g[1]` has length 1"),
         ("len = 1\na = 'é'\nprint(f'{a[3]}')", "the index is 3, and `a` has length 1"),
-        ("d = {1: 5, 2: 9}\nprint(d[101])", "the key is 101, and `d` has keys such as 1, 2"),
-        ("d = {}\nd['a'] += 1", "the key is 'a', and `d` is empty"),
+        ("d = {1: 5, 2: 9}\nprint(d[101])", "`d` has keys such as 1, 2"),
+        ("d = {}\nd['a'] += 1", "`d` is empty"),
         ("age = '7'\nprint(age > 17)", "`age` is the str '7' and 17 is an int"),
         ("n = 0\nfor c in '1\\x1b':\n    n += c", "`n` is the int 0 and `c` is the str '1'"),
         ("def f(xs):\n    return sum(xs) / len(xs)\nf([])", "`len(xs)` is 0"),
@@ -30,7 +30,7 @@ def dry_run(request):
 def test_a_crash_shows_its_values(dry_run, code, values):
     submission = Submission(code)
     found = dry_run.measure(submission).findings[0]
-    assert with_values(found, submission, dry_run.engine.engine()).message == f"{found.message} ({values})"
+    assert with_values(found, submission, dry_run.engine.engine()).happened == f"{found.happened} ({values})"
 
 
 def test_a_crash_in_no_operation_shows_no_values(dry_run):

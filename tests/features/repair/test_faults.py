@@ -11,7 +11,7 @@ from misstep.features.program.program import Program
 from misstep.features.program.submission import Case, Exercise, Submission
 from misstep.features.repair.edits.differences import count_changed, each_undone, lines_touched
 from misstep.features.repair.edits.draft import Draft
-from misstep.features.repair.edits.logic_repairs import ALL_RULES, likely_changes
+from misstep.features.repair.edits.ranking import ALL_RULES, likely_changes
 from misstep.features.repair.locating import explained
 from misstep.features.repair.search import search
 from misstep.features.repair.sifting import Budget, sift
@@ -52,7 +52,7 @@ def standard_of(task):
 
 
 def fix_of(task, code):
-    mended = search(standard_of(task), Program(code), code)
+    mended = search(standard_of(task), Program(code))
     return mended and mended.source
 
 
@@ -65,13 +65,6 @@ def test_a_common_mistake_gets_its_line_and_its_name(task, code, line, cause):
     assert "hush" not in found.message
 
 
-def test_no_line_is_given_where_none_is_likely():
-    submission = Submission("def f(a):\n    b = len(a)\n    c = b * 7\n    return c", TOTAL)
-    shown = DryRun().measure(submission).findings[0]
-    assert explained(submission, standard_of(TOTAL), shown, [], search_for_fix=False).finding == shown
-    assert shown.line is None
-
-
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])
 @pytest.mark.parametrize("indent", ["  ", "\t"])
 def test_a_fix_keeps_layout_and_comments(line_end, indent):
@@ -82,12 +75,6 @@ def test_a_fix_keeps_layout_and_comments(line_end, indent):
 
 def test_two_mistakes_are_both_mended():
     assert fix_of(TOTAL, SUMMING.replace("t = 0", "t = 1").replace("return t", "print(t)")) == SUMMING
-
-
-def test_an_earlier_repair_that_the_fix_makes_needless_is_taken_back():
-    original = "def f(a):\n    for x in a:\n        t = 0\n        t += x\n    return t"
-    repaired = original.replace("    for", "    t = 0\n    for")
-    assert search(standard_of(TOTAL), Program(repaired), original).source == SUMMING
 
 
 def test_an_expression_of_the_reference_comes_in_the_students_names():

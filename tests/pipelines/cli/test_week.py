@@ -36,7 +36,7 @@ def week(tmp_path, monkeypatch):
         return CliRunner().invoke(app, shlex.split(command)[1:], catch_exceptions=False).stderr, sorted(judged)
 
     # A fix may turn one student's program into another's, and is judged to check it.
-    monkeypatch.setattr("misstep.pipelines.overview.wrong_answers._MOST_SEARCHES", 0)
+    monkeypatch.setattr("misstep.pipelines.overview.explaining._known_failures", lambda *_: {})
     monkeypatch.setattr(Labeller, "_verdict", recording)
     yield run
     progress.show(False)

@@ -49,7 +49,7 @@ def row(code, student="s1", **others):
         ("return getattr([], item)", "Line 4"),
         ("return totl", "Line 4 uses totl"),
         ("return item + 1", "text"),
-        ("return item", "wrong answer"),
+        ("return item", "Line 4"),
     ],
 )
 def test_a_hidden_test_gives_the_line_and_reason_but_none_of_its_values(pages_of, statement, said):

@@ -5,11 +5,22 @@ from hypothesis import given
 from hypothesis import strategies as st
 from small_course import course
 
+from misstep.features.causes.catalogue import advise
+from misstep.features.causes.findings import Finding
 from misstep.features.program.edit import apply
 from misstep.features.program.program import Program
-from misstep.features.repair.edits import operator_changes, reference_changes, statement_changes, value_changes
+from misstep.features.repair.edits import (
+    borrowed_statements,
+    item_changes,
+    operator_changes,
+    reference_changes,
+    statement_changes,
+    structure_changes,
+    text_changes,
+    value_changes,
+)
 from misstep.features.repair.edits.draft import Draft
-from misstep.features.repair.edits.logic_repairs import ALL_RULES, likely_changes
+from misstep.features.repair.edits.ranking import ALL_RULES, likely_changes
 
 LOOP = "t = 0\nfor x in a:\n    t += x\nprint(t)"
 SEARCH = "def f(a):\n    for x in a:\n        if x:\n            return True\n    return False"
@@ -44,10 +55,21 @@ EXAMPLES = {
         ("print('é', a ^ 2)", "print('é', a ** 2)", "caret-as-power"),
         ("print(a + b / 2)", "print((a + b) / 2)", "wrong-precedence"),
     ],
+    value_changes.starting_values: [("s = ' '", "s = ''", "wrong-constant")],
+    item_changes.items_and_positions: [
+        ("def f(a):\n    for x in a:\n        g(a[x])", "def f(a):\n    for x in a:\n        g(x)", "item-or-position")
+    ],
+    structure_changes.lasting_values: [
+        ("a = []\ndef f():\n    a.append(1)", "def f():\n    a = []\n    a.append(1)", "wrong-place")
+    ],
+    structure_changes.classes: [
+        ("class A:\n    def _str_(self):\n        pass", "class A:\n    def __str__(self):\n        pass", "wrong-name")
+    ],
+    borrowed_statements.from_reference: [(LOOP, LOOP.replace("print", "t = abs(t)\nprint"), "missing-statement")],
     value_changes.numbers: [(LOOP.replace("0", "1"), LOOP, "wrong-constant")],
     value_changes.returned_constants: [(SEARCH.replace("True", "'True'"), SEARCH, "wrong-constant")],
-    value_changes.texts: [
-        ("print('yes')", "print('Yes')", "wrong-case"),
+    text_changes.texts: [
+        ("print('yes')", "print('Yes')", "wrong-text"),
         ("n = 1\nprint('{n}')", "n = 1\nprint(f'{n}')", "missing-f-prefix"),
     ],
     value_changes.calls: [
@@ -57,7 +79,7 @@ EXAMPLES = {
     value_changes.variables: [(LOOP.replace("print(t)", "print(x)"), LOOP, "wrong-variable")],
     reference_changes.number_formats: [("print(f'{a}')", "print(f'{a:.2f}')", "number-format")],
     reference_changes.missing_calls: [("print(a - b)", "print(abs(a - b))", "missing-call")],
-    reference_changes.missing_steps: [("a = 2\nprint(a)", "a = 2\nprint(a ** 0.5)", "wrong-expression")],
+    reference_changes.missing_steps: [("a = 2\nprint(a)", "a = 2\nprint(a ** 0.5)", "missing-call")],
     reference_changes.expressions: [
         ("def f(a, b):\n    return a * b", "def f(a, b):\n    return a * b + a", "wrong-expression")
     ],
@@ -65,7 +87,7 @@ EXAMPLES = {
         ("def f(a):\n    g(a)", "def f(a):\n    if not a:\n        return 0\n    g(a)", "missing-statement")
     ],
 }
-CASES = [(rule, *example) for rule in ALL_RULES for example in EXAMPLES[rule]]
+CASES = [(rule, *example) for rule, examples in EXAMPLES.items() for example in examples]
 PROGRAMS = sorted({code for code in (*course()["studentAnswer"], *(case[1] for case in CASES)) if Program(code).tree})
 
 
@@ -107,7 +129,8 @@ def test_one_name_may_hold_another_kind_in_another_function():
 def test_the_symptom_and_a_suspected_line_bring_a_change_forward():
     draft = Draft(Program("print(a < b)\nprint(c < d)\nprint('yes')"), "print('Yes')")
     assert likely_changes(draft, ALL_RULES, 5, {2: 3})[0].line == 2
-    assert likely_changes(draft, ALL_RULES, 5, {3: 0.5}, "wrong-comparison")[0].cause == "wrong-comparison"
+    draft = Draft(draft.program, "", Finding(None, None, advise("wrong-comparison", name="<")))
+    assert likely_changes(draft, ALL_RULES, 5, {})[0].cause == "wrong-comparison"
 
 
 @given(st.sampled_from(PROGRAMS), st.sampled_from(PROGRAMS))

@@ -1,7 +1,11 @@
 import pytest
 
-from misstep.pipelines.overview import wrong_answers
+from misstep.features.engines.unit_tests import UnitTests
+from misstep.features.program.submission import Case, Exercise
+from misstep.pipelines.data.dataset import Problem
+from misstep.pipelines.overview import explaining
 from misstep.pipelines.overview.feedback import feedback_of
+from misstep.pipelines.overview.shown_tests import source_of_example
 from misstep.pipelines.report.overview import render_feedback, render_overview
 
 TOTAL = {
@@ -40,18 +44,49 @@ def test_wrong_answers_to_one_test_are_grouped_by_mistake_and_fix(overview_of):
     assert [(concept.name, concept.reach.stuck) for concept in overview.concepts] == [("loops", 5)]
 
 
-def test_searches_are_counted_and_go_first_to_students_who_are_stuck(course_of, monkeypatch):
-    monkeypatch.setattr(wrong_answers, "_MOST_SEARCHES", 1)
-    rows = rows_of(*[OVERWRITES] * 3)
-    rows += [{**one, "code": RIGHT} for one in rows[:2]]
-    faults = [one.fault for one in course_of(rows, problems=[TOTAL]).assessments[:3]]
-    assert [(fault.finding.line, bool(fault.fix)) for fault in faults] == [(4, False), (4, False), (4, True)]
+def test_a_small_fix_needs_none_of_the_long_searches(course_of, monkeypatch):
+    monkeypatch.setattr(explaining, "_MOST_SEARCHES", 0)
+    crashes, unclosed = RIGHT.replace("+= x", "+= y"), RIGHT.replace("(xs)", "(xs")
+    faults = [one.fault for one in course_of(rows_of(OVERWRITES, crashes, unclosed), problems=[TOTAL]).assessments]
+    assert [fault.fix.source for fault in faults] == [row["code"] for row in rows_of(RIGHT, RIGHT, RIGHT)]
+    assert faults[1].finding.mend.instruction == "write `sum1 += x`"
+
+
+def test_a_fix_is_borrowed_from_a_classmate_for_the_lecturer_alone(course_of, overview_of, monkeypatch):
+    monkeypatch.setattr(explaining, "_MOST_SEARCHES", 0)
+    loop = "def total(xs):\n    NAME = 0\n    while xs:\n        {}\n        {}\n    return NAME\n"
+    lost, classmate = loop.format("NAME = 'a'", "break"), loop.format("NAME += xs[0] * 1", "xs = xs[1:]")
+    rows = rows_of(lost, classmate)
+    course = course_of(rows, problems=[TOTAL])
+    fix = course.assessments[0].fault.fix
+    assert fix.borrowed and "sum0 += xs[0] * 1" in fix.source
+    assert "* 1" not in render_feedback(feedback_of(course)[0])
+    assert "borrowed from a classmate" in render_overview(overview_of(rows, problems=[TOTAL]))
+
+
+def test_a_unit_test_gets_a_line_and_a_fix(course_of):
+    example = "def test_example_one():\n    numbers = [4]\n    assert total(numbers) == 4\n"
+    problem = {"id": "total", "tests": [{"call": f"{example}def test_more():\n    assert total([50, 7]) == 57\n"}]}
+    course = course_of(rows_of(OVERWRITES, RIGHT.replace("= 0", "= 1")), problems=[problem])
+    assert [(one.fault.finding.line, bool(one.fault.fix)) for one in course.assessments] == [(4, True), (2, True)]
+    assert "[50, 7]" not in render_feedback(feedback_of(course)[0])
+
+
+def test_a_failed_example_is_shown_in_full_and_no_other_test_is():
+    example = "def test_example_one():\n    numbers = [4]\n    assert total(numbers) == 4"
+    files = (("test_total.py", f"{example}\ndef test_more():\n    assert total([]) == 0\n"),)
+    problem = Problem("total", Exercise(), unit_tests=UnitTests("total.py", ("test_total.py",), files))
+    failed = (
+        "test_total.py::test_example_one\nassert total(numbers) == 4",
+        "test_total.py::test_more\nassert total([])",
+    )
+    assert [source_of_example(Case(call=call), problem, "") for call in failed] == [example, ""]
 
 
 def test_a_fix_that_fails_a_hidden_test_is_not_offered(course_of):
     problem = {"id": "total", "tests": [*TOTAL["tests"], {"call": "print(total([]))", "expected": "nothing"}]}
     (assessment,) = course_of(rows_of(OVERWRITES), problems=[problem]).assessments
-    assert (assessment.fault.finding.line, assessment.fault.fix) == (4, None)
+    assert assessment.fault.fix is None
 
 
 def test_a_recorded_failure_that_does_not_show_again_is_given_no_mistake(course_of):

@@ -1,0 +1,34 @@
+"""Tells a change that explains a failure from one that merely gets past the tests."""
+
+import ast
+
+from misstep.features.judging.verdict import Verdict
+from misstep.features.program.program import Program
+from misstep.features.repair.edits.draft import Change, Draft
+
+_ENOUGH_TESTS = 3
+_COMMON_MISTAKE = 4.5  # a weight
+
+
+def is_trick(draft: Draft, change: Change, program: Program, verdict: Verdict) -> bool:
+    """`program` is the draft after the change, and `verdict` is on that."""
+    checked = [trial for trial in verdict.trials if trial.test.outputs]
+    takes_input = any(trial.case.stdin or trial.case.call for trial in checked)
+    if len(checked) < _ENOUGH_TESTS:  # among many rare changes, one is bound to fit so few outputs
+        return takes_input and change.weight < _COMMON_MISTAKE and not change.nears_reference
+    return _closes_a_branch(draft, change, program, verdict)
+
+
+def is_of_condition(draft: Draft, change: Change) -> bool:
+    """Only for such a change must the verdict have branches."""
+    return not change.evident and any(node.lineno == change.line for node in draft.all(ast.If, ast.While))
+
+
+def _closes_a_branch(draft: Draft, change: Change, program: Program, verdict: Verdict) -> bool:
+    """A condition that has been made false for every input only switches the student's code off."""
+    if not is_of_condition(draft, change) or len(program.lines) != len(draft.program.lines):
+        return False
+    entered = frozenset[int]().union(*(trial.run.branches for trial in verdict.trials))
+    conditions: list[ast.If | ast.While] = [*program.index.all(ast.If), *program.index.all(ast.While)]
+    headers = (node for node in conditions if node.lineno == change.line)
+    return any(node.body[0].lineno not in entered for node in headers)
