@@ -87,6 +87,9 @@ def _undefined(raised: _RaisingLine) -> Advice:
         return advise("missing-function", name=name)
     if not written:
         return advise("eval-of-text", "word", name=name)
+    if lacking := raised.program.import_lacking(name, raised.line):
+        variant = "member" if lacking.startswith("from ") else ""
+        return advise("missing-import", variant, name=name, module=lacking.split()[1])
     advice = explain_undefined(name, bound, index, raised.line)
     if name in bound and advice.cause != "missing-self":
         return explain_deleted(name, index, raised.line) or advise("used-before-set", name=name)

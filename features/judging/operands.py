@@ -11,6 +11,7 @@ from misstep.features.judging.running import REFERENCE_STEPS, run_in_exercise
 from misstep.features.program.edit import Edit, Splice, apply
 from misstep.features.program.layout import Layout
 from misstep.features.program.program import Program
+from misstep.features.program.several_files import SHARING
 from misstep.features.program.submission import Submission
 
 _EXCEPTIONS = ("IndexError", "KeyError", "TypeError", "ZeroDivisionError")
@@ -85,7 +86,7 @@ def with_values(finding: Finding, submission: Submission, engine: Engine) -> Fin
     edited = Program(apply(program.source, [_reporting(operations, layout)]))
     if not operations or edited.tree is None:
         return finding
-    reporter = _REPORTER.format(exception=finding.exception, field=_FIELD)
+    reporter = _REPORTER.format(exception=finding.exception, field=_FIELD) + (SHARING if program.own_modules else "")
     exercise = replace(submission.exercise, prelude=submission.exercise.prelude + reporter)
     engine = engine_for_edits(engine, program, submission.exercise.prelude, [finding.case])
     runs = run_in_exercise(engine, edited, exercise, [Job(finding.case, REFERENCE_STEPS)], RunOptions())

@@ -99,6 +99,20 @@ class Program:
         """The dotted names of the files that come with the one that is run."""
         return [module_name(file.name) for file in self.files[:-1]]
 
+    def file_at(self, line: int) -> SourceFile:
+        """The file that has this line, or else the one that is run."""
+        return next((file for file in reversed(self.files) if file.offset < line), self.files[-1])
+
+    def import_lacking(self, name: str, line: int) -> str:
+        """The import with which this line's file would get a name that only another of the files has; "" if none."""
+        bindings = self.index.bindings.get((self.tree, name), []) if self.tree and self.own_modules else []
+        homes = [self.file_at(getattr(node, "lineno", 0)) for node in bindings]
+        if self.file_at(line) in homes:
+            return ""
+        if name in self.own_modules or (homes and self.index.imports.get(name) == name):
+            return f"import {name}"
+        return next((f"from {module_name(file.name)} import {name}" for file in homes if file != self.files[-1]), "")
+
     @cached_property
     def index(self) -> TreeIndex:
         """The parents, scopes and names of the tree. A program with no tree has the index of an empty one."""

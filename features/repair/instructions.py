@@ -9,6 +9,7 @@ from rapidfuzz.distance import Postfix, Prefix
 
 from misstep.features.program.lexer import with_line_feeds
 from misstep.features.program.program import Program
+from misstep.features.program.several_files import files_in
 from misstep.features.repair.edits.differences import changed_rows
 from misstep.features.repair.edits.statement import STRING_OR_COMMENT, margin_of
 
@@ -90,9 +91,10 @@ def _steps(old: list[str], new: list[str], removed: range, added: range) -> list
         return [_Step((gone[0] + 1,), f"put \0 under {_block(come[:-1])}")]
     if gone:
         return [_Step(tuple(row + 1 for row in gone), f"replace \0 with {quoted}")]
-    above = next((row for row in reversed(range(removed.start)) if _code(old[row])), None)
+    *earlier, file = files_in("\n".join([*old[: removed.start], ""]))
+    above = next((row for row in reversed(range(file.offset, removed.start)) if _code(old[row])), None)
     if above is None:
-        return [_Step((1,), f"add {quoted} at the top")]
+        return [_Step((file.offset + 1,), f"add {quoted} at the top" + (f" of {file.name}" if earlier else ""))]
     return [_Step((above + 1,), f"add {quoted} below \0{_depth(come[0], old[above])}")]
 
 

@@ -79,7 +79,7 @@ def _refused_natively(program: Program) -> Run | None:
     line = failure.line if failure.line and failure.line <= len(program.lines) else None
     place = ""
     if line:
-        file = next((file for file in reversed(program.files) if file.offset < line), program.files[0])
+        file = program.file_at(line)
         text = program.lines[line - 1].strip()[:1000]
         place = f'  File "{file.name or PROGRAM}", line {line - file.offset}\n    {text}\n'
     traceback = encodable(f"{place}{failure.exception}: {failure.message}\n")

@@ -247,7 +247,11 @@ class Draft:
                 return name if own == "*" else own, ()
             if full == module:
                 return f"{own}.{name}", ()
-        return function, self.layout.insert_line(1, f"import {module}") if module else ()
+        return function, self.put_import(f"import {module}") if module else ()
+
+    def put_import(self, statement: str) -> Splices:
+        """At the top of the file that has failed."""
+        return self.layout.insert_line(self.program.file_at(self.line).offset + 1, statement)
 
     def put_sum(self, node: ast.expr, text: str) -> Splices:
         """Puts an expression that has operators in a node's place, with brackets where its surroundings need them."""

@@ -39,7 +39,9 @@ def undefined_name(draft: Draft) -> Iterator[Change]:
     yield from builtin_shadowed(draft)
     if (use := _failing_use(draft)) is None:
         return
-    if draft.index.bindings_of(use):
+    if lacking := draft.program.import_lacking(use.id, use.lineno):
+        yield Change(draft.put_import(lacking), use.lineno, 12, "missing-import", "tried", evident=True)
+    elif draft.index.bindings_of(use):
         yield from _defined_sooner(draft, use)
     else:
         yield from _imported(draft, use)
@@ -120,14 +122,14 @@ def _renamed(draft: Draft, use: ast.Name) -> Iterator[Change]:
 def _imported(draft: Draft, use: ast.Name) -> Iterator[Change]:
     name, line, parent = use.id, use.lineno, draft.parent[use]
     if name in sys.stdlib_module_names and isinstance(parent, ast.Attribute):
-        yield Change(draft.layout.insert_line(1, f"import {name}"), line, 12, "missing-import", "tried", evident=True)
+        yield Change(draft.put_import(f"import {name}"), line, 12, "missing-import", "tried", evident=True)
     modules = [MODULE_OF.get(name), *(full for full in draft.index.imports.values() if full in ("turtle", "json"))]
     if module := next(filter(None, modules), None):
         evident = name in MODULE_OF and (called_name(parent) == name or name == "pi")
         spelling, imported = draft.spelt(f"{module}.{name}")
         splices, variant = draft.layout.replace(_uses_like(draft, use), spelling), "no-prefix"
         if imported:
-            splices, variant = draft.layout.insert_line(1, f"from {module} import {name}"), "tried"
+            splices, variant = draft.put_import(f"from {module} import {name}"), "tried"
         yield Change(splices, line, 11 if evident else 3, "missing-import", variant, evident=evident)
 
 
@@ -239,7 +241,7 @@ def builtin_redefined(draft: Draft) -> Iterator[Change]:
             own_calls = [
                 call.func for call in ast.walk(function) if isinstance(call, ast.Call) and called_name(call) == name
             ]
-            splices = draft.layout.insert_line(1, "import builtins") + draft.layout.wrap(own_calls, "builtins.", "")
+            splices = draft.put_import("import builtins") + draft.layout.wrap(own_calls, "builtins.", "")
             yield Change(splices, function.lineno, 10, "shadowed-builtin", "function", name, evident=True)
 
 

@@ -6,7 +6,7 @@ import json
 import pytest
 
 from misstep.features.families.dry_run import DryRun
-from misstep.features.program.several_files import joined_files
+from misstep.features.program.several_files import files_in, joined_files
 from misstep.features.program.submission import Case, Exercise, Submission
 from misstep.pipelines import diagnose
 from misstep.pipelines.data.load import load
@@ -112,3 +112,17 @@ def test_a_dry_run_reaches_a_boundary_in_a_module():
 def test_a_script_is_not_blamed_for_arguments_that_were_guessed():
     measured = DryRun().measure(Submission(UPPER))
     assert not measured.findings and "arguments" in measured.facts["gap"]
+
+
+@pytest.mark.parametrize(
+    ("main", "lacking"),
+    [
+        ("import cart\nprint(total([2]))", "from cart import total"),
+        ("from cart import total\nprint(math.floor(total([2])))", "import math"),
+    ],
+)
+def test_an_import_is_advised_in_the_file_that_lacks_it(dry_run_model, main, lacking):
+    code = joined_files({"cart.py": f"import math\n{CART}", "shop.py": main})
+    [found] = diagnose(dry_run_model, [Submission(code, Exercise(examples=[Case(expected="2")]))], "fix")
+    assert f"add `{lacking}` at the top of shop.py" in found.reason
+    assert files_in(found.fix)[-1].text == f"{lacking}\n{main}\n"
