@@ -20,7 +20,7 @@ from misstep.features.judging.trials import FAILURES, Mark, Trial
 from misstep.features.judging.verdict import Verdict
 from misstep.features.program.lookup import answers_looked_up, canned_branches
 from misstep.features.program.program import Program, parse
-from misstep.features.program.submission import Submission
+from misstep.features.program.submission import Case, Submission
 
 _DEEP_RECURSION = 100
 _ENOUGH_TO_VARY = 3
@@ -61,6 +61,8 @@ class DryRun(RunsPrograms):
             values[suite.doubt] = 1
         facts = {"ran": verdict.engine or None, "gap": _gap(verdict, len(exercise.examples)) or suite.gap or None}
         facts["weak inputs"] = suite.weakness or None
+        if _rests_on_one_input(verdict):
+            facts["rests on one input"] = "yes"
         if verdict.failure and _is_only_slow(program, verdict.failure):
             facts["may only be slow"] = "yes"
         return Measurement(values, _findings(program, verdict), facts)
@@ -190,17 +192,29 @@ def _gap(verdict: Verdict, examples: int) -> str:
 
 def _findings(program: Program, verdict: Verdict) -> list[Finding]:
     """One of each kind, in the verdict's order, but with failures on edge cases after all others."""
-    trials, first = verdict.trials, dict[tuple[str, bool], Trial]()
-    for on_edge_cases in (False, True):
-        for trial in verdict.among(one for one in trials if _is_edge_case(program, one) is on_edge_cases).failures:
-            first.setdefault((trial.run.exception or trial.mark, trial.differs_strictly), trial)
+    trials, first = verdict.trials, dict[tuple[str, bool], tuple[Trial, bool]]()
+    ordinary = [trial for trial in trials if not _is_edge_case(program, trial)]
+    is_wrong_anyway = any(trial.mark in FAILURES and not trial.differs_strictly for trial in ordinary)
+    # Courses often try an empty list, and a judge reports a crash before a wrong answer.
+    counting = [
+        one for one in trials if not _is_edge_case(program, one) or (is_wrong_anyway and _raises_on_too_few(one))
+    ]
+    for some, on_edge_case in ((counting, False), (trials, True)):
+        for trial in verdict.among(some).failures:
+            first.setdefault((trial.run.exception or trial.mark, trial.differs_strictly), (trial, on_edge_case))
     findings = []
-    for trial in first.values():
+    for trial, on_edge_case in first.values():
         finding = trial.finding(program)
-        certain = finding.certain and _is_sure_input(trial)
-        is_edge_case, is_varied = _is_edge_case(program, trial), _is_varied_data(trial, trials)
-        findings.append(replace(finding, certain=certain, on_edge_case=is_edge_case, on_varied_data=is_varied))
+        certain, is_varied = finding.certain and _is_sure_input(trial, ordinary), _is_varied_data(trial, trials)
+        findings.append(replace(finding, certain=certain, on_edge_case=on_edge_case, on_varied_data=is_varied))
     return findings
+
+
+def _rests_on_one_input(verdict: Verdict) -> bool:
+    """Whether it passes the course's examples and all our inputs but one, which the course's tests may well lack."""
+    failed = [trial for trial in verdict.failures if trial.origin is not Origin.EDGE and not trial.differs_strictly]
+    has_examples = any(trial.origin is Origin.GIVEN for trial in verdict.trials)
+    return has_examples and len(failed) == 1 and not failed[0].origin.is_example
 
 
 def _is_only_slow(program: Program, trial: Trial) -> bool:
@@ -225,6 +239,9 @@ def _is_varied_data(trial: Trial, trials: Sequence[Trial]) -> bool:
     return any(holds_data(one.case.stdin) for one in examples)
 
 
-def _is_sure_input(trial: Trial) -> bool:
-    """Whether the judge is sure to try this input: it is an example, or the program takes no input at all."""
-    return trial.origin.is_example or (trial.origin is Origin.OWN and not (trial.case.stdin or trial.case.call))
+def _is_sure_input(trial: Trial, ordinary: Sequence[Trial]) -> bool:
+    """Whether the judge is sure to try such an input: an example, no input at all, or any that the reference takes."""
+    if trial.origin.is_example or (trial.origin is not Origin.EDGE and trial.test.input == Case()):
+        return True
+    ends_alike = all((one.mark, one.run.exception) == (trial.mark, trial.run.exception) for one in ordinary)
+    return trial.origin is Origin.MADE_UP and ends_alike

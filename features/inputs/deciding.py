@@ -45,7 +45,7 @@ _IDLE_ROUNDS = 2
 _TRIES_FOR_A_MUTANT, _MOST_TRIES = 10, 150
 _MOST_KEPT, _MOST_DOUBTS_LIFTED = 14, 2
 _SLOWEST_START, _STEPS_WHEN_WATCHED = 1500, 4000
-_STEPS_IN_ALL = 400_000
+_STEPS_IN_ALL = 150_000
 _MOST_SWEPT_NUMBERS, _FEW_MEETINGS = 3, 2
 _LARGEST = 10**6
 # A last `elif` that could have been `else` is no sign that its author expected anything else.
@@ -190,8 +190,9 @@ class _Search:
                 continue
             old = self._moves_from(one.before)[1].numbers.get(one.move.path)
             before, after = self._seen.get(one.before.case), self._seen[one.case]
-            for comparison, gap in after.gaps.items() if old is not None and before and after else ():
-                assert before is not None and old is not None
+            if old is None or not before or not after:
+                continue
+            for comparison, gap in after.gaps.items():
                 is_wanted = any(("side", comparison, side) not in self._counts for side in (-1, 0, 1))
                 if is_wanted and (change := gap - before.gaps.get(comparison, gap)):
                     root = one.move.value - gap * (one.move.value - old) / change
@@ -201,7 +202,9 @@ class _Search:
         groups = []
         for found in nearest.values():
             by_number = spread_over(sorted(found, key=lambda near: near[0]), lambda near: near[2].path)
-            groups.append([self._moved(one, beside) for _, one, move in by_number[:3] for beside in _around(move)])
+            # Once read back, an input may have another layout.
+            aims = [(one, move) for _, one, move in by_number[:3] if move.path in self._moves_from(one)[1].numbers]
+            groups.append([self._moved(one, beside) for one, move in aims for beside in _around(move)])
         return interleaved(groups)[:_INPUTS_IN_A_ROUND]
 
     @property

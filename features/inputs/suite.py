@@ -19,6 +19,7 @@ from misstep.features.inputs.reference import Reference
 from misstep.features.inputs.remembering import remembered_deciding_inputs
 from misstep.features.inputs.suggested import foreign_constants, suggested_inputs
 from misstep.features.inputs.survey import Constants, constants_of
+from misstep.features.inputs.tryouts import without_tryouts
 from misstep.features.inputs.vary_stdin import StdinVariations, layout
 from misstep.features.judging.running import REFERENCE_STEPS
 from misstep.features.judging.tests import Origin, Tests
@@ -130,7 +131,7 @@ def suite_for(exercise: Exercise, engine: Engine) -> Suite:
 
 def make_suite(exercise: Exercise, engine: Engine, search: Search) -> Suite:
     given = [Probe.stated(case, Origin.GIVEN) for case in exercise.examples[:_MAX_EXAMPLES]]
-    program = Program(exercise.reference)
+    program = Program(exercise.reference if given else without_tryouts(exercise.reference))
     if program.tree is None or not program.tree.body:
         return _unchecked(exercise, given, "no reference")
     if exercise.compare == Comparison.REGEX:  # the reference's output is no pattern, so it checks nothing

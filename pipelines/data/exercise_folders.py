@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from misstep.features.engines.unit_tests import UnitTests
+from misstep.features.inputs.tryouts import without_tryouts
 from misstep.features.program.comparison import Comparison
 from misstep.features.program.errors import InputError
 from misstep.features.program.several_files import module_name
@@ -19,7 +20,6 @@ from misstep.pipelines.data.imported_module import modules_named, runs_scripts, 
 from misstep.pipelines.data.notebook_exercise import read_notebook, statement_in
 from misstep.pipelines.data.own_modules import REFERENCE_NAMES, imported_paths
 from misstep.pipelines.data.programs import is_program_name, is_test_name
-from misstep.pipelines.data.tryouts import without_tryouts
 from misstep.pipelines.data.written_tests import CannotFollowError, problem_with, with_doctests
 
 Paths = Mapping[str, Path]

@@ -7,6 +7,7 @@ from typing import Any
 
 from misstep.features.engines.cpython.inside.scratch import compared_text
 from misstep.features.engines.unit_tests import tests_in_call
+from misstep.features.inputs.tryouts import without_tryouts
 from misstep.features.program.errors import InputError
 from misstep.features.program.modules import module_exists
 from misstep.features.program.program import parse
@@ -24,7 +25,6 @@ from misstep.pipelines.data.options import ReadOptions
 from misstep.pipelines.data.own_modules import CourseModules, gathered
 from misstep.pipelines.data.programs import is_program_name, read_program
 from misstep.pipelines.data.tables import Skip, json_objects
-from misstep.pipelines.data.tryouts import without_tryouts
 from misstep.pipelines.data.written_tests import CannotFollowError, WrittenTest, problem_with, with_doctests
 
 _PROBLEM_KEYS = "id name group statement reference starter prelude compare files modules tests".split()  # noqa: SIM905

@@ -144,7 +144,10 @@ def _first_error(model: Predictor, classification: Classification, detail: Detai
     may_be_slow = finding and finding.cause == "does-not-end" and classification.facts.get("may only be slow")
     # Nor can any other know whether the course tests an edge case, or data like ours.
     is_excused = seen and (seen.exception or not seen.on_edge_case)
-    depends_on_the_course = is_excused or strict or (finding and (finding.on_edge_case or finding.on_varied_data))
+    is_rare = finding and (
+        finding.on_edge_case or finding.on_varied_data or "rests on one input" in classification.facts
+    )
+    depends_on_the_course = is_excused or strict or is_rare
     in_doubt = bool(refusal or gap or weakness or may_be_slow or (depends_on_the_course and model.synthetic))
     return Diagnosis(
         label=classification.label,

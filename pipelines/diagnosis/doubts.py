@@ -36,6 +36,8 @@ def doubts_about(dataset: Dataset, submissions: Sequence[Submission], evidence: 
         elif problem and not (exercise.reference or exercise.examples):
             advice = "; `misstep label` runs the tests" if problem.has_tests else ""
             doubts.append(Doubt(f"no answer was checked, since the problem has no reference or example{advice}"))
+        elif dataset.problems and not (exercise.reference or exercise.examples):
+            doubts.append(Doubt("no answer was checked, since it matches none of the exercises"))
         else:
             doubts.append(None)
     return doubts

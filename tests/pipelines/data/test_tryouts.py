@@ -1,6 +1,6 @@
 import pytest
 
-from misstep.pipelines.data.tryouts import without_tryouts
+from misstep.features.inputs.tryouts import without_tryouts
 
 EVENS = "def evens(n):\n    return list(range(2, n, 2))\n"
 
