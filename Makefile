@@ -1,6 +1,5 @@
 PYTHON ?= python3
 VENV ?= .venv
-CHROMIUM ?= chromium
 BIN := $(VENV)/bin
 
 .PHONY: baseline models sample test lint types
@@ -16,7 +15,7 @@ models: $(VENV)/.installed
 sample: $(VENV)/.installed-dev
 	$(BIN)/misstep baseline
 	cp $(addprefix reports/starter/,index.html metrics.json headline.csv headline.tex) reports/sample/
-	$(CHROMIUM) --headless --hide-scrollbars --window-size=1100,800 --screenshot=docs/report.png "file://$(CURDIR)/reports/sample/index.html"
+	$(BIN)/python benchmarks/report_picture.py
 
 test: $(VENV)/.installed-dev
 	$(BIN)/pytest -n 2 --dist loadgroup

@@ -11,7 +11,7 @@ import pytest
 from command import COMMAND
 from small_course import course
 
-from misstep.pipelines import diagnose
+from misstep.pipelines import Exercise, Submission, diagnose
 from misstep.pipelines.support import workers
 
 pytestmark = pytest.mark.xdist_group("workers")
@@ -51,6 +51,12 @@ def test_spawned_workers_and_dask_give_what_one_process_gives(dry_run_model, mon
         with workers.using(cluster.scheduler_address):
             assert diagnose(dry_run_model, table) == alone
         assert cluster.scheduler.n_tasks > 0
+
+
+def test_a_chunk_ends_with_an_exercise_unless_that_alone_is_too_long(monkeypatch):
+    monkeypatch.setattr(workers, "CHUNK_ROWS", 5)
+    rows = [Submission("x", Exercise(statement)) for statement in "aabbcccddddddde"]
+    assert list(workers.map_chunks(len, rows, lambda _: None)) == [4, 3, 5, 3]
 
 
 def has_started_monty(process):
