@@ -40,6 +40,7 @@ def test_jsonl_follows_the_contract(folder):
     probabilities = misspelt.pop("probabilities")
     assert (len(probabilities), max(probabilities, key=probabilities.get)) == (14, "Name Error")
     assert misspelt.pop("case")["stdin"].strip().isdecimal()
+    assert "`answr`" in misspelt.pop("happened")
     assert misspelt == {
         "id": "s4",
         "evidence": "dry-run",
@@ -53,6 +54,8 @@ def test_jsonl_follows_the_contract(folder):
         "cause": "misspelt-name",
         "actual": "",
         "fix": None,
+        "exception": "NameError",
+        "change": None,
     }
 
 
