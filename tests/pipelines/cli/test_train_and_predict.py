@@ -41,6 +41,7 @@ def test_jsonl_follows_the_contract(folder):
     assert (len(probabilities), max(probabilities, key=probabilities.get)) == (14, "Name Error")
     assert misspelt.pop("case")["stdin"].strip().isdecimal()
     assert "`answr`" in misspelt.pop("happened")
+    assert misspelt.pop("change")["instruction"] == "write `print(answer)`"
     assert misspelt == {
         "id": "s4",
         "evidence": "dry-run",
@@ -55,7 +56,6 @@ def test_jsonl_follows_the_contract(folder):
         "actual": "",
         "fix": None,
         "exception": "NameError",
-        "change": None,
     }
 
 
