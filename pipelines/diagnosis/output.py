@@ -71,8 +71,9 @@ def _part_fields(part: int | str | None) -> dict[str, Any]:
     return {"cell": part if isinstance(part, int) else None, "file": part if isinstance(part, str) else None}
 
 
-def _case_fields(case: Case) -> dict[str, str]:
-    return {"stdin": case.stdin, "call": case.call, "expected": case.expected}
+def _case_fields(case: Case) -> dict[str, Any]:
+    args = {"args": list(case.args)} if case.args else {}
+    return {"stdin": case.stdin, "call": case.call, "expected": case.expected, **args}
 
 
 def jsonl_writer(model: Predictor, sink: TextIO, detail: Detail) -> Write:
