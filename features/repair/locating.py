@@ -26,6 +26,12 @@ from misstep.features.repair.writers import at_first_wrong_writer
 
 # These say little more than that the line was changed.
 _VAGUE = ("wrong-expression", "wrong-constant", "wrong-operator", "wrong-comparison", "needless-statement")
+# A line with one of these does not do what it was written for, whatever the input. Many other findings are harmless.
+_SURE_TO_SPOIL = frozenset({
+    "branch-never-taken", "caret-as-power", "constant-in-or", "does-not-end", "doubled-sign", "empty-range",
+    "function-as-condition", "function-not-called", "loop-runs-once", "missing-f-prefix", "never-equal", "none-kept",
+    "prints-no-value", "product-from-zero", "settled-condition", "total-restarted", "unreachable",
+})  # fmt: skip
 _SEEN_BETTER_IN_A_RUN = (*LAYOUT, "output-form", "edge-result")
 
 
@@ -125,7 +131,7 @@ def _borne_out(standard: Standard, draft: Draft, shown: Finding, static: Sequenc
     """A fact that the code alone proves, and that can explain this failure. Nothing tried it, so it has no hint."""
     program = draft.program
     for found in (*(one for one in static if one.line and one.certain), *_sure_logic_findings(program)):
-        if found.cause in ("returns-nothing", "no-effect", *_SEEN_BETTER_IN_A_RUN):
+        if found.cause not in _SURE_TO_SPOIL or found.advice.variant in ("loop-may-stall", "bisection-stalls"):
             continue
         if shown.cause == found.cause if found.cause == "does-not-end" else not shown.strict:
             found = _at_exit(program, found)
