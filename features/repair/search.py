@@ -23,12 +23,12 @@ from misstep.features.repair.standard import Standard, is_right
 from misstep.features.repair.suspicion import suspicion_of
 from misstep.features.repair.tricks import is_trick
 
-MOST_CHANGED_LINES = 3
-_BUDGET = 700_000  # steps
-_FIRST_CHANGES, _LATER_CHANGES = 700, 160
+MOST_CHANGED_LINES = 4
+_BUDGET = 1_500_000  # steps
+_FIRST_CHANGES, _LATER_CHANGES = 800, 260
 _FIRST_BATCH, _BATCH = 40, 160
 _MOST_CHANGES = 3
-_MOST_PROGRAMS = 8
+_MOST_PROGRAMS = 10
 _FAILING_TESTS, _PASSING_TESTS = 4, 2
 _MOST_PROOFS = 4  # in a batch
 _CHARACTERS_COMPARED = 300

@@ -7,16 +7,20 @@ from misstep.features.program.program import Program
 from misstep.features.repair.edits.draft import Change, Draft
 
 _ENOUGH_TESTS = 3
+_ENOUGH_OUTPUT = 25  # characters
 _COMMON_MISTAKE = 4.5  # a weight
 
 
 def is_trick(draft: Draft, change: Change, program: Program, verdict: Verdict) -> bool:
     """`program` is the draft after the change, and `verdict` is on that."""
     checked = [trial for trial in verdict.trials if trial.test.outputs]
-    takes_input = any(trial.case.stdin or trial.case.call for trial in checked)
-    if len(checked) < _ENOUGH_TESTS:  # among many rare changes, one is bound to fit so few outputs
-        return takes_input and change.weight < _COMMON_MISTAKE and not change.nears_reference
-    return _closes_a_branch(draft, change, program, verdict)
+    if len(checked) >= _ENOUGH_TESTS:
+        return _closes_a_branch(draft, change, program, verdict)
+    # Among many rare changes, one is bound to fit a few short outputs.
+    has_data = any(trial.case.stdin or trial.case.call for trial in checked) or "open" in draft.index.reads
+    is_short = sum(len(trial.case.expected) for trial in checked) < _ENOUGH_OUTPUT
+    is_rare = change.weight < _COMMON_MISTAKE or change.cause == "wrong-constant"
+    return has_data and is_short and is_rare and not change.nears_reference
 
 
 def is_of_condition(draft: Draft, change: Change) -> bool:

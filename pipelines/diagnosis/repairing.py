@@ -22,7 +22,7 @@ from misstep.features.repair.edits.draft import Draft
 from misstep.features.repair.edits.ranking import likely_changes
 from misstep.features.repair.edits.runtime_repairs import RULES_BY_EXCEPTION
 from misstep.features.repair.locating import explained
-from misstep.features.repair.search import fix_of
+from misstep.features.repair.search import fix_of, search
 from misstep.features.repair.standard import Standard, standard_for
 from misstep.features.repair.trying import past_crash
 from misstep.pipelines.diagnosis.classification import Classification, classify, dry_run_engine
@@ -67,7 +67,11 @@ _Repairs = Callable[[Classification, Draft], list[_Outcome]]
 def repair(model: Predictor, first: Classification, detail: Detail) -> Repair:
     submission, shown = first.submission, first.finding
     found = Repair([] if first.label == NO_ERROR else [first.label], shown, submission.program)
-    if shown is None or first.label == NO_ERROR or len(submission.code) > LONGEST_REPAIRED:
+    if len(submission.code) > LONGEST_REPAIRED:
+        return found
+    if first.label == NO_ERROR and detail is Detail.FIX:
+        found.fix = _fix_of_excused_failure(model, first)
+    if shown is None or first.label == NO_ERROR:
         return found
     engine, search_for_fix, tried = dry_run_engine(model), detail is Detail.FIX, None
     standard = standard_for(submission, engine, shown) if engine else None
@@ -93,6 +97,15 @@ def repair(model: Predictor, first: Classification, detail: Detail) -> Repair:
     if standard and search_for_fix and submission.program.failure:
         found.fix = fix_of(standard, found.compiling)
     return found
+
+
+def _fix_of_excused_failure(model: Predictor, classification: Classification) -> str | None:
+    """A program may be called correct though its reason names a failure, which the course may or may not mark."""
+    seen, submission = classification.strict_difference or classification.failure_seen, classification.submission
+    engine = dry_run_engine(model)
+    standard = standard_for(submission, engine, seen) if engine and seen and not seen.on_edge_case else None
+    mended = search(standard, submission.program) if standard else None
+    return mended.source if mended else None
 
 
 def _run_until_one_passes(standard: Standard, edited: list[Submission]) -> list[Classification]:

@@ -59,7 +59,7 @@ class Diagnosis:
     probabilities : mapping of str to float
         The probability of each class at the finest level.
     fix : str or None
-        The whole program after an edit of up to three lines, with which it passes the exercise's examples and made-up
+        The whole program after an edit of a few lines, with which it passes the exercise's examples and made-up
         inputs. Only `detail="fix"` looks for one.
     exception : str or None
         The exception's own name, such as "ZeroDivisionError", where the label may say only "Other Errors".

@@ -24,11 +24,11 @@ from misstep.features.repair.edits.draft import Change, Draft
 from misstep.features.repair.edits.reference import shape
 from misstep.features.repair.edits.statement import STRING_OR_COMMENT, margin_of, masked
 
-MOST_BORROWED_LINES = 3
-_MOST_DIFFERENCES, _MOST_SETS = 12, 30
+MOST_BORROWED_LINES = 4
+_MOST_DIFFERENCES, _MOST_SETS = 10, 90
 _PAIRED = 40  # of 100: how alike the lines of two variables must be
 _ALIKE = 50  # of 100. A program less like the donor would be replaced by it, not repaired.
-_ALIKE_LINES = 40
+_ALIKE_LINES = 33
 _THE_VARIABLE = "¤"
 
 
@@ -107,11 +107,11 @@ class Alignment:
         small = [one for one in self.differences if one.size <= MOST_BORROWED_LINES and self._is_alike(one)][
             :_MOST_DIFFERENCES
         ]
-        sets = [some for count in (1, 2, 3) for some in combinations(small, count)]
+        sets = [some for count in (1, 2, 3, 4) for some in combinations(small, count)]
         for some in sorted(sets, key=size_of)[:_MOST_SETS]:
             replaced = sum(one.end - one.start for one in some)
             if (size := size_of(some)) <= MOST_BORROWED_LINES and 2 * replaced <= len(self.rows) > 2:
-                yield self.change(some, 2 - size / 4)
+                yield self.change(some, 2 - size / 5)
 
 
 def from_reference(draft: Draft) -> Iterator[Change]:

@@ -11,6 +11,7 @@ from rapidfuzz import fuzz
 from misstep.features.program.edit import spliced
 from misstep.features.program.layout import Layout
 from misstep.features.program.nodes import SYMBOLS, called_name, names_in
+from misstep.features.program.program import Program
 from misstep.features.repair.edits.draft import Change, Draft
 from misstep.features.repair.edits.reference import shape
 
@@ -123,8 +124,9 @@ def expressions(draft: Draft) -> Iterator[Change]:
     """In place of each condition and value, those of the reference that are most like it."""
     reference = draft.reference
     layout = Layout(reference.program)
-    theirs = [(role, node, shape(layout.text(node), reference.variables)) for role, node in _parts(reference.nodes)]
-    for role, own in _parts(draft.statements):
+    parts = dict.fromkeys((*_parts(reference.nodes), *_calculations(reference.program)))
+    theirs = [(role, node, shape(layout.text(node), reference.variables)) for role, node in parts]
+    for role, own in dict.fromkeys((*_parts(draft.statements), *_calculations(draft.program))):
         own_shape = shape(draft.text(own), draft.variables(own))
         alike = [(fuzz.ratio(own_shape, form), node) for their_role, node, form in theirs if their_role == role]
         for likeness, node in sorted(alike, key=lambda pair: -pair[0])[:_NEAREST_EXPRESSIONS]:
@@ -134,6 +136,13 @@ def expressions(draft: Draft) -> Iterator[Change]:
                 for rank, text in enumerate(texts[:_RENAMINGS_KEPT]):
                     weight = likeness / 50 + (0 if rank else 0.8)
                     yield Change(draft.put(own, text), own.lineno, weight, "wrong-expression", variant, borrows=True)
+
+
+def _calculations(program: Program) -> Iterator[tuple[str, ast.expr]]:
+    """Those that are given to a call, as to `format` or `append`."""
+    for node in program.index.all(ast.BinOp):
+        if isinstance(program.index.parent[node], ast.Call) and node.lineno == node.end_lineno:
+            yield "value", node
 
 
 def _parts(nodes: Sequence[ast.AST]) -> Iterator[tuple[str, ast.expr]]:
