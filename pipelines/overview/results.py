@@ -226,6 +226,7 @@ class StudentExercise:
     """One student's work on the problem at position `problem`. All but `history` is of the latest attempt.
 
     history: oldest first. mistake: set if it fails. gap: why it was not judged, if so.
+    other_questions: how a notebook fails questions after the first that it fails.
     guessed: a model said whether it passes. mark: its tests and points in words, if marks were asked for.
     """
 
@@ -233,6 +234,7 @@ class StudentExercise:
     attempts: int
     history: tuple[Streak, ...]
     mistake: Symptom | None
+    other_questions: tuple[Symptom, ...]
     gap: str
     guessed: bool
     mark: str

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from hashlib import sha256
 from itertools import groupby
 from pathlib import Path
@@ -109,11 +110,13 @@ def _exercise(
         Streak(quoter.text(title), mistake, len(list(run))) for (title, mistake), run in groupby(history, ending)
     )
     latest = history[-1]
+    others = (replace(latest.assessment, fault=fault) for fault in latest.assessment.other_questions)
     return StudentExercise(
         problem=problem,
         attempts=len(history),
         history=tuple(streaks),
         mistake=symptom_of([latest], quoter, _LINES_SHOWN) if latest.assessment.fault else None,
+        other_questions=tuple(symptom_of([replace(latest, assessment=one)], quoter, _LINES_SHOWN) for one in others),
         gap=quoter.text(latest.assessment.gap),
         guessed=latest.assessment.basis is Basis.PREDICTED,
         mark=mark,
