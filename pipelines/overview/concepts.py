@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from misstep.features.causes.catalogue import CAUSE_BY_ID
 from misstep.pipelines.overview.attempts import StudentAttempt, grouped_by, ranked, reach, who
 from misstep.pipelines.overview.results import Concept, ConceptMistake
-from misstep.pipelines.overview.titles import cause_title
+from misstep.pipelines.overview.titles import cause_of, cause_title, is_wrong_drawing
 
 # These say that a program fails, and name nothing to teach again.
 _NO_TOPIC = ("wrong answers", "limits of the analysis")
@@ -22,7 +22,9 @@ _NO_TOPIC_CAUSES = (
 def _cause(attempt: StudentAttempt) -> str:
     """Empty if it passes, fails only for a strict grader, or fails for no known cause."""
     fault = attempt.assessment.fault
-    return fault.finding.cause if fault and fault.finding and not fault.strict else ""
+    if fault is None or fault.finding is None or fault.strict or is_wrong_drawing(fault.finding):
+        return ""
+    return cause_of(fault.finding)
 
 
 def concept_of(attempt: StudentAttempt) -> str:

@@ -21,7 +21,7 @@ from misstep.pipelines.overview.feedback_results import CodeLine, ExerciseFeedba
 from misstep.pipelines.overview.name_words import without_accents
 from misstep.pipelines.overview.quoting import Quoter
 from misstep.pipelines.overview.results import Basis, FailingInput
-from misstep.pipelines.overview.shown_tests import source_of_example
+from misstep.pipelines.overview.shown_tests import files_of_example, source_of_example
 from misstep.pipelines.overview.statements import statement_html
 from misstep.pipelines.overview.titles import discreet_error_name, error_name
 
@@ -145,7 +145,9 @@ def _explained(
         example = FailingInput(None, quoter.text(statement, _LONGEST_INPUT), "", "", ())
         return replace(shown, reason=quoter.text(with_places(finding.message, places), 600), example=example)
     if finding.case and (source := source_of_example(finding.case, problem, attempt.code)):
-        example = FailingInput(None, quoter.text(source, _LONGEST_INPUT), "", "", ())
+        files = files_of_example(source, problem)
+        shown_files = tuple((name, quoter.text(text.rstrip(), _LONGEST_INPUT)) for name, text in files)
+        example = FailingInput(None, quoter.text(source, _LONGEST_INPUT), "", "", shown_files)
         return replace(shown, reason=quoter.text(with_places(finding.message, places), 600), example=example)
     if _is_on_an_example(fault, problem):
         return replace(

@@ -92,7 +92,7 @@ class Quoter:
 
 
 def wrong_output_of(finding: Finding | None) -> str | None:
-    return finding.actual if finding and not finding.exception and finding.cause != "does-not-end" else None
+    return finding.actual if finding and not finding.exception and finding.advice.cause != "does-not-end" else None
 
 
 def _files_read(case: Case | None, attempt: StudentAttempt) -> Files:

@@ -6,7 +6,7 @@ from textwrap import dedent
 
 from misstep.features.program.nodes import last_line
 from misstep.features.program.program import Program
-from misstep.features.program.submission import Case
+from misstep.features.program.submission import Case, Files
 from misstep.pipelines.data.dataset import Problem
 
 _EXAMPLE = re.compile(r"(?:^|::|\.)(test_example\w*)(?:\[.*\])?$")
@@ -29,3 +29,16 @@ def source_of_example(case: Case, problem: Problem, students_code: str) -> str:
         return statement
     given = (problem.exercise.starter, problem.exercise.statement, students_code)
     return f">>> {statement}" if statement and any(f">>> {statement}" in text for text in given) else ""
+
+
+def files_of_example(source: str, problem: Problem) -> Files:
+    """The data files that an example names. One that only the tests can read is hidden if another test names it too."""
+    private = problem.unit_tests.files if problem.unit_tests else ()
+    tests = "\n".join(text for name, text in private if name.endswith(".py"))
+    own = [(name, text) for name, text in private if tests.count(name) == source.count(name)]
+    files = dict((*own, *problem.exercise.files)).items()
+    return tuple(
+        (name, text)
+        for name, text in files
+        if re.search(rf"['\"]{re.escape(name)}['\"]", source) and not name.endswith((".py", ".ipynb"))
+    )

@@ -182,5 +182,12 @@ def gaps_in(dataset: Dataset, engine: EngineChoice) -> Iterator[str]:
 
 def _notes(dataset: Dataset, names: bool) -> Iterator[str]:
     yield from left_out(dataset.skipped)
+    if names:
+        yield from dataset.notes
+        return
     # A refusal lists ids and paths, whose names the rows that were kept do not give away.
-    yield from (note for note in dataset.notes if names or not note.startswith("Refused because"))
+    notes = [note for note in dataset.notes if not note.startswith("Refused because")]
+    # Even without its student's name, a path may hold the number by which the platform knows them.
+    for path in sorted(filter(is_program_name, dataset.column("id")), key=len, reverse=True):
+        notes = [note.replace(path, "a student's file") for note in notes]
+    yield from (note if count == 1 else f"{note} ({count:,} times)" for note, count in Counter(notes).items())

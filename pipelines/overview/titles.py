@@ -2,6 +2,8 @@
 
 import re
 
+from misstep.features.causes.catalogue import CAUSE_BY_ID
+from misstep.features.causes.findings import Finding
 from misstep.pipelines.model.taxonomy import LOGIC_ERROR, OTHER_ERRORS, class_of_exception, is_builtin_exception
 from misstep.pipelines.overview.assessments import Fault
 from misstep.pipelines.overview.results import FailingInput, OutputDifference
@@ -32,7 +34,7 @@ def error_name(fault: Fault) -> str:
     if fault.finding and fault.finding.exception:
         return fault.finding.exception.removeprefix("__main__.")
     if fault.label == LOGIC_ERROR:
-        return "Does not end" if fault.finding and fault.finding.cause == "does-not-end" else WRONG_ANSWER
+        return "Does not end" if fault.finding and fault.finding.advice.cause == "does-not-end" else WRONG_ANSWER
     if fault.label == OTHER_ERRORS:
         return _SOME_EXCEPTION
     exception = fault.label.replace(" ", "")
@@ -46,13 +48,28 @@ def discreet_error_name(fault: Fault, code: str) -> str:
     return name if is_known or not raises(fault) else _SOME_EXCEPTION
 
 
+def cause_of(finding: Finding) -> str:
+    """An exception that has no cause of its own goes by the mistake behind it, if one was found that has a topic."""
+    if finding.cause == "uncaught-exception" and finding.mend:
+        mistake = CAUSE_BY_ID[finding.mend.mistake.cause]
+        return finding.cause if mistake.concept == "wrong answers" else mistake.id
+    return finding.cause
+
+
+def is_wrong_drawing(finding: Finding) -> bool:
+    """A turtle's drawing is compared as a file would be, which no reader should have to know."""
+    return (finding.cause, finding.advice.variant) == ("wrong-file", "drawing")
+
+
 def cause_title(fault: Fault) -> str:
     finding = fault.finding
     if finding is None:
         return f"{error_name(fault)}, cause not found"
-    if finding.cause == "uncaught-exception":
+    if is_wrong_drawing(finding):
+        return "Wrong drawing"
+    if (cause := cause_of(finding)) == "uncaught-exception":
         return f"Raises {error_name(fault)}"
-    return WRONG_ANSWER if is_unexplained(fault) else finding.cause.replace("-", " ").capitalize()
+    return WRONG_ANSWER if is_unexplained(fault) else cause.replace("-", " ").capitalize()
 
 
 def wrong_answer_title(difference: OutputDifference | None) -> str:

@@ -13,7 +13,8 @@ from misstep.pipelines.data.problems import read_problems
 from misstep.pipelines.labelling.points import points_of, weights_of
 from misstep.pipelines.overview.course import assess_course
 from misstep.pipelines.overview.feedback import feedback_of
-from misstep.pipelines.report.overview import render_feedback
+from misstep.pipelines.overview.summary import summarise
+from misstep.pipelines.report.overview import render_feedback, render_overview
 
 STUB = "# YOUR CODE HERE\nraise NotImplementedError()"
 TOTAL, AREA, WORDS = "answer = sum(prices)", "def area(r):\n    return math.pi * r * r", "answer = ['one', 'two']"
@@ -174,7 +175,9 @@ def test_a_page_explains_each_question_and_shows_only_visible_tests(tmp_path):
     answer.parent.mkdir(parents=True)
     answer.write_text(notebook(*lab("answer = 11", "def area(r):\n    return 1", STUB)))
     dataset = load(tmp_path / "submitted", ReadOptions(problems=tmp_path / "source", names=True), labelled=False)
-    [feedback] = feedback_of(assess_course(dataset, lambda: pytest.fail("no model is needed")))
+    course = assess_course(dataset, lambda: pytest.fail("no model is needed"))
+    assert render_overview(summarise(course, "a model")).count("In another question") == 2
+    [feedback] = feedback_of(course)
     page = html.unescape(render_feedback(feedback))
     assert all(text in page for text in ("Test t1 (hidden)", "assert area(0) == 0", "Test t3", "NotImplementedError"))
     assert not any(hidden in page for hidden in ("!= 12", "answer, 12", "isclose"))

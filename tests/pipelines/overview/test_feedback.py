@@ -6,7 +6,11 @@ import zipfile
 import pytest
 from command import misstep
 
+from misstep.features.engines.unit_tests import UnitTests
+from misstep.features.program.submission import Exercise
+from misstep.pipelines.data.dataset import Problem
 from misstep.pipelines.overview.feedback import feedback_of, file_names
+from misstep.pipelines.overview.shown_tests import files_of_example
 from misstep.pipelines.report.overview import render_feedback
 
 PRICES = {
@@ -78,6 +82,14 @@ def test_a_recorded_outcome_gives_no_value_away(pages_of, recorded):
 def test_an_example_is_shown_with_both_outputs(pages_of):
     page = pages_of([row("def price(item):\n    return 777")])["s1"]
     assert re.search(r"Example inputprice\('tea'\)\s*Expected2\s*Your output777", page)
+
+
+def test_a_unit_tests_file_is_shown_only_if_it_is_the_examples_alone():
+    example = "def test_example():\n    assert total('few.csv') == answers('all.json')[0]"
+    hidden = "def test_many():\n    assert total('many.csv') == answers('all.json')[1]"
+    files = (("all.json", "[3, 9]"), ("few.csv", "1,2"), ("many.csv", "4,5"), ("t.py", f"{example}\n{hidden}"))
+    problem = Problem("total", Exercise(), unit_tests=UnitTests("total.py", ("t.py",), files))
+    assert files_of_example(example, problem) == (("few.csv", "1,2"),)
 
 
 def test_a_page_has_its_students_own_statement(pages_of):

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from misstep.features.program.program import Program
@@ -293,6 +295,19 @@ def test_paths_name_nobody(overview_of, tmp_path):
     assert "unclosed bracket" in page and "left out 1 row" in page
     assert [word for word in PRIVATE if word in page] == []
     assert "vask" not in render_overview(overview_of((tmp_path / "Ottoline_Vask/q1.py").rename(tmp_path / "vask.py")))
+
+
+def test_a_note_on_a_file_does_not_give_its_students_number(course_of):
+    course = course_of([row("s1", RIGHT, id="Ana_4170_file/late.py")])
+    noted = replace(course.dataset, notes=("Taken as an answer to q1: Ana_4170_file/late.py.",))
+    overview = summary.summarise(replace(course, dataset=noted), "a model")
+    assert overview.notes == ("Taken as an answer to q1: a student's file.",)
+
+
+def test_an_endless_loop_is_no_wrong_answer_once_its_mistake_is_known(overview_of):
+    code = "n = int(input())\nk = 0\nwhile k != n + 0.5:\n    k += 1\nprint(2 * n)"
+    (symptom,) = overview_of([row("s1", code, "q2")]).problems[0].mistakes[0].symptoms
+    assert (symptom.error, symptom.difference) == ("Does not end", None)
 
 
 def test_a_very_large_course_has_fewer_examples_but_every_mistake(overview_of, monkeypatch):
