@@ -7,14 +7,16 @@ counts as shown if the program raises, does not end, or gives another value than
 """
 
 import argparse
+import ast
 from collections import Counter
+from itertools import islice
 from random import Random
 
 from folds import FOLDS, fold_of
 
 from misstep.features.engines.choice import DEFAULT_ENGINE
 from misstep.features.engines.engine import End, RunOptions
-from misstep.features.inputs.probe import Probe
+from misstep.features.inputs.probe import Probe, interleaved
 from misstep.features.inputs.reference import Reference
 from misstep.features.inputs.trying import dry_run
 from misstep.features.judging.judge import judge
@@ -26,7 +28,7 @@ from misstep.features.program.program import Program
 from misstep.features.program.submission import Submission
 from misstep.pipelines import load_data
 from misstep.pipelines.corpus.starter.catalogue import Task
-from misstep.pipelines.corpus.starter.mistakes import Context, all_mistakes, style_changes
+from misstep.pipelines.corpus.starter.mistakes import Context, all_mistakes
 from misstep.pipelines.corpus.starter.source import ParsedSource
 from misstep.pipelines.data.dataset import Problem
 from misstep.pipelines.support import progress
@@ -36,16 +38,13 @@ COLUMNS = ("hidden tests", "any input", "not by the examples", "those, by any in
 
 
 def mutants_of(problem: Problem, count: int) -> list[str]:
-    """One of each of a few kinds of mistake."""
-    rng, source = Random(problem.id), ParsedSource(problem.exercise.reference.rstrip() + "\n")
+    """One of each kind of mistake in turn. Misspelt names and the like are left out, since any run shows them."""
+    rng, source = Random(problem.id), ParsedSource(ast.unparse(ast.parse(problem.exercise.reference)) + "\n")
     task = Task(problem, (source.text,), "")
-    kinds = [kind for kind in all_mistakes() if kind not in style_changes()]
-    found: dict[str, None] = {}
-    for kind in rng.sample(kinds, len(kinds)):
-        if len(found) < count and (edits := kind.edits(source, Context(task, [task], rng))):
-            code = apply(source.text, [rng.choice(edits)])
-            found |= {code: None} if Program(code).tree else {}
-    return list(found)
+    kinds = [kind for kind in all_mistakes() if kind.find.__module__.endswith((".kind", ".structure"))]
+    edits = [kind.edits(source, Context(task, [task], rng)) for kind in rng.sample(kinds, len(kinds))]
+    codes = (apply(source.text, [edit]) for edit in interleaved(rng.sample(some, len(some)) for some in edits))
+    return list(islice((code for code in dict.fromkeys(codes) if Program(code).tree), count))
 
 
 def count_kills(problem: Problem, each: int) -> Counter[str]:
@@ -67,7 +66,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folders", nargs="+")
     parser.add_argument("--problems", type=int, default=60, help="at most so many from each course")
-    parser.add_argument("--each", type=int, default=25, help="at most so many mutants of each reference")
+    parser.add_argument("--each", type=int, default=50, help="at most so many mutants of each reference")
     parser.add_argument("--folds", type=int, nargs="+", choices=FOLDS, default=FOLDS)
     options = parser.parse_args()
     progress.show()

@@ -19,7 +19,8 @@ from misstep.features.program.submission import Case
 
 
 def remembered_deciding_inputs(pool: Pool, chosen: Sequence[Probe]) -> Deciding:
-    key = ascii((pool.reference.exercise, [probe.case for probe in chosen], source_digest("features/inputs/*")))
+    exercise = replace(pool.reference.exercise, statement="")  # what it gave is among the chosen inputs
+    key = ascii((exercise, [probe.case for probe in chosen], source_digest("features/inputs/*")))
     path = cache_folder() / "inputs" / f"{hashlib.blake2b(key.encode(), digest_size=16).hexdigest()}.json"
     with suppress(OSError, ValueError, TypeError):
         rows, killed, mutants = json.loads(path.read_bytes())
