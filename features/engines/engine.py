@@ -86,6 +86,7 @@ class RunOptions:
     budget: once the jobs have taken this many steps together, the rest are left out.
     stop_at_crash: leave out the jobs after one that does not finish, as a judge does. A failed test is no crash.
         The same goes for the tests in a teacher's files.
+    stop_if_first_raises: leave out the other jobs if the first one raises.
     lines: find the line of each kind of failure, which costs some engines a second run.
     branches: record which branches each run takes.
     readers: calls in the program that take their lines from a job's supplies, not from stdin.
@@ -100,6 +101,7 @@ class RunOptions:
     typed_lines: bool = True
     budget: int = UNLIMITED
     stop_at_crash: bool = False
+    stop_if_first_raises: bool = field(default=False, kw_only=True)
     lines: bool = False
     branches: bool = False
     readers: tuple[ast.Call, ...] = ()

@@ -8,18 +8,12 @@ from misstep.features.engines.engine import End, Run
 from misstep.features.engines.transcript import ANY_WORD, WORD, Transcript
 from misstep.features.inputs.probe import Probe
 from misstep.features.inputs.reference import Reference
-from misstep.features.program.program import Program
 
 _SEEDS = 16
-_MODULES_OF_CHANCE = frozenset({"random", "secrets", "uuid"})
 _LITERAL = re.compile(r"""-?\d[\d.]*|'[^']*'|"[^"]*"|[\s,]""")
 # The letter after a transcript's mark says what follows it, and is no part of the next word.
 _WORD = re.compile(rf"((?<!\x03)(?:{WORD}))")
 _ANY_NUMBER = "0"
-
-
-def draws_at_random(program: Program) -> bool:
-    return any(text in _MODULES_OF_CHANCE for _, text in program.tokens)
 
 
 def without_chance(reference: Reference, probes: Sequence[Probe]) -> list[Probe]:

@@ -10,7 +10,7 @@ from misstep.features.engines.engine import End, Engine, RunOptions
 from misstep.features.engines.transcript import Transcript
 from misstep.features.inputs import statement
 from misstep.features.inputs.candidates import Pool
-from misstep.features.inputs.chance import draws_at_random, without_chance
+from misstep.features.inputs.chance import without_chance
 from misstep.features.inputs.choose import choose
 from misstep.features.inputs.deciding import Deciding
 from misstep.features.inputs.examples import statement_examples
@@ -26,6 +26,7 @@ from misstep.features.judging.tests import Origin, Tests
 from misstep.features.judging.trials import Trial
 from misstep.features.judging.verdict import Verdict
 from misstep.features.program.caching import cached_property
+from misstep.features.program.chance import draws_at_random
 from misstep.features.program.comparison import Comparison, comparisons_allowed
 from misstep.features.program.lookup import looks_answers_up
 from misstep.features.program.program import UNWRITABLE, Program
@@ -187,7 +188,7 @@ def _checked(reference: Reference, given: list[Probe], search: Search) -> Suite:
     probes = [*examples, *choose(examples, pool.probes)]
     if not probes:
         return _unchecked(exercise, [], _CANNOT_RUN)
-    if draws_at_random(reference.program) and (steady := without_chance(reference, probes)) != probes:
+    if draws_at_random(reference.program.source) and (steady := without_chance(reference, probes)) != probes:
         return Suite(exercise, tuple(map(_comparable, steady)), comparisons, _RANDOM if steady else _CANNOT_RUN)
     deciding = search(pool, probes)
     # Edge cases come last, since a program's steps may run out before it has met every input.

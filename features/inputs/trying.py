@@ -22,6 +22,9 @@ def dry_run(submission: Submission, engine: Engine) -> Verdict:
     program, suite = submission.program, suite_for(submission.exercise, engine)
     if suite.probes:
         tests = suite.shared_tests(program).recording(lines=True)
+        if tests.each and tests.each[0].origin is Origin.GIVEN and "assert" not in tests.each[0].case.call:
+            # The judge will meet that exception too, so no other input could change the class.
+            tests = replace(tests, options=replace(tests.options, stop_if_first_raises=True))
         verdict = judge(program, tests, engine)
         if more_steps := _steps_to_count_up(verdict.failure, program.source):
             verdict = judge(program, _with_more_steps(tests, more_steps), engine)

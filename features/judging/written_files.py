@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from misstep.features.engines.engine import Run
 from misstep.features.engines.stand_ins import DRAWING
+from misstep.features.program.chance import depends_on_chance
 from misstep.features.program.submission import Case, Exercise
 
 _READS_FILES = re.compile(r"\b(?:open|read_\w+|load\w*)\(")
-_CHANCE = re.compile(r"\b(?:random|secrets|uuid)\b|\.(?:now|today)\(|\btime\.\w*time\(")
 
 
 def with_asked_files(run: Run, case: Case, exercise: Exercise) -> Run:
@@ -18,7 +18,7 @@ def with_asked_files(run: Run, case: Case, exercise: Exercise) -> Run:
     if case.writes:
         asked = tuple((name, text) for name, text in written if name in dict(case.writes))
     else:
-        keeps_text = not _CHANCE.search(exercise.reference)
+        keeps_text = not depends_on_chance(exercise.reference)
         asked = tuple((name, text * keeps_text) for name, text in written if _is_asked(name, case, exercise))
     return replace(run, transcript=replace(run.transcript, files=asked))
 

@@ -1,5 +1,6 @@
 """Which files an exercise asks its students to write. The teacher's own versions of these must not be supplied."""
 
+import builtins
 import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
@@ -107,7 +108,7 @@ def examples_in(source: str, asked: AskedFiles, all_are_examples: bool) -> Itera
     claimed = set()
     for module in map(module_name, asked.others):
         for case in plain_examples(source, module, all_are_examples=all_are_examples):
-            name = re.findall(r"\w+(?=\()", re.sub(r"^print\((?:repr\()?", "", case.call))[0]
+            name = next((one for one in re.findall(r"\w+(?=\()", case.call) if not hasattr(builtins, one)), "")
             if re.search(rf"\b{module}\.{name}\(|from {module} import +(?:\([^()]*|.*)\b{name}\b", source):
                 claimed.add(case)
                 yield replace(case, call=f"from {module} import {name}\n{case.call}")

@@ -11,6 +11,7 @@ from misstep.features.inputs.suite import suite_for
 from misstep.features.judging.judge import judge
 from misstep.features.judging.running import run_in_exercise
 from misstep.features.judging.tests import Origin
+from misstep.features.program.chance import depends_on_chance
 from misstep.features.program.comparison import Comparison
 from misstep.features.program.program import Program
 from misstep.pipelines.data.columns import listed
@@ -18,9 +19,6 @@ from misstep.pipelines.data.dataset import Dataset, Problem
 from misstep.pipelines.labelling.course_tests import course_tests
 from misstep.pipelines.labelling.outcome import outcome_of
 from misstep.pipelines.support import progress
-
-_NAMES_OF_CHANCE = frozenset({"random", "secrets", "uuid"})
-_CLOCKS = (".now()", ".today()", "time.time()")
 
 
 def prepared(dataset: Dataset, engine: Engine, dry_run: EngineChoice) -> Dataset:
@@ -112,7 +110,7 @@ def _with_made_up_tests(problem: Problem, dry_run: EngineChoice) -> Problem:
 
 def _answered(problem: Problem, engine: Engine) -> Problem:
     exercise, tests = problem.exercise, list(problem.tests)
-    if _depends_on_chance(exercise.reference):
+    if depends_on_chance(exercise.reference):
         return problem.left_unjudged("its tests state no output, and its reference depends on chance or the date")
     if exercise.compare == Comparison.REGEX:
         return problem.left_unjudged("a test has no pattern")
@@ -127,11 +125,6 @@ def _answered(problem: Problem, engine: Engine) -> Problem:
         tests[position] = replace(tests[position], expected=shown(run.transcript, comparison))
     examples = (*exercise.examples, *(tests[position] for position, is_example in problem.unanswered if is_example))
     return replace(problem, exercise=replace(exercise, examples=examples), tests=tuple(tests), unanswered=())
-
-
-def _depends_on_chance(reference: str) -> bool:
-    words = {text for _, text in Program(reference).tokens}
-    return bool(words & _NAMES_OF_CHANCE and "seed" not in words) or any(clock in reference for clock in _CLOCKS)
 
 
 def _passed_by_reference(problem: Problem, engine: Engine) -> Problem:

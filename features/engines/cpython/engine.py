@@ -62,6 +62,8 @@ class CPythonEngine:
             runs += more
             budget -= sum(run.steps for run in more)
             go_on &= not options.stop_at_crash or runs[-1].end is End.FINISHED or runs[-1].fails_test_assertion
+            go_on &= not (options.stop_if_first_raises and runs[0].end is End.RAISED)
+            options = replace(options, stop_if_first_raises=False)
         return made_by(self.name, runs)
 
     def _run_some(

@@ -146,6 +146,7 @@ def counted_request(
         "marks": _marks(options),
         "budget": budget,
         "stop_at_crash": options.stop_at_crash,
+        "stop_if_first_raises": options.stop_if_first_raises,
     }
     return request, lines
 

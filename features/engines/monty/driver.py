@@ -37,7 +37,7 @@ def _m_trace(number, most):
     _m_lines, _m_steps, _m_stuck, _m_hits, _m_log = lines[::-1], iter(range(1, limit)), False, set(), []
     _m_fuel = _m_chain(_m_steps, map(_m_stop, _m_repeat(0)))
     _m_main(call)
-def _m_run(budget, stop_at_crash):
+def _m_run(budget, stop_at_crash, stop_if_first_raises):
     for number in range(len(_m_jobs)):
         end = message = ''
         try:
@@ -49,6 +49,8 @@ def _m_run(budget, stop_at_crash):
               '\\n'.join(_m_log), sep={FIELD!r}, end={RECORD!r})
         budget -= steps + _m_load
         if budget < 0 or (stop_at_crash and (end or _m_stuck)):
+            break
+        if stop_if_first_raises and number == 0 and end and not _m_stuck:
             break
 """
 

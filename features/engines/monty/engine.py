@@ -59,8 +59,9 @@ def _run(script: Script, jobs: Sequence[Job], options: RunOptions, seconds: floa
         opening += f"{INDENT}if 0: {' = '.join(sorted(shared))} = 0\n"
     opening = driver.driver_for(words) + opening + before.text
     numbers = {call: number for number, call in enumerate(calls)}
+    stops = f"{options.stop_at_crash}, {options.stop_if_first_raises}"
     results = session.execute(
-        f"{opening}{script.text}{after.text}_m_run(_m_budget, {options.stop_at_crash})\n",
+        f"{opening}{script.text}{after.text}_m_run(_m_budget, {stops})\n",
         [(_input_lines(job.case.stdin), numbers[job.case.call], job.steps, job.supplies) for job in jobs],
         options.budget,
         options.lines,

@@ -174,3 +174,14 @@ def test_a_turtle_draws_with_no_screen():
     assert (misspelt.run.exception, misspelt.run.line) == ("AttributeError", 4)
     [crooked] = failures(SQUARE.replace("90", "45"), reference=SQUARE)
     assert crooked.difference == "wrong-file"
+
+
+@pytest.mark.parametrize("opening", ["", "import sys, string\n"], ids=["plain", "in real Python"])
+def test_an_exception_on_the_first_example_ends_the_dry_run(opening):
+    exercise = Exercise(reference=LEAP, examples=[Case("2024\n", expected="leap")])
+
+    def trials(code):
+        return dry_run(Submission(opening + code + "\nset()" * bool(opening), exercise), DEFAULT_ENGINE.engine()).trials
+
+    assert [trial.run.exception for trial in trials("print(1 / (int(input()) - 2024))")] == ["ZeroDivisionError"]
+    assert len(trials("print(1 / (int(input()) - 2000))")) > 5

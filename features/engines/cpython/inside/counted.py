@@ -55,11 +55,12 @@ class CountedHarness:
     def run(self, report: int) -> None:
         self._report = report
         budget, began = self._request["budget"], cpu_time()
-        for job in self._request["jobs"]:
+        for number, job in enumerate(self._request["jobs"]):
             self._start(job)
             ending = self._execute(job)
             budget -= self._end(*ending)
             stopped = self._request["stop_at_crash"] and ending[0] != FINISHED
+            stopped |= self._request["stop_if_first_raises"] and not number and ending[0] == RAISED
             if not remove_files(self._scratch) or stopped or budget < 0:
                 return
             if cpu_time() - began > self._time_limit:
