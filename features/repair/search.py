@@ -21,7 +21,7 @@ from misstep.features.repair.edits.ranking import ALL_RULES, likely_changes, rul
 from misstep.features.repair.sifting import Budget, is_long, sift, spread
 from misstep.features.repair.standard import Standard, is_right
 from misstep.features.repair.suspicion import suspicion_of
-from misstep.features.repair.tricks import is_trick
+from misstep.features.repair.tricks import is_long_shot, is_trick
 
 MOST_CHANGED_LINES = 4
 _BUDGET = 1_500_000  # steps
@@ -148,6 +148,8 @@ class _Step:
         changes = likely_changes(draft, rules_for(draft, ALL_RULES), most, suspicion_of(draft, static, trials))
         if any(change.borrows for change in lead.changes):  # or the reference would come in line by line
             changes = [change for change in changes if not change.borrows]
+        if any(is_long_shot(change) and not change.borrows for change in lead.changes):
+            changes = [change for change in changes if change.borrows or not is_long_shot(change)]
         for batch in _batches(changes):
             hopeful = self._passing_first(draft, batch, failing[0])
             for change in self._passing_others(draft, hopeful, others, passing)[:_MOST_PROOFS]:

@@ -19,8 +19,13 @@ def is_trick(draft: Draft, change: Change, program: Program, verdict: Verdict) -
     # Among many rare changes, one is bound to fit a few short outputs.
     has_data = any(trial.case.stdin or trial.case.call for trial in checked) or "open" in draft.index.reads
     is_short = sum(len(trial.case.expected) for trial in checked) < _ENOUGH_OUTPUT
+    return has_data and is_short and is_long_shot(change)
+
+
+def is_long_shot(change: Change) -> bool:
+    """Nothing but the runs speaks for it. Two of these that pass together were more likely fitted than found."""
     is_rare = change.weight < _COMMON_MISTAKE or change.cause == "wrong-constant"
-    return has_data and is_short and is_rare and not change.nears_reference
+    return is_rare and not change.nears_reference
 
 
 def is_of_condition(draft: Draft, change: Change) -> bool:
