@@ -175,6 +175,8 @@ def _no_attribute(raised: _RaisingLine) -> Advice:
     kind, name = raised.found.groups()
     owners = [node.value for node in raised.nodes if isinstance(node, ast.Attribute) and node.attr == name]
     owner = raised.only(owners, "a value")
+    if raised.found.string.startswith("module "):
+        return advise("no-such-attribute", "module", module=kind, name=name)
     if kind == "NoneType":
         return advise("none-as-value", name=name, what=owner)
     if near := similar_names(name, dir(getattr(builtins, kind, object))):

@@ -3,6 +3,7 @@
 import ast
 
 from misstep.features.judging.verdict import Verdict
+from misstep.features.program.nodes import same
 from misstep.features.program.program import Program
 from misstep.features.repair.edits.draft import Change, Draft
 
@@ -13,6 +14,8 @@ _COMMON_MISTAKE = 4.5  # a weight
 
 def is_trick(draft: Draft, change: Change, program: Program, verdict: Verdict) -> bool:
     """`program` is the draft after the change, and `verdict` is on that."""
+    if any(map(_does_nothing, program.index.all(ast.Assign))) and not any(map(_does_nothing, draft.all(ast.Assign))):
+        return True
     checked = [trial for trial in verdict.trials if trial.test.outputs]
     if len(checked) >= _ENOUGH_TESTS:
         return _closes_a_branch(draft, change, program, verdict)
@@ -31,6 +34,11 @@ def is_long_shot(change: Change) -> bool:
 def is_of_condition(draft: Draft, change: Change) -> bool:
     """Only for such a change must the verdict have branches."""
     return not change.evident and any(node.lineno == change.line for node in draft.all(ast.If, ast.While))
+
+
+def _does_nothing(assignment: ast.Assign) -> bool:
+    """As `n = n`, which is a removal in disguise."""
+    return same(assignment.targets[0], assignment.value)
 
 
 def _closes_a_branch(draft: Draft, change: Change, program: Program, verdict: Verdict) -> bool:

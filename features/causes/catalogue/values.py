@@ -41,7 +41,7 @@ CAUSES = (
         "uses `{operator}` on {kind} and {other}, which do not go together",
         CauseExample("print([1] + 2)"),
         variants={
-            "joined": "joins {kind} to another kind of value with `+`",
+            "joined": "adds {kind} to a list, a tuple or text with `+`, which joins only two of one kind",
             "bad-operands": "applies {operator} to {kind} and {other}, which do not go together",
             "append": "applies + to {kind} and {other}: did you mean to add one item, with append()?",
             "power": "applies ^ to a decimal number: did you mean a power, `**`?",
