@@ -16,7 +16,7 @@ from misstep.features.program.comparison import Comparison
 from misstep.features.program.program import Program
 from misstep.features.program.submission import Case, Submission
 
-_FRESH_TESTS = 24
+_FRESH_TESTS, _FEW_TESTS = 24, 5
 
 
 def is_right(trial: Trial) -> bool:
@@ -49,6 +49,11 @@ class Standard:
         return (
             judge(program, replace(self.tests.only(tests), options=options), self.engine) if program.tree else Verdict()
         )
+
+    def with_few_tests(self, *first: Test) -> "Standard":
+        """Enough to see what kind of error comes next, which is no advice and no fix."""
+        tests = self.ordinary_tests or self.tests.each
+        return replace(self, tests=self.tests.only([*first, *tests[:: max(len(tests) // _FEW_TESTS, 1)]]))
 
     def without_edge_cases(self) -> "Standard":
         return replace(self, tests=self.tests.only(self.ordinary_tests))

@@ -2,6 +2,7 @@
 
 import ast
 
+from misstep.features.judging.trials import Trial
 from misstep.features.judging.verdict import Verdict
 from misstep.features.program.nodes import same
 from misstep.features.program.program import Program
@@ -9,6 +10,7 @@ from misstep.features.repair.edits.draft import Change, Draft
 
 _ENOUGH_TESTS = 3
 _ENOUGH_OUTPUT = 25  # characters
+_TIMES_THE_ANSWER, _WORDS_AROUND = 2, 80  # the second is in characters
 _COMMON_MISTAKE = 4.5  # a weight
 
 
@@ -17,6 +19,8 @@ def is_trick(draft: Draft, change: Change, program: Program, verdict: Verdict) -
     if any(map(_does_nothing, program.index.all(ast.Assign))) and not any(map(_does_nothing, draft.all(ast.Assign))):
         return True
     checked = [trial for trial in verdict.trials if trial.test.outputs]
+    if checked and all(map(_buries_the_answer, checked)) and len(draft.actual) < len(checked[0].run.transcript.answer):
+        return True
     if len(checked) >= _ENOUGH_TESTS:
         return _closes_a_branch(draft, change, program, verdict)
     # Among many rare changes, one is bound to fit a few short outputs.
@@ -34,6 +38,11 @@ def is_long_shot(change: Change) -> bool:
 def is_of_condition(draft: Draft, change: Change) -> bool:
     """Only for such a change must the verdict have branches."""
     return not change.evident and any(node.lineno == change.line for node in draft.all(ast.If, ast.While))
+
+
+def _buries_the_answer(trial: Trial) -> bool:
+    """A lenient grader only looks for the answer in the output, so to print everything would pass."""
+    return len(trial.run.transcript.answer) > _TIMES_THE_ANSWER * len(trial.case.expected) + _WORDS_AROUND
 
 
 def _does_nothing(assignment: ast.Assign) -> bool:

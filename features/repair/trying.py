@@ -20,10 +20,11 @@ from misstep.features.repair.standard import Standard, is_right
 from misstep.features.repair.suspicion import suspicion_of
 from misstep.features.repair.tricks import is_of_condition, is_trick
 
-_CHANGES_TRIED = 32
+_CHANGES_TRIED, _CHANGES_OF_A_LONG_PROGRAM = 20, 48
+_CHANGES_OF_A_CRASH = 12  # it says much of where to look, so the first few nearly always hold the mend
 _CHANGES_JUDGED = 3
 _FURTHER_TESTS = 4
-_LONG_PROGRAM = 14  # statements; from there on, a run that shows which lines to suspect pays for itself
+_LONG_PROGRAM = 18  # statements; from there on, a run that shows which lines to suspect pays for itself
 _BUDGET = 70_000  # steps
 _COMMON_MISTAKE, _TELLING_MISTAKE = 6, 8  # weights
 _SOME, _MOST = 0.25, 0.7  # of the inputs that failed
@@ -53,7 +54,7 @@ def past_crash(standard: Standard, draft: Draft) -> Tried | None:
     likeliest = likely_changes(draft, RULES_BY_EXCEPTION.get(draft.exception, ()), 1, {})
     if test is None or not likeliest:
         return None
-    trying = _Trying(standard, draft, test)
+    trying = _Trying(standard.with_few_tests(test), draft, test)
     return tried if trying.is_useful(tried := trying.judged(likeliest[0])) else None
 
 
@@ -76,7 +77,8 @@ class _Trying:
                 return first
         is_long = len(draft.statements) >= _LONG_PROGRAM and not draft.exception and draft.symptom != "does-not-end"
         suspicion = suspicion_of(draft, static, self._before.trials if is_long else ())
-        changes = likely_changes(draft, rules_for(draft, COMMON_RULES), _CHANGES_TRIED * (1 + is_long), suspicion)
+        most = _CHANGES_OF_A_LONG_PROGRAM if is_long else _CHANGES_OF_A_CRASH if draft.line else _CHANGES_TRIED
+        changes = likely_changes(draft, rules_for(draft, COMMON_RULES), most, suspicion)
         if not self._test.outputs:  # no output can confirm a change, so the code itself must
             changes = [change for change in changes if change.evident]
         sifted = sift(self._standard, draft, changes, [self._test], self._budget)

@@ -111,7 +111,7 @@ def _fix_of_excused_failure(model: Predictor, classification: Classification) ->
 def _run_until_one_passes(standard: Standard, edited: list[Submission]) -> list[Classification]:
     classifications = []
     for submission in edited:
-        verdict = standard.verdict_on(submission.program, standard.ordinary_tests or standard.tests.each)
+        verdict = standard.verdict_on(submission.program, standard.with_few_tests().tests.each)
         classifications.append(_classified(submission, verdict))
         if classifications[-1].label == NO_ERROR:
             break
