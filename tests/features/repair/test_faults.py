@@ -61,8 +61,8 @@ def test_a_common_mistake_gets_its_line_and_its_name(task, code, line, cause):
     submission = Submission(code, task)
     shown = DryRun().measure(submission).findings[0]
     found = explained(submission, standard_of(task), shown, [], search_for_fix=False).finding
-    assert (found.line, found.cause, found.case) == (line, cause, shown.case)
-    assert "hush" not in found.message
+    assert (found.mend.line, found.mend.mistake.cause, found.case) == (line, cause, shown.case)
+    assert "hush" not in found.message_with_change
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])
