@@ -28,7 +28,7 @@ from misstep.pipelines.overview.summary import summarise
 from misstep.pipelines.report.overview import render_overview
 from misstep.pipelines.support.engines import DEFAULT_ENGINE
 
-STUDENTS, EXERCISES, PROGRAMS_EACH, MOST_ATTEMPTS = 500, 20, 40, 5
+STUDENTS, EXERCISES, PROGRAMS_EACH, MOST_ATTEMPTS = 500, 20, 25, 5
 MOST_SECONDS = 2
 NEXT_FRAME = "new Promise(drawn => requestAnimationFrame(() => setTimeout(drawn)))"
 

@@ -4,6 +4,7 @@ import io
 import os
 import shutil
 import unicodedata
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -36,6 +37,8 @@ def browser():
 def open_page(browser, tmp_path_factory):
     """Opens a file, or a text of HTML. The module fails if a page fetches anything, or logs an error."""
     complaints = []
+    # A context is slow to start, so pages share one.
+    context_for = cache(lambda scripts: browser.new_context(java_script_enabled=scripts, offline=True))
 
     def note_request(request):
         if not (
@@ -47,7 +50,8 @@ def open_page(browser, tmp_path_factory):
         if not isinstance(source, Path):
             text, source = source, tmp_path_factory.mktemp("page") / "index.html"
             source.write_text(text, encoding="utf-8")
-        page = browser.new_page(viewport={"width": width, "height": 720}, java_script_enabled=scripts, offline=True)
+        page = context_for(scripts).new_page()
+        page.set_viewport_size({"width": width, "height": 720})
         page.on("request", note_request)
         page.on("pageerror", lambda error: complaints.append(error.message))
         page.on("console", lambda message: message.type == "error" and complaints.append(message.text))

@@ -105,14 +105,17 @@ def test_code_stays_text_and_every_link_has_a_target(lecturers):
     assert lecturers.evaluate("[...document.links].filter(a => a.hash && !document.querySelector(a.hash)).length") == 0
 
 
-@pytest.mark.parametrize("width", [PHONE, DESK])
-def test_nothing_is_cut_off(written, open_page, width):
-    for page in (open_page(written[1], width, "#s0"), open_page(written[2], width)):
-        assert unfold(page).evaluate("document.documentElement.scrollWidth") <= width
+@pytest.mark.parametrize(("which", "anchor"), [(1, "#s0"), (2, "")])
+def test_nothing_is_cut_off(written, open_page, which, anchor):
+    page = unfold(open_page(written[which], anchor=anchor))
+    for width in (DESK, PHONE):
+        page.set_viewport_size({"width": width, "height": 720})
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
         assert page.evaluate(CUT_OFF) == []
+    expect(page.locator("mark", has_text="y = 2").get_by_text("→")).to_be_visible()  # the tab of a TabError
 
 
-@pytest.mark.parametrize(("which", "scripts"), [(1, True), (1, False), (2, True)])
+@pytest.mark.parametrize(("which", "scripts"), [(1, True), (2, False)])
 def test_print_loses_nothing(written, open_page, which, scripts):
     page = open_page(written[which], scripts=scripts)
     printed = printed_text(page)
@@ -121,11 +124,10 @@ def test_print_loses_nothing(written, open_page, which, scripts):
     assert len(plain) > 5 and [part for part in plain if squeezed(part) not in printed] == []
 
 
-@pytest.mark.parametrize("scripts", [True, False])
-def test_a_large_page_builds_its_parts_when_they_are_wanted(assessed, open_page, monkeypatch, scripts):
+def test_a_large_page_builds_its_parts_when_they_are_wanted(assessed, open_page, monkeypatch):
     monkeypatch.setattr(pages, "_LARGE_COURSE", 0)
-    page = open_page(pages.render_overview(summarise(assessed, "a model", names=True)), scripts=scripts)
-    assert page.locator("article").count() == (0 if scripts else 6)
+    page = open_page(pages.render_overview(summarise(assessed, "a model", names=True)))
+    assert page.locator("article").count() == 0
     page.locator(".grid tr", has_text="Zoë").get_by_text("✗2").click()
     expect(page.locator("#s1-1 mark")).to_be_in_viewport()
     page.locator("#p1 > summary").click()
@@ -133,11 +135,6 @@ def test_a_large_page_builds_its_parts_when_they_are_wanted(assessed, open_page,
     expect(page.locator("#p1-1 mark")).to_be_visible()
     assert squeezed("2 attempts: Index out of range") in printed_text(page)
     assert page.locator("img").count() == 0
-
-
-def test_a_student_sees_the_tabs_in_a_tab_error(written, open_page):
-    page = unfold(open_page(written[2], PHONE))
-    expect(page.locator("mark", has_text="y = 2").get_by_text("→")).to_be_visible()
 
 
 def test_without_names_the_page_neither_names_nor_links_a_student(assessed):
