@@ -41,6 +41,8 @@ def finding_of(program: Program, case: Case, run: Run, expected: Transcript, com
         advice = explain(program, run.line, run.exception, run.message).without_hint()
         if case.call and run.line is None and run.exception in _OF_A_VALUE:
             advice = _in_test(advice, run)
+        elif advice.cause == "reads-too-much" and not case.stdin and not run.unit:  # a unit test may supply its own
+            advice = advise("reads-too-much", "no-input")
         return Finding(run.exception, run.line, advice, True, case, actual, complaint=run.message)
     if run.end is End.UNFINISHED:
         return Finding(None, run.line, advise("does-not-end"), False, case, actual[:_OUTPUT_OF_ENDLESS_RUN])

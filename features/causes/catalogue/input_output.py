@@ -10,6 +10,7 @@ CAUSES = (
         CauseExample("a = input()\nb = input()\nprint(a, b)", stdin="1 2\n", expected="1 2"),
         variants={
             "reads-past-input": "reads input line {line}, but the input has only {lines}",
+            "no-input": "calls input(), but the task gives the program nothing to read",
             "reads-for-ever": "starts a loop that reads input and never stops: is a `break` missing?",
         },
     ),

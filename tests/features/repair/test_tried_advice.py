@@ -79,6 +79,12 @@ def test_where_no_edit_helps_only_what_happened_is_said():
     assert (finding.mend, finding.message_with_change) == (None, "asks for `a[5]`, which is not there")
 
 
+def test_an_exercise_that_reads_nothing_is_not_told_how_to_read():
+    code = "def f(n):\n    return 2 * n\nprint(f(int(input())))"
+    said = explanation_of(code, [{"call": "print(f(2))", "expected": "4"}]).finding.message_with_change
+    assert said.startswith("calls input(), but the task gives the program nothing to read; it runs as soon as")
+
+
 def test_with_no_output_to_check_only_an_evident_edit_is_advised():
     assert explanation_of("total = 1\nprint(totla)").finding.mend.effect is Effect.RUNS
     assert explanation_of("total = 1\nprint(speed)").finding.mend is None
