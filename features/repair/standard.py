@@ -128,4 +128,9 @@ def _likely_comparison(suite: Suite, program: Program, differs_strictly: bool) -
     transcripts = [probe.reference.transcript for probe in suite.probes[:1] if probe.reference]
     is_lenient = any(one.has_returned_values or PROMPT in one.marked for one in transcripts)
     is_lenient |= any(call.args for call in program.index.calls.get("input", ()))
-    return suite.comparisons[-1 if is_lenient and not differs_strictly else 0]
+    if differs_strictly or not is_lenient:
+        return suite.comparisons[0]
+    # A number may stand among a student's own words. An answer that is words must be those words, and no others.
+    is_number = any(sign.isdigit() for one in transcripts for sign in one.answer) or not transcripts
+    fitting = [way for way in suite.comparisons if is_number or way is not Comparison.CONTAINS]
+    return (fitting or suite.comparisons)[-1]

@@ -84,7 +84,7 @@ _FITTING = {
 # A student who makes one of these mistakes in one place tends to make it in the others too.
 _HABITS = frozenset({
     "bound-off-by-one", "caret-as-power", "function-not-called", "identity-of-literal", "if-for-elif", "missing-call",
-    "never-equal", "no-effect", "wrong-case", "wrong-comparison", "wrong-function", "wrong-operator", "wrong-text",
+    "never-equal", "no-effect", "wrong-case", "wrong-function", "wrong-operator", "wrong-text",
 })  # fmt: skip
 _COMPARED_FOR_EACH_KEPT = 2.5
 _FITS_THE_SYMPTOM = 3
