@@ -33,12 +33,12 @@ _STRUCTURAL_RULES: tuple[Rule, ...] = (
     statement_changes.indentation,
     statement_changes.results,
     statement_changes.keywords,
+    statement_changes.order,
 )
 COMMON_RULES: tuple[Rule, ...] = (
     *_STRUCTURAL_RULES,
     statement_changes.missing_statements,
     statement_changes.extra_statements,
-    statement_changes.order,
     statement_changes.empty_arguments,
     operator_changes.updates,
     operator_changes.comparisons,
