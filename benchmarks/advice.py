@@ -11,8 +11,8 @@ from collections import Counter
 
 from folds import fold_of
 
+from misstep.features.edits.syntax_reasons import explain_failure
 from misstep.features.program.program import Program
-from misstep.features.repair.edits.syntax_reasons import explain_failure
 from misstep.pipelines import load_data
 
 GENERIC = "invalid-syntax"

@@ -3,9 +3,9 @@
 import re
 
 from misstep.features.causes.measurement import Measurement
+from misstep.features.edits.syntax_reasons import explain_failure
 from misstep.features.families.base import Family
 from misstep.features.program.submission import Submission
-from misstep.features.repair.edits.syntax_reasons import explain_failure
 
 _PARTICULARS = re.compile(r"\(U\+\w+\)|\(detected at.*|\d+|'[^\x00-\x7f]'|(?<=name )'\w+'|(?<=argument )'\w+'")
 

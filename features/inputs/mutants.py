@@ -3,16 +3,15 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from misstep.features.edits import operator_changes, statement_changes, switching, value_changes
+from misstep.features.edits.draft import Draft
+from misstep.features.edits.omissions import omissions
 from misstep.features.engines.engine import End, Job
 from misstep.features.engines.matching import matches
 from misstep.features.inputs.probe import Probe, interleaved
 from misstep.features.inputs.reference import Reference
 from misstep.features.program.comparison import Comparison
 from misstep.features.program.edit import Splices, spliced
-from misstep.features.repair import switching
-from misstep.features.repair.edits import operator_changes, statement_changes, value_changes
-from misstep.features.repair.edits.draft import Draft
-from misstep.features.repair.edits.omissions import omissions
 
 _SLIPS = (
     operator_changes.comparisons,

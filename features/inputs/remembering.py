@@ -20,7 +20,7 @@ from misstep.features.program.submission import Case
 
 def remembered_deciding_inputs(pool: Pool, chosen: Sequence[Probe]) -> Deciding:
     exercise = replace(pool.reference.exercise, statement="")  # what it gave is among the chosen inputs
-    key = ascii((exercise, [probe.case for probe in chosen], source_digest("features/inputs/*")))
+    key = ascii((exercise, [probe.case for probe in chosen], source_digest("features/**/*.py")))
     path = cache_folder() / "inputs" / f"{hashlib.blake2b(key.encode(), digest_size=16).hexdigest()}.json"
     with suppress(OSError, ValueError, TypeError):
         rows, killed, mutants = json.loads(path.read_bytes())

@@ -13,7 +13,7 @@ To run every change on every test would take minutes, so they are narrowed down:
    the lines that feed a crash, and those that failing runs reach and passing runs do not. Trees that were trained on
    the starter corpus to do this ranked real courses' changes no better, so there are none.
 3. `sifting.py` tries the changes on one failing test, and those that mend it on a few more. Starting an engine costs
-   more than such a run, so `switching.py` joins many changes into one program.
+   more than such a run, so `edits/switching.py` joins many changes into one program.
 4. Only the few that are left are judged on all the tests, each as a program of its own. Nothing else counts, and
    `tricks.py` turns down those that pass without explaining anything.
 

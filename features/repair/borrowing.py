@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
+from misstep.features.edits.borrowed_statements import Alignment, size_of
 from misstep.features.program.program import Program, parse
-from misstep.features.repair.edits.borrowed_statements import Alignment, size_of
 
 _MOST_TAKEN_BACK = 10  # differences; each costs a run
 _ALWAYS_SMALL = 4  # lines

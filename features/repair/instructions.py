@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Postfix, Prefix
 
+from misstep.features.edits.differences import changed_rows
+from misstep.features.edits.statement import STRING_OR_COMMENT, margin_of
 from misstep.features.program.lexer import with_line_feeds
 from misstep.features.program.program import Program
 from misstep.features.program.several_files import files_in
-from misstep.features.repair.edits.differences import changed_rows
-from misstep.features.repair.edits.statement import STRING_OR_COMMENT, margin_of
 
 _LONGEST_WHOLE_LINE = 64  # characters; of a longer one, only the part that changes is quoted
 _MOST_PIECES_AROUND = 6

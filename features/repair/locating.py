@@ -12,12 +12,12 @@ from misstep.features.causes.output_advice import LAYOUT
 from misstep.features.defects import conditions, logic, loop_logic
 from misstep.features.defects.from_flow import flow_findings
 from misstep.features.defects.snippet import snippet_of
+from misstep.features.edits.differences import lines_touched
+from misstep.features.edits.draft import Change, Draft
 from misstep.features.program.lookup import looks_answers_up
 from misstep.features.program.nodes import LOOPS, last_line
 from misstep.features.program.program import Program
 from misstep.features.program.submission import Submission
-from misstep.features.repair.edits.differences import lines_touched
-from misstep.features.repair.edits.draft import Change, Draft
 from misstep.features.repair.instructions import instruction
 from misstep.features.repair.search import Mended, search
 from misstep.features.repair.standard import Standard

@@ -8,6 +8,9 @@ from typing import NamedTuple
 from rapidfuzz import fuzz
 
 from misstep.features.causes.findings import Finding
+from misstep.features.edits.differences import count_changed, each_undone, lines_touched
+from misstep.features.edits.draft import Change, Draft
+from misstep.features.edits.ranking import ALL_RULES, likely_changes, rules_for
 from misstep.features.engines.engine import End
 from misstep.features.engines.matching import shown
 from misstep.features.judging.judge import judge
@@ -15,9 +18,6 @@ from misstep.features.judging.tests import Origin, Test
 from misstep.features.judging.trials import Mark, Trial
 from misstep.features.program.edit import apply
 from misstep.features.program.program import Program
-from misstep.features.repair.edits.differences import count_changed, each_undone, lines_touched
-from misstep.features.repair.edits.draft import Change, Draft
-from misstep.features.repair.edits.ranking import ALL_RULES, likely_changes, rules_for
 from misstep.features.repair.sifting import Budget, is_long, sift, spread
 from misstep.features.repair.standard import Standard, is_right
 from misstep.features.repair.suspicion import suspicion_of

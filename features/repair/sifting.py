@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from misstep.features.edits import switching
+from misstep.features.edits.draft import Change, Draft
 from misstep.features.engines.auto import engine_for_edits
 from misstep.features.engines.engine import End, Job, Run, RunOptions
 from misstep.features.judging.running import run_in_exercise
 from misstep.features.judging.tests import Test
 from misstep.features.judging.trials import Trial
-from misstep.features.repair import switching
-from misstep.features.repair.edits.draft import Change, Draft
 from misstep.features.repair.standard import Standard
 
 _LONG_RUN = 200  # steps

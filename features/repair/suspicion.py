@@ -6,9 +6,9 @@ import re
 from collections.abc import Sequence
 
 from misstep.features.causes.findings import Finding
+from misstep.features.edits.draft import Draft
 from misstep.features.judging.trials import Mark, Trial
 from misstep.features.program.nodes import last_line, line_of, names_in
-from misstep.features.repair.edits.draft import Draft
 
 _NEVER_IN_A_FAILURE = 0.3  # not 0, since moving such a line can still matter
 _WITH_A_FINDING = 1.5

@@ -2,11 +2,11 @@
 
 import ast
 
+from misstep.features.edits.draft import Change, Draft
 from misstep.features.judging.trials import Trial
 from misstep.features.judging.verdict import Verdict
 from misstep.features.program.nodes import same
 from misstep.features.program.program import Program
-from misstep.features.repair.edits.draft import Change, Draft
 
 _ENOUGH_TESTS = 3
 _ENOUGH_OUTPUT = 25  # characters

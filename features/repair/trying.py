@@ -5,6 +5,9 @@ from typing import NamedTuple
 
 from misstep.features.causes.findings import Finding
 from misstep.features.causes.mend import Effect
+from misstep.features.edits.draft import Change, Draft
+from misstep.features.edits.ranking import COMMON_RULES, likely_changes, rules_for
+from misstep.features.edits.runtime_repairs import RULES_BY_EXCEPTION
 from misstep.features.engines.engine import End
 from misstep.features.judging.tests import Test
 from misstep.features.judging.trials import Mark, Trial
@@ -12,9 +15,6 @@ from misstep.features.judging.verdict import Verdict
 from misstep.features.program.caching import cached_property
 from misstep.features.program.edit import apply
 from misstep.features.program.program import Program, parse
-from misstep.features.repair.edits.draft import Change, Draft
-from misstep.features.repair.edits.ranking import COMMON_RULES, likely_changes, rules_for
-from misstep.features.repair.edits.runtime_repairs import RULES_BY_EXCEPTION
 from misstep.features.repair.sifting import Budget, sift, spread
 from misstep.features.repair.standard import Standard, is_right
 from misstep.features.repair.suspicion import suspicion_of

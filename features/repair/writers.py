@@ -8,6 +8,7 @@ from rapidfuzz.distance import Prefix
 
 from misstep.features.causes.catalogue import advise
 from misstep.features.causes.findings import Finding
+from misstep.features.edits.draft import Draft
 from misstep.features.engines.auto import engine_for_edits
 from misstep.features.engines.engine import End, RunOptions
 from misstep.features.engines.transcript import Transcript
@@ -15,7 +16,6 @@ from misstep.features.judging.running import run_in_exercise
 from misstep.features.program.edit import Splice, spliced
 from misstep.features.program.nodes import called_name, last_line
 from misstep.features.program.program import Program
-from misstep.features.repair.edits.draft import Draft
 from misstep.features.repair.standard import Standard
 
 _MARK = "\x1f\x06"

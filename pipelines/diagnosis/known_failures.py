@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from misstep.features.causes.findings import Finding
 from misstep.features.causes.mend import Mend
+from misstep.features.edits import syntax_repairs
 from misstep.features.engines.engine import End, Engine, Job, RunOptions
 from misstep.features.families.flow import Flow
 from misstep.features.inputs.suite import suite_for
@@ -17,7 +18,6 @@ from misstep.features.program.edit import apply
 from misstep.features.program.program import Program, parse
 from misstep.features.program.submission import Case, Exercise, Submission
 from misstep.features.repair.borrowing import Passes, borrowed_fix
-from misstep.features.repair.edits import syntax_repairs
 from misstep.features.repair.locating import explained
 from misstep.features.repair.standard import Standard, is_right, standard_for
 from misstep.pipelines.support.engines import EngineChoice

@@ -8,9 +8,9 @@ from typing import Any, TextIO
 from rich.console import Console
 from rich.text import Text
 
+from misstep.features.edits.differences import changed_rows
 from misstep.features.program.program import parse
 from misstep.features.program.submission import Case
-from misstep.features.repair.edits.differences import changed_rows
 from misstep.pipelines.data.places import line_places, part_name, with_places
 from misstep.pipelines.data.writing import CsvWriter
 from misstep.pipelines.diagnosis.detail import Detail

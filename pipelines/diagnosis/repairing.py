@@ -11,16 +11,16 @@ from typing import NamedTuple
 import numpy as np
 
 from misstep.features.causes.findings import Finding
+from misstep.features.edits import stepping, syntax_repairs
+from misstep.features.edits.draft import Draft
+from misstep.features.edits.ranking import likely_changes
+from misstep.features.edits.runtime_repairs import RULES_BY_EXCEPTION
 from misstep.features.judging.trials import Mark
 from misstep.features.judging.verdict import Verdict
 from misstep.features.program.edit import Edit, apply
 from misstep.features.program.lexer import with_line_feeds
 from misstep.features.program.program import Program, parse
 from misstep.features.program.submission import Submission
-from misstep.features.repair.edits import stepping, syntax_repairs
-from misstep.features.repair.edits.draft import Draft
-from misstep.features.repair.edits.ranking import likely_changes
-from misstep.features.repair.edits.runtime_repairs import RULES_BY_EXCEPTION
 from misstep.features.repair.locating import explained
 from misstep.features.repair.search import fix_of, search
 from misstep.features.repair.standard import Standard, standard_for

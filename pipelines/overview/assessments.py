@@ -8,13 +8,13 @@ from misstep.features.causes.catalogue import advise
 from misstep.features.causes.exception_advice import explain
 from misstep.features.causes.findings import Finding
 from misstep.features.causes.output_advice import difference
+from misstep.features.edits.syntax_reasons import explain_failure
 from misstep.features.judging.trials import Mark
 from misstep.features.judging.verdict import Verdict
 from misstep.features.program.comparison import Comparison
 from misstep.features.program.lookup import looks_answers_up
 from misstep.features.program.program import Program
 from misstep.features.program.submission import Exercise, Submission, comparable_output
-from misstep.features.repair.edits.syntax_reasons import explain_failure
 from misstep.pipelines.data.dataset import Dataset, Problem
 from misstep.pipelines.diagnosis.classification import Classification, classify
 from misstep.pipelines.diagnosis.records import RecordedOutcome, read_record

@@ -8,8 +8,8 @@ from functools import partial
 from rapidfuzz import fuzz, process
 
 from misstep.features.causes.findings import Finding
+from misstep.features.edits.borrowed_statements import outline
 from misstep.features.engines.unit_tests import tests_in_call
-from misstep.features.repair.edits.borrowed_statements import outline
 from misstep.pipelines.data.dataset import Dataset, Problem
 from misstep.pipelines.diagnosis.known_failures import Explained, KnownFailure, explain_all
 from misstep.pipelines.diagnosis.repairing import LONGEST_REPAIRED

@@ -4,8 +4,8 @@ import re
 from collections.abc import Hashable, Iterator
 from difflib import SequenceMatcher
 
+from misstep.features.edits.differences import changed_rows
 from misstep.features.program.program import parse
-from misstep.features.repair.edits.differences import changed_rows
 from misstep.pipelines.overview.attempts import StudentAttempt
 from misstep.pipelines.overview.quoting import Quoter
 from misstep.pipelines.overview.results import SharedFix

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 
 from misstep.features.causes.findings import Finding
 from misstep.features.causes.inputs_shown import shown_call
+from misstep.features.edits.differences import changed_rows
 from misstep.features.program.lexer import with_line_feeds
 from misstep.features.program.submission import Case, Files, comparable_output
-from misstep.features.repair.edits.differences import changed_rows
 from misstep.pipelines.data.dataset import Dataset
 from misstep.pipelines.data.places import line_places
 from misstep.pipelines.diagnosis.records import CUT_OFF

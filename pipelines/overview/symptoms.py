@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from misstep.features.repair.edits.differences import changed_rows
+from misstep.features.edits.differences import changed_rows
 from misstep.pipelines.data.places import line_places, with_places
 from misstep.pipelines.overview import titles
 from misstep.pipelines.overview.attempts import StudentAttempt, ranked, students_of

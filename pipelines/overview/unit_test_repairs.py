@@ -5,14 +5,14 @@ from dataclasses import replace
 from itertools import islice
 
 from misstep.features.causes.mend import Effect, Mend
+from misstep.features.edits.draft import Change, Draft
+from misstep.features.edits.ranking import ALL_RULES, likely_changes, rules_for
 from misstep.features.inputs.probe import interleaved
 from misstep.features.judging.tests import Tests
 from misstep.features.judging.verdict import Verdict
 from misstep.features.program.edit import apply
 from misstep.features.program.program import Program
 from misstep.features.repair.borrowing import Passes, borrowed_fix
-from misstep.features.repair.edits.draft import Change, Draft
-from misstep.features.repair.edits.ranking import ALL_RULES, likely_changes, rules_for
 from misstep.features.repair.instructions import instruction
 from misstep.features.repair.locating import stub_in
 from misstep.features.repair.sifting import Budget, sift, spread

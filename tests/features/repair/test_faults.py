@@ -2,6 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from misstep.features.edits.differences import count_changed, each_undone, lines_touched
+from misstep.features.edits.draft import Draft
+from misstep.features.edits.ranking import ALL_RULES, likely_changes
 from misstep.features.engines.choice import DEFAULT_ENGINE
 from misstep.features.engines.engine import End
 from misstep.features.families.dry_run import DryRun
@@ -9,9 +12,6 @@ from misstep.features.judging.judge import judge
 from misstep.features.program.edit import apply
 from misstep.features.program.program import Program
 from misstep.features.program.submission import Case, Exercise, Submission
-from misstep.features.repair.edits.differences import count_changed, each_undone, lines_touched
-from misstep.features.repair.edits.draft import Draft
-from misstep.features.repair.edits.ranking import ALL_RULES, likely_changes
 from misstep.features.repair.locating import explained
 from misstep.features.repair.search import search
 from misstep.features.repair.sifting import Budget, sift

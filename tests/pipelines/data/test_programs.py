@@ -4,8 +4,8 @@ import zipfile
 
 import pytest
 
+from misstep.features.edits.syntax_reasons import explain_failure
 from misstep.features.program.program import Program
-from misstep.features.repair.edits.syntax_reasons import explain_failure
 from misstep.pipelines.data.load import stream
 from misstep.pipelines.data.options import ReadOptions
 

@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeVar
 
 from misstep.features.causes.catalogue import Advice, advise
 from misstep.features.causes.findings import Finding
+from misstep.features.edits.reference import Reference, reference_of
 from misstep.features.flow.kinds import kinds_of_variable
 from misstep.features.flow.values import ITERABLE, NUMBERS
 from misstep.features.program.caching import cached_property
@@ -16,7 +17,6 @@ from misstep.features.program.layout import Layout, Placed
 from misstep.features.program.nodes import LOOPS, SYMBOLS, called_name, last_line, line_of, names_bound_in, names_in
 from misstep.features.program.program import Program
 from misstep.features.program.submission import Case
-from misstep.features.repair.edits.reference import Reference, reference_of
 
 Statement = TypeVar("Statement", bound=ast.stmt)
 _ATOMS = (ast.Name, ast.Constant, ast.Call, ast.Attribute, ast.Subscript, ast.List, ast.ListComp, ast.Dict)

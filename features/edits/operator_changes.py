@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from misstep.features.edits.draft import Change, Draft
 from misstep.features.program.edit import Splice, Splices
 from misstep.features.program.nodes import SYMBOLS, called_name, is_constant, literal, text_of
-from misstep.features.repair.edits.draft import Change, Draft
 
 # The operators that may have been meant in place of each, likeliest first.
 _MEANT = {

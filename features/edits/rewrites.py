@@ -8,11 +8,11 @@ from itertools import islice
 from typing import NamedTuple
 
 from misstep.features.causes.catalogue import Advice, advise
+from misstep.features.edits import slips
+from misstep.features.edits.slips import Slip
+from misstep.features.edits.statement import CLOSER, BrokenStatement, compiles_alone, masked
 from misstep.features.program.edit import Splice, spliced
 from misstep.features.program.spelling import similar_names
-from misstep.features.repair.edits import slips
-from misstep.features.repair.edits.slips import Slip
-from misstep.features.repair.edits.statement import CLOSER, BrokenStatement, compiles_alone, masked
 
 _LONGEST_STATEMENT = 600  # characters
 _MOST_COMPILED = 60

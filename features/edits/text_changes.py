@@ -7,9 +7,9 @@ from difflib import SequenceMatcher
 
 from rapidfuzz import fuzz
 
+from misstep.features.edits.draft import Change, Draft, together
 from misstep.features.program.edit import Splices
 from misstep.features.program.nodes import called_name, text_of
-from misstep.features.repair.edits.draft import Change, Draft, together
 
 _FIELD = re.compile(r"\{[^{}]*\}|%[.\d]*[sdf]")
 _SIMILAR_TEXT = 55  # of 100

@@ -1,7 +1,7 @@
 """Which rules may remove which exception."""
 
-from misstep.features.repair.edits import input_repairs, name_repairs, value_repairs
-from misstep.features.repair.edits.draft import Rule
+from misstep.features.edits import input_repairs, name_repairs, value_repairs
+from misstep.features.edits.draft import Rule
 
 _OF_NAMES = (name_repairs.undefined_name,)
 _OF_FILES = (input_repairs.files,)

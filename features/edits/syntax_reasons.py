@@ -9,9 +9,9 @@ import re
 from misstep.features.causes.catalogue import advise
 from misstep.features.causes.findings import Finding
 from misstep.features.causes.syntax_advice import explain_character, explain_complaint
+from misstep.features.edits.rewrites import rewrites
+from misstep.features.edits.statement import STRING_OR_COMMENT, BrokenStatement, statement_at
 from misstep.features.program.program import NOT_UTF8, CompileFailure, Program
-from misstep.features.repair.edits.rewrites import rewrites
-from misstep.features.repair.edits.statement import STRING_OR_COMMENT, BrokenStatement, statement_at
 
 _LONGEST_PROGRAM, _LONGEST_LINE = 20_000, 2_000  # characters; past these, only the complaint is explained
 # These say all that there is to say, or are about a statement's place and not its text.

@@ -17,12 +17,12 @@ from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
+from misstep.features.edits.draft import Change, Draft
+from misstep.features.edits.reference import shape
+from misstep.features.edits.statement import STRING_OR_COMMENT, margin_of, masked
 from misstep.features.program.edit import Splice, spliced
 from misstep.features.program.layout import Layout
 from misstep.features.program.program import Program
-from misstep.features.repair.edits.draft import Change, Draft
-from misstep.features.repair.edits.reference import shape
-from misstep.features.repair.edits.statement import STRING_OR_COMMENT, margin_of, masked
 
 MOST_BORROWED_LINES = 4
 _MOST_DIFFERENCES, _MOST_SETS = 10, 90

@@ -4,10 +4,10 @@ import ast
 import re
 from collections.abc import Iterator
 
+from misstep.features.edits.draft import Change, Draft
+from misstep.features.edits.name_repairs import renamed_definition
 from misstep.features.program.nodes import called_name, last_line, last_name, names_in
 from misstep.features.program.spelling import similar_names
-from misstep.features.repair.edits.draft import Change, Draft
-from misstep.features.repair.edits.name_repairs import renamed_definition
 
 _SPECIAL_METHODS = ("init", "str", "repr", "eq", "lt", "len", "add")
 _CONTAINERS = (ast.List, ast.Dict, ast.Set)

@@ -7,9 +7,7 @@ from small_course import course
 
 from misstep.features.causes.catalogue import advise
 from misstep.features.causes.findings import Finding
-from misstep.features.program.edit import apply
-from misstep.features.program.program import Program
-from misstep.features.repair.edits import (
+from misstep.features.edits import (
     borrowed_statements,
     item_changes,
     operator_changes,
@@ -19,8 +17,10 @@ from misstep.features.repair.edits import (
     text_changes,
     value_changes,
 )
-from misstep.features.repair.edits.draft import Draft
-from misstep.features.repair.edits.ranking import ALL_RULES, likely_changes
+from misstep.features.edits.draft import Draft
+from misstep.features.edits.ranking import ALL_RULES, likely_changes
+from misstep.features.program.edit import apply
+from misstep.features.program.program import Program
 
 LOOP = "t = 0\nfor x in a:\n    t += x\nprint(t)"
 SEARCH = "def f(a):\n    for x in a:\n        if x:\n            return True\n    return False"

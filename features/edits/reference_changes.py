@@ -8,12 +8,12 @@ from itertools import islice, permutations
 
 from rapidfuzz import fuzz
 
+from misstep.features.edits.draft import Change, Draft
+from misstep.features.edits.reference import shape
 from misstep.features.program.edit import spliced
 from misstep.features.program.layout import Layout
 from misstep.features.program.nodes import SYMBOLS, called_name, names_in
 from misstep.features.program.program import Program
-from misstep.features.repair.edits.draft import Change, Draft
-from misstep.features.repair.edits.reference import shape
 
 _ALIKE = 45  # of 100. An expression less like the student's would be the reference's answer, not a repair of theirs.
 _NEAREST_EXPRESSIONS, _RENAMINGS_MADE, _RENAMINGS_KEPT = 3, 60, 4

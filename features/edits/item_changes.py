@@ -3,8 +3,8 @@
 import ast
 from collections.abc import Iterator
 
+from misstep.features.edits.draft import Change, Draft, together
 from misstep.features.program.nodes import called_name, names_in
-from misstep.features.repair.edits.draft import Change, Draft, together
 
 
 def items_and_positions(draft: Draft) -> Iterator[Change]:

@@ -5,13 +5,13 @@ from small_course import course
 
 from misstep.features.causes.catalogue import advise
 from misstep.features.causes.findings import Finding
+from misstep.features.edits.draft import Draft
+from misstep.features.edits.ranking import likely_changes
+from misstep.features.edits.runtime_repairs import RULES_BY_EXCEPTION
+from misstep.features.edits.stepping import names_affected, step_past
+from misstep.features.edits.syntax_repairs import mend
 from misstep.features.program.edit import Splice, apply
 from misstep.features.program.program import Program
-from misstep.features.repair.edits.draft import Draft
-from misstep.features.repair.edits.ranking import likely_changes
-from misstep.features.repair.edits.runtime_repairs import RULES_BY_EXCEPTION
-from misstep.features.repair.edits.stepping import names_affected, step_past
-from misstep.features.repair.edits.syntax_repairs import mend
 
 KINDS = ("Name", "UnboundLocal", "Type", "Attribute", "Index", "Key", "Value", "EOF", "Recursion", "ModuleNotFound")
 EXCEPTIONS = [f"{kind}Error" for kind in KINDS]

@@ -4,10 +4,10 @@ import ast
 import re
 from collections.abc import Iterator
 
+from misstep.features.edits.draft import Change, Draft
 from misstep.features.program.nodes import called_name, last_line, method, names_in, text_of
 from misstep.features.program.program import Program
 from misstep.features.program.spelling import similar_names
-from misstep.features.repair.edits.draft import Change, Draft
 
 _SEPARATORS = ("','", "", "'\\n'", "', '", "';'")
 _DEFINITIONS = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)

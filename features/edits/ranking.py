@@ -8,8 +8,7 @@ import ast
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from misstep.features.program.edit import spliced
-from misstep.features.repair.edits import (
+from misstep.features.edits import (
     borrowed_statements,
     input_repairs,
     item_changes,
@@ -20,9 +19,10 @@ from misstep.features.repair.edits import (
     text_changes,
     value_changes,
 )
-from misstep.features.repair.edits.draft import Change, Draft, Rule, together
-from misstep.features.repair.edits.reference import shape
-from misstep.features.repair.edits.runtime_repairs import RULES_BY_EXCEPTION
+from misstep.features.edits.draft import Change, Draft, Rule, together
+from misstep.features.edits.reference import shape
+from misstep.features.edits.runtime_repairs import RULES_BY_EXCEPTION
+from misstep.features.program.edit import spliced
 
 _STRUCTURAL_RULES: tuple[Rule, ...] = (
     structure_changes.entry_points,

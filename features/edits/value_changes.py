@@ -4,10 +4,10 @@ import ast
 from collections.abc import Iterator
 from itertools import islice
 
+from misstep.features.edits.draft import Change, Draft
 from misstep.features.program.edit import Splice
 from misstep.features.program.nodes import called_name, is_constant, method, names_in, text_of
 from misstep.features.program.spelling import similar_names
-from misstep.features.repair.edits.draft import Change, Draft
 
 _LAZY = ("reversed", "zip", "map", "filter", "range", "enumerate")
 _METHODS = frozenset(name for kind in (str, list, dict) for name in dir(kind) if not name.startswith("_"))

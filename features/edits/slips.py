@@ -8,7 +8,7 @@ import re
 from functools import cache
 from typing import NamedTuple
 
-from misstep.features.repair.edits.statement import HEADER
+from misstep.features.edits.statement import HEADER
 
 
 class Slip(NamedTuple):

@@ -9,6 +9,7 @@ from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from misstep.features.edits.draft import Draft
 from misstep.features.engines.transcript import PRINTED, TYPED, Transcript
 from misstep.features.program.compiler import QuietCompiler
 from misstep.features.program.edit import Splices, spliced
@@ -17,7 +18,6 @@ from misstep.features.program.nodes import last_line
 from misstep.features.program.program import UNWRITABLE, Program
 from misstep.features.program.several_files import with_opening
 from misstep.features.program.submission import Case
-from misstep.features.repair.edits.draft import Draft
 
 _SWITCH = "misstep_version"
 _OPENING = f"{_SWITCH} = int(input())"

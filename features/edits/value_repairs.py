@@ -7,11 +7,11 @@ import random
 import re
 from collections.abc import Iterator
 
+from misstep.features.edits.draft import Change, Draft
+from misstep.features.edits.name_repairs import BUILTINS, likely_spellings
 from misstep.features.program.edit import Splices
 from misstep.features.program.nodes import called_name, method, names_in
 from misstep.features.program.spelling import similar_names
-from misstep.features.repair.edits.draft import Change, Draft
-from misstep.features.repair.edits.name_repairs import BUILTINS, likely_spellings
 
 _FOREIGN_METHODS = {
     "add": "append", "push": "append", "append": "add", "iteritems": "items", "load": "loads", "loads": "load",

@@ -3,8 +3,8 @@
 import ast
 from collections.abc import Iterator
 
+from misstep.features.edits.draft import Change, Draft
 from misstep.features.program.nodes import SYMBOLS, called_name, is_constant, method, receiver
-from misstep.features.repair.edits.draft import Change, Draft
 
 _TIDYING_FUNCTIONS = frozenset({"abs", "set", "sorted"})
 _TIDYING_METHODS = frozenset({"capitalize", "casefold", "lower", "replace", "title", "upper"})

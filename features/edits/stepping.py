@@ -2,9 +2,9 @@
 
 import ast
 
+from misstep.features.edits.draft import Draft
 from misstep.features.program.edit import Edit
 from misstep.features.program.nodes import last_line, names_bound_in, names_in
-from misstep.features.repair.edits.draft import Draft
 
 _SPREADING_PASSES = 3  # in a loop, a value can reach an assignment that comes before it
 

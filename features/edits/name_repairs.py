@@ -10,10 +10,10 @@ from rapidfuzz import fuzz
 from rapidfuzz.distance import OSA
 
 from misstep.features.causes.name_advice import MODULE_OF
+from misstep.features.edits.draft import Change, Draft
 from misstep.features.program.edit import Splices
 from misstep.features.program.nodes import LOOPS, called_name, last_line, line_of, names_in
 from misstep.features.program.spelling import similar_names
-from misstep.features.repair.edits.draft import Change, Draft
 
 BUILTINS = frozenset(dir(builtins))
 _FOREIGN_NAMES = {

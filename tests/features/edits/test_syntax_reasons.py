@@ -7,11 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from misstep.features.causes.catalogue import advise
+from misstep.features.edits import slips
+from misstep.features.edits.syntax_reasons import explain_failure
+from misstep.features.edits.syntax_repairs import mend
 from misstep.features.program.edit import apply
 from misstep.features.program.program import Program
-from misstep.features.repair.edits import slips
-from misstep.features.repair.edits.syntax_reasons import explain_failure
-from misstep.features.repair.edits.syntax_repairs import mend
 
 BODY = "\n    pass"
 

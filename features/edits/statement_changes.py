@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterator, Sequence
 from itertools import combinations, pairwise
 
+from misstep.features.edits.draft import Change, Draft, together
 from misstep.features.program.edit import Splice, Splices
 from misstep.features.program.nodes import (
     LOOPS,
@@ -16,7 +17,6 @@ from misstep.features.program.nodes import (
     names_in,
 )
 from misstep.features.program.program import parse
-from misstep.features.repair.edits.draft import Change, Draft, together
 
 _MOST_MOVED = 3  # lines
 _SIMPLE = (ast.Assign, ast.AugAssign, ast.Expr, ast.Return, ast.Break, ast.Continue)

@@ -7,12 +7,12 @@ from itertools import islice
 from typing import NamedTuple
 
 from misstep.features.causes.syntax_advice import plain_spelling
+from misstep.features.edits.rewrites import rewrites
+from misstep.features.edits.statement import HEADER, STRING_OR_COMMENT, margin_of
+from misstep.features.edits.syntax_reasons import broken_statement, rejected_character
 from misstep.features.program.edit import Edit
 from misstep.features.program.layout import Layout
 from misstep.features.program.program import CompileFailure, Program, parse
-from misstep.features.repair.edits.rewrites import rewrites
-from misstep.features.repair.edits.statement import HEADER, STRING_OR_COMMENT, margin_of
-from misstep.features.repair.edits.syntax_reasons import broken_statement, rejected_character
 
 MOST_CHOICES = 3
 _MOST_STEPS = 12
