@@ -66,11 +66,12 @@ def test_a_loop_may_count_up_to_a_large_input(loop):
     assert found.label == "No Error"
 
 
-def test_a_program_that_may_only_be_slow_is_no_sure_failure(never_doubting):
+def test_a_program_that_may_only_be_slow_is_neither_a_sure_failure_nor_a_sure_pass(never_doubting):
     slow = "n = int(input())\nfor i in range(n ** 10):\n    pass\nprint(2 * n)"
     endless = "n = int(input())\nwhile n > 0:\n    n += 1\nprint(2 * n)"
     found = diagnose(never_doubting, [Submission(code, DOUBLE) for code in (slow, endless)])
-    assert [(one.label, one.unsure) for one in found] == [("Logic Error", True), ("Logic Error", False)]
+    assert found[0].unsure
+    assert (found[1].label, found[1].unsure) == ("Logic Error", False)
 
 
 def test_tests_that_were_not_run_give_no_sure_pass(tmp_path):
