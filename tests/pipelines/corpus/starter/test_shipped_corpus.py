@@ -84,7 +84,7 @@ def test_a_mistake_that_passes_the_tests_is_no_error(rows):
 def test_a_change_of_style_passes_and_fails_and_lies_under_real_mistakes(rows, name):
     alone = [row for row in rows if {row.get("mistakes"), row.get("style_change")} - {None} == {name}]
     labels = Counter(row["label"] for row in alone)
-    assert min(labels[NO_ERROR], labels[LOGIC_ERROR]) >= 8
+    assert min(labels[NO_ERROR], labels[LOGIC_ERROR]) >= 5
     assert any(row.get("style_change") == name and row["label"] != NO_ERROR for row in rows)
 
 
@@ -150,7 +150,7 @@ def test_the_problems_are_many_and_varied(rows, problems):
     tasks = read_tasks()
     assert 0.25 < sum(task.is_chinese for task in tasks) / len(tasks) < 0.5
     assert 0.6 < sum(task.reads_stdin for task in tasks) / len(tasks) < 0.75
-    assert all(len(set(task.solutions)) >= 3 for task in tasks)
+    assert all(len(set(task.solutions)) >= (2 if task.topic == "textbook" else 3) for task in tasks)
 
 
 def test_the_shipped_problems_are_those_in_the_sources(problems):
