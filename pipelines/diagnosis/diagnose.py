@@ -141,15 +141,16 @@ def _first_error(model: Predictor, classification: Classification, detail: Detai
         reason = reasons.of_doubtful_pass(gap, strict)
     elif seen or weakness:
         reason = reasons.of_excused_failure(seen) if seen else reasons.of_doubtful_pass(weakness, None)
+    may_be_slow = finding and finding.cause == "does-not-end" and classification.facts.get("may only be slow")
+    never_finished = seen and seen.cause == "does-not-end" and not seen.on_edge_case
     # Nor can any other know whether the course tests an edge case, or data like ours.
     is_excused = seen and (seen.exception or not seen.on_edge_case)
-    failure = seen if is_excused else finding
-    may_be_slow = failure and failure.cause == "does-not-end" and classification.facts.get("may only be slow")
     is_rare = finding and (
         finding.on_edge_case or finding.on_varied_data or "rests on one input" in classification.facts
     )
     depends_on_the_course = is_excused or strict or is_rare
-    in_doubt = bool(refusal or gap or weakness or may_be_slow or (depends_on_the_course and model.synthetic))
+    is_unchecked = refusal or gap or weakness or may_be_slow or never_finished
+    in_doubt = bool(is_unchecked or (depends_on_the_course and model.synthetic))
     return Diagnosis(
         label=classification.label,
         confidence=confidence,

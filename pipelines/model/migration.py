@@ -20,7 +20,7 @@ from misstep.pipelines.model.families import BUILT_IN
 State = dict[str, Any]
 
 OLDEST_FAITHFUL_VERSION = 2
-"""A model of this feature version or a later one is still given the numbers that it learnt from."""
+"""A model of this feature version or a later one is still given numbers that mean what they did in training."""
 
 # A user's own extractor may keep a Submission or a Taxonomy, which pickle knows by the module that it then had. A model
 # file names its restoring function before anything else, so this runs in time even under plain `joblib.load`.

@@ -10,6 +10,7 @@ from sandbox import needs_sandbox
 from misstep.features.engines.choice import EngineChoice
 from misstep.features.engines.engine import End, Job, RunOptions
 from misstep.features.families.dry_run import DryRun
+from misstep.features.inputs.tryouts import without_tryouts
 from misstep.features.judging.running import run_in_exercise
 from misstep.features.program.submission import Case, Exercise, Submission
 from misstep.pipelines.data.load import load
@@ -24,7 +25,9 @@ def examples_of(case):
 def outcome(run):
     # Which of these two a comprehension raises depends on CPython's version.
     exception = "NameError" if "cannot access" in run.message else run.exception
-    return (run.end,) if run.end is End.UNFINISHED else (run.end, exception, run.output)
+    # So does the very depth at which recursion is stopped, and with it how much has been printed by then.
+    output = run.output[:100] if exception == "RecursionError" else run.output
+    return (run.end,) if run.end is End.UNFINISHED else (run.end, exception, output)
 
 
 @pytest.mark.parametrize("engines", [("monty", "wasm"), pytest.param(("wasm", "cpython"), marks=needs_sandbox)])
@@ -57,4 +60,5 @@ def test_a_correct_program_is_not_at_fault_beside_itself(engine):
     assert len(correct) > 20
     for case in correct:
         exercise = Exercise(reference=case["code"], examples=examples_of(case))
-        assert not family.measure(Submission(case["code"], exercise)).findings, case["code"]
+        answer = case["code"] if exercise.examples else without_tryouts(case["code"])
+        assert not family.measure(Submission(answer, exercise)).findings, case["code"]

@@ -26,7 +26,6 @@ def test_a_crash_is_found_and_is_certain_only_if_no_input_was_made_up(code, exce
     [
         ("print(open('marks.txt').read())", "marks.txt"),
         ("print(len(frame))", "frame"),
-        ("import sys\nprint(sys.argv[1])", "could not be run"),
         ("import shutil\nprint(1 / 0)", "it imports shutil"),
     ],
 )
@@ -34,6 +33,12 @@ def test_what_a_snippet_lacks_is_said_and_is_no_defect(code, words):
     measured = SnippetRun().measure(Submission(code))
     assert not measured.findings
     assert words in measured.facts["gap"]
+
+
+def test_a_script_is_given_arguments():
+    measured = SnippetRun().measure(Submission("import sys\nprint(sys.argv[1])"))
+    assert not measured.findings
+    assert measured.facts["ran"] and not measured.facts["gap"]
 
 
 def test_raising_on_purpose_is_no_defect():

@@ -184,7 +184,7 @@ def test_a_broken_promise_of_the_example_is_a_doubt(example, other, doubt):
     ("reference", "example", "code", "is_varied_data"),
     [
         ("print(max(map(int, input().split())))", Case("9 2 5\n", expected="9"), "print(input().split()[0])", True),
-        ("print(max(map(int, input().split())))", Case("9 2 5\n", expected="9"), "print(input().split()[1])", False),
+        ("print(max(map(int, input().split())))", Case("9 2 5\n", expected="9"), "print(input().split()[-1])", False),
         ("print(int(input()) * 2)", Case("2\n", expected="4"), "print(int(input()) ** 2)", False),
         ("print(int(input()) * 2)", Case("2\n", expected="4"), "print(4 if input() == '2' else nothing)", False),
         ("print(int(input()) * 2)", Case("2\n", expected="4"), "print(4 if input() == '2' else input())", True),

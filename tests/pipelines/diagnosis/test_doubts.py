@@ -69,9 +69,11 @@ def test_a_loop_may_count_up_to_a_large_input(loop):
 def test_a_program_that_may_only_be_slow_is_neither_a_sure_failure_nor_a_sure_pass(never_doubting):
     slow = "n = int(input())\nfor i in range(n ** 10):\n    pass\nprint(2 * n)"
     endless = "n = int(input())\nwhile n > 0:\n    n += 1\nprint(2 * n)"
-    found = diagnose(never_doubting, [Submission(code, DOUBLE) for code in (slow, endless)])
-    assert found[0].unsure
-    assert (found[1].label, found[1].unsure) == ("Logic Error", False)
+    both = [Submission(code, DOUBLE) for code in (slow, endless)]
+    found = diagnose(load("starter"), both)
+    assert [(one.label, one.unsure) for one in found] == [("Logic Error", True), ("Logic Error", False)]
+    # This model's course had no endless loop, so it may well excuse one.
+    assert ("No Error", False) not in [(one.label, one.unsure) for one in diagnose(never_doubting, both)]
 
 
 def test_tests_that_were_not_run_give_no_sure_pass(tmp_path):
