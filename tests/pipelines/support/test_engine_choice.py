@@ -100,7 +100,7 @@ def test_python_chooses_the_engine_and_a_saved_model_forgets_it(dry_run_model, t
 
 
 @pytest.mark.parametrize(("system", "step"), [("win32", "wsl --install"), ("darwin", "virtual machine")])
-def test_the_engines_import_and_explain_on_other_systems(system, step):
+def test_the_engines_import_and_explain_on_other_systems(system, step, tmp_path):
     script = f"""
 import asyncio, ctypes, importlib, os, pkgutil, random, shutil, signal, socket, subprocess, sys, tempfile
 sys.platform = {system!r}
@@ -117,7 +117,7 @@ for module in pkgutil.walk_packages(execution.__path__, "misstep.features.engine
         importlib.import_module(module.name)
 print(execution.choice.EngineChoice().why_no_cpython())
 """
-    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=False)
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=False, cwd=tmp_path)
     assert step in done.stdout, done.stderr
 
 
