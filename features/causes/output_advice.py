@@ -6,6 +6,7 @@ import re
 _NUMBER = re.compile(r"-?\d+(?:\.\d+)?(?:e[-+]?\d+)?")
 _CHARACTERS_COMPARED = 2000
 _ROUNDING = 0.006  # a little more than rounding to two decimals can change
+_LEADING_ZEROS = re.compile(r"(?<![\d.])0+(?=\d)")
 _WORD = re.compile(r"-?\d+(?:\.\d+)?|\w+")
 
 LAYOUT = frozenset(
@@ -46,12 +47,14 @@ def _difference_in_content(expected: str, actual: str, wanted: list[str], got: l
     right, found = ([float(number) for number in _NUMBER.findall(text)] for text in (expected, actual))
     pairs = list(zip(right, found, strict=True)) if len(right) == len(found) else []
     if pairs and _NUMBER.sub("", expected) == _NUMBER.sub("", actual):
-        if "." in expected + actual and all(math.isclose(a, b, abs_tol=_ROUNDING) for a, b in pairs):
+        is_rounded = "." in expected + actual and all(math.isclose(a, b, abs_tol=_ROUNDING) for a, b in pairs)
+        if is_rounded or _LEADING_ZEROS.sub("", expected) == _LEADING_ZEROS.sub("", actual):
             return "number-format"
-        if all(abs(a - b) in (0, 1) for a, b in pairs):
+        if right != found and all(abs(a - b) in (0, 1) for a, b in pairs):
             return "off-by-one"
     if wanted and len(got) > len(wanted) and wanted in (got[: len(wanted)], got[-len(wanted) :]):
         return "extra-output"
     if got and len(got) < len(wanted) and got == wanted[: len(got)]:
         return "missing-output"
-    return "wrong-wording" if pairs and right == found else "wrong-value"
+    is_reworded = pairs and right == found and _NUMBER.sub("", expected) != _NUMBER.sub("", actual)
+    return "wrong-wording" if is_reworded else "wrong-value"

@@ -20,6 +20,7 @@ from misstep.features.program.submission import Case
 
 Statement = TypeVar("Statement", bound=ast.stmt)
 _ATOMS = (ast.Name, ast.Constant, ast.Call, ast.Attribute, ast.Subscript, ast.List, ast.ListComp, ast.Dict)
+_PLAIN_MISTAKE = 7  # a weight
 _MOST_TOGETHER = 12
 
 
@@ -49,6 +50,11 @@ class Change(NamedTuple):
     repeats: int = 0
     rank: float = 0
     nears_reference: bool = False
+
+    @property
+    def speaks_for_itself(self) -> bool:
+        """Whether the code shows the mistake so plainly that a single test can confirm it."""
+        return self.evident or self.weight >= _PLAIN_MISTAKE
 
     @property
     def edit(self) -> Edit:

@@ -49,6 +49,7 @@ COMMON_RULES: tuple[Rule, ...] = (
     item_changes.items_and_positions,
     text_changes.texts,
     text_changes.prompts,
+    text_changes.printed_forms,
     value_changes.numbers,
     value_changes.starting_values,
     value_changes.returned_constants,

@@ -178,6 +178,9 @@ def results(draft: Draft) -> Iterator[Change]:
             if draft.in_function(statement) and value.args:
                 splices = draft.put(statement, f"return {draft.text(value.args[-1])}")
                 returned.append(Change(splices, line, 8, "prints-instead-of-returning"))
+            match value.args:
+                case [ast.Call(callee) as inner] if "None" in draft.actual and draft.is_function(callee):
+                    yield Change(draft.put(statement, draft.text(inner)), line, 7.5, "prints-no-value")
         elif not isinstance(value, ast.Constant) and method(value) not in _IN_PLACE:
             for name in [name for name in names_in(value) if name in draft.variables(statement)][:2]:
                 yield Change(draft.put(statement, f"{name} = {text}"), line, 8, "no-effect", "result-dropped")

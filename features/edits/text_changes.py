@@ -1,4 +1,4 @@
-"""Changes to text in quotes: its wording, its fields, and the prompts."""
+"""Changes to text: its wording, its fields, the prompts, and the form in which a value is printed."""
 
 import ast
 import re
@@ -14,6 +14,11 @@ from misstep.features.program.nodes import called_name, text_of
 _FIELD = re.compile(r"\{[^{}]*\}|%[.\d]*[sdf]")
 _SIMILAR_TEXT = 55  # of 100
 _LONGEST_OUTPUT = 400
+_FORMS = {
+    "number-format": ("int({})",),
+    "wrong-case": ("str({}).lower()", "str({}).upper()"),
+    "wrong-punctuation": ("*{}",),
+}
 
 
 def texts(draft: Draft) -> Iterator[Change]:
@@ -54,6 +59,19 @@ def prompts(draft: Draft) -> Iterator[Change]:
                 changes.append(Change(_reworded(draft, node, new), call.lineno, 9, "wrong-prompt", variant))
     yield from together(changes)
     yield from changes
+
+
+def printed_forms(draft: Draft) -> Iterator[Change]:
+    """For a value that is right, and only printed in another form."""
+    for form in _FORMS.get(draft.symptom, ()):
+        values = [call.args[-1] for call in draft.index.calls.get("print", ()) if call.args]
+        changes = [
+            Change(draft.put(value, form.format(draft.text(value))), value.lineno, 5, draft.symptom)
+            for value in values
+            if not isinstance(value, ast.Constant | ast.Starred)
+        ]
+        yield from changes
+        yield from together(changes)
 
 
 def _unquoted(draft: Draft, node: ast.Constant, text: str) -> Iterator[Change]:

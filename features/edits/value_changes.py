@@ -162,5 +162,6 @@ def _other_arguments(draft: Draft, call: ast.Call, name: str) -> Iterator[Change
             draft.put(call, f"{callee}({given[1]}, {given[0]})"), call.lineno, 2, "misplaced-arguments", name=name
         )
     if name == "print":
-        for option in ("end=''", "end=' '", "sep=''")[: 2 + (len(call.args) > 1)] if not call.keywords else ():
+        has_several = len(call.args) > 1 or any(isinstance(value, ast.Starred) for value in call.args)
+        for option in ("end=''", "end=' '", "sep=''")[: 2 + has_several] if not call.keywords else ():
             yield Change(draft.put(call, f"print({', '.join([*given, option])})"), call.lineno, 1.5, "wrong-spacing")

@@ -21,6 +21,7 @@ from misstep.features.inputs.suggested import foreign_constants, suggested_input
 from misstep.features.inputs.survey import Constants, constants_of
 from misstep.features.inputs.tryouts import without_tryouts
 from misstep.features.inputs.vary_stdin import StdinVariations, layout
+from misstep.features.inputs.walks import walked_inputs
 from misstep.features.judging.running import REFERENCE_STEPS
 from misstep.features.judging.tests import Origin, Tests
 from misstep.features.judging.trials import Trial
@@ -76,6 +77,11 @@ class Suite:
         chosen = {probe.input for probe in self.probes}
         others = (probe for probe in (self.pool.probes if self.pool else ()) if probe.input not in chosen)
         return tuple(_comparable(probe) for probe in others if not probe.doubts)
+
+    @cached_property
+    def distant(self) -> tuple[Probe, ...]:
+        """More that no search sees. A right program may fail a few, since nothing vouches that the task allows them."""
+        return tuple(map(_comparable, walked_inputs(self.pool, self.probes))) if self.pool else ()
 
     @cached_property
     def weakness(self) -> str:

@@ -63,7 +63,7 @@ def explained(
     mend = None
     if tried and tried.effect:
         mend = _mend(program, tried.change, tried.program.source, tried.effect, static)
-        if search_for_fix and tried.passes and standard.is_met_by(tried.program):
+        if search_for_fix and tried.passes and standard.accepts(tried.change, tried.program):
             return Explanation(shown.with_mend(mend), tried.program.source, tried)
     if search_for_fix and (mended := search(standard, program, static)):
         return Explanation(_with_fix(program, shown, mended, mend, static), mended.source, tried)

@@ -146,6 +146,8 @@ class _Step:
         draft = Draft(program, standard.tests.exercise.reference, shown)
         most = _LATER_CHANGES if lead.changes else _FIRST_CHANGES
         changes = likely_changes(draft, rules_for(draft, ALL_RULES), most, suspicion_of(draft, static, trials))
+        if not standard.is_telling:
+            changes = [change for change in changes if change.speaks_for_itself]
         if any(change.borrows for change in lead.changes):  # or the reference would come in line by line
             changes = [change for change in changes if not change.borrows]
         if any(is_long_shot(change) and not change.borrows for change in lead.changes):
@@ -203,9 +205,10 @@ class _Step:
 
 
 def _is_fix(standard: Standard, draft: Draft, change: Change, program: Program) -> bool:
-    if not standard.is_met_by(program):
+    if not standard.accepts(change, program):
         return False
-    return not is_trick(draft, change, program, standard.verdict_on(program, standard.tests.each, branches=True))
+    verdict = standard.verdict_on(program, standard.tests.each, branches=True)
+    return not is_trick(standard, draft, change, program, verdict)
 
 
 def _answer(trial: Trial) -> str | None:

@@ -1,11 +1,14 @@
 """What a program must do to count as mended: the tests that it must pass, and the engine that runs them."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from misstep.features.causes.findings import Finding
+from misstep.features.edits.draft import Change
 from misstep.features.engines.engine import Engine
 from misstep.features.engines.transcript import PROMPT
+from misstep.features.inputs.probe import Probe
 from misstep.features.inputs.suite import Suite, suite_for
 from misstep.features.judging.judge import judge
 from misstep.features.judging.tests import Origin, Test, Tests
@@ -17,6 +20,9 @@ from misstep.features.program.program import Program
 from misstep.features.program.submission import Case, Submission
 
 _FRESH_TESTS, _FEW_TESTS = 24, 5
+_ENOUGH_OTHER_ANSWERS = 3  # than the commonest
+_ENOUGH_OUTPUT = 25  # characters
+_MENDED_FOR_EACH_WRONG = 1.5
 
 
 def is_right(trial: Trial) -> bool:
@@ -26,11 +32,12 @@ def is_right(trial: Trial) -> bool:
 
 @dataclass(frozen=True)
 class Standard:
-    """`tests` are those whose outputs are known, under one comparison, and the one that the program failed."""
+    """`tests` are those whose outputs are known, under one comparison, and the one that the `original` failed."""
 
     tests: Tests
     engine: Engine
     suite: Suite
+    original: Program
 
     @cached_property
     def ordinary_tests(self) -> tuple[Test, ...]:
@@ -58,31 +65,64 @@ class Standard:
     def without_edge_cases(self) -> "Standard":
         return replace(self, tests=self.tests.only(self.ordinary_tests))
 
+    @cached_property
+    def is_telling(self) -> bool:
+        """Whether to pass is beyond luck. Among hundreds of changes, one is bound to fit a few short answers."""
+        checked = [test for test in (*self.ordinary_tests, *self._asked(self.suite.spare)) if test.outputs]
+        answers = Counter(test.outputs[0].answer + "".join(dict(test.outputs[0].files).values()) for test in checked)
+        has_data = "open" in self.original.index.reads or any(test.input != Case() for test in checked)
+        return (
+            not has_data
+            or any(test.origin is Origin.HIDDEN or "assert" in test.case.call for test in checked)
+            or len(checked) - max(answers.values(), default=0) >= _ENOUGH_OTHER_ANSWERS
+            or sum(map(len, answers)) >= _ENOUGH_OUTPUT
+        )
+
+    def accepts(self, change: Change, program: Program) -> bool:
+        """For the program after a change. Where the tests tell little, the code itself must call for that change."""
+        return (change.speaks_for_itself or self.is_telling) and self.is_met_by(program)
+
     def is_met_by(self, program: Program) -> bool:
         """Only this makes a program a fix."""
-        if program.tree is None or not self.has_answers:
+        if program.tree is None or not self.has_answers or not self._passes(program, self.tests.each):
             return False
-        return self._passes(program, self.tests.each) and self._passes(program, self._fresh_tests(program))
+        return self._passes(program, self._fresh_tests(program)) and self._mends_distant_inputs(program)
+
+    def _asked(self, probes: Iterable[Probe]) -> list[Probe]:
+        """The ordinary ones with answers, for the functions that the tests call."""
+        targets = {getattr(test, "target", "") for test in self.tests.each}
+        return [one for one in probes if one.target in targets and one.outputs and one.origin is not Origin.EDGE]
 
     def _fresh_tests(self, program: Program) -> list[Test]:
         """Inputs that no search has seen: some that were not chosen, and those that the fix's own constants suggest.
 
         A change that was only fitted to the other tests seldom passes these.
         """
-        targets = {getattr(test, "target", "") for test in self.tests.each}
-        spare = [probe for probe in self.suite.spare if probe.target in targets]
-        fresh = (
+        spare, suggested = self._asked(self.suite.spare), self.suite.suggested_tests(program).each
+        return [
             *spare[:: max(len(spare) // _FRESH_TESTS, 1)][:_FRESH_TESTS],
-            *self.suite.suggested_tests(program).each,
-        )
-        return [test for test in fresh if test.outputs and test.origin is not Origin.EDGE]
+            *(test for test in suggested if test.outputs and test.origin is not Origin.EDGE),
+        ]
+
+    def _mends_distant_inputs(self, program: Program) -> bool:
+        """A change that explains the failure mends clearly more of them than it leaves wrong, or makes so."""
+        if any(test.origin is Origin.HIDDEN for test in self.tests.each):  # the course's own have the last word
+            return True
+        after = self._verdict(program, self._asked(self.suite.distant)).trials
+        if not (wrong := sum(not is_right(trial) for trial in after)):
+            return True
+        right = [trial.test for trial in after if is_right(trial)]
+        before = self._verdict(self.original, right).trials if self.original.tree else ()
+        return len(right) - sum(map(is_right, before)) >= _MENDED_FOR_EACH_WRONG * wrong
 
     def _passes(self, program: Program, tests: Sequence[Test]) -> bool:
-        budget = self.tests.options.budget + 2 * sum(test.reference.steps for test in tests if test.reference)
-        verdict = judge(
-            program, replace(self.tests.only(tests), options=replace(self.tests.options, budget=budget)), self.engine
-        )
+        verdict = self._verdict(program, tests)
         return not verdict.doubt and len(verdict.trials) == len(tests) and all(map(is_right, verdict.trials))
+
+    def _verdict(self, program: Program, tests: Sequence[Test]) -> Verdict:
+        budget = self.tests.options.budget + 2 * sum(test.reference.steps for test in tests if test.reference)
+        options = replace(self.tests.options, budget=budget)
+        return judge(program, replace(self.tests.only(tests), options=options), self.engine)
 
     def test_of(self, case: Case) -> Test | None:
         return _test_of(case, self.tests.each)
@@ -110,9 +150,8 @@ def standard_for(
     budget += 2 * sum(test.reference.steps for test in course_tests if test.reference)
     options = replace(tests.options, budget=budget, backstop=0 if course_tests else tests.options.backstop)
     comparisons = (_likely_comparison(suite, program, bool(shown and shown.strict)),)
-    return (
-        Standard(replace(tests.only(known), comparisons=comparisons, options=options), engine, suite) if known else None
-    )
+    tests = replace(tests.only(known), comparisons=comparisons, options=options)
+    return Standard(tests, engine, suite, program) if known else None
 
 
 def _test_of(case: Case, tests: Iterable[Test]) -> Test | None:

@@ -1,32 +1,33 @@
 """Tells a change that explains a failure from one that merely gets past the tests."""
 
 import ast
+import re
+from collections.abc import Sequence
+from dataclasses import replace
 
 from misstep.features.edits.draft import Change, Draft
 from misstep.features.judging.trials import Trial
 from misstep.features.judging.verdict import Verdict
 from misstep.features.program.nodes import same
 from misstep.features.program.program import Program
+from misstep.features.repair.standard import Standard
 
 _ENOUGH_TESTS = 3
-_ENOUGH_OUTPUT = 25  # characters
+_NUMBER = re.compile(r"\d+")
 _TIMES_THE_ANSWER, _WORDS_AROUND = 2, 80  # the second is in characters
 _COMMON_MISTAKE = 4.5  # a weight
 
 
-def is_trick(draft: Draft, change: Change, program: Program, verdict: Verdict) -> bool:
+def is_trick(standard: Standard, draft: Draft, change: Change, program: Program, verdict: Verdict) -> bool:
     """`program` is the draft after the change, and `verdict` is on that."""
     if any(map(_does_nothing, program.index.all(ast.Assign))) and not any(map(_does_nothing, draft.all(ast.Assign))):
         return True
     checked = [trial for trial in verdict.trials if trial.test.outputs]
-    if checked and all(map(_buries_the_answer, checked)) and len(draft.actual) < len(checked[0].run.transcript.answer):
+    if checked and _buries_the_answer(draft, checked):
         return True
-    if len(checked) >= _ENOUGH_TESTS:
-        return _closes_a_branch(draft, change, program, verdict)
-    # Among many rare changes, one is bound to fit a few short outputs.
-    has_data = any(trial.case.stdin or trial.case.call for trial in checked) or "open" in draft.index.reads
-    is_short = sum(len(trial.case.expected) for trial in checked) < _ENOUGH_OUTPUT
-    return has_data and is_short and is_long_shot(change)
+    if len(checked) >= _ENOUGH_TESTS and _closes_a_branch(draft, change, program, verdict):
+        return True
+    return is_long_shot(change) and not standard.is_telling
 
 
 def is_long_shot(change: Change) -> bool:
@@ -40,8 +41,16 @@ def is_of_condition(draft: Draft, change: Change) -> bool:
     return not change.evident and any(node.lineno == change.line for node in draft.all(ast.If, ast.While))
 
 
-def _buries_the_answer(trial: Trial) -> bool:
-    """A lenient grader only looks for the answer in the output, so to print everything would pass."""
+def _buries_the_answer(draft: Draft, trials: Sequence[Trial]) -> bool:
+    """A lenient grader only looks for the answer in the output, so it passes a program that also prints a wrong one."""
+    failed = replace(draft.case, expected="", writes=())
+    trial = next((one for one in trials if one.test.input == failed), trials[0])
+    texts = (trial.test.outputs[0].answer, draft.actual, trial.run.transcript.answer)
+    wanted, before, after = (len(_NUMBER.findall(text)) for text in texts)
+    return 0 < wanted <= before < after or (len(texts[1]) < len(texts[2]) and all(map(_says_far_more, trials)))
+
+
+def _says_far_more(trial: Trial) -> bool:
     return len(trial.run.transcript.answer) > _TIMES_THE_ANSWER * len(trial.case.expected) + _WORDS_AROUND
 
 

@@ -126,7 +126,7 @@ class _Trying:
             return Effect.REMOVES_ERROR if change.evident and self._is_past_crash(verdict, change) else None
         if not self._test.outputs:
             return Effect.RUNS
-        if is_trick(self._draft, change, program, verdict):
+        if is_trick(self._standard, self._draft, change, program, verdict):
             return None
         if not verdict.failures and len(verdict.trials) > len(self._others):
             return Effect.PASSES

@@ -97,7 +97,7 @@ def _explained(engine: Engine, failure: KnownFailure) -> Explained:
 def _own_explanation(submission: Submission, standard: Standard, shown: Finding, searches: bool) -> Explained:
     static = [] if shown.exception else [one for one in Flow().measure(submission).findings if not one.exception]
     finding, fix, tried = explained(submission, standard, shown, static, searches)
-    if fix is None and not searches and tried and tried.passes and standard.is_met_by(tried.program):
+    if fix is None and not searches and tried and tried.passes and standard.accepts(tried.change, tried.program):
         fix = tried.program.source
     return Explained(finding, fix)
 

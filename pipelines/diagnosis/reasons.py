@@ -8,6 +8,7 @@ from rapidfuzz.distance import Prefix
 
 from misstep.features.causes.findings import Finding
 from misstep.features.causes.inputs_shown import shown_call
+from misstep.features.causes.output_advice import difference
 from misstep.features.program.submission import Case
 from misstep.pipelines.model.arrays import DenseMatrix
 from misstep.pipelines.model.predictor import Predictor
@@ -43,7 +44,11 @@ def _sentence(finding: Finding, line: int | None, message: str) -> str:
         shown += _outputs(case, finding.actual)
     if shown:
         sentence += f" ({', '.join(shown)})"
-    return f"{sentence}; only a strict grader would mark this" if finding.strict else sentence
+    if not finding.strict:
+        return sentence
+    if difference(case.expected.rstrip(), (finding.actual or "").rstrip()) == "wrong-value":
+        return f"{sentence}; only a lenient grader would pass this"  # the answer merely stands somewhere in the output
+    return f"{sentence}; only a strict grader would mark this"
 
 
 def _outputs(case: Case, actual: str | None) -> list[str]:

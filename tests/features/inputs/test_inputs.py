@@ -127,6 +127,8 @@ def test_tests_expose_a_short_table():
         ("Yes", "yes", "wrong-case"),
         ("1 2", "[1, 2]", "wrong-punctuation"),
         ("2", "2.0", "number-format"),
+        ("83", "083", "number-format"),
+        ("1" * 30, "1" * 29 + "7", "wrong-value"),
         ("5", "Enter n: 5", "extra-output"),
         ("5", "6", "off-by-one"),
         ("5", "9", "wrong-value"),

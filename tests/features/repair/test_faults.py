@@ -47,12 +47,12 @@ MISTAKES = [
 ]
 
 
-def standard_of(task):
-    return standard_for(Submission("", task), DEFAULT_ENGINE.engine())
+def standard_of(task, code=""):
+    return standard_for(Submission(code, task), DEFAULT_ENGINE.engine())
 
 
 def fix_of(task, code):
-    mended = search(standard_of(task), Program(code))
+    mended = search(standard_of(task, code), Program(code))
     return mended and mended.source
 
 
@@ -89,6 +89,29 @@ def test_the_reference_is_not_pasted_over_a_program_that_is_nothing_like_it():
 
 def test_a_change_that_fits_only_the_example_is_no_fix():
     assert fix_of(TOTAL, "def f(a):\n    return 14") is None
+
+
+def test_one_short_answer_confirms_only_a_plain_mistake():
+    task = Exercise(examples=[Case(stdin="4", expected="even")])
+    assert fix_of(task, "n = int(input())\nprint('even' if n == 0 else 'odd')") is None
+    uncalled = "def main():\n    print('odd' if int(input()) % 2 else 'even')\n"
+    assert fix_of(task, uncalled) == f"{uncalled}main()\n"
+
+
+def test_to_print_the_answer_beside_the_wrong_one_is_no_fix():
+    task = Exercise(reference="print(max(map(int, input().split())))", examples=[Case(stdin="4 9 2", expected="9")])
+    fix = fix_of(task, "a = [int(x) for x in input('Numbers? ').split()]\nprint(len(a) * 100)\n")
+    assert fix is None or (fix.count("print") == 1 and "print(a)" not in fix)
+
+
+def test_a_change_that_fails_beyond_the_known_inputs_is_no_fix():
+    standard = standard_of(TOTAL, "def f(a):\n    return 0")
+    known = [probe.case.call for probe in (*standard.suite.probes, *standard.suite.spare)]
+    lists = ", ".join(call.removeprefix("print(f(").removesuffix("))") for call in known)
+    fitted = Program(f"def f(a):\n    return sum(a) if repr(a) in {lists!r} else 0")
+    assert judge(fitted, standard.tests, standard.engine).passed
+    assert not standard.is_met_by(fitted)
+    assert standard.is_met_by(Program(SUMMING))
 
 
 def test_a_spent_budget_runs_nothing():

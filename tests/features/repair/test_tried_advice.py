@@ -64,6 +64,11 @@ def test_a_fix_is_no_trick_and_leaves_the_reason_as_it_was(case):
         ("print(4(2 + 1))", "12", "write `print(4 * (2 + 1))`"),
         ("f()\ndef f():\n    print(1)", "1", "move it below line 3"),
         ("def len(a):\n    return len(a)\nprint(len('ab'))", "2", "write `return builtins.len(a)`"),
+        ("a = [1, 2]\nprint(a)", "1 2", "write `print(*a)`"),
+        ("a = [1, 2]\nprint(*a)", "12", "write `print(*a, sep='')`"),
+        ("s = '380'\nprint(s[::-1])", "83", "write `print(int(s[::-1]))`"),
+        ("n = 2\nprint(n > 1)", "true", "write `print(str(n > 1).lower())`"),
+        ("def f():\n    for i in (1, 2):\n        print(i)\nprint(f())", "1\n2", "write `f()`"),
         ("print('Helo, ' + 'Bo')", "Hello, Bo", "write `print('Hello, ' + 'Bo')`"),
     ],
 )

@@ -84,3 +84,8 @@ def test_tests_that_were_not_run_give_no_sure_pass(tmp_path):
     assert "no answer was checked" in found.reason
     printed = misstep("predict", "wrong.py", "--problems", "test_calc.py", cwd=tmp_path).stdout
     assert "unsure" in printed and "`misstep label` runs the tests" in printed
+
+
+def test_a_wrong_output_that_holds_the_answer_is_not_called_a_matter_of_strictness(never_doubting):
+    [found] = diagnose(never_doubting, [Submission("print([3, 1, 2])", Exercise(examples=[Case(expected="1")]))])
+    assert found.reason.endswith("only a lenient grader would pass this")
