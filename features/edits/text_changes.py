@@ -68,7 +68,7 @@ def printed_forms(draft: Draft) -> Iterator[Change]:
         changes = [
             Change(draft.put(value, form.format(draft.text(value))), value.lineno, 5, draft.symptom)
             for value in values
-            if not isinstance(value, ast.Constant | ast.Starred)
+            if not isinstance(value, ast.Constant | ast.Starred | ast.List)
         ]
         yield from changes
         yield from together(changes)
