@@ -90,6 +90,10 @@ class _WhenNeeded:
     choice: EngineChoice
     name: str = "real Python"
 
+    @property
+    def is_native(self) -> bool:
+        return self.choice.real_python() is CPythonEngine
+
     def run(self, program: Program, jobs: Sequence[Job], options: RunOptions) -> list[Run]:
         return _for_dry_runs(self.choice.real_python().name, self.choice.trusted).run(program, jobs, options)
 

@@ -25,7 +25,8 @@ _METHODS = frozenset(
     "isspace isupper items join keys lower lstrip pop remove replace reverse rfind rstrip setdefault sort split "
     "startswith strip title update upper values".split()
 )
-_OF_MATH = frozenset({"ceil", "e", "fabs", "factorial", "floor", "gcd", "pi", "sqrt"})
+_OF_THE_C_LIBRARY = frozenset({"acos", "asin", "atan", "atan2", "cos", "exp", "log", "log10", "log2", "sin", "tan"})
+_OF_MATH = _OF_THE_C_LIBRARY | {"ceil", "degrees", "e", "fabs", "factorial", "floor", "gcd", "pi", "radians", "sqrt"}
 _COMMON_MODULES = frozenset(
     {"numpy", "pandas", "collections", "functools", "itertools", "random", "re", "string", "sys", "time"}
 )
@@ -119,6 +120,11 @@ def is_plain_on(program: Program, prelude: str, cases: Sequence[Case]) -> bool:
     """Whether all that would run is plain. Braces on stdin may be a set for `eval`."""
     are_plain = (_is_plain_text(case.call) and "{" not in case.stdin for case in cases)
     return is_plain(program) and _is_plain_text(prelude) and all(are_plain)
+
+
+def uses_c_library(code: str) -> bool:
+    """Whether its last digits may depend on the C library. Monty has the native CPython's, and WebAssembly another."""
+    return "math" in code and not _OF_THE_C_LIBRARY.isdisjoint(_WORD.findall(code))
 
 
 def can_be_believed(program: Program, runs: Sequence[Run]) -> bool:

@@ -36,6 +36,7 @@ NOT_PLAIN = [
     "print([eval('i * 2') for i in range(2)])",
     "x = 1\ndef f():\n    x = 2\n    def g():\n        global x\n        return x\n    return g()\nprint(f())",
     "z = zip\nprint(z([1], [2])[0])",
+    "from math import sin\nprint([sin(n / 7) for n in range(300)])",
 ]
 
 
@@ -45,6 +46,16 @@ def test_monty_changes_no_answer(code):
     [ours], [real] = (EngineChoice(name).engine().run(Program(code), jobs, options) for name in ("monty", "wasm"))
     assert (ours.end, ours.output, ours.exception, ours.line) == (real.end, real.output, real.exception, real.line)
     assert ours.engine == ("monty" if code in PLAIN else "wasm")
+
+
+@needs_sandbox
+@pytest.mark.parametrize("function", "acos asin atan cos degrees exp log log10 log2 radians sin tan".split())  # noqa: SIM905
+def test_monty_gives_every_digit_that_the_native_python_gives(function):
+    program = Program(f"import math\nfor n in range(1, 500):\n    print(math.{function}(n / 501), math.atan2(n, 7))")
+    [ours], [real] = (
+        EngineChoice(name).engine().run(program, [Job(Case(), 1000)], RunOptions()) for name in ("auto", "cpython")
+    )
+    assert (ours.engine, ours.output, len(ours.output.split())) == ("monty", real.output, 998)
 
 
 @pytest.mark.parametrize("name", ["monty", "wasm", pytest.param("cpython", marks=needs_sandbox)])
