@@ -67,15 +67,19 @@ class Standard:
 
     @cached_property
     def is_telling(self) -> bool:
-        """Whether to pass is beyond luck. Among hundreds of changes, one is bound to fit a few short answers."""
+        """Whether to pass is beyond luck. Among hundreds of changes, one is bound to fit a few short answers.
+
+        A long answer is no harder to fit, if the program only has to choose it from among its own texts.
+        """
         checked = [test for test in (*self.ordinary_tests, *self._asked(self.suite.spare)) if test.outputs]
         answers = Counter(test.outputs[0].answer + "".join(dict(test.outputs[0].files).values()) for test in checked)
         has_data = "open" in self.original.index.reads or any(test.input != Case() for test in checked)
+        computed = (line for answer in answers for line in answer.splitlines() if line not in self.original.source)
         return (
             not has_data
             or any(test.origin is Origin.HIDDEN or "assert" in test.case.call for test in checked)
             or len(checked) - max(answers.values(), default=0) >= _ENOUGH_OTHER_ANSWERS
-            or sum(map(len, answers)) >= _ENOUGH_OUTPUT
+            or sum(map(len, computed)) >= _ENOUGH_OUTPUT
         )
 
     def accepts(self, change: Change, program: Program) -> bool:

@@ -20,7 +20,7 @@ _COMMON_MISTAKE = 4.5  # a weight
 
 def is_trick(standard: Standard, draft: Draft, change: Change, program: Program, verdict: Verdict) -> bool:
     """`program` is the draft after the change, and `verdict` is on that."""
-    if any(map(_does_nothing, program.index.all(ast.Assign))) and not any(map(_does_nothing, draft.all(ast.Assign))):
+    if _idle_parts(program) > _idle_parts(standard.original if standard.original.tree else draft.program):
         return True
     checked = [trial for trial in verdict.trials if trial.test.outputs]
     if checked and _buries_the_answer(draft, checked):
@@ -54,9 +54,10 @@ def _says_far_more(trial: Trial) -> bool:
     return len(trial.run.transcript.answer) > _TIMES_THE_ANSWER * len(trial.case.expected) + _WORDS_AROUND
 
 
-def _does_nothing(assignment: ast.Assign) -> bool:
-    """As `n = n`, which is a removal in disguise."""
-    return same(assignment.targets[0], assignment.value)
+def _idle_parts(program: Program) -> int:
+    """How many are like `n = n` or `n > n`, each of which is a removal in disguise."""
+    assignments = sum(same(node.targets[0], node.value) for node in program.index.all(ast.Assign))
+    return assignments + sum(same(node.left, node.comparators[0]) for node in program.index.all(ast.Compare))
 
 
 def _closes_a_branch(draft: Draft, change: Change, program: Program, verdict: Verdict) -> bool:

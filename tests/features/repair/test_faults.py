@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from misstep.features.edits.differences import count_changed, each_undone, lines_touched
-from misstep.features.edits.draft import Draft
+from misstep.features.edits.draft import Change, Draft
 from misstep.features.edits.ranking import ALL_RULES, likely_changes
 from misstep.features.engines.choice import DEFAULT_ENGINE
 from misstep.features.engines.engine import End
@@ -16,6 +16,7 @@ from misstep.features.repair.locating import explained
 from misstep.features.repair.search import search
 from misstep.features.repair.sifting import Budget, sift
 from misstep.features.repair.standard import standard_for
+from misstep.features.repair.tricks import is_trick
 
 
 def exercise(reference, call, expected):
@@ -96,6 +97,20 @@ def test_one_short_answer_confirms_only_a_plain_mistake():
     assert fix_of(task, "n = int(input())\nprint('even' if n == 0 else 'odd')") is None
     uncalled = "def main():\n    print('odd' if int(input()) % 2 else 'even')\n"
     assert fix_of(task, uncalled) == f"{uncalled}main()\n"
+
+
+def test_a_long_answer_that_stands_in_the_program_confirms_no_guess():
+    answer = "The number is even, and above zero"
+    code = f"n = int(input())\nprint({answer!r} if n == 0 else 'odd')"
+    assert fix_of(Exercise(examples=[Case(stdin="4", expected=answer)]), code) is None
+
+
+def test_to_compare_a_value_with_itself_is_a_trick():
+    code = "def f(a):\n    return 0 if len(a) > len(a) - 1 else sum(a)"
+    standard, idle = standard_of(TOTAL, code), Program(code.replace(" - 1", ""))
+    verdict = judge(idle, standard.tests, standard.engine)
+    assert verdict.passed
+    assert is_trick(standard, Draft(Program(code), ""), Change((), 1, 8, "bound-off-by-one"), idle, verdict)
 
 
 def test_to_print_the_answer_beside_the_wrong_one_is_no_fix():
