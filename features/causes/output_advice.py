@@ -43,6 +43,21 @@ def difference(expected: str, actual: str) -> str:
     return _difference_in_content(expected, actual, wanted, got)
 
 
+def variant_of(cause: str, expected: str, actual: str) -> str:
+    """The catalogue's variant of a cause, where its plain sentence would call more of the output right than is."""
+    expected, actual = expected[:_CHARACTERS_COMPARED], actual[:_CHARACTERS_COMPARED]
+    if cause == "wrong-punctuation" and not _WORD.search(expected):
+        return "no-words"
+    return "and-format" if cause == "wrong-wording" and _NUMBER.findall(expected) != _NUMBER.findall(actual) else ""
+
+
+def holds_another_answer(expected: str, actual: str) -> bool:
+    """Whether an output that some grader passes has more wrong with it than its form."""
+    cause = difference(expected, actual)
+    has_more_numbers = len(_NUMBER.findall(actual)) > len(_NUMBER.findall(expected))
+    return cause == "wrong-value" or (cause == "extra-output" and has_more_numbers)
+
+
 def _difference_in_content(expected: str, actual: str, wanted: list[str], got: list[str]) -> str:
     right, found = ([float(number) for number in _NUMBER.findall(text)] for text in (expected, actual))
     pairs = list(zip(right, found, strict=True)) if len(right) == len(found) else []

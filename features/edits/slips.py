@@ -116,7 +116,7 @@ _HEADERS = (
     _evident(r"^for +(?P<at>\d+|[\w.]+\(.*?\)) +in\b", None, "malformed-for variable"),
     Slip(r"^(?P<at>import +(?P<name>\w+) +from +(?P<module>[\w.]+))$", "from {module} import {name}", "bad-import"),
     _evident(r"^(?P<at>import|from +[\w.]+(?: +import)?)$", None, "bad-import"),
-    Slip(r"^(?:import|del|return)(?P<at> *\. *)(?=[^\W\d])", " ", "stray-symbol"),
+    Slip(r"^(?:import|del|return)(?P<at> *\. *)(?=[^\W\d])", " ", "stray-symbol for-space"),
 )
 
 _OPERATORS = (

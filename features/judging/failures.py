@@ -7,7 +7,7 @@ from misstep.features.causes.catalogue import Advice, advise
 from misstep.features.causes.catalogue.advice import OUR_CLAIMS
 from misstep.features.causes.exception_advice import explain
 from misstep.features.causes.findings import Finding
-from misstep.features.causes.output_advice import difference
+from misstep.features.causes.output_advice import difference, variant_of
 from misstep.features.engines.assertions import failed_assertion
 from misstep.features.engines.engine import End, Run
 from misstep.features.engines.matching import shown, wrong_file
@@ -46,9 +46,8 @@ def finding_of(program: Program, case: Case, run: Run, expected: Transcript, com
         return Finding(run.exception, run.line, advice, True, case, actual, complaint=run.message)
     if run.end is End.UNFINISHED:
         return Finding(None, run.line, advise("does-not-end"), False, case, actual[:_OUTPUT_OF_ENDLESS_RUN])
-    return Finding(
-        None, None, advise(cause_of_difference(run, expected, comparison)).without_hint(), True, case, actual
-    )
+    cause = cause_of_difference(run, expected, comparison)
+    return Finding(None, None, advise(cause, variant_of(cause, wanted, actual)).without_hint(), True, case, actual)
 
 
 def _kind_of_claim(claim: str) -> str:

@@ -55,9 +55,15 @@ def _says_far_more(trial: Trial) -> bool:
 
 
 def _idle_parts(program: Program) -> int:
-    """How many are like `n = n` or `n > n`, each of which is a removal in disguise."""
+    """How many are like `n = n`, `n > n` or a `for` that cannot come round, each of which is a removal in disguise."""
     assignments = sum(same(node.targets[0], node.value) for node in program.index.all(ast.Assign))
-    return assignments + sum(same(node.left, node.comparators[0]) for node in program.index.all(ast.Compare))
+    comparisons = sum(same(node.left, node.comparators[0]) for node in program.index.all(ast.Compare))
+    return assignments + comparisons + sum(map(_runs_once, program.index.all(ast.For)))
+
+
+def _runs_once(loop: ast.For) -> bool:
+    leaves = any(isinstance(statement, ast.Break | ast.Return) for statement in loop.body)
+    return leaves and not any(isinstance(node, ast.Continue) for node in ast.walk(loop))
 
 
 def _closes_a_branch(draft: Draft, change: Change, program: Program, verdict: Verdict) -> bool:

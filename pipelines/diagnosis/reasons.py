@@ -8,7 +8,7 @@ from rapidfuzz.distance import Prefix
 
 from misstep.features.causes.findings import Finding
 from misstep.features.causes.inputs_shown import shown_call
-from misstep.features.causes.output_advice import difference
+from misstep.features.causes.output_advice import holds_another_answer
 from misstep.features.program.submission import Case
 from misstep.pipelines.model.arrays import DenseMatrix
 from misstep.pipelines.model.predictor import Predictor
@@ -46,7 +46,7 @@ def _sentence(finding: Finding, line: int | None, message: str) -> str:
         sentence += f" ({', '.join(shown)})"
     if not finding.strict:
         return sentence
-    if difference(case.expected.rstrip(), (finding.actual or "").rstrip()) == "wrong-value":
+    if holds_another_answer(case.expected.rstrip(), (finding.actual or "").rstrip()):
         return f"{sentence}; only a lenient grader would pass this"  # the answer merely stands somewhere in the output
     return f"{sentence}; only a strict grader would mark this"
 

@@ -101,6 +101,9 @@ CAUSES = (
         "output",
         "gives the right words and numbers with other brackets, quotes or punctuation",
         CauseExample("print([1, 2])", expected="1 2"),
+        variants={
+            "no-words": "gives the wrong answer",
+        },
     ),
     Cause(
         "number-format",
@@ -135,6 +138,9 @@ CAUSES = (
         "output",
         "gives the right numbers with other words",
         CauseExample("print('sum', 3)", expected="total 3"),
+        variants={
+            "and-format": "writes a number in another way than is expected, and has other words around it",
+        },
     ),
     Cause(
         "off-by-one",

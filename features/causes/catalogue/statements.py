@@ -20,7 +20,7 @@ CAUSES = (
     Cause(
         "missing-operator",
         "syntax",
-        "has two values side by side after `{before}`: put an operator or a comma between them",
+        "has two values side by side after `{before}`: is an operator, a comma or a bracket missing?",
         CauseExample("x = a b"),
         variants={
             "product": "multiplies without `*`: write it between the two values",
@@ -89,6 +89,7 @@ CAUSES = (
         CauseExample("print(1,, 2)"),
         variants={
             "colon": "ends with a colon, but is no `if`, loop or `def`: remove the colon",
+            "for-space": "has a dot after its keyword: put a space in its place",
             "early-colon": "has a colon straight after its keyword: the colon goes at the end of the line",
         },
     ),

@@ -36,6 +36,8 @@ def reason(code):
         ("if a > 1 and < 5:" + BODY, 1, "repeat `a`"),
         ("n = int(input()\nif n > 1:" + BODY, 1, "`(` that is never closed"),
         ("xs = [\n    1,\n    2 3,\n]", 3, "side by side"),
+        ("for i in renge len(a):\n    pass", 1, "a bracket missing?"),
+        ("import.math", 1, "put a space in its place"),
         ("s = 'if a = (' # ) it's\nwhlie s:" + BODY, 2, "did you mean `while`?"),
         ("if a == 1 of a == 2:" + BODY, 1, "did you mean `or`?"),
         ("fot i in xs:" + BODY, 1, "did you mean `for`?"),

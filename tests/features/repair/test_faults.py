@@ -105,9 +105,20 @@ def test_a_long_answer_that_stands_in_the_program_confirms_no_guess():
     assert fix_of(Exercise(examples=[Case(stdin="4", expected=answer)]), code) is None
 
 
-def test_to_compare_a_value_with_itself_is_a_trick():
-    code = "def f(a):\n    return 0 if len(a) > len(a) - 1 else sum(a)"
-    standard, idle = standard_of(TOTAL, code), Program(code.replace(" - 1", ""))
+@pytest.mark.parametrize(
+    ("code", "old", "new"),
+    [
+        ("def f(a):\n    return 0 if len(a) > len(a) - 1 else sum(a)", " - 1", ""),
+        (
+            "def f(a):\n    for i in range(len(a)):\n        if i:\n            a[i] = 0\n            break\n"
+            "    return sum(a)",
+            "    break",
+            "break",
+        ),
+    ],
+)
+def test_to_compare_a_value_with_itself_or_end_a_loop_at_once_is_a_trick(code, old, new):
+    standard, idle = standard_of(TOTAL, code), Program(code.replace(old, new))
     verdict = judge(idle, standard.tests, standard.engine)
     assert verdict.passed
     assert is_trick(standard, Draft(Program(code), ""), Change((), 1, 8, "bound-off-by-one"), idle, verdict)

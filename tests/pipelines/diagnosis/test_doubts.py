@@ -43,6 +43,25 @@ def test_only_a_model_of_the_course_can_be_sure_of_a_strict_difference(never_dou
     assert "only a strict grader" not in plain.reason
 
 
+@pytest.mark.parametrize(
+    ("code", "said"),
+    [
+        ("n = int(input())\nprint(2 * n, n)", "only a lenient grader would pass this"),
+        ("print(2.0 * int(input('Number? ')))", "writes a number in another way"),
+        ("print(2 * int(input()), 'in all')", "only a strict grader would mark this"),
+    ],
+)
+def test_no_more_of_an_output_is_called_right_than_is(code, said):
+    [found] = diagnose(load("starter"), [Submission(code, DOUBLE)])
+    assert said in found.reason
+
+
+def test_a_list_that_should_be_empty_has_more_wrong_with_it_than_punctuation():
+    task = Exercise(examples=(Case(call="print(f(''))", expected="[]"),))
+    [found] = diagnose(load("starter"), [Submission("def f(text):\n    return text.split(',')", task)])
+    assert "gives the wrong answer" in found.reason
+
+
 def test_the_default_model_doubts_a_crash_that_only_varied_data_shows():
     exercise = Exercise(
         reference="print(max(map(int, input().split())))", examples=(Case("3 9 4 6\n", expected="9\n"),)
