@@ -46,16 +46,21 @@ def difference(expected: str, actual: str) -> str:
 def variant_of(cause: str, expected: str, actual: str) -> str:
     """The catalogue's variant of a cause, where its plain sentence would call more of the output right than is."""
     expected, actual = expected[:_CHARACTERS_COMPARED], actual[:_CHARACTERS_COMPARED]
-    if cause == "wrong-punctuation" and not _WORD.search(expected):
-        return "no-words"
-    return "and-format" if cause == "wrong-wording" and _NUMBER.findall(expected) != _NUMBER.findall(actual) else ""
+    words, numbers = _WORD.findall(expected), _NUMBER.findall(expected)
+    if cause == "wrong-punctuation":
+        return "" if words else "no-words"
+    if cause != "wrong-wording":
+        return ""
+    return "in-a-word" if set(words).isdisjoint(numbers) else "and-format" if numbers != _NUMBER.findall(actual) else ""
 
 
 def holds_another_answer(expected: str, actual: str) -> bool:
     """Whether an output that some grader passes has more wrong with it than its form."""
     cause = difference(expected, actual)
-    has_more_numbers = len(_NUMBER.findall(actual)) > len(_NUMBER.findall(expected))
-    return cause == "wrong-value" or (cause == "extra-output" and has_more_numbers)
+    has_more = len(_NUMBER.findall(actual)) > len(_NUMBER.findall(expected)) or actual.count("\n") > expected.count(
+        "\n"
+    )
+    return cause == "wrong-value" or (cause == "extra-output" and has_more)
 
 
 def _difference_in_content(expected: str, actual: str, wanted: list[str], got: list[str]) -> str:

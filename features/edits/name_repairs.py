@@ -23,6 +23,7 @@ _LOOK_ALIKE_DIGITS = {"o": "0", "O": "0", "l": "1", "i": "1", "I": "1"}
 _FIRST_VALUES = ("0", "[]", "1", "''", "{}", "None", "True", "False")
 _MOST_SPELLINGS = 3
 _LONGEST_FACTOR = 29  # characters
+_DIGIT = re.compile(r"\d")
 _QUOTED_NAME = re.compile(r"'(\w+)'")
 
 
@@ -68,6 +69,12 @@ def _uses_like(draft: Draft, use: ast.Name) -> list[ast.expr]:
     return [node for node in draft.all(ast.Name) if node.id == use.id and draft.index.variable(node) == variable]
 
 
+def _is_own_variable(draft: Draft, use: ast.Name, other: str) -> bool:
+    """A name that is assigned, or has another number than its like, was chosen. Only a run can show it to be a slip."""
+    is_assigned = any(isinstance(draft.parent[one], ast.Assign) for one in draft.index.bindings_of(use))
+    return is_assigned or _DIGIT.sub("0", use.id) == _DIGIT.sub("0", other)
+
+
 def _renamed(draft: Draft, use: ast.Name) -> Iterator[Change]:
     name, line, uses = use.id, use.lineno, _uses_like(draft, use)
     is_called = called_name(draft.parent[use]) == name
@@ -76,7 +83,7 @@ def _renamed(draft: Draft, use: ast.Name) -> Iterator[Change]:
     visible.pop(name, None)
     near = similar_names(name, [*visible, *draft.index.imports, *(sorted(BUILTINS) if is_called else ())])
     for new in [_FOREIGN_NAMES[name]] if name in _FOREIGN_NAMES else near[:1]:
-        is_plain = new not in visible or len(near) == 1
+        is_plain = (new not in visible or len(near) == 1) and not _is_own_variable(draft, use, new)
         if new not in visible or draft.is_set_by(new, use) or visible[new] is not draft.index.scope(use):
             splices = draft.layout.replace(uses, new)
             rebinds = bool(draft.index.bindings_of(use))

@@ -139,6 +139,7 @@ CAUSES = (
         "gives the right numbers with other words",
         CauseExample("print('sum', 3)", expected="total 3"),
         variants={
+            "in-a-word": "gives the wrong answer",
             "and-format": "writes a number in another way than is expected, and has other words around it",
         },
     ),

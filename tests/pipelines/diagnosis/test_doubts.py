@@ -47,6 +47,7 @@ def test_only_a_model_of_the_course_can_be_sure_of_a_strict_difference(never_dou
     ("code", "said"),
     [
         ("n = int(input())\nprint(2 * n, n)", "only a lenient grader would pass this"),
+        ("print(2 * int(input()))\nprint('odd')", "only a lenient grader would pass this"),
         ("print(2.0 * int(input('Number? ')))", "writes a number in another way"),
         ("print(2 * int(input()), 'in all')", "only a strict grader would mark this"),
     ],
@@ -56,10 +57,23 @@ def test_no_more_of_an_output_is_called_right_than_is(code, said):
     assert said in found.reason
 
 
-def test_a_list_that_should_be_empty_has_more_wrong_with_it_than_punctuation():
-    task = Exercise(examples=(Case(call="print(f(''))", expected="[]"),))
-    [found] = diagnose(load("starter"), [Submission("def f(text):\n    return text.split(',')", task)])
-    assert "gives the wrong answer" in found.reason
+@pytest.mark.parametrize(("expected", "got"), [("[]", "['']"), ("S07SOJ", "S07JSO")])
+def test_an_answer_with_no_word_or_number_right_is_just_wrong(expected, got):
+    task = Exercise(examples=(Case("x\n", expected=expected),))
+    [found] = diagnose(load("starter"), [Submission(f"input()\nprint({got!r})", task)])
+    assert "gives the wrong answer" in found.happened
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "part1 = int(input())\nprint(part1 + part2 + 5)",
+        "def f(total):\n    for _ in []:\n        totals = 0\n    return totals * 7 + 1\nprint(f(int(input())))",
+    ],
+)
+def test_a_name_that_the_student_chose_is_not_called_misspelt_on_a_guess(code):
+    [found] = diagnose(load("starter"), [Submission(code, DOUBLE)])
+    assert "misspelt" not in found.reason and found.exception in ("NameError", "UnboundLocalError")
 
 
 def test_the_default_model_doubts_a_crash_that_only_varied_data_shows():
