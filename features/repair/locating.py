@@ -28,9 +28,9 @@ from misstep.features.repair.writers import at_first_wrong_writer
 _VAGUE = ("wrong-expression", "wrong-constant", "wrong-operator", "wrong-comparison", "needless-statement")
 # A line with one of these does not do what it was written for, whatever the input. Many other findings are harmless.
 _SURE_TO_SPOIL = frozenset({
-    "branch-never-taken", "caret-as-power", "constant-in-or", "does-not-end", "doubled-sign", "empty-range",
-    "function-as-condition", "function-not-called", "loop-runs-once", "missing-f-prefix", "never-equal", "none-kept",
-    "prints-no-value", "product-from-zero", "settled-condition", "total-restarted", "unreachable",
+    "caret-as-power", "constant-in-or", "does-not-end", "doubled-sign", "empty-range", "function-as-condition",
+    "function-not-called", "loop-runs-once", "missing-f-prefix", "never-equal", "none-kept", "prints-no-value",
+    "product-from-zero", "settled-condition", "total-restarted", "unreachable",
 })  # fmt: skip
 _SEEN_BETTER_IN_A_RUN = (*LAYOUT, "output-form", "edge-result")
 

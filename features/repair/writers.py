@@ -11,7 +11,7 @@ from misstep.features.causes.findings import Finding
 from misstep.features.edits.draft import Draft
 from misstep.features.engines.auto import engine_for_edits
 from misstep.features.engines.engine import End, RunOptions
-from misstep.features.engines.transcript import Transcript
+from misstep.features.engines.transcript import TEST_BEGINS, Transcript
 from misstep.features.judging.running import run_in_exercise
 from misstep.features.program.edit import Splice, spliced
 from misstep.features.program.nodes import called_name, last_line
@@ -45,13 +45,15 @@ def at_first_wrong_writer(standard: Standard, draft: Draft, shown: Finding) -> F
     if len(prints) == 1:
         return replace(shown, line=prints[0].lineno)
     line = _first_wrong_print(_marked_output(standard, draft, prints), shown)
-    is_vague = line and shown.advice.cause == "wrong-value"
+    is_wrong_before_none = gives_none and not draft.case.expected.startswith(shown.actual.removesuffix("None").rstrip())
+    is_vague = line and (shown.advice.cause == "wrong-value" or is_wrong_before_none)
     return replace(shown, line=line, advice=advise("wrong-value", "first-difference") if is_vague else shown.advice)
 
 
 def _lines_reached(standard: Standard, draft: Draft, returns: list[ast.Return]) -> list[int] | None:
+    """During the test's call. The program may have made calls of its own before it."""
     marked = _marked_output(standard, draft, returns)
-    return None if marked is None else [int(line) for line in _MARKED_LINE.findall(marked)]
+    return None if marked is None else [int(line) for line in _MARKED_LINE.findall(marked.rpartition(TEST_BEGINS)[2])]
 
 
 def _marked_output(standard: Standard, draft: Draft, writers: list[ast.Expr] | list[ast.Return]) -> str | None:

@@ -122,3 +122,24 @@ def test_tests_that_were_not_run_give_no_sure_pass(tmp_path):
 def test_a_wrong_output_that_holds_the_answer_is_not_called_a_matter_of_strictness(never_doubting):
     [found] = diagnose(never_doubting, [Submission("print([3, 1, 2])", Exercise(examples=[Case(expected="1")]))])
     assert found.reason.endswith("only a lenient grader would pass this")
+
+
+CUBE = Exercise(examples=(Case(call="print(f(3))", expected="27"),))
+
+
+@pytest.mark.parametrize("engine", ["auto", "wasm"])
+@pytest.mark.parametrize(
+    ("code", "exercise", "start"),
+    [
+        ("def f(n):\n    if n == 0:\n        return 0\n    n += 1\nf(0)", CUBE, "line 4 is the end of `f`"),
+        ("input()\nprint('abc')\nprint(print(end=''))", DOUBLE, "line 2 prints the first thing that differs"),
+        (
+            "s = input()\nif s == 'a':\n    print(1)\nelif s == 'a':\n    print(2)\nelse:\n    print('odd')",
+            DOUBLE,
+            "line 7 prints the first thing that differs",
+        ),
+    ],
+)
+def test_no_line_is_blamed_for_what_another_did(code, exercise, start, engine):
+    [found] = diagnose(load("starter").set_params(engine=engine), [Submission(code, exercise)])
+    assert found.reason.startswith(start)
