@@ -46,21 +46,24 @@ def difference(expected: str, actual: str) -> str:
 def variant_of(cause: str, expected: str, actual: str) -> str:
     """The catalogue's variant of a cause, where its plain sentence would call more of the output right than is."""
     expected, actual = expected[:_CHARACTERS_COMPARED], actual[:_CHARACTERS_COMPARED]
-    words, numbers = _WORD.findall(expected), _NUMBER.findall(expected)
-    if cause == "wrong-punctuation":
-        return "" if words else "no-words"
-    if cause != "wrong-wording":
-        return ""
-    return "in-a-word" if set(words).isdisjoint(numbers) else "and-format" if numbers != _NUMBER.findall(actual) else ""
+    if cause == "wrong-punctuation" and not _WORD.search(expected):
+        return "no-words"
+    if cause == "wrong-wording":
+        numbers = _NUMBER.findall(expected)
+        if set(numbers).isdisjoint(_WORD.findall(expected)):
+            return "in-a-word"
+        if numbers != _NUMBER.findall(actual):
+            return "and-format"
+    return ""
 
 
 def holds_another_answer(expected: str, actual: str) -> bool:
     """Whether an output that some grader passes has more wrong with it than its form."""
     cause = difference(expected, actual)
-    has_more = len(_NUMBER.findall(actual)) > len(_NUMBER.findall(expected)) or actual.count("\n") > expected.count(
-        "\n"
-    )
-    return cause == "wrong-value" or (cause == "extra-output" and has_more)
+    if cause != "extra-output":
+        return cause == "wrong-value"
+    has_more_lines = actual.count("\n") > expected.count("\n")
+    return has_more_lines or len(_NUMBER.findall(actual)) > len(_NUMBER.findall(expected))
 
 
 def _difference_in_content(expected: str, actual: str, wanted: list[str], got: list[str]) -> str:
